@@ -1,0 +1,1 @@
+"""What a world offers to experiments and reports, and the vocabulary that they share."""

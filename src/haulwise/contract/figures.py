@@ -1,0 +1,107 @@
+"""What a page is made of. Charts are plain Plotly figures, so drawing imports nothing heavy."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from haulwise.contract.results import Estimate
+
+PALETTE = (
+    *("#7f7f7f", "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#6a3d9a", "#8c564b", "#b5a800"),
+    *("#1b2a49", "#f4a6a0", "#7bc8a4", "#a0522d", "#c5b0d5", "#17becf", "#ffd27f", "#b2182b", "#4d9221", "#bdbdbd"),
+)
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Plotly reads some tags in labels, so users' text goes through `plain` first."""
+
+    title: str
+    traces: Sequence[Mapping[str, Any]]
+    layout: Mapping[str, Any] = field(default_factory=dict)
+    wide: bool = False
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table of text."""
+
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    labels: int = 1  # how many leading columns are names rather than figures
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Text shown as it is, folded away under its title."""
+
+    title: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    text: str = ""
+    items: Sequence[Chart | Grid | Listing] = ()
+
+
+@dataclass(frozen=True)
+class Replay:
+    """An animation. `script` defines `setup(stage, data)`, which fills the element and returns `draw(time)`."""
+
+    title: str
+    text: str
+    script: Path
+    data: Any
+    end: float
+    unit: str  # of time
+    speed: float  # units of time per second of play
+
+
+def plain(text: object) -> str:
+    return escape(str(text), quote=False)
+
+
+def colours(names: Sequence[str]) -> dict[str, str]:
+    """One colour per name, the same in every chart that is given the same names."""
+    return {name: PALETTE[k % len(PALETTE)] for k, name in enumerate(names)}
+
+
+def series_chart(
+    title: str,
+    x: Sequence[Any],
+    series: Mapping[str, Estimate],
+    colour: Mapping[str, str],
+    x_title: str,
+    y_title: str,
+    style: str = "bars",
+    wide: bool = False,
+) -> Chart:
+    """Means with error bars, as "bars", "points" or "lines". Each estimate holds one value per x."""
+    named = style != "lines" or any(isinstance(value, str) for value in x)
+    traces = [
+        {
+            "name": plain(name),
+            "x": [plain(value) for value in x] if named else list(x),
+            "y": list(values.mean),
+            "error_y": {"array": list(values.ci95), "thickness": 1, "width": 2, "color": "#444"},
+            "marker": {"color": colour[name]},
+            **({"type": "bar"} if style == "bars" else {"mode": "markers" if style == "points" else "lines+markers"}),
+        }
+        for name, values in series.items()
+    ]
+    layout = {
+        "xaxis": {"title": {"text": plain(x_title)}, "type": "category" if named else "linear"},
+        "yaxis": {"title": {"text": plain(y_title)}},
+        "scattermode": "group" if style == "points" else "overlay",
+    }
+    return Chart(title, traces, layout, wide)
+
+
+def gather(estimates: Sequence[Estimate]) -> Estimate:
+    """Single estimates as one series."""
+    return Estimate([each.mean for each in estimates], [each.ci95 for each in estimates])

@@ -1,0 +1,109 @@
+"""Estimates, and the comparison of policies that they add up to."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Kpi:
+    name: str
+    label: str
+    unit: str = ""
+    decimals: int = 1
+    main: bool = False  # gets a column in the terminal and a chart in the report
+    detail: bool = False  # one of many alike, such as a shovel's loads; the world's own sections show it
+    above: float | None = None  # the target, if it has one
+    below: float | None = None
+
+    @property
+    def title(self) -> str:
+        return f"{self.label} ({self.unit})" if self.unit else self.label
+
+
+class Estimate(NamedTuple):
+    """A mean and the half-width of its 95 % Student-t interval: floats, or arrays for a profile."""
+
+    mean: Any
+    ci95: Any
+
+    @property
+    def detectable(self) -> bool:
+        return bool(abs(self.mean) > self.ci95)
+
+    def text(self, decimals: int = 0, sign: str = "") -> str:
+        if math.isnan(self.mean):
+            return "n/a"
+        spread = "" if math.isnan(self.ci95) else f" ± {self.ci95:,.{decimals}f}"
+        return f"{self.mean:{sign}z,.{decimals}f}{spread}"
+
+
+def half_width(count: Any, squares: Any) -> Any:
+    """The 95 % half-width of a mean of `count` values whose squared deviations sum to `squares`."""
+    from scipy.special import stdtrit
+
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return stdtrit(count - 1, 0.975) * np.sqrt(np.divide(squares, (count - 1.0) * count))
+
+
+def estimate(values: Iterable[float]) -> Estimate:
+    sample = np.asarray(values, float)
+    mean = sample.mean()
+    return Estimate(float(mean), float(half_width(len(sample), ((sample - mean) ** 2).sum())))
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One policy under one combination of settings."""
+
+    policy: str
+    settings: Mapping[str, Any]
+    scenario: Any
+    kpis: Mapping[str, Estimate]
+    profiles: Mapping[str, Estimate]
+    headlines: np.ndarray  # [run]
+    ceiling: Estimate | None = None
+
+    @property
+    def setting(self) -> str:
+        return ", ".join(f"{key} = {value}" for key, value in self.settings.items())
+
+    def minus(self, other: "Cell") -> Estimate:
+        """The paired difference in the headline KPI."""
+        return estimate(self.headlines - other.headlines)
+
+    def wins(self, other: "Cell") -> float:
+        return float(np.mean(self.headlines > other.headlines))
+
+
+@dataclass(frozen=True)
+class Comparison:
+    groups: Sequence[Sequence[Cell]]  # [combination of settings][policy]
+    kpis: Sequence[Kpi]  # the headline first
+    seed: int
+    runs: int
+    notes: Sequence[str] = field(default=())
+
+    @property
+    def cells(self) -> list[Cell]:
+        return [cell for group in self.groups for cell in group]
+
+    @property
+    def policies(self) -> list[str]:
+        return [cell.policy for cell in self.groups[0]]
+
+    @property
+    def headline(self) -> Kpi:
+        return self.kpis[0]
+
+    @property
+    def swept(self) -> list[str]:
+        """The settings that take more than one value."""
+        first = self.groups[0][0].settings
+        return [key for key in first if any(group[0].settings[key] != first[key] for group in self.groups)]
+
+    def best(self, group: Sequence[Cell]) -> Cell:
+        return max(group, key=lambda cell: cell.kpis[self.headline.name].mean)

@@ -1,0 +1,65 @@
+"""The base of every scenario format, and its error messages."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, ValidationInfo, model_validator
+
+from haulwise.errors import InputError, suggest
+
+
+class Keys(BaseModel):
+    """A table of a scenario file. A validator raises ValueError with a sentence that says what to change."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, given: Any) -> Any:
+        if isinstance(given, Mapping):
+            known = {field.alias or name: field for name, field in cls.model_fields.items()}
+            for key, value in given.items():
+                if key not in known:
+                    raise ValueError(f"unknown key {key}. {suggest(key, known)}")
+                if isinstance(value, bool) and known[key].annotation in (int, float):
+                    raise ValueError(f"{key} must be a number, not {str(value).lower()}.")
+        return given
+
+
+class Scenario(Keys):
+    kind: str
+    name: str = "Unnamed"
+
+
+def _beside_scenario(path: Any, info: ValidationInfo) -> Any:
+    return (info.context or {}).get("folder", Path()) / path if isinstance(path, str) else path
+
+
+# A file that a scenario names, relative to the scenario's own folder.
+NamedFile = Annotated[Path, BeforeValidator(_beside_scenario)]
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def validated(model: type[Model], document: Mapping[str, Any], origin: str, folder: Path = Path()) -> Model:
+    """Read a document as `model`. `origin` names it in errors."""
+    try:
+        return model.model_validate(document, context={"folder": folder})
+    except ValidationError as error:
+        problems = list(dict.fromkeys(_problems(error)))
+        raise InputError("\n".join(f"{origin}: {problem}" for problem in problems[:5])) from None
+
+
+def _problems(error: ValidationError) -> Iterator[str]:
+    for problem in error.errors():
+        steps = (f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in problem["loc"])
+        key = "".join(steps).lstrip(".")
+        if problem["type"] == "missing":
+            yield f"{key} is missing. Add it."
+        elif problem["type"] == "value_error":
+            yield f"{key}: " * bool(key) + str(problem["ctx"]["error"])
+        elif problem["type"] in ("model_type", "dict_type"):
+            yield f"{key} should be a table of keys, not {problem['input']!r:.60}."
+        else:
+            yield f"{key} {problem['msg'].removeprefix('Input ')}, not {problem['input']!r:.60}."

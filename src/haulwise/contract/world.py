@@ -1,0 +1,66 @@
+"""The protocol through which everything above knows a world."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Protocol
+
+import numpy as np
+
+from haulwise.contract.figures import Replay, Section
+from haulwise.contract.policy import Policy
+from haulwise.contract.results import Comparison, Kpi
+from haulwise.contract.schema import Scenario
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+@dataclass(frozen=True)
+class Batch:
+    """What a range of runs gave. NaN marks a figure that a run does not define."""
+
+    kpis: dict[str, np.ndarray]  # [run]; kept for every run
+    profiles: dict[str, np.ndarray] = field(default_factory=dict)  # [run, ...]; only their means are kept, for charts
+    notes: tuple[str, ...] = ()  # what the user should be told, such as a solver running out of time
+
+
+# (seed, runs) -> Batch. A run depends on the seed and its own number alone. Threads call it at once,
+# and a cluster pickles it, so it holds the scenario and policy and allocates its state when called.
+Simulate = Callable[[int, range], Batch]
+
+
+class World(Protocol):
+    """Each world's `world` module is one of these."""
+
+    SCENARIO: type[Scenario]
+    HEADLINE: str  # the KPI that ranks policies; more is better
+    RUN_NOUN: str  # what one run is called: "shift"
+    POLICIES: Mapping[str, str]  # built-in name -> one line on what it does
+
+    def default_policies(self, scenario: Any) -> Sequence[str]: ...
+
+    def default_runs(self, scenario: Any, policies: Sequence[Policy]) -> int: ...
+
+    def batch_size(self, scenario: Any, policy: Policy) -> int:
+        """How many runs make a task of about a tenth of a second; at least 1. It may not depend on the machine."""
+
+    def kpis(self, scenario: Any) -> Sequence[Kpi]:
+        """Every KPI in a batch, the headline first."""
+
+    def prepare(self, scenario: Any, policy: Policy) -> Simulate:
+        """Check the policy against the scenario, and do whatever all its runs share."""
+
+    def ceiling(self, scenario: Any) -> Simulate | None:
+        """Gives, as its only KPI, a headline that no policy can beat on average."""
+
+    def findings(self, comparison: Comparison) -> Sequence[str]:
+        """Sentences to follow the one that names the best policy."""
+
+    def sections(self, comparison: Comparison) -> Sequence[Section]:
+        """The world's own part of the report."""
+
+    def events(self, scenario: Any, policy: Policy, seed: int) -> "pl.DataFrame":
+        """The log of run 0."""
+
+    def replay(self, scenario: Any, policy: Policy, seed: int) -> Replay:
+        """Run 0, animated."""

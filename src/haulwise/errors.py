@@ -1,0 +1,25 @@
+"""The one error that users are meant to see."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from importlib.util import find_spec
+
+
+class InputError(ValueError):
+    """Something the user gave cannot be used. The message says where it is and what to change."""
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or else lists them."""
+    by_folded = {option.casefold(): option for option in known}
+    if close := get_close_matches(name.casefold(), by_folded, n=1):
+        return f"Did you mean {by_folded[close[0]]}?"
+    if not by_folded:
+        return "There are none to choose from."
+    options = list(by_folded.values())
+    return f"Choose from {', '.join(options[:20])}{', ...' if len(options) > 20 else '.'}"
+
+
+def require_extra(extra: str, module: str, purpose: str) -> None:
+    if find_spec(module) is None:
+        raise InputError(f'{purpose} needs the `{extra}` extra. In the Haulwise folder, run: pip install ".[{extra}]"')

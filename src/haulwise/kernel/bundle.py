@@ -1,0 +1,132 @@
+"""State that compiled code receives as one pointer.
+
+numba passes a tuple of arrays by value, seven words an array, through every call. A bundle keeps the
+addresses in one block instead, so calls stay cheap and compile quickly however much state there is.
+"""
+
+from collections.abc import Callable
+from inspect import getmembers
+from typing import Annotated, Any, ClassVar, NamedTuple, get_args, get_origin, get_type_hints
+
+import numba
+import numpy as np
+from numba import types
+from numba.extending import register_jitable
+
+from haulwise.kernel.lowering import OPAQUE, PROPERTIES, BundleType
+from haulwise.kernel.records import SCALARS, Record, Table
+
+
+class Field(NamedTuple):
+    type: Any  # as numba sees it
+    word: int  # where it starts in the block
+
+
+class Bundle:
+    """Declare fields by annotation and pass them by keyword. Scalars that are left out start at zero.
+
+    A field is a scalar, an array (`Floats2`), a `Table[Truck]`, another bundle, or a `Callable` to be given
+    an `entry`. A field annotated as plain `Bundle` holds any bundle, for a callable that knows its type.
+    Fields of other types exist in Python only. Properties work on both sides. Kernels may set scalars.
+    """
+
+    _numba_type_: ClassVar[BundleType] = OPAQUE
+    _fields: ClassVar[dict[str, Field]] = {}
+    _size: ClassVar[int] = 1
+
+    def __init_subclass__(cls) -> None:
+        cls._fields, cls._size = {}, 0
+        for name, hint in get_type_hints(cls, include_extras=True).items():
+            if (kind := numba_type(hint)) is not None:
+                cls._fields[name] = Field(kind, cls._size)
+                if hint in SCALARS:
+                    setattr(cls, name, _Scalar(hint, cls._size))
+                cls._size += 1 + getattr(kind, "ndim", 0)
+        layout = tuple((name, *field) for name, field in cls._fields.items())
+        cls._numba_type_ = BundleType(f"{cls.__module__}.{cls.__qualname__}", layout)
+        for name, member in getmembers(cls):
+            if isinstance(member, property):
+                # Not a kernel, which could not return a view of an array.
+                PROPERTIES[cls._numba_type_, name] = register_jitable(_nrt=True, forceinline=True)(member.fget)
+
+    def __init__(self, **values: Any) -> None:
+        block = np.zeros(max(self._size, 1), np.int64)
+        vars(self).update(block=block, address=block.ctypes.data, _ints=block.data, _floats=block.view(np.float64).data)
+        for name, value in values.items():
+            setattr(self, name, value)
+        if missing := [name for name in self._fields if not hasattr(self, name)]:
+            raise TypeError(f"{type(self).__name__} needs {', '.join(missing)}")
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        kind, word = self._fields.get(name, (None, 0))
+        block = vars(self)["block"]
+        if isinstance(kind, types.Array):
+            value = _as_declared(name, value, kind)
+            block[word : word + 1 + kind.ndim] = value.ctypes.data, *value.shape
+        elif isinstance(kind, BundleType):
+            if kind not in (OPAQUE, value._numba_type_):
+                raise TypeError(f"{name} must be a {kind}")
+            block[word] = value.address
+        elif isinstance(kind, types.FunctionType):
+            block[word] = 0 if value is None else _address_of(value, kind)
+        super().__setattr__(name, value)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Copies get a block of their own, since the addresses in this one would go stale."""
+        plumbing = ("block", "address", "_ints", "_floats")
+        names = dict.fromkeys([*self._fields, *(name for name in vars(self) if name not in plumbing)])
+        return _rebuild, (type(self), {name: getattr(self, name) for name in names})
+
+
+def _rebuild(cls: type[Bundle], values: dict[str, Any]) -> Bundle:
+    return cls(**values)
+
+
+class _Scalar:
+    def __init__(self, kind: type, word: int) -> None:
+        self.kind, self.word, self.view = kind, word, "_floats" if kind is float else "_ints"
+
+    def __get__(self, bundle: Any, owner: type) -> Any:
+        return self if bundle is None else self.kind(getattr(bundle, self.view)[self.word])
+
+    def __set__(self, bundle: Any, value: Any) -> None:
+        getattr(bundle, self.view)[self.word] = self.kind(value)
+
+
+def numba_type(hint: Any) -> Any:
+    """The compiled type that an annotation stands for, or None."""
+    origin, args = get_origin(hint), get_args(hint)
+    if origin is Annotated:
+        return types.Array(numba.from_dtype(np.dtype(args[1])), args[2], "C")
+    if origin is Table:
+        return types.Array(numba_type(args[0]), 1, "C")
+    if origin is Callable:
+        return types.FunctionType(numba_type(args[1])(*map(numba_type, args[0])))
+    if hint in (None, type(None)):
+        return types.none
+    if origin is not None or not isinstance(hint, type):
+        return None
+    if issubclass(hint, Record):
+        return numba.from_dtype(hint.dtype)
+    if issubclass(hint, Bundle):
+        return hint._numba_type_
+    return numba.from_dtype(np.dtype(SCALARS[hint])) if hint in SCALARS else None
+
+
+def _as_declared(name: str, value: Any, kind: types.Array) -> np.ndarray:
+    array = np.require(value, numba.np.numpy_support.as_dtype(kind.dtype), "C")
+    if array.ndim != kind.ndim:
+        raise TypeError(f"{name} must have {kind.ndim} dimensions, not {array.ndim}")
+    return array.view(np.recarray) if array.dtype.names else array
+
+
+def _address_of(function: Any, kind: types.FunctionType) -> int:
+    """Compile an entry for the field's signature. Its own annotations say what each opaque bundle is."""
+    hints = get_type_hints(function.py_func, include_extras=True)
+    names = function.py_func.__code__.co_varnames
+    declared = kind.signature.args
+    arguments = tuple(numba_type(hints[names[k]]) if arg == OPAQUE else arg for k, arg in enumerate(declared))
+    if arguments not in function.overloads:
+        function.compile(kind.signature.return_type(*arguments))
+    compiled = function.overloads[arguments]
+    return compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)

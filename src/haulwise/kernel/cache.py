@@ -1,0 +1,128 @@
+"""Keeps compiled entries on disk, keyed by everything that went into them.
+
+numba's own cache watches only an entry's file, so an edit to a callee would give stale results.
+"""
+
+import hashlib
+import os
+import sys
+from contextlib import suppress
+from enum import EnumMeta
+from functools import cache
+from inspect import isfunction, ismodule
+from pathlib import Path
+from types import CodeType
+from typing import Any
+
+import numba
+import numpy as np
+from numba.core import caching
+from platformdirs import user_cache_path
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("HAULWISE_CACHE") or user_cache_path("haulwise"))
+
+
+def fingerprint(function: Any) -> str:
+    """A hash of a function, every function and constant that it reaches, and how they are compiled."""
+    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
+    digest.update(_compiler_sources())
+    seen: set[int] = set()
+
+    def visit(thing: Any, names: tuple[str, ...] = ()) -> None:
+        thing = getattr(thing, "py_func", thing)
+        if isfunction(thing):
+            if id(thing) not in seen and thing.__module__.startswith(("haulwise", function.__module__)):
+                seen.add(id(thing))
+                digest.update(_source(thing.__code__.co_filename))
+                names = _names(thing.__code__)
+                for used in [thing.__globals__[name] for name in names if name in thing.__globals__]:
+                    visit(used, names)
+                for cell in thing.__closure__ or ():
+                    visit(cell.cell_contents, names)
+                for hint in thing.__annotations__.values():
+                    visit(hint)
+        elif ismodule(thing):
+            for name in names if thing.__name__.startswith("haulwise") else ():
+                if not ismodule(member := vars(thing).get(name)):
+                    visit(member)
+        elif isinstance(thing, EnumMeta):
+            digest.update(repr(list(thing)).encode())
+        elif isinstance(thing, type):
+            for member in vars(thing).values():
+                if isinstance(member, property):
+                    visit(member.fget)
+        elif isinstance(thing, np.ndarray):
+            digest.update(thing.tobytes())
+        elif isinstance(thing, int | float | str | tuple | np.generic):
+            digest.update(repr(thing).encode())
+
+    visit(function)
+    return digest.hexdigest()[:24]
+
+
+def _names(code: CodeType) -> tuple[str, ...]:
+    inner = [name for constant in code.co_consts if isinstance(constant, CodeType) for name in _names(constant)]
+    return (*code.co_names, *inner)
+
+
+@cache
+def _source(file: str) -> bytes:
+    return hashlib.sha256(Path(file).read_bytes()).digest()
+
+
+@cache
+def _compiler_sources() -> bytes:
+    names = ("bundle", "compile", "intrinsics", "lowering", "records")
+    return b"".join(_source(str(Path(__file__).with_name(f"{name}.py"))) for name in names)
+
+
+@cache
+def _announce() -> None:
+    print("Compiling for this machine. This is done once, and takes up to a minute.", file=sys.stderr)
+
+
+def keep_compiled(dispatcher: Any) -> None:
+    dispatcher._cache = _LazyCache(dispatcher.py_func)
+
+
+class _Locator(caching._CacheLocator):
+    def __init__(self, function: Any) -> None:
+        self._py_file = function.__code__.co_filename
+        self.stamp = fingerprint(function)
+
+    def get_cache_path(self) -> str:
+        return str(cache_folder() / "compiled")
+
+    def get_source_stamp(self) -> str:
+        return self.stamp
+
+    get_disambiguator = get_source_stamp
+
+    @classmethod
+    def from_function(cls, function: Any, file: str) -> "_Locator":
+        return cls(function)
+
+
+class _Store(caching.FunctionCache):
+    class _impl_class(caching.CompileResultCacheImpl):
+        _locator_classes = (_Locator,)
+
+
+class _LazyCache(caching.NullCache):
+    """Takes the fingerprint at the first call, when all callees exist. With nowhere to write, it compiles afresh."""
+
+    def __init__(self, function: Any) -> None:
+        self.function = function
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with suppress(OSError):
+            if (compiled := _Store(self.function).load_overload(signature, context)) is not None:
+                return compiled
+        _announce()
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):
+            _Store(self.function).save_overload(signature, compiled)

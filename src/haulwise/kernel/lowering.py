@@ -1,0 +1,108 @@
+"""Teaches numba to read a bundle's fields from its block of words."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import (
+    NativeValue,
+    infer_getattr,
+    lower_getattr_generic,
+    lower_setattr_generic,
+    models,
+    register_model,
+    unbox,
+)
+
+WORD = ir.IntType(64)
+
+
+class BundleType(types.Type):
+    def __init__(self, name: str, layout: tuple[tuple[str, Any, int], ...]) -> None:
+        self.layout = layout
+        self.fields = {field: (kind, word) for field, kind, word in layout}
+        super().__init__(name)
+
+    @property
+    def key(self) -> Any:
+        return self.name, self.layout
+
+
+OPAQUE = BundleType("Bundle", ())
+PROPERTIES: dict[tuple[BundleType, str], Any] = {}
+
+
+@register_model(BundleType)
+class _Pointer(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: BundleType) -> None:
+        super().__init__(manager, kind, WORD.as_pointer())
+
+
+@infer_getattr
+class _Fields(AttributeTemplate):
+    key = BundleType
+
+    def generic_resolve(self, bundle: BundleType, name: str) -> Any:
+        if (bundle, name) in PROPERTIES:
+            return _getter(self.context, bundle, name)[1].return_type
+        return bundle.fields[name][0] if name in bundle.fields else None
+
+
+def _getter(typing_context: Any, bundle: BundleType, name: str) -> tuple[Any, Any]:
+    function = typing_context.resolve_value_type(PROPERTIES[bundle, name])
+    return function, typing_context.resolve_function_type(function, (bundle,), {})
+
+
+@unbox(BundleType)
+def _unbox(kind: BundleType, bundle: Any, c: Any) -> NativeValue:
+    address = c.pyapi.object_getattr_string(bundle, "address")
+    pointer = c.builder.bitcast(c.pyapi.long_as_voidptr(address), WORD.as_pointer())
+    c.pyapi.decref(address)
+    return NativeValue(pointer)
+
+
+@lower_getattr_generic(BundleType)
+def _get(context: Any, builder: Any, bundle: BundleType, block: Any, name: str) -> Any:
+    if (bundle, name) in PROPERTIES:
+        getter = context.get_function(*_getter(context.typing_context, bundle, name))
+        return getter(builder, [block])
+    kind, word = bundle.fields[name]
+
+    def fixed(offset: int, as_type: Any) -> Any:
+        # Only Python changes addresses and shapes, so the optimiser may keep them in registers.
+        value = builder.load(_slot(builder, block, word + offset, as_type))
+        value.set_metadata("invariant.load", builder.module.add_metadata([]))
+        return value
+
+    if isinstance(kind, types.Array):
+        array = context.make_array(kind)(context, builder)
+        shape = [fixed(1 + axis, WORD) for axis in range(kind.ndim)]
+        strides = [WORD(context.get_abi_sizeof(context.get_data_type(kind.dtype)))]
+        for length in shape[:0:-1]:
+            strides.insert(0, builder.mul(strides[0], length))
+        data = fixed(0, array.data.type)
+        context.populate_array(array, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=None)
+        return array._getvalue()
+    if isinstance(kind, BundleType):
+        return fixed(0, WORD.as_pointer())
+    if isinstance(kind, types.FunctionType):
+        function = cgutils.create_struct_proxy(kind)(context, builder)
+        function.jit_addr = fixed(0, cgutils.voidptr_t)
+        return function._getvalue()
+    return context.unpack_value(builder, kind, _slot(builder, block, word, context.get_data_type(kind)))
+
+
+@lower_setattr_generic(BundleType)
+def _set(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
+    bundle, given = signature.args
+    kind, word = bundle.fields[name]
+    if not isinstance(kind, types.Number | types.Boolean):
+        raise TypeError(f"compiled code cannot replace {name}; change its items instead")
+    value = context.cast(builder, arguments[1], given, kind)
+    context.pack_value(builder, kind, value, _slot(builder, arguments[0], word, context.get_data_type(kind)))
+
+
+def _slot(builder: Any, block: Any, word: int, as_type: Any) -> Any:
+    return builder.bitcast(builder.gep(block, [WORD(word)], inbounds=True), as_type.as_pointer())
