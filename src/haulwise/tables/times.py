@@ -1,0 +1,86 @@
+"""Dates and times as people and programs write them."""
+
+import polars as pl
+
+# By their first three letters, in English, Spanish and Portuguese.
+_MONTHS = "jan ene|feb fev|mar|apr abr|may mai|jun|jul|aug ago|sep set|oct out|nov|dec dic dez"
+_MONTH = {name: number for number, names in enumerate(_MONTHS.split("|"), start=1) for name in names.split()}
+_WRITTEN = (
+    r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+    r"(?<first>[0-9]{1,4}|[a-z]{3,})(?:st|nd|rd|th)?(?<mark>[-/., ]+)(?<second>[0-9]{1,2}|[a-z]{3,})(?:st|nd|rd|th)?"
+    r"[-/., ]+(?<third>[0-9]{1,4})"
+    r"(?:[t ,]+(?<hour>[0-9]{1,2})[:.](?<minute>[0-5][0-9])(?:[:.](?<seconds>[0-5][0-9](?:[.,][0-9]+)?))?)?"
+    r" ?(?:(?<half>[ap])\.? ?m\.?)? ?(?<zone>z|utc|gmt)?"
+    r"(?:(?<sign>[-+])(?<zone_hours>[0-9]{1,2}):?(?<zone_minutes>[0-9]{2})?)?$"
+)
+_EPOCH_AS_SERIAL = 25_569  # 1 January 1970, as spreadsheets count days
+
+
+def split_times(cells: pl.Series) -> pl.DataFrame:
+    """Each cell's `clock` where it can be read in one way only, and the parts of the others."""
+    cell, number = pl.col("cell"), pl.col("cell").str.replace(",", ".").cast(pl.Float64, strict=False)
+    table = cells.to_frame("cell").with_columns(clock=cell.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", strict=False))
+    table = table.with_columns(clock=pl.when(pl.col("clock").dt.year() > 1000).then("clock").cast(pl.Datetime("us")))
+    if table["clock"].null_count() == cells.null_count():
+        return table
+    micros = (
+        pl.when(number.is_between(20_000, 80_000))
+        .then(((number - _EPOCH_AS_SERIAL) * 86_400).round(2) * 1e6)
+        .when(number.is_between(1e9, 4e9))
+        .then(number * 1e6)
+        .when(number.is_between(1e12, 4e12))
+        .then(number * 1e3)
+    )
+    text = cell.str.normalize("NFKC").str.to_lowercase()
+    text = text.str.replace(r"^(20\d\d)(\d\d)(\d\d)t?(\d\d)(\d\d)(\d\d)(z?)$", "$1-$2-$3 $4:$5:$6$7")
+    text = text.str.replace(r"^(20\d\d)(\d\d)(\d\d)$", "$1-$2-$3")
+    return table.with_columns(
+        pl.col("clock").fill_null(micros.round().cast(pl.Int64).cast(pl.Datetime("us"))),
+        text.str.extract_groups(_WRITTEN).struct.unnest(),
+    )
+
+
+def either_order(split: pl.DataFrame) -> pl.DataFrame:
+    """The cells that start with a day and a month in figures, in an order that they do not state."""
+    if "first" not in split.columns:
+        return pl.DataFrame(schema={"cell": pl.String, "mark": pl.String, "first": pl.Int64, "second": pl.Int64})
+    figures = split.select("cell", "mark", _whole("first"), _whole("second"))
+    return figures.drop_nulls().filter(pl.col("first") <= 31)
+
+
+def date_order(unstated: pl.DataFrame) -> str | None:
+    """The order that the dates themselves show, if they do."""
+    days_first, months_first = ((unstated[part] > 12).sum() for part in ("first", "second"))
+    if days_first != months_first:
+        return "day-first" if days_first > months_first else "month-first"
+    # Nobody writes the month first between dots.
+    harmless = (unstated["first"] == unstated["second"]) | (unstated["mark"] == ".")
+    return "day-first" if harmless.all() else None
+
+
+def parse_times(split: pl.DataFrame, order: str) -> pl.DataFrame:
+    """The `clock` as written, and its `offset` from UTC in minutes where that is stated."""
+    if "first" not in split.columns:
+        return split.select("clock", offset=pl.lit(None, pl.Int64))
+    first, second, third = (_whole(part) for part in ("first", "second", "third"))
+    named = [pl.col(part).str.head(3).replace_strict(_MONTH, default=None) for part in ("first", "second")]
+    year_first = first.fill_null(0) > 31
+    month_first = named[0].is_not_null() | (~year_first & named[1].is_null() & (order == "month-first"))
+    year = pl.when(year_first).then(first).otherwise(third)
+    year = pl.when(year < 100).then(year + 2000).when(year > 1000).then(year)
+    month = pl.when(month_first).then(named[0].fill_null(first)).otherwise(named[1].fill_null(second))
+    day = pl.when(year_first).then(third).when(month_first).then(second).otherwise(first)
+    hour = _whole("hour").fill_null(0)
+    hour = pl.when(pl.col("half").is_null()).then(hour).otherwise(hour % 12 + 12 * (pl.col("half") == "p"))
+    seconds = pl.col("seconds").str.replace(",", ".").cast(pl.Float64).fill_null(0)
+    seconds += 3600 * pl.when(hour <= 24).then(hour) + 60 * _whole("minute").fill_null(0)
+    date = pl.format("{}-{}-{}", year, month, day).str.to_datetime("%Y-%m-%d", time_unit="us", strict=False)
+    offset = (60 * _whole("zone_hours") + _whole("zone_minutes").fill_null(0)) * (1 - 2 * (pl.col("sign") == "-"))
+    return split.select(
+        clock=pl.col("clock").fill_null(date + pl.duration(microseconds=(seconds * 1e6).round().cast(pl.Int64))),
+        offset=offset.fill_null(pl.when(pl.col("zone").is_not_null()).then(0)),
+    )
+
+
+def _whole(part: str) -> pl.Expr:
+    return pl.col(part).cast(pl.Int64, strict=False)
