@@ -3,9 +3,25 @@
 from importlib import import_module
 from typing import Any
 
+from wrapt import when_imported
+
+__version__ = "0.1.0"
+
 # Each name loads on first use, which keeps `haulwise --help` quick.
 _HOMES = {
+    "Advisor": "haulage.advisor",
     "InputError": "errors",
+    "calibrate": "api.calibrate",
+    "catalogue": "api.catalogue",
+    "convert": "api.convert",
+    "dispatcher": "haulage.dispatchers.users",
+    "latency": "api.latency",
+    "plan": "api.plan",
+    "run": "api.run",
+    "show": "api.catalogue",
+    "study": "api.study",
+    "train": "api.train",
+    "validate": "api.validate",
 }
 
 __all__ = list(_HOMES)
@@ -15,3 +31,11 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'haulwise' has no attribute {name!r}")
     return getattr(import_module(f"haulwise.{_HOMES[name]}"), name)
+
+
+@when_imported("gymnasium")
+def _register_environments(gymnasium: Any) -> None:
+    haulage = "haulwise.haulage.env"
+    gymnasium.register("haulwise/Haulage-v0", f"{haulage}:HaulageEnv", vector_entry_point=f"{haulage}:HaulageVectorEnv")
+    gymnasium.register("haulwise/Chain-v0", "haulwise.chain.env:ChainEnv")
+    gymnasium.register("haulwise/Freight-v0", "haulwise.freight.env:FreightEnv")

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
+from uuid import uuid4
 
 from haulwise.contract.schema import Model, validated
 
@@ -12,6 +13,11 @@ class Policy:
     label: str  # as the user typed it
     source: Any  # a name among the world's POLICIES, a TrainedPolicy, or the user's own object
     params: Mapping[str, Any] = field(default_factory=dict)
+    contents: str = field(default_factory=lambda: uuid4().hex)  # a hash of the file that it came from, if any
+
+    def identity(self) -> str:
+        """Differs whenever runs could. An object from a running program is never taken to be the same again."""
+        return repr((self.source if isinstance(self.source, str) else self.contents, self.params))
 
     def read_params(self, model: type[Model]) -> Model:
         return validated(model, self.params, f"policy {self.label}")

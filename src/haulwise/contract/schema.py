@@ -1,5 +1,7 @@
 """The base of every scenario format, and its error messages."""
 
+import hashlib
+import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -30,6 +32,22 @@ class Keys(BaseModel):
 class Scenario(Keys):
     kind: str
     name: str = "Unnamed"
+
+    def identity(self) -> str:
+        """Differs whenever runs could: it covers the keys, and the contents of the files that they name."""
+
+        def contents(value: Any) -> str:
+            return hashlib.sha256(value.read_bytes()).hexdigest() if isinstance(value, Path) else repr(value)
+
+        return json.dumps(self.model_dump(), default=contents)
+
+    def axis_title(self, path: str) -> str:
+        """What a chart calls a swept setting."""
+        return path
+
+    def describe(self, settings: Mapping[str, Any]) -> str:
+        """How a sentence about these settings begins."""
+        return "With " + " and ".join(f"{path} = {value}" for path, value in settings.items())
 
 
 def _beside_scenario(path: Any, info: ValidationInfo) -> Any:

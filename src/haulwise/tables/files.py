@@ -1,7 +1,7 @@
 """Output files that appear whole or not at all."""
 
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -33,3 +33,12 @@ def replacing(path: str | Path) -> Iterator[Path]:
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def clear_checkpoint(folder: Path) -> None:
+    """Remove the parts of a sweep, and their folder unless the user keeps something else in it."""
+    for suffix in (".npz", ".parquet"):
+        for part in folder.glob(f"{'[0-9a-f]' * 20}-*-*{suffix}"):
+            part.unlink()
+    with suppress(OSError):
+        folder.rmdir()

@@ -1,0 +1,3 @@
+from haulwise.cli import main
+
+main()

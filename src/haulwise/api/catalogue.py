@@ -1,0 +1,33 @@
+"""What comes with Haulwise."""
+
+from typing import Any
+
+from haulwise.contract.documents import KINDS, built_in_names, read_toml, scenario_file
+from haulwise.experiment.worlds import world_of
+
+
+def catalogue() -> dict[str, list[dict[str, Any]]]:
+    """The built-in scenarios and policies."""
+    scenarios = [
+        {"name": name, "kind": read_toml(scenario_file(name))["kind"], "summary": _first_sentence(show(name))}
+        for name in built_in_names()
+    ]
+    policies = [
+        {"name": name, "kind": kind, "summary": summary}
+        for kind in KINDS
+        if any(scenario["kind"] == kind for scenario in scenarios)
+        for name, summary in world_of(kind).POLICIES.items()
+    ]
+    return {"scenarios": sorted(scenarios, key=lambda scenario: KINDS.index(scenario["kind"])), "policies": policies}
+
+
+def show(name: str) -> str:
+    """A scenario's TOML, to start your own from."""
+    file = scenario_file(name)
+    read_toml(file)
+    return file.read_text(encoding="utf-8-sig")
+
+
+def _first_sentence(text: str) -> str:
+    comment = " ".join(line.removeprefix("#").strip() for line in text.splitlines() if line.startswith("#"))
+    return comment.partition(". ")[0].rstrip(".") + "."

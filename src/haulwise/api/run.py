@@ -1,0 +1,66 @@
+"""Simulates policies on the same random draws and compares them."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from haulwise.api.policies import read_policies
+from haulwise.api.result import Result
+from haulwise.contract.documents import Document, Source, open_document
+from haulwise.contract.plan import Progress
+from haulwise.errors import InputError
+from haulwise.experiment.precision import FIRST_RUNS, sharpen
+from haulwise.experiment.runner import Experiment, Trial
+from haulwise.experiment.settings import grid
+from haulwise.experiment.workers import workers
+from haulwise.experiment.worlds import world_of
+
+
+def run(
+    scenario: Source | Document,
+    policies: Any = None,
+    settings: Mapping[str, Any] | None = None,
+    runs: int | None = None,
+    seed: int = 0,
+    *,
+    jobs: int | None = None,
+    precision: str | float | None = None,
+    roster: str | Path | None = None,
+    cluster: str | None = None,
+    checkpoint: str | Path | None = None,
+    progress: Progress | None = None,
+) -> Result:
+    """Compare `policies` under every combination of `settings`.
+
+    scenario: a built-in name, a TOML file, or its contents as a dictionary.
+    policies: names, files and functions, in a list or in a dictionary by label.
+    settings: scenario keys to override, such as {"telemetry.lag": [0, 15]}. A list is a sweep.
+    precision: add runs until every paired difference has this half-width, such as "0.1%".
+    roster: a table of who works when, to forecast from.
+    cluster: the address of a Dask scheduler to use instead of `jobs` threads.
+    checkpoint: a folder to write runs to as they finish. The same call then resumes from it.
+    """
+    document = open_document(scenario)
+    world = world_of(document.kind)
+    if roster is not None:
+        document = _rostered(document, Path(roster))
+    scenarios = [(combination, document.read(world.SCENARIO, combination)) for combination in grid(settings)]
+    first = scenarios[0][1]
+    chosen = read_policies(world.default_policies(first) if policies is None else policies, document.kind)
+    trials = [Trial(combination, each, chosen) for combination, each in scenarios]
+    experiment = Experiment(world, trials, seed, Path(checkpoint) if checkpoint else None)
+    with workers(jobs, cluster) as pool:
+        if precision is not None:
+            sharpen(experiment, precision, runs or FIRST_RUNS, pool, progress)
+        else:
+            experiment.extend(world.default_runs(first, chosen) if runs is None else runs, pool, progress)
+    return Result(document, experiment)
+
+
+def _rostered(document: Document, roster: Path) -> Document:
+    from haulwise.haulage.roster import apply_roster
+
+    if document.kind != "haulage":
+        raise InputError(f"A roster is for haulage, and {document.origin} is a {document.kind} scenario.")
+    return replace(document, contents=apply_roster(dict(document.contents), roster))

@@ -1,0 +1,56 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from haulwise.cli import options, terminal
+
+
+def command(
+    scenario: options.Scenario,
+    state: Annotated[
+        Path | None, Option(metavar="FILE", help="Chain: today's stocks, layers, assays and deliveries so far.")
+    ] = None,
+    policy: Annotated[str | None, Option("--policy", "-p", metavar="NAME", help="Chain: the planner.")] = None,
+    runs: options.Runs = None,
+    orders: Annotated[Path | None, Option(metavar="FILE", help="Freight: the orders to schedule.")] = None,
+    posted: Annotated[Path | None, Option(metavar="FILE", help="Freight: the posted schedule to replan.")] = None,
+    now: Annotated[str | None, Option(metavar="TIME", help="Freight: the time now, when replanning.")] = None,
+    changes: Annotated[Path | None, Option(metavar="FILE", help="Freight: what has changed since posting.")] = None,
+    seconds: Annotated[float | None, Option(help="How long the solver may take.")] = None,
+    settings: options.Settings = None,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+    out: options.Out = None,
+    report: options.Report = None,
+) -> None:
+    """Say what to do now: a chain's flows, or a freight schedule."""
+    options.check_outputs(tables=(out,), pages=(report,))
+    from haulwise.api.plan import plan
+
+    with terminal.progress_bar("Planning") as progress:
+        result = plan(
+            scenario,
+            options.read_settings(settings),
+            state=state,
+            policy=policy,
+            runs=runs,
+            orders=orders,
+            posted=posted,
+            now=now,
+            changes=changes,
+            seconds=seconds,
+            seed=seed,
+            progress=progress,
+        )
+    for path, write in ((out, result.write), (report, result.report)):
+        if path:
+            write(path)
+            terminal.wrote(path)
+    if as_json:
+        return terminal.print_json(result.to_dict())
+    for title, table in result.tables.items():
+        if table.height:
+            terminal.print_frame(title, table)
+    terminal.say("", result.answer, bold=True)
+    terminal.say(*result.notes)

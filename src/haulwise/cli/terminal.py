@@ -1,0 +1,77 @@
+"""Text, tables and progress on the terminal. Nothing printed here is read as markup."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import polars as pl
+    from rich.console import Console
+
+    from haulwise.contract.figures import Grid
+
+MOST_ROWS = 60
+
+
+def _console() -> "Console":
+    from rich.console import Console
+
+    # A pipe or file has no width to fit.
+    return Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 10_000)
+
+
+def say(*sentences: str, bold: bool = False) -> None:
+    for sentence in sentences:
+        _console().print(sentence, style="bold" if bold else None)
+
+
+def print_json(result: Any) -> None:
+    print(json.dumps(result, indent=1))
+
+
+def print_grid(grid: "Grid", titled: bool = True) -> None:
+    from rich import box
+    from rich.table import Table
+
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+    for k, title in enumerate(grid.header):
+        table.add_column(title, justify="left" if k < grid.labels else "right", overflow="fold")
+    for row in grid.rows:
+        table.add_row(*row)
+    say("", *[grid.title] * titled, bold=True)
+    _console().print(table)
+
+
+def print_frame(title: str, frame: "pl.DataFrame") -> None:
+    from haulwise.contract.figures import Grid
+
+    def text(value: Any) -> str:
+        if isinstance(value, float):
+            return f"{value:z,.{0 if abs(value) >= 1000 else 2}f}"
+        return "" if value is None else str(value)
+
+    labels = next((k for k, kind in enumerate(frame.dtypes) if kind.is_numeric()), frame.width)
+    print_grid(Grid(title, frame.columns, [list(map(text, row)) for row in frame.head(MOST_ROWS).rows()], labels))
+    if frame.height > MOST_ROWS:
+        say(f"... and {frame.height - MOST_ROWS:,} more rows, which --out writes.")
+
+
+def wrote(path: Path) -> None:
+    print(f"Wrote {path}", file=sys.stderr)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[float], None] | None]:
+    """Gives a function to tell the share that is done, or None when nobody is watching."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(label, total=1)
+        yield lambda share: bar.update(task, completed=share)

@@ -1,0 +1,100 @@
+"""Finds a scenario's TOML document, and applies the user's settings to it."""
+
+import copy
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from haulwise.contract.schema import Model, validated
+from haulwise.errors import InputError, suggest
+
+BUILT_IN = Path(__file__).parent.parent / "scenarios"
+KINDS = ("haulage", "chain", "freight")
+MAX_BYTES = 20_000_000
+
+# A built-in name, a file, or the contents of one as a dictionary.
+Source = str | Path | Mapping[str, Any]
+
+
+def built_in_names() -> list[str]:
+    return sorted(file.stem for file in BUILT_IN.glob("*.toml"))
+
+
+def scenario_file(name: str | Path) -> Path:
+    if Path(name).is_file():
+        return Path(name)
+    if str(name).lower() in built_in_names():
+        return BUILT_IN / f"{str(name).lower()}.toml"
+    raise InputError(f"{name} is neither a file nor a built-in scenario. {suggest(str(name), built_in_names())}")
+
+
+def read_toml(file: Path) -> dict[str, Any]:
+    if file.stat().st_size > MAX_BYTES:
+        raise InputError(f"{file}: a TOML file is at most {MAX_BYTES // 10**6} MB. Is this the right file?")
+    try:
+        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{file} is not valid TOML: {error}.") from None
+
+
+@dataclass(frozen=True)
+class Document:
+    contents: Mapping[str, Any]
+    origin: str  # names it in errors
+    folder: Path  # where the files that it names are
+
+    @property
+    def kind(self) -> str:
+        kind = self.contents.get("kind")
+        if kind not in KINDS:
+            problem = "kind is missing" if kind is None else f"kind {kind!r} is unknown"
+            raise InputError(f'{self.origin}: {problem}. Begin with kind = "haulage", "chain" or "freight".')
+        return kind
+
+    def read(self, model: type[Model], settings: Mapping[str, Any] | None = None) -> Model:
+        contents = copy.deepcopy(dict(self.contents))
+        hints = [hint for path, value in (settings or {}).items() if (hint := _assign(contents, path, value))]
+        changes = ", ".join(f"{path}={value}" for path, value in (settings or {}).items())
+        try:
+            return validated(model, contents, self.origin + f" with {changes}" * bool(changes), self.folder)
+        except InputError as error:
+            raise InputError("\n".join([str(error), *hints])) from None
+
+
+def open_document(source: Source | Document) -> Document:
+    if isinstance(source, Document):
+        return source
+    if isinstance(source, Mapping):
+        return Document(source, "the scenario", Path.cwd())
+    file = scenario_file(source)
+    return Document({"name": file.stem} | read_toml(file), str(source), file.resolve().parent)
+
+
+def load_scenario(model: type[Model], source: Source, settings: Mapping[str, Any] | None = None) -> Model:
+    return open_document(source).read(model, settings)
+
+
+def _assign(contents: dict[str, Any], path: str, value: Any) -> str | None:
+    """Set a key such as `outages[1].start`. Gives a hint if it had to add a table that may be a misspelling."""
+    parts = re.findall(r'"([^"]*)"|\[(\d+)\]|([^.\[\]]+)', path)
+    steps: list[Any] = [int(index) - 1 if index else quoted or bare.strip() for quoted, index, bare in parts]
+    table: Any = contents
+    hint = None
+    for depth, step in enumerate(steps, start=1):
+        fits = isinstance(table, list) and 0 <= step < len(table) if isinstance(step, int) else isinstance(table, dict)
+        if not fits:
+            break
+        if depth == len(steps):
+            table[step] = copy.deepcopy(value)
+            return hint
+        if isinstance(table, dict) and step not in table:
+            if table and depth > 1:
+                hint = f"The scenario has no {step} there. {suggest(step, table)}"
+            table[step] = {}
+        table = table[step]
+    raise InputError(f"{path!r} cannot be set: the scenario has no such table or item. Set the whole value instead.")

@@ -1,0 +1,137 @@
+"""Runs every policy under every combination of settings, on the same draws."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+
+from haulwise import __version__
+from haulwise.contract.plan import Progress
+from haulwise.contract.policy import Policy
+from haulwise.contract.results import Cell, Comparison, Estimate, estimate
+from haulwise.contract.schema import Scenario
+from haulwise.contract.world import Simulate, World
+from haulwise.errors import InputError
+from haulwise.experiment.moments import as_estimate, merged
+from haulwise.experiment.parts import KPIS, Part, simulate_part
+from haulwise.experiment.workers import Workers
+from haulwise.kernel.streams import TRAINING_SEEDS
+
+MAX_RUNS = 50_000_000  # over all cells
+BYTES_IN_MEMORY = 100_000_000  # rows beyond this go to disk
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One combination of settings, and the policies to compare under it."""
+
+    settings: Mapping[str, Any]
+    scenario: Scenario
+    policies: Sequence[Policy]
+
+
+@dataclass
+class Series:
+    """The runs of one cell so far."""
+
+    trial: Trial
+    policy: Policy
+    simulate: Simulate
+    parts: list[Part] = field(default_factory=list)
+    moments: dict[str, np.ndarray] = field(default_factory=dict)
+
+    def add(self, part: Part) -> None:
+        for name in list(part.moments):
+            moments = part.moments.pop(name)
+            self.moments[name] = merged(self.moments[name], moments) if name in self.moments else moments
+        self.parts.append(part)
+
+    def cell(self, ceiling: Estimate | None) -> Cell:
+        profiles = {name: as_estimate(moments) for name, moments in self.moments.items()}
+        means, widths = (array.tolist() for array in profiles.pop(KPIS))
+        kpis = dict(zip(self.parts[0].names, map(Estimate, means, widths), strict=True))
+        headlines = np.concatenate([part.headlines for part in self.parts])
+        return Cell(self.policy.label, self.trial.settings, self.trial.scenario, kpis, profiles, headlines, ceiling)
+
+
+class Experiment:
+    """Given a `checkpoint` folder, it writes runs there as it goes, and reuses those that it finds."""
+
+    def __init__(self, world: World, trials: Sequence[Trial], seed: int, checkpoint: Path | None = None) -> None:
+        if not isinstance(seed, int | np.integer) or not 0 <= seed < TRAINING_SEEDS:
+            raise InputError(f"The seed must be a whole number from 0 to {TRAINING_SEEDS - 1:,}, not {seed}.")
+        self.world, self.trials, self.seed, self.checkpoint = world, trials, int(seed), checkpoint
+        self.groups = [
+            [Series(trial, policy, world.prepare(trial.scenario, policy)) for policy in trial.policies]
+            for trial in trials
+        ]
+        self.series = [series for group in self.groups for series in group]
+        self.runs = 0
+        self._ceilings: list[list[float]] = [[] for _ in trials]
+        self._bytes = 0
+        self._overflow: TemporaryDirectory[str] | None = None
+
+    @property
+    def most_runs(self) -> int:
+        return MAX_RUNS // len(self.series)
+
+    def extend(self, runs: int, workers: Workers, progress: Progress | None = None) -> None:
+        """Bring every cell up to this many runs."""
+        if not isinstance(runs, int | np.integer) or not 1 <= runs <= self.most_runs:
+            raise InputError(f"runs must be a whole number from 1 to {self.most_runs:,}, not {runs}.")
+        work = []
+        for series in self.series:
+            size = self.world.batch_size(series.trial.scenario, series.policy)
+            key = _key(series, self.seed) if self.checkpoint else ""
+            for start in range(self.runs, runs, size):
+                span = range(start, min(start + size, runs))
+                stem = self.checkpoint and self.checkpoint / f"{key}-{span.start}-{span.stop}"
+                work.append((series, span, stem, stem and Part.load(stem, span)))
+        task = partial(partial, simulate_part)
+        fresh = workers.map(
+            task(series.simulate, self.world.HEADLINE, self.seed, span) for series, span, _, found in work if not found
+        )
+        for done, (series, _, stem, found) in enumerate(work, start=1):
+            series.add(found or self._stored(next(fresh), stem))
+            if progress:
+                progress(done / len(work))
+        self._extend_ceilings(range(self.runs, runs), workers)
+        self.runs = int(runs)
+
+    def _extend_ceilings(self, runs: range, workers: Workers) -> None:
+        bounds = [
+            (self.world.ceiling(trial.scenario), found)
+            for trial, found in zip(self.trials, self._ceilings, strict=True)
+        ]
+        wanted = [(bound, found) for bound, found in bounds if bound]
+        batches = workers.map(partial(bound, self.seed, runs) for bound, _ in wanted)
+        for (_, found), batch in zip(wanted, batches, strict=True):
+            found.extend(next(iter(batch.kpis.values())))
+
+    def _stored(self, part: Part, stem: Path | None) -> Part:
+        self._bytes += 8 * len(part.runs) * len(part.names)
+        if stem is None and self._bytes > BYTES_IN_MEMORY:
+            self._overflow = self._overflow or TemporaryDirectory(prefix="haulwise-")
+            stem = Path(self._overflow.name, str(self._bytes))
+        if stem is None:
+            return part
+        stem.parent.mkdir(exist_ok=True)
+        return part.saved(stem)
+
+    def comparison(self) -> Comparison:
+        ceilings = [estimate(found) if found else None for found in self._ceilings]
+        groups = [[series.cell(top) for series in group] for group, top in zip(self.groups, ceilings, strict=True)]
+        kpis = {kpi.name: kpi for trial in self.trials for kpi in self.world.kpis(trial.scenario)}
+        notes = dict.fromkeys(note for series in self.series for part in series.parts for note in part.notes)
+        return Comparison(groups, list(kpis.values()), self.seed, self.runs, list(notes))
+
+
+def _key(series: Series, seed: int) -> str:
+    """Changes with anything that could change the runs, so that a checkpoint is never reused wrongly."""
+    described = repr((__version__, seed, series.trial.scenario.identity(), series.policy.identity()))
+    return hashlib.sha256(described.encode()).hexdigest()[:20]

@@ -1,0 +1,150 @@
+"""The parts of a report that every world shares."""
+
+import json
+import math
+import shlex
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import tomli_w
+
+from haulwise import __version__
+from haulwise.contract.documents import Document
+from haulwise.contract.figures import Chart, Grid, Listing, Section, colours, gather, series_chart
+from haulwise.contract.policy import Policy
+from haulwise.contract.results import Cell, Comparison, Estimate, Kpi
+from haulwise.tables.jsonable import jsonable
+
+UNKNOWN = Estimate(math.nan, math.nan)
+MOST_BARS = 4  # with more values of one setting, lines read better
+
+
+def comparison_sections(comparison: Comparison, run_noun: str) -> tuple[list[Section], Section]:
+    """The sections that open a report, and the table of every KPI."""
+    headline, *others = (kpi for kpi in comparison.kpis if kpi.main or kpi is comparison.headline)
+    charts = [_with_ceiling(kpi_chart(comparison, headline), comparison)]
+    if len(comparison.policies) > 1:
+        charts.append(_difference_chart(comparison))
+    method = (
+        f"Each figure is the mean of {comparison.runs:,} {run_noun}s with its 95 % interval. Policies meet the same "
+        "random draws, so the difference between two is much sharper than either mean."
+    )
+    overview = [Section(headline.label, method, [*charts, summary_grid(comparison)])]
+    if others:
+        overview.append(Section("Main KPIs", "", [kpi_chart(comparison, kpi) for kpi in others]))
+    return overview, Section("Every KPI", "", kpi_grids(comparison))
+
+
+def kpi_chart(comparison: Comparison, kpi: Kpi) -> Chart:
+    return _by_setting(comparison, kpi.label, kpi.title, 0, lambda cell, _: cell.kpis.get(kpi.name, UNKNOWN))
+
+
+def _difference_chart(comparison: Comparison) -> Chart:
+    title = f"Paired difference from {comparison.policies[0]}"
+    return _by_setting(comparison, title, f"Difference in {comparison.headline.title.lower()}", 1, Cell.minus)
+
+
+def _by_setting(
+    comparison: Comparison, title: str, y_title: str, skip: int, measure: Callable[[Cell, Cell], Estimate]
+) -> Chart:
+    groups, swept = comparison.groups, comparison.swept
+    values = [[group[0].settings[path] for path in swept] for group in groups]
+    numeric = len(swept) == 1 and all(isinstance(value, int | float) for (value,) in values)
+    x = [each[0] if numeric else ", ".join(map(str, each)) for each in values]
+    series = {
+        policy: gather([measure(group[k], group[0]) for group in groups])
+        for k, policy in list(enumerate(comparison.policies))[skip:]
+    }
+    style = "lines" if numeric and len(groups) > MOST_BARS else "bars"
+    x_title = ", ".join(map(groups[0][0].scenario.axis_title, swept))
+    chart = series_chart(title, x, series, colours(comparison.policies), x_title, y_title, style)
+    return replace(chart, layout={**chart.layout, "showlegend": True})
+
+
+def _with_ceiling(chart: Chart, comparison: Comparison) -> Chart:
+    ceilings = [group[0].ceiling for group in comparison.groups]
+    if not all(ceilings):
+        return chart
+    style = {"mode": "markers", "marker": {"symbol": "line-ew-open", "size": 60, "color": "#1c2430"}}
+    if chart.traces[0].get("type") != "bar":
+        style = {"mode": "lines", "line": {"dash": "dash", "color": "#1c2430"}}
+    trace = {"name": "ceiling", "x": chart.traces[0]["x"], "y": [top and top.mean for top in ceilings], **style}
+    return replace(chart, traces=[*chart.traces, trace])
+
+
+def summary_grid(comparison: Comparison, extra: Sequence[Kpi] = ()) -> Grid:
+    """The headline, its paired difference, and any `extra` KPIs, by setting and policy."""
+    kpi, swept, paired = comparison.headline, comparison.swept, len(comparison.policies) > 1
+    header = [*swept, "Policy", kpi.title, *[f"Against {comparison.policies[0]}", "Wins"] * paired]
+    rows = []
+    for group in comparison.groups:
+        first = group[0]
+        values = [str(first.settings[path]) for path in swept]
+        for cell in group:
+            against = ["", ""] if cell is first else [_difference(cell, first, kpi), f"{cell.wins(first):.0%}"]
+            figures = [cell.kpis.get(each.name, UNKNOWN).text(each.decimals) for each in extra]
+            rows.append([*values, cell.policy, cell.kpis[kpi.name].text(kpi.decimals), *against * paired, *figures])
+        if top := first.ceiling:
+            bound = top.text(kpi.decimals) if top.ci95 > 1e-9 * abs(top.mean) else f"{top.mean:,.{kpi.decimals}f}"
+            rows.append([*values, "(ceiling)", bound, *[""] * (2 * paired + len(extra))])
+    return Grid("Results", [*header, *(each.title for each in extra)], rows, labels=len(swept) + 1)
+
+
+def _difference(cell: Cell, first: Cell, kpi: Kpi) -> str:
+    difference = cell.minus(first)
+    text = difference.text(kpi.decimals, "+")
+    return text if difference.detectable else f"{text} (no detectable difference)"
+
+
+def kpi_grids(comparison: Comparison) -> list[Grid]:
+    """Every KPI beside its target. A long sweep shows its two ends."""
+    groups = comparison.groups if len(comparison.groups) <= MOST_BARS else [comparison.groups[0], comparison.groups[-1]]
+    return [
+        Grid(
+            group[0].setting or group[0].scenario.name,
+            ["KPI", "Target", *(cell.policy for cell in group)],
+            [
+                [kpi.title, _target(kpi), *(_against_target(cell.kpis[kpi.name], kpi) for cell in group)]
+                for kpi in comparison.kpis
+                if not kpi.detail and kpi.name in group[0].kpis
+            ],
+            labels=2,
+        )
+        for group in groups
+    ]
+
+
+def _target(kpi: Kpi) -> str:
+    bounds = {"over": kpi.above, "under": kpi.below}
+    return ", ".join(f"{side} {bound:g}" for side, bound in bounds.items() if bound is not None)
+
+
+def _against_target(estimate: Estimate, kpi: Kpi) -> str:
+    margins = [side * (estimate.mean - bound) for side, bound in ((1, kpi.above), (-1, kpi.below)) if bound is not None]
+    if not margins or math.isnan(estimate.mean):
+        return estimate.text(kpi.decimals)
+    mark = "too close to call" if abs(min(margins)) <= estimate.ci95 else "met" if min(margins) > 0 else "missed"
+    return f"{estimate.text(kpi.decimals)} ({mark})"
+
+
+def inputs_section(comparison: Comparison, document: Document, policies: Sequence[Policy]) -> Section:
+    words = ["haulwise", "run", "scenario.toml"]
+    for policy in policies:
+        words += ["-p", policy.label]
+    for path in comparison.cells[0].settings:
+        values = dict.fromkeys(_as_toml(group[0].settings[path]) for group in comparison.groups)
+        words += ["--set", f"{path}={','.join(values)}"]
+    words += ["--runs", str(comparison.runs), "--seed", str(comparison.seed)]
+    return Section(
+        "To repeat this",
+        f"Save the scenario as scenario.toml, beside any files that it names, and use Haulwise {__version__}.",
+        [Listing("Command", shlex.join(words)), Listing("scenario.toml", tomli_w.dumps(jsonable(document.contents)))],
+    )
+
+
+def _as_toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{json.dumps(key)} = {_as_toml(each)}" for key, each in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_as_toml, value))}]"
+    return json.dumps(jsonable(value))
