@@ -1,12 +1,14 @@
 """What a page is made of. Charts are plain Plotly figures, so drawing imports nothing heavy."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from html import escape
 from pathlib import Path
 from typing import Any
 
-from haulwise.contract.results import Estimate
+from haulwise.contract.results import UNKNOWN, Cell, Comparison, Estimate, Kpi
+
+MOST_BARS = 4  # with more values of one setting, lines read better
 
 PALETTE = (
     *("#7f7f7f", "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#6a3d9a", "#8c564b", "#b5a800"),
@@ -105,3 +107,24 @@ def series_chart(
 def gather(estimates: Sequence[Estimate]) -> Estimate:
     """Single estimates as one series."""
     return Estimate([each.mean for each in estimates], [each.ci95 for each in estimates])
+
+
+def kpi_chart(comparison: Comparison, kpi: Kpi) -> Chart:
+    return chart_by_setting(comparison, kpi.label, kpi.title, 0, lambda cell, _: cell.kpis.get(kpi.name, UNKNOWN))
+
+
+def chart_by_setting(
+    comparison: Comparison, title: str, y_title: str, skip: int, measure: Callable[[Cell, Cell], Estimate]
+) -> Chart:
+    groups, swept = comparison.groups, comparison.swept
+    values = [[group[0].settings[path] for path in swept] for group in groups]
+    numeric = len(swept) == 1 and all(isinstance(value, int | float) for (value,) in values)
+    x = [each[0] if numeric else ", ".join(map(str, each)) for each in values]
+    series = {
+        policy: gather([measure(group[k], group[0]) for group in groups])
+        for k, policy in list(enumerate(comparison.policies))[skip:]
+    }
+    style = "lines" if numeric and len(groups) > MOST_BARS else "bars"
+    x_title = ", ".join(map(groups[0][0].scenario.axis_title, swept))
+    chart = series_chart(title, x, series, colours(comparison.policies), x_title, y_title, style)
+    return replace(chart, layout={**chart.layout, "showlegend": True})

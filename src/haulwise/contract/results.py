@@ -41,6 +41,9 @@ class Estimate(NamedTuple):
         return f"{self.mean:{sign}z,.{decimals}f}{spread}"
 
 
+UNKNOWN = Estimate(math.nan, math.nan)
+
+
 def half_width(count: Any, squares: Any) -> Any:
     """The 95 % half-width of a mean of `count` values whose squared deviations sum to `squares`."""
     from scipy.special import stdtrit

@@ -33,10 +33,13 @@ class Bundle:
     _numba_type_: ClassVar[BundleType] = OPAQUE
     _fields: ClassVar[dict[str, Field]] = {}
     _size: ClassVar[int] = 1
+    _scalar_count: ClassVar[int] = 0
 
     def __init_subclass__(cls) -> None:
         cls._fields, cls._size = {}, 0
-        for name, hint in get_type_hints(cls, include_extras=True).items():
+        hints = get_type_hints(cls, include_extras=True)
+        cls._scalar_count = sum(hint in SCALARS for hint in hints.values())
+        for name, hint in sorted(hints.items(), key=lambda item: item[1] not in SCALARS):
             if (kind := numba_type(hint)) is not None:
                 cls._fields[name] = Field(kind, cls._size)
                 if hint in SCALARS:
@@ -70,6 +73,10 @@ class Bundle:
         elif isinstance(kind, types.FunctionType):
             block[word] = 0 if value is None else _address_of(value, kind)
         super().__setattr__(name, value)
+
+    def scalar_words(self) -> np.ndarray:
+        """The start of the block, which holds every scalar and no address."""
+        return vars(self)["block"][: self._scalar_count]
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Copies get a block of their own, since the addresses in this one would go stale."""

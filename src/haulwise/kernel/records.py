@@ -1,7 +1,7 @@
 """Records and arrays, declared once for mypy, NumPy and numba."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any, ClassVar, Generic, TypeVar, get_args, get_origin, get_type_hints
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,12 +52,11 @@ Row = TypeVar("Row", bound=Record)
 class Table(Generic[Row]):
     """Annotates an array of records: `trucks[3].phase` is one field, and `trucks.phase` the column."""
 
-    __getattr__: Any
-    __setitem__: Any
-    __len__: Any
+    if TYPE_CHECKING:
 
-    def __getitem__(self, index: int) -> Row:
-        raise NotImplementedError
-
-    def __iter__(self) -> Iterator[Row]:
-        raise NotImplementedError
+        def __getitem__(self, index: int) -> Row: ...
+        def __setitem__(self, index: int, row: Row) -> None: ...
+        def __getattr__(self, column: str) -> Any: ...
+        def __iter__(self) -> Iterator[Row]: ...
+        def __len__(self) -> int: ...
+        def __array__(self) -> np.ndarray: ...

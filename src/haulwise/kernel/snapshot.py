@@ -1,6 +1,7 @@
 """Saves the contents of bundles and puts them back, to start a run afresh or to try several futures."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -16,9 +17,10 @@ class Snapshot(Bundle):
     originals: list[np.ndarray]
 
 
-def snapshot_of(*parts: Bundle | np.ndarray) -> Snapshot:
+def snapshot_of(*parts: Bundle | np.ndarray, but: Sequence[Any] = ()) -> Snapshot:
     """Covers each bundle's scalars and arrays as they are now, but not the bundles nested in it."""
     originals = [array for part in parts for array in _arrays(part) if array.size]
+    originals = [array for array in originals if all(array is not skipped for skipped in but)]
     starts = np.cumsum([0] + [-(-array.nbytes // 8) for array in originals])
     copies = np.zeros(starts[-1], np.int64)
     spans = []
@@ -29,8 +31,11 @@ def snapshot_of(*parts: Bundle | np.ndarray) -> Snapshot:
 
 
 def _arrays(part: Bundle | np.ndarray) -> Iterator[np.ndarray]:
-    values = vars(part).values() if isinstance(part, Bundle) else [part]
-    return (value for value in values if isinstance(value, np.ndarray))
+    if isinstance(part, np.ndarray):
+        yield part
+        return
+    yield part.scalar_words()
+    yield from (value for name, value in vars(part).items() if isinstance(value, np.ndarray) and name != "block")
 
 
 @kernel

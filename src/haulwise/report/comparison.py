@@ -3,20 +3,17 @@
 import json
 import math
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import tomli_w
 
 from haulwise import __version__
 from haulwise.contract.documents import Document
-from haulwise.contract.figures import Chart, Grid, Listing, Section, colours, gather, series_chart
+from haulwise.contract.figures import MOST_BARS, Chart, Grid, Listing, Section, chart_by_setting, kpi_chart
 from haulwise.contract.policy import Policy
-from haulwise.contract.results import Cell, Comparison, Estimate, Kpi
+from haulwise.contract.results import UNKNOWN, Cell, Comparison, Estimate, Kpi
 from haulwise.tables.jsonable import jsonable
-
-UNKNOWN = Estimate(math.nan, math.nan)
-MOST_BARS = 4  # with more values of one setting, lines read better
 
 
 def comparison_sections(comparison: Comparison, run_noun: str) -> tuple[list[Section], Section]:
@@ -35,30 +32,9 @@ def comparison_sections(comparison: Comparison, run_noun: str) -> tuple[list[Sec
     return overview, Section("Every KPI", "", kpi_grids(comparison))
 
 
-def kpi_chart(comparison: Comparison, kpi: Kpi) -> Chart:
-    return _by_setting(comparison, kpi.label, kpi.title, 0, lambda cell, _: cell.kpis.get(kpi.name, UNKNOWN))
-
-
 def _difference_chart(comparison: Comparison) -> Chart:
     title = f"Paired difference from {comparison.policies[0]}"
-    return _by_setting(comparison, title, f"Difference in {comparison.headline.title.lower()}", 1, Cell.minus)
-
-
-def _by_setting(
-    comparison: Comparison, title: str, y_title: str, skip: int, measure: Callable[[Cell, Cell], Estimate]
-) -> Chart:
-    groups, swept = comparison.groups, comparison.swept
-    values = [[group[0].settings[path] for path in swept] for group in groups]
-    numeric = len(swept) == 1 and all(isinstance(value, int | float) for (value,) in values)
-    x = [each[0] if numeric else ", ".join(map(str, each)) for each in values]
-    series = {
-        policy: gather([measure(group[k], group[0]) for group in groups])
-        for k, policy in list(enumerate(comparison.policies))[skip:]
-    }
-    style = "lines" if numeric and len(groups) > MOST_BARS else "bars"
-    x_title = ", ".join(map(groups[0][0].scenario.axis_title, swept))
-    chart = series_chart(title, x, series, colours(comparison.policies), x_title, y_title, style)
-    return replace(chart, layout={**chart.layout, "showlegend": True})
+    return chart_by_setting(comparison, title, f"Difference in {comparison.headline.title.lower()}", 1, Cell.minus)
 
 
 def _with_ceiling(chart: Chart, comparison: Comparison) -> Chart:

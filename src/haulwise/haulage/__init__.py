@@ -1,0 +1,1 @@
+"""Open-pit truck haulage."""

@@ -1,0 +1,30 @@
+"""The built-in dispatchers. A new one is a file with a `prepare` function, and a line in BUILT_IN."""
+
+from dataclasses import replace
+from importlib import import_module
+
+from haulwise.contract.policy import Policy
+from haulwise.contract.trained import TrainedPolicy
+from haulwise.errors import InputError, suggest
+from haulwise.haulage.dispatchers.contract import Rule
+from haulwise.haulage.scenario import HaulageScenario
+
+# name: (module, what it does)
+BUILT_IN = {
+    "static": ("static", "Follows the static plan: locked trucks, or flow shares."),
+    "nearest": ("nearest", "Sends every truck to the nearest working shovel or dump."),
+    "mix": ("mix", "Draws a shovel at random with fixed shares, given or tuned. It ignores queues."),
+    "stale": ("stale", "Picks the earliest expected start, trusting the late picture as it is."),
+    "corrected": ("corrected", "The stale rule, with its own recent orders added to the picture."),
+}
+
+
+def rule_for(scenario: HaulageScenario, policy: Policy) -> Rule:
+    source = policy.source
+    if isinstance(source, Rule):
+        return source
+    name = source.model if isinstance(source, TrainedPolicy) else source
+    if isinstance(name, str) and name not in BUILT_IN:
+        raise InputError(f"policy {policy.label}: there is no dispatcher called {name}. {suggest(name, BUILT_IN)}")
+    module = import_module(f"{__name__}.{BUILT_IN[name][0] if isinstance(name, str) else 'users'}")
+    return replace(module.prepare(scenario, policy), label=policy.label)

@@ -1,0 +1,52 @@
+"""The earliest expected start, from a count of the trucks that the picture shows committed to each station."""
+
+import math
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
+
+from haulwise.contract.policy import Policy
+from haulwise.contract.schema import Keys
+from haulwise.haulage.dispatchers.contract import Rule
+from haulwise.haulage.mine import Mine, pace_of
+from haulwise.haulage.picture import Picture, Request
+from haulwise.haulage.scenario import HaulageScenario
+from haulwise.haulage.scenario.quantities import Chance, Positive
+from haulwise.kernel import Bundle, Floats, entry
+from haulwise.kernel.streams import normal
+
+DOWN = 60.0  # minutes added for a station that is seen to be down
+
+
+def _own(given: Any) -> Any:
+    return None if given == "own" else given
+
+
+class Params(Keys):
+    # Minutes of a shovel's time for each truck, or "own" for each shovel's nominal time.
+    service_time: Annotated[Positive | None, BeforeValidator(_own)] = 4.5
+    noise: Chance = 0  # the log standard deviation of an error in each score
+
+
+class Weights(Bundle):
+    service_time: float
+    noise: float
+
+
+@entry
+def score(picture: Picture, mine: Mine, request: Request, params: Weights, memory: Bundle, out: Floats) -> None:
+    for station in request.candidates:
+        seen = picture.stations[station]
+        own = request.needs_dump or params.service_time == 0
+        pace = pace_of(mine, request.fleet, station) if own else params.service_time
+        out[station] = max(request.ready[station], (seen.committed + seen.recent) * pace) + DOWN * seen.down
+        if params.noise > 0:
+            out[station] *= math.exp(params.noise * normal(request.stream, 0))
+
+
+def counting_rule(params: Params, window: float) -> Rule:
+    return Rule(score, Weights(service_time=params.service_time or 0, noise=params.noise), window=window)
+
+
+def prepare(scenario: HaulageScenario, policy: Policy) -> Rule:
+    return counting_rule(policy.read_params(Params), window=0.0)

@@ -1,0 +1,1 @@
+"""The one haulage engine: it advances to the next decision and returns."""

@@ -1,0 +1,209 @@
+"""Everything that changes during a run."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+from haulwise.haulage import slots
+from haulwise.haulage.engine.model import Model
+from haulwise.haulage.mine import Mine
+from haulwise.haulage.picture import Picture, Report, Request
+from haulwise.kernel import Bundle, Floats, Floats2, Ints, Record, Table
+from haulwise.kernel.agenda import Agenda
+
+# What a truck does at its next event.
+START, DRIVE, LEAVE_BAY, GIVE_UP, RESUME, ASK, DEPART = range(7)
+
+# Each unit has one random stream for each purpose.
+TRAVEL, AT_SOURCE, AT_SINK, FAILURES, DELAYS, TRAFFIC, FUEL, RADIO, CHOICES = range(9)
+PURPOSES = 9
+
+# Kinds of time that drift from run to run, in the order of the scenario's keys.
+TRAVEL_DRIFT, LOADING_DRIFT, DUMPING_DRIFT, DELAY_DRIFT, REPAIR_DRIFT = range(5)
+
+REMEMBERED_REPORTS = 16  # of each unit, to tell how long its picture has been out of date
+
+
+class Truck(Record):
+    index: int
+    fleet: int
+    step: int
+    station: int  # that it is heading for or is at, or NOBODY
+    place: int  # where it is at its next event
+    face: int  # of its load, or NOBODY when empty
+    shovel: int  # that loaded it
+    tonnes: float
+    behind: int  # the next truck in its queue
+    trip_luck: int  # one stratum for all segments of a trip
+    trip_scale: float
+    until_stop: float  # minutes of driving
+    booked: float  # the ledger is written up to here
+    boundary: float  # and up to here needs no care
+    halt: int  # rows of Mine.stops
+    absence: int
+    outage: int  # a row of Model.stops
+    away_at: float  # the start of whichever absence or outage is next
+    fails_at: float
+    refuel_at: float
+    departed: float
+    last_dump: float
+    identity: int  # keys its streams, and stays the same when another fleet grows
+    streams: Annotated[Ints, PURPOSES]
+    minutes: Annotated[Floats, slots.COUNT]
+
+
+class StationTally(Record):
+    loads: int
+    tonnes: float  # dumped at it, or dumped from it
+    queue: float  # truck minutes
+    minutes: Annotated[Floats, 4]  # in each state
+    fed: float  # minutes with any feed in the blend window
+    in_spec: float
+
+
+class Station(Record):
+    index: int
+    state: int
+    state_since: float
+    working: bool
+    review_due: bool  # a shovel finishes its load before anything else happens to it
+    busy: int  # bays
+    first: int  # of its queue
+    last: int
+    queued: int
+    face: int
+    place: int
+    fails_at: float
+    repaired_at: float
+    stop: int  # rows of Mine.stops, Model.stops and Mine.postings
+    outage: int
+    posting: int
+    crushed_at: float  # when all that was tipped has gone through
+    feeds_in: int  # counts into and out of its ring in Simulation.feed
+    feeds_out: int
+    blend_since: float
+    streams: Annotated[Ints, PURPOSES]
+    tally: StationTally
+
+
+class Road(Record):
+    last_exit: float
+    lane_user: int  # the segment, and so the direction, that has the single lane
+    lane_entry: float
+    lane_clear: float
+
+
+class Feed(Record):
+    time: float
+    tonnes: float
+    face: int
+
+
+class Tally(Record):
+    """What one run adds up to after its warm-up."""
+
+    loads: int
+    tonnes: float
+    cycle_wall: float
+    interaction_stops: int
+    emergency_stops: int
+    hardware_stops: int
+    breakdowns: int
+    repair: float
+    decisions: int
+    picture_age: float
+    picture_age_max: float
+    stale_trucks: int
+    minutes: Annotated[Floats, slots.COUNT]
+
+
+class Entry(Record):
+    """A line of the event log."""
+
+    unit: int
+    slot: int  # or a station's state
+    start: float
+    end: float
+    station: int
+    place: int
+    to: int  # the far end of the segment that it is on, or NOWHERE
+    face: int
+    tonnes: float
+
+
+class Decision(Record):
+    time: float
+    truck: int
+    place: int
+    face: int
+    redirect: bool
+    asked: bool  # or it followed the static plan without asking
+    station: int
+    reports: int  # how many had been sent before it
+
+
+class Log(Bundle):
+    """Counts go on past the end of a table, which tells Python how much room a second try needs."""
+
+    on: bool
+    to: int
+    entry_count: int
+    report_count: int
+    decision_count: int
+    entries: Table[Entry]
+    reports: Table[Report]
+    decisions: Table[Decision]
+
+
+class Dispatcher(Bundle):
+    score: Callable[[Picture, Mine, Request, Bundle, Bundle, Floats], None]
+    on_loaded: Callable[[Picture, Bundle, Bundle, int, float], None]  # params, memory, truck, minutes since it left
+    params: Bundle
+    memory: Bundle
+    central: bool
+    patience: float
+    learns: bool
+    uses_plan: bool
+    in_python: bool
+
+
+class Simulation(Bundle):
+    mine: Mine
+    model: Model
+    picture: Picture
+    request: Request
+    dispatcher: Dispatcher
+    agenda: Agenda
+    log: Log
+    now: float
+    warm_up: float
+    end: float
+    opening: bool  # the open request is a truck's first
+    cramped: bool  # a ring is half full, and Python must double it
+    epoch: int
+    dispatch_outage: int  # a row of Model.stops
+    trucks: Table[Truck]
+    stations: Table[Station]
+    roads: Table[Road]  # [segment]
+    scores: Floats  # [station]
+    drift: Floats
+    streams: Ints
+
+    in_flight: Table[Report]  # a ring, in order of arrival
+    reports_in: int
+    reports_out: int
+    burst_start: float
+    burst_end: float
+    serials: Ints  # [unit]: of its last report
+    sent_at: Floats2  # [unit, serial % REMEMBERED_REPORTS]
+    unseen_since: Floats  # [unit]: its first change that the picture lacks, or infinity
+
+    feed: Table[Feed]  # rings, one for each dump, interleaved
+    blend: Floats2  # [station, element]: tonnes times grade in the window; the last column is the tonnes
+
+    tallies: Table[Tally]
+    material_tonnes: Floats
+    trace: Floats  # tonnes in each bin of time
+
+    @property
+    def tally(self) -> Tally:
+        return self.tallies[0]

@@ -1,0 +1,180 @@
+"""Shovels and dumps: their queues, bays, breakdowns and planned stops."""
+
+import math
+
+from haulwise.haulage import slots
+from haulwise.haulage.engine.ledger import set_state, spend, then, wait_until
+from haulwise.haulage.engine.model import STRATUM_BITS, draw
+from haulwise.haulage.engine.state import (
+    AT_SINK,
+    AT_SOURCE,
+    DUMPING_DRIFT,
+    FAILURES,
+    GIVE_UP,
+    LEAVE_BAY,
+    LOADING_DRIFT,
+    REPAIR_DRIFT,
+    Simulation,
+    Station,
+    Truck,
+)
+from haulwise.haulage.engine.telemetry import report, send
+from haulwise.haulage.mine import NOBODY, is_dump
+from haulwise.kernel import kernel, rare
+from haulwise.kernel.agenda import NEVER, schedule
+from haulwise.kernel.streams import exponential, random_bits
+
+
+@kernel
+def queue_slot(truck: Truck) -> int:
+    return slots.QUEUING_AT_SOURCE if truck.face == NOBODY else slots.QUEUING_AT_SINK
+
+
+@kernel
+def arrive(sim: Simulation, truck: Truck) -> None:
+    if sim.mine.stations[truck.station].first_peer != NOBODY:
+        truck.station = _pick_among_peers(sim, truck)
+    station = sim.stations[truck.station]
+    if station.working and station.busy < sim.mine.stations[station.index].bays:
+        serve(sim, station, truck)
+    else:
+        join_queue(sim, station, truck)
+        report(sim, truck, queue_slot(truck))
+
+
+@rare
+def _pick_among_peers(sim: Simulation, truck: Truck) -> int:
+    """The first idle shovel on the site, or else the first with the shortest queue."""
+    best, fewest = truck.station, len(sim.trucks) + 1
+    peer = sim.mine.stations[truck.station].first_peer
+    while peer != NOBODY:
+        shovel = sim.stations[peer]
+        if shovel.working and sim.mine.service[truck.fleet, peer] < math.inf and shovel.busy + shovel.queued < fewest:
+            best, fewest = peer, shovel.busy + shovel.queued
+        peer = sim.mine.stations[peer].next_peer
+    return best
+
+
+@kernel
+def join_queue(sim: Simulation, station: Station, truck: Truck) -> None:
+    if station.queued:
+        sim.trucks[station.last].behind = truck.index
+    else:
+        station.first = truck.index
+    station.last, truck.behind = truck.index, NOBODY
+    station.queued += 1
+    start_waiting(sim, station, truck)
+
+
+@kernel
+def start_waiting(sim: Simulation, station: Station, truck: Truck) -> None:
+    """A truck runs out of patience only if its station will be out for long, and it has somewhere else to go."""
+    truck.step = GIVE_UP
+    restless = not station.working and (truck.face == NOBODY or sim.mine.faces[truck.face].only_dump == NOBODY)
+    if restless and station.state == slots.STOPPED:
+        restless = sim.mine.stops[station.stop].end - sim.now > sim.mine.wait_out
+    schedule(sim.agenda, truck.index, sim.now + sim.dispatcher.patience if restless else NEVER)
+
+
+@kernel
+def leave_queue(sim: Simulation, station: Station, truck: Truck) -> None:
+    slot = queue_slot(truck)
+    before = truck.minutes[slot]
+    wait_until(sim, truck, slot, sim.now)
+    station.tally.queue += truck.minutes[slot] - before
+    station.queued -= 1
+    if station.first == truck.index:
+        station.first = truck.behind
+        return
+    ahead = sim.trucks[station.first]
+    while ahead.behind != truck.index:
+        ahead = sim.trucks[ahead.behind]
+    ahead.behind = truck.behind
+    if station.last == truck.index:
+        station.last = ahead.index
+
+
+@kernel
+def serve_queue(sim: Simulation, station: Station) -> None:
+    while station.queued and station.working and station.busy < sim.mine.stations[station.index].bays:
+        truck = sim.trucks[station.first]
+        leave_queue(sim, station, truck)
+        serve(sim, station, truck)
+
+
+@rare
+def serve(sim: Simulation, station: Station, truck: Truck) -> None:
+    """Spotting, waiting and the loading or dumping itself are drawn together, as one event."""
+    model, dumping = sim.model, truck.face != NOBODY
+    figures, work = model.stations[station.index], model.work[truck.fleet * len(sim.stations) + station.index]
+    spotting = slots.SPOTTING_AT_SINK if dumping else slots.SPOTTING_AT_SOURCE
+    bits = random_bits(truck.streams, AT_SINK if dumping else AT_SOURCE)
+    drift = sim.drift[DUMPING_DRIFT if dumping else LOADING_DRIFT]
+    station.busy += 1
+    set_state(sim, station, slots.BUSY)
+    truck.place = station.place
+    report(sim, truck, spotting)
+    spend(sim, truck, spotting, drift * draw(model, figures.spot, bits))
+    spend(sim, truck, spotting + 1, drift * draw(model, figures.wait, bits >> STRATUM_BITS))
+    if not dumping:
+        truck.tonnes = draw(model, model.fleets[truck.fleet].payload, bits >> 3 * STRATUM_BITS)
+    elif sim.mine.stations[station.index].rate < math.inf:
+        _wait_for_the_crusher(sim, station, truck)
+    spend(sim, truck, spotting + 2, drift * draw(model, work, bits >> 2 * STRATUM_BITS))
+    then(sim, truck, LEAVE_BAY)
+
+
+@rare
+def _wait_for_the_crusher(sim: Simulation, station: Station, truck: Truck) -> None:
+    rate = sim.mine.stations[station.index].rate
+    wait_until(sim, truck, slots.WAIT_FOR_DUMP, station.crushed_at - sim.model.stations[station.index].pocket / rate)
+    station.crushed_at = max(station.crushed_at, truck.booked) + truck.tonnes / rate
+
+
+@kernel
+def free_bay(sim: Simulation, station: Station) -> None:
+    station.busy -= 1
+    if station.review_due:
+        review(sim, station)
+    elif station.working:
+        serve_queue(sim, station)
+        if station.busy == 0:
+            set_state(sim, station, slots.IDLE)
+
+
+@rare
+def review(sim: Simulation, station: Station) -> None:
+    """Work out whether a station is down, stopped or working, and when that may next change."""
+    mine, model, now = sim.mine, sim.model, sim.now
+    unit = len(sim.trucks) + station.index
+    station.review_due = station.busy > 0 and not is_dump(mine, station.index)
+    if station.review_due:
+        schedule(sim.agenda, unit, NEVER)
+        return
+    if now >= station.fails_at:
+        figures = model.stations[station.index]
+        repair = sim.drift[REPAIR_DRIFT] * draw(model, figures.repair, random_bits(station.streams, FAILURES))
+        station.repaired_at = now + repair
+        station.fails_at = station.repaired_at + figures.fails_every * exponential(station.streams, FAILURES)
+    while mine.stops[station.stop].end <= now:
+        station.stop += 1
+    while model.stops[station.outage].end <= now:
+        station.outage += 1
+    while mine.postings[station.posting].end <= now:
+        station.posting += 1
+    stop, outage, posting = mine.stops[station.stop], model.stops[station.outage], mine.postings[station.posting]
+    down, stopped = now < station.repaired_at or outage.start <= now, stop.start <= now
+    if down != (station.state == slots.DOWN):
+        send(sim, unit, slots.DOWN if down else slots.IDLE, NOBODY, posting.place)
+    state = slots.DOWN if down else slots.STOPPED if stopped else slots.BUSY if station.busy else slots.IDLE
+    changed = state != station.state
+    set_state(sim, station, state)
+    station.working, station.face, station.place = not (down or stopped), posting.face, posting.place
+    serve_queue(sim, station)
+    waiting = station.first
+    for _ in range(station.queued * changed):
+        start_waiting(sim, station, sim.trucks[waiting])
+        waiting = sim.trucks[waiting].behind
+    due = min(station.repaired_at if now < station.repaired_at else station.fails_at, posting.end)
+    due = min(due, stop.end if stopped else stop.start, outage.end if outage.start <= now else outage.start)
+    schedule(sim.agenda, unit, due)

@@ -1,0 +1,99 @@
+"""Drives trucks one segment at a time. A route in a route table is a single segment that nobody shares."""
+
+from haulwise.haulage import slots
+from haulwise.haulage.engine.ledger import spend, then, wait_until
+from haulwise.haulage.engine.model import ARRIVED, BLOCKED, STRATA, draw, happens
+from haulwise.haulage.engine.state import DRIVE, TRAFFIC, TRAVEL, TRAVEL_DRIFT, Simulation, Truck
+from haulwise.haulage.mine import NOBODY, NOWHERE, Epoch, gear
+from haulwise.kernel import kernel, rare
+from haulwise.kernel.streams import exponential, random_bits
+
+
+@kernel
+def begin_trip(sim: Simulation, truck: Truck) -> None:
+    truck.trip_luck = random_bits(truck.streams, TRAVEL) & (STRATA - 1)
+    truck.trip_scale = sim.drift[TRAVEL_DRIFT]
+
+
+@kernel
+def epoch_now(sim: Simulation) -> Epoch:
+    while sim.mine.epochs[sim.epoch].end <= sim.now:
+        sim.epoch += 1
+    return sim.mine.epochs[sim.epoch]
+
+
+@kernel
+def way_to(sim: Simulation, truck: Truck, station: int) -> int:
+    """The next segment on the quickest way that is open now."""
+    layer = epoch_now(sim).layer + gear(truck.fleet, truck.face != NOBODY)
+    return sim.model.next_segment[layer, truck.place, sim.stations[station].place]
+
+
+@rare
+def drive(sim: Simulation, truck: Truck) -> None:
+    index = way_to(sim, truck, truck.station)
+    if index == BLOCKED:
+        wait_until(sim, truck, slots.ROAD_WAIT, sim.mine.epochs[sim.epoch].end)
+    elif index != ARRIVED:
+        _drive_segment(sim, truck, index)
+    then(sim, truck, DRIVE)
+
+
+@kernel
+def _drive_segment(sim: Simulation, truck: Truck, index: int) -> None:
+    model, loaded = sim.model, truck.face != NOBODY
+    segment = model.segments[index]
+    slot = slots.TRAVELLING_FULL if loaded else slots.TRAVELLING_EMPTY
+    pace = model.shapes[segment.shapes[int(loaded)], truck.trip_luck] * truck.trip_scale
+    minutes = model.segment_minutes[index, gear(truck.fleet, loaded)] * pace * sim.mine.epochs[sim.epoch].slowdown
+    if segment.lane != NOBODY:
+        _enter_lane(sim, truck, index)
+    sim.log.to = segment.end
+    while truck.until_stop < minutes and truck.booked < sim.end:
+        spend(sim, truck, slot, truck.until_stop)
+        minutes -= truck.until_stop
+        _stop_on_the_road(sim, truck)
+    truck.until_stop -= minutes
+    spend(sim, truck, slot, minutes)
+    if segment.bunches or segment.lane != NOBODY:
+        _follow_the_truck_ahead(sim, truck, index)
+    sim.log.to = NOWHERE
+    truck.place = segment.end
+
+
+@rare
+def _enter_lane(sim: Simulation, truck: Truck, index: int) -> None:
+    """Trucks take the lane in order of arrival. One may follow another, but must let oncoming ones clear."""
+    lane = sim.roads[sim.model.segments[index].lane]
+    wait_until(sim, truck, slots.ROAD_WAIT, lane.lane_entry if lane.lane_user == index else lane.lane_clear)
+    lane.lane_user, lane.lane_entry = index, truck.booked
+
+
+@rare
+def _follow_the_truck_ahead(sim: Simulation, truck: Truck, index: int) -> None:
+    road, lane = sim.roads[index], sim.model.segments[index].lane
+    wait_until(sim, truck, slots.ROAD_WAIT, road.last_exit + sim.model.site.headway)
+    road.last_exit = truck.booked
+    if lane != NOBODY:
+        sim.roads[lane].lane_clear = truck.booked
+
+
+@rare
+def _stop_on_the_road(sim: Simulation, truck: Truck) -> None:
+    site, tally = sim.model.site, sim.tally
+    counted = sim.warm_up <= truck.booked < sim.end
+    cause, bits = random_bits(truck.streams, TRAFFIC), random_bits(truck.streams, TRAFFIC)
+    if happens(site.hardware_share, cause):
+        slot, lasts = slots.HARDWARE_STOP, site.hardware_stop
+        tally.hardware_stops += counted
+    else:
+        tally.interaction_stops += counted
+        if happens(site.comms_coverage, cause << 32):
+            slot, lasts = slots.INTERACTION_STOP, site.soft_stop
+        elif happens(site.emergency_chance, bits):
+            slot, lasts = slots.EMERGENCY_STOP, site.emergency_stop
+            tally.emergency_stops += counted
+        else:
+            slot, lasts = slots.INTERACTION_STOP, site.hard_stop
+    spend(sim, truck, slot, draw(sim.model, lasts, bits))
+    truck.until_stop = exponential(truck.streams, TRAFFIC) / site.stop_rate

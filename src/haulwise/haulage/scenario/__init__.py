@@ -1,0 +1,96 @@
+"""The haulage scenario format."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from haulwise.contract.schema import Scenario
+from haulwise.errors import suggest
+from haulwise.haulage.scenario.equipment import MAX_TRUCKS, Dump, Fleet, Ore, Shovel
+from haulwise.haulage.scenario.geography import Roads, Route, Traffic
+from haulwise.haulage.scenario.operations import Dispatch, Drift, Outage, Shift, Stop, Telemetry, Weather
+from haulwise.haulage.scenario.quantities import Positive, Spread, Window
+
+if TYPE_CHECKING:
+    from haulwise.haulage.layout import Layout
+
+LAG = "telemetry.lag"
+_LOADING_KEYS = {"load", "dig_rate", "bucket", "pass_time"}
+
+
+class HaulageScenario(Scenario):
+    kind: Literal["haulage"]
+    cv: Spread = 0.25
+    shift: Shift = Field(default_factory=Shift)
+    telemetry: Telemetry = Field(default_factory=Telemetry)
+    dispatch: Dispatch = Field(default_factory=Dispatch)
+    fleets: dict[str, Fleet] = Field(max_length=50)
+    shovel_defaults: dict[str, Any] = Field(default_factory=dict)
+    shovels: dict[str, Shovel] = Field(max_length=500)
+    faces: dict[str, Ore] = Field(default_factory=dict, max_length=1000)
+    dumps: dict[str, Dump] = Field(max_length=200)
+    routes: dict[str, dict[str, Route]] = Field(default_factory=dict)
+    roads: Roads | None = None
+    places: dict[str, tuple[float, float]] = Field(default_factory=dict)  # for the map
+    traffic: Traffic = Field(default_factory=Traffic)
+    targets: dict[str, Positive] = Field(default_factory=dict)  # tonnes after the warm-up, by shovel, dump or material
+    hours: dict[str, list[Window]] = Field(default_factory=dict)  # when a unit or fleet works; always, unless given
+    stops: list[Stop] = Field(default_factory=list, max_length=20_000)
+    outages: list[Outage] = Field(default_factory=list, max_length=20_000)
+    weather: list[Weather] = Field(default_factory=list, max_length=2000)
+    drift: Drift = Field(default_factory=Drift)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _apply_shovel_defaults(cls, given: Any) -> Any:
+        defaults, shovels = (
+            given.get(key) if isinstance(given, dict) else None for key in ("shovel_defaults", "shovels")
+        )
+        if not isinstance(defaults, dict) or not isinstance(shovels, dict):
+            return given
+        for key in defaults.keys() - Shovel.model_fields.keys():
+            raise ValueError(f"shovel_defaults: unknown key {key}. {suggest(key, Shovel.model_fields)}")
+        return given | {"shovels": {name: _with_defaults(own, defaults) for name, own in shovels.items()}}
+
+    @model_validator(mode="after")
+    def _can_be_worked(self) -> Self:
+        trucks = sum(fleet.count for fleet in self.fleets.values())
+        if not 1 <= trucks <= MAX_TRUCKS:
+            raise ValueError(f"the fleets have {trucks:,} trucks. Set their count to total from 1 to {MAX_TRUCKS:,}.")
+        for table in ("shovels", "dumps"):
+            if not getattr(self, table):
+                raise ValueError(f"there are no {table}. Add one under [{table}].")
+        if self.routes and self.roads:
+            raise ValueError("[routes] and [roads] are alternatives. Remove one.")
+        _ = self.layout  # laying it out finds what is unreachable or misnamed
+        return self
+
+    @cached_property
+    def layout(self) -> "Layout":
+        from haulwise.haulage.layout import lay_out
+
+        return lay_out(self)
+
+    def axis_title(self, path: str) -> str:
+        if path.startswith("fleets.") and path.endswith(".count"):
+            return f"{path.removeprefix('fleets.').removesuffix('.count')} trucks"
+        return "Telemetry lag (min)" if path == LAG else path
+
+    def describe(self, settings: Mapping[str, Any]) -> str:
+        if LAG not in settings:
+            return super().describe(settings)
+        lag = self.telemetry.lag
+        opening = "With no lag" if lag == 0 else "At 1 minute's lag" if lag == 1 else f"At {lag:g} minutes' lag"
+        return " and ".join([opening, *(f"{path} = {value}" for path, value in settings.items() if path != LAG)])
+
+
+def _with_defaults(own: Any, defaults: dict[str, Any]) -> Any:
+    if not isinstance(own, dict):
+        return own
+    overruled = set(Ore.model_fields) if "faces" in own else set()
+    for way in ({"load"}, {"dig_rate"}, {"bucket", "pass_time"}):
+        if own.keys() & way:
+            overruled |= _LOADING_KEYS - way
+    return {key: value for key, value in defaults.items() if key not in overruled} | own

@@ -1,0 +1,142 @@
+"""The keys of fleets, shovels, faces and dumps."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from haulwise.contract.schema import Keys
+from haulwise.haulage.scenario.quantities import (
+    NO_TIME,
+    Amount,
+    Duration,
+    Minutes,
+    Names,
+    Occasional,
+    Period,
+    Positive,
+    Recurring,
+    Spread,
+    Window,
+    shorthand,
+)
+
+MAX_TRUCKS = 5000
+EVERY_FLEET = "*"
+
+
+class Payload(Keys):
+    mean: Positive
+    cv: Spread = 0
+
+
+class Speeds(Keys):
+    """In km/h, at each gradient in percent. Gradients between them are interpolated."""
+
+    gradients: list[float] = Field([0.0], min_length=1)
+    empty: Annotated[list[Positive], BeforeValidator(lambda given: given if isinstance(given, list) else [given])]
+    full: Annotated[list[Positive], BeforeValidator(lambda given: given if isinstance(given, list) else [given])]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_one_speed(cls, given: Any) -> Any:
+        return shorthand(given, "empty", full=given)
+
+    @model_validator(mode="after")
+    def _one_speed_per_gradient(self) -> Self:
+        if not len(self.gradients) == len(self.empty) == len(self.full) or self.gradients != sorted(self.gradients):
+            raise ValueError("give the gradients in rising order, with one empty and one full speed for each.")
+        return self
+
+
+class Refuel(Keys):
+    between: Window  # once in each shift, at a time in this window
+    lasts: Duration
+
+
+class Fleet(Keys):
+    count: int = Field(ge=0, le=MAX_TRUCKS)
+    names: list[str] = Field(default_factory=list)  # of its first trucks; the rest are numbered
+    payload: Annotated[Payload, BeforeValidator(lambda given: shorthand(given, "mean"))]
+    speed: Speeds | None = None  # on routes and roads that have a length
+    speed_factor: float = Field(1.0, ge=0.01, le=100)
+    start: str | None = None  # a park-up; otherwise its trucks begin part of the way to a shovel
+    breakdown: Recurring | None = None
+    refuel: Refuel | None = None
+    process_delay: Occasional | None = None  # between dumping and asking for a shovel
+    enroute_delay: Occasional | None = None  # between being assigned and reaching the shovel
+    cost_per_hour: Amount | None = None
+
+
+class Ore(Keys):
+    """What is dug at one place, and where it may go."""
+
+    place: str | None = None  # on the routes or roads; its own name unless given
+    material: str = "ore"
+    grades: dict[str, Amount] = Field(default_factory=dict)
+    dumps: Annotated[
+        dict[str, Amount], BeforeValidator(lambda given: dict.fromkeys(given, 1) if isinstance(given, list) else given)
+    ] = Field(default_factory=dict)  # the only dumps allowed, with the static plan's shares
+
+
+class Posting(Keys):
+    face: str
+    start: Minutes = 0
+    move: Minutes = 0  # how long the shovel then stands still
+
+
+def _for_each_fleet(given: Any) -> Any:
+    by_fleet = isinstance(given, dict) and not given.keys() & {"mean", "cv", "shape"}
+    return given if by_fleet else {EVERY_FLEET: given}
+
+
+def _postings(given: Any) -> Any:
+    return [shorthand(each, "face") for each in (given if isinstance(given, list) else [given])]
+
+
+class Shovel(Ore):
+    spot: Duration = NO_TIME
+    wait: Duration = NO_TIME
+    load: Annotated[dict[str, Duration], BeforeValidator(_for_each_fleet)] = Field(default_factory=dict)
+    dig_rate: Positive | None = None  # t/h while loading
+    bucket: Positive | None = None  # tonnes a pass
+    pass_time: Duration | None = None
+    fleets: Names | None = None  # that it can load; all unless given
+    site: str | None = None  # shovels on one site share arriving trucks
+    faces: Annotated[list[Posting], BeforeValidator(_postings)] = Field(default_factory=list)
+    breakdown: Recurring | None = None
+    planned_trucks: Annotated[dict[str, Amount], BeforeValidator(_for_each_fleet)] = Field(default_factory=dict)
+    planned_share: Amount | None = None
+    cost_per_hour: Amount | None = None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if (self.bucket is None) != (self.pass_time is None):
+            raise ValueError("bucket and pass_time go together. Give both.")
+        if sum(map(bool, (self.load, self.dig_rate, self.bucket))) != 1:
+            raise ValueError("say how long loading takes with one of load, dig_rate, or bucket and pass_time.")
+        if self.faces and (own := self.model_fields_set & {"site", *Ore.model_fields}):
+            raise ValueError(f"a shovel with faces cannot have its own {min(own)}. Give it under [faces].")
+        if self.site and self.place:
+            raise ValueError("a site is already a place. Remove site or place.")
+        starts = [posting.start for posting in self.faces]
+        if starts != sorted(set(starts)):
+            raise ValueError("each of its faces needs a start later than the one before.")
+        return self
+
+
+class Blend(Keys):
+    window: Period = 60  # over which the feed is averaged
+    grades: dict[str, Window] = Field(min_length=1)  # element -> [lowest, highest]
+
+
+class Dump(Keys):
+    place: str | None = None
+    bays: int = Field(1, ge=1, le=MAX_TRUCKS)
+    spot: Duration = NO_TIME
+    wait: Duration = NO_TIME
+    dump: Duration
+    accepts: Names | None = None  # materials; all unless given
+    rate: Positive | None = None  # t/h that a crusher can take
+    pocket: Amount = 0  # tonnes that may still be uncrushed when the next truck tips
+    blend: Blend | None = None
+    blockage: Recurring | None = None

@@ -1,0 +1,73 @@
+"""Durations and the disturbances built from them. Times are minutes and masses are tonnes."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from haulwise.contract.schema import Keys
+
+LONGEST = 10_000_000  # minutes; a bound that keeps all arithmetic finite
+MAX_CV = 10
+
+Minutes = Annotated[float, Field(ge=0, le=LONGEST)]
+Period = Annotated[float, Field(ge=0.1, le=LONGEST)]  # of something that recurs, so it cannot be zero
+Positive = Annotated[float, Field(ge=1e-3, le=1e9)]
+Amount = Annotated[float, Field(ge=0, le=1e12)]
+Chance = Annotated[float, Field(ge=0, le=1)]
+Spread = Annotated[float, Field(ge=0, le=MAX_CV)]
+Names = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
+
+
+def shorthand(given: Any, key: str, **defaults: Any) -> Any:
+    """Lets a bare value stand for a table with one key."""
+    return given if isinstance(given, dict | Keys) else {key: given, **defaults}
+
+
+class Duration(Keys):
+    mean: Minutes
+    cv: Spread | None = None  # the scenario's, unless given
+    shape: Literal["lognormal", "exponential", "fixed"] = "lognormal"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_a_mean(cls, given: Any) -> Any:
+        return shorthand(given, "mean")
+
+    @model_validator(mode="after")
+    def _spread_fits_shape(self) -> Self:
+        if self.cv is not None and self.cv != {"exponential": 1, "fixed": 0}.get(self.shape, self.cv):
+            raise ValueError(f"the {self.shape} shape sets its own spread. Remove cv or shape.")
+        return self
+
+
+NO_TIME = Duration.model_construct(mean=0.0, cv=None, shape="fixed")
+
+
+class Recurring(Keys):
+    every: Period  # mean time from the end of one to the start of the next
+    lasts: Duration
+
+    @property
+    def share(self) -> float:
+        return self.lasts.mean / (self.every + self.lasts.mean)
+
+
+class Occasional(Keys):
+    chance: Chance
+    lasts: Duration
+
+
+class Window(Keys):
+    start: Minutes
+    end: Minutes
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_a_pair(cls, given: Any) -> Any:
+        return {"start": given[0], "end": given[1]} if isinstance(given, list | tuple) and len(given) == 2 else given
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.end < self.start:
+            raise ValueError(f"it ends at {self.end:g}, before it starts at {self.start:g}. Swap them.")
+        return self

@@ -1,0 +1,170 @@
+"""Allocates a mine's state and drives the engine, stepping in whenever it needs Python."""
+
+import math
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from haulwise.errors import InputError
+from haulwise.haulage.dispatchers.contract import Rule
+from haulwise.haulage.engine import play as engine
+from haulwise.haulage.engine import state
+from haulwise.haulage.engine.state import Log, Simulation
+from haulwise.haulage.layout import Layout
+from haulwise.haulage.mine import NOBODY, NOWHERE
+from haulwise.haulage.picture import Report, blank_picture, blank_request, make_room
+from haulwise.kernel.agenda import empty_agenda
+from haulwise.kernel.snapshot import snapshot_of
+
+MAX_LOG = 20_000_000  # entries
+
+
+def blank_log(entries: int = 0, reports: int = 0, decisions: int = 0) -> Log:
+    tables = state.Entry.table(entries), Report.table(reports), state.Decision.table(decisions)
+    return Log(on=entries > 0, to=NOWHERE, entries=tables[0], reports=tables[1], decisions=tables[2])
+
+
+def blank_simulation(layout: Layout, rule: Rule, log: Log) -> Simulation:
+    mine, model = layout.mine, layout.model
+    trucks, stations = len(mine.trucks), len(mine.stations)
+    fleets, absences = mine.trucks.fleet, mine.trucks.first_absence
+    return Simulation(
+        mine=mine,
+        model=model,
+        picture=blank_picture(mine, rule.window),
+        request=blank_request(mine),
+        dispatcher=rule.started(),
+        agenda=empty_agenda(trucks + stations),
+        log=log,
+        warm_up=mine.warm_up,
+        end=mine.horizon,
+        dispatch_outage=model.site.first_dispatch_outage,
+        trucks=state.Truck.table(
+            trucks,
+            index=np.arange(trucks),
+            fleet=fleets,
+            station=NOBODY,
+            place=layout.starts,
+            face=NOBODY,
+            boundary=-math.inf,
+            halt=mine.trucks.first_halt,
+            absence=absences,
+            outage=layout.first_outages,
+            away_at=np.minimum(mine.stops.start[absences], model.stops.start[list(layout.first_outages)]),
+            identity=(fleets << 32) + np.arange(trucks) - np.searchsorted(fleets, fleets) + 1,
+        ),
+        stations=state.Station.table(
+            stations,
+            index=np.arange(stations),
+            stop=mine.stations.first_stop,
+            outage=model.stations.first_outage,
+            posting=mine.stations.first_posting,
+        ),
+        roads=state.Road.table(len(model.segments) * _shares_roads(layout), last_exit=-math.inf, lane_user=NOBODY),
+        scores=np.zeros(stations),
+        drift=np.ones(len(model.site.drift)),
+        streams=np.zeros(state.PURPOSES),
+        in_flight=Report.table(1 << (4 * (trucks + stations)).bit_length()),
+        serials=np.zeros(trucks + stations),
+        sent_at=np.zeros((trucks + stations, state.REMEMBERED_REPORTS)),
+        unseen_since=np.full(trucks + stations, math.inf),
+        feed=state.Feed.table(64 * stations * mine.stations.blend_window.any()),
+        blend=np.zeros((stations, mine.grades.shape[1] + 1)),
+        tallies=state.Tally.table(1),
+        material_tonnes=np.zeros(len(mine.material_names)),
+        trace=np.zeros(len(layout.trace_edges) - 1),
+    )
+
+
+def _shares_roads(layout: Layout) -> bool:
+    segments = layout.model.segments
+    return bool(segments.bunches.any() or (segments.lane != NOBODY).any())
+
+
+class Simulator:
+    """One mine under one dispatcher. Each thread needs its own."""
+
+    def __init__(self, layout: Layout, rule: Rule, log: Log | None = None) -> None:
+        self.rule = rule
+        sim = self.sim = blank_simulation(layout, rule, log or blank_log())
+        # A ring is emptied by its counts alone, and may be swapped for a larger one.
+        rings = [sim.in_flight, sim.feed, sim.picture.orders, sim.sent_at]
+        self.blank = snapshot_of(sim, sim.picture, sim.agenda, sim.dispatcher.memory, but=rings)
+
+    def begin(self, seed: int, runs: range) -> engine.Runs:
+        """Room for the tallies of these runs, ready for `resume`."""
+        sim, rows = self.sim, len(runs)
+        return engine.Runs(
+            sim=sim,
+            blank=self.blank,
+            seed=seed,
+            first=runs.start,
+            tallies=state.Tally.table(rows),
+            stations=state.StationTally.table(rows * len(sim.stations)),
+            material_tonnes=np.zeros((rows, len(sim.material_tonnes))),
+            trace=np.zeros((rows, len(sim.trace))),
+        )
+
+    def resume(self, runs: engine.Runs) -> bool:
+        """Play on until the runs are done, or until a request needs `sim.scores` from Python, which gives True."""
+        while (reason := engine.play(runs)) > engine.NEEDS_SCORES:
+            self.attend(reason)
+        return reason == engine.NEEDS_SCORES
+
+    def attend(self, reason: int) -> None:
+        sim = self.sim
+        if reason == engine.NEEDS_PLAN and self.rule.planner:
+            self.rule.planner(sim.picture)
+            sim.picture.plan_due = False
+        elif reason == engine.NEEDS_ROOM:
+            make_room(sim.picture)
+            if sim.cramped:
+                sim.in_flight, sim.feed, sim.cramped = np.tile(sim.in_flight, 2), np.tile(sim.feed, 2), False  # type: ignore[assignment]
+        else:
+            raise InputError(
+                "it chose none of request.candidates, or scored one as NaN. "
+                "Return a candidate, or give at least one a finite score."
+            )
+
+    def play(self, seed: int, runs: range) -> engine.Runs:
+        sim, played = self.sim, self.begin(seed, runs)
+        arguments = sim.picture, sim.mine, sim.request, sim.dispatcher.params, sim.dispatcher.memory, sim.scores
+        with self._blaming_the_dispatcher():
+            while self.resume(played):
+                self.rule.score(*arguments)
+        return played
+
+    @contextmanager
+    def _blaming_the_dispatcher(self) -> Iterator[None]:
+        try:
+            yield
+        except (Exception, SystemExit) as error:
+            if not self.rule.own:
+                raise
+            ours = str(Path(__file__).parent)
+            frames = [each for each in traceback.extract_tb(error.__traceback__) if not each.filename.startswith(ours)]
+            where = f" ({frames[0].filename}, line {frames[0].lineno})" if frames else ""
+            problem = error if isinstance(error, InputError) else f"it raised {type(error).__name__}: {error}{where}"
+            truck = self.sim.mine.truck_names[self.sim.request.truck]
+            raise InputError(
+                f"policy {self.rule.label}, asked by {truck} at minute {self.sim.now:.1f}: {problem}"
+            ) from error
+
+
+def logged_run(layout: Layout, rule: Rule, seed: int, run: int = 0) -> Log:
+    """One run's events, reports and decisions."""
+    log = blank_log(50_000, 10_000, 5000)
+    while True:
+        Simulator(layout, rule, log).play(seed, range(run, run + 1))
+        counts = log.entry_count, log.report_count, log.decision_count
+        if counts[0] <= len(log.entries) and counts[1] <= len(log.reports) and counts[2] <= len(log.decisions):
+            break
+        if counts[0] > MAX_LOG:
+            raise InputError(f"The run has {counts[0]:,} events, and a log holds {MAX_LOG:,}. Shorten the run.")
+        log = blank_log(*(count + count // 10 for count in counts))
+    for name, count in zip(("entries", "reports", "decisions"), counts, strict=True):
+        setattr(log, name, getattr(log, name)[:count])
+    return log
