@@ -35,6 +35,11 @@ class Column:
     synonyms: Sequence[str] = ()  # other headings, the likeliest first
     required: bool = True  # both the heading and, unless the reading is lenient, each of its cells
     units: Mapping[str, float] = field(default_factory=dict)  # a unit stated in the heading or cells is converted
+    by_own_name: bool = True  # whether `name` is a heading too
+
+    @property
+    def headings(self) -> Sequence[str]:
+        return (self.name, *self.synonyms) if self.by_own_name else self.synonyms
 
 
 @dataclass(frozen=True)
@@ -47,7 +52,7 @@ class Spelling:
     option: str = "--{key} {value}"  # how the user gives one, for messages; in a scenario, '{key} = "{value}"'
 
     def how(self, key: str, *values: str) -> str:
-        return " or ".join(self.option.format(key=key, value=value) for value in values)
+        return " or ".join(dict.fromkeys(self.option.format(key=key, value=value) for value in values))
 
 
 class Found(NamedTuple):
@@ -76,7 +81,7 @@ def match_headings(headings: Sequence[str], columns: Sequence[Column]) -> dict[s
     matched: dict[str, list[Found]] = {}
     taken: set[int] = set()
     for column in columns:
-        for name in map(fold, (column.name, *column.synonyms)):
+        for name in map(fold, column.headings):
             # A unit may also trail the name with no brackets, as in payload_kg.
             found = [each._replace(unit=unit) for unit in column.units for each in by_name.get(name + unit, ())]
             found = found or by_name.get(name, [])

@@ -19,12 +19,16 @@ from haulwise.tables.cells import Cells
 from haulwise.tables.columns import Column, Found, Kind, Spelling, fold, match_headings
 from haulwise.tables.sheets import Sheet, open_sheets, sheet_names
 
-__all__ = ["Column", "Spelling", "Table", "read_table", "sheet_names"]
+__all__ = ["Column", "MissingColumns", "Spelling", "Table", "read_table", "sheet_names"]
 
 _EMPTY = r"(?i)^(|-+|=+|—|–|n/a|nan|nat|null|<na>|\\N|#[a-z/0]+[!?]|#n/a)$"
 _NO_VALUE = r"(?i)^(na|none|nil|\?|\.)$"  # could be a name, but not a number
 _TOTAL = r"(?i)^(grand |sub-?)?(totals?|totales|sum)( general)?:?$"
 _EXPECTED = {"number": "a number", "percent": "a number", "flag": "yes or no", "time": "a date and time"}
+
+
+class MissingColumns(InputError):
+    """The file is not the kind of table that was wanted."""
 
 
 @dataclass(frozen=True)
@@ -106,9 +110,9 @@ def _find_header(
 
 
 def _missing(where: str, missing: Sequence[Column], header: Sequence[str]) -> InputError:
-    wanted = "; ".join(" or ".join([column.name, *column.synonyms][:4]) for column in missing)
+    wanted = "; ".join(" or ".join(column.headings[:4]) for column in missing)
     seen = f" Its headings are {', '.join(heading[:40] for heading in header[:40] if heading)}." if header else ""
-    return InputError(f"{where} has no column for: {wanted}. Add it, or rename the one that holds it.{seen}")
+    return MissingColumns(f"{where} has no column for: {wanted}. Add it, or rename the one that holds it.{seen}")
 
 
 def _cells_below(
