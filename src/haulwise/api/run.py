@@ -63,4 +63,4 @@ def _rostered(document: Document, roster: Path) -> Document:
 
     if document.kind != "haulage":
         raise InputError(f"A roster is for haulage, and {document.origin} is a {document.kind} scenario.")
-    return replace(document, contents=apply_roster(dict(document.contents), roster))
+    return replace(document, contents=apply_roster(dict(document.contents), roster, document.folder))

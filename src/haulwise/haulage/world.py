@@ -29,7 +29,8 @@ PYTHON_SLOWER = 200
 
 
 def default_policies(scenario: HaulageScenario) -> Sequence[str]:
-    return ["static", "stale", "corrected"]
+    # Gains are quoted against the first, which should be today's practice where that is known.
+    return ["as-operated"] * bool(scenario.as_operated) + ["static", "stale", "corrected"]
 
 
 def _work(scenario: HaulageScenario, policy: Policy) -> float:

@@ -16,6 +16,7 @@ BUILT_IN = {
     "mix": ("mix", "Draws a shovel at random with fixed shares, given or tuned. It ignores queues."),
     "stale": ("stale", "Picks the earliest expected start, trusting the late picture as it is."),
     "corrected": ("corrected", "The stale rule, with its own recent orders added to the picture."),
+    "as-operated": ("as_operated", "Behaves like the mine's own dispatching, in a scenario fitted by calibrate."),
 }
 
 

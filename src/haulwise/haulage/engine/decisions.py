@@ -139,6 +139,8 @@ def follow(sim: Simulation, station: int, asked: bool) -> None:
             start_waiting(sim, here, truck)
             return
         leave_queue(sim, here, truck)
+    elif not request.needs_dump:
+        truck.assigned = sim.now
     record_order(sim.picture, sim.mine, request, station)
     truck.station = station
     if approval.mean > 0 and asked and not (request.redirect or request.needs_dump or sim.opening):

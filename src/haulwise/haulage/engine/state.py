@@ -44,6 +44,7 @@ class Truck(Record):
     away_at: float  # the start of whichever absence or outage is next
     fails_at: float
     refuel_at: float
+    assigned: float  # when it was first sent for this load
     departed: float
     last_dump: float
     identity: int  # keys its streams, and stays the same when another fleet grows
@@ -55,6 +56,7 @@ class StationTally(Record):
     loads: int
     tonnes: float  # dumped at it, or dumped from it
     queue: float  # truck minutes
+    cycle: float  # from assignment to dump, of the loads dumped from it
     minutes: Annotated[Floats, 4]  # in each state
     fed: float  # minutes with any feed in the blend window
     in_spec: float

@@ -44,6 +44,7 @@ def finish_dumping(sim: Simulation, truck: Truck) -> None:
         dump.tally.loads += 1
         dump.tally.tonnes += truck.tonnes
         sim.stations[truck.shovel].tally.tonnes += truck.tonnes
+        sim.stations[truck.shovel].tally.cycle += sim.now - truck.assigned
         sim.material_tonnes[sim.mine.faces[truck.face].material] += truck.tonnes
         sim.trace[min(int((sim.now - sim.warm_up) / sim.model.site.trace_step), len(sim.trace) - 1)] += truck.tonnes
     if sim.mine.stations[dump.index].blend_window > 0:

@@ -74,13 +74,15 @@ class Calendar:
         count = 0
         for k, stop in enumerate(scenario.stops, start=1):
             starts = np.arange(stop.start, horizon, stop.every).tolist() if stop.every else [stop.start]
-            if (count := count + len(starts)) > MAX_STOPS:
+            concerned = (
+                range(trucks + len(scenario.shovels)) if stop.of is None else units.named(stop.of, f"stops[{k}]")
+            )
+            if (count := count + len(starts) * (len(concerned) if stop.stagger else 1)) > MAX_STOPS:
                 raise ValueError(f"the calendar has over {MAX_STOPS:,} stops. Shorten the run.")
             if spans := [(start, start + stop.lasts, slots.BY_NAME[stop.kind]) for start in starts]:
-                for unit in (
-                    range(trucks + len(scenario.shovels)) if stop.of is None else units.named(stop.of, f"stops[{k}]")
-                ):
-                    planned[unit].append(spans)
+                for turn, unit in enumerate(concerned):
+                    later = stop.stagger * ((turn + 0.5) / len(concerned) - 0.5)
+                    planned[unit].append([(start, end + later, slot) for start, end, slot in spans] if later else spans)
         for shovel, postings in enumerate(units.postings):
             if moves := [(each.start, each.start + each.move, slots.OFF) for each in postings if each.move]:
                 planned[trucks + shovel].append(moves)

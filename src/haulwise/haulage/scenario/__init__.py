@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 
 from haulwise.contract.schema import Scenario
 from haulwise.errors import suggest
+from haulwise.haulage.scenario.calibration import Calibration, Habits
 from haulwise.haulage.scenario.equipment import MAX_TRUCKS, Dump, Fleet, Ore, Shovel
 from haulwise.haulage.scenario.geography import Roads, Route, Traffic
 from haulwise.haulage.scenario.operations import Dispatch, Drift, Outage, Shift, Stop, Telemetry, Weather
@@ -41,6 +42,8 @@ class HaulageScenario(Scenario):
     outages: list[Outage] = Field(default_factory=list, max_length=20_000)
     weather: list[Weather] = Field(default_factory=list, max_length=2000)
     drift: Drift = Field(default_factory=Drift)
+    as_operated: Habits | None = None
+    calibration: Calibration | None = None
 
     @model_validator(mode="before")
     @classmethod

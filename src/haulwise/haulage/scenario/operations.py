@@ -51,10 +51,11 @@ class Outage(Window):
 
 
 class Stop(Keys):
-    kind: Literal["shift_change", "meal", "blast", "maintenance"]
+    kind: Literal["shift_change", "meal", "blast", "maintenance", "off"]
     of: Names | None = None  # every truck and shovel, unless given
     start: Minutes
     lasts: Minutes
+    stagger: Minutes = 0  # the units come back one by one over this long, and `lasts` is their mean
     every: Annotated[float, Field(ge=10)] | None = None
 
 

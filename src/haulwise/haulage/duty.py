@@ -1,0 +1,17 @@
+"""One line of a roster."""
+
+from typing import NamedTuple
+
+
+class Duty(NamedTuple):
+    unit: str
+    status: str  # "works" or "down"; or "route", which only gives distances
+    start: float  # minutes into the run
+    end: float
+    face: str | None = None
+    dump: str | None = None
+    share: float | None = None  # of the shovel's loads in this time
+    trucks: float | None = None  # how many of a fleet
+    full_distance: float | None = None  # metres from the face to the dump
+    empty_distance: float | None = None  # and back
+    like: str | None = None  # the fleet, shovel or dump that a new unit resembles

@@ -1,0 +1,147 @@
+"""Reads a roster file: which units work when, their downtime, and each shovel's faces and destinations."""
+
+import math
+import re
+from collections.abc import Collection, Mapping
+from datetime import datetime, time, timedelta
+from pathlib import Path
+from typing import Any
+
+from haulwise.contract.schema import validated
+from haulwise.errors import InputError, suggest
+from haulwise.haulage.duty import Duty
+from haulwise.haulage.rostering import rostered
+from haulwise.haulage.scenario import HaulageScenario
+from haulwise.tables.columns import METRES, Column, Spelling, fold
+from haulwise.tables.read import Table, read_table
+
+DAY = 24 * 60
+LONGEST = 92 * DAY
+MAX_ROWS = 20_000
+_STATUS = {"": "works", "work": "works", "working": "works", "maintenance": "down", "off": "down"}
+_SPELLING = Spelling(option="it right: UTF-8, one sheet, dates like 2025-03-14 08:00 and numbers like 1234.5")
+_TIME_OF_DAY = re.compile(r"(?:1899-12-3[01] )?([01]?\d|2[0-4]):([0-5]\d)(?::00)?")
+
+
+def _columns(times: Any) -> list[Column]:
+    return [
+        Column("unit", synonyms=["equipment", "machine"], required=False),
+        *(Column(name, required=False) for name in ("status", "face", "like")),
+        Column("dump", synonyms=["destination"], required=False),
+        Column("start", times, ["from"], required=False),
+        Column("end", times, ["to", "until"], required=False),
+        *(Column(name, "number", required=False) for name in ("count", "share")),
+        Column("full_distance", "number", ["distance", "full"], required=False, units=METRES),
+        Column("empty_distance", "number", ["empty"], required=False, units=METRES),
+    ]
+
+
+def apply_roster(document: dict[str, Any], roster: Path, folder: Path = Path()) -> dict[str, Any]:
+    """The scenario as it would be worked under the roster. `folder` is where the files that it names are."""
+    scenario = validated(HaulageScenario, document, "the scenario", folder)
+    table = read_table(roster, _columns("text"), spelling=_SPELLING)
+    if "unit" not in table.headings or not 0 < table.rows.height <= MAX_ROWS:
+        raise InputError(f"{roster} needs a column headed unit, and from 1 to {MAX_ROWS:,} rows below it.")
+    windows = _windows(table, roster, scenario)
+    names = _Names(scenario, table)
+    duties = [_duty(row, window, names) for row, window in zip(table.rows.iter_rows(named=True), windows, strict=True)]
+    last = max((duty.end for duty in duties if duty.end < math.inf), default=scenario.shift.horizon)
+    if last > LONGEST:
+        raise InputError(f"{roster} spans {last / DAY:,.0f} days, and the most is {LONGEST // DAY}. Check its dates.")
+    try:
+        worked = rostered(document, scenario, duties)
+    except ValueError as error:
+        raise InputError(f"{roster}: {error}") from None
+    shifts = math.ceil(last / scenario.shift.length)
+    return worked | {"shift": {"length": scenario.shift.length, "count": max(shifts, 1)}}
+
+
+def _windows(table: Table, path: Path, scenario: HaulageScenario) -> list[tuple[float, float]]:
+    """Each row's start and end, in minutes since the start of the roster's first shift."""
+    cells = table.rows.select("start", "end").rows()
+    given = [cell for pair in cells for cell in pair if cell is not None]
+    by_clock = all(_TIME_OF_DAY.fullmatch(cell) for cell in given)
+    if by_clock:
+        spans = [[cell and _minute_of_day(cell) for cell in pair] for pair in cells]
+        midnight = datetime.min
+    else:
+        dated = read_table(path, _columns("time"), spelling=_SPELLING).rows.select("start", "end").rows()
+        midnight = datetime.combine(min(cell for pair in dated for cell in pair if cell), time())
+        spans = [[cell and (cell - midnight) / timedelta(minutes=1) for cell in pair] for pair in dated]
+    starts = [minute for pair in spans for minute in pair if minute is not None]
+    first = (starts[0] if by_clock else min(starts)) if starts else 0
+    if scenario.calibration:
+        usual = scenario.calibration.first_shift
+        first -= (first - usual.hour * 60 - usual.minute) % scenario.shift.length
+    elif by_clock and starts and max(starts) - min(starts) <= scenario.shift.length:
+        first = min(starts)
+    windows = []
+    for row, (start, end) in zip(table.rows["row"], spans, strict=True):
+        start, end = 0 if start is None else start - first, math.inf if end is None else end - first
+        if by_clock:  # a night shift runs past midnight
+            start, end = start % DAY, end if end == math.inf else end % DAY or DAY
+        if end <= start:
+            raise table.error(row, "it ends no later than it starts. Correct it, or write the dates too.")
+        windows.append((start, end))
+    return windows
+
+
+def _minute_of_day(cell: str) -> int:
+    hour, minute = _TIME_OF_DAY.fullmatch(cell).groups()  # type: ignore[union-attr]
+    return int(hour) * 60 + int(minute)
+
+
+class _Names:
+    """The scenario's own spelling of what a roster names."""
+
+    def __init__(self, scenario: HaulageScenario, table: Table) -> None:
+        self.scenario, self.table = scenario, table
+        self.models = [*scenario.fleets, *scenario.shovels, *scenario.dumps]
+        added = table.rows.filter(table.rows["like"].is_not_null())["unit"].drop_nulls()
+        self.units = [*added, *scenario.layout.mine.truck_names, *self.models]
+        library = scenario.calibration.routes if scenario.calibration else {}
+        measured = table.rows.filter(table.rows["full_distance"].is_not_null())
+        self.faces = [*measured["face"].drop_nulls(), *scenario.shovels, *scenario.faces]
+        self.faces += [face for routes in library.values() for face in routes]
+        self.faces += [face for routes in scenario.routes.values() for face in routes]
+        self.dumps = [*added, *measured["dump"].drop_nulls(), *scenario.dumps]
+        self._folded: dict[int, Mapping[str, str]] = {}
+
+    def find(self, row: Mapping[str, Any], column: str, known: Collection[str], remedy: str) -> str | None:
+        if (name := row[column]) is None:
+            return None
+        if id(known) not in self._folded:
+            self._folded[id(known)] = {each.casefold(): each for each in known}
+        if found := self._folded[id(known)].get(name.casefold()):
+            return found
+        raise self.table.error(row["row"], f"the scenario has no {name}. {suggest(name, known)} {remedy}".strip())
+
+
+def _duty(row: Mapping[str, Any], window: tuple[float, float], names: _Names) -> Duty:
+    def refuse(problem: str) -> InputError:
+        return names.table.error(row["row"], problem)
+
+    status = _STATUS.get(fold(row["status"] or ""), fold(row["status"] or ""))
+    if status not in ("works", "down", "route"):
+        raise refuse(f"the status is works, down or route, not {row['status']}.")
+    new_place = "If it is new, give its full_distance."
+    duty = Duty(
+        names.find(row, "unit", names.units, "If it is new, say in a column headed like what it resembles.") or "",
+        status,
+        *window,
+        face=names.find(row, "face", names.faces, new_place),
+        dump=names.find(row, "dump", names.dumps, new_place),
+        like=names.find(row, "like", names.models, ""),
+        trucks=row["count"],
+        **{key: row[key] for key in ("share", "full_distance", "empty_distance")},
+    )
+    if not (duty.face and duty.dump if status == "route" else duty.unit):
+        raise refuse("a route needs a face and a dump." if status == "route" else "the unit is empty. Fill it in.")
+    if duty.trucks is not None and (duty.unit not in names.scenario.fleets or duty.trucks not in range(5001)):
+        raise refuse("count is a whole number of trucks, in a row whose unit is a fleet.")
+    if duty.share is not None and duty.share < 0:
+        raise refuse("the share is negative.")
+    for key in ("full_distance", "empty_distance"):
+        if row[key] is not None and not 20 <= row[key] <= 300_000:
+            raise refuse(f"{key} is {row[key]:g} m. For kilometres, head the column {key} (km).")
+    return duty

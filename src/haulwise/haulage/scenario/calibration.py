@@ -1,0 +1,51 @@
+"""The keys that `haulwise calibrate` adds to a scenario."""
+
+from typing import Annotated, Any
+
+from pydantic import Field, NaiveDatetime
+
+from haulwise.contract.schema import Keys
+from haulwise.haulage.scenario.quantities import Amount, Minutes
+
+Weight = Annotated[float, Field(ge=-1000, le=1000)]
+
+
+class Habits(Keys):
+    """How the mine's own dispatching picks a shovel. Each weight is in log odds."""
+
+    travel: Weight = 0.1  # against each minute of driving to it
+    backlog: Weight = 0.1  # against each minute of loading already sent to it
+    loyalty: Weight = 0  # for the one that the truck last loaded at
+    liking: dict[str, Weight] = Field(default_factory=dict)  # for each shovel
+
+
+class ByDistance(Keys):
+    fixed: Minutes = 0
+    per_km: Minutes
+
+
+class FaceRoute(Keys):
+    empty: Minutes | None = None
+    full: Minutes | None = None
+
+
+class Calibration(Keys):
+    """What rosters and validation need to know of the period that was fitted. A plain run uses none of it."""
+
+    first_shift: NaiveDatetime
+    last_shift: NaiveDatetime
+    shifts: int = Field(ge=1)
+    timezone: str | None = None
+    loads_per_shift: Amount
+    loads_per_truck_hour: Amount  # net of downtime
+    loads_per_rostered_hour: Amount  # downtime included
+    load_to_load: Minutes  # of a truck that is not down
+    truck_gap: Minutes = 120  # between loads, beyond which a truck was down
+    approach: Minutes  # for which a truck has been at work before its first load
+    stops_in_cycle: Amount = 0  # the share of downtime that the mine records between assignment and dump
+    crushers: list[str] = Field(default_factory=list)
+    # What is left of a crusher's blockages when a roster gives its long outages; {} for none.
+    short_blockages: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    empty_by_distance: ByDistance | None = None
+    full_by_distance: ByDistance | None = None
+    routes: dict[str, dict[str, FaceRoute]] = Field(default_factory=dict)  # by dump and face
