@@ -1,0 +1,131 @@
+"""Fits a haulage scenario to a mine's own exports, or to its dashboard's averages."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from haulwise.contract.figures import Grid
+from haulwise.errors import InputError
+from haulwise.tables.files import replacing
+from haulwise.tables.jsonable import jsonable
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Files = str | Path | Sequence[str | Path]
+
+
+@dataclass(frozen=True, repr=False)
+class Calibration:
+    scenario: dict[str, Any]  # which `run` and `validate` take as it is
+    answer: str
+    notes: Sequence[str]
+    figures: Mapping[str, Any]
+    grids: Sequence[Grid]
+    set_aside: "pl.DataFrame | None" = field(default=None)  # the rows, with their files, numbers and reasons
+
+    def __repr__(self) -> str:
+        return f"<Calibration: {self.answer}>"
+
+    @property
+    def text(self) -> str:
+        """The scenario as commented TOML."""
+        from haulwise.fms.fit.text import scenario_text
+
+        units = "Times are minutes and masses are tonnes."
+        return scenario_text(self.scenario, [self.answer, units, *self.notes], explain="calibration" in self.scenario)
+
+    def write(self, path: str | Path) -> None:
+        with replacing(path) as draft:
+            draft.write_text(self.text, encoding="utf-8")
+
+    def write_set_aside(self, path: str | Path) -> None:
+        from haulwise.tables.write import write_table
+
+        if self.set_aside is None:
+            raise InputError("A calibration to averages has no rows to set aside.")
+        write_table(self.set_aside, path, sheet="Set aside")
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return jsonable({**self.figures, "answer": self.answer, "notes": self.notes})
+
+
+def paths_of(files: Files) -> list[Path]:
+    paths = [Path(files)] if isinstance(files, str | Path) else [Path(file) for file in files]
+    if not paths:
+        raise InputError("Give at least one export.")
+    return paths
+
+
+def calibrate(
+    exports: Files,
+    out: str | Path | None = None,
+    *,
+    name: str | None = None,
+    mapping: str | Path | None = None,
+    **reading: Any,
+) -> Calibration:
+    """Fit a scenario, and write it to `out` if that is given.
+
+    exports: cycle files, with any delay, road and location files among them. Or one TOML file of dashboard averages.
+    mapping: a TOML file that names columns, units and delay codes.
+    reading: any key of a mapping file, such as dates="day-first" or time_unit="s".
+    """
+    paths = paths_of(exports)
+    if out is not None:
+        from haulwise.tables.files import check_output
+
+        check_output(out, [".toml"])
+        if Path(out).resolve() in [Path(each).resolve() for each in (*paths, mapping) if each]:
+            raise InputError(f"{out} is one of the files to read. Give the scenario another name.")
+    name = name or (Path(out).stem if out else "Calibrated mine")
+    averages = len(paths) == 1 and paths[0].suffix.lower() == ".toml"
+    result = _from_averages(paths[0], name) if averages else _from_exports(paths, name, mapping, reading)
+    if out is not None:
+        result.write(out)
+    return result
+
+
+def _from_exports(paths: Sequence[Path], name: str, mapping: str | Path | None, reading: dict[str, Any]) -> Calibration:
+    from haulwise.fms.export import read_export
+    from haulwise.fms.mapping import read_mapping
+
+    site = read_mapping(mapping, **reading)
+    export = read_export(paths, site)
+    from haulwise.fms.calibration import fit_scenario  # the engine loads only once the files have proved good
+
+    document, notes = fit_scenario(export, site.delays, name)
+    cycles, record = export.cycles, document["calibration"]
+    reasons = dict(export.set_aside["reason"].value_counts().sort("count", "reason", descending=True).rows())
+    figures = {
+        "rows_read": export.rows_read,
+        "rows_used": cycles.height,
+        "set_aside": reasons,
+        **{f"{kind}s": cycles[kind].n_unique() for kind in ("truck", "shovel", "face", "dump", "fleet")},
+        "mean_payload": round(cycles["payload"].mean(), 1),  # type: ignore[arg-type]
+        "shifts": export.shifts.height,
+        "loads_per_shift": record["loads_per_shift"],
+        "columns": [{"heading": heading, "read_as": role, "unit": unit} for heading, role, unit in export.readings],
+        "assumed": export.assumed,
+        "incomplete": export.doubts,
+    }
+    answer = (
+        f"Fitted to {cycles.height:,} loads by {figures['trucks']} trucks and {figures['shovels']} shovels, in "
+        f"{export.shifts.height:,} shifts from {record['first_shift']:%Y-%m-%d} to {record['last_shift']:%Y-%m-%d}."
+    )
+    rows = [["Used", f"{cycles.height:,}"], *([f"Set aside: {reason}", f"{n:,}"] for reason, n in reasons.items())]
+    grids = [
+        Grid("How the columns were read", ["Heading", "Read as", "Unit"], export.readings, labels=3),
+        Grid(f"What became of the {export.rows_read:,} rows", ["", "Rows"], rows),
+    ]
+    notes = [f"The mine works {export.rota}, {export.rota.basis}.", *export.assumed, *notes, *export.doubts]
+    return Calibration(document, answer, notes, figures, grids, export.set_aside)
+
+
+def _from_averages(path: Path, name: str) -> Calibration:
+    from haulwise.fms.dashboard import fit_dashboard
+
+    fit = fit_dashboard(path, name)
+    return Calibration(fit.document, fit.answer, fit.notes, {"averages": fit.averages}, [fit.grid])

@@ -1,0 +1,57 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from haulwise.cli import options, reading, terminal
+
+Exports = Annotated[
+    list[Path],
+    Argument(metavar="EXPORT...", help="Cycles, with any delay, road and location files; or a TOML file of averages."),
+]
+Beside = Annotated[Path | None, Option(metavar="FILE", help="The same as listing it among the exports.")]
+
+
+def command(
+    exports: Exports,
+    out: Annotated[Path | None, Option("--out", "-o", metavar="FILE.toml", help="Where to write the scenario.")] = None,
+    name: Annotated[str | None, Option("--name", metavar="TEXT", help="The mine's name in reports.")] = None,
+    set_aside: Annotated[Path | None, Option(metavar="FILE", help="Save the rows that were set aside.")] = None,
+    as_json: options.Json = False,
+    delays: Beside = None,
+    roads: Beside = None,
+    locations: Beside = None,
+    mapping: reading.Mapping = None,
+    dates: reading.Dates = None,
+    decimal: reading.Decimal = None,
+    encoding: reading.Encoding = None,
+    sheet: reading.Sheet = None,
+    time_unit: reading.TimeUnit = None,
+    payload_unit: reading.PayloadUnit = None,
+    distance_unit: reading.DistanceUnit = None,
+    timezone: reading.Timezone = None,
+    shift_start: reading.ShiftStart = None,
+    shift_hours: reading.ShiftHours = None,
+) -> None:
+    """Fit a haulage scenario to fleet-management exports."""
+    files = [*exports, *filter(None, (delays, roads, locations))]
+    options.check_outputs(tables=(set_aside,))
+    reading.keep_inputs(files, set_aside)
+    from haulwise.api.calibrate import calibrate
+
+    result = calibrate(
+        files, out, name=name, mapping=mapping, dates=dates, decimal=decimal, encoding=encoding, sheet=sheet,
+        time_unit=time_unit, payload_unit=payload_unit, distance_unit=distance_unit, timezone=timezone,
+        shift_start=shift_start, shift_hours=shift_hours,
+    )  # fmt: skip
+    if set_aside:
+        result.write_set_aside(set_aside)
+    if as_json:
+        terminal.print_json(result.to_dict())
+    else:
+        for grid in result.grids:
+            terminal.print_grid(grid)
+        terminal.say("", result.answer, bold=True)
+        terminal.say(*result.notes, *["Nothing was saved. Add -o my-mine.toml to keep the scenario."] * (out is None))
+    for path in filter(None, (out, set_aside)):
+        terminal.wrote(path)

@@ -1,0 +1,55 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from haulwise.cli import options, reading, terminal
+
+
+def command(
+    scenario: options.Scenario,
+    exports: Annotated[list[Path], Argument(metavar="EXPORT...", help="Cycles of a later period.")],
+    blind: Annotated[bool, Option("--blind", help="Withhold the downtime too, for a true forecast.")] = False,
+    rolling: Annotated[bool, Option("--rolling", help="Refit before each day, to the days before it.")] = False,
+    policy: Annotated[str | None, Option("--policy", "-p", metavar="NAME", help="Default: as-operated.")] = None,
+    runs: options.Runs = None,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    as_json: options.Json = False,
+    out: options.Out = None,
+    report: options.Report = None,
+    mapping: reading.Mapping = None,
+    dates: reading.Dates = None,
+    decimal: reading.Decimal = None,
+    encoding: reading.Encoding = None,
+    sheet: reading.Sheet = None,
+    time_unit: reading.TimeUnit = None,
+    payload_unit: reading.PayloadUnit = None,
+    distance_unit: reading.DistanceUnit = None,
+    timezone: reading.Timezone = None,
+    shift_start: reading.ShiftStart = None,
+    shift_hours: reading.ShiftHours = None,
+) -> None:
+    """Test a scenario against a period that it was not fitted to."""
+    options.check_outputs(tables=(out,), pages=(report,))
+    reading.keep_inputs(exports, out)
+    from haulwise.api.validate import validate
+    from haulwise.fms.validation_page import error_grid, shift_grid
+
+    with terminal.progress_bar("Predicting") as progress:
+        result = validate(
+            scenario, exports, blind=blind, rolling=rolling, policy=policy, runs=runs, seed=seed, jobs=jobs,
+            progress=progress, mapping=mapping, dates=dates, decimal=decimal, encoding=encoding, sheet=sheet,
+            time_unit=time_unit, payload_unit=payload_unit, distance_unit=distance_unit, timezone=timezone,
+            shift_start=shift_start, shift_hours=shift_hours,
+        )  # fmt: skip
+    for path, write in ((out, result.write), (report, result.report)):
+        if path:
+            write(path)
+            terminal.wrote(path)
+    if as_json:
+        return terminal.print_json(result.to_dict())
+    terminal.print_grid(shift_grid(result.checks))
+    terminal.print_grid(error_grid(result.summary))
+    terminal.say("", result.answer, bold=True)
+    terminal.say(*result.findings)

@@ -1,0 +1,1 @@
+"""From a fleet-management system's exports to a tested twin."""

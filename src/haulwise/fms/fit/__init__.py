@@ -1,0 +1,1 @@
+"""Estimates each part of a scenario from clean cycles."""

@@ -1,0 +1,176 @@
+"""Puts the fitted parts together as a scenario's document."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import polars as pl
+
+from haulwise.fms import delays as delay_file
+from haulwise.fms.export import Export
+from haulwise.fms.fit import calendar, fleets, stations
+from haulwise.fms.fit.choices import learn_habits
+from haulwise.fms.fit.drift import fit_drift
+from haulwise.fms.fit.figures import mean_of, present, recurring, rounded, total
+from haulwise.fms.fit.geography import Geography
+from haulwise.fms.holds import with_holds
+from haulwise.fms.spells import STATION_GAP, truck_gap_for, working_spells
+
+LOCKED = 0.85  # of trips that return to the same shovel, beyond which the mine works to a plan of locked trucks
+
+
+@dataclass
+class Period:
+    """An export with all that the fit derives from it."""
+
+    export: Export
+    delay_kinds: Mapping[str, str]
+    notes: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        export = self.export
+        self.length, self.truck_gap = export.rota.length, truck_gap_for(export.cycles)
+        starts = export.shifts.select("shift", "whole", begins="start")
+        self.cycles = with_holds(export.cycles, export.measured, self.truck_gap).join(
+            starts, on="shift", maintain_order="left"
+        )
+        self.spells = working_spells(export.cycles, self.truck_gap).join(starts, on="shift", maintain_order="left")
+        self.spans = (
+            self.spells.filter("whole")
+            .group_by("shift", "kind", "unit", maintain_order=True)
+            .agg(start=(pl.col("start") - pl.col("begins")).min(), end=(pl.col("end") - pl.col("begins")).max())
+        )
+        self.shifts = int(export.shifts["whole"].sum())
+        self.delays, notes = delay_file.read_delays(export, self.delay_kinds)
+        self.notes += notes
+
+    def downtime(self, kind: str) -> pl.DataFrame:
+        """The `unit`, `shift` and `minutes` of each long stop, less the time that the next load would have taken."""
+        spells = self.spells.filter(kind=kind)
+        usual = ((pl.col("end") - pl.col("start")).sum() / (pl.col("loads") - 1).sum().clip(1)).over("unit")
+        stops = spells.select("unit", "shift", usual=usual, minutes=pl.col("down") - usual).drop_nulls()
+        # A crusher that is seldom used goes an hour without a load by chance.
+        return stops.filter(pl.col("minutes") > (6 * pl.col("usual") if kind == "dump" else 0))
+
+    def minutes_worked(self, kind: str, unit: str) -> float:
+        spells = self.spells.filter(kind=kind, unit=unit)
+        return total(spells["end"] - spells["start"]) + total(spells["down"])
+
+    def recorded(self, unit: str, kinds: tuple[str, ...]) -> pl.Series:
+        """The lengths of a shovel's or crusher's stops in the delay file that are too short to show between loads."""
+        delays = self.delays.filter(pl.col("kind").is_in(kinds), unit=unit)
+        lengths = (delays["end"] - delays["start"]).alias("minutes")
+        return lengths.filter(lengths <= STATION_GAP)
+
+
+def draft_scenario(period: Period, name: str) -> dict[str, Any]:
+    fleet_keys, traffic, breaks = _trucks(period)
+    geography = Geography(period.cycles, period.export)
+    change = calendar.shift_change(period.spans.filter(kind="truck"), period.cycles, period.length, list(fleet_keys))
+    shovels, standby = _shovels(period, geography)
+    dumps, short_blockages = _dumps(period, geography)
+    habits = learn_habits(period.cycles, period.spells.filter(kind="shovel"), geography.empty_by_face())
+    period.notes += geography.notes
+    return present(
+        kind="haulage",
+        name=name,
+        cv=geography.cv,
+        shift={"length": period.length} | ({} if change else {"warm_up": 60}),
+        dispatch={"keep_dump_shares": True},
+        fleets=fleet_keys,
+        shovels=shovels,
+        dumps=dumps,
+        routes=geography.routes(),
+        places=geography.places() or None,
+        traffic=traffic or None,
+        drift=fit_drift(period.cycles, period.downtime("truck")) or None,
+        stops=[*change, *breaks, *standby] or None,
+        as_operated={key: round(getattr(habits, key), 4) for key in ("travel", "backlog", "loyalty")}
+        | {"liking": {shovel: round(liking, 2) for shovel, liking in habits.liking.items()}},
+        calibration=_record(period) | present(short_blockages=short_blockages or None) | geography.record(),
+    )
+
+
+def _trucks(period: Period) -> tuple[dict[str, Any], dict[str, Any], list[dict[str, Any]]]:
+    recorded = delay_file.within_cycles(period.delays, period.cycles)
+    recorded = recorded.filter(pl.col("kind").is_in(["breakdown", "refuel", "break"]))
+    recorded = recorded.join(period.export.shifts.select("shift", begins="start"), on="shift", maintain_order="left")
+    recorded = recorded.with_columns(into=(pl.col("start") - pl.col("begins")).clip(0))
+    period.cycles = delay_file.without_explained(period.cycles, recorded)
+    period.cycles, breaks = calendar.fit_breaks(period.cycles, recorded.filter(kind="break"), period.length)
+    traffic, downtime = fleets.fit_traffic(period.cycles), period.downtime("truck")
+    keys = {}
+    for (fleet,), loads in sorted(period.cycles.partition_by("fleet", as_dict=True).items()):
+        own = pl.col("unit").is_in(loads["truck"].unique().implode())
+        stops = pl.concat([downtime.filter(own)["minutes"], recorded.filter(own, kind="breakdown")["lasts"]])
+        keys[fleet] = fleets.fit_fleet(loads, period.cycles, traffic, stops)
+        keys[fleet]["count"] = max(1, round(period.spans.filter(own, kind="truck").height / period.shifts))
+        if (refuels := recorded.filter(own, kind="refuel")).height:
+            keys[fleet]["refuel"] = fleets.fit_refuelling(refuels, loads.n_unique(["truck", "shift"]))
+    return keys, traffic, [stop | {"of": list(keys)} for stop in breaks]
+
+
+def _shovels(period: Period, geography: Geography) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    cycles, downtime = period.cycles, period.downtime("shovel")
+    spans = period.spans.filter(kind="shovel")
+    # From the first load of a shift to its last, by any shovel.
+    open_for = total(spans.group_by("shift").agg(span=pl.col("end").max() - pl.col("start").min())["span"])
+    same = cycles.select((pl.col("shovel") == pl.col("shovel").shift()).filter("usual").mean()).item() or 0
+    keys, shares = {}, {}
+    for (name,), loads in sorted(cycles.partition_by("shovel", as_dict=True).items()):
+        own = spans.filter(unit=name)
+        worked = total(own["end"] - own["start"] + mean_of(loads["service"]) + 15)
+        shares[name] = min(worked / (open_for or 1), 1)
+        stops = pl.concat([downtime.filter(unit=name)["minutes"], period.recorded(name, ("breakdown",))])
+        minutes = period.minutes_worked("shovel", name)
+        at_work = max(minutes - total(downtime.filter(unit=name)["minutes"]), 0) + 60
+        if same > LOCKED:
+            plan = {"planned_trucks": rounded(total(loads.filter("usual")["interval"]) / at_work, 3)}
+        else:
+            plan = {"planned_share": rounded(60 * loads.height / at_work, 3)}
+        keys[name] = stations.fit_shovel(loads, cycles, period.export.measured) | plan
+        keys[name] |= present(
+            breakdown=recurring(stops, minutes),
+            material=loads["material"].drop_nulls().mode().min(),
+            dumps=geography.shares(name),
+        )
+    return keys, calendar.standby(shares, period.length)
+
+
+def _dumps(period: Period, geography: Geography) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Also gives the short blockages alone, of each crusher whose `blockage` includes long outages."""
+    keys, short, downtime = {}, {}, period.downtime("dump")
+    for (name,), loads in sorted(period.cycles.partition_by("dump", as_dict=True).items()):
+        if name in geography.dumps:
+            keys[name], blocked = stations.fit_dump(loads, period.cycles, period.export.measured)
+            if len(recorded := period.recorded(name, ("breakdown", "hold"))):
+                blocked = recorded
+            minutes = total(loads.group_by("shift").agg(span=pl.col("loaded").max() - pl.col("loaded").min())["span"])
+            if len(outages := downtime.filter(unit=name)["minutes"]):
+                short[name] = recurring(blocked, minutes - total(outages)) or {}
+            keys[name] |= present(blockage=recurring(pl.concat([blocked, outages]), minutes))
+    return keys, short
+
+
+def _record(period: Period) -> dict[str, Any]:
+    export, cycles = period.export, period.cycles
+    usual, trucks = cycles.filter("usual"), period.spells.filter(kind="truck")
+    cycle = mean_of(usual["interval"], 30)
+    working = total(trucks["end"] - trucks["start"]) + cycle * trucks.height
+    rostered = working + total(trucks["down"] - cycle)
+    long = cycles.filter(pl.col("interval") > period.truck_gap)
+    inside = total(long["dumped"] - long["assigned"] - mean_of(usual["dumped"] - usual["assigned"]))
+    return present(
+        first_shift=export.date(export.shifts["clock"][0]),
+        last_shift=export.date(export.shifts["clock"][-1]),
+        shifts=export.shifts.height,
+        timezone=export.timezone,
+        loads_per_shift=rounded(mean_of(export.shifts.filter("whole")["loads"])),
+        loads_per_truck_hour=rounded(60 * cycles.height / working),
+        loads_per_rostered_hour=rounded(60 * cycles.height / rostered),
+        load_to_load=rounded(cycle),
+        truck_gap=period.truck_gap,
+        approach=rounded(cycle / 2),
+        stops_in_cycle=round(min(max(inside / max(total(long["interval"] - cycle), 1), 0), 1), 2),
+        crushers=sorted(cycles.filter(dump_kind="crusher")["dump"].unique()),
+    )

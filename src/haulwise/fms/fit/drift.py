@@ -1,0 +1,38 @@
+"""How much whole shifts differ, beyond what their number of loads would explain."""
+
+import polars as pl
+
+from haulwise.fms.fit.figures import mean_of
+from haulwise.fms.holds import TIPPING
+
+
+def fit_drift(cycles: pl.DataFrame, stops: pl.DataFrame) -> dict[str, float]:
+    """`stops` has the `shift` and `minutes` of each long stop of a truck."""
+    times = cycles.select(
+        "shift",
+        travel=pl.col("empty") + pl.col("full"),
+        loading="service",
+        dumping=pl.sum_horizontal(TIPPING),
+        delays=pl.when("usual").then(pl.sum_horizontal("between", "enroute", "hauling", "at_sink")),
+    )
+    # Which routes and shovels a shift had is the roster's business, so their means are taken out.
+    usual = cycles.select(
+        travel=pl.col("empty").mean().over("shovel", "previous_dump") + pl.col("full").mean().over("shovel", "dump"),
+        loading=pl.col("service").mean().over("shovel"),
+        dumping=pl.sum_horizontal(TIPPING).mean().over("dump"),
+        delays=mean_of(times["delays"]),
+    )
+    drift = {kind: _spread(times["shift"], times[kind], usual[kind]) for kind in usual.columns}
+    drift["repairs"] = _spread(
+        stops["shift"], stops["minutes"], stops.select(usual=pl.col("minutes") * 0 + pl.col("minutes").mean())["usual"]
+    )
+    return {kind: round(min(spread, 1.0), 3) for kind, spread in drift.items() if spread >= 0.001}
+
+
+def _spread(shift: pl.Series, minutes: pl.Series, usual: pl.Series) -> float:
+    sample = pl.DataFrame({"shift": shift, "miss": minutes - usual}).drop_nulls()
+    shifts = sample.group_by("shift").agg(miss=pl.col("miss").mean(), count=pl.len()).filter(pl.col("count") >= 3)
+    if shifts.height < 2 or mean_of(minutes) < 0.01:
+        return 0.0
+    by_chance = sample["miss"].var() * mean_of(1 / shifts["count"])  # type: ignore[operator]
+    return max(shifts["miss"].var() - by_chance, 0) ** 0.5 / mean_of(minutes)  # type: ignore[operator]

@@ -1,0 +1,79 @@
+"""Times at shovels and dumps. No queue is fitted: only how long a truck held a bay, or a bay stood blocked."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from haulwise.fms.fit.figures import duration, mean_of, present, rounded
+from haulwise.fms.holds import TIPPING
+
+BLOCKED = 2.0  # minutes at a free bay, beyond which it was not really free
+OPEN_DUMP = 20  # bays, where there is no sign of trucks waiting for each other
+ENOUGH = 10  # loads, to trust a figure of their own
+
+
+def fit_shovel(loads: pl.DataFrame, cycles: pl.DataFrame, measured: set[str]) -> dict[str, Any]:
+    keys = {name: duration(loads[name]) for name in ("spot", "wait") if mean_of(loads[name]) > 0}
+    if "spot" not in keys and "queue" in measured and (spot := _unrecorded_spotting(loads)):
+        keys["spot"] = {"mean": rounded(spot)}
+    sample = loads["loading"] if mean_of(loads["loading"]) > 0 else cycles["loading"]
+    keys["load"] = duration(sample)
+    fleets = dict(cycles["fleet"].value_counts(normalize=True).sort("fleet").rows())
+    if len(fleets) > 1:
+        own = {fleet: loads.filter(fleet=fleet)["loading"] for fleet in fleets}
+        # It cannot load a fleet that, by chance alone, would have come to it many times.
+        able = [fleet for fleet, share in fleets.items() if len(own[fleet]) or share * loads.height < 3 * ENOUGH]
+        keys["load"] = {fleet: duration(own[fleet] if own[fleet].count() >= ENOUGH else sample) for fleet in able}
+        keys |= present(fleets=able if len(able) < len(fleets) else None)
+    return keys
+
+
+def _unrecorded_spotting(loads: pl.DataFrame) -> float:
+    """A truck that queued follows the one before by the shovel's whole time per truck."""
+    spare = pl.col("loaded").diff() - pl.col("service")
+    queued = loads.sort("loaded").select(spare.filter(pl.col("queue") > 0.1)).to_series()
+    typical = mean_of(queued.filter(queued < 3 * (queued.median() or 0)))  # type: ignore[operator]
+    return typical if len(queued) >= ENOUGH and typical > 0.05 else 0.0
+
+
+def fit_dump(loads: pl.DataFrame, everywhere: pl.DataFrame, measured: set[str]) -> tuple[dict[str, Any], pl.Series]:
+    """Its keys, and the lengths of its blockages."""
+    blocked = pl.Series("minutes", dtype=pl.Float64)
+    keys: dict[str, Any] = {"bays": OPEN_DUMP}
+    keys |= {
+        key: duration(loads[name])
+        for key, name in (("spot", "dump_spot"), ("wait", "dump_wait"))
+        if mean_of(loads[name]) > 0
+    }
+    keys["dump"] = duration(loads["dumping"] if mean_of(loads["dumping"]) > 0 else everywhere["dumping"])
+    visits = loads.select("at_dump", "dumped", "dump_queue", tipping=pl.sum_horizontal(TIPPING)).drop_nulls()
+    if "dump_queue" not in measured or visits.height < ENOUGH:
+        return keys, blocked
+    arrived, left, _, tipping = visits.sort("dumped", "at_dump").to_numpy().T
+    keys["bays"] = _bays(left - tipping, left)
+    # The bay that a truck took was last freed by the truck that left `bays` places before it.
+    freed = np.r_[np.full(keys["bays"], -np.inf), left][: len(left)]
+    idle = pl.Series(left - tipping - np.maximum(arrived, freed)).clip(0, 60)
+    if loads["dump_kind"][0] == "crusher" or "dump_wait" in measured:
+        blocked = _blockages(left - tipping, idle.to_numpy())
+        idle = idle * (idle <= BLOCKED)
+    if "dump_wait" not in measured and mean_of(idle) > 0.02:
+        keys["wait"] = duration(idle)
+    return keys, blocked
+
+
+def _bays(began: np.ndarray, left: np.ndarray) -> int:
+    """How many trucks tip at once, leaving out overlaps so rare or so brief that they are errors of the clock."""
+    moments = began + 0.25 * (left - began)
+    together = np.searchsorted(np.sort(began), moments, "right") - np.searchsorted(left, moments, "right")
+    return int(np.clip(np.quantile(together, 0.98, method="lower"), 1, OPEN_DUMP))
+
+
+def _blockages(began: np.ndarray, idle: np.ndarray) -> pl.Series:
+    """Spells in which trucks stood at a free bay. Those that overlap are one."""
+    starts, ends = (began - idle)[idle > BLOCKED], began[idle > BLOCKED]
+    spells = pl.DataFrame({"start": starts, "end": ends}).sort("start")
+    spell = (pl.col("start") > pl.col("end").cum_max().shift()).fill_null(True).cum_sum()
+    lengths = spells.group_by(spell=spell, maintain_order=True).agg(minutes=pl.col("end").max() - pl.col("start").min())
+    return lengths["minutes"]

@@ -1,0 +1,93 @@
+"""Simulates one shift from its roster, and measures it as an export would."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from haulwise.contract.policy import Policy
+from haulwise.contract.schema import validated
+from haulwise.fms.rosters import Roster, as_duties
+from haulwise.haulage import slots
+from haulwise.haulage.dispatchers import rule_for
+from haulwise.haulage.kpis import Ledger, ratio
+from haulwise.haulage.rostering import rostered
+from haulwise.haulage.scenario import HaulageScenario
+from haulwise.haulage.simulator import Simulator
+
+EARLY = 120  # minutes before the shift at which the run begins, for trucks that are already on their way
+LATE = 180  # and after it at which it ends, by when every truck has dumped
+APPROACH = 15.0  # for a scenario that was not calibrated
+
+# Where a truck's available time goes.
+PARTS = {
+    "travel": (slots.TRAVELLING_EMPTY, slots.TRAVELLING_FULL, slots.ROAD_WAIT),
+    "queues": (slots.QUEUING_AT_SOURCE, slots.QUEUING_AT_SINK, slots.WAIT_FOR_DUMP),
+    "holds": (*range(slots.REFUEL, slots.ROAD_WAIT), slots.MEAL, slots.BLAST),
+    "service": (*slots.SERVICE_AT_SOURCE, slots.SPOTTING_AT_SINK, slots.DUMPING),
+}
+
+
+class Twin:
+    """A scenario, with the document that it was read from."""
+
+    def __init__(self, document: Mapping[str, Any], origin: str = "the fitted scenario", folder: Path = Path()) -> None:
+        self.document, self.folder = dict(document), folder
+        self.scenario = validated(HaulageScenario, document, origin, folder)
+
+
+def play(scenario: HaulageScenario, policy: Policy, seed: int, runs: range) -> Ledger:
+    return Ledger(scenario, Simulator(scenario.layout, rule_for(scenario, policy)).play(seed, runs))
+
+
+def scenario_for(twin: Twin, roster: Roster, blind: bool) -> HaulageScenario:
+    document, scenario = twin.document, twin.scenario
+    calibration = scenario.calibration
+    duties = as_duties(roster, scenario, calibration.approach if calibration else APPROACH, EARLY)
+    # The roster's first and last loads already show the shift change.
+    stops = [
+        stop | {"start": stop["start"] + EARLY, "every": None}
+        for stop in document.get("stops", [])
+        if stop["kind"] == "meal"
+    ]
+    worked = rostered(document | {"stops": stops, "outages": [], "hours": {}}, scenario, duties)
+    worked["shift"] = {"length": scenario.shift.length + EARLY + LATE}
+    for fleet in worked["fleets"].values():
+        if refuel := fleet.get("refuel"):
+            between = refuel["between"]
+            refuel["between"] = [edge + EARLY for edge in (between.values() if isinstance(between, dict) else between)]
+    if not blind:  # its downtime takes the place of chance breakdowns
+        for unit in (*worked["fleets"].values(), *worked["shovels"].values(), worked.get("shovel_defaults", {})):
+            unit.pop("breakdown", None)
+        for name, blockage in document.get("calibration", {}).get("short_blockages", {}).items():
+            worked["dumps"].get(name, {})["blockage"] = blockage or None
+    worked.pop("calibration", None)
+    return validated(HaulageScenario, worked, "the scenario under a shift's roster", twin.folder)
+
+
+def forecast(
+    twin: Twin, roster: Roster, blind: bool, policy: Policy, seed: int, runs: range
+) -> tuple[dict[str, np.ndarray], dict[str, dict[str, np.ndarray]]]:
+    """Each figure by run: for the whole shift, and for each shovel on the roster."""
+    worked = scenario_for(twin, roster, blind)
+    ledger = play(worked, policy, seed, runs)
+    shovels = ledger.shovels
+    # Many systems keep a truck assigned while it is down, which the engine does not.
+    share = twin.scenario.calibration.stops_in_cycle if twin.scenario.calibration else 0
+    stopped = share * ledger.per_load(slots.BREAKDOWN)
+
+    def figures(chosen: Any) -> dict[str, np.ndarray]:
+        loads, tonnes, cycle, queue = (
+            shovels[key][:, chosen].sum(axis=1) for key in ("loads", "tonnes", "cycle", "queue")
+        )
+        return {
+            "loads": loads.astype(float),
+            "tonnes": tonnes,
+            "cycle_time": ratio(cycle, loads) + stopped,
+            "queue_at_source": ratio(queue, loads),
+        }
+
+    whole = figures(slice(None)) | {part: ledger.per_load(*chosen) for part, chosen in PARTS.items()}
+    listed = set(roster.flows["shovel"])
+    return whole, {name: figures([k]) for k, name in enumerate(worked.shovels) if name in listed}

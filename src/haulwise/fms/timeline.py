@@ -1,0 +1,146 @@
+"""Completes each cycle's timestamps and phases from whichever of them the export has.
+
+From here on, times are minutes since midnight of the first day, and run evenly through clock changes.
+"""
+
+from datetime import datetime
+from itertools import pairwise
+
+import polars as pl
+
+from haulwise.fms.layouts import PHASES, STAMPS
+
+# The phases that lie between each timestamp and the next.
+_LEGS = dict(
+    zip(
+        pairwise(STAMPS),
+        [
+            ["empty"],
+            ["queue", "spot", "wait"],
+            ["loading"],
+            ["full"],
+            ["dump_queue", "dump_spot", "dump_wait", "dumping"],
+        ],
+        strict=True,
+    )
+)
+DUMPING = 1.0  # minutes, where the export does not say
+SPOTTING_SHARE = 0.3  # of a shovel's time per truck, where the export does not say
+
+
+def minutes_since(origin: datetime, column: str, timezone: str | None) -> pl.Expr:
+    stamp, start = pl.col(column), pl.lit(origin)
+    if timezone:
+        start = start.dt.replace_time_zone(timezone, ambiguous="earliest", non_existent="null")
+        stamp = stamp.dt.replace_time_zone(timezone, ambiguous="earliest", non_existent="null")
+    return ((stamp - start).dt.total_milliseconds() / 60_000).alias(column)
+
+
+def in_minutes(rows: pl.DataFrame, origin: datetime, timezone: str | None) -> pl.DataFrame:
+    """`ahead` is how far the wall clock has been put forward since the origin."""
+    written = [f"{name}_as_written" if f"{name}_as_written" in rows.columns else name for name in STAMPS]
+    middle_first = [3, 2, 0, 1, 5, 4]
+    clock = pl.coalesce(minutes_since(origin, written[k], None) for k in middle_first)
+    rows = rows.with_columns(
+        *(minutes_since(origin, name, timezone).fill_null(minutes_since(origin, name, None)) for name in STAMPS),
+        ahead=clock,
+    )
+    rows = rows.with_columns((pl.col("ahead") - pl.coalesce([list(STAMPS)[k] for k in middle_first])).round())
+    # When clocks go back an hour is lived twice, and a cycle that crosses it seems to run backwards.
+    for count, name in enumerate(list(STAMPS)[1:] if timezone else (), start=1):
+        backwards = (pl.max_horizontal(list(STAMPS)[:count]) - pl.col(name)).is_between(0, 60, closed="right")
+        changes = pl.col("ahead").sort_by("when").diff().lt(0)
+        repeated = rows.select(pl.coalesce(*STAMPS).sort_by("when").filter(changes)).to_series()
+        near = pl.any_horizontal(False, *((pl.col(name) - change).abs() < 180 for change in repeated))
+        rows = rows.with_columns(pl.col(name) + 60 * (backwards & near).fill_null(False))
+    return rows.drop(*(name for name in written if name not in STAMPS), "when")
+
+
+def measured(cycles: pl.DataFrame) -> set[str]:
+    """The timestamps and phases that the export really holds."""
+    stamps = {name for name in STAMPS if cycles[name].is_not_null().any()}
+    queues = {name for name in ("queue", "dump_queue") if cycles[name].is_not_null().any()}
+    return stamps | queues | {name for name in PHASES if (cycles[name] > 0).any()}
+
+
+def complete(cycles: pl.DataFrame) -> tuple[pl.DataFrame, set[str], list[str]]:
+    """Gives the cycles, what was measured in them, and what had to be assumed."""
+    assumed: list[str] = []
+    cycles = _split_travel(cycles, assumed)
+    known = measured(cycles)
+    for (start, end), phases in _LEGS.items():
+        # Two timestamps give the phase between them, or the queue if the rest of the leg is known.
+        if {start, end} <= known and phases[0] not in known and (len(phases) == 1 or known & set(phases)):
+            rest = pl.sum_horizontal(0.0, *(name for name in phases[1:] if name in known))
+            span = pl.col(end) - pl.col(start)
+            cycles = cycles.with_columns(pl.when(span >= 0).then((span - rest).clip(0)).alias(phases[0]))
+            known.add(phases[0])
+    if "loading" not in known:
+        cycles = _loading_from_spacing(cycles, known)
+        assumed.append("There are no loading times. Each shovel's comes from how closely its loads follow each other.")
+    if "dumping" not in known:
+        cycles = cycles.with_columns(dumping=DUMPING)
+        assumed.append(f"There are no dumping times. Dumping is taken to last {DUMPING:g} minute.")
+    cycles = _fill_stamps(cycles, known)
+    if "full" not in known:
+        cycles = _full_from_stamps(cycles, known, assumed)
+    cycles = _fill_stamps(cycles, known | {"full"}).sort("truck", "loaded", maintain_order=True)
+    # A truck with no known haul still made its load.
+    cycles = cycles.with_columns(pl.col("loaded").fill_null(pl.coalesce(*STAMPS)))
+    if "queue" not in known:
+        assumed.append("There are no queue times. Queues emerge from the model, and cannot be checked.")
+    return cycles, known, assumed
+
+
+def _split_travel(cycles: pl.DataFrame, assumed: list[str]) -> pl.DataFrame:
+    known = measured(cycles)
+    lacking = [name for name in ("empty", "full") if name not in known]
+    if "travel" not in known or not lacking:
+        return cycles
+    if len(lacking) == 1:
+        assumed.append(f"The column of travel times is taken as travel {lacking[0]}.")
+        return cycles.with_columns(pl.col("travel").alias(lacking[0]))
+    assumed.append("The one column of travel times is taken as both ways, and split by distance or else in half.")
+    share = (pl.col("full_distance") / (pl.col("full_distance") + pl.col("empty_distance"))).fill_null(0.5)
+    return cycles.with_columns(full=pl.col("travel") * share, empty=pl.col("travel") * (1 - share))
+
+
+def _loading_from_spacing(cycles: pl.DataFrame, known: set[str]) -> pl.DataFrame:
+    """When trucks are waiting, loads follow each other by just the time that the shovel needs."""
+    stamp = pl.coalesce("loaded", "load_start", "arrived", "assigned", "dumped")
+    spacing = stamp.sort().diff().drop_nulls().sort()
+    closest = spacing.slice(spacing.len() // 20, (spacing.len() * 2 // 5).clip(1)).mean()
+    service = pl.when(pl.len().over("shovel") >= 10).then(closest.over("shovel").clip(0.5, 15))
+    cycles = cycles.with_columns(service=service)
+    cycles = cycles.with_columns(pl.col("service").fill_null(pl.col("service").median()).fill_null(4.0))
+    if "spot" not in known:
+        cycles = cycles.with_columns(spot=pl.col("service") * SPOTTING_SHARE)
+    return cycles.with_columns(loading=pl.col("service") * (1 - SPOTTING_SHARE)).drop("service")
+
+
+def _fill_stamps(cycles: pl.DataFrame, known: set[str]) -> pl.DataFrame:
+    """Backwards first, so that time which no phase accounts for falls where it mostly is: before the shovel."""
+    spans = {}
+    for leg, phases in _LEGS.items():
+        if phases[0] in known or phases[0] not in ("empty", "full"):
+            spans[leg] = pl.sum_horizontal(phases) if len(phases) > 1 else pl.col(phases[0])
+    for (start, end), span in reversed(spans.items()):
+        cycles = cycles.with_columns(pl.col(start).fill_null(pl.col(end) - span))
+        if (start, end) == ("at_dump", "dumped"):  # a load's own start says more about its end than the dump does
+            cycles = cycles.with_columns(pl.col("loaded").fill_null(pl.col("load_start") + pl.col("loading")))
+    for (start, end), span in spans.items():
+        cycles = cycles.with_columns(pl.col(end).fill_null(pl.col(start) + span))
+    return cycles
+
+
+def _full_from_stamps(cycles: pl.DataFrame, known: set[str], assumed: list[str]) -> pl.DataFrame:
+    haul = pl.col("at_dump") - pl.col("loaded")
+    if cycles.select(haul.is_not_null().any()).item():
+        assumed.append("There are no times for travel full. It is taken as all the time from loading to dumping.")
+    else:
+        assumed.append("There is no time for both ends of a haul. Travel full is taken as half of a usual cycle.")
+        stamp = pl.coalesce("loaded", "at_dump", "assigned")
+        between = stamp.sort().diff().over("truck", order_by=stamp)
+        cycles = cycles.with_columns(full=(pl.col("dumped") - pl.col("assigned")).fill_null(between))
+        haul = (pl.col("full") - pl.col("loading") - pl.col("dumping")).median().over("shovel", "face", "dump") / 2
+    return cycles.with_columns(full=pl.when(haul >= 0).then(haul))

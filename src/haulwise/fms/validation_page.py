@@ -1,0 +1,149 @@
+"""The tables and charts of a validation."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from haulwise.contract.figures import PALETTE, Chart, Grid, Section, plain
+from haulwise.fms.validation import BASELINES, MEASURES, Figure, ShiftCheck
+
+_AXES = {
+    "loads": "Loads",
+    "tonnes": "Tonnes",
+    "cycle_time": "Assignment to dump (min)",
+    "queue_at_source": "Minutes a load",
+}
+_CAUSES = {
+    "availability": "Availability",
+    "travel": "Travel",
+    "queues": "Queues",
+    "holds": "Holds",
+    "service": "Loading and dumping",
+}
+
+
+def _text(value: float | None, form: str) -> str:
+    return "n/a" if value is None or value != value else format(value, form)
+
+
+def _label(check: ShiftCheck) -> str:
+    return f"{check.start:%Y-%m-%d %H:%M}"
+
+
+def shift_grid(checks: Sequence[ShiftCheck]) -> Grid:
+    header = [
+        "Shift",
+        "Loads",
+        "Predicted",
+        "90 % interval",
+        "Miss",
+        "Cycle (min)",
+        "Predicted",
+        "Queue (min)",
+        "Predicted",
+    ]
+    rows = []
+    for check in checks:
+        observed, predicted, low, high = check.figures["loads"]
+        row = [_label(check), f"{observed:,}", f"{predicted:,.0f}", f"{low:,.0f} to {high:,.0f}"]
+        times = [_text(value, ".1f") for name in ("cycle_time", "queue_at_source") for value in check.figures[name][:2]]
+        rows.append([*row, f"{100 * (predicted / (observed or 1) - 1):+z.1f} %", *times])
+    return Grid("By shift", header, rows)
+
+
+def error_grid(summary: Mapping[str, Any]) -> Grid:
+    entries = [(f"Twin: {label.lower()}", summary[name]) for name, label in MEASURES.items()]
+    entries[1:1] = [(BASELINES[name], each) for name, each in summary["baselines"].items()]
+    rows = [
+        [
+            label,
+            _text(each["total_error"], "+z.1f"),
+            _text(each["mean_error"], ".1f"),
+            _text(each.get("coverage"), ".0%"),
+        ]
+        for label, each in entries
+    ]
+    return Grid("Errors", ["", "Whole period (%)", "Mean per shift (%)", "Inside the 90 % interval"], rows)
+
+
+def method(blind: bool, rolling: bool, policy: str, runs: int, seed: int) -> str:
+    downtime = "It is down where a truck goes over two hours between loads, or a shovel or crusher over one."
+    sentences = [
+        "Each shift is reduced to a roster. A unit works from its first load to its last.",
+        "Downtime is withheld." if blind else downtime,
+        "Faces and destinations are shares of each shovel's loads, and new routes come with their distances.",
+        f"Nothing else gets through. Each shift is then simulated {runs:,} times under {policy}, with seed {seed}.",
+    ]
+    return " ".join(sentences + ["Each day's twin was fitted to earlier days only."] * rolling)
+
+
+def sections(
+    checks: Sequence[ShiftCheck], shovels: Mapping[str, Mapping[str, Figure]], summary: Mapping[str, Any], method: str
+) -> list[Section]:
+    labels = [_label(check) for check in checks]
+    baselines = [
+        {
+            "name": BASELINES[name],
+            "x": labels,
+            "y": [check.baselines[name] for check in checks],
+            "mode": "lines+markers",
+            "line": {"dash": "dot", "width": 1.5, "color": colour},
+            "marker": {"size": 4},
+        }
+        for name, colour in zip(checks[0].baselines, (PALETTE[0], PALETTE[2]), strict=False)
+    ]
+    by_shift = [
+        _chart(name, labels, [check.figures[name] for check in checks], "Shift", baselines * (name == "loads"))
+        for name in MEASURES
+    ]
+    by_shovel = [_chart(name, list(shovels), [each[name] for each in shovels.values()], "Shovel") for name in MEASURES]
+    causes = [
+        {
+            "type": "bar",
+            "name": label,
+            "x": labels,
+            "y": [check.miss[cause] for check in checks],
+            "marker": {"color": colour},
+        }
+        for (cause, label), colour in zip(_CAUSES.items(), PALETTE[1:], strict=False)
+    ]
+    whole = [sum(check.miss.values()) for check in checks]
+    causes.append(
+        {"name": "Whole miss", "x": labels, "y": whole, "mode": "markers", "marker": {"color": "#111", "size": 9}}
+    )
+    layout = _layout("Shift", "Predicted less observed loads") | {"barmode": "relative"}
+    return [
+        Section(
+            "Predicted against observed",
+            "Bars are 90 % prediction intervals.",
+            [*by_shift, error_grid(summary), shift_grid(checks)],
+        ),
+        Section(
+            "Where each miss came from",
+            "A bar above zero means that the twin lost less time to that cause than the mine did. Availability is the "
+            "truck time that there was to haul in. Holds are the time that no phase accounts for.",
+            [Chart("Miss in loads, by cause", causes, layout, wide=True)],
+        ),
+        Section("By shovel", "Over the whole period.", by_shovel),
+        Section("Method", method),
+    ]
+
+
+def _layout(x_title: str, y_title: str) -> dict[str, Any]:
+    return {"xaxis": {"title": {"text": x_title}, "type": "category"}, "yaxis": {"title": {"text": y_title}}}
+
+
+def _chart(name: str, x: Sequence[str], figures: Sequence[Figure], x_title: str, others: Sequence[Any] = ()) -> Chart:
+    observed, predicted, low, high = (list(values) for values in zip(*figures, strict=True))
+    shared = {"x": [plain(each) for each in x], "mode": "markers"}
+    bars = {
+        "array": [top - mean for top, mean in zip(high, predicted, strict=True)],
+        "arrayminus": [mean - bottom for bottom, mean in zip(low, predicted, strict=True)],
+        "thickness": 1.5,
+        "width": 4,
+    }
+    traces = [
+        *others,
+        {**shared, "name": "Predicted", "y": predicted, "error_y": bars, "marker": {"color": PALETTE[1], "size": 8}},
+        {**shared, "name": "Observed", "y": observed, "marker": {"color": "#111", "symbol": "x", "size": 8}},
+    ]
+    return Chart(MEASURES[name], traces, _layout(x_title, _AXES[name]))
