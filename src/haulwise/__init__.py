@@ -14,6 +14,7 @@ _HOMES = {
     "calibrate": "api.calibrate",
     "catalogue": "api.catalogue",
     "convert": "api.convert",
+    "cycles": "api.cycles",
     "dispatcher": "haulage.dispatchers.users",
     "latency": "api.latency",
     "plan": "api.plan",

@@ -9,13 +9,13 @@ import polars as pl
 
 from haulwise.api.calibrate import Files, paths_of
 from haulwise.api.policies import read_policy
-from haulwise.contract.documents import Source, open_document
+from haulwise.contract.documents import Source
 from haulwise.contract.plan import Progress
 from haulwise.errors import InputError
 from haulwise.experiment.workers import workers
 from haulwise.fms import scorecard, validation_page
 from haulwise.fms.export import Export, read_export
-from haulwise.fms.forecast import Twin
+from haulwise.fms.forecast import open_twin
 from haulwise.fms.mapping import read_mapping
 from haulwise.fms.shifts import Rota
 from haulwise.fms.validation import ShiftCheck, check_shift, rolling_twins
@@ -94,12 +94,9 @@ def validate(
     policy: the dispatcher; by default `as-operated`, or `static` for a scenario that has none.
     mapping, reading: as for `calibrate`.
     """
-    document = open_document(scenario)
-    if document.kind != "haulage":
-        raise InputError(f"Only haulage can be validated, and {document.origin} is a {document.kind} scenario.")
     if not 0 <= seed < TRAINING_SEEDS or not (runs is None or 1 <= runs <= MAX_RUNS):
         raise InputError(f"runs must be from 1 to {MAX_RUNS:,}, and the seed from 0 to {TRAINING_SEEDS - 1:,}.")
-    given = Twin(document.contents, document.origin, document.folder)
+    given = open_twin(scenario)
     site, rota = read_mapping(mapping, **reading), None
     if fit := given.scenario.calibration:
         length = round(given.scenario.shift.length)
@@ -112,7 +109,7 @@ def validate(
     checks: list[ShiftCheck] = []
     with workers(jobs) as pool:
         for twin, shifts in rolling_twins(given, export, site.delays) if rolling else [(given, whole)]:
-            chosen = read_policy(policy or ("as-operated" if twin.scenario.as_operated else "static"), "haulage")
+            chosen = read_policy(policy or twin.usual_policy, "haulage")
             for check in pool.map(partial(check_shift, twin, export, k, blind, chosen, seed, runs) for k in shifts):
                 checks.append(check)
                 if progress:

@@ -26,7 +26,8 @@ def fit_scenario(export: Export, delay_kinds: Mapping[str, str], name: str) -> t
     if export.cycles["full"].is_null().all():
         raise InputError("No truck in the export makes two loads, so hauls cannot be timed. Export a longer period.")
     period = Period(export, delay_kinds)
-    document = close(draft_scenario(period, name), period)
+    document = draft_scenario(period, name)
+    close(document, period)
     if period.shifts < 2:
         period.notes.append("One shift cannot show how shifts differ, so forecasts will look surer than they are.")
     return document, period.notes

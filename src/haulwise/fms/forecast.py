@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from haulwise.contract.documents import Source, open_document
 from haulwise.contract.policy import Policy
 from haulwise.contract.schema import validated
+from haulwise.errors import InputError
 from haulwise.fms.rosters import Roster, as_duties
 from haulwise.haulage import slots
 from haulwise.haulage.dispatchers import rule_for
@@ -35,6 +37,14 @@ class Twin:
     def __init__(self, document: Mapping[str, Any], origin: str = "the fitted scenario", folder: Path = Path()) -> None:
         self.document, self.folder = dict(document), folder
         self.scenario = validated(HaulageScenario, document, origin, folder)
+        self.usual_policy = "as-operated" if self.scenario.as_operated else "static"
+
+
+def open_twin(source: Source) -> Twin:
+    document = open_document(source)
+    if document.kind != "haulage":
+        raise InputError(f"{document.origin} is a {document.kind} scenario, and this needs a haulage one.")
+    return Twin(document.contents, document.origin, document.folder)
 
 
 def play(scenario: HaulageScenario, policy: Policy, seed: int, runs: range) -> Ledger:
@@ -62,8 +72,24 @@ def scenario_for(twin: Twin, roster: Roster, blind: bool) -> HaulageScenario:
             unit.pop("breakdown", None)
         for name, blockage in document.get("calibration", {}).get("short_blockages", {}).items():
             worked["dumps"].get(name, {})["blockage"] = blockage or None
-    worked.pop("calibration", None)
+    pace = calibration.pace_at(roster.clock, scenario.shift.length) if calibration else 1
+    worked["weather"] = [{"start": 0, "end": worked["shift"]["length"], "speed": pace}]
+    _keep_only(worked, set(roster.flows["shovel"]), set(roster.flows["dump"]))
     return validated(HaulageScenario, worked, "the scenario under a shift's roster", twin.folder)
+
+
+def _keep_only(worked: dict[str, Any], shovels: set[str], dumps: set[str]) -> None:
+    """Laying a scenario out takes longer than running it, so what the shift does not use is left out."""
+    unused = (worked["shovels"].keys() - shovels) | (worked["dumps"].keys() - dumps)
+    for table in ("shovels", "dumps", "hours", "routes"):
+        worked[table] = {name: keys for name, keys in worked[table].items() if name not in unused}
+    faces = {posting["face"] for shovel in worked["shovels"].values() for posting in shovel["faces"]}
+    worked["routes"] = {
+        origin: {face: route for face, route in row.items() if face in faces}
+        for origin, row in worked["routes"].items()
+    }
+    for key in ("calibration", "targets"):
+        worked.pop(key, None)
 
 
 def forecast(
@@ -89,5 +115,4 @@ def forecast(
         }
 
     whole = figures(slice(None)) | {part: ledger.per_load(*chosen) for part, chosen in PARTS.items()}
-    listed = set(roster.flows["shovel"])
-    return whole, {name: figures([k]) for k, name in enumerate(worked.shovels) if name in listed}
+    return whole, {name: figures([k]) for k, name in enumerate(worked.shovels)}

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import polars as pl
 
@@ -11,6 +12,7 @@ from haulwise.fms.spells import STATION_GAP, working_spells
 from haulwise.haulage.duty import Duty
 from haulwise.haulage.scenario import HaulageScenario
 
+Spells = dict[str, list[tuple[float, float]]]  # by unit
 ALLOWANCE = 8.0  # minutes for which a shovel or crusher works before a spell's first load, and after its last
 
 
@@ -18,6 +20,7 @@ ALLOWANCE = 8.0  # minutes for which a shovel or crusher works before a spell's 
 class Roster:
     """All that a forecast is told about a shift. Times are minutes from its start."""
 
+    clock: float  # when it starts, in minutes after midnight
     spells: pl.DataFrame  # kind, unit, start, end: from a unit's first load to its last, less any downtime
     flows: pl.DataFrame  # shovel, face, dump, share of the shovel's loads
     distances: pl.DataFrame  # face, dump, full_distance, empty_distance
@@ -33,7 +36,7 @@ class Roster:
 def reduce_to_roster(export: Export, shift: int, truck_gap: float, blind: bool) -> Roster:
     """A blind roster has no downtime."""
     loads = export.cycles.filter(shift=shift)
-    start = export.shifts.filter(shift=shift)["start"].item()
+    start, clock = export.shifts.filter(shift=shift).select("start", pl.col("clock") % 1440).row(0)
     spells = working_spells(loads, truck_gap).select("kind", "unit", pl.col("start", "end") - start)
     if blind:
         spells = spells.group_by("kind", "unit", maintain_order=True).agg(pl.col("start").min(), pl.col("end").max())
@@ -45,54 +48,65 @@ def reduce_to_roster(export: Export, shift: int, truck_gap: float, blind: bool) 
     )
     distances = full.join(empty, on=["face", "dump"], how="full", coalesce=True).sort("face", "dump")
     fleets = dict(loads.select("truck", "fleet").unique().rows())
-    return Roster(spells, flows.sort("shovel", "face", "dump"), distances, fleets)
+    return Roster(clock, spells, flows.sort("shovel", "face", "dump"), distances, fleets)
 
 
 def as_duties(roster: Roster, scenario: HaulageScenario, approach: float, early: float) -> list[Duty]:
     """The roster for a run that begins `early` minutes before the shift."""
-    spells = roster.spells.with_columns(pl.col("start", "end") + early)
+    spells: dict[str, Spells] = {"truck": {}, "shovel": {}, "dump": {}}
+    for kind, unit, start, end in roster.spells.rows():
+        spells[kind].setdefault(unit, []).append((start + early, end + early))
     return [
-        *_truck_duties(spells.filter(kind="truck"), roster, scenario, approach),
-        *_station_duties(spells, roster, scenario),
+        *_truck_duties(spells["truck"], roster, scenario, approach),
+        *_shovel_duties(spells["shovel"], roster, scenario),
+        *_crusher_duties(spells["dump"], scenario),
         *_new_routes(roster, scenario),
     ]
 
 
-def _truck_duties(spells: pl.DataFrame, roster: Roster, scenario: HaulageScenario, approach: float) -> Iterator[Duty]:
+def _duties(unit: str, spells: list[tuple[float, float]], before: float, after: float) -> tuple[Duty, list[Duty]]:
+    gaps = [(end + after, start - before) for (_, end), (start, _) in pairwise(spells)]
+    works = Duty(unit, "works", max(spells[0][0] - before, 0), spells[-1][1] + after)
+    return works, [Duty(unit, "down", start, end) for start, end in gaps if start < end]
+
+
+def _truck_duties(spells: Spells, roster: Roster, scenario: HaulageScenario, approach: float) -> Iterator[Duty]:
     """A truck that starts a cycle finishes it, so work that ends at its last load still includes that load's haul."""
     known = set(scenario.layout.mine.truck_names)
-    fleet_of = {truck: name for name, fleet in scenario.fleets.items() for truck in fleet.names}
+    fleet_of = roster.fleets | {truck: name for name, fleet in scenario.fleets.items() for truck in fleet.names}
     largest = max(scenario.fleets, key=lambda name: scenario.fleets[name].count)
-    for (truck,), own in spells.partition_by("unit", as_dict=True).items():
-        starts, ends = [max(start - approach, 0) for start in own["start"]], own["end"].to_list()
-        fleet = fleet_of.get(truck) or (roster.fleets[truck] if roster.fleets[truck] in scenario.fleets else largest)
-        yield Duty(truck, "works", starts[0], ends[-1], like=None if truck in known else fleet)
-        yield from (
-            Duty(truck, "down", end, start) for end, start in zip(ends, starts[1:], strict=False) if end < start
-        )
+    for truck, own in spells.items():
+        works, down = _duties(truck, own, approach, 0)
+        fleet = fleet_of[truck] if fleet_of[truck] in scenario.fleets else largest
+        yield from (works._replace(like=None if truck in known else fleet), *down)
 
 
-def _station_duties(spells: pl.DataFrame, roster: Roster, scenario: HaulageScenario) -> Iterator[Duty]:
+def _station_duties(spells: Spells) -> Iterator[tuple[Duty, list[Duty]]]:
+    """Less than an hour without a load is not downtime, at the ends of a shift as within it."""
+    for station, own in spells.items():
+        works, down = _duties(station, own, ALLOWANCE, ALLOWANCE)
+        if own[0][0] - min(each[0][0] for each in spells.values()) < STATION_GAP / 2:
+            works = works._replace(start=0)
+        if max(each[-1][1] for each in spells.values()) - own[-1][1] < STATION_GAP / 2:
+            works = works._replace(end=math.inf)
+        yield works, down
+
+
+def _shovel_duties(spells: Spells, roster: Roster, scenario: HaulageScenario) -> Iterator[Duty]:
     by_pace = sorted(scenario.shovels, key=lambda name: scenario.shovels[name].planned_share or 0)
-    crushers = scenario.calibration.crushers if scenario.calibration else []
-    models = {"shovel": by_pace[len(by_pace) // 2], "dump": crushers[0] if crushers else None}
-    for kind, known in (("shovel", scenario.shovels), ("dump", scenario.dumps)):
-        of_kind = spells.filter(kind=kind)
-        first, last = spells.filter(kind="truck")["start"].min(), of_kind["end"].max()
-        for (unit,), own in of_kind.partition_by("unit", as_dict=True).items():
-            starts, ends = (own["start"] - ALLOWANCE).clip(0).to_list(), (own["end"] + ALLOWANCE).to_list()
-            # Less than an hour without a load is not downtime, at the ends of a shift as within it.
-            start = 0 if starts[0] - first < STATION_GAP * (kind == "dump") + STATION_GAP / 2 else starts[0]
-            end = math.inf if last - ends[-1] < STATION_GAP / 2 else ends[-1]
-            works = Duty(unit, "works", start, end, like=None if unit in known else models[kind])
-            if kind == "shovel":
-                for _, face, dump, share in roster.flows.filter(shovel=unit).rows():
-                    yield works._replace(face=face, dump=dump, share=share)
-            elif unit in known or works.like:
-                yield works
-            else:
-                continue
-            yield from (Duty(unit, "down", *gap) for gap in zip(ends, starts[1:], strict=False))
+    flows = roster.flows.rows_by_key("shovel")
+    for works, down in _station_duties(spells):
+        like = None if works.unit in scenario.shovels else by_pace[len(by_pace) // 2]
+        yield from (
+            works._replace(face=face, dump=dump, share=share, like=like) for face, dump, share in flows[works.unit]
+        )
+        yield from down
+
+
+def _crusher_duties(spells: Spells, scenario: HaulageScenario) -> Iterator[Duty]:
+    crushers = [name for name in getattr(scenario.calibration, "crushers", ()) if name in scenario.dumps]
+    for works, down in _station_duties(spells):
+        yield from (works._replace(like=None if works.unit in scenario.dumps or not crushers else crushers[0]), *down)
 
 
 def _new_routes(roster: Roster, scenario: HaulageScenario) -> Iterator[Duty]:

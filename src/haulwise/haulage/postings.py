@@ -71,7 +71,8 @@ def post_shovels(worked: dict[str, Any], scenario: HaulageScenario, duties: Sequ
             placed[duty.unit].append(duty)
     if scenario.roads and (empty.measured or full.measured):
         raise ValueError("the scenario has roads, so distances come from them. Add new places under [roads].")
-    routes, faces = worked.setdefault("routes", {}), worked.setdefault("faces", {})
+    routes = worked["routes"] = {origin: dict(row) for origin, row in worked.get("routes", {}).items()}
+    faces = worked.setdefault("faces", {})
     for place in {place: None for row in scenario.routes.values() for place in row}:
         for dump in new_dumps:
             routes.setdefault(dump, {})[place] = {"empty": empty.duration(empty(dump, place))}

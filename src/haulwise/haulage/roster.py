@@ -42,7 +42,7 @@ def apply_roster(document: dict[str, Any], roster: Path, folder: Path = Path()) 
     table = read_table(roster, _columns("text"), spelling=_SPELLING)
     if "unit" not in table.headings or not 0 < table.rows.height <= MAX_ROWS:
         raise InputError(f"{roster} needs a column headed unit, and from 1 to {MAX_ROWS:,} rows below it.")
-    windows = _windows(table, roster, scenario)
+    clock, windows = _windows(table, roster, scenario)
     names = _Names(scenario, table)
     duties = [_duty(row, window, names) for row, window in zip(table.rows.iter_rows(named=True), windows, strict=True)]
     last = max((duty.end for duty in duties if duty.end < math.inf), default=scenario.shift.horizon)
@@ -52,12 +52,20 @@ def apply_roster(document: dict[str, Any], roster: Path, folder: Path = Path()) 
         worked = rostered(document, scenario, duties)
     except ValueError as error:
         raise InputError(f"{roster}: {error}") from None
-    shifts = math.ceil(last / scenario.shift.length)
-    return worked | {"shift": {"length": scenario.shift.length, "count": max(shifts, 1)}}
+    length = scenario.shift.length
+    worked["shift"] = {"length": length, "count": max(math.ceil(last / length), 1)}
+    if scenario.calibration and clock is not None:
+        starts = [length * shift for shift in range(worked["shift"]["count"])]
+        paces = [
+            {"start": at, "end": at + length, "speed": scenario.calibration.pace_at(clock + at, length)}
+            for at in starts
+        ]
+        worked["weather"] = worked.get("weather") or paces
+    return worked
 
 
-def _windows(table: Table, path: Path, scenario: HaulageScenario) -> list[tuple[float, float]]:
-    """Each row's start and end, in minutes since the start of the roster's first shift."""
+def _windows(table: Table, path: Path, scenario: HaulageScenario) -> tuple[float | None, list[tuple[float, float]]]:
+    """The minute of the day at which the roster's first shift starts, and each row's start and end since then."""
     cells = table.rows.select("start", "end").rows()
     given = [cell for pair in cells for cell in pair if cell is not None]
     by_clock = all(_TIME_OF_DAY.fullmatch(cell) for cell in given)
@@ -83,7 +91,7 @@ def _windows(table: Table, path: Path, scenario: HaulageScenario) -> list[tuple[
         if end <= start:
             raise table.error(row, "it ends no later than it starts. Correct it, or write the dates too.")
         windows.append((start, end))
-    return windows
+    return first if starts else None, windows
 
 
 def _minute_of_day(cell: str) -> int:

@@ -10,6 +10,7 @@ from haulwise.haulage.postings import post_shovels
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.scenario.quantities import LONGEST
 
+_UNCHANGED = ("calibration", "routes")  # large, and replaced rather than changed
 Windows = list[tuple[float, float]]
 
 
@@ -18,7 +19,7 @@ def rostered(document: dict[str, Any], scenario: HaulageScenario, duties: Sequen
 
     What the duties say of a unit replaces the scenario's hours and planned maintenance for it.
     """
-    worked = {key: value if key == "calibration" else copy.deepcopy(value) for key, value in document.items()}
+    worked = {key: value if key in _UNCHANGED else copy.deepcopy(value) for key, value in document.items()}
     fleets = _trucks_by_fleet(scenario)
     for duty in duties:
         _add_if_new(worked, fleets, duty)

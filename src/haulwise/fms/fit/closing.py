@@ -1,7 +1,8 @@
-"""Runs the draft on the shifts that it came from, and adjusts the few figures that no record gives directly."""
+"""Runs the draft on the shifts that it came from, and adjusts the few figures that no record gives directly.
 
-import copy
-from collections.abc import Callable
+Each step changes the document in place.
+"""
+
 from typing import Any
 
 import numpy as np
@@ -13,123 +14,151 @@ from haulwise.fms.fit.figures import mean_of, rounded
 from haulwise.fms.forecast import Twin, play, scenario_for
 from haulwise.fms.rosters import reduce_to_roster
 from haulwise.haulage import slots
+from haulwise.haulage.kpis import Ledger
+from haulwise.haulage.scenario import HaulageScenario
+from haulwise.haulage.scenario.calibration import Habits
 from haulwise.kernel.streams import TRAINING_SEEDS
 
 Document = dict[str, Any]
 POLICY = Policy("as-operated", "as-operated")
-MOST_SHIFTS = 10  # spread over the period
-LOADS = 100_000  # simulated for each trial, which measures loads to about 0.1 %
+DAY = 24 * 60
+MOST_DAYS = 6  # spread over the period
+LOADS = 100_000  # simulated in each trial, which measures loads to about 0.1 %
 
 
-def close(document: Document, period: Period) -> Document:
-    whole = period.export.shifts.filter("whole")
-    shifts = whole[np.unique(np.linspace(0, whole.height - 1, MOST_SHIFTS).round().astype(int))]
-    cycles = period.cycles.filter(pl.col("shift").is_in(shifts["shift"].implode()))
-    measured, runs = period.export.measured, int(np.clip(LOADS // cycles.height, 2, 100))
-    rosters = {
-        blind: [reduce_to_roster(period.export, shift, period.truck_gap, blind) for shift in shifts["shift"]]
-        for blind in (False, True)
-    }
+class Replays:
+    """Some of the period's own shifts, to be run from their rosters as validation would."""
 
-    def replay(document: Document, blind: bool = False) -> np.ndarray:
-        """Loads and queue, each as a multiple of the mine's own."""
-        twin = Twin(_steady(document))
-        ledgers = [
-            play(scenario_for(twin, roster, blind), POLICY, TRAINING_SEEDS + k, range(runs))
-            for k, roster in enumerate(rosters[blind])
+    def __init__(self, period: Period) -> None:
+        whole = period.export.shifts.filter("whole").with_columns(day=(pl.col("clock") // DAY).rank("dense"))
+        days = np.linspace(1, whole["day"][-1], MOST_DAYS).round().astype(int).tolist()
+        self.period, self.shifts = period, whole.filter(pl.col("day").is_in(days))
+        self.cycles = period.cycles.filter(pl.col("shift").is_in(self.shifts["shift"].implode()))
+        self.runs = int(np.clip(LOADS // self.cycles.height, 2, 100))
+        self.scenarios: list[HaulageScenario] = []
+
+    def set_up(self, document: Document, blind: bool = False) -> None:
+        export, twin = self.period.export, _steady(document)
+        self.rosters = [reduce_to_roster(export, shift, self.period.truck_gap, blind) for shift in self.shifts["shift"]]
+        self.scenarios = [scenario_for(twin, roster, blind) for roster in self.rosters]
+
+    def play(self, document: Document) -> list[Ledger]:
+        habits = {"as_operated": Habits(**document["as_operated"])}
+        return [
+            play(scenario.model_copy(update=habits), POLICY, TRAINING_SEEDS + k, range(self.runs))
+            for k, scenario in enumerate(self.scenarios)
         ]
-        loads = max(sum(ledger.shovels.loads.sum() for ledger in ledgers), 1)
-        queue = sum(ledger.minutes(slots.QUEUING_AT_SOURCE).sum() for ledger in ledgers) / loads
-        return np.array([loads / runs / cycles.height, queue / max(mean_of(cycles["queue"]), 0.01)])
 
-    if "queue" in measured:
-        document = _solve(document, _alertness, lambda trial: replay(trial)[1], 0.02, (0.02, 8))
-    if {"queue", "empty"} <= measured:
-        document = _solve(document, _approach, lambda trial: replay(trial)[0], 0.001, (0.2, 2.5))
-    else:
-        document = _solve(document, _return_trips, lambda trial: replay(trial)[0], 0.001, (0.3, 2))
+    def minutes(self, ledgers: list[Ledger], *chosen: int) -> float:
+        return sum(ledger.minutes(*chosen).mean() for ledger in ledgers)
+
+    def excess(self, ledgers: list[Ledger]) -> float:
+        """The twin's loads over the mine's, less 1."""
+        return sum(ledger.loads.mean() for ledger in ledgers) / self.cycles.height - 1
+
+
+def close(document: Document, period: Period) -> None:
+    replays = Replays(period)
+    replays.set_up(document)
+    ledgers = _match_queues(document, replays)
+    if not {"queue", "empty"} <= period.export.measured:
+        for _ in range(2):
+            _stretch_return_trips(document, replays, ledgers)
+            replays.set_up(document)
+            ledgers = replays.play(document)
+    _match_loads(document, replays, ledgers)
     if any("breakdown" in fleet for fleet in document["fleets"].values()):
-        document = _solve(document, _breakdowns, lambda trial: replay(trial, blind=True)[0], 0.002, (0.4, 2.5))
+        replays.set_up(document, blind=True)
+        _match_downtime(document, replays, replays.play(document))
     if any(stop["kind"] == "shift_change" for stop in document.get("stops", [])):
-        target = document["calibration"]["loads_per_shift"]
-        document = _solve(document, _shift_change, lambda trial: usual_loads(trial) / target, 0.002, (0.05, 2))
-    return document
+        for _ in range(2):
+            _match_usual_shift(document)
 
 
-def usual_loads(document: Document) -> float:
-    scenario = Twin(_steady(document)).scenario
-    runs = int(np.clip(2 * LOADS // document["calibration"]["loads_per_shift"], 20, 500))
-    return float(play(scenario, POLICY, TRAINING_SEEDS, range(runs)).loads.mean())
-
-
-def _steady(document: Document) -> Document:
+def _steady(document: Document) -> Twin:
     """Drift changes no mean to speak of, and only adds noise."""
-    return document | {"drift": {}}
+    return Twin(document | {"drift": {}})
 
 
-def _solve(
-    document: Document,
-    adjust: Callable[[Document, float], None],
-    ratio: Callable[[Document], float],
-    tolerance: float,
-    bounds: tuple[float, float],
-) -> Document:
-    """The secant method, on the logarithm of a factor, until `ratio` is 1."""
+def _match_queues(document: Document, replays: Replays) -> list[Ledger]:
+    """Records show where a truck ended up, and not how it was steered away from queues on its way there.
 
-    def trial(step: float) -> tuple[float, float, Document]:
-        changed = {
-            key: value if key in ("shovels", "dumps") else copy.deepcopy(value) for key, value in document.items()
-        }
-        adjust(changed, float(np.exp(step)))
-        return step, float(np.log(max(ratio(changed), 1e-9))), changed
-
-    trials = [trial(0.0)]
-    while abs(trials[-1][1]) > tolerance and len(trials) < 5:
-        step = 0.3
-        if len(trials) > 1:
-            (near, near_miss, _), (far, far_miss, _) = sorted(trials, key=lambda each: abs(each[1]))[:2]
-            step = near - near_miss * (far - near) / ((far_miss - near_miss) or 1e-9)
-        step = float(np.clip(step, *np.log(bounds)))
-        if any(abs(step - each[0]) < 1e-3 for each in trials):
-            break
-        trials.append(trial(step))
-    return min(trials, key=lambda each: abs(each[1]))[2]
+    So the weight on backlog is set by the queues that come of it, and the likings by the shares of loads.
+    """
+    habits, real = document["as_operated"], dict(replays.cycles["shovel"].value_counts().rows())
+    queue = mean_of(replays.cycles["queue"]) if "queue" in replays.period.export.measured else None
+    for _ in range(5):
+        ledgers = replays.play(document)
+        made = dict.fromkeys(real, 0.0)
+        for ledger in ledgers:
+            for shovel, loads in zip(ledger.mine.station_names, ledger.shovels.loads.mean(axis=0), strict=False):
+                made[shovel] += loads
+        scale = max(sum(made.values()), 1) / replays.cycles.height
+        for shovel, loads in real.items():
+            step = 1.5 * np.log((loads * scale + 5) / (made[shovel] + 5))
+            habits["liking"][shovel] = round(habits["liking"][shovel] + float(np.clip(step, -1, 1)), 2)
+        if queue is not None:
+            simulated = replays.minutes(ledgers, slots.QUEUING_AT_SOURCE) / (scale * replays.cycles.height)
+            # A queue answers weakly: it takes about a tenfold weight to halve it.
+            factor = float(np.clip(((simulated + 0.05) / (queue + 0.05)) ** 3, 0.4, 2.5))
+            habits["backlog"] = rounded(min(max(habits["backlog"], 0.005) * factor, 2), 3)
+    return replays.play(document)
 
 
-def _alertness(document: Document, factor: float) -> None:
-    """Records show where a truck ended up, and not how well it was steered away from queues on the way."""
-    habits = document["as_operated"]
-    habits["backlog"] = rounded(habits["backlog"] * factor, 3)
-
-
-def _approach(document: Document, factor: float) -> None:
-    document["calibration"]["approach"] = rounded(document["calibration"]["approach"] * factor)
-
-
-def _return_trips(document: Document, factor: float) -> None:
+def _stretch_return_trips(document: Document, replays: Replays, ledgers: list[Ledger]) -> None:
     """Where queues or trips were not recorded, only their sum is known. The queues that emerge leave the rest."""
-    for fleet in document["fleets"].values():
-        for delay in filter(None, (fleet.get("process_delay"), fleet.get("enroute_delay"))):
-            delay["lasts"]["mean"] = rounded(delay["lasts"]["mean"] * factor)
-    for routes in document["routes"].values():
-        for route in routes.values():
-            route["empty"]["mean"] = rounded(route["empty"]["mean"] * factor)
-    for routes in document["calibration"].get("routes", {}).values():
-        for route in routes.values():
-            route |= {"empty": rounded(route["empty"] * factor)} if "empty" in route else {}
+    share = replays.minutes(ledgers, slots.TRAVELLING_EMPTY, slots.PROCESS_DELAY)
+    share /= max(replays.minutes(ledgers, *slots.CYCLE, slots.PROCESS_DELAY), 1)
+    factor = float(np.clip(1 + replays.excess(ledgers) / max(share, 0.05), 0.5, 1.5))
+    delays = [fleet.get(key) for fleet in document["fleets"].values() for key in ("process_delay", "enroute_delay")]
+    times = [delay["lasts"] for delay in delays if delay]
+    times += [route["empty"] for routes in document["routes"].values() for route in routes.values()]
+    for time in times:
+        time["mean"] = rounded(time["mean"] * factor)
+    record = document["calibration"]
+    for route in (route for routes in record.get("routes", {}).values() for route in routes.values()):
+        route |= {"empty": rounded(route["empty"] * factor, 3)} if "empty" in route else {}
+    if line := record.get("empty_by_distance"):
+        line |= {key: rounded(value * factor) for key, value in line.items()}
 
 
-def _breakdowns(document: Document, factor: float) -> None:
-    """A stop shows only if a load follows it in the same shift, so long ones are undercounted."""
+def _match_loads(document: Document, replays: Replays, ledgers: list[Ledger]) -> None:
+    """Sets how long before its first load a truck is at work, and how the day's shifts differ in pace."""
+    record, excess = document["calibration"], replays.excess(ledgers)
+    spells = sum(roster.spells.filter(kind="truck").height for roster in replays.rosters)
+    spare = excess * replays.cycles.height * record["load_to_load"] / spells
+    record["approach"] = rounded(float(np.clip(record["approach"] - spare, 0, 1.5 * record["load_to_load"])))
+
+    a_day = DAY // replays.period.length
+    turns = (replays.shifts["shift"].to_numpy() - replays.period.export.shifts["shift"][0]) % a_day
+    misses = np.log(replays.shifts["loads"].to_numpy() / np.maximum([each.loads.mean() for each in ledgers], 1))
+    # One imaginary day on which the shifts were alike keeps a few real days from being taken too seriously.
+    lead = np.bincount(turns, misses - misses.mean(), a_day) / (np.bincount(turns, minlength=a_day) + 1)
+    travelling = replays.minutes(ledgers, slots.TRAVELLING_EMPTY, slots.TRAVELLING_FULL)
+    travelling /= max(replays.minutes(ledgers, *slots.CYCLE, slots.PROCESS_DELAY), 1)
+    record["pace"] = np.exp(lead / max(travelling, 0.3)).clip(0.8, 1.2).round(3).tolist()
+
+
+def _match_downtime(document: Document, replays: Replays, ledgers: list[Ledger]) -> None:
+    """A stop shows only if a load follows it in the same shift, so the rate that was counted is not the true one."""
+    lost = replays.minutes(ledgers, slots.BREAKDOWN) / max(replays.minutes(ledgers, *range(slots.OFF)), 1)
+    # About a quarter of a long stop falls after the truck would have gone home anyway.
+    factor = float(np.clip(1 + replays.excess(ledgers) / max(0.75 * lost, 0.01), 0.5, 2))
     for fleet in document["fleets"].values():
         if "breakdown" in fleet:
-            fleet["breakdown"]["every"] = rounded(fleet["breakdown"]["every"] * factor, 3)
+            fleet["breakdown"]["every"] = rounded(fleet["breakdown"]["every"] / factor, 3)
 
 
-def _shift_change(document: Document, factor: float) -> None:
-    for stop in document["stops"]:
-        if stop["kind"] == "shift_change":
-            lasts = round(min(stop["lasts"] * factor, stop["every"] / 2.5), 1)
-            stop |= {"start": round(stop["every"] - lasts, 1) if stop["start"] else 0, "lasts": lasts}
-            if "stagger" in stop:
-                stop["stagger"] = min(stop["stagger"], 2 * lasts)
+def _match_usual_shift(document: Document) -> None:
+    """Sets the shift change, so that a run with no roster makes the period's mean number of loads."""
+    target, length = document["calibration"]["loads_per_shift"], document["shift"]["length"]
+    runs = range(int(np.clip(2 * LOADS // target, 20, 500)))
+    made = max(play(_steady(document).scenario, POLICY, TRAINING_SEEDS, runs).loads.mean(), 1)
+    changes = [stop for stop in document["stops"] if stop["kind"] == "shift_change"]
+    stopped = sum(stop["lasts"] for stop in changes)
+    factor = max(stopped + (length - stopped) * (1 - target / made), 1) / stopped
+    for stop in changes:
+        lasts = round(float(np.clip(stop["lasts"] * factor, 0.1, length / 2.5)), 1)
+        stop |= {"start": round(length - lasts, 1) if stop["start"] else 0, "lasts": lasts}
+        if "stagger" in stop:
+            stop["stagger"] = min(stop["stagger"], 2 * lasts)

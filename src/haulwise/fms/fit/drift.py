@@ -7,7 +7,7 @@ from haulwise.fms.holds import TIPPING
 
 
 def fit_drift(cycles: pl.DataFrame, stops: pl.DataFrame) -> dict[str, float]:
-    """`stops` has the `shift` and `minutes` of each long stop of a truck."""
+    """`stops` has the `unit`, `shift` and `minutes` of each long stop of a truck."""
     times = cycles.select(
         "shift",
         travel=pl.col("empty") + pl.col("full"),
@@ -23,9 +23,10 @@ def fit_drift(cycles: pl.DataFrame, stops: pl.DataFrame) -> dict[str, float]:
         delays=mean_of(times["delays"]),
     )
     drift = {kind: _spread(times["shift"], times[kind], usual[kind]) for kind in usual.columns}
-    drift["repairs"] = _spread(
-        stops["shift"], stops["minutes"], stops.select(usual=pl.col("minutes") * 0 + pl.col("minutes").mean())["usual"]
-    )
+    # The engine's drift only stretches stops, so it stands for their coming more often too.
+    down = cycles.select("shift", unit="truck").unique().join(stops, on=["shift", "unit"], how="left")
+    down = down.group_by("shift", "unit").agg(pl.col("minutes").sum()).with_columns(usual=pl.col("minutes").mean())
+    drift["repairs"] = _spread(down["shift"], down["minutes"], down["usual"])
     return {kind: round(min(spread, 1.0), 3) for kind, spread in drift.items() if spread >= 0.001}
 
 

@@ -9,6 +9,7 @@ from haulwise.fms.fit.figures import duration, mean_of, present, rounded
 from haulwise.fms.holds import TIPPING
 
 BLOCKED = 2.0  # minutes at a free bay, beyond which it was not really free
+CHOKED = 20.0  # the same, for a crusher whose ordinary waits are not recorded apart
 OPEN_DUMP = 20  # bays, where there is no sign of trucks waiting for each other
 ENOUGH = 10  # loads, to trust a figure of their own
 
@@ -47,20 +48,42 @@ def fit_dump(loads: pl.DataFrame, everywhere: pl.DataFrame, measured: set[str]) 
         if mean_of(loads[name]) > 0
     }
     keys["dump"] = duration(loads["dumping"] if mean_of(loads["dumping"]) > 0 else everywhere["dumping"])
-    visits = loads.select("at_dump", "dumped", "dump_queue", tipping=pl.sum_horizontal(TIPPING)).drop_nulls()
+    visits = loads.select("at_dump", "dumped", "payload", tipping=pl.sum_horizontal(TIPPING)).drop_nulls()
     if "dump_queue" not in measured or visits.height < ENOUGH:
         return keys, blocked
-    arrived, left, _, tipping = visits.sort("dumped", "at_dump").to_numpy().T
+    arrived, left, tonnes, tipping = visits.sort("dumped", "at_dump").to_numpy().T
     keys["bays"] = _bays(left - tipping, left)
     # The bay that a truck took was last freed by the truck that left `bays` places before it.
     freed = np.r_[np.full(keys["bays"], -np.inf), left][: len(left)]
-    idle = pl.Series(left - tipping - np.maximum(arrived, freed)).clip(0, 60)
-    if loads["dump_kind"][0] == "crusher" or "dump_wait" in measured:
-        blocked = _blockages(left - tipping, idle.to_numpy())
-        idle = idle * (idle <= BLOCKED)
-    if "dump_wait" not in measured and mean_of(idle) > 0.02:
-        keys["wait"] = duration(idle)
+    idle = (left - tipping - np.maximum(arrived, freed)).clip(0, 60)
+    if "dump_wait" in measured:  # so any other time at a free bay is a blockage
+        return keys, _blockages(left - tipping, idle, BLOCKED)
+    factor = 1.0
+    if loads["dump_kind"][0] == "crusher":
+        blocked = _blockages(left - tipping, idle, CHOKED)
+        usual = idle <= CHOKED
+        waited = float((left - tipping - arrived).clip(0, 60)[usual].mean()) if usual.any() else 0
+        idle = idle[usual]
+        if len(idle) > 3 * ENOUGH and idle.mean() > 0.5:
+            keys["rate"], explained = _crushing_rate(arrived, left, tonnes, waited)
+            factor = min((waited - explained) / idle.mean(), 1)
+    if len(idle) and factor * idle.mean() > 0.02:
+        keys["wait"] = duration(pl.Series(idle), factor)
     return keys, blocked
+
+
+def _crushing_rate(arrived: np.ndarray, left: np.ndarray, tonnes: np.ndarray, waited: float) -> tuple[float, float]:
+    """The t/h that it kept up at its best, and the mean wait that this limit alone would have caused."""
+    fed = np.cumsum(tonnes)
+    rate = float(np.quantile((fed[ENOUGH:] - fed[:-ENOUGH]) / (left[ENOUGH:] - left[:-ENOUGH]).clip(1), 0.9))
+    arrived = np.sort(arrived)
+    for _ in range(50):
+        ahead = (fed - tonnes) / rate
+        wait = float(np.mean(np.maximum.accumulate(arrived - ahead) + ahead - arrived))  # Lindley's recursion
+        if wait <= waited:
+            break
+        rate *= 1.03
+    return rounded(60 * rate, 3), wait
 
 
 def _bays(began: np.ndarray, left: np.ndarray) -> int:
@@ -70,9 +93,9 @@ def _bays(began: np.ndarray, left: np.ndarray) -> int:
     return int(np.clip(np.quantile(together, 0.98, method="lower"), 1, OPEN_DUMP))
 
 
-def _blockages(began: np.ndarray, idle: np.ndarray) -> pl.Series:
+def _blockages(began: np.ndarray, idle: np.ndarray, least: float) -> pl.Series:
     """Spells in which trucks stood at a free bay. Those that overlap are one."""
-    starts, ends = (began - idle)[idle > BLOCKED], began[idle > BLOCKED]
+    starts, ends = (began - idle)[idle > least], began[idle > least]
     spells = pl.DataFrame({"start": starts, "end": ends}).sort("start")
     spell = (pl.col("start") > pl.col("end").cum_max().shift()).fill_null(True).cum_sum()
     lengths = spells.group_by(spell=spell, maintain_order=True).agg(minutes=pl.col("end").max() - pl.col("start").min())

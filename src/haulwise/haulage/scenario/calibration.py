@@ -42,6 +42,7 @@ class Calibration(Keys):
     load_to_load: Minutes  # of a truck that is not down
     truck_gap: Minutes = 120  # between loads, beyond which a truck was down
     approach: Minutes  # for which a truck has been at work before its first load
+    pace: list[Annotated[float, Field(ge=0.1, le=2)]] = Field([1.0], min_length=1)  # of each shift of the day
     stops_in_cycle: Amount = 0  # the share of downtime that the mine records between assignment and dump
     crushers: list[str] = Field(default_factory=list)
     # What is left of a crusher's blockages when a roster gives its long outages; {} for none.
@@ -49,3 +50,8 @@ class Calibration(Keys):
     empty_by_distance: ByDistance | None = None
     full_by_distance: ByDistance | None = None
     routes: dict[str, dict[str, FaceRoute]] = Field(default_factory=dict)  # by dump and face
+
+    def pace_at(self, clock: float, length: float) -> float:
+        """How fast trucks travel in the shift that starts `clock` minutes after midnight, as a share of the usual."""
+        shifts = (clock - self.first_shift.hour * 60 - self.first_shift.minute) % 1440 // length
+        return self.pace[int(shifts) % len(self.pace)]

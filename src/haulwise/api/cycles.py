@@ -1,0 +1,30 @@
+"""A simulated mine's haul cycles, as a fleet-management system would export them."""
+
+from datetime import datetime
+from typing import Any
+
+import polars as pl
+
+from haulwise.api.policies import read_policy
+from haulwise.contract.documents import Source
+from haulwise.errors import InputError
+from haulwise.fms.forecast import open_twin
+from haulwise.fms.simulated import simulated_cycles
+from haulwise.kernel.streams import TRAINING_SEEDS
+
+MAX_TRUCK_HOURS = 2_000_000
+
+
+def cycles(
+    scenario: Source, policy: Any = None, runs: int = 14, seed: int = 0, start: datetime | str = "2025-01-06 06:00"
+) -> pl.DataFrame:
+    """One row per load. The runs follow each other from `start`, under `as-operated` or `static` by default."""
+    twin = open_twin(scenario)
+    most = max(1, int(MAX_TRUCK_HOURS * 60 / (len(twin.scenario.layout.mine.trucks) * twin.scenario.shift.horizon)))
+    if not 1 <= runs <= most or not 0 <= seed < TRAINING_SEEDS:
+        raise InputError(f"runs must be from 1 to {most:,}, and the seed from 0 to {TRAINING_SEEDS - 1:,}.")
+    try:
+        first = datetime.fromisoformat(start) if isinstance(start, str) else start
+    except ValueError:
+        raise InputError(f"The start should look like 2025-01-06 06:00, not {start}.") from None
+    return simulated_cycles(twin.scenario, read_policy(policy or twin.usual_policy, "haulage"), seed, runs, first)
