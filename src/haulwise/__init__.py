@@ -9,7 +9,7 @@ __version__ = "0.1.0"
 
 # Each name loads on first use, which keeps `haulwise --help` quick.
 _HOMES = {
-    "Advisor": "haulage.advisor",
+    "Advisor": "api.advisor",
     "InputError": "errors",
     "calibrate": "api.calibrate",
     "catalogue": "api.catalogue",

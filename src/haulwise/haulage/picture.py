@@ -8,8 +8,10 @@ import math
 import numpy as np
 
 from haulwise.haulage import slots
-from haulwise.haulage.mine import NOBODY, NOWHERE, Mine, gear, is_dump
-from haulwise.kernel import Bundle, Floats, Floats2, Floats3, Ints, Record, Table, kernel, rare
+from haulwise.haulage.mine import NOBODY, NOWHERE, Mine
+from haulwise.kernel import Bundle, Floats, Floats2, Floats3, Record, Table, kernel, rare
+
+DELAY_SMOOTHING = 0.05
 
 
 class Report(Record):
@@ -42,6 +44,7 @@ class SeenStation(Record):
     committed: int  # trucks reported on their way, queuing or being served
     recent: int  # trucks ordered there within the picture's window
     tonnes: float  # ordered there since the start, at nominal payloads
+    fed_at: float  # when its row of Picture.feed was last faded
     turn: float  # when it is next due in the static plan's rota
     face: int
     place: int
@@ -60,6 +63,8 @@ class Picture(Bundle):
     now: float
     trucks: Table[SeenTruck]
     stations: Table[SeenStation]
+    heard: float  # when the newest report was sent
+    delay: float  # a moving average of how late reports arrive
     window: float  # how far back `recent` counts
     orders: Table[Order]  # a ring of those in the window
     orders_made: int
@@ -68,30 +73,12 @@ class Picture(Bundle):
     rota: float  # how far the static plan has got among shovels
     dump_rota: Floats  # [face]
     dump_turns: Floats2  # [face, station]
+    material_tonnes: Floats  # [material]: ordered since the start
+    feed: Floats2  # [station, element]: fading tonnes times grade sent to a crusher; the last column is tonnes
     epoch: int
     calendar_due: float
-    flows: Floats3  # [fleet, shovel, station]: planned loads a minute, for dispatchers that ask for a plan
+    flows: Floats3  # [gear, shovel, station]: planned trips a minute, for dispatchers that ask for a plan
     plan_due: bool  # equipment has come or gone since `flows` was planned
-
-
-class Request(Bundle):
-    """One truck's question. `travel` and `ready` are by station, and hold only for the candidates."""
-
-    truck: int
-    fleet: int
-    place: int
-    needs_dump: bool
-    face: int  # of the load aboard, or NOBODY
-    redirect: bool  # it gave up waiting at a station that is not working
-    travel: Floats  # expected minutes of driving
-    ready: Floats  # minutes until it could be served with no queue: longer if it would arrive in a planned stop
-    stream: Ints  # for `uniform(request.stream, 0)` and the like
-    count: int
-    shortlist: Ints
-
-    @property
-    def candidates(self) -> Ints:
-        return self.shortlist[: self.count]
 
 
 def blank_picture(mine: Mine, window: float) -> Picture:
@@ -111,13 +98,10 @@ def blank_picture(mine: Mine, window: float) -> Picture:
         dump_rota=np.zeros(len(mine.faces)),
         dump_turns=dump_turns,
         calendar_due=-math.inf,
-        flows=np.zeros((len(mine.fleets), mine.shovel_count, stations)),
+        material_tonnes=np.zeros(len(mine.material_names)),
+        feed=np.zeros((stations, mine.grades.shape[1] + 1)),
+        flows=np.zeros((2 * len(mine.fleets), mine.shovel_count, stations)),
     )  # fmt: skip
-
-
-def blank_request(mine: Mine) -> Request:
-    stations = len(mine.stations)
-    return Request(travel=np.zeros(stations), ready=np.zeros(stations), shortlist=np.zeros(stations), stream=[0])
 
 
 @kernel
@@ -128,6 +112,8 @@ def is_newer(report: Report, since: float, serial: int) -> bool:
 @kernel
 def receive(picture: Picture, report: Report) -> bool:
     """Take a report into the picture, unless a newer one from its unit is already there."""
+    picture.heard = max(picture.heard, report.time)
+    picture.delay += DELAY_SMOOTHING * (report.arrives - report.time - picture.delay)
     if report.unit >= len(picture.trucks):
         station = picture.stations[report.unit - len(picture.trucks)]
         if not is_newer(report, station.since, station.serial):
@@ -178,85 +164,6 @@ def turn_calendar(picture: Picture, mine: Mine) -> None:
         due = min(due, posting.end, stop.start if stop.start > now else stop.end)
     picture.calendar_due = due
     picture.plan_due = True
-
-
-@kernel
-def drive_time(picture: Picture, mine: Mine, fleet: int, loaded: bool, start: int, end: int) -> float:
-    """Expected minutes of driving between two places today, with any wait for a road that cuts them apart."""
-    epoch = mine.epochs[picture.epoch]
-    minutes = mine.travel[epoch.layer + gear(fleet, loaded), start, end] * epoch.slowdown
-    return minutes if minutes >= 0 else max(-minutes, epoch.reopens - picture.now - minutes / 2)
-
-
-@kernel
-def ready_in(picture: Picture, station: int, minutes: float) -> float:
-    """`minutes`, or longer if the station is then in a planned stop."""
-    seen = picture.stations[station]
-    return minutes if picture.now + minutes < seen.closes else max(minutes, seen.opens - picture.now)
-
-
-@kernel
-def open_request(
-    picture: Picture, mine: Mine, request: Request, truck: int, place: int, face: int, redirect: bool
-) -> None:
-    """List where a truck may go: to a dump if it carries a load from `face`, or else to a shovel."""
-    fleet, loaded = mine.trucks[truck].fleet, face != NOBODY
-    request.truck, request.fleet, request.place = truck, fleet, place
-    request.face, request.needs_dump, request.redirect = face, loaded, redirect
-    count = 0
-    for station in range(mine.shovel_count if loaded else 0, len(mine.stations) if loaded else mine.shovel_count):
-        minutes = drive_time(picture, mine, fleet, loaded, place, picture.stations[station].place)
-        if minutes + mine.service[fleet, station] < math.inf and (not loaded or mine.may_dump[face, station]):
-            request.travel[station] = minutes
-            request.ready[station] = ready_in(picture, station, minutes)
-            request.shortlist[count] = station
-            count += 1
-    request.count = count
-
-
-@kernel
-def lowest_scored(request: Request, scores: Floats) -> int:
-    """The first of the best candidates. NOBODY if a score is NaN or none is below infinity."""
-    best, lowest = NOBODY, math.inf
-    for k in range(request.count):
-        station = request.shortlist[k]
-        score = scores[station]
-        if score != score:
-            return NOBODY
-        if score < lowest:
-            best, lowest = station, score
-    return best
-
-
-@kernel
-def record_order(picture: Picture, mine: Mine, request: Request, station: int) -> None:
-    truck, seen = picture.trucks[request.truck], picture.stations[station]
-    payload = mine.fleets[request.fleet].payload
-    if request.redirect and truck.ordered != NOBODY:
-        picture.stations[truck.ordered].tonnes -= payload
-    truck.ordered, truck.ordered_at, truck.ordered_from = station, picture.now, request.place
-    truck.drive = request.travel[station]
-    truck.face = request.face if request.needs_dump else seen.face
-    seen.tonnes += payload
-    seen.recent += 1
-    order = picture.orders[picture.orders_made & (len(picture.orders) - 1)]
-    order.time, order.station = picture.now, station
-    picture.orders_made += 1
-    if 2 * (picture.orders_made - picture.orders_expired) > len(picture.orders):
-        picture.cramped = True
-    _advance_rota(picture, mine, request.face, station)
-
-
-@kernel
-def _advance_rota(picture: Picture, mine: Mine, face: int, station: int) -> None:
-    """Start-time fair queueing: shares hold over time, and a station back from a stop is not flooded."""
-    if not is_dump(mine, station):
-        if mine.stations[station].share > 0:
-            picture.rota = max(picture.rota, picture.stations[station].turn)
-            picture.stations[station].turn = picture.rota + 1 / mine.stations[station].share
-    elif mine.dump_shares[face, station] > 0:
-        picture.dump_rota[face] = max(picture.dump_rota[face], picture.dump_turns[face, station])
-        picture.dump_turns[face, station] = picture.dump_rota[face] + 1 / mine.dump_shares[face, station]
 
 
 def make_room(picture: Picture) -> None:

@@ -15,7 +15,8 @@ from haulwise.haulage.engine import state
 from haulwise.haulage.engine.state import Log, Simulation
 from haulwise.haulage.layout import Layout
 from haulwise.haulage.mine import NOBODY, NOWHERE
-from haulwise.haulage.picture import Report, blank_picture, blank_request, make_room
+from haulwise.haulage.picture import Report, blank_picture, make_room
+from haulwise.haulage.request import blank_request
 from haulwise.kernel.agenda import empty_agenda
 from haulwise.kernel.snapshot import snapshot_of
 
@@ -92,7 +93,7 @@ class Simulator:
         sim = self.sim = blank_simulation(layout, rule, log or blank_log())
         # A ring is emptied by its counts alone, and may be swapped for a larger one.
         rings = [sim.in_flight, sim.feed, sim.picture.orders, sim.sent_at]
-        self.blank = snapshot_of(sim, sim.picture, sim.agenda, sim.dispatcher.memory, but=rings)
+        self.blank = snapshot_of(sim, sim.picture, sim.agenda, *sim.dispatcher.memory.with_parts(), but=rings)
 
     def begin(self, seed: int, runs: range) -> engine.Runs:
         """Room for the tallies of these runs, ready for `resume`."""

@@ -1,7 +1,8 @@
 """The static plan: a dispatcher in its own right, and what every other falls back on in an outage."""
 
 from haulwise.haulage.mine import NOBODY, Mine
-from haulwise.haulage.picture import Picture, Request
+from haulwise.haulage.picture import Picture
+from haulwise.haulage.request import Request
 from haulwise.kernel import Floats, kernel, rare
 
 # Tiers of scores, far apart enough that a rota or a drive never bridges them.

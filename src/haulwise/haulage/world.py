@@ -1,8 +1,11 @@
 """Haulage, as experiments and reports know it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from haulwise.contract.figures import Replay, Section
 from haulwise.contract.policy import Policy
@@ -30,7 +33,7 @@ PYTHON_SLOWER = 200
 
 def default_policies(scenario: HaulageScenario) -> Sequence[str]:
     # Gains are quoted against the first, which should be today's practice where that is known.
-    return ["as-operated"] * bool(scenario.as_operated) + ["static", "stale", "corrected"]
+    return ["as-operated"] * bool(scenario.as_operated) + ["static", "stale", "corrected", "predictive"]
 
 
 def _work(scenario: HaulageScenario, policy: Policy) -> float:
@@ -56,18 +59,36 @@ def kpis(scenario: HaulageScenario) -> Sequence[Kpi]:
 @dataclass(frozen=True)
 class Shifts:
     scenario: HaulageScenario
+    policy: Policy
     rule: Rule
 
     def __call__(self, seed: int, runs: range) -> Batch:
         return measure(self.scenario, Simulator(self.scenario.layout, self.rule).play(seed, runs))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A user's machine code cannot travel, so a cluster's worker compiles the function itself, once."""
+        return (_recompiled, (self.scenario, self.policy)) if self.rule.own else (Shifts, tuple(vars(self).values()))
+
+
+_FIRST_SEEN: dict[str, Any] = {}
+
+
+def _recompiled(scenario: HaulageScenario, policy: Policy) -> Simulate:
+    return prepare(scenario, replace(policy, source=_FIRST_SEEN.setdefault(policy.contents, policy.source)))
+
 
 def prepare(scenario: HaulageScenario, policy: Policy) -> Simulate:
-    return Shifts(scenario, rule_for(scenario, policy))
+    return Shifts(scenario, policy, rule_for(scenario, policy))
 
 
-def ceiling(scenario: HaulageScenario) -> Simulate | None:
-    return None
+def ceiling(scenario: HaulageScenario) -> Simulate:
+    return partial(_ceiling, scenario)
+
+
+def _ceiling(scenario: HaulageScenario, seed: int, runs: range) -> Batch:
+    from haulwise.haulage.ceiling import most_throughput
+
+    return Batch({"tph": np.array([most_throughput(scenario)])})
 
 
 def findings(comparison: Comparison) -> Sequence[str]:

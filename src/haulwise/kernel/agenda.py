@@ -1,7 +1,7 @@
 """The event queue: each unit has at most one event pending, and may move it at any time.
 
-It is a tournament tree. A key is the event's time with the unit's number in its lowest bits, so each level
-takes one comparison and no branch. Events within a few parts in 10^12 of each other go in unit order.
+It is a tournament tree over the bits of the times, so each level takes one comparison and no branch.
+Events at the very same time go in unit order.
 """
 
 import math
@@ -10,38 +10,45 @@ import numpy as np
 
 from haulwise.kernel.bundle import Bundle
 from haulwise.kernel.compile import kernel
-from haulwise.kernel.intrinsics import float_bits
+from haulwise.kernel.intrinsics import float_bits, pick
 from haulwise.kernel.records import Floats, Ints
 
-MAX_UNITS = 2**14
 NEVER = math.inf
+_SIGN = -(2**63)
 
 
 class Agenda(Bundle):
     due: Floats  # [unit]; as many as there are leaves
     keys: Ints  # [node]; the root is 1, and the leaves are the second half
+    winners: Ints  # [node]: whose key it holds
 
 
 def empty_agenda(units: int) -> Agenda:
     leaves = 1 << max(units - 1, 1).bit_length()
-    return Agenda(due=np.full(leaves, NEVER), keys=np.full(2 * leaves, NEVER).view(np.int64))
+    keys = np.full(2 * leaves, NEVER).view(np.int64) << 1 ^ _SIGN
+    winners = np.tile(np.arange(leaves), 2)
+    for node in range(leaves - 1, 0, -1):
+        winners[node] = winners[2 * node]
+    return Agenda(due=np.full(leaves, NEVER), keys=keys, winners=winners)
 
 
 @kernel
-def schedule(agenda: Agenda, unit: int, time: float) -> None:
-    keys = agenda.keys
-    agenda.due[unit] = time
-    key = float_bits(time) & -MAX_UNITS | unit
-    node = np.uint64(len(agenda.due) + unit)
-    one = np.uint64(1)
+def schedule(agenda: Agenda, unit: int, time: float, last: bool = False) -> None:
+    """With `last`, the event goes after others at the same time."""
+    keys, winners = agenda.keys, agenda.winners
+    agenda.due[np.uint64(unit)] = time
+    key, winner = (float_bits(time) << 1 | last) ^ _SIGN, unit
+    node, one = np.uint64(len(agenda.due) + unit), np.uint64(1)
     while node > one:
-        keys[node] = key
-        key = min(key, keys[node ^ one])
+        keys[node], winners[node] = key, winner
+        rival = keys[node ^ one]
+        loses = rival < key + np.int64(node & one)
+        key, winner = pick(loses, rival, key), pick(loses, winners[node ^ one], winner)
         node >>= one
-    keys[1] = key
+    winners[1] = winner
 
 
 @kernel
 def next_unit(agenda: Agenda) -> int:
     """Whose event comes first. It stays first until it is scheduled again, if only for NEVER."""
-    return agenda.keys[1] & (MAX_UNITS - 1)
+    return agenda.winners[1]

@@ -4,7 +4,7 @@ numba passes a tuple of arrays by value, seven words an array, through every cal
 addresses in one block instead, so calls stay cheap and compile quickly however much state there is.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from inspect import getmembers
 from typing import Annotated, Any, ClassVar, NamedTuple, get_args, get_origin, get_type_hints
 
@@ -73,6 +73,13 @@ class Bundle:
         elif isinstance(kind, types.FunctionType):
             block[word] = 0 if value is None else _address_of(value, kind)
         super().__setattr__(name, value)
+
+    def with_parts(self) -> Iterator["Bundle"]:
+        """This bundle, and those nested in its typed fields."""
+        yield self
+        for name, field in self._fields.items():
+            if isinstance(field.type, BundleType) and field.type != OPAQUE:
+                yield from getattr(self, name).with_parts()
 
     def scalar_words(self) -> np.ndarray:
         """The start of the block, which holds every scalar and no address."""

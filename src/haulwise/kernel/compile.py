@@ -31,4 +31,5 @@ def entry(function: Function) -> Function:
     """Where Python enters compiled code. It releases the interpreter lock, and is kept on disk."""
     compiled = njit(**_OPTIONS, nogil=True)(function)
     keep_compiled(compiled)
+    compiled.__reduce_ex__ = lambda protocol: function.__qualname__  # by name, so a worker uses its own cache
     return compiled

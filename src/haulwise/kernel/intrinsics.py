@@ -36,3 +36,16 @@ def bundle_at(typing_context: Any, address: Any, like: Any) -> Any:
         return builder.inttoptr(arguments[0], arguments[1].type)
 
     return like(types.int64, like), generate
+
+
+@intrinsic
+def pick(typing_context: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
+    """`chosen if condition else otherwise`, kept free of a branch, for conditions that cannot be predicted."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        value = builder.select(*arguments)
+        value.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return value
+
+    kind = typing_context.unify_types(types.unliteral(chosen), types.unliteral(otherwise))
+    return kind(types.boolean, kind, kind), generate

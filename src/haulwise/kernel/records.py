@@ -1,7 +1,18 @@
 """Records and arrays, declared once for mypy, NumPy and numba."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypeVar, get_args, get_origin, get_type_hints
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    ClassVar,
+    Generic,
+    TypeVar,
+    get_args,
+    get_origin,
+    get_type_hints,
+    overload,
+)
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,7 +65,11 @@ class Table(Generic[Row]):
 
     if TYPE_CHECKING:
 
+        @overload
         def __getitem__(self, index: int) -> Row: ...
+        @overload
+        def __getitem__(self, index: slice | np.ndarray) -> Any: ...
+        def __getitem__(self, index: Any) -> Any: ...
         def __setitem__(self, index: int, row: Row) -> None: ...
         def __getattr__(self, column: str) -> Any: ...
         def __iter__(self) -> Iterator[Row]: ...

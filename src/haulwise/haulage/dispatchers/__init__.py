@@ -17,6 +17,12 @@ BUILT_IN = {
     "stale": ("stale", "Picks the earliest expected start, trusting the late picture as it is."),
     "corrected": ("corrected", "The stale rule, with its own recent orders added to the picture."),
     "as-operated": ("as_operated", "Behaves like the mine's own dispatching, in a scenario fitted by calibrate."),
+    "predictive": ("predictive", "Plays every queue forward from the picture, and minds blend and targets."),
+    "lp": ("lp", "Plans flows with a linear programme, and sends each truck to the route in most need."),
+    "random": ("textbook", "Any working shovel or dump, with equal chances."),
+    "shortest-queue": ("textbook", "The fewest trucks there or on their way."),
+    "least-truck-wait": ("textbook", "The shortest expected wait on arrival."),
+    "least-shovel-wait": ("textbook", "The shovel or dump that is expected to run out of trucks first."),
 }
 
 

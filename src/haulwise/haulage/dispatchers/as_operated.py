@@ -6,7 +6,8 @@ from haulwise.contract.policy import Policy
 from haulwise.errors import InputError
 from haulwise.haulage.dispatchers.contract import NoParams, Rule, Scratch, scratch
 from haulwise.haulage.mine import Mine
-from haulwise.haulage.picture import Picture, Request
+from haulwise.haulage.picture import Picture
+from haulwise.haulage.request import Request
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.static_plan import score_by_plan
 from haulwise.kernel import Bundle, Floats, entry, kernel

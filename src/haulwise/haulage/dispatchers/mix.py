@@ -7,7 +7,8 @@ from haulwise.contract.schema import Keys
 from haulwise.errors import InputError
 from haulwise.haulage.dispatchers.contract import Rule
 from haulwise.haulage.mine import Mine
-from haulwise.haulage.picture import Picture, Request
+from haulwise.haulage.picture import Picture
+from haulwise.haulage.request import Request
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.scenario.quantities import Amount
 from haulwise.haulage.simulator import Simulator

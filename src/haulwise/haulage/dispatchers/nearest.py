@@ -3,7 +3,8 @@
 from haulwise.contract.policy import Policy
 from haulwise.haulage.dispatchers.contract import NoParams, Rule
 from haulwise.haulage.mine import Mine
-from haulwise.haulage.picture import Picture, Request
+from haulwise.haulage.picture import Picture
+from haulwise.haulage.request import Request
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.kernel import Bundle, Floats, entry
 

@@ -9,7 +9,8 @@ from haulwise.contract.policy import Policy
 from haulwise.contract.schema import Keys
 from haulwise.haulage.dispatchers.contract import Rule
 from haulwise.haulage.mine import Mine, pace_of
-from haulwise.haulage.picture import Picture, Request
+from haulwise.haulage.picture import Picture
+from haulwise.haulage.request import Request
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.scenario.quantities import Chance, Positive
 from haulwise.kernel import Bundle, Floats, entry

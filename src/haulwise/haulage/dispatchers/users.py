@@ -16,7 +16,8 @@ from haulwise.contract.policy import Policy
 from haulwise.errors import InputError, suggest
 from haulwise.haulage.dispatchers.contract import Rule, Scratch, scratch
 from haulwise.haulage.mine import Mine
-from haulwise.haulage.picture import Picture, Request
+from haulwise.haulage.picture import Picture
+from haulwise.haulage.request import Request
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.kernel import Bundle, Floats
 

@@ -22,7 +22,9 @@ from haulwise.haulage.engine.telemetry import deliver, measure_picture, report
 from haulwise.haulage.engine.travel import drive, way_to
 from haulwise.haulage.engine.trucks import depart, finish_dumping, finish_loading, is_delayed, is_taken_out
 from haulwise.haulage.mine import NOBODY, Stop
-from haulwise.haulage.picture import lowest_scored, open_request, record_order, set_clock
+from haulwise.haulage.orders import record_order
+from haulwise.haulage.picture import set_clock
+from haulwise.haulage.request import lowest_scored, open_request
 from haulwise.haulage.static_plan import score_by_plan
 from haulwise.kernel import kernel, rare
 from haulwise.kernel.agenda import next_unit, schedule
@@ -40,7 +42,7 @@ def advance(sim: Simulation) -> int:
         unit = next_unit(sim.agenda)
         if sim.agenda.due[unit] >= sim.end:
             return OVER
-        sim.now = max(sim.now, sim.agenda.due[unit])
+        sim.now = sim.agenda.due[unit]
         sim.opening = False
         if unit >= len(sim.trucks):
             review(sim, sim.stations[unit - len(sim.trucks)])

@@ -2,7 +2,7 @@
 
 import math
 
-from haulwise.haulage.engine.state import Simulation, Station, Truck
+from haulwise.haulage.engine.state import LEAVE_BAY, Simulation, Station, Truck
 from haulwise.haulage.mine import NOBODY, NOWHERE
 from haulwise.kernel import kernel, rare
 from haulwise.kernel.agenda import schedule
@@ -32,7 +32,8 @@ def stay_away(sim: Simulation, truck: Truck, slot: int, until: float) -> None:
 def then(sim: Simulation, truck: Truck, step: int) -> None:
     """What the truck does once its booked time is up."""
     truck.step = step
-    schedule(sim.agenda, truck.index, truck.booked)
+    # A truck that arrives at the very moment another leaves finds it still there.
+    schedule(sim.agenda, truck.index, truck.booked, step == LEAVE_BAY)
 
 
 @kernel

@@ -10,7 +10,7 @@ from haulwise.haulage.engine.state import FAILURES, PURPOSES, TRAFFIC, TRAVEL, S
 from haulwise.haulage.engine.stations import leave_queue, review
 from haulwise.haulage.engine.trucks import plan_refuel
 from haulwise.haulage.mine import NOBODY
-from haulwise.haulage.picture import lowest_scored
+from haulwise.haulage.request import lowest_scored
 from haulwise.kernel import Bundle, Floats2, Ints, Table, entry, kernel, rare
 from haulwise.kernel.agenda import schedule
 from haulwise.kernel.snapshot import Snapshot, restore

@@ -6,7 +6,8 @@ from typing import Annotated
 from haulwise.haulage import slots
 from haulwise.haulage.engine.model import Model
 from haulwise.haulage.mine import Mine
-from haulwise.haulage.picture import Picture, Report, Request
+from haulwise.haulage.picture import Picture, Report
+from haulwise.haulage.request import Request
 from haulwise.kernel import Bundle, Floats, Floats2, Ints, Record, Table
 from haulwise.kernel.agenda import Agenda
 

@@ -58,7 +58,7 @@ def minutes_by_gear(
                         "speed = { gradients = [-10, 0, 10], empty = [30, 45, 25], full = [18, 35, 11] }."
                     )
                 speeds = fleet.speed.full if loaded else fleet.speed.empty
-                time = 60 * distance / float(np.interp(gradient, fleet.speed.gradients, speeds))
+                time = distance / float(np.interp(gradient, fleet.speed.gradients, speeds)) * 60
             minutes.append(math.inf if time is None else time / fleet.speed_factor)
     return minutes
 

@@ -1,0 +1,159 @@
+"""The industry's two stages: a linear programme plans flows, and each truck goes to the route in most need."""
+
+import math
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from haulwise.contract.policy import Policy
+from haulwise.haulage.dispatchers.contract import NoParams, Rule
+from haulwise.haulage.dispatchers.projection import Projection, arrival_time, blank_projection, outlook, project
+from haulwise.haulage.flows import Dig, Programme, Supply
+from haulwise.haulage.mine import NOBODY, Mine, gear, is_dump
+from haulwise.haulage.picture import Picture
+from haulwise.haulage.request import Request
+from haulwise.haulage.scenario import HaulageScenario
+from haulwise.haulage.static_plan import NOT_WORKING, OFF_PLAN, is_closed
+from haulwise.kernel import Bundle, Floats, Floats2, entry, kernel, rare
+
+MOST_PLANS = 20_000  # remembered
+MOST_BEHIND = 4.0  # loads that a route may be owed, or be ahead
+NEED = 0.6  # minutes of waiting that are worth a minute's lateness in the plan
+UNPLANNED_WAY = 1.0  # times its minutes: the extra cost of an empty drive that the plan does not use
+
+
+class Memory(Bundle):
+    """Tonnes that the plan is owed: it accrues them, and orders pay them off."""
+
+    projection: Projection
+    owed: Floats2  # [shovel, station]: in its own column, the shovel's; in a dump's column, that route's
+    accrued_at: float
+    last_truck: int
+    last_shovel: int  # where the last truck to ask was loaded, or NOBODY
+    last_order: int
+
+
+@entry
+def score(picture: Picture, mine: Mine, request: Request, params: Bundle, memory: Memory, out: Floats) -> None:
+    _settle(picture, mine, request, memory)
+    project(picture, mine, request, memory.projection)
+    for station in request.candidates:
+        shovel = memory.last_shovel if request.needs_dump else station
+        rate = _planned(picture, mine, shovel, station)
+        arrives = arrival_time(picture, mine, request, station)
+        there = outlook(picture, mine, memory.projection, request.fleet, station, arrives, 0.0)
+        cost = there.wait + there.pushed
+        if picture.stations[station].down or is_closed(mine, request, station):
+            cost += NOT_WORKING + request.ready[station]
+        elif rate == 0:
+            cost += OFF_PLAN + request.ready[station]
+        elif request.needs_dump:
+            cost -= memory.owed[shovel, station] / rate
+        else:
+            cost += _detour(picture, mine, request, station) - NEED * memory.owed[shovel, shovel] / rate
+        out[station] = cost
+
+
+@kernel
+def _planned(picture: Picture, mine: Mine, shovel: int, station: int) -> float:
+    """Tonnes a minute from a shovel: to one dump, or to all if `station` is the shovel itself."""
+    rate = 0.0
+    for fleet in range(len(mine.fleets)):
+        for dump in range(mine.shovel_count, len(mine.stations)):
+            if station == dump or not is_dump(mine, station):
+                rate += picture.flows[gear(fleet, True), shovel, dump] * mine.fleets[fleet].payload
+    return rate
+
+
+@kernel
+def _detour(picture: Picture, mine: Mine, request: Request, shovel: int) -> float:
+    for dump in range(mine.shovel_count, len(mine.stations)):
+        if (
+            picture.stations[dump].place == request.place
+            and picture.flows[gear(request.fleet, False), shovel, dump] > 0
+        ):
+            return 0.0
+    return UNPLANNED_WAY * request.travel[shovel]
+
+
+@rare
+def _settle(picture: Picture, mine: Mine, request: Request, memory: Memory) -> None:
+    """Book the order that followed the last request, and what has fallen due since."""
+    if picture.orders_made > memory.last_order and memory.last_truck != NOBODY:
+        station, payload = (
+            picture.trucks[memory.last_truck].ordered,
+            mine.fleets[mine.trucks[memory.last_truck].fleet].payload,
+        )
+        if station != NOBODY and not is_dump(mine, station):
+            memory.owed[station, station] -= payload
+        elif station != NOBODY and memory.last_shovel != NOBODY:
+            # Each load is owed to the shovel's dumps in the plan's proportions.
+            shovel = memory.last_shovel
+            total = max(_planned(picture, mine, shovel, shovel), 1e-9)
+            memory.owed[shovel, station] -= payload
+            for dump in range(mine.shovel_count, len(mine.stations)):
+                owed = memory.owed[shovel, dump] + payload * _planned(picture, mine, shovel, dump) / total
+                memory.owed[shovel, dump] = max(-2 * payload, min(2 * payload, owed))
+    most, owed, total = MOST_BEHIND * mine.fleets[request.fleet].payload, 0.0, 1e-9
+    for shovel in range(mine.shovel_count):
+        rate = _planned(picture, mine, shovel, shovel)
+        memory.owed[shovel, shovel] = (memory.owed[shovel, shovel] + rate * (picture.now - memory.accrued_at)) * (
+            rate > 0
+        )
+        owed, total = owed + memory.owed[shovel, shovel], total + rate
+    for shovel in range(mine.shovel_count):
+        # Only shares matter: a fleet that is behind everywhere is behind nowhere.
+        net = memory.owed[shovel, shovel] - owed * _planned(picture, mine, shovel, shovel) / total
+        memory.owed[shovel, shovel] = max(-most, min(most, net))
+    memory.accrued_at, memory.last_truck, memory.last_order = picture.now, request.truck, picture.orders_made
+    memory.last_shovel = 0 if request.needs_dump else NOBODY
+    for shovel in range(mine.shovel_count):
+        if request.needs_dump and picture.stations[shovel].face == request.face:
+            memory.last_shovel = shovel
+
+
+@dataclass
+class Planner:
+    """Solves from cold for each set of working equipment, so that a plan never depends on those before it."""
+
+    mine: Mine
+    plans: dict[bytes, np.ndarray] = field(default_factory=dict)
+
+    def __call__(self, picture: Picture) -> None:
+        mine, seen = self.mine, np.asarray(picture.stations)
+        stopped = (seen["closes"] <= picture.now) & (seen["opens"] > seen["closes"] + mine.wait_out)
+        working = ~(seen["down"] | stopped)
+        epoch = mine.epochs[picture.epoch]
+        key = working.tobytes() + seen["face"].tobytes() + np.array([epoch.layer, epoch.slowdown]).tobytes()
+        if (flows := self.plans.get(key)) is None:
+            if len(self.plans) > MOST_PLANS:
+                self.plans.clear()
+            flows = self.plans[key] = self.solve(working, seen["face"], epoch.layer, epoch.slowdown)
+        picture.flows[:] = flows
+
+    def solve(self, working: np.ndarray, faces: np.ndarray, layer: int, slowdown: float) -> np.ndarray:
+        mine, gears = self.mine, 2 * len(self.mine.fleets)
+        flows = np.zeros((gears, mine.shovel_count, len(mine.stations)))
+        digs = [Dig(shovel, faces[shovel], 1.0) for shovel in range(mine.shovel_count) if working[shovel]]
+        dumps = {dump: 1.0 for dump in range(mine.shovel_count, len(working)) if working[dump]}
+        if digs and dumps:
+            travel = mine.travel[layer : layer + gears] * mine.stretch * slowdown
+            trucks = mine.fleets.count * mine.fleets.availability
+            programme = Programme(mine, Supply(digs, dumps, trucks, np.where(travel < 0, math.inf, travel)))
+            programme.limit(queues=True)
+            programme.aim()
+            trips = programme.solve()
+            flows[programme.gear, programme.shovel, programme.dump] = np.where(trips > 1e-6, trips, 0)
+        return flows
+
+
+def _memory(mine: Mine) -> Memory:
+    owed = np.zeros((mine.shovel_count, len(mine.stations)))
+    return Memory(projection=blank_projection(mine), owed=owed, last_truck=NOBODY, last_shovel=NOBODY)
+
+
+def prepare(scenario: HaulageScenario, policy: Policy) -> Rule:
+    policy.read_params(NoParams)
+    mine = scenario.layout.mine
+    return Rule(score, memory=partial(_memory, mine), planner=Planner(mine))
