@@ -1,0 +1,88 @@
+"""The format of the live service's journal, a SQLite file. Its times are seconds since 1970, in UTC."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from haulwise.errors import InputError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+APPLICATION_ID = int.from_bytes(b"Haul")
+VERSION = 1
+ROWS_AT_ONCE = 200_000
+
+SCHEMA = f"""
+BEGIN;
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {VERSION};
+CREATE TABLE reports (
+    number INTEGER PRIMARY KEY,  -- in order of arrival
+    unit TEXT NOT NULL,
+    state TEXT NOT NULL,
+    event_time REAL NOT NULL,
+    station TEXT,
+    at TEXT,
+    serial INTEGER NOT NULL,
+    received_time REAL NOT NULL,
+    notice INTEGER NOT NULL      -- 1 if a controller gave it, and 0 if the feed did
+);
+CREATE TABLE orders (
+    number INTEGER PRIMARY KEY,
+    after_report INTEGER NOT NULL,  -- the last report received before it
+    id TEXT NOT NULL UNIQUE,
+    time REAL NOT NULL,
+    truck TEXT NOT NULL,
+    destination TEXT NOT NULL,
+    basis TEXT NOT NULL,            -- dispatcher, plan, fallback or override
+    question TEXT NOT NULL,         -- JSON
+    answer TEXT NOT NULL            -- JSON
+);
+CREATE TABLE checkpoint (           -- one row: the picture, from which later rows are played again at a restart
+    after_report INTEGER NOT NULL,
+    after_order INTEGER NOT NULL,
+    about TEXT NOT NULL,            -- JSON
+    arrays BLOB NOT NULL            -- NumPy's .npz
+);
+COMMIT;
+"""
+
+
+def check_format(database: sqlite3.Connection, path: Path) -> None:
+    if database.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+        raise InputError(f"{path} is not a journal written by `haulwise serve`.")
+    if (version := database.execute("PRAGMA user_version").fetchone()[0]) > VERSION:
+        raise InputError(f"{path} is a journal of format {version}, and this reads up to {VERSION}. Upgrade Haulwise.")
+
+
+def read_reports(path: str | Path) -> "pl.DataFrame":
+    """The feed's reports: `unit`, and `event_time` and `received_time` as UTC times with no zone attached.
+
+    A report that came twice counts once, when it first came. The service may be running.
+    """
+    import polars as pl
+
+    path = Path(path)
+    columns = pl.Schema(
+        {
+            "unit": pl.String,
+            "state": pl.String,
+            "serial": pl.Int64,
+            "event_time": pl.Float64,
+            "received_time": pl.Float64,
+        }
+    )
+    parts = [columns.to_frame()]
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
+            check_format(database, path)
+            rows = database.execute(f"SELECT {', '.join(columns)} FROM reports WHERE NOT notice ORDER BY number")
+            while part := rows.fetchmany(ROWS_AT_ONCE):
+                parts.append(pl.DataFrame(part, columns, orient="row"))
+    except sqlite3.Error as error:
+        raise InputError(f"{path} cannot be read as a journal: {error}.") from error
+    firsts = pl.concat(parts).unique(["unit", "state", "serial", "event_time"], keep="first", maintain_order=True)
+    times = pl.col("event_time", "received_time")
+    return firsts.select("unit", (times * 1e6).round().cast(pl.Int64).cast(pl.Datetime("us")))
