@@ -6,7 +6,8 @@ from typing import Any
 from haulwise.errors import InputError
 from haulwise.fms.export import Export
 from haulwise.fms.fit.closing import close
-from haulwise.fms.fit.draft import Period, draft_scenario
+from haulwise.fms.fit.draft import draft_scenario
+from haulwise.fms.fit.period import Period
 from haulwise.haulage.scenario.equipment import MAX_TRUCKS
 
 FEWEST_LOADS = 10

@@ -67,6 +67,8 @@ def scenario_for(twin: Twin, roster: Roster, blind: bool) -> HaulageScenario:
         if refuel := fleet.get("refuel"):
             between = refuel["between"]
             refuel["between"] = [edge + EARLY for edge in (between.values() if isinstance(between, dict) else between)]
+        if calibration and (breakdown := fleet.get("breakdown")):
+            breakdown["every"] /= calibration.breakdowns_within_hours
     if not blind:  # its downtime takes the place of chance breakdowns
         for unit in (*worked["fleets"].values(), *worked["shovels"].values(), worked.get("shovel_defaults", {})):
             unit.pop("breakdown", None)

@@ -17,7 +17,7 @@ class Habits:
 
     travel: float
     backlog: float
-    loyalty: float  # to the shovel that the truck last loaded at
+    loyalty: float  # to the truck's `home`: the shovel that it is locked to, or else the one that it last loaded at
     liking: dict[str, float]
 
 
@@ -29,9 +29,9 @@ def learn_habits(cycles: pl.DataFrame, working: pl.DataFrame, empty_minutes: pl.
         "face",
         "loaded",
         "previous_dump",
+        "home",
         # A truck that stopped on its way was no part of the backlog, and may well have been sent elsewhere since.
         sent=pl.max_horizontal(pl.col("assigned"), pl.col("arrived") - pl.col("empty")).fill_null(pl.col("arrived")),
-        last_shovel=pl.col("shovel").shift().over("truck"),
         service=pl.sum_horizontal("spot", "wait", "loading"),
     ).drop_nulls("sent")
     choices = asked.drop_nulls("previous_dump").sort("sent").tail(MOST_CHOICES)
@@ -49,7 +49,7 @@ def learn_habits(cycles: pl.DataFrame, working: pl.DataFrame, empty_minutes: pl.
         features[:, k, 0] = -minutes.fill_null(empty_minutes["empty"].mean()).to_numpy()
         committed = np.searchsorted(np.sort(sent), when) - np.searchsorted(np.sort(np.maximum(loaded, sent)), when)
         features[:, k, 1] = -committed * mean_of(own["service"])
-        features[:, k, 2] = choices["last_shovel"].eq_missing(shovel).to_numpy()
+        features[:, k, 2] = choices["home"].eq_missing(shovel).to_numpy()
         spells = working.filter(unit=shovel)
         expected = when - features[:, k, 0]
         begun, ended = (np.searchsorted(spells[edge].sort().to_numpy(), expected) for edge in ("start", "end"))

@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 
 from haulwise.contract.policy import Policy
-from haulwise.fms.fit.draft import Period
 from haulwise.fms.fit.figures import mean_of, rounded
+from haulwise.fms.fit.period import Period
 from haulwise.fms.forecast import Twin, play, scenario_for
 from haulwise.fms.rosters import reduce_to_roster
 from haulwise.haulage import slots
@@ -67,12 +67,17 @@ def close(document: Document, period: Period) -> None:
             replays.set_up(document)
             ledgers = replays.play(document)
     _match_loads(document, replays, ledgers)
-    if any("breakdown" in fleet for fleet in document["fleets"].values()):
+    breaks_down = any("breakdown" in fleet for fleet in document["fleets"].values())
+    for _ in range(2):
+        if any(stop["kind"] == "shift_change" for stop in document.get("stops", [])):
+            _match_shift_change(document)
+        elif breaks_down:
+            _match_breakdowns(document, period)
+    if breaks_down:
         replays.set_up(document, blind=True)
-        _match_downtime(document, replays, replays.play(document))
-    if any(stop["kind"] == "shift_change" for stop in document.get("stops", [])):
-        for _ in range(2):
-            _match_usual_shift(document)
+        ledgers = replays.play(document)
+        factor = _breakdown_factor(ledgers, replays.excess(ledgers))
+        document["calibration"]["breakdowns_within_hours"] = round(factor, 2)
 
 
 def _steady(document: Document) -> Twin:
@@ -139,21 +144,34 @@ def _match_loads(document: Document, replays: Replays, ledgers: list[Ledger]) ->
     record["pace"] = np.exp(lead / max(travelling, 0.3)).clip(0.8, 1.2).round(3).tolist()
 
 
-def _match_downtime(document: Document, replays: Replays, ledgers: list[Ledger]) -> None:
-    """A stop shows only if a load follows it in the same shift, so the rate that was counted is not the true one."""
-    lost = replays.minutes(ledgers, slots.BREAKDOWN) / max(replays.minutes(ledgers, *range(slots.OFF)), 1)
-    # About a quarter of a long stop falls after the truck would have gone home anyway.
-    factor = float(np.clip(1 + replays.excess(ledgers) / max(0.75 * lost, 0.01), 0.5, 2))
+def _breakdown_factor(ledgers: list[Ledger], excess: float) -> float:
+    """By how much to multiply the rate of trucks' breakdowns to lose this share of loads."""
+    lost = sum(each.minutes(slots.BREAKDOWN).sum() for each in ledgers) / sum(each.rostered.sum() for each in ledgers)
+    # With one truck fewer the others queue less, so only part of its time is lost.
+    return float(np.clip(1 + excess / max(0.75 * lost, 0.01), 0.5, 2))
+
+
+def _usual_shifts(document: Document) -> Ledger:
+    runs = int(np.clip(2 * LOADS // document["calibration"]["loads_per_shift"], 20, 500))
+    return play(_steady(document).scenario, POLICY, TRAINING_SEEDS, range(runs))
+
+
+def _match_breakdowns(document: Document, period: Period) -> None:
+    """A stop shows only if a load follows it in the same shift, so the rate that was counted is too low."""
+    into = pl.col("dumped").fill_null(pl.col("loaded")) - pl.col("begins")
+    # Work that runs on across shifts may dump a load in the shift after its own.
+    counted = period.cycles.filter("whole", into % period.length >= document["shift"]["warm_up"])
+    ledger = _usual_shifts(document)
+    factor = _breakdown_factor([ledger], ledger.loads.mean() * period.shifts / max(counted.height, 1) - 1)
     for fleet in document["fleets"].values():
         if "breakdown" in fleet:
             fleet["breakdown"]["every"] = rounded(fleet["breakdown"]["every"] / factor, 3)
 
 
-def _match_usual_shift(document: Document) -> None:
-    """Sets the shift change, so that a run with no roster makes the period's mean number of loads."""
+def _match_shift_change(document: Document) -> None:
+    """Sets its length, so that a run with no roster makes the period's mean number of loads."""
     target, length = document["calibration"]["loads_per_shift"], document["shift"]["length"]
-    runs = range(int(np.clip(2 * LOADS // target, 20, 500)))
-    made = max(play(_steady(document).scenario, POLICY, TRAINING_SEEDS, runs).loads.mean(), 1)
+    made = max(_usual_shifts(document).loads.mean(), 1)
     changes = [stop for stop in document["stops"] if stop["kind"] == "shift_change"]
     stopped = sum(stop["lasts"] for stop in changes)
     factor = max(stopped + (length - stopped) * (1 - target / made), 1) / stopped

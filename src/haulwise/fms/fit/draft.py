@@ -1,66 +1,16 @@
 """Puts the fitted parts together as a scenario's document."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
 import polars as pl
 
 from haulwise.fms import delays as delay_file
-from haulwise.fms.export import Export
 from haulwise.fms.fit import calendar, fleets, stations
 from haulwise.fms.fit.choices import learn_habits
 from haulwise.fms.fit.drift import fit_drift
 from haulwise.fms.fit.figures import mean_of, present, recurring, rounded, total
 from haulwise.fms.fit.geography import Geography
-from haulwise.fms.holds import with_holds
-from haulwise.fms.spells import STATION_GAP, truck_gap_for, working_spells
-
-LOCKED = 0.85  # of trips that return to the same shovel, beyond which the mine works to a plan of locked trucks
-
-
-@dataclass
-class Period:
-    """An export with all that the fit derives from it."""
-
-    export: Export
-    delay_kinds: Mapping[str, str]
-    notes: list[str] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        export = self.export
-        self.length, self.truck_gap = export.rota.length, truck_gap_for(export.cycles)
-        starts = export.shifts.select("shift", "whole", begins="start")
-        self.cycles = with_holds(export.cycles, export.measured, self.truck_gap).join(
-            starts, on="shift", maintain_order="left"
-        )
-        self.spells = working_spells(export.cycles, self.truck_gap).join(starts, on="shift", maintain_order="left")
-        self.spans = (
-            self.spells.filter("whole")
-            .group_by("shift", "kind", "unit", maintain_order=True)
-            .agg(start=(pl.col("start") - pl.col("begins")).min(), end=(pl.col("end") - pl.col("begins")).max())
-        )
-        self.shifts = int(export.shifts["whole"].sum())
-        self.delays, notes = delay_file.read_delays(export, self.delay_kinds)
-        self.notes += notes
-
-    def downtime(self, kind: str) -> pl.DataFrame:
-        """The `unit`, `shift` and `minutes` of each long stop, less the time that the next load would have taken."""
-        spells = self.spells.filter(kind=kind)
-        usual = ((pl.col("end") - pl.col("start")).sum() / (pl.col("loads") - 1).sum().clip(1)).over("unit")
-        stops = spells.select("unit", "shift", usual=usual, minutes=pl.col("down") - usual).drop_nulls()
-        # A crusher that is seldom used goes an hour without a load by chance.
-        return stops.filter(pl.col("minutes") > (6 * pl.col("usual") if kind == "dump" else 0))
-
-    def minutes_worked(self, kind: str, unit: str) -> float:
-        spells = self.spells.filter(kind=kind, unit=unit)
-        return total(spells["end"] - spells["start"]) + total(spells["down"])
-
-    def recorded(self, unit: str, kinds: tuple[str, ...]) -> pl.Series:
-        """The lengths of a shovel's or crusher's stops in the delay file that are too short to show between loads."""
-        delays = self.delays.filter(pl.col("kind").is_in(kinds), unit=unit)
-        lengths = (delays["end"] - delays["start"]).alias("minutes")
-        return lengths.filter(lengths <= STATION_GAP)
+from haulwise.fms.fit.period import Period
 
 
 def draft_scenario(period: Period, name: str) -> dict[str, Any]:
@@ -115,7 +65,6 @@ def _shovels(period: Period, geography: Geography) -> tuple[dict[str, Any], list
     spans = period.spans.filter(kind="shovel")
     # From the first load of a shift to its last, by any shovel.
     open_for = total(spans.group_by("shift").agg(span=pl.col("end").max() - pl.col("start").min())["span"])
-    same = cycles.select((pl.col("shovel") == pl.col("shovel").shift()).filter("usual").mean()).item() or 0
     keys, shares = {}, {}
     for (name,), loads in sorted(cycles.partition_by("shovel", as_dict=True).items()):
         own = spans.filter(unit=name)
@@ -124,8 +73,8 @@ def _shovels(period: Period, geography: Geography) -> tuple[dict[str, Any], list
         stops = pl.concat([downtime.filter(unit=name)["minutes"], period.recorded(name, ("breakdown",))])
         minutes = period.minutes_worked("shovel", name)
         at_work = max(minutes - total(downtime.filter(unit=name)["minutes"]), 0) + 60
-        if same > LOCKED:
-            plan = {"planned_trucks": rounded(total(loads.filter("usual")["interval"]) / at_work, 3)}
+        if period.locked:
+            plan = {"planned_trucks": rounded(period.homes.filter(home=name).height / period.export.shifts.height, 3)}
         else:
             plan = {"planned_share": rounded(60 * loads.height / at_work, 3)}
         keys[name] = stations.fit_shovel(loads, cycles, period.export.measured) | plan

@@ -57,7 +57,8 @@ def fit_dump(loads: pl.DataFrame, everywhere: pl.DataFrame, measured: set[str]) 
     freed = np.r_[np.full(keys["bays"], -np.inf), left][: len(left)]
     idle = (left - tipping - np.maximum(arrived, freed)).clip(0, 60)
     if "dump_wait" in measured:  # so any other time at a free bay is a blockage
-        return keys, _blockages(left - tipping, idle, BLOCKED)
+        # It shows only once the next truck has come.
+        return keys, _blockages(left - tipping, idle, BLOCKED) + min(float(np.median(np.diff(left))), BLOCKED)
     factor = 1.0
     if loads["dump_kind"][0] == "crusher":
         blocked = _blockages(left - tipping, idle, CHOKED)

@@ -15,7 +15,7 @@ class Habits(Keys):
 
     travel: Weight = 0.1  # against each minute of driving to it
     backlog: Weight = 0.1  # against each minute of loading already sent to it
-    loyalty: Weight = 0  # for the one that the truck last loaded at
+    loyalty: Weight = 0  # for the one that the static plan locks the truck to, or else the one that it last had
     liking: dict[str, Weight] = Field(default_factory=dict)  # for each shovel
 
 
@@ -43,6 +43,7 @@ class Calibration(Keys):
     truck_gap: Minutes = 120  # between loads, beyond which a truck was down
     approach: Minutes  # for which a truck has been at work before its first load
     pace: list[Annotated[float, Field(ge=0.1, le=2)]] = Field([1.0], min_length=1)  # of each shift of the day
+    breakdowns_within_hours: Annotated[float, Field(ge=0.1, le=10)] = 1  # their rate from first to last load
     stops_in_cycle: Amount = 0  # the share of downtime that the mine records between assignment and dump
     crushers: list[str] = Field(default_factory=list)
     # What is left of a crusher's blockages when a roster gives its long outages; {} for none.

@@ -1,0 +1,123 @@
+"""Measures telemetry delay and, given a scenario, what it costs."""
+
+from pathlib import Path
+from typing import Any
+
+from haulwise.contract.documents import Source, open_document
+from haulwise.contract.figures import Grid, Section, colours, gather, series_chart
+from haulwise.contract.plan import Progress
+from haulwise.contract.results import Estimate, estimate
+from haulwise.errors import InputError
+from haulwise.fms.fit.text import scenario_text
+from haulwise.fms.latency import page
+from haulwise.fms.latency.measure import Measured, measure, read_times
+from haulwise.fms.mapping import read_mapping
+from haulwise.tables.files import check_output, replacing
+from haulwise.tables.jsonable import jsonable
+
+Costs = dict[str, dict[str, Estimate]]  # by dispatcher: tonnes in a run with no delay, with it, and lost to it
+
+
+class Latency:
+    """Delays are in minutes."""
+
+    def __init__(self, found: Measured, costs: Costs) -> None:
+        self.found, self.costs, self.telemetry = found, costs, found.telemetry
+        self.by_unit, self.by_hour, self.bursts, self.gaps = found.by_unit, found.by_hour, found.bursts, found.gaps
+        self.answer, self.findings = page.describe(found)
+        if costs:
+            lost = (
+                f"{policy} {each['tonnes_lost'].text()} t"
+                if each["tonnes_lost"].detectable
+                else f"{policy} nothing detectable"
+                for policy, each in costs.items()
+            )
+            self.findings.insert(0, f"In each run of the scenario, this delay costs {'; '.join(lost)}.")
+
+    def __repr__(self) -> str:
+        return f"<Latency: {self.answer}>"
+
+    @property
+    def text(self) -> str:
+        """The `[telemetry]` table, to put in a scenario."""
+        return scenario_text({"telemetry": self.telemetry}, [self.answer, "Times are minutes."])
+
+    @property
+    def cost_grid(self) -> Grid:
+        rows = [[policy, *(figure.text() for figure in each.values())] for policy, each in self.costs.items()]
+        return Grid("Tonnes in a run", ["Dispatcher", "With no delay", "With this delay", "Lost"], rows)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        tables = {name: getattr(self, name).to_dicts() for name in ("by_unit", "by_hour", "bursts", "gaps")}
+        costs = [{"policy": policy} | {k: v._asdict() for k, v in each.items()} for policy, each in self.costs.items()]
+        return jsonable(
+            {**self.found.counts, "unit": "min", "delay": self.found.delay, "clock_offset": self.found.clock_offset}
+            | {**tables, "telemetry": self.telemetry, "costs": costs, "answer": self.answer, "findings": self.findings}
+        )
+
+    def write(self, path: str | Path) -> None:
+        check_output(path, [".toml"])
+        with replacing(path) as draft:
+            draft.write_text(self.text, encoding="utf-8")
+
+    def report(self, path: str | Path) -> None:
+        from haulwise.report.page import write_page
+
+        sections = page.sections(self.found, self.text)
+        if self.costs:
+            lost = {"Lost": gather([each["tonnes_lost"] for each in self.costs.values()])}
+            chart = series_chart(
+                "Tonnes lost to delay", list(self.costs), lost, colours(["", "Lost"]), "Dispatcher", "Tonnes in a run"
+            )
+            sections.insert(
+                0, Section("What it costs", "Each pair of runs meets the same random draws.", [chart, self.cost_grid])
+            )
+        write_page(path, "Telemetry delay", self.answer, self.findings, sections)
+
+
+def latency(
+    export: str | Path,
+    scenario: Source | None = None,
+    policies: Any = None,
+    *,
+    runs: int | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    clock_offset: float | None = None,
+    mapping: str | Path | None = None,
+    progress: Progress | None = None,
+    **reading: Any,
+) -> Latency:
+    """Measure the delay from event to receipt in a table of reports, or in the live service's journal.
+
+    scenario: a haulage scenario, in which to price the delay under each of `policies`.
+    clock_offset: minutes by which the received times' clock is ahead of the events'. Found from the delays otherwise.
+    mapping, reading: as for `calibrate`.
+    """
+    if policies and scenario is None:
+        raise InputError("Dispatchers are compared in a scenario. Add --scenario, such as --scenario mine-a.")
+    if clock_offset is not None and not abs(clock_offset) <= 24 * 60:
+        raise InputError(f"The clock offset is in minutes, and at most a day, not {clock_offset}.")
+    site = read_mapping(mapping, **reading)
+    found = measure(read_times(Path(export), site), str(export), site.timezone, clock_offset)
+    if scenario is None:
+        return Latency(found, {})
+    from haulwise.api.run import run
+
+    document = open_document(scenario)
+    if document.kind != "haulage":
+        raise InputError(f"Delay is priced in a haulage scenario, and {document.origin} is a {document.kind} one.")
+    settings = {"telemetry": [{}, found.telemetry]}
+    comparison = run(document, policies or None, settings, runs, seed, jobs=jobs, progress=progress).comparison
+    shift = comparison.cells[0].scenario.shift
+    hours = (shift.horizon - shift.warm_up) / 60
+    costs = {
+        live.policy: {
+            "tonnes_without_delay": live.kpis["tonnes"],
+            "tonnes": late.kpis["tonnes"],
+            "tonnes_lost": estimate(hours * (live.headlines - late.headlines)),
+        }
+        for live, late in zip(*comparison.groups, strict=True)
+    }
+    return Latency(found, costs)

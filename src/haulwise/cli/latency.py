@@ -1,0 +1,58 @@
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from haulwise.cli import options, reading, terminal
+from haulwise.tables.files import check_output
+
+
+def command(
+    export: Annotated[Path, Argument(metavar="EXPORT", help="Event and received times, or the service's journal.")],
+    priced_in: Annotated[str | None, Argument(metavar="[SCENARIO]", help="The same as --scenario.")] = None,
+    scenario: Annotated[
+        str | None, Option("--scenario", metavar="NAME", help="Say what the delay costs there.")
+    ] = None,
+    policy: options.Policies = None,
+    runs: options.Runs = None,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    as_json: options.Json = False,
+    out: Annotated[Path | None, Option("--out", "-o", metavar="FILE.toml", help="Write the [telemetry] table.")] = None,
+    report: options.Report = None,
+    clock_offset: Annotated[
+        float | None, Option(metavar="MINUTES", help="By which the received times' clock is ahead; found otherwise.")
+    ] = None,
+    mapping: reading.Mapping = None,
+    dates: reading.Dates = None,
+    decimal: reading.Decimal = None,
+    encoding: reading.Encoding = None,
+    sheet: reading.Sheet = None,
+    timezone: reading.Timezone = None,
+) -> None:
+    """Measure telemetry delay and, given a scenario, what it costs."""
+    scenario = scenario or priced_in
+    options.check_outputs(pages=(report,))
+    if out:
+        check_output(out, [".toml"])
+        reading.keep_inputs([Path(each) for each in (scenario, mapping) if each], out)
+    from haulwise.api.latency import latency
+    from haulwise.fms.latency.page import grids
+
+    with redirect_stdout(sys.stderr), terminal.progress_bar("Simulating") as progress:
+        result = latency(
+            export, scenario, policy, runs=runs, seed=seed, jobs=jobs, clock_offset=clock_offset, progress=progress,
+            mapping=mapping, dates=dates, decimal=decimal, encoding=encoding, sheet=sheet, timezone=timezone,
+        )  # fmt: skip
+    for path, write in ((out, result.write), (report, result.report)):
+        if path:
+            write(path)
+            terminal.wrote(path)
+    if as_json:
+        return terminal.print_json(result.to_dict())
+    for grid in [*grids(result.found)[:2], *[result.cost_grid] * bool(result.costs)]:
+        terminal.print_grid(grid)
+    terminal.say("", result.answer, bold=True)
+    terminal.say(*result.findings, *["Add -o telemetry.toml for the matching [telemetry] table."] * (out is None))

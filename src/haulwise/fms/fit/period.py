@@ -1,0 +1,56 @@
+"""An export, with all that the fit derives from it."""
+
+from collections.abc import Mapping
+
+import polars as pl
+
+from haulwise.fms.delays import read_delays
+from haulwise.fms.export import Export
+from haulwise.fms.fit.figures import total
+from haulwise.fms.holds import with_holds
+from haulwise.fms.spells import STATION_GAP, truck_gap_for, working_spells
+
+LOCKED = 0.85  # of loads that are at the truck's main shovel of the shift, beyond which the mine locks its trucks
+
+
+class Period:
+    def __init__(self, export: Export, delay_kinds: Mapping[str, str]) -> None:
+        self.export, self.length, self.truck_gap = export, export.rota.length, truck_gap_for(export.cycles)
+        self.shifts = int(export.shifts["whole"].sum())
+        self.delays, self.notes = read_delays(export, delay_kinds)
+        starts = export.shifts.select("shift", "whole", begins="start")
+        cycles = with_holds(export.cycles, export.measured, self.truck_gap)
+        self.cycles = cycles.join(starts, on="shift", maintain_order="left")
+        self.spells = working_spells(export.cycles, self.truck_gap).join(starts, on="shift", maintain_order="left")
+        self.spans = (
+            self.spells.filter("whole")
+            .group_by("shift", "kind", "unit", maintain_order=True)
+            .agg(start=(pl.col("start") - pl.col("begins")).min(), end=(pl.col("end") - pl.col("begins")).max())
+        )
+        visits = cycles.group_by("shift", "truck", "shovel").len().sort("len", "shovel", descending=True)
+        self.homes = visits.unique(["shift", "truck"], keep="first").rename({"shovel": "home"})
+        self.locked = total(self.homes["len"]) > LOCKED * cycles.height
+        if self.locked:
+            self.cycles = self.cycles.join(self.homes.drop("len"), on=["shift", "truck"], maintain_order="left")
+            # A truck that loads elsewhere was turned away from its own shovel, which the engine does too.
+            self.cycles = self.cycles.with_columns(pl.when(shovel=pl.col("home")).then("empty"))
+        else:
+            self.cycles = self.cycles.with_columns(home=pl.col("shovel").shift().over("truck"))
+
+    def downtime(self, kind: str) -> pl.DataFrame:
+        """The `unit`, `shift` and `minutes` of each long stop, less the time that the next load would have taken."""
+        spells = self.spells.filter(kind=kind)
+        usual = ((pl.col("end") - pl.col("start")).sum() / (pl.col("loads") - 1).sum().clip(1)).over("unit")
+        stops = spells.select("unit", "shift", usual=usual, minutes=pl.col("down") - usual).drop_nulls()
+        # A crusher that is seldom used goes an hour without a load by chance.
+        return stops.filter(pl.col("minutes") > (6 * pl.col("usual") if kind == "dump" else 0))
+
+    def minutes_worked(self, kind: str, unit: str) -> float:
+        spells = self.spells.filter(kind=kind, unit=unit)
+        return total(spells["end"] - spells["start"]) + total(spells["down"])
+
+    def recorded(self, unit: str, kinds: tuple[str, ...]) -> pl.Series:
+        """The lengths of a shovel's or crusher's stops in the delay file that are too short to show between loads."""
+        delays = self.delays.filter(pl.col("kind").is_in(kinds), unit=unit)
+        lengths = (delays["end"] - delays["start"]).alias("minutes")
+        return lengths.filter(lengths <= STATION_GAP)

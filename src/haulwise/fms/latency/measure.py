@@ -1,0 +1,121 @@
+"""Reads reports' event and received times, and sums up their delay."""
+
+from dataclasses import dataclass
+from datetime import datetime, time, timedelta
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from haulwise.errors import InputError
+from haulwise.fms.fit.figures import duration, mean_of, present, rounded, total
+from haulwise.fms.latency import patterns
+from haulwise.fms.layouts import REPORTS
+from haulwise.fms.mapping import SiteMapping
+from haulwise.fms.timeline import minutes_since
+
+PERCENTILES = (50, 90, 95, 99)
+SAMPLE = 200  # delays in the [telemetry] table
+LONGEST = 7 * 24 * 60  # a report later than this has a wrong date
+_SQLITE = b"SQLite format 3\0"
+
+
+@dataclass(frozen=True)
+class Measured:
+    """Times are minutes."""
+
+    counts: dict[str, Any]  # rows read, used and set aside
+    delay: dict[str, float]  # mean, percentiles and max
+    by_unit: pl.DataFrame
+    by_hour: pl.DataFrame
+    bursts: pl.DataFrame
+    gaps: pl.DataFrame
+    clock_offset: float
+    telemetry: dict[str, Any]
+    curve: np.ndarray  # the delay at each percentile from 0 to 100
+
+
+def read_times(path: Path, mapping: SiteMapping) -> pl.DataFrame:
+    """`unit`, `event` and `received`, from a table or from the live service's journal."""
+    if path.is_file():
+        with path.open("rb") as file:
+            if file.read(len(_SQLITE)) == _SQLITE:
+                from haulwise.fms.journal import read_reports
+
+                times = pl.col("event_time", "received_time").dt.replace_time_zone(None)
+                return read_reports(path).select("unit", times).rename(lambda name: name.removesuffix("_time"))
+    return mapping.read(path, REPORTS).rows.select("unit", "event", "received")
+
+
+def measure(rows: pl.DataFrame, where: str, timezone: str | None, clock_offset: float | None) -> Measured:
+    timed = rows.drop_nulls(["event", "received"])
+    if timed.is_empty():
+        raise InputError(f"{where} has no row with both an event time and a received time.")
+    origin = datetime.combine(timed["event"].sort()[timed.height // 2], time())
+    reports = timed.select(
+        pl.col("unit").fill_null("all"),
+        *(
+            minutes_since(origin, name, timezone).fill_null(minutes_since(origin, name, None))
+            for name in ("event", "received")
+        ),
+        hour=pl.col("event").dt.hour(),
+    ).with_columns(delay=pl.col("received") - pl.col("event"))
+    reports = reports.filter(pl.col("delay").abs() < LONGEST).sort("event", "unit", "received")
+    if reports.is_empty():
+        raise InputError(f"{where}: every report is received over a week from its event. Check the two columns.")
+    if clock_offset is None:
+        clock_offset = patterns.zone_offset(reports["delay"])
+    reports = reports.with_columns(pl.col("received", "delay") - clock_offset)
+    reasons = {"no readable time": rows.height - timed.height, "over a week apart": timed.height - reports.height}
+    counts = {"rows_read": rows.height, "rows_used": reports.height}
+    counts |= {"set_aside": {reason: count for reason, count in reasons.items() if count}}  # type: ignore[dict-item]
+
+    skews = patterns.clock_skews(reports)
+    true = reports.join(skews, on="unit", maintain_order="left")
+    true = true.with_columns(pl.col("event") - pl.col("skew"), delay=pl.col("delay") + pl.col("skew"))
+    marked = patterns.mark_bursts(true)
+    bursts, (gaps, lost) = patterns.list_bursts(marked), patterns.find_gaps(reports)
+    silent = gaps.group_by("unit").agg(gaps=pl.len(), gap_minutes=pl.col("minutes").sum())
+    by_unit = reports.group_by("unit").agg(**_statistics()).join(skews, on="unit").join(silent, on="unit", how="left")
+
+    def dated(table: pl.DataFrame) -> pl.DataFrame:
+        return table.with_columns(start=origin + (pl.col("start") * 60).round().cast(pl.Int64) * timedelta(seconds=1))
+
+    return Measured(
+        counts,
+        reports.select(**_statistics()).drop("reports").row(0, named=True),
+        by_unit.fill_null(0).sort("unit"),
+        reports.group_by("hour").agg(**_statistics()).sort("hour"),
+        dated(bursts),
+        dated(gaps),
+        clock_offset,
+        _telemetry(marked, bursts, lost),
+        np.quantile(reports["delay"].to_numpy(), np.linspace(0, 1, 101)),
+    )
+
+
+def _statistics() -> dict[str, pl.Expr]:
+    delay = pl.col("delay")
+    percentiles = {f"p{share}": delay.quantile(share / 100, "linear") for share in PERCENTILES}
+    return {"reports": pl.len(), "mean": delay.mean(), **percentiles, "max": delay.max()}
+
+
+def _telemetry(reports: pl.DataFrame, bursts: pl.DataFrame, lost: float | None) -> dict[str, Any]:
+    """The scenario's table, in which batches and bursts add to the sample of delays, and so are taken out of it."""
+    # A clock that is behind cannot be told from a slow link, so only those that are ahead are put right.
+    reports = reports.with_columns(delay=(pl.col("delay") - pl.col("skew").clip(upper_bound=0)).clip(0))
+    calm = reports.filter(pl.col("burst").is_null())
+    delays, keys = np.sort(calm["delay"].to_numpy()), {}
+    if bursts.height:
+        span = np.ptp(reports["event"].to_numpy())
+        # The engine holds a report until its burst ends, so a burst of this length adds the delay that was measured.
+        lasts = (2 * (bursts["mean_delay"] - delays.mean()).clip(0) * bursts["minutes"].clip(0.1)).sqrt()
+        keys["bursts"] = {"every": rounded(max((span - total(lasts)) / bursts.height, 1), 3), "lasts": duration(lasts)}
+    if period := patterns.refresh_period(calm):
+        keys["refresh"] = rounded(period, 3)  # type: ignore[assignment]
+        delays = np.full(1, max(mean_of(calm["delay"]) - period / 2, 0))
+    # Means of equally likely strata keep the mean of a long tail.
+    sample = [round(float(part.mean()), 3) for part in np.array_split(delays, min(SAMPLE, len(delays)))]
+    spread = [round(each - sample[0], 3) for each in sample] if sample[-1] > sample[0] else None
+    return present(lag=sample[0], **keys, dropout=round(lost, 4) if lost else None, delays=spread)
