@@ -1,6 +1,6 @@
 """Learns how the mine's own dispatching picks a shovel, as a conditional logit on its recorded choices."""
 
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -11,27 +11,20 @@ MOST_CHOICES = 20_000  # the latest; more would add time and no accuracy
 PRIOR = 1.0  # pulls every weight gently to nothing, so that a choice that is never in doubt stays finite
 
 
-@dataclass(frozen=True)
-class Habits:
-    """A shovel's score is `travel * minutes away + backlog * minutes of work sent there - loyalty - liking`."""
+def learn_habits(cycles: pl.DataFrame, working: pl.DataFrame, empty_minutes: pl.DataFrame) -> dict[str, Any]:
+    """The `[as_operated]` table.
 
-    travel: float
-    backlog: float
-    loyalty: float  # to the truck's `home`: the shovel that it is locked to, or else the one that it last loaded at
-    liking: dict[str, float]
-
-
-def learn_habits(cycles: pl.DataFrame, working: pl.DataFrame, empty_minutes: pl.DataFrame) -> Habits:
-    """`working` has each shovel's spells (`unit`, `start`, `end`), and `empty_minutes` each `dump` and `face`."""
+    `working` has each shovel's spells (`unit`, `start`, `end`), and `empty_minutes` each `dump` and `face`.
+    """
     shovels = cycles["shovel"].unique().sort().to_list()
     asked = cycles.select(
         "shovel",
         "face",
         "loaded",
         "previous_dump",
-        "home",
         # A truck that stopped on its way was no part of the backlog, and may well have been sent elsewhere since.
         sent=pl.max_horizontal(pl.col("assigned"), pl.col("arrived") - pl.col("empty")).fill_null(pl.col("arrived")),
+        last_shovel=pl.col("shovel").shift().over("truck"),
         service=pl.sum_horizontal("spot", "wait", "loading"),
     ).drop_nulls("sent")
     choices = asked.drop_nulls("previous_dump").sort("sent").tail(MOST_CHOICES)
@@ -49,7 +42,7 @@ def learn_habits(cycles: pl.DataFrame, working: pl.DataFrame, empty_minutes: pl.
         features[:, k, 0] = -minutes.fill_null(empty_minutes["empty"].mean()).to_numpy()
         committed = np.searchsorted(np.sort(sent), when) - np.searchsorted(np.sort(np.maximum(loaded, sent)), when)
         features[:, k, 1] = -committed * mean_of(own["service"])
-        features[:, k, 2] = choices["home"].eq_missing(shovel).to_numpy()
+        features[:, k, 2] = choices["last_shovel"].eq_missing(shovel).to_numpy()
         spells = working.filter(unit=shovel)
         expected = when - features[:, k, 0]
         begun, ended = (np.searchsorted(spells[edge].sort().to_numpy(), expected) for edge in ("start", "end"))
@@ -57,7 +50,8 @@ def learn_habits(cycles: pl.DataFrame, working: pl.DataFrame, empty_minutes: pl.
     chosen = choices["shovel"].replace_strict(shovels, range(len(shovels))).to_numpy()
     fair = offered[np.arange(len(chosen)), chosen]
     weights = _maximise(features[fair], offered[fair], chosen[fair])
-    return Habits(*weights[:3].tolist(), dict(zip(shovels, weights[3:].tolist(), strict=True)))  # type: ignore[call-arg]
+    shared = dict(zip(("travel", "backlog", "loyalty"), weights[:3].round(4).tolist(), strict=True))
+    return shared | {"liking": dict(zip(shovels, weights[3:].round(2).tolist(), strict=True))}
 
 
 def _maximise(features: np.ndarray, offered: np.ndarray, chosen: np.ndarray) -> np.ndarray:

@@ -60,7 +60,7 @@ class Replays:
 def close(document: Document, period: Period) -> None:
     replays = Replays(period)
     replays.set_up(document)
-    ledgers = _match_queues(document, replays)
+    ledgers = replays.play(document) if period.locked else _match_queues(document, replays)
     if not {"queue", "empty"} <= period.export.measured:
         for _ in range(2):
             _stretch_return_trips(document, replays, ledgers)

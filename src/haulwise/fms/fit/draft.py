@@ -19,7 +19,11 @@ def draft_scenario(period: Period, name: str) -> dict[str, Any]:
     change = calendar.shift_change(period.spans.filter(kind="truck"), period.cycles, period.length, list(fleet_keys))
     shovels, standby = _shovels(period, geography)
     dumps, short_blockages = _dumps(period, geography)
-    habits = learn_habits(period.cycles, period.spells.filter(kind="shovel"), geography.empty_by_face())
+    if period.locked:
+        habits = {"locked": True}
+        period.notes.append("Trucks keep to one shovel through a shift, so as-operated is the static plan.")
+    else:
+        habits = learn_habits(period.cycles, period.spells.filter(kind="shovel"), geography.empty_by_face())
     period.notes += geography.notes
     return present(
         kind="haulage",
@@ -35,8 +39,7 @@ def draft_scenario(period: Period, name: str) -> dict[str, Any]:
         traffic=traffic or None,
         drift=fit_drift(period.cycles, period.downtime("truck")) or None,
         stops=[*change, *breaks, *standby] or None,
-        as_operated={key: round(getattr(habits, key), 4) for key in ("travel", "backlog", "loyalty")}
-        | {"liking": {shovel: round(liking, 2) for shovel, liking in habits.liking.items()}},
+        as_operated=habits,
         calibration=_record(period) | present(short_blockages=short_blockages or None) | geography.record(),
     )
 

@@ -34,8 +34,6 @@ class Period:
             self.cycles = self.cycles.join(self.homes.drop("len"), on=["shift", "truck"], maintain_order="left")
             # A truck that loads elsewhere was turned away from its own shovel, which the engine does too.
             self.cycles = self.cycles.with_columns(pl.when(shovel=pl.col("home")).then("empty"))
-        else:
-            self.cycles = self.cycles.with_columns(home=pl.col("shovel").shift().over("truck"))
 
     def downtime(self, kind: str) -> pl.DataFrame:
         """The `unit`, `shift` and `minutes` of each long stop, less the time that the next load would have taken."""

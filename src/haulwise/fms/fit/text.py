@@ -15,8 +15,8 @@ _COMMENTS = {
     "dispatch": "Each shovel's loads follow its shares under `dumps`, so dispatchers choose only shovels.",
     "fleets": "`count` is how many trucks work a usual shift. `process_delay` and `enroute_delay` are the time that no "
     "phase accounts for, before and after assignment. `breakdown` is every long stop, whatever its cause.",
-    "shovels": "`dumps` are percentages of its loads. `planned_share` is the static plan: the loads an hour that it "
-    "made while working. No queue is given, as queues emerge.",
+    "shovels": "`dumps` are percentages of its loads. The static plan is `planned_share`, the loads an hour that it "
+    "made while working, or `planned_trucks`. No queue is given, as queues emerge.",
     "dumps": "`wait` is time at a free bay before tipping, and `blockage` is any longer stop.",
     "routes": "Between each dump and each shovel, averaged over the faces that it dug. Routes that no truck drove are "
     "estimated from the roads, or from how far their ends are from other places.",

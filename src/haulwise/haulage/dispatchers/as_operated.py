@@ -4,8 +4,9 @@ import math
 
 from haulwise.contract.policy import Policy
 from haulwise.errors import InputError
+from haulwise.haulage.dispatchers import static
 from haulwise.haulage.dispatchers.contract import NoParams, Rule, Scratch, scratch
-from haulwise.haulage.mine import NOBODY, Mine
+from haulwise.haulage.mine import Mine
 from haulwise.haulage.picture import Picture
 from haulwise.haulage.request import Request
 from haulwise.haulage.scenario import HaulageScenario
@@ -14,7 +15,6 @@ from haulwise.kernel import Bundle, Floats, entry, kernel
 from haulwise.kernel.streams import exponential
 
 SHUT = 1e6  # added for a shovel that is down, or whose loads have nowhere to go
-PATIENCE = 8.0  # minutes that a locked truck waits at a broken shovel, as under the static plan
 IDLING = 1.0  # added for each minute that the truck would wait for a planned stop to end
 
 
@@ -30,17 +30,13 @@ def score(picture: Picture, mine: Mine, request: Request, params: Weights, memor
     if request.needs_dump:
         score_by_plan(picture, mine, request, out)
         return
-    home, best = mine.trucks[request.truck].home, math.inf
-    # A locked truck finds out that its shovel is down only when it gets there.
-    unaware_of = NOBODY if request.redirect else home
-    if home == NOBODY:
-        home = int(memory.values[request.truck]) - 1  # its last shovel, which is kept counted from 1
+    last, best = memory.values[request.truck] - 1, math.inf  # its last shovel, which is kept counted from 1
     for shovel in request.candidates:
         seen = picture.stations[shovel]
         cost = params.travel * request.travel[shovel] + IDLING * (request.ready[shovel] - request.travel[shovel])
         cost += params.backlog * seen.committed * mine.service[request.fleet, shovel]
-        cost += SHUT * ((seen.down and shovel != unaware_of) or not _has_an_outlet(picture, mine, request, shovel))
-        cost -= params.liking[shovel] + params.loyalty * (home == shovel)
+        cost += SHUT * (seen.down or not _has_an_outlet(picture, mine, request, shovel))
+        cost -= params.liking[shovel] + params.loyalty * (last == shovel)
         # The lowest of scores with Gumbel noise is a draw from the fitted odds.
         out[shovel] = cost + math.log(exponential(request.stream, 0))
         if out[shovel] < best:
@@ -64,7 +60,8 @@ def prepare(scenario: HaulageScenario, policy: Policy) -> Rule:
             f"policy {policy.label}: the scenario has no [as_operated] table. "
             "It comes with a scenario that haulwise calibrate fits to a cycle export."
         )
+    if habits.locked:
+        return static.prepare(scenario, policy)
     liking = [habits.liking.get(name, 0.0) for name in scenario.shovels]
     weights = Weights(travel=habits.travel, backlog=habits.backlog, loyalty=habits.loyalty, liking=liking)
-    homes = scenario.layout.mine.trucks.home
-    return Rule(score, weights, scratch(len(homes)), patience=PATIENCE if (homes != NOBODY).any() else 1.0)
+    return Rule(score, weights, scratch(len(scenario.layout.mine.trucks)))

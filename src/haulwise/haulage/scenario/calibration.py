@@ -13,9 +13,10 @@ Weight = Annotated[float, Field(ge=-1000, le=1000)]
 class Habits(Keys):
     """How the mine's own dispatching picks a shovel. Each weight is in log odds."""
 
+    locked: bool = False  # trucks keep to the static plan, and the weights do not apply
     travel: Weight = 0.1  # against each minute of driving to it
     backlog: Weight = 0.1  # against each minute of loading already sent to it
-    loyalty: Weight = 0  # for the one that the static plan locks the truck to, or else the one that it last had
+    loyalty: Weight = 0  # for the one that the truck last had
     liking: dict[str, Weight] = Field(default_factory=dict)  # for each shovel
 
 
