@@ -1,0 +1,96 @@
+"""Grades, yields and process factors wander about their means as Ornstein-Uhlenbeck processes."""
+
+import math
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from haulwise.chain.model import Chain, State
+from haulwise.kernel import Floats, Floats2, Floats3, Ints, entry, kernel, rare
+from haulwise.kernel.streams import normal, substream
+
+
+class Purpose(IntEnum):
+    """A run's streams. What a planner draws says nothing of what the world will do."""
+
+    WORLD = 0
+    PLANNER = 1
+
+
+class Conditions(NamedTuple):
+    """What drifts, over several days or periods."""
+
+    layer_grade: Floats3  # [day, layer, element]
+    process_yield: Floats2  # [day, process]
+    process_factor: Floats3  # [day, process, element]
+
+
+@entry
+def run_stream(seed: int, run: int, purpose: int) -> int:
+    return substream(substream(seed, run), purpose)
+
+
+def draw_shocks(chain: Chain, stream: int, days: int) -> Floats2:
+    """[day, drifting value]: standard normal draws, from one stream for each value."""
+    shocks = np.empty((days, chain.grade_mean.size + chain.yield_mean.size + chain.factor_mean.size))
+    _fill_shocks(stream, np.zeros(1, np.int64), shocks)
+    return shocks
+
+
+@entry
+def _fill_shocks(stream: int, own: Ints, shocks: Floats2) -> None:
+    for value in range(shocks.shape[1]):
+        own[0] = substream(stream, value)
+        for day in range(shocks.shape[0]):
+            shocks[day, value] = normal(own, 0)
+
+
+@kernel
+def _next(value: float, mean: float, sd: float, memory: float, shock: float, clip: float) -> float:
+    departure = memory * (value - mean) + sd * math.sqrt(1 - memory * memory) * shock
+    return max(0.0, mean + min(max(departure, -clip * sd), clip * sd))
+
+
+@rare
+def drift(chain: Chain, state: State, shocks: Floats) -> None:
+    grade, factor, clip, k = state.layer_grade, state.process_factor, chain.clip_sd, 0
+    for layer in range(len(grade)):
+        for e in range(grade.shape[1]):
+            mean, sd = chain.grade_mean[layer, e], chain.grade_sd[layer, e]
+            grade[layer, e] = _next(grade[layer, e], mean, sd, chain.layer_memory, shocks[k], clip)
+            k += 1
+    for process in range(len(factor)):
+        now, mean, sd = state.process_yield[process], chain.yield_mean[process], chain.yield_sd[process]
+        state.process_yield[process] = min(1.0, _next(now, mean, sd, chain.process_memory, shocks[k], clip))
+        k += 1
+        for e in range(factor.shape[1]):
+            mean, sd = chain.factor_mean[process, e], chain.factor_sd[process, e]
+            factor[process, e] = _next(factor[process, e], mean, sd, chain.process_memory, shocks[k], clip)
+            k += 1
+
+
+@entry
+def advance(chain: Chain, state: State, shocks: Floats) -> None:
+    drift(chain, state, shocks)
+
+
+def realised(chain: Chain, state: State, shocks: Floats2) -> Conditions:
+    """The conditions of each day from this one on. They do not depend on what is decided."""
+    state, days = state.copy(), []
+    for overnight in shocks:
+        days.append([getattr(state, name).copy() for name in Conditions._fields])
+        advance(chain, state, overnight)
+    return Conditions(*map(np.array, zip(*days, strict=True)))
+
+
+def expected(chain: Chain, state: State, ahead: Floats, luck: Conditions | None = None) -> Conditions:
+    """The mean conditions at each of several times, in days from now. `luck` moves each by so many deviations."""
+    means = (chain.grade_mean, chain.yield_mean, chain.factor_mean)
+    sds = (chain.grade_sd, chain.yield_sd, chain.factor_sd)
+    memories = (chain.layer_memory, chain.process_memory, chain.process_memory)
+    found, draws = [], list(luck or [np.zeros(1)] * 3)
+    for name, mean, sd, memory, z in zip(Conditions._fields, means, sds, memories, draws, strict=True):
+        lasting = memory ** ahead.reshape(-1, *[1] * mean.ndim)
+        found.append(np.maximum(mean + lasting * (getattr(state, name) - mean) + z * sd * np.sqrt(1 - lasting**2), 0))
+    return Conditions(*found)

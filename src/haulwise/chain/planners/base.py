@@ -1,0 +1,41 @@
+"""What every planner is."""
+
+import time
+from collections import Counter
+from typing import ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from haulwise.chain.model import Chain, Flows, State
+from haulwise.chain.solving.day import Day
+from haulwise.contract.schema import Keys
+
+OUT_OF_TIME = "The solver ran out of time on some days. It gave the best feasible flows that it had found by then."
+
+
+class Timed(Keys):
+    seconds: float | None = Field(default=None, gt=0)  # for one decision; with a limit, results depend on the machine
+
+    def deadline(self) -> float:
+        return np.inf if self.seconds is None else time.monotonic() + self.seconds
+
+
+class Planner:
+    """Made afresh for each run. `stream` seeds its own draws, and says nothing of the world's."""
+
+    SUMMARY: ClassVar[str]
+    PARAMS: ClassVar[type[Keys]] = Keys
+
+    def __init__(self, chain: Chain, params: Keys, stream: int) -> None:
+        self.chain = chain
+        self.rng = np.random.default_rng(stream % 2**64)
+        self.notes: Counter[str] = Counter()  # for the user
+
+    def decide(self, state: State) -> Flows:
+        raise NotImplementedError
+
+    def accept(self, day: Day) -> Flows:
+        if day.timed_out:
+            self.notes[OUT_OF_TIME] += 1
+        return day.flows

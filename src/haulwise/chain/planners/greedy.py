@@ -1,0 +1,32 @@
+"""The most profit today, with no thought for tomorrow."""
+
+from pydantic import Field
+
+from haulwise.chain.model import Chain, Flows, State
+from haulwise.chain.planners.base import Planner, Timed
+from haulwise.chain.solving.day import DaySolver, Effort
+from haulwise.chain.solving.frame import cash_values
+
+
+class GreedyParams(Timed):
+    gap: float = Field(default=0.004, ge=1e-6, lt=1)
+    branches: int = Field(default=2000, ge=1)
+
+
+class Greedy(Planner):
+    SUMMARY = "the day's optimum, to within 0.5 %"
+    PARAMS = GreedyParams
+
+    def __init__(self, chain: Chain, params: GreedyParams, stream: int) -> None:
+        super().__init__(chain, params, stream)
+        self.params, self.solver = params, DaySolver(chain)
+
+    def decide(self, state: State) -> Flows:
+        effort = Effort(self.params.gap, self.params.branches, self.params.deadline())
+        day = self.solver.solve(state, cash_values(self.chain, self.solver.layout, state), effort)
+        if day.gap > effort.gap + 1e-6 and not day.timed_out:
+            self.notes[
+                f"On some days the search stopped at {effort.branches:,} branches, before it had proved its flows"
+                f" within {effort.gap:.1%} of the optimum. They are feasible. Raise `branches` to search further."
+            ] += 1
+        return self.accept(day)

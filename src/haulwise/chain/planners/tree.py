@@ -1,0 +1,169 @@
+"""Monte Carlo tree search with double progressive widening.
+
+Nodes alternate: a morning's children are actions, and an action's are the mornings that may follow. Either kind
+gains a child only while it has few for its visits. An action also carries a push on each mine, which the days
+after it keep up, since one day's digging alone would be lost in the noise of a rollout.
+"""
+
+import math
+
+from haulwise.chain.drift import drift
+from haulwise.chain.engine import work_day
+from haulwise.chain.model import Chain, Flows, State
+from haulwise.chain.planners.random import random_day
+from haulwise.chain.planners.rule_of_thumb import Habits, habitual_day
+from haulwise.chain.trimming import Scratch
+from haulwise.kernel import Bundle, Floats, Floats2, Floats3, Ints, Record, Table, entry, kernel, rare
+from haulwise.kernel.snapshot import Snapshot, restore
+from haulwise.kernel.streams import uniform
+
+ROOT = 0  # never a child, so it also ends a list of them
+
+
+class Node(Record):
+    parent: int
+    first_child: int
+    next_sibling: int
+    children: int
+    visits: int
+    worth: float  # the mean of whole returns from the root, less the baseline of their futures
+    future: int  # of a morning: whose shock led to it
+
+
+class Tree(Bundle):
+    chain: Chain
+    state: State  # where the present descent has got to
+    start: Snapshot  # of the state at the root
+    habits: Habits
+    scratch: Scratch
+    flows: Flows
+    action: Floats  # the same memory as `flows`, then `habits.push`
+    actions: Floats2  # [node]: an action's copy of that
+    nodes: Table[Node]
+    size: int
+    seeds: int  # actions that wait in nodes 1 and on, to be the root's first children
+    shocks: Floats3  # [future, days from the root, drifting value]
+    baselines: Floats  # [future]: the return of no push at all, which takes most luck out of comparisons
+    streams: Ints
+    first_day: int
+    last_day: int
+    exploration: float
+    spread: float  # the mean size of a return's departure from its node's mean
+    action_widening: float
+    outcome_widening: float
+
+
+@kernel
+def _copy(source: Floats, target: Floats) -> None:
+    for k in range(len(source)):
+        target[k] = source[k]
+
+
+@kernel
+def _adopt(tree: Tree, parent: int, child: int) -> int:
+    node = tree.nodes[parent]
+    tree.nodes[child].parent, tree.nodes[child].next_sibling = parent, node.first_child
+    node.first_child, node.children = child, node.children + 1
+    tree.size = max(tree.size, child + 1)
+    return child
+
+
+@kernel
+def _new_action(tree: Tree, morning: int) -> int:
+    """First the seeds, or the push that led here. Then other pushes and, now and then, wholly random flows."""
+    tried, push = tree.nodes[morning].children, tree.habits.push
+    if morning == ROOT and tried < tree.seeds:
+        return _adopt(tree, ROOT, tried + 1)
+    for mine in range(len(push) if tried else 0):
+        if morning == ROOT or uniform(tree.streams, 0) * len(push) < 1:
+            push[mine] = min(max(2 * uniform(tree.streams, 0) - 0.5, 0.0), 1.0)
+    if tried and uniform(tree.streams, 0) < 0.2:
+        random_day(tree.chain, tree.state, tree.flows, tree.scratch, tree.streams)
+    else:
+        habitual_day(tree.chain, tree.state, tree.habits, tree.flows, tree.scratch)
+    _copy(tree.action, tree.actions[tree.size])
+    return _adopt(tree, morning, tree.size)
+
+
+@kernel
+def _choose_action(tree: Tree, morning: int) -> int:
+    node = tree.nodes[morning]
+    if node.children <= node.visits**tree.action_widening:
+        return _new_action(tree, morning)
+    best, highest, child = ROOT, -math.inf, node.first_child
+    while child != ROOT:
+        doubt = tree.spread * math.sqrt(math.log(node.visits + 1) / tree.nodes[child].visits)
+        hope = tree.nodes[child].worth + tree.exploration * doubt
+        if hope > highest:
+            best, highest = child, hope
+        child = tree.nodes[child].next_sibling
+    return best
+
+
+@kernel
+def _choose_morning(tree: Tree, action: int, future: int) -> int:
+    node = tree.nodes[action]
+    if node.children <= node.visits**tree.outcome_widening:
+        tree.nodes[tree.size].future = future
+        return _adopt(tree, action, tree.size)
+    best = child = node.first_child
+    while child != ROOT:
+        best = child if tree.nodes[child].visits < tree.nodes[best].visits else best
+        child = tree.nodes[child].next_sibling
+    return best
+
+
+@rare
+def _play(tree: Tree, future: int) -> float:
+    """Carry out `flows`, pass the night, and give the cash discounted to the root."""
+    ahead = tree.state.day - tree.first_day
+    cash = work_day(tree.chain, tree.state, tree.flows)
+    drift(tree.chain, tree.state, tree.shocks[future, ahead])
+    return cash * tree.chain.gamma**ahead
+
+
+@rare
+def _roll_out(tree: Tree, future: int) -> float:
+    earned = 0.0
+    while tree.state.day < tree.last_day:
+        habitual_day(tree.chain, tree.state, tree.habits, tree.flows, tree.scratch)
+        earned += _play(tree, future)
+    return earned
+
+
+@kernel
+def _rewind(tree: Tree) -> None:
+    restore(tree.start)
+    for mine in range(len(tree.habits.push)):
+        tree.habits.push[mine] = 0.0
+
+
+@kernel
+def _descend(tree: Tree) -> None:
+    """Each of the root's actions meets the futures in the same order, so that they are compared on equal luck."""
+    morning, earned, future = ROOT, 0.0, 0
+    while tree.state.day < tree.last_day and (morning == ROOT or tree.nodes[morning].visits > 0):
+        action = _choose_action(tree, morning)
+        if morning == ROOT:
+            future = tree.nodes[action].visits % len(tree.shocks)
+        _copy(tree.actions[action], tree.action)
+        morning = _choose_morning(tree, action, future)
+        earned += _play(tree, tree.nodes[morning].future)
+    earned += _roll_out(tree, future) - tree.baselines[future]
+    while morning >= ROOT:
+        node = tree.nodes[morning]
+        node.visits += 1
+        node.worth += (earned - node.worth) / node.visits
+        morning = node.parent
+    root = tree.nodes[ROOT]
+    tree.spread += (abs(earned - root.worth) - tree.spread) / root.visits
+
+
+@entry
+def grow(tree: Tree, iterations: int) -> None:
+    for future in range(len(tree.shocks) if tree.nodes[ROOT].visits == 0 else 0):
+        _rewind(tree)
+        tree.baselines[future] = _roll_out(tree, future)
+    for _ in range(iterations):
+        _rewind(tree)
+        _descend(tree)

@@ -1,0 +1,148 @@
+"""`haulwise plan` for a chain: today's flows, and the outlook if the same planner carries on."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from haulwise.chain import charts
+from haulwise.chain.binding import EASING, binding_table
+from haulwise.chain.episode import Episode, play, world_shocks
+from haulwise.chain.events import flow_table
+from haulwise.chain.measures import joined, measure
+from haulwise.chain.model import Chain, Flows, State, build_chain, opening_state
+from haulwise.chain.outlook import FEWEST_RUNS, NEARLY, contract_table, likely_range, outlook_table, play_futures
+from haulwise.chain.planners import PLANNERS
+from haulwise.chain.position import read_state, surprises
+from haulwise.chain.position_table import position_table
+from haulwise.chain.reach import unreachable_clients
+from haulwise.chain.runs import planner_for
+from haulwise.chain.scenario import ChainScenario
+from haulwise.contract.figures import PALETTE, Grid, Section
+from haulwise.contract.plan import Plan, Progress
+from haulwise.contract.policy import Policy
+from haulwise.contract.results import Estimate, half_width
+from haulwise.errors import InputError
+from haulwise.kernel.streams import TRAINING_SEEDS
+
+MAX_RUNS = 1000
+_LARGE = 600  # a scenario's size
+
+
+def plan(
+    scenario: ChainScenario,
+    *,
+    state: str | Path | Mapping[str, Any] | None = None,
+    policy: Policy | None = None,
+    runs: int | None = None,
+    seed: int = 0,
+    seconds: float | None = None,
+    progress: Progress | None = None,
+) -> Plan:
+    """`seconds` limits today's search, and no more futures are started once it has passed."""
+    _check(runs, seed, seconds)
+    deadline, chain = time.monotonic() + (seconds or np.inf), build_chain(scenario)
+    start = opening_state(chain) if state is None else read_state(chain, state)
+    policy = policy or Policy("lookahead", "lookahead")
+    planner = planner_for(chain, _within(policy, seconds), seed, 0)
+    today = play(chain, start, planner.decide, world_shocks(chain, start, seed, 0)[:1], policy.label)
+
+    onward, default_runs = _affordable(chain, start, policy)
+    episodes = play_futures(chain, start, today.flows[0], onward, seed, runs or default_runs, deadline, progress)
+    low, mean, high = likely_range([episode.profit for episode in episodes])
+    tables = {
+        "Today's flows": flow_table(today),
+        "Outlook": outlook_table(episodes),
+        "Contracts": contract_table(episodes),
+        "Limits": binding_table(episodes),
+        "State": position_table(chain, start),
+    }
+    dug, sold, days = today.moved("mine_to_pile").sum(), today.accepted().sum(), chain.days - start.day
+    answer = (
+        f"On day {start.day}, dig {dug:,.0f} t and sell {sold:,.0f} t, for {today.cash[0]:z,.0f} $. From today to the"
+        f" end of day {chain.days - 1}, expect a discounted profit of {mean:z,.0f} $"
+        f" (90 % range {low:z,.0f} to {high:z,.0f})."
+    )
+    method = f"The outlook plays {policy.label} through {len(episodes)} sampled futures."
+    if onward.params != policy.params and days > 1:
+        method += f" To save time it replans only every {onward.params['every']} days, so it errs on the low side."
+    if len(episodes) < (runs or default_runs):
+        method += " There was no time for more."
+    notes = [*unreachable_clients(chain, start), *surprises(chain, start), *_at_risk(tables["Contracts"])]
+    notes += dict.fromkeys([*planner.notes, *(note for episode in episodes for note in episode.notes), method])
+    figures = {
+        "policy": policy.label,
+        "day": start.day,
+        "runs": len(episodes),
+        "cash_today": today.cash[0],
+        "profit": {"mean": mean, "low": low, "high": high},
+    }
+    return Plan(answer, tables, _sections(today, episodes, tables, policy.label), figures, notes)
+
+
+def _check(runs: int | None, seed: int, seconds: float | None) -> None:
+    if runs is not None and not (isinstance(runs, int) and FEWEST_RUNS <= runs <= MAX_RUNS):
+        raise InputError(f"runs must be a whole number from {FEWEST_RUNS} to {MAX_RUNS:,}, not {runs}.")
+    if not (isinstance(seed, int) and 0 <= seed < TRAINING_SEEDS):
+        raise InputError(f"The seed must be a whole number from 0 to {TRAINING_SEEDS - 1:,}, not {seed}.")
+    if seconds is not None and not seconds > 0:
+        raise InputError(f"seconds must be more than 0, not {seconds}.")
+
+
+def _within(policy: Policy, seconds: float | None) -> Policy:
+    timed = isinstance(policy.source, str) and "seconds" in PLANNERS[policy.source].PARAMS.model_fields
+    return replace(policy, params={"seconds": seconds, **policy.params}) if timed and seconds else policy
+
+
+def _affordable(chain: Chain, start: State, policy: Policy) -> tuple[Policy, int]:
+    """The planner of the outlook and its number of futures, from the size of the job and never from the clock."""
+    days, size = chain.days - start.day, chain.scenario.size
+    replans = int(np.clip(50_000 / size, 50, 300))  # that all futures together can afford
+    runs = int(np.clip(replans // min(days, 30), 5, 20))
+    every = -(-days * runs // replans)
+    if policy.source != "lookahead" or "every" in policy.params or every == 1:
+        return policy, runs
+    coarser = {"periods": 4, "branches": 1} if size > _LARGE else {}
+    return replace(policy, params={**coarser, **policy.params, "every": every}), runs
+
+
+def _at_risk(contracts: pl.DataFrame) -> list[str]:
+    risks = [f"{client} ({risk:.0f} %)" for client, *_, risk in contracts.rows() if risk > 0]
+    return [f"Contracts at risk of ending over {1 - NEARLY:.0%} short: {', '.join(risks)}."] if risks else []
+
+
+def _sections(
+    today: Episode, episodes: Sequence[Episode], tables: Mapping[str, pl.DataFrame], label: str
+) -> list[Section]:
+    chain = today.chain
+    diagram = charts.flow_diagram(chain, "Tonnes to move today", *(today.moved(stage)[0] for stage in Flows._fields))
+    profiles = {name: _estimate(runs) for name, runs in joined(list(map(measure, episodes))).profiles.items()}
+    limits = f"Worth is the gain from {EASING:.0%} more of that limit alone, in a plan on expected grades."
+    return [
+        Section("Today", items=[diagram, _grid(tables["Today's flows"].drop("day"))]),
+        Section("Outlook", "Low and high bound nine futures in ten.", [_grid(tables["Outlook"])]),
+        Section("Contracts", items=[_grid(tables["Contracts"])]),
+        Section("Limits that bind", limits, [_grid(tables["Limits"])]),
+        *charts.sections(chain, {label: profiles}, {label: PALETTE[1]}, today.mornings[0].day),
+        Section("The state planned from", items=[_grid(tables["State"])]),
+    ]
+
+
+def _estimate(runs: np.ndarray) -> Estimate:
+    values = np.ma.masked_invalid(runs)
+    mean, count = values.mean(axis=0), values.count(axis=0)
+    return Estimate(mean.filled(np.nan), half_width(count, ((values - mean) ** 2).sum(axis=0).filled(np.nan)))
+
+
+def _grid(table: pl.DataFrame) -> Grid:
+    def text(value: Any) -> str:
+        if isinstance(value, float):
+            return f"{value:z,.{0 if abs(value) >= 100 or value.is_integer() else 2}f}"
+        return "" if value is None else str(value)
+
+    labels = next(k for k, kind in enumerate(table.dtypes) if kind.is_numeric())
+    return Grid("", table.columns, [list(map(text, row)) for row in table.rows()], labels)

@@ -1,0 +1,87 @@
+"""The state as a spreadsheet: one row for each mine, pile, process and client."""
+
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from haulwise.chain.events import grade_headings
+from haulwise.chain.model import Chain, State, open_layers
+from haulwise.chain.scenario import ChainScenario
+from haulwise.errors import InputError, suggest
+from haulwise.tables.columns import TONNES, fold
+from haulwise.tables.read import Column, Table, read_table
+
+# What each kind of row may fill in, and what its elements' columns mean.
+_KINDS = {
+    "mine": ("mines", ("layer", "left"), "grade"),
+    "pile": ("piles", ("stock",), "grade"),
+    "process": ("processes", ("yield",), "factor"),
+    "client": ("clients", ("delivered",), None),
+}
+_FIGURES = (
+    Column("layer", "number", required=False),
+    Column("left", "number", ["tonnes left", "remaining"], required=False, units=TONNES),
+    Column("stock", "number", required=False, units=TONNES),
+    Column("yield", "number", required=False),
+    Column("delivered", "number", ["delivered so far"], required=False, units=TONNES),
+)
+
+
+def read_position_table(scenario: ChainScenario, path: Path) -> dict[str, Any]:
+    """The same keys as the TOML form."""
+    assays = [
+        Column(f"assay of {element}", "percent", [heading, element], required=False)
+        for element, heading in zip(scenario.elements, grade_headings(scenario), strict=True)
+    ]
+    labels = [Column("kind", synonyms=["type"]), Column("name"), Column("day", "number", ["days gone"], required=False)]
+    table = read_table(path, [*labels, *_FIGURES, *assays])
+    if missing := [column.synonyms[1] for column in assays if column.name not in table.headings]:
+        raise InputError(f"{table.where} has no column for {', '.join(missing)}. Add one for each element.")
+    if len(days := table.rows["day"].drop_nulls().unique()) != 1:
+        raise InputError(f"{table.where} needs a column day that gives one number: how many days have gone.")
+    document: dict[str, Any] = {"day": days[0]} | {group: {} for group, _, _ in _KINDS.values()}
+    for row in table.rows.iter_rows(named=True):
+        if (kind := fold(row["kind"])) not in _KINDS:
+            raise table.error(row["row"], f"the kind {row['kind']} is unknown. {suggest(row['kind'], _KINDS)}")
+        group = _KINDS[kind][0]
+        known = getattr(scenario, group)
+        alike = [row["name"]] if row["name"] in known else [name for name in known if fold(name) == fold(row["name"])]
+        if len(alike) != 1:
+            raise table.error(row["row"], f"the scenario has no {kind} {row['name']}. {suggest(row['name'], known)}")
+        entry = _entry(table, row, kind, [row[column.name] for column in assays])
+        if document[group].setdefault(alike[0], entry) != entry:
+            raise table.error(row["row"], f"{alike[0]} is listed twice, with different figures. Remove one.")
+    return document
+
+
+def _entry(table: Table, row: dict[str, Any], kind: str, assays: list[float | None]) -> dict[str, Any]:
+    _, figures, assay_key = _KINDS[kind]
+    entry = {column.name: row[column.name] for column in _FIGURES if row[column.name] is not None}
+    if strays := [name for name, value in entry.items() if name not in figures and value]:
+        raise table.error(row["row"], f"a {kind} has no {strays[0]}. Give its {' and '.join(figures)}.")
+    entry = {name: value for name, value in entry.items() if name in figures}
+    if assay_key and any(value is not None for value in assays):
+        if None in assays:
+            raise table.error(row["row"], f"give the {assay_key} of every element, or of none.")
+        entry[assay_key] = assays
+    return entry
+
+
+def position_table(chain: Chain, state: State) -> pl.DataFrame:
+    """A table that `read_position_table` reads back."""
+    scenario, headings, layer = chain.scenario, grade_headings(chain.scenario), open_layers(chain, state)
+
+    def rows(kind: str, grades: Any = (), **figures: Any) -> pl.DataFrame:
+        names = pl.DataFrame({"name": list(getattr(scenario, _KINDS[kind][0]))})
+        columns = figures | dict(zip(headings, zip(*grades, strict=True), strict=False))
+        labelled = names.select(kind=pl.lit(kind), name="name", day=state.day)
+        return labelled.with_columns(pl.Series(name, values) for name, values in columns.items())
+
+    parts = [
+        rows("mine", state.layer_grade[layer], layer=layer - chain.first_layer[:-1] + 1, left=state.left[layer]),
+        rows("pile", state.pile_grade, stock=state.stock),
+        rows("process", state.process_factor, **{"yield": state.process_yield}),
+        rows("client", delivered=state.delivered),
+    ]
+    return pl.concat(parts, how="diagonal").select("kind", "name", "day", *(each.name for each in _FIGURES), *headings)

@@ -1,0 +1,97 @@
+"""Turns a rough idea of the day into flows that are exactly feasible, by successive linear programs.
+
+With each pile's make-up fixed, the day is linear. Letting the make-up slip a little, to first order, shows
+which way to move it: Haverly's recursion.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from haulwise.chain.model import Chain, Flows, State, no_flows
+from haulwise.chain.solving.frame import Frame, Values
+from haulwise.chain.solving.layout import Layout
+from haulwise.kernel import Bools, Floats, Floats2
+
+_FIRST_REACH, _SHRINK = 0.4, 0.3  # how far a share may move in the first step, and how that falls
+
+
+class Blend(NamedTuple):
+    value: float  # over doing nothing
+    served: Bools  # [route]
+    shares: Floats  # [strand] of its pile
+    stacked: Floats  # [strand]
+    drawn: Floats2  # [pile, outlet]
+    shipped: Floats  # [route]
+
+
+class Blender(Frame):
+    def __init__(self, chain: Chain, layout: Layout) -> None:
+        super().__init__(chain, layout)
+        program = self.program
+        self.slips = program.columns(layout.strands)  # tonnes beyond the strand's fixed share
+        made_up = program.equations(layout.strands)
+        program.terms(made_up, self.stacked, -1)
+        program.terms(made_up, self.slips)
+        self.share_terms = program.terms(made_up[:, None], self.drawn[layout.strand_pile])
+        program.terms(program.equations(layout.piles)[layout.strand_pile], self.slips)
+        output = program.rows(layout.processes)
+        program.terms(output[layout.route_process], self.shipped)
+        self.yield_terms = program.terms(output, self.drawn[:, :-1])
+        self.pile_terms = program.terms(self.windows, self.drawn[:, :-1, None])
+        self.slip_terms = program.terms(self.windows, self.slips[:, None, None])
+
+    def load(self, state: State, values: Values) -> None:
+        super().load(state, values)
+        self.program.values[self.yield_terms] = -state.process_yield
+        # A pile that is not in use is offered as its stock or, if it has none, an even mix of its mines.
+        offered = np.concatenate([state.stock, self.diggable[self.layout.haul_mine]])
+        offered[self.layout.piles :] *= state.stock[self.layout.haul_pile] <= 0
+        self.unused = self.shares(offered, (np.arange(len(offered)) < self.layout.piles).astype(float))
+
+    def polish(self, served: Bools, stacked: Floats, drawn: Floats2, steps: int) -> Blend | None:
+        """The best feasible blend found from these tonnages. Each step costs two solves."""
+        best = self._solve(served, stacked, drawn, 0.0)
+        for step in range(steps):
+            guess = self._solve(served, stacked, drawn, _FIRST_REACH * _SHRINK**step)
+            if guess is None or (best is not None and guess.value <= best.value + 1e-4 * abs(best.value)):
+                break
+            stacked, drawn = guess.stacked, guess.drawn
+            found = self._solve(served, stacked, drawn, 0.0)
+            if found is not None and (best is None or found.value > best.value):
+                best = found
+        if best is None:
+            # Fixing a stocked pile's make-up fixes its arrivals, which may not fit. With none, it cannot overflow.
+            return self._solve(served, stacked * (self.state.stock[self.layout.strand_pile] <= 0), drawn, 0.0)
+        return best
+
+    def _solve(self, served: Bools, stacked: Floats, drawn: Floats2, reach: float) -> Blend | None:
+        """Shares may move by `reach`. The result is feasible only if that is zero."""
+        layout, program = self.layout, self.program
+        stacked = np.concatenate([self.state.stock, stacked[layout.piles :]])
+        shares, held = self.shares(stacked, self.unused), drawn.sum(axis=1)
+        spread = (drawn / np.maximum(held, 1e-9)[:, None])[layout.strand_pile]  # [strand, outlet]
+        edges = self.serve(served, served)
+        beyond = (self.made[layout.strand_source] - edges) * layout.serving(served)[:, None]
+        mix = layout.in_pile * shares
+        program.values[self.share_terms] = shares[:, None]
+        program.values[self.pile_terms] = (mix @ beyond.reshape(layout.strands, -1)).reshape(self.pile_terms.shape)
+        program.values[self.slip_terms] = beyond * spread[:, :-1, None]
+        program.gain[self.drawn[:, -1]] = mix @ self.values.keep
+        program.gain[self.slips] = self.values.keep * spread[:, -1]
+        room = reach * held[layout.strand_pile]
+        program.lower[self.slips], program.upper[self.slips] = -room, room
+        if (found := program.solve()) is None:
+            return None
+        levels = np.where(found.levels > 1e-9, found.levels, 0)
+        return Blend(
+            found.value - self.idle, served, shares, levels[self.stacked], levels[self.drawn], levels[self.shipped]
+        )
+
+    def flows(self, blend: Blend | None) -> Flows:
+        layout, flows = self.layout, no_flows(self.chain)
+        if blend is not None:
+            flows.mine_to_pile[layout.haul_mine, layout.haul_pile] = blend.stacked[layout.piles :]
+            flows.pile_to_process[:] = blend.drawn[:, :-1]
+            flows.process_to_client[layout.route_process, layout.route_client] = blend.shipped
+        return flows

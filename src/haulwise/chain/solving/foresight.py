@@ -1,0 +1,83 @@
+"""An upper bound on what any planner could earn in a run, even knowing all its future.
+
+The program lets ore keep its own grade in a pile, lets a process make a grade for each client, lets layers
+overlap, and ignores minimum shipments. Ore dug on one day may be fed on any later one, which is too many
+columns to list, so they are added as their prices call for them.
+"""
+
+import numpy as np
+
+from haulwise.chain.drift import Conditions
+from haulwise.chain.model import Chain, State
+from haulwise.chain.solving.layout import Layout
+from haulwise.chain.solving.periods import Periods
+from haulwise.chain.solving.recipes import one_for_each_route
+from haulwise.kernel import Floats, Ints
+
+_CLOSE_ENOUGH = 0.003
+_MAX_ROUNDS = 30
+
+
+class Foresight(Periods):
+    """A lot is a pile's opening stock or, after them, one day's ore from one layer."""
+
+    def __init__(self, chain: Chain, state: State, conditions: Conditions) -> None:
+        layout, days = Layout(chain), chain.days - state.day
+        super().__init__(chain, layout, one_for_each_route(layout), days)
+        self.load(state, np.arange(1, days + 1), conditions)
+        program = self.program
+        program.terms(self.process_caps[:, self.recipes.process], self.fed)
+
+        dig_day, layer = np.nonzero(self.most[0])
+        self.lot_day = np.concatenate([np.zeros(layout.piles, int), dig_day])
+        self.lot_grade = np.vstack([state.pile_grade, conditions.layer_grade[dig_day, layer]])
+        self.lots = program.rows(len(self.lot_day), upper=np.pad(state.stock, (0, len(layer))))
+        program.terms(self.lots[layout.piles :], self.dug[dig_day, layer], -1)
+
+        # Stock is counted apart from its lots. Waste needs no lot, so it only has to fit this count.
+        stock = program.columns(days, layout.piles, gain=-self.day_weights[:, None] * chain.holding_cost)
+        program.upper[stock] = np.maximum(chain.pile_capacity, state.stock)
+        program.gain[stock[-1]] += self.final * chain.pile_end_value
+        counts = program.equations(days)
+        program.row_lower[counts[0]] = program.row_upper[counts[0]] = state.stock.sum()
+        program.terms(counts[:, None], stock)
+        program.terms(counts[1:, None], stock[:-1], -1)
+        program.terms(counts[:, None], self.dug, -1)
+        program.terms(counts[:, None], self.fed)
+        program.row_lower[self.intakes[:, self.recipes.saleable :]] = -np.inf
+
+    def bound(self) -> float:
+        """Valid after any round: no column left out can add more than its reduced price times its room."""
+        recipes, lowest = np.arange(self.recipes.saleable), np.inf
+        lot, recipe = (each.ravel() for each in np.meshgrid(np.arange(len(self.lots)), recipes))
+        day = self.lot_day[lot]
+        for _ in range(_MAX_ROUNDS):
+            self._offer(lot, day, recipe)
+            if (found := self.program.solve()) is None:
+                return np.nan
+            lot, day, recipe, headroom = self._worth_offering(self.program.duals())
+            lowest = min(lowest, found.value + headroom)
+            if lowest - found.value <= _CLOSE_ENOUGH * abs(found.value):
+                break
+        return lowest + self.idle
+
+    def _offer(self, lot: Ints, day: Ints, recipe: Ints) -> None:
+        program = self.program
+        feeds = program.columns(len(lot))
+        program.terms(self.lots[lot], feeds)
+        program.terms(self.intakes[day, recipe], feeds)
+        program.terms(self.windows[day, recipe], feeds[:, None], self.beyond_edges(self.lot_grade[lot], day, recipe))
+
+    def _worth_offering(self, duals: Floats) -> tuple[Ints, Ints, Ints, float]:
+        """The best lot for each day and recipe, if it would pay, and the most that all lots could add."""
+        recipes = np.arange(self.recipes.saleable)
+        best_lot, gain = np.zeros((self.count, len(recipes)), int), np.zeros((self.count, len(recipes)))
+        for day in range(self.count):
+            dug = np.searchsorted(self.lot_day, day, side="right")
+            beyond = self.beyond_edges(self.lot_grade[:dug, None], np.array(day), recipes)
+            cost = np.einsum("lre,re->lr", beyond, duals[self.windows[day]]) + duals[self.lots[:dug], None]
+            best_lot[day], gain[day] = cost.argmin(axis=0), -cost.min(axis=0) - duals[self.intakes[day, recipes]]
+        by_process = np.zeros((self.layout.processes, self.count))
+        np.maximum.at(by_process, self.recipes.process[recipes], gain.T)
+        days, wanted = np.nonzero(gain > 1e-6)
+        return best_lot[days, wanted], days, wanted, float(self.chain.process_cap @ by_process.sum(axis=1))

@@ -1,0 +1,163 @@
+"""A plan to the last day, in periods that lengthen with distance.
+
+Its prices say what a tonne dug, kept or shipped today does to all the days after.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from haulwise.chain.drift import Conditions, expected
+from haulwise.chain.model import TONNE_TOLERANCE, Chain, State
+from haulwise.chain.solving.layout import Layout
+from haulwise.chain.solving.periods import Periods
+from haulwise.chain.solving.recipes import one_for_each_route, shared_recipes
+from haulwise.kernel import Floats, Ints
+
+_MOST_FEEDS = 1200  # in a period; a larger chain gives up turns to stay quick
+_MOST_PASSES = 4
+
+
+class Course(NamedTuple):
+    """A solution. `finishes` are the days on which layers run out, counted from the scenario's first."""
+
+    value: float
+    levels: Floats
+    duals: Floats
+    finishes: Floats  # [layer]
+
+
+class Horizon(Periods):
+    """A material is a pile's opening stock or, after them, a layer."""
+
+    def __init__(self, chain: Chain, layout: Layout, count: int) -> None:
+        fits = np.vstack([np.eye(layout.piles, dtype=bool), chain.mine_routes[chain.layer_mine]])
+        recipes = shared_recipes(chain, layout)
+        self.takes_turns = len(fits) * len(recipes.process) <= _MOST_FEEDS
+        super().__init__(chain, layout, recipes if self.takes_turns else one_for_each_route(layout), count)
+        program, recipes = self.program, self.recipes
+        self.heap_material, self.heap_pile = np.nonzero(fits)
+        self.heaps = program.columns(count, len(self.heap_pile))  # at the period's end
+        self.feeds = program.columns(count, len(fits), len(recipes.process))
+        self.balances = program.equations(count, len(fits))
+        program.terms(self.balances[..., None], self.feeds)
+        program.terms(self.balances[:, self.heap_material], self.heaps)
+        program.terms(self.balances[1:, self.heap_material], self.heaps[:-1], -1)
+        program.terms(self.balances[:, layout.piles :], self.dug, -1)
+        self.pile_caps = program.rows(count, layout.piles)
+        program.terms(self.pile_caps[:, self.heap_pile], self.heaps)
+        program.terms(self.intakes[:, None], self.feeds)
+        self.window_terms = program.terms(self.windows[:, None], self.feeds[:, :, : recipes.saleable, None])
+        program.terms(self.process_caps[:, recipes.process], self._add_turns() if self.takes_turns else self.fed)
+        self.course: Course | None = None
+
+    def _add_turns(self) -> np.ndarray:
+        """A process makes one grade a day, so recipes take turns, and a client takes only so much in each."""
+        program = self.program
+        turns = program.columns(*self.fed.shape)  # days, times the process's daily cap
+        feeding, selling = program.rows(*self.fed.shape), program.rows(*self.sold.shape)
+        program.terms(feeding, self.fed)
+        program.terms(feeding, turns, -1)
+        program.terms(selling, self.sold)
+        self.pace_terms = program.terms(selling, turns[:, self.recipes.sale_recipe])
+        return turns
+
+    def load(self, state: State, ends: Ints, conditions: Conditions) -> None:
+        super().load(state, ends, conditions)
+        chain, recipes, program = self.chain, self.recipes, self.program
+        stocked = np.broadcast_to(state.pile_grade, (self.count, *state.pile_grade.shape))
+        grade = np.concatenate([stocked, conditions.layer_grade], axis=1)[:, :, None]
+        periods = np.arange(self.count)[:, None, None]
+        program.values[self.window_terms] = self.beyond_edges(grade, periods, np.arange(recipes.saleable))
+        opening = self.balances[0, : self.layout.piles]
+        program.row_lower[opening] = program.row_upper[opening] = state.stock
+        program.row_upper[self.pile_caps] = np.maximum(chain.pile_capacity, state.stock)
+        program.gain[self.heaps] = -self.day_weights[:, None] * chain.holding_cost[self.heap_pile]
+        program.gain[self.heaps[-1]] += self.final * chain.pile_end_value[self.heap_pile]
+        if self.takes_turns:
+            capacity = np.maximum(chain.process_cap[recipes.process[recipes.sale_recipe]], TONNE_TOLERANCE)
+            program.values[self.pace_terms] = -np.minimum(chain.client_cap[recipes.sale_client] / capacity, 1)
+
+    def hold_back(self, share: float) -> None:
+        """Leave part of the processes' and clients' capacity unplanned, after the first period."""
+        for caps in (self.process_caps, self.client_caps):
+            self.program.row_upper[caps[1:]] *= 1 - share
+
+    def replan(self, afresh: bool) -> Course | None:
+        """Layers must go in order, which makes the problem combinatorial. Each plan fixes the periods in which
+        they run out, starting from the last plan's. Afresh, it also starts from a plan that lets them overlap.
+        """
+        course = None if self.course is None else self._solve(self.course.finishes)
+        if course is None or afresh:
+            basis = self.program.basis
+            overlapping = self._solve(None)
+            rival = self._settle(overlapping.finishes) if overlapping else None
+            if course is None or (rival is not None and rival.value > course.value):
+                course = rival or overlapping
+            else:
+                self.program.basis = basis
+        self.course = course
+        return course
+
+    def optimistic_value(self, state: State) -> float:
+        """On expected grades, with layers free to overlap: a value that easing a limit can never lower."""
+        ends = period_ends(self.chain.days - state.day, self.count)
+        self.load(state, ends, expected(self.chain, state, middles(ends)))
+        return course.value if (course := self._solve(None)) else np.nan
+
+    def _settle(self, finishes: Floats) -> Course | None:
+        best = None
+        for _ in range(_MOST_PASSES):
+            course = self._solve(finishes)
+            if course is None or (best is not None and course.value <= best.value + 1e-5 * abs(best.value)):
+                break
+            best, finishes = course, course.finishes
+        return best
+
+    def _solve(self, finishes: Floats | None) -> Course | None:
+        program, left, cover = self.program, self.state.left, self.covered - 1
+        upper, lower = self.most[0].copy(), np.zeros(self.dug.shape)
+        if finishes is not None:
+            soonest = self.earliest + self.days_to_dig + 0.5
+            due = np.where(left > 0, np.maximum(finishes - self.state.day, soonest), 0)
+            gone = self.ends[:, None] >= due[cover]  # [period, cover]
+            upper[:, self.covered] *= gone
+            lower[:, cover] = gone * left[cover]
+        program.upper[self.dug], program.lower[self.dug_so_far] = upper, np.minimum(lower, self.most[1])
+        program.row_upper[self.order] = 0 if finishes is None else np.inf
+        available = np.hstack([np.tile(self.state.stock > 0, (self.count, 1)), upper.cumsum(axis=0) > 0])
+        program.upper[self.feeds] = np.where(available, np.inf, 0)[..., None]
+        if (found := program.solve()) is None:
+            return None
+        return Course(found.value + self.idle, found.levels, program.duals(), self._finishes(found.levels))
+
+    def dug_by_mine(self, levels: Floats) -> np.ndarray:
+        """[period, mine]."""
+        return np.add.reduceat(levels[self.dug], self.chain.first_layer[:-1], axis=1)
+
+    def _finishes(self, levels: Floats) -> Floats:
+        """When each layer would run out if its mine's planned tonnes were taken strictly in order.
+
+        One that runs out just where two periods meet is put on the side that the plan could not use.
+        """
+        left, dug = self.state.left, self.dug_by_mine(levels)[:, self.chain.layer_mine]
+        reached, bottom = dug.cumsum(axis=0), self.above(left) + left
+        period = np.minimum((reached < bottom - TONNE_TOLERANCE).sum(axis=0), self.count - 1)
+        layer = np.arange(len(left))
+        past = reached[period, layer] - bottom
+        days = self.ends[period] - self.lengths[period] * past / np.maximum(dug[period, layer], TONNE_TOLERANCE)
+        forced = self.program.lower[self.dug_so_far[period, layer]] > 0
+        days += np.where(past > TONNE_TOLERANCE, 0, np.where(forced, 1.5, -0.5))
+        return np.where(past < -TONNE_TOLERANCE, np.inf, self.state.day + days)
+
+
+def period_ends(days: int, count: int, first: int = 1) -> Ints:
+    """The `first` days, then ever longer periods. Near the end, the last ones are empty."""
+    steps = np.arange(count)
+    ends = first + np.round((days - first) * (steps / (count - 1)) ** 1.5).astype(np.int64)
+    return np.minimum(np.maximum(ends, steps + first), days)
+
+
+def middles(ends: Ints) -> Floats:
+    """[period]: days from now to its middle day."""
+    return ends - (np.diff(ends, prepend=0) + 1) / 2
