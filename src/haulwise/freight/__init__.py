@@ -1,0 +1,1 @@
+"""Bush-plane freight: planes pick up and deliver shipments that appear at random."""

@@ -1,0 +1,130 @@
+"""What a run among airfields is dealt: its orders and its weather. Neither depends on the scheduler."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+
+from haulwise.errors import InputError
+from haulwise.freight.orders import Order, OrderBook, minutes_from, read_orders
+from haulwise.freight.scenario import DAY, HOUR, MAX_ORDERS, PRIORITIES, FreightScenario
+from haulwise.kernel import Record
+
+INVENTED_START = datetime(2027, 6, 7)  # a Monday, for invented orders when the scenario has no start
+WEEK = 7 * DAY
+_ORDERS, _WEATHER = range(2)
+
+
+class Stoppage(Record):
+    unit: int  # the airfield that is closed, or the aircraft that is grounded
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
+class Demand:
+    scenario: FreightScenario
+    history: OrderBook | None
+    midnight: datetime
+
+    @property
+    def start(self) -> float:
+        return minutes_from(self.midnight, self.scenario.start)
+
+    @property
+    def end(self) -> float:
+        return self.start + round(self.scenario.days * DAY, 6)
+
+    def orders(self, seed: int, run: int) -> Any:
+        """In the order in which they become ready."""
+        random = np.random.default_rng([seed, run, _ORDERS])
+        if self.history is None:
+            orders = self._invented(random)
+        elif self.scenario.shipments.history == "fit":
+            orders = self._fitted(self.history.orders, random)
+        else:
+            orders = self.history.orders
+        # What was ready before the start is still there, unless its time has passed.
+        current = (orders["ready"] < self.end) & (np.minimum(orders["load_by"], orders["due"]) >= self.start)
+        return orders[current][np.argsort(orders["ready"][current], kind="stable")]
+
+    def _invented(self, random: np.random.Generator) -> Any:
+        keys, airfields = self.scenario.shipments, self.scenario.airfields.values()
+        count = random.poisson((keys.per_day or 0) * self.scenario.days)
+        lanes = np.outer([each.sends for each in airfields], [each.receives for each in airfields])
+        np.fill_diagonal(lanes, 0)
+        if not lanes.any():
+            raise InputError("No airfield sends to another. Give one `sends`, and another `receives`, above 0.")
+        origin, destination = np.divmod(random.choice(lanes.size, count, p=lanes.ravel() / lanes.sum()), len(lanes))
+        shares = np.array([keys.priorities.get(name, 0) for name in PRIORITIES])
+        ready = np.floor(random.uniform(self.start, self.end, count))
+        return Order.table(
+            count,
+            origin=origin,
+            destination=destination,
+            weight=np.exp(random.uniform(np.log(keys.weight[0]), np.log(keys.weight[1]), count))
+            .round()
+            .clip(*keys.weight),
+            priority=random.choice(len(shares), count, p=shares / shares.sum()),
+            ready=ready,
+            load_by=np.inf,
+            unload_from=-np.inf,
+            due=ready + np.ceil(HOUR * random.uniform(*keys.window, count)) if keys.window else np.inf,
+        )
+
+    def _fitted(self, past: Any, random: np.random.Generator) -> Any:
+        """A Poisson process of past orders, each at its own time of the week, or of the day if the history is short."""
+        first = np.floor(past.ready.min() / DAY) * DAY
+        days = int((past.ready.max() - first) // DAY) + 1
+        cycle = WEEK if days >= 7 else DAY
+        # Each weekday's orders are spread over the number of times that weekday occurs in the history.
+        repeats = np.bincount(np.arange(days) % int(cycle / DAY))[((past.ready - first) % cycle // DAY).astype(int)]
+        rate = 1 / repeats
+        if per_day := self.scenario.shipments.per_day:
+            rate *= per_day * cycle / DAY / rate.sum()
+        cycles = int(np.ceil((self.end - self.start) / cycle))
+        if rate.sum() * (self.end - self.start) / cycle > MAX_ORDERS:
+            raise InputError(f"At the history's rate a run has over {MAX_ORDERS:,} orders. Lower days.")
+        orders = past[np.repeat(np.arange(len(past)), random.poisson(rate * cycles))]
+        ready = self.start + (orders.ready - self.start) % cycle + cycle * random.integers(cycles, size=len(orders))
+        shift = ready - orders.ready
+        for key in ("ready", "load_by", "unload_from", "due"):
+            orders[key] += shift
+        return orders
+
+    def closures(self, seed: int, run: int) -> Any:
+        """The scenario's own closures, and the weather's."""
+        known, weather = known_closures(self.scenario, self.midnight), self.scenario.weather
+        if weather is None:
+            return known
+        random = np.random.default_rng([seed, run, _WEATHER])
+        airfields, lasts = len(self.scenario.airfields), HOUR * weather.lasts
+        rate = airfields / (HOUR * weather.every)
+        # Those under way at the start, then those that begin later.
+        present = random.poisson(min(rate * lasts, 20 * airfields))
+        starts = random.uniform(self.start, self.end, present + random.poisson(rate * (self.end - self.start)))
+        starts[:present] = self.start
+        ends = starts + random.exponential(lasts, len(starts))
+        drawn = Stoppage.table(len(starts), unit=random.integers(airfields, size=len(starts)), start=starts, end=ends)
+        return np.concatenate([known, drawn])
+
+
+def known_closures(scenario: FreightScenario, midnight: datetime) -> Any:
+    rows = [
+        (scenario.places.find(each.airfield), minutes_from(midnight, each.start), minutes_from(midnight, each.end))
+        for each in scenario.closures
+    ]
+    return np.array(rows, Stoppage.dtype)
+
+
+def demand_of(scenario: FreightScenario) -> Demand:
+    keys = scenario.shipments
+    if keys.orders is not None:
+        history = read_orders(keys.orders, scenario)
+        return Demand(scenario, history, history.midnight)
+    if keys.per_day is None:
+        raise InputError(f"{scenario.name} has no demand. Set shipments.per_day, or name a file in shipments.orders.")
+    if scenario.closures and scenario.start is None:
+        raise InputError(f"{scenario.name} has closures on given dates, so it needs a start, such as 2027-06-07.")
+    return Demand(scenario, None, scenario.midnight or INVENTED_START)

@@ -1,0 +1,1 @@
+"""The one engine, which advances to the next decision and returns."""

@@ -1,0 +1,208 @@
+"""Flying among airfields: legs with turnarounds, several shipments to a plane, duty, weather and breakdowns."""
+
+import math
+
+from haulwise.freight.engine.common import announce, count_delivered, count_loaded, note, put, send
+from haulwise.freight.engine.jobs import book, can_get_home, end_of_duty, forecast, release, top_up
+from haulwise.freight.engine.state import MOVE, STAY, Event, Plane, Run, Sky, Status
+from haulwise.freight.routes import GRACE
+from haulwise.freight.scenario import DAY, URGENT
+from haulwise.kernel import kernel, rare
+from haulwise.kernel.streams import exponential
+
+
+@kernel
+def occupy(sky: Sky, plane: Plane, minutes: float) -> None:
+    if minutes > 0:
+        plane.busy, plane.due, plane.idle = True, sky.now + minutes, False
+
+
+@rare
+def take_off(run: Run, plane: Plane, bound_for: int) -> bool:
+    """Start the turnaround and the next leg toward an airfield, if weather and duty allow."""
+    sky, routes, tally = run.sky, run.sky.routes, run.tally[0]
+    here = plane.at.airfield
+    there = routes.next_stop[plane.kind, here, bound_for]
+    minutes, flying = routes.minutes[plane.kind, here, there], routes.flying[plane.kind, here, there]
+    on_duty = sky.now + minutes <= end_of_duty(sky, plane) + GRACE and flying <= plane.flying_left + GRACE
+    if sky.closed[here] or sky.closed[there] or not on_duty:
+        return False
+    put(plane.to, sky.airfields[there])
+    plane.duty_ends = end_of_duty(sky, plane)
+    plane.flying, plane.busy, plane.idle, plane.due = True, True, False, sky.now + minutes
+    plane.flying_left -= flying
+    run.sound_for[plane.number] -= flying
+    tally.airborne += flying
+    tally.flown += routes.km[here, there]
+    if plane.cargo == plane.booked:
+        tally.flown_empty += routes.km[here, there]
+    note(run, Event.DEPARTS, plane.number, -1, plane.at, plane.to, plane.due)
+    return True
+
+
+@rare
+def finish(run: Run, plane: Plane) -> None:
+    """A plane's leg, cargo handling or repair is over."""
+    if plane.flying:
+        put(plane.at, plane.to)
+        note(run, Event.LANDS, plane.number, -1, plane.at, plane.at, 0.0)
+    elif plane.broken:
+        note(run, Event.REPAIRED, plane.number, -1, plane.at, plane.at, 0.0)
+    plane.flying, plane.busy, plane.broken, plane.due = False, False, False, math.inf
+
+
+@rare
+def work(run: Run, plane: Plane) -> None:
+    """A plane on the ground does what its manifest asks, until it is busy, held or idle."""
+    sky = run.sky
+    plane.held = plane.broken
+    while not plane.busy and not plane.held:
+        first = sky.shipments[sky.manifests[plane.number, 0]] if plane.cargo else sky.shipments[0]
+        if plane.cargo and not plane.booked and first.terms.destination == plane.at.airfield:
+            _unload(run, plane)
+        elif run.sound_for[plane.number] <= 0:
+            _break_down(run, plane)
+        elif not plane.cargo:
+            break
+        elif plane.booked and first.terms.origin != plane.at.airfield:
+            if not take_off(run, plane, first.terms.origin):
+                release(sky, plane)
+        elif not _load(run, plane) and plane.cargo:
+            plane.held = not take_off(run, plane, first.terms.destination)
+    plane.idle = not plane.busy and not plane.cargo and sky.now < end_of_duty(sky, plane)
+    plane.held = plane.held or not (plane.busy or plane.idle)
+    forecast(sky, plane)
+
+
+@kernel
+def _load(run: Run, plane: Plane) -> bool:
+    sky = run.sky
+    top_up(sky, plane, plane.at.airfield)
+    if not plane.booked:
+        return False
+    minutes = 0.0
+    for slot in sky.manifests[plane.number, : plane.cargo]:
+        if sky.shipments[slot].status == Status.BOOKED:
+            sky.shipments[slot].status = Status.ABOARD
+            minutes += sky.shipments[slot].terms.loading
+            count_loaded(run, plane, sky.shipments[slot])
+    plane.booked, plane.duty_ends = 0, end_of_duty(sky, plane)
+    occupy(sky, plane, minutes)
+    return True
+
+
+@kernel
+def _unload(run: Run, plane: Plane) -> None:
+    sky, tally, manifest = run.sky, run.tally[0], run.sky.manifests[plane.number]
+    shipment = sky.shipments[manifest[0]]
+    if sky.now < shipment.terms.unload_from:
+        plane.busy, plane.due = True, shipment.terms.unload_from
+        return
+    plane.cargo -= 1
+    for place in range(plane.cargo):
+        manifest[place] = manifest[place + 1]
+    count_delivered(run, plane, shipment)
+    tally.late += sky.now > shipment.terms.due + GRACE
+    tally.urgent += shipment.terms.priority == URGENT
+    tally.weight += shipment.terms.weight
+    occupy(sky, plane, shipment.terms.unloading)
+
+
+@kernel
+def _break_down(run: Run, plane: Plane) -> None:
+    """The fault is found on the ground. What is aboard stays there."""
+    release(run.sky, plane)
+    plane.broken = plane.held = True
+    occupy(run.sky, plane, run.repair * exponential(run.streams, plane.number))
+    run.sound_for[plane.number] = run.breaks_every * exponential(run.streams, plane.number)
+    note(run, Event.BREAKS_DOWN, plane.number, -1, plane.at, plane.at, 0.0)
+
+
+@rare
+def obey(run: Run) -> bool:
+    """Idle planes follow their orders. Says whether to ask again, as one's shipment rides along with another."""
+    sky, ask_again = run.sky, False
+    for plane in sky.planes:
+        order = plane.order
+        send(sky, plane, STAY)
+        if plane.idle and order >= 0:
+            if sky.shipments[order].status != Status.WAITING:
+                ask_again = True
+                continue
+            book(sky, plane, order)
+            if plane.booked:
+                top_up(sky, plane, sky.shipments[order].terms.origin)
+        elif plane.idle and order == MOVE:
+            _reposition(run, plane)
+        if order != STAY:
+            work(run, plane)
+    if not ask_again:
+        for plane in sky.planes:
+            if plane.idle:
+                _mind_the_time(run, plane)
+    return ask_again
+
+
+@kernel
+def _reposition(run: Run, plane: Plane) -> None:
+    sky, here, there = run.sky, plane.at.airfield, plane.goal.airfield
+    minutes, flying = sky.routes.minutes[plane.kind, here, there], sky.routes.flying[plane.kind, here, there]
+    if here != there and can_get_home(sky, plane, there, sky.now + minutes, plane.flying_left - flying):
+        take_off(run, plane, there)
+
+
+@kernel
+def _mind_the_time(run: Run, plane: Plane) -> None:
+    """An idle plane leaves for its base in time to end its duty there."""
+    sky, base = run.sky, run.sky.routes.base[plane.kind]
+    leave = min(plane.duty_ends, sky.dusk) - sky.routes.minutes[plane.kind, plane.at.airfield, base]
+    plane.due = leave if leave > sky.now + GRACE and plane.at.airfield != base else math.inf
+    if leave <= sky.now + GRACE and plane.at.airfield != base:
+        take_off(run, plane, base)
+        forecast(sky, plane)
+
+
+@kernel
+def next_outside_event(run: Run) -> float:
+    appeared, time = run.tally[0].appeared, run.next_dawn
+    if appeared < len(run.orders):
+        time = min(time, run.orders[appeared].ready)
+    if run.next_shift < len(run.shifts):
+        time = min(time, run.shifts[run.next_shift].time)
+    return max(time, run.sky.now)
+
+
+@rare
+def outside_events(run: Run) -> None:
+    """Days begin, airfields close and open, orders appear, and those whose time has passed are lost."""
+    sky, tally = run.sky, run.tally[0]
+    while run.next_dawn <= sky.now:
+        sky.dusk = run.next_dawn + sky.routes.dusk - sky.routes.dawn
+        run.next_dawn += DAY
+        for plane in sky.planes:
+            plane.duty_ends, plane.flying_left = math.inf, sky.routes.max_flying
+    while run.next_shift < len(run.shifts) and run.shifts[run.next_shift].time <= sky.now:
+        shift = run.shifts[run.next_shift]
+        sky.closed[shift.airfield] += shift.change
+        sky.closures += shift.change
+        run.next_shift += 1
+        spot = sky.airfields[shift.airfield]
+        if sky.closed[shift.airfield] == max(shift.change, 0):
+            note(run, Event.CLOSES if shift.change > 0 else Event.OPENS, -1, -1, spot, spot, 0.0)
+    while tally.appeared < len(run.orders) and run.orders[tally.appeared].ready <= sky.now:
+        shipment = sky.shipments[tally.appeared]
+        shipment.terms = run.orders[tally.appeared]
+        put(shipment.pickup, sky.airfields[shipment.terms.origin])
+        put(shipment.drop, sky.airfields[shipment.terms.destination])
+        announce(run, tally.appeared)
+    kept = 0
+    for slot in sky.waiting[: sky.queue]:
+        shipment = sky.shipments[slot]
+        if min(shipment.terms.load_by, shipment.terms.due) + GRACE < sky.now:
+            shipment.status = Status.GONE
+            tally.missed += 1
+            note(run, Event.MISSED, -1, shipment.number, shipment.pickup, shipment.drop, 0.0)
+        else:
+            sky.waiting[kept] = slot
+            kept += 1
+    sky.queue = kept

@@ -1,0 +1,153 @@
+"""From a scenario to the engine's arrays, and from a finished run to its figures."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from haulwise.freight.demand import Demand, demand_of
+from haulwise.freight.engine.advance import advance_among_airfields, advance_on_square, begin
+from haulwise.freight.engine.state import (
+    MAX_ABOARD,
+    NOWHERE,
+    STAY,
+    Entry,
+    Plane,
+    Run,
+    Shift,
+    Shipment,
+    Sky,
+    Spot,
+    Tally,
+)
+from haulwise.freight.orders import Order
+from haulwise.freight.routes import Routes, routes_of
+from haulwise.freight.scenario import DAY, HOUR, FreightScenario
+
+MEAN_DISTANCE = 0.5214  # between two points of a unit square
+MAX_POSTS = 64
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What all the runs of a scenario share."""
+
+    scenario: FreightScenario
+    routes: Routes
+    airfields: Any  # Table[Spot]
+    planes: Any  # Table[Plane], as a run finds them
+    posts: Any  # Table[Spot]
+    trip: float
+    demand: Demand | None
+
+    @property
+    def most_waiting(self) -> int:
+        return self.scenario.live if self.demand is None else 10**9
+
+    @property
+    def advance(self) -> Any:
+        return advance_on_square if self.demand is None else advance_among_airfields
+
+
+def setting_of(scenario: FreightScenario) -> Setting:
+    return _on_square(scenario) if scenario.on_square else _among_airfields(scenario)
+
+
+def _planes(count: int, **columns: Any) -> Any:
+    unlimited = dict.fromkeys(("due", "duty_ends", "flying_left"), math.inf)
+    return Plane.table(count, number=np.arange(count), order=STAY, **unlimited, **columns)
+
+
+def _on_square(scenario: FreightScenario) -> Setting:
+    side, count = scenario.square.side, scenario.planes.count
+    x, y = np.reshape(np.meshgrid(*[(np.arange(15) + 0.5) * side / 15] * 2), (2, -1))
+    grid = Spot.table(len(x), x=x, y=y, airfield=NOWHERE)
+    posts = grid[_best_posts(np.hypot(x - x[:, None], y - y[:, None]), np.ones(len(x)), count)]
+    nothing: dict[str, Any] = dict.fromkeys(("minutes", "flying", "next_stop"), np.zeros((0, 0, 0)))
+    routes = Routes(km=np.zeros((0, 0)), turnaround=[], payload=[], base=[], **nothing)
+    trip = MEAN_DISTANCE * side / scenario.planes.speed + 0.5
+    return Setting(scenario, routes, Spot.table(0), _planes(count, speed=scenario.planes.speed), posts, trip, None)
+
+
+def _among_airfields(scenario: FreightScenario) -> Setting:
+    routes, demand, (x, y) = routes_of(scenario), demand_of(scenario), scenario.places.drawn.T
+    airfields = Spot.table(len(x), x=x, y=y, airfield=np.arange(len(x)))
+    kinds = list(scenario.fleet.values())
+    planes = _planes(len(kinds), kind=kinds, at=airfields[routes.base[kinds]])
+    sends = np.array([each.sends for each in scenario.airfields.values()])
+    if demand.history is not None and scenario.shipments.history == "fit":
+        sends = np.bincount(demand.history.orders.origin, minlength=len(x)).astype(float)
+    minutes = routes.minutes[kinds[0]]
+    usable = np.isfinite(minutes) & (minutes > 0)
+    trip = float(minutes[usable].mean()) if usable.any() else HOUR
+    posts = airfields[_best_posts(routes.km, sends, len(kinds))]
+    return Setting(scenario, routes, airfields, planes, posts, trip, demand)
+
+
+def _best_posts(distances: np.ndarray, demand: np.ndarray, count: int) -> list[int]:
+    """Each post in turn is the one that brings new shipments nearest to some post."""
+    posts: list[int] = []
+    nearest = np.full(len(demand), np.inf)
+    for _ in range(min(count, MAX_POSTS, max(int(np.count_nonzero(demand)), 1))):
+        posts.append(int(np.argmin(np.minimum(distances, nearest) @ demand)))
+        nearest = np.minimum(nearest, distances[posts[-1]])
+    return posts
+
+
+def new_run(setting: Setting, log: int = 0) -> Run:
+    """Room for one run at a time, with the first `log` events kept."""
+    scenario, count = setting.scenario, len(setting.planes)
+    square, breakdowns = scenario.square, scenario.breakdowns
+    slots = scenario.live if scenario.on_square else 0
+    sky = Sky(
+        on_square=scenario.on_square,
+        planes=Plane.table(count),
+        manifests=np.zeros((count, MAX_ABOARD), int),
+        shipments=Shipment.table(slots),
+        waiting=np.zeros(slots, int),
+        routes=setting.routes,
+        airfields=setting.airfields,
+        closed=np.zeros(len(setting.airfields), int),
+        posts=setting.posts,
+        trip=setting.trip,
+    )
+    return Run(
+        sky=sky,
+        end=square.steps if setting.demand is None else setting.demand.end,
+        side=square.side,
+        review=square.review or math.inf,
+        streams=np.zeros(count + 1, int),
+        orders=Order.table(0),
+        shifts=Shift.table(0),
+        breaks_every=HOUR * breakdowns.every if breakdowns else math.inf,
+        repair=HOUR * breakdowns.lasts if breakdowns else 0,
+        sound_for=np.zeros(count),
+        tally=Tally.table(1),
+        waits=np.empty(count * (square.steps // 2 + 1) if scenario.on_square else 0),
+        log=Entry.table(log),
+    )
+
+
+def start_run(run: Run, setting: Setting, seed: int, number: int) -> None:
+    sky, demand = run.sky, setting.demand
+    _bytes(sky.planes)[:] = _bytes(setting.planes)
+    _bytes(run.tally)[:] = 0
+    sky.now, sky.queue, sky.dusk, run.logged = 0, 0, math.inf, 0
+    if demand is not None:
+        run.orders = orders = demand.orders(seed, number)
+        sky.shipments, sky.waiting = Shipment.table(len(orders) + 1), np.zeros(len(orders), int)
+        run.waits = np.empty(len(orders))
+        closures = demand.closures(seed, number)
+        times = np.concatenate([closures["start"], closures["end"]])
+        change = np.repeat([1, -1], len(closures))
+        shifts = Shift.table(len(times), time=times, airfield=np.tile(closures["unit"], 2), change=change)
+        run.shifts, run.next_shift = shifts[np.argsort(times, kind="stable")], 0
+        sky.closed[:], sky.closures, sky.now = 0, 0, demand.start
+        run.next_dawn = setting.routes.dawn - DAY if setting.scenario.duty else math.inf
+    begin(run, seed, number)
+
+
+def _bytes(table: Any) -> np.ndarray:
+    """Copying records as bytes is many times quicker than field by field."""
+    return np.frombuffer(table, np.uint8)

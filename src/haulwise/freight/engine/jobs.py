@@ -1,0 +1,143 @@
+"""What a plane among airfields can take on: payload, windows, closures and its pilot's hours all have a say."""
+
+import math
+
+from haulwise.freight.engine.common import dequeue, distance, enqueue, put
+from haulwise.freight.engine.square import whole_steps
+from haulwise.freight.engine.state import MAX_ABOARD, Plane, Sky, Spot, Status
+from haulwise.freight.routes import GRACE
+from haulwise.freight.scenario import LOW, URGENT
+from haulwise.kernel import Ints, kernel, rare
+
+
+@kernel
+def travel_time(sky: Sky, plane: Plane, start: Spot, end: Spot) -> float:
+    """Not rounded up to whole steps."""
+    if sky.on_square:
+        return distance(start, end) / plane.speed
+    return sky.routes.minutes[plane.kind, start.airfield, end.airfield]
+
+
+@kernel
+def time_to_pickup(sky: Sky, plane: Plane, place: int) -> float:
+    """How soon a plane could load `sky.waiting[place]`, after the work it has. Infinite if it cannot take it."""
+    pickup = sky.shipments[sky.waiting[place]].pickup
+    if sky.on_square:
+        return plane.free_at - sky.now + whole_steps(distance(plane.free, pickup) / plane.speed)
+    if plane.held or not _can_take(sky, plane, place):
+        return math.inf
+    return plane.free_at - sky.now + sky.routes.minutes[plane.kind, plane.free.airfield, pickup.airfield]
+
+
+@rare
+def _can_take(sky: Sky, plane: Plane, place: int) -> bool:
+    return _walk(sky, plane, sky.waiting[place : place + 1], plane.free.airfield, plane.free_at, plane.flying_then)[2]
+
+
+@kernel
+def end_of_duty(sky: Sky, plane: Plane) -> float:
+    return min(plane.duty_ends, sky.now + sky.routes.max_duty, sky.dusk)
+
+
+@rare
+def route_is_open(sky: Sky, kind: int, here: int, there: int) -> bool:
+    while here != there and not sky.closed[here]:
+        here = sky.routes.next_stop[kind, here, there]
+    return not sky.closed[here]
+
+
+@kernel
+def can_get_home(sky: Sky, plane: Plane, here: int, time: float, flying_left: float) -> bool:
+    routes, base = sky.routes, sky.routes.base[plane.kind]
+    in_time = time + routes.minutes[plane.kind, here, base] <= end_of_duty(sky, plane) + GRACE
+    return in_time and time < math.inf and routes.flying[plane.kind, here, base] <= flying_left + GRACE
+
+
+@rare
+def _walk(sky: Sky, plane: Plane, manifest: Ints, here: int, time: float, flying: float) -> tuple[float, float, bool]:
+    """Fetch what is not aboard, then deliver it all. Gives the time and flying left after, and whether all is well."""
+    routes, kind = sky.routes, plane.kind
+    weight, allowed = 0.0, True
+    for delivering in (False, True):
+        for slot in manifest:
+            terms = sky.shipments[slot].terms
+            if delivering or sky.shipments[slot].status != Status.ABOARD:
+                there = terms.destination if delivering else terms.origin
+                time += routes.minutes[kind, here, there]
+                flying -= routes.flying[kind, here, there]
+                allowed = allowed and (sky.closures == 0 or route_is_open(sky, kind, here, there))
+                if delivering:
+                    time = max(time, terms.unload_from)
+                    weight += terms.weight
+                allowed = allowed and time <= (terms.due if delivering else terms.load_by) + GRACE
+                time += terms.unloading if delivering else terms.loading
+                here = there
+    allowed = allowed and weight <= routes.payload[kind] + GRACE and can_get_home(sky, plane, here, time, flying)
+    return time, flying, allowed
+
+
+@rare
+def forecast(sky: Sky, plane: Plane) -> None:
+    """Work out where and when a plane will be idle."""
+    manifest, start = sky.manifests[plane.number, : plane.cargo], plane.to if plane.flying else plane.at
+    time = plane.due if plane.busy and not plane.broken else sky.now
+    plane.free_at, plane.flying_then, _ = _walk(sky, plane, manifest, start.airfield, time, plane.flying_left)
+    put(plane.free, sky.shipments[manifest[-1]].drop if plane.cargo else start)
+
+
+@rare
+def book(sky: Sky, plane: Plane, slot: int) -> None:
+    """Add a shipment where it delays the plane least, provided that all is well and it is not out of the way."""
+    manifest, count, terms = sky.manifests[plane.number], plane.cargo, sky.shipments[slot].terms
+    if count == MAX_ABOARD:
+        return
+    here, best, limit = plane.at.airfield, -1, math.inf
+    if count:
+        alone = sky.routes.minutes[plane.kind, terms.origin, terms.destination] + terms.loading + terms.unloading
+        limit = _walk(sky, plane, manifest[:count], here, sky.now, plane.flying_left)[0] + alone + GRACE
+    manifest[count] = slot
+    for place in range(count, -1, -1):
+        end, _, allowed = _walk(sky, plane, manifest[: count + 1], here, sky.now, plane.flying_left)
+        if allowed and end < limit:
+            best, limit = place, end
+        if place:
+            manifest[place], manifest[place - 1] = manifest[place - 1], slot
+    # The trials left it at the front. Slide it to its place, or off the end.
+    for place in range(best if best >= 0 else count):
+        manifest[place], manifest[place + 1] = manifest[place + 1], slot
+    if best >= 0:
+        plane.cargo += 1
+        plane.booked += 1
+        dequeue(sky, slot, Status.BOOKED)
+
+
+@rare
+def top_up(sky: Sky, plane: Plane, airfield: int) -> None:
+    """Book whatever else at an airfield can ride along: the most urgent first, then the oldest."""
+    room = sky.routes.payload[plane.kind] + GRACE
+    for slot in sky.manifests[plane.number, : plane.cargo]:
+        room -= sky.shipments[slot].terms.weight
+    for priority in range(URGENT, LOW - 1, -1):
+        place = 0
+        while place < sky.queue:
+            slot = sky.waiting[place]
+            terms = sky.shipments[slot].terms
+            if terms.origin == airfield and terms.priority == priority and terms.weight <= room:
+                book(sky, plane, slot)
+            if sky.shipments[slot].status == Status.WAITING:
+                place += 1
+            else:
+                room -= terms.weight
+
+
+@rare
+def release(sky: Sky, plane: Plane) -> None:
+    """Offer again what a plane had booked but has not loaded."""
+    manifest, kept = sky.manifests[plane.number], 0
+    for slot in manifest[: plane.cargo]:
+        if sky.shipments[slot].status == Status.ABOARD:
+            manifest[kept] = slot
+            kept += 1
+        else:
+            enqueue(sky, slot)
+    plane.cargo, plane.booked = kept, 0

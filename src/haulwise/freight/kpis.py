@@ -1,0 +1,58 @@
+"""The figures of a run, each defined once."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from haulwise.contract.results import Kpi
+from haulwise.freight.engine.state import Run, Tally
+from haulwise.freight.scenario import HOUR, FreightScenario
+
+WAITS = ("wait_mean", "wait_p95", "wait_max")
+
+
+def definitions(scenario: FreightScenario) -> list[tuple[Kpi, Callable[[Any], Any]]]:
+    """Each is worked out from a dictionary of the runs' tallies and waits."""
+    unit, per_unit = ("steps", 1.0) if scenario.on_square else ("h", HOUR)
+
+    def share(part: str, whole: str) -> Callable[[Any], Any]:
+        return lambda runs: 100 * runs[part] / runs[whole]
+
+    def scaled(name: str, divisor: float = 1) -> Callable[[Any], Any]:
+        return lambda runs: runs[name] / divisor
+
+    everywhere = [
+        (Kpi("deliveries", "Deliveries", main=True), scaled("deliveries")),
+        (Kpi("wait_mean", "Mean wait", unit, 2, main=True), scaled("wait_mean", per_unit)),
+        (Kpi("wait_p95", "95th percentile wait", unit, main=scenario.on_square), scaled("wait_p95", per_unit)),
+        (Kpi("wait_max", "Worst wait", unit, main=True), scaled("wait_max", per_unit)),
+        (Kpi("empty_share", "Flown empty", "%"), share("flown_empty", "flown")),
+        (Kpi("waiting_share", "Planes waiting", "%", 2), share("standing", "working")),
+        (Kpi("repositioning_share", "Planes repositioning", "%", 2), share("repositioning", "working")),
+    ]
+    among_airfields = [
+        (Kpi("orders", "Orders"), scaled("appeared")),
+        (Kpi("missed", "Missed", main=True), scaled("missed")),
+        (Kpi("late", "Late"), scaled("late")),
+        (Kpi("urgent", "Urgent deliveries"), scaled("urgent")),
+        (Kpi("tonnes", "Delivered", "t"), scaled("weight", 1000)),
+        (Kpi("flying_hours", "Flying", "h", main=True), scaled("airborne", HOUR)),
+    ]
+    return everywhere if scenario.on_square else everywhere + among_airfields
+
+
+def outcome(run: Run) -> tuple[float, ...]:
+    """A finished run's tally, then its waits. The worst counts shipments still waiting, so none starves unseen."""
+    sky, tally = run.sky, np.asarray(run.tally).item()
+    waits = np.sort(run.waits[: tally[1]])
+    worst = sky.now - np.asarray(sky.shipments)["appeared"][sky.waiting[0]] if sky.queue else np.nan
+    if not len(waits):
+        return *tally, np.nan, np.nan, worst
+    return *tally, waits.mean(), waits[int(np.ceil(0.95 * len(waits))) - 1], np.fmax(waits[-1], worst)
+
+
+def figures(scenario: FreightScenario, outcomes: list[tuple[float, ...]]) -> dict[str, np.ndarray]:
+    runs = dict(zip((*(Tally.dtype.names or ()), *WAITS), np.array(outcomes, float).T, strict=True))
+    with np.errstate(invalid="ignore"):
+        return {kpi.name: formula(runs) for kpi, formula in definitions(scenario)}

@@ -1,0 +1,1 @@
+"""Learning the weights of `competitive` and `lookahead`."""

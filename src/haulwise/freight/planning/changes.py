@@ -1,0 +1,103 @@
+"""The file of what has changed since a schedule was posted: one row for each piece of news."""
+
+import math
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from haulwise.errors import suggest
+from haulwise.freight import orders
+from haulwise.freight.orders import Order, OrderBook, airfield_in, minutes_from, order_in, read_dated
+from haulwise.freight.planning.flights import aircraft_in
+from haulwise.freight.scenario import PRIORITIES, FreightScenario
+from haulwise.tables.read import Column, Table
+
+COLUMNS = (
+    Column("change", "text", ["type", "kind", "event", "what"]),
+    Column("airfield", "text", ["airport"], False),
+    Column("aircraft", "text", ["plane", "tail", "registration"], False),
+    Column("start", "time", ["starts", "since"], False),
+    Column("end", "time", ["ends", "until"], False),
+    *(replace(column, required=False) for column in orders.COLUMNS),
+)
+_SPELLINGS = {
+    "closure": ("closure", "closed", "close", "weather"),
+    "breakdown": ("breakdown", "broken", "grounded", "aog", "maintenance"),
+    "urgent": ("urgent", "urgent order"),
+    "order": ("order", "new", "new order"),
+    "cancel": ("cancel", "cancelled", "canceled", "cancellation", "cancelled order"),
+}
+_KINDS = {spelling: kind for kind, spellings in _SPELLINGS.items() for spelling in spellings}
+
+
+@dataclass
+class Changes:
+    book: OrderBook  # with the new and amended orders
+    stoppages: list[tuple[int, float, float]] = field(default_factory=list)  # aircraft follow the airfields
+    cancelled: set[int] = field(default_factory=set)
+    pressing: set[int] = field(default_factory=set)  # new or amended
+
+
+def read_changes(path: Path, scenario: FreightScenario, book: OrderBook, now: float) -> Changes:
+    table = read_dated(path, COLUMNS, scenario)
+    changes, terms = Changes(book), dict(zip(book.names, book.orders.tolist(), strict=True))
+    cancelled, pressing = set(), set()
+    for row in table.rows.iter_rows(named=True):
+        kind = _KINDS.get(row["change"].casefold())
+        if kind is None:
+            raise table.error(row["row"], f"{row['change']} is no kind of change. {suggest(row['change'], _SPELLINGS)}")
+        if kind in ("closure", "breakdown"):
+            changes.stoppages.append(_stoppage(kind, row, table, scenario, book, now))
+            continue
+        _require(row, table, kind, "order")
+        name = row["order"]
+        if kind == "cancel":
+            if name not in terms:
+                raise table.error(row["row"], f"there is no order {name} to cancel. {suggest(name, terms)}")
+            cancelled.add(name)
+            continue
+        given = {key: value for key, value in row.items() if value is not None}
+        row |= (_as_row(terms[name], scenario, book) if name in terms else {}) | given
+        _require(row, table, f"new order ({name} is not among the orders)", "from", "to", "weight")
+        terms[name] = order_in(
+            row | ({"priority": "urgent"} if kind == "urgent" else {}), table, scenario, book.midnight
+        )
+        pressing.add(name)
+        cancelled.discard(name)
+    numbers = {name: number for number, name in enumerate(terms)}
+    changes.book = replace(
+        book, names=list(terms), orders=np.array(list(terms.values()), Order.dtype).view(np.recarray)
+    )
+    changes.cancelled, changes.pressing = {numbers[name] for name in cancelled}, {numbers[name] for name in pressing}
+    return changes
+
+
+def _require(row: dict[str, Any], table: Table, kind: str, *keys: str) -> None:
+    if missing := [key for key in keys if row[key] is None]:
+        raise table.error(row["row"], f"a {kind} needs {' and '.join(missing)}. Fill that in.")
+
+
+def _stoppage(
+    kind: str, row: dict[str, Any], table: Table, scenario: FreightScenario, book: OrderBook, now: float
+) -> tuple[int, float, float]:
+    _require(row, table, kind, "airfield" if kind == "closure" else "aircraft")
+    if kind == "closure":
+        unit = airfield_in(row, "airfield", table, scenario)
+    else:
+        unit = len(scenario.airfields) + aircraft_in(row, table, scenario)
+    if row["from"] or row["to"]:
+        raise table.error(row["row"], f"the times of a {kind} go under start and end, not from and to. Move them.")
+    start, end = minutes_from(book.midnight, row["start"], now), minutes_from(book.midnight, row["end"], math.inf)
+    if row["start"] and end <= start:
+        raise table.error(row["row"], f"the {kind} must end after it starts. Correct its times.")
+    return unit, min(start, end), end
+
+
+def _as_row(terms: tuple[Any, ...], scenario: FreightScenario, book: OrderBook) -> dict[str, Any]:
+    """The way back from `order_in`, so that a change need give only what differs."""
+    row = dict(zip(Order.dtype.names or (), terms, strict=True))
+    row |= {key: book.clock(row[key]) for key in ("ready", "load_by", "unload_from", "due")}
+    ends = {"from": scenario.places.names[row["origin"]], "to": scenario.places.names[row["destination"]]}
+    return row | ends | {"priority": PRIORITIES[row["priority"]]}

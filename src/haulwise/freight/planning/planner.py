@@ -1,0 +1,134 @@
+"""The steps of a plan: read, route, improve, check, present."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+
+from haulwise.contract.plan import Plan, Progress
+from haulwise.errors import InputError
+from haulwise.freight.check import violations
+from haulwise.freight.demand import Stoppage, demand_of, known_closures
+from haulwise.freight.orders import OrderBook, minutes_from, read_orders
+from haulwise.freight.planning.changes import Changes, read_changes
+from haulwise.freight.planning.flights import Flight, flights_of, read_flights
+from haulwise.freight.planning.presentation import present
+from haulwise.freight.planning.problem import Problem, problem_of
+from haulwise.freight.planning.reasons import NO_ROOM, withdraw_impossible
+from haulwise.freight.planning.replan import resume
+from haulwise.freight.planning.search import improve
+from haulwise.freight.planning.tables import carriages, changed_legs, changes_table, legs_table, orders_table
+from haulwise.freight.scenario import FreightScenario
+
+SECONDS = 25.0
+ROUTING_ITERATIONS, SEARCH_STEPS = 10, 600  # for each order
+MOST_ROUTING = 800
+UNDISTURBED = "no room without moving posted orders; list it as an order among the changes to allow that"
+
+
+def plan(
+    scenario: FreightScenario,
+    *,
+    orders: str | Path | None = None,
+    posted: str | Path | None = None,
+    now: str | datetime | None = None,
+    changes: str | Path | None = None,
+    seed: int = 0,
+    seconds: float = SECONDS,
+    progress: Progress | None = None,
+) -> Plan:
+    """The search does a set amount of work, so a plan repeats exactly unless `seconds` cuts it short."""
+    _check_options(scenario, posted, now, seconds)
+    book, from_file = _order_book(scenario, orders, seed)
+    moment = -math.inf if now is None else math.ceil(minutes_from(book.midnight, _read_time(now)))
+    news = Changes(book) if changes is None else read_changes(Path(changes), scenario, book, max(moment, 0))
+    stoppages = np.concatenate([known_closures(scenario, book.midnight), np.array(news.stoppages, Stoppage.dtype)])
+    problem = problem_of(scenario, news.book, stoppages, cover_orders=from_file)
+    week, tell = problem.week, progress or (lambda share: None)
+    week.jobs.offered[list(news.cancelled)] = False
+    before = [] if posted is None else read_flights(Path(posted), scenario, news.book)
+    flown = [] if now is None else resume(problem, before, news, moment)
+    placed = [stop >> 1 for tour in range(len(week.tours)) for stop in problem.stops(tour)]
+    reasons = withdraw_impossible(problem, placed)
+    count, routing, finished = int(week.jobs.offered.sum()), 0.0, True
+    if now is None:
+        from haulwise.freight.planning.routing import route
+
+        routing, iterations = 0.25, min(ROUTING_ITERATIONS * count, MOST_ROUTING)
+        finished = route(problem, seed, iterations, routing * seconds, lambda x: tell(routing * x))
+    steps, left = SEARCH_STEPS * max(count, 1), 1 - routing
+    finished &= improve(week, seed, steps, left * seconds, lambda share: tell(routing + left * share))
+    for order in np.flatnonzero(week.jobs.offered).tolist():
+        reasons[order] = NO_ROOM if week.jobs.prize[order] > 10 * problem.unit else UNDISTURBED
+    flights = _all_flights(problem, flown)
+    tables = {
+        "Legs": legs_table(problem, flights),
+        "Orders": orders_table(problem, carriages(flights), reasons, news.cancelled),
+    }
+    if broken := violations(scenario, tables["Legs"].to_dicts(), tables["Orders"].to_dicts(), _named(problem)):
+        raise RuntimeError(
+            f"The planner made a schedule that breaks a rule, which is a fault in Haulwise: {broken[:3]}"
+        )
+    if posted is not None:
+        tables["Changes"] = changes_table(problem, carriages(before), tables["Orders"])
+        tables["Changed legs"] = changed_legs(problem, before, flights)
+    notes = [*book.notes]
+    if not finished:
+        notes.append(f"The search was cut short at {seconds:g} s, so it may not repeat exactly. Allow more seconds.")
+    return present(problem, flights, tables, notes)
+
+
+def _check_options(scenario: FreightScenario, posted: object, now: object, seconds: float) -> None:
+    if scenario.on_square:
+        raise InputError(
+            f"{scenario.name} has no airfields, so no schedule to post. Start from `haulwise show alaska`."
+        )
+    if posted is not None and now is None:
+        raise InputError('Replanning needs the time now, such as --now "2027-06-08 10:30".')
+    if not 0 < seconds < math.inf:
+        raise InputError(f"seconds must be above 0, not {seconds:g}.")
+
+
+def _order_book(scenario: FreightScenario, path: str | Path | None, seed: int) -> tuple[OrderBook, bool]:
+    """And whether they are real orders, from a file."""
+    keys = scenario.shipments
+    if path := path or (keys.orders if keys.history == "replay" else None):
+        return read_orders(Path(path), scenario), True
+    if keys.per_day is None and keys.orders is None:
+        raise InputError(f"{scenario.name} has no orders to plan. Give a file of them with --orders.")
+    demand = demand_of(scenario)
+    drawn = demand.orders(seed, 0).view(np.recarray)
+    note = "These orders are invented, by drawing from the scenario's demand. Give your own with --orders."
+    return OrderBook([f"X{k + 1:03}" for k in range(len(drawn))], drawn, demand.midnight, (note,)), False
+
+
+def _read_time(now: str | datetime) -> datetime:
+    try:
+        moment = datetime.fromisoformat(str(now).strip())
+    except ValueError:
+        moment = None
+    if moment is None or moment.tzinfo:
+        raise InputError(f'The time now should be on the local clock, like "2027-06-08 10:30", not {str(now)!r:.60}.')
+    return moment
+
+
+def _all_flights(problem: Problem, flown: Sequence[Flight]) -> list[Flight]:
+    """By aircraft, then time. A day that is under way keeps the time at which its pilot reported."""
+    began = {problem.tour_of(flight.aircraft, flight.departs): flight.on_duty for flight in reversed(flown)}
+    flights = [
+        replace(flight, on_duty=began.get(problem.tour_of(flight.aircraft, flight.departs), flight.on_duty))
+        for flight in [*flown, *(each for tour in range(len(problem.week.tours)) for each in flights_of(problem, tour))]
+    ]
+    return sorted(flights, key=lambda flight: flight.aircraft)
+
+
+def _named(problem: Problem) -> list[tuple[str, str, datetime, datetime]]:
+    airfields = [("closure", name) for name in problem.scenario.airfields]
+    units = airfields + [("breakdown", name) for name in problem.scenario.fleet]
+    clock, stoppages = problem.book.clock, problem.week.stoppages.tolist()
+    return [
+        (*units[int(unit)], clock(start) or datetime.min, clock(end) or datetime.max) for unit, start, end in stoppages
+    ]

@@ -1,0 +1,202 @@
+"""A schedule is a set of tours, one for each aircraft and day. This times a tour exactly and says what it costs.
+
+A stop is 2 * order for its loading, and one more for its unloading. At an airfield unloading comes first, then
+loading, then the turnaround. Times are minutes from the first midnight.
+"""
+
+import math
+
+from haulwise.freight.demand import Stoppage
+from haulwise.freight.orders import Order
+from haulwise.freight.routes import GRACE, Routes
+from haulwise.kernel import Bundle, Floats, Ints, Ints2, Record, Table, entry, kernel, rare
+
+UNSCHEDULED = -1
+MAX_DELAYS = 12  # attempts at a start late enough to keep the duty short
+
+
+class Tour(Record):
+    aircraft: int
+    kind: int
+    start: int  # the airfield; it ends at its base
+    opens: float
+    closes: float
+    max_duty: float
+    flying_left: float
+    payload: float
+    load: float  # aboard at the start
+    per_minute: float  # the cost of flying
+    per_tour: float
+    count: int  # of stops
+    cost: float
+
+
+class Job(Record):
+    """An order's part in the search."""
+
+    tour: int
+    offered: bool  # the search may place it and move it
+    prize: float  # the cost of leaving it out
+    haste: float  # the cost of each minute until it is delivered
+    posted: float  # how much a change to its posted flight counts: 1, less, or 0 if it has none
+    posted_tour: int
+    posted_departure: float
+    posted_arrival: float
+
+
+class Leg(Record):
+    origin: int
+    destination: int
+    departs: float
+    arrives: float
+
+
+class Week(Bundle):
+    routes: Routes
+    orders: Table[Order]
+    jobs: Table[Job]
+    tours: Table[Tour]
+    stops: Ints2  # [tour]
+    stoppages: Table[Stoppage]  # by unit, then start; the units are the airfields, then the aircraft
+    first_stoppage: Ints  # [unit, and one more]
+    now: float
+    retiming: float  # the costs of disturbing a posted order: at all, by another flight, and by each minute
+    moving: float
+    shifting: float
+    # What the last call of `cost_of` found.
+    began: float
+    penalty: float
+    flying: float
+    recording: bool  # it then also fills these:
+    legs: Table[Leg]
+    leg_count: int
+    leg_of: Ints  # [stop]: the leg that leaves after a loading, or lands before an unloading
+    served: Floats  # [stop]: when it starts
+
+
+@kernel
+def airfield_of(week: Week, stop: int) -> int:
+    order = week.orders[stop >> 1]
+    return order.destination if stop & 1 else order.origin
+
+
+@kernel
+def _clear_of(week: Week, unit: int, time: float, lasting: float) -> float:
+    """The first moment from `time` when something that lasts so long meets none of a unit's stoppages."""
+    for index in range(week.first_stoppage[unit], week.first_stoppage[unit + 1]):
+        stoppage = week.stoppages[index]
+        if time < stoppage.end - GRACE and (time >= stoppage.start or time + lasting > stoppage.start):
+            time = stoppage.end
+    return time
+
+
+@rare
+def _take_off(week: Week, tour: Tour, here: int, there: int, time: float, flying: float) -> float:
+    tried = -math.inf
+    while tried + GRACE < time < math.inf:
+        tried = time
+        time = _clear_of(week, here, time, 0.0)
+        time = _clear_of(week, len(week.routes.km) + tour.aircraft, time, flying)
+        time = _clear_of(week, there, time + flying, 0.0) - flying
+    return time
+
+
+@kernel
+def _travel(
+    week: Week, tour: Tour, here: int, there: int, time: float, hold: float, arrive: float
+) -> tuple[float, float]:
+    """When it first takes off, not before `hold`, and when it lands there, not before `arrive`."""
+    routes, first = week.routes, math.inf
+    while here != there:
+        stop = routes.next_stop[tour.kind, here, there]
+        flying = routes.flying[tour.kind, here, stop]
+        time = max(time + routes.turnaround[tour.kind], hold, arrive - flying if stop == there else hold)
+        if len(week.stoppages):
+            time = _take_off(week, tour, here, stop, time, flying)
+        if week.recording:
+            leg = week.legs[week.leg_count]
+            leg.origin, leg.destination, leg.departs, leg.arrives = here, stop, time, time + flying
+            week.leg_count += 1
+        week.flying += flying
+        first, time, here = min(first, time), time + flying, stop
+    return first, time
+
+
+@rare
+def _fly(week: Week, number: int, stops: Ints, time: float) -> float:
+    """When a tour that starts at `time` ends; never, if it breaks a window or the payload."""
+    tour = week.tours[number]
+    here, load, landed, hold, loading_from = tour.start, tour.load, time, week.now, -1
+    week.penalty, week.flying, week.leg_count = 0.0, 0.0, 0
+    for place in range(len(stops) + 1):
+        there = airfield_of(week, stops[place]) if place < len(stops) else week.routes.base[tour.kind]
+        if there != here:
+            if week.routes.minutes[tour.kind, here, there] == math.inf:
+                return math.inf
+            left, landed = _travel(week, tour, here, there, time, hold, _promised(week, number, stops, place))
+            for loaded in range(loading_from, place if loading_from >= 0 else -1):
+                job = week.jobs[stops[loaded] >> 1]
+                week.penalty += week.retiming / 2 * job.posted * (abs(left - job.posted_departure) > 0.5)
+            here, time, loading_from = there, landed, -1
+        if place == len(stops):
+            break
+        stop = stops[place]
+        order, job = week.orders[stop >> 1], week.jobs[stop >> 1]
+        if stop & 1:
+            time = max(time, order.unload_from)
+            if time > order.due + GRACE or loading_from >= 0:
+                return math.inf
+            load -= order.weight
+            week.penalty += job.haste * (time - order.ready)
+            if job.posted:
+                shift = abs(landed - job.posted_arrival)
+                change = week.retiming / 2 * (shift > 0.5) + week.shifting * shift
+                week.penalty += job.posted * (change + week.moving * (job.posted_tour != number))
+        else:
+            # What was posted for this tour leaves no earlier, unless it is in haste. All else is news from now.
+            as_posted = job.posted_tour == number
+            time = max(time, order.ready, -math.inf if as_posted else week.now)
+            hold = max(hold, job.posted_departure) if as_posted and not job.haste else hold
+            load += order.weight
+            if time > order.load_by + GRACE or load > tour.payload + GRACE:
+                return math.inf
+            loading_from = place if loading_from < 0 else loading_from
+        if week.recording:
+            week.leg_of[stop], week.served[stop] = week.leg_count - (stop & 1), time
+        time += order.unloading if stop & 1 else order.loading
+    return time
+
+
+@kernel
+def _promised(week: Week, number: int, stops: Ints, place: int) -> float:
+    """The posted arrival of what is unloaded from `place` on, at that airfield."""
+    arrive = -math.inf
+    for later in range(place, len(stops) if week.moving else place):
+        job = week.jobs[stops[later] >> 1]
+        if not stops[later] & 1 or airfield_of(week, stops[later]) != airfield_of(week, stops[place]):
+            break
+        if job.posted_tour == number and not job.haste:
+            arrive = max(arrive, job.posted_arrival)
+    return arrive
+
+
+@rare
+def cost_of(week: Week, number: int, stops: Ints) -> float:
+    """Infinite if the tour cannot make these stops. It starts as early as its duty limit allows."""
+    tour = week.tours[number]
+    week.began, week.leg_count = tour.opens, 0
+    if len(stops) == 0 and tour.start == week.routes.base[tour.kind]:
+        return 0.0
+    for _ in range(MAX_DELAYS):
+        end = _fly(week, number, stops, week.began)
+        if end > tour.closes + GRACE or week.flying > tour.flying_left + GRACE:
+            break
+        if end - week.began <= tour.max_duty + GRACE:
+            return tour.per_tour + tour.per_minute * week.flying + week.penalty
+        week.began = end - tour.max_duty
+    return math.inf
+
+
+@entry
+def tour_cost(week: Week, number: int, stops: Ints) -> float:
+    return cost_of(week, number, stops)

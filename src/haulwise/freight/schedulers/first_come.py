@@ -1,0 +1,22 @@
+"""The article's baseline: each empty plane takes the oldest shipment that nobody has, and keeps it."""
+
+import math
+
+from haulwise.freight.engine.common import send
+from haulwise.freight.engine.jobs import time_to_pickup
+from haulwise.freight.engine.state import STAY, Sky
+from haulwise.kernel import Bundle, entry
+
+
+class Nothing(Bundle):
+    pass
+
+
+@entry
+def first_come(sky: Sky, memory: Nothing) -> None:
+    for plane in sky.planes:
+        if plane.idle and plane.order == STAY:
+            for place in range(sky.queue):
+                if not sky.shipments[sky.waiting[place]].wanted and time_to_pickup(sky, plane, place) < math.inf:
+                    send(sky, plane, sky.waiting[place])
+                    break

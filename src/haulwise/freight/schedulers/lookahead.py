@@ -1,0 +1,51 @@
+"""`lookahead`, the best scheduler. What is worth looking ahead to depends on the scenario, so it has regimes."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from haulwise.errors import InputError
+from haulwise.freight.engine.build import Setting
+from haulwise.freight.engine.state import Scheduler
+from haulwise.freight.scenario import FreightScenario
+from haulwise.freight.schedulers.assignment import new_board
+from haulwise.freight.schedulers.backlog import Backlog, BacklogWeights, weigh_backlog
+from haulwise.freight.schedulers.foresight import foresee, new_foresight
+from haulwise.freight.schedulers.loads import Loads, LoadWeights, weigh_loads
+from haulwise.freight.schedulers.patience import MOST_WEIGHED
+from haulwise.freight.schedulers.prospects import MOST_PLANES, Leanings, new_prospects
+
+# Each regime's weights, in order.
+REGIMES = {
+    regime: list(record.dtype.names or ())
+    for regime, record in {
+        "small fleet": Leanings,
+        "large fleet": BacklogWeights,
+        "backlog": BacklogWeights,
+        "airfields": LoadWeights,
+    }.items()
+}
+
+
+def regime_of(scenario: FreightScenario) -> str:
+    if not scenario.on_square:
+        return "airfields"
+    if scenario.live > scenario.planes.count:
+        return "backlog"
+    return "small fleet" if scenario.planes.count <= MOST_PLANES else "large fleet"
+
+
+def new_lookahead(setting: Setting, patience: float, weights: Mapping[str, np.ndarray], label: str) -> Scheduler:
+    """A regime that has no weights runs untuned, with zeros."""
+    board, regime = new_board(setting, patience), regime_of(setting.scenario)
+    values = np.array(weights.get(regime, np.zeros(len(REGIMES[regime]))), float)
+    if values.shape != (len(REGIMES[regime]),) or not (abs(values) < 1e3).all():
+        raise InputError(f"{label} has weights for the regime {regime!r} that cannot be used. Train it again.")
+    if regime == "small fleet":
+        return Scheduler(foresee, new_foresight(board, new_prospects(setting, values)))
+    if regime == "airfields":
+        count, row = len(setting.airfields), values.view(LoadWeights.dtype)
+        loads = Loads(board=board, weights=row, at_airfield=np.zeros(count), on_lane=np.zeros((count, count)))
+        return Scheduler(weigh_loads, loads)
+    backlog = Backlog(board=board, weights=values.view(BacklogWeights.dtype), worth=np.zeros(MOST_WEIGHED))
+    return Scheduler(weigh_backlog, backlog)

@@ -1,0 +1,126 @@
+"""What a scheduler written in Python sees, and how its orders reach the planes."""
+
+import math
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from haulwise.errors import InputError, suggest
+from haulwise.freight.engine.build import Setting
+from haulwise.freight.engine.common import send
+from haulwise.freight.engine.jobs import time_to_pickup
+from haulwise.freight.engine.state import MOVE, NOWHERE, STAY, Sky
+from haulwise.freight.scenario import PRIORITIES
+from haulwise.kernel import Floats2, entry
+
+
+class Place(NamedTuple):
+    x: float
+    y: float
+    airfield: str | None
+
+
+class Shipment(NamedTuple):
+    number: int
+    pickup: Place
+    drop: Place
+    appeared: float
+    weight: float
+    due: float
+    priority: str
+
+
+class Plane(NamedTuple):
+    number: int
+    idle: bool  # only an idle plane takes an order
+    at: Place
+    bound_for: Shipment | None  # its standing order, on the square
+    free: Place  # where and when it expects to be idle
+    free_at: float
+
+
+class View:
+    """The present, and nothing of the future. Times are steps on the square, and minutes among airfields."""
+
+    def __init__(self, sky: Sky, setting: Setting) -> None:
+        self.now = sky.now
+        self._sky, self._scenario = sky, setting.scenario
+        self._names = tuple(setting.scenario.airfields)
+        self._slots = sky.waiting[: sky.queue].tolist()
+        self.waiting = [self._shipment(*row) for row in np.asarray(sky.shipments)[self._slots].tolist()]
+        self._places = {shipment.number: place for place, shipment in enumerate(self.waiting)}
+        by_slot = dict(zip(self._slots, self.waiting, strict=True))
+        rows = np.asarray(sky.planes)[["number", "idle", "at", "order", "free", "free_at"]].tolist()
+        self.planes = [
+            Plane(number, idle, self._place(*at), by_slot.get(order), self._place(*free), free_at)
+            for number, idle, at, order, free, free_at in rows
+        ]
+        self.idle = [plane for plane in self.planes if plane.idle]
+
+    def time_to_pickup(self, plane: Plane, shipment: Shipment) -> float:
+        """After the work that the plane already has. Infinite if it cannot take the shipment."""
+        return float(self.times[plane.number, self._places[shipment.number]])
+
+    @cached_property
+    def times(self) -> np.ndarray:
+        """Every `time_to_pickup`, as [plane, place in `waiting`]."""
+        times = np.empty((len(self.planes), len(self.waiting)))
+        _fill_times(self._sky, times)
+        return times
+
+    def _place(self, x: float, y: float, airfield: int) -> Place:
+        return Place(x, y, None if airfield == NOWHERE else self._names[airfield])
+
+    def _shipment(self, number: int, _: int, __: int, appeared: float, pickup: Any, drop: Any, terms: Any) -> Shipment:
+        weight, priority, due = (terms[2], PRIORITIES[terms[3]], terms[7]) if self._names else (0, "normal", math.inf)
+        return Shipment(number, self._place(*pickup), self._place(*drop), appeared, weight, due, priority)
+
+    def give(self, orders: Any, scheduler: str) -> None:
+        """Each plane's order is a waiting shipment, a place to fly to, or None to stay. Others keep theirs."""
+        if not isinstance(orders, Mapping):
+            raise InputError(f"{scheduler} must return a dictionary of orders by plane, not {orders!r:.60}.")
+        for key, order in orders.items():
+            number = key.number if isinstance(key, Plane) else key
+            if not (isinstance(number, int | np.integer) and 0 <= number < len(self.planes)):
+                raise InputError(
+                    f"{scheduler} gave an order to {key!r:.60}, which is no plane. Use those in view.idle."
+                )
+            if not self.planes[number].idle:
+                raise InputError(f"{scheduler} gave an order to plane {number}, which is busy. Use those in view.idle.")
+            try:
+                _give(self._sky, int(number), *self._understood(self.planes[number], order))
+            except (TypeError, ValueError) as error:
+                raise InputError(f"{scheduler} gave plane {number} the order {order!r:.60}: {error}") from None
+
+    def _understood(self, plane: Plane, order: Any) -> tuple[int, float, float, int]:
+        if order is None:
+            return STAY, 0.0, 0.0, NOWHERE
+        if isinstance(order, Shipment):
+            if order.number not in self._places or (self._names and self.time_to_pickup(plane, order) == math.inf):
+                raise ValueError("it cannot take that. Choose from view.waiting, where time_to_pickup is finite.")
+            return self._slots[self._places[order.number]], 0.0, 0.0, NOWHERE
+        if self._names:
+            name = str(order.airfield if isinstance(order, Place) else order)
+            if (airfield := self._scenario.places.find(name)) is None:
+                raise ValueError(f"that is neither a shipment nor an airfield. {suggest(name, self._names)}")
+            return MOVE, 0.0, 0.0, airfield
+        if not isinstance(order, tuple | list | np.ndarray) or not all(abs(value) < 1e12 for value in order[:2]):
+            raise ValueError("give a shipment, a point (x, y), or None.")
+        x, y = order[:2]
+        return MOVE, float(x), float(y), NOWHERE
+
+
+@entry
+def _fill_times(sky: Sky, times: Floats2) -> None:
+    for plane in sky.planes:
+        for place in range(sky.queue):
+            times[plane.number, place] = time_to_pickup(sky, plane, place)
+
+
+@entry
+def _give(sky: Sky, number: int, order: int, x: float, y: float, airfield: int) -> None:
+    plane = sky.planes[number]
+    send(sky, plane, order)
+    plane.goal.x, plane.goal.y, plane.goal.airfield = x, y, airfield
