@@ -60,6 +60,13 @@ def test_planners_that_look_ahead_strip_worthless_cover(name):
     assert record(BURIED, name).profit > 10_000
 
 
+def test_lookahead_keeps_one_of_two_piles_clear_of_waste():
+    scenario = quarry([(400, 10, 5), (5000, 10, 30)], days=30, gamma=0.99, pile={"capacity": 250})
+    scenario["piles"]["spare"] = {"capacity": 200}
+    scenario["mines"]["pit"]["piles"].append("spare")
+    assert record(scenario).accepted().sum() >= 2400
+
+
 def test_lookahead_and_the_bound_find_the_optimum_of_a_buried_layer():
     # Two days of stripping. The 200 t of cover can be stored only where it would spoil the ore, so the best is
     # to mill it at 5 a tonne or blend it in at one part in five, while 100 t a day is sold for six days.

@@ -67,7 +67,7 @@ class Lookahead(Planner):
         layer, days = open_layers(chain, state), horizon.lengths[0]
         prices = course.duals * days / horizon.day_weights[0]
         materials = np.concatenate([np.arange(layout.piles), layout.piles + layer[layout.haul_mine]])
-        keep = cash.keep + prices[horizon.balances[1, materials]]
+        keep = cash.keep + prices[horizon.balances[1, materials]] - course.clogging[materials, layout.strand_pile]
         if not fresh and self.solver.best is not None:  # the stock is no longer what the plan priced
             keep[: layout.piles] = layout.in_pile @ (self.solver.best.shares * self.last_keep)
         self.last_keep: np.ndarray = keep
@@ -75,11 +75,12 @@ class Lookahead(Planner):
         finishing = (state.left[layer] <= chain.mine_cap) & (course.finishes[layer] < state.day + 3)
         finishing &= layer + 1 < chain.first_layer[1:]
         digging = np.where(finishing, state.left[layer], horizon.dug_by_mine(course.levels)[0] / days)
-        others = (0, layout.piles + layout.clients)
+        selling = np.bincount(horizon.recipes.sale_client, course.levels[horizon.sold[0]], layout.clients) / days
+        firmness = [_FIRMNESS + _FINISHING * finishing, np.zeros(layout.piles), np.full(layout.clients, _FIRMNESS / 10)]
         return Values(
             dig=cash.dig + prices[horizon.tallies[0, layer]],
             keep=keep,
             ship=cash.ship - prices[horizon.contracts],
-            targets=np.pad(digging, others),
-            firmness=np.pad(chain.price.mean() * (_FIRMNESS + _FINISHING * finishing), others),
+            targets=np.concatenate([digging, np.zeros(layout.piles), selling]),
+            firmness=chain.price.mean() * np.concatenate(firmness),
         )

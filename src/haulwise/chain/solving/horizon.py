@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from haulwise.chain.drift import Conditions, expected
-from haulwise.chain.model import TONNE_TOLERANCE, Chain, State
+from haulwise.chain.model import TONNE_TOLERANCE, Chain, State, open_layers
+from haulwise.chain.solving.clogging import clogging_costs
 from haulwise.chain.solving.layout import Layout
 from haulwise.chain.solving.periods import Periods
 from haulwise.chain.solving.recipes import one_for_each_route, shared_recipes
-from haulwise.kernel import Floats, Ints
+from haulwise.kernel import Floats, Floats2, Ints
 
 _MOST_FEEDS = 1200  # in a period; a larger chain gives up turns to stay quick
 _MOST_PASSES = 4
@@ -25,6 +26,7 @@ class Course(NamedTuple):
     levels: Floats
     duals: Floats
     finishes: Floats  # [layer]
+    clogging: Floats2  # [material, pile]: the cost of a tonne held after the first period
 
 
 class Horizon(Periods):
@@ -72,8 +74,8 @@ class Horizon(Periods):
         opening = self.balances[0, : self.layout.piles]
         program.row_lower[opening] = program.row_upper[opening] = state.stock
         program.row_upper[self.pile_caps] = np.maximum(chain.pile_capacity, state.stock)
-        program.gain[self.heaps] = -self.day_weights[:, None] * chain.holding_cost[self.heap_pile]
-        program.gain[self.heaps[-1]] += self.final * chain.pile_end_value[self.heap_pile]
+        self.heap_gains = -self.day_weights[:, None] * chain.holding_cost[self.heap_pile]
+        self.heap_gains[-1] += self.final * chain.pile_end_value[self.heap_pile]
         if self.takes_turns:
             capacity = np.maximum(chain.process_cap[recipes.process[recipes.sale_recipe]], TONNE_TOLERANCE)
             program.values[self.pace_terms] = -np.minimum(chain.client_cap[recipes.sale_client] / capacity, 1)
@@ -85,17 +87,19 @@ class Horizon(Periods):
 
     def replan(self, afresh: bool) -> Course | None:
         """Layers must go in order, which makes the problem combinatorial. Each plan fixes the periods in which
-        they run out, starting from the last plan's. Afresh, it also starts from a plan that lets them overlap.
+        they run out, starting from the last plan's. Afresh, it also starts from a plan that lets them overlap,
+        and from stripping the same layers as early as can be.
         """
         course = None if self.course is None else self._solve(self.course.finishes)
         if course is None or afresh:
             basis = self.program.basis
             overlapping = self._solve(None)
-            rival = self._settle(overlapping.finishes) if overlapping else None
-            if course is None or (rival is not None and rival.value > course.value):
-                course = rival or overlapping
-            else:
-                self.program.basis = basis
+            starts = [overlapping.finishes] if overlapping else []
+            starts += [np.where(np.isfinite(start), 0, np.inf) for start in starts if self.takes_turns]
+            for rival in filter(None, map(self._settle, starts)):
+                if course is None or rival.value > course.value:
+                    course, basis = rival, self.program.basis
+            course, self.program.basis = course or overlapping, basis
         self.course = course
         return course
 
@@ -117,19 +121,30 @@ class Horizon(Periods):
     def _solve(self, finishes: Floats | None) -> Course | None:
         program, left, cover = self.program, self.state.left, self.covered - 1
         upper, lower = self.most[0].copy(), np.zeros(self.dug.shape)
+        clogging = np.zeros((*self.balances.shape, self.layout.piles))
         if finishes is not None:
-            soonest = self.earliest + self.days_to_dig + 0.5
+            soonest = self.earliest + self.days_to_dig
             due = np.where(left > 0, np.maximum(finishes - self.state.day, soonest), 0)
             gone = self.ends[:, None] >= due[cover]  # [period, cover]
-            upper[:, self.covered] *= gone
+            # The day on which a cover runs out is lost to the layer below.
+            lost = np.diff(gone, axis=0, prepend=[left[cover] <= 0])
+            room = (self.lengths[:, None] - lost) * self.chain.mine_cap[self.chain.layer_mine[cover]]
+            upper[:, self.covered] = np.minimum(upper[:, self.covered], room) * gone
             lower[:, cover] = gone * left[cover]
+            opened = (gone & (left[cover] > 0)) @ np.eye(self.layout.mines, dtype=int)[self.chain.layer_mine[cover]]
+            next_layer = open_layers(self.chain, self.state) + opened
+            clogging = clogging_costs(self.chain, self.state, program.values[self.window_terms[0]], next_layer)
+            clogging[self.ends == self.ends[-1]] = 0
+        program.gain[self.heaps] = (
+            self.heap_gains - self.day_weights[:, None] * clogging[:, self.heap_material, self.heap_pile]
+        )
         program.upper[self.dug], program.lower[self.dug_so_far] = upper, np.minimum(lower, self.most[1])
         program.row_upper[self.order] = 0 if finishes is None else np.inf
         available = np.hstack([np.tile(self.state.stock > 0, (self.count, 1)), upper.cumsum(axis=0) > 0])
         program.upper[self.feeds] = np.where(available, np.inf, 0)[..., None]
         if (found := program.solve()) is None:
             return None
-        return Course(found.value + self.idle, found.levels, program.duals(), self._finishes(found.levels))
+        return Course(found.value + self.idle, found.levels, program.duals(), self._finishes(found.levels), clogging[0])
 
     def dug_by_mine(self, levels: Floats) -> np.ndarray:
         """[period, mine]."""
@@ -147,7 +162,8 @@ class Horizon(Periods):
         past = reached[period, layer] - bottom
         days = self.ends[period] - self.lengths[period] * past / np.maximum(dug[period, layer], TONNE_TOLERANCE)
         forced = self.program.lower[self.dug_so_far[period, layer]] > 0
-        days += np.where(past > TONNE_TOLERANCE, 0, np.where(forced, 1.5, -0.5))
+        prompt = (self.lengths[period] == 1) & (dug[np.minimum(period + 1, self.count - 1), layer] > TONNE_TOLERANCE)
+        days += np.where(past > TONNE_TOLERANCE, 0, np.where(forced & ~prompt, 1.5, -0.5))
         return np.where(past < -TONNE_TOLERANCE, np.inf, self.state.day + days)
 
 
