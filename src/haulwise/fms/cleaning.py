@@ -16,8 +16,8 @@ def give_reasons(rows: pl.DataFrame) -> pl.DataFrame:
         rows = _one_spelling(rows, group)
     when = pl.coalesce("loaded", "load_start", "assigned", "arrived", "dumped", "at_dump")
     rows = rows.with_columns(when=when)
-    first, last = (rows["when"].quantile(share, "nearest") for share in (0.02, 0.98))
-    usual = {name: pl.col(name).is_between(pl.lit(first) - STRAY, pl.lit(last) + STRAY) for name in STAMPS}
+    first, last = (pl.col("when").quantile(share, "nearest") for share in (0.02, 0.98))
+    usual = {name: pl.col(name).is_between(first - STRAY, last + STRAY) for name in STAMPS}
     rows = rows.with_columns(pl.when(usual[name]).then(name) for name in STAMPS)
     reason = (
         pl.when("by_loader")

@@ -62,7 +62,7 @@ def fit_dashboard(path: Path, name: str) -> DashboardFit:
     if not path.is_file():
         raise InputError(f"{path}: there is no such file.")
     given = validated(Dashboard, read_toml(path), str(path))
-    start = {"kind": "haulage"} | _starting_point(given, path) | {"name": name}
+    start: dict[str, Any] = {"kind": "haulage"} | _starting_point(given, path) | {"name": name}
     # A plan that followed the times would jump by whole trucks as they change.
     homes = list(Twin(start, str(path)).scenario.layout.mine.trucks.home)
     for index, shovel in enumerate(start["shovels"].values()):
@@ -96,7 +96,8 @@ def fit_dashboard(path: Path, name: str) -> DashboardFit:
     worst = int(np.abs(misses).argmax())
     return DashboardFit(
         document,
-        f"Fitted to {len(targets)} dashboard averages under static, of which the worst miss is {rows[worst][0]} by {rows[worst][3]}.",
+        f"Fitted to {len(targets)} dashboard averages under static, of which the worst miss is "
+        f"{rows[worst][0]} by {rows[worst][3]}.",
         [
             *_on_hang_time(given.averages, document),
             "Averages cannot test a twin. Spreads, rates of failure and the layout are assumed.",
@@ -151,6 +152,8 @@ def _least_squares(misses: Callable[[np.ndarray, int], np.ndarray], count: int) 
         system = np.vstack([slopes, RELUCTANCE * np.eye(count)])
         change = np.linalg.lstsq(system, -np.r_[misses(steps, 4), RELUCTANCE * steps], rcond=None)[0]
         steps = (steps + change / max(1, np.abs(change).max() / 0.7)).clip(-4, 4)
+        if np.abs(slopes @ change).max() < 0.002:
+            break
     return steps
 
 

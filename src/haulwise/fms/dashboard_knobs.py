@@ -88,7 +88,7 @@ def spelt_out(document: Document, averages: Mapping[str, float]) -> Document:
     """Gives each shovel its defaults, and each average something to turn."""
     defaults = document.pop("shovel_defaults", {})
     document["shovels"] = {name: defaults | own for name, own in document["shovels"].items()}
-    wanted = [
+    wanted: list[tuple[str, str, Any]] = [
         (*PHASES[name], value) for name, value in averages.items() if name in PHASES and PHASES[name][0] != "routes"
     ]
     wanted += [

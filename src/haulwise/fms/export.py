@@ -78,6 +78,7 @@ def read_export(paths: Sequence[str | Path], mapping: SiteMapping, rota: Rota | 
     if rota is None or mapping.shift_start or mapping.shift_hours:
         rota = shifts.find_rota(cycles, mapping.shift_start, mapping.shift_hours)
     cycles, periods = shifts.number_shifts(cycles, rota)
+    cycles = cycles.drop("file", "row", "reason", "cycle_type", "shift_id", "travel", "truck_factor")
     doubts = completeness.doubts(cycles, periods, sizes)
     cycles, unplaced = _name_places(cycles, mapping, tables.get("locations", []))
     assumed += unweighed + unplaced

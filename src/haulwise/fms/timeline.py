@@ -5,6 +5,7 @@ From here on, times are minutes since midnight of the first day, and run evenly 
 
 from datetime import datetime
 from itertools import pairwise
+from typing import Literal
 
 import polars as pl
 
@@ -28,32 +29,39 @@ DUMPING = 1.0  # minutes, where the export does not say
 SPOTTING_SHARE = 0.3  # of a shovel's time per truck, where the export does not say
 
 
-def minutes_since(origin: datetime, column: str, timezone: str | None) -> pl.Expr:
-    stamp, start = pl.col(column), pl.lit(origin)
-    if timezone:
-        start = start.dt.replace_time_zone(timezone, ambiguous="earliest", non_existent="null")
-        stamp = stamp.dt.replace_time_zone(timezone, ambiguous="earliest", non_existent="null")
-    return ((stamp - start).dt.total_milliseconds() / 60_000).alias(column)
+def minutes_since(
+    origin: datetime, column: str, timezone: str | None, twice: Literal["earliest", "latest"] = "earliest"
+) -> pl.Expr:
+    """`twice` settles the hour that is lived twice when clocks go back."""
+
+    def elapsed(stamp: pl.Expr, start: pl.Expr) -> pl.Expr:
+        return ((stamp - start).dt.total_milliseconds() / 60_000).alias(column)
+
+    ends = pl.col(column), pl.lit(origin)
+    if not timezone:
+        return elapsed(*ends)
+    zoned = (end.dt.replace_time_zone(timezone, ambiguous=twice, non_existent="null") for end in ends)
+    return elapsed(*zoned).fill_null(elapsed(*ends))
 
 
 def in_minutes(rows: pl.DataFrame, origin: datetime, timezone: str | None) -> pl.DataFrame:
     """`ahead` is how far the wall clock has been put forward since the origin."""
-    written = [f"{name}_as_written" if f"{name}_as_written" in rows.columns else name for name in STAMPS]
-    middle_first = [3, 2, 0, 1, 5, 4]
-    clock = pl.coalesce(minutes_since(origin, written[k], None) for k in middle_first)
-    rows = rows.with_columns(
-        *(minutes_since(origin, name, timezone).fill_null(minutes_since(origin, name, None)) for name in STAMPS),
-        ahead=clock,
-    )
-    rows = rows.with_columns((pl.col("ahead") - pl.coalesce([list(STAMPS)[k] for k in middle_first])).round())
-    # When clocks go back an hour is lived twice, and a cycle that crosses it seems to run backwards.
-    for count, name in enumerate(list(STAMPS)[1:] if timezone else (), start=1):
-        backwards = (pl.max_horizontal(list(STAMPS)[:count]) - pl.col(name)).is_between(0, 60, closed="right")
-        changes = pl.col("ahead").sort_by("when").diff().lt(0)
-        repeated = rows.select(pl.coalesce(*STAMPS).sort_by("when").filter(changes)).to_series()
-        near = pl.any_horizontal(False, *((pl.col(name) - change).abs() < 180 for change in repeated))
-        rows = rows.with_columns(pl.col(name) + 60 * (backwards & near).fill_null(False))
-    return rows.drop(*(name for name in written if name not in STAMPS), "when")
+    names = list(STAMPS)
+    written = {name: f"{name}_as_written" for name in names if f"{name}_as_written" in rows.columns}
+    timezone = None if written else timezone  # times that state their offsets need no zone
+    middle_first = ["loaded", "load_start", "assigned", "arrived", "dumped", "at_dump"]
+    clock = pl.coalesce(minutes_since(origin, written.get(name, name), None) for name in middle_first)
+    late = rows.select(minutes_since(origin, name, timezone, "latest") for name in names)
+    rows = rows.with_columns(*(minutes_since(origin, name, timezone) for name in names), ahead=clock)
+    if timezone:
+        # A time in the repeated hour is the second if the cycle would otherwise run backwards or idle an hour.
+        for k in range(1, len(names)):
+            backwards = pl.col(names[k]) < pl.max_horizontal(names[:k]) - 5
+            rows = rows.with_columns(pl.when(backwards).then(late[names[k]]).otherwise(names[k]))
+        for k in reversed(range(len(names) - 1)):
+            fits = pl.min_horizontal(names[k + 1 :]) >= late[names[k]]
+            rows = rows.with_columns(pl.when(fits).then(late[names[k]]).otherwise(names[k]))
+    return rows.with_columns((pl.col("ahead") - pl.coalesce(middle_first)).round()).drop(*written.values(), "when")
 
 
 def measured(cycles: pl.DataFrame) -> set[str]:

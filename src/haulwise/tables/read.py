@@ -21,7 +21,6 @@ from haulwise.tables.sheets import Sheet, open_sheets, sheet_names
 
 __all__ = ["Column", "MissingColumns", "Spelling", "Table", "read_table", "sheet_names"]
 
-_EMPTY = r"(?i)^(|-+|=+|—|–|n/a|nan|nat|null|<na>|\\N|#[a-z/0]+[!?]|#n/a)$"
 _NO_VALUE = r"(?i)^(na|none|nil|\?|\.)$"  # could be a name, but not a number
 _TOTAL = r"(?i)^(grand |sub-?)?(totals?|totales|sum)( general)?:?$"
 _EXPECTED = {"number": "a number", "percent": "a number", "flag": "yes or no", "time": "a date and time"}
@@ -121,9 +120,7 @@ def _cells_below(
     twins = [(name, twin) for name, headings in matched.items() for twin in headings[1:]]
     beyond = [len(grid.top[header])] if grid.separator else []
     positions = sorted({0, *beyond, *(each.position for each in [*found.values(), *(twin for _, twin in twins)])})
-    trimmed = pl.all().str.strip_chars()
-    cells = grid.below(header, positions).select(trimmed)
-    cells = cells.select(pl.when(~pl.all().str.contains(_EMPTY)).then(pl.all()).name.keep())
+    cells = grid.below(header, positions)
     cells = cells.with_row_index("row", header + 2).cast({"row": pl.Int64})
     for name, twin in twins:
         if twin.unit == found[name].unit and not cells[str(twin.position)].equals(cells[str(found[name].position)]):

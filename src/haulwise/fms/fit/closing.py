@@ -42,10 +42,15 @@ class Replays:
         self.rosters = [reduce_to_roster(export, shift, self.period.truck_gap, blind) for shift in self.shifts["shift"]]
         self.scenarios = [scenario_for(twin, roster, blind) for roster in self.rosters]
 
-    def play(self, document: Document) -> list[Ledger]:
+    def play(self, document: Document, rough: bool = False) -> list[Ledger]:
         habits = {"as_operated": Habits(**document["as_operated"])}
         return [
-            play(scenario.model_copy(update=habits), POLICY, TRAINING_SEEDS + k, range(self.runs))
+            play(
+                scenario.model_copy(update=habits),
+                POLICY,
+                TRAINING_SEEDS + k,
+                range(self.runs // 4 + 1 if rough else self.runs),
+            )
             for k, scenario in enumerate(self.scenarios)
         ]
 
@@ -93,7 +98,7 @@ def _match_queues(document: Document, replays: Replays) -> list[Ledger]:
     habits, real = document["as_operated"], dict(replays.cycles["shovel"].value_counts().rows())
     queue = mean_of(replays.cycles["queue"]) if "queue" in replays.period.export.measured else None
     for _ in range(5):
-        ledgers = replays.play(document)
+        ledgers = replays.play(document, rough=True)
         made = dict.fromkeys(real, 0.0)
         for ledger in ledgers:
             for shovel, loads in zip(ledger.mine.station_names, ledger.shovels.loads.mean(axis=0), strict=False):

@@ -1,5 +1,6 @@
 """Puts the fitted parts together as a scenario's document."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import polars as pl
@@ -44,6 +45,11 @@ def draft_scenario(period: Period, name: str) -> dict[str, Any]:
     )
 
 
+def _by(cycles: pl.DataFrame, column: str) -> Iterator[tuple[str, pl.DataFrame]]:
+    """One group at a time, as all at once would double the memory."""
+    return ((name, cycles.filter(pl.col(column) == name)) for name in cycles[column].unique().sort())
+
+
 def _trucks(period: Period) -> tuple[dict[str, Any], dict[str, Any], list[dict[str, Any]]]:
     recorded = delay_file.within_cycles(period.delays, period.cycles)
     recorded = recorded.filter(pl.col("kind").is_in(["breakdown", "refuel", "break"]))
@@ -53,7 +59,7 @@ def _trucks(period: Period) -> tuple[dict[str, Any], dict[str, Any], list[dict[s
     period.cycles, breaks = calendar.fit_breaks(period.cycles, recorded.filter(kind="break"), period.length)
     traffic, downtime = fleets.fit_traffic(period.cycles), period.downtime("truck")
     keys = {}
-    for (fleet,), loads in sorted(period.cycles.partition_by("fleet", as_dict=True).items()):
+    for fleet, loads in _by(period.cycles, "fleet"):
         own = pl.col("unit").is_in(loads["truck"].unique().implode())
         stops = pl.concat([downtime.filter(own)["minutes"], recorded.filter(own, kind="breakdown")["lasts"]])
         keys[fleet] = fleets.fit_fleet(loads, period.cycles, traffic, stops)
@@ -69,7 +75,7 @@ def _shovels(period: Period, geography: Geography) -> tuple[dict[str, Any], list
     # From the first load of a shift to its last, by any shovel.
     open_for = total(spans.group_by("shift").agg(span=pl.col("end").max() - pl.col("start").min())["span"])
     keys, shares = {}, {}
-    for (name,), loads in sorted(cycles.partition_by("shovel", as_dict=True).items()):
+    for name, loads in _by(cycles, "shovel"):
         own = spans.filter(unit=name)
         worked = total(own["end"] - own["start"] + mean_of(loads["service"]) + 15)
         shares[name] = min(worked / (open_for or 1), 1)
@@ -92,7 +98,7 @@ def _shovels(period: Period, geography: Geography) -> tuple[dict[str, Any], list
 def _dumps(period: Period, geography: Geography) -> tuple[dict[str, Any], dict[str, Any]]:
     """Also gives the short blockages alone, of each crusher whose `blockage` includes long outages."""
     keys, short, downtime = {}, {}, period.downtime("dump")
-    for (name,), loads in sorted(period.cycles.partition_by("dump", as_dict=True).items()):
+    for name, loads in _by(period.cycles, "dump"):
         if name in geography.dumps:
             keys[name], blocked = stations.fit_dump(loads, period.cycles, period.export.measured)
             if len(recorded := period.recorded(name, ("breakdown", "hold"))):

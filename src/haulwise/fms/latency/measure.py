@@ -55,10 +55,7 @@ def measure(rows: pl.DataFrame, where: str, timezone: str | None, clock_offset: 
     origin = datetime.combine(timed["event"].sort()[timed.height // 2], time())
     reports = timed.select(
         pl.col("unit").fill_null("all"),
-        *(
-            minutes_since(origin, name, timezone).fill_null(minutes_since(origin, name, None))
-            for name in ("event", "received")
-        ),
+        *(minutes_since(origin, name, timezone) for name in ("event", "received")),
         hour=pl.col("event").dt.hour(),
     ).with_columns(delay=pl.col("received") - pl.col("event"))
     reports = reports.filter(pl.col("delay").abs() < LONGEST).sort("event", "unit", "received")
