@@ -9,7 +9,7 @@ TELEMETRY = ("none", "lag", "jitter", "bursts", "dropout", "refresh", "dead spot
 
 
 def random_mine(seed: int) -> dict[str, Any]:
-    """A scenario with 3 to 10 shovels, 1 to 4 dumps, 1 to 3 fleets, and from too few trucks to too many."""
+    """A scenario with 3 to 10 loading sites, 1 to 4 dumps, 1 to 3 fleets, and from too few trucks to too many."""
     rng = np.random.default_rng(seed)
 
     def between(low: float, high: float) -> float:
@@ -64,6 +64,10 @@ def random_mine(seed: int) -> dict[str, Any]:
         }
         for k, payload in enumerate(payloads)
     }
+    if rng.random() < 0.25:  # a loader helps out on some sites
+        for name in list(shovels)[1::2]:
+            shovels[name]["site"] = name
+            shovels[f"{name}b"] = shovels[name] | {"dig_rate": round(60 * payloads[0] / (loading * between(2, 6)))}
     late = between(2, 15)
     telemetry = {
         "none": {},

@@ -34,6 +34,7 @@ class Station(Record):
     rate: float  # tonnes a minute that a crusher can take; infinite elsewhere
     availability: float
     repair: float  # expected minutes
+    loss: float  # the share of trucks' reports from it that never arrive
     blend_window: float  # or 0
     first_stop: int  # a row of Mine.stops
     first_posting: int  # a row of Mine.postings
@@ -70,7 +71,7 @@ class Epoch(Record):
     reopens: float  # when the next closed road does
 
 
-class Mine(Bundle):
+class Mine(Bundle, forward=True):
     shovel_count: int
     warm_up: float
     horizon: float

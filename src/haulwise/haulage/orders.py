@@ -66,8 +66,8 @@ def faded(picture: Picture, mine: Mine, dump: int) -> float:
 def _feed(picture: Picture, mine: Mine, dump: int, face: int, tonnes: float) -> None:
     left = faded(picture, mine, dump)
     picture.stations[dump].fed_at = picture.now
-    if left * picture.feed[dump, -1] + tonnes <= 0:
+    if left * picture.feed[dump, mine.grades.shape[1]] + tonnes <= 0:
         left = tonnes = 0.0  # the load taken back had all but faded
     for element in range(mine.grades.shape[1]):
         picture.feed[dump, element] = left * picture.feed[dump, element] + tonnes * mine.grades[face, element]
-    picture.feed[dump, -1] = left * picture.feed[dump, -1] + tonnes
+    picture.feed[dump, mine.grades.shape[1]] = left * picture.feed[dump, mine.grades.shape[1]] + tonnes

@@ -59,7 +59,7 @@ class Order(Record):
     station: int
 
 
-class Picture(Bundle):
+class Picture(Bundle, forward=True):
     now: float
     trucks: Table[SeenTruck]
     stations: Table[SeenStation]
@@ -125,10 +125,8 @@ def receive(picture: Picture, report: Report) -> bool:
     truck = picture.trucks[report.unit]
     if not is_newer(report, truck.since, truck.serial):
         return False
-    if truck.station != NOBODY:
-        picture.stations[truck.station].committed -= 1
-    if report.station != NOBODY:
-        picture.stations[report.station].committed += 1
+    picture.stations[max(truck.station, 0)].committed -= truck.station != NOBODY
+    picture.stations[max(report.station, 0)].committed += report.station != NOBODY
     truck.phase, truck.station, truck.place = report.phase, report.station, report.place
     truck.since, truck.serial = report.time, report.serial
     return True

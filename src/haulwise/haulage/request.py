@@ -7,9 +7,10 @@ import numpy as np
 from haulwise.haulage.mine import NOBODY, Mine, gear
 from haulwise.haulage.picture import Picture
 from haulwise.kernel import Bundle, Floats, Ints, kernel
+from haulwise.kernel.intrinsics import pick
 
 
-class Request(Bundle):
+class Request(Bundle, forward=True):
     """`travel` and `ready` are by station, and hold only for the candidates."""
 
     truck: int
@@ -77,6 +78,5 @@ def lowest_scored(request: Request, scores: Floats) -> int:
         score = scores[station]
         if score != score:
             return NOBODY
-        if score < lowest:
-            best, lowest = station, score
+        best, lowest = pick(score < lowest, station, best), min(lowest, score)
     return best

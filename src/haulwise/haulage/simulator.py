@@ -18,7 +18,7 @@ from haulwise.haulage.mine import NOBODY, NOWHERE
 from haulwise.haulage.picture import Report, blank_picture, make_room
 from haulwise.haulage.request import blank_request
 from haulwise.kernel.agenda import empty_agenda
-from haulwise.kernel.snapshot import snapshot_of
+from haulwise.kernel.snapshot import Snapshot, snapshot_of
 
 MAX_LOG = 20_000_000  # entries
 
@@ -88,12 +88,18 @@ def _shares_roads(layout: Layout) -> bool:
 class Simulator:
     """One mine under one dispatcher. Each thread needs its own."""
 
-    def __init__(self, layout: Layout, rule: Rule, log: Log | None = None) -> None:
+    def __init__(self, layout: Layout, rule: Rule, log: Log | None = None, room: int = 1) -> None:
         self.rule = rule
         sim = self.sim = blank_simulation(layout, rule, log or blank_log())
+        if room > 1:  # for a caller that cannot come back to Python when a ring is cramped
+            sim.in_flight, sim.feed = np.tile(sim.in_flight, room), np.tile(sim.feed, room)  # type: ignore[assignment]
+        self.blank = self.snapshot()
+
+    def snapshot(self) -> Snapshot:
+        sim = self.sim
         # A ring is emptied by its counts alone, and may be swapped for a larger one.
         rings = [sim.in_flight, sim.feed, sim.picture.orders, sim.sent_at]
-        self.blank = snapshot_of(sim, sim.picture, sim.agenda, *sim.dispatcher.memory.with_parts(), but=rings)
+        return snapshot_of(sim, sim.picture, sim.agenda, *sim.dispatcher.memory.with_parts(), but=rings)
 
     def begin(self, seed: int, runs: range) -> engine.Runs:
         """Room for the tallies of these runs, ready for `resume`."""

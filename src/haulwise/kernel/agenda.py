@@ -17,7 +17,7 @@ NEVER = math.inf
 _SIGN = -(2**63)
 
 
-class Agenda(Bundle):
+class Agenda(Bundle, forward=True):
     due: Floats  # [unit]; as many as there are leaves
     keys: Ints  # [node]; the root is 1, and the leaves are the second half
     winners: Ints  # [node]: whose key it holds
@@ -36,15 +36,15 @@ def empty_agenda(units: int) -> Agenda:
 def schedule(agenda: Agenda, unit: int, time: float, last: bool = False) -> None:
     """With `last`, the event goes after others at the same time."""
     keys, winners = agenda.keys, agenda.winners
-    agenda.due[np.uint64(unit)] = time
+    agenda.due[unit] = time
     key, winner = (float_bits(time) << 1 | last) ^ _SIGN, unit
-    node, one = np.uint64(len(agenda.due) + unit), np.uint64(1)
-    while node > one:
+    node = len(agenda.due) + unit
+    while node > 1:
         keys[node], winners[node] = key, winner
-        rival = keys[node ^ one]
-        loses = rival < key + np.int64(node & one)
-        key, winner = pick(loses, rival, key), pick(loses, winners[node ^ one], winner)
-        node >>= one
+        rival = keys[node ^ 1]
+        loses = rival < key + (node & 1)
+        key, winner = pick(loses, rival, key), pick(loses, winners[node ^ 1], winner)
+        node >>= 1
     winners[1] = winner
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from numba import types
 from numba.extending import register_jitable
 
+from haulwise.kernel.indexing import ForwardArray
 from haulwise.kernel.lowering import OPAQUE, PROPERTIES, BundleType
 from haulwise.kernel.records import SCALARS, Record, Table
 
@@ -28,6 +29,7 @@ class Bundle:
     A field is a scalar, an array (`Floats2`), a `Table[Truck]`, another bundle, or a `Callable` to be given
     an `entry`. A field annotated as plain `Bundle` holds any bundle, for a callable that knows its type.
     Fields of other types exist in Python only. Properties work on both sides. Kernels may set scalars.
+    A class declared with `forward=True` has quicker arrays, which compiled code may not index from the end.
     """
 
     _numba_type_: ClassVar[BundleType] = OPAQUE
@@ -35,13 +37,14 @@ class Bundle:
     _size: ClassVar[int] = 1
     _scalar_count: ClassVar[int] = 0
 
-    def __init_subclass__(cls) -> None:
+    def __init_subclass__(cls, forward: bool = False) -> None:
         cls._fields, cls._size = {}, 0
         hints = get_type_hints(cls, include_extras=True)
         cls._scalar_count = sum(hint in SCALARS for hint in hints.values())
         for name, hint in sorted(hints.items(), key=lambda item: item[1] not in SCALARS):
             if (kind := numba_type(hint)) is not None:
-                cls._fields[name] = Field(kind, cls._size)
+                quick = forward and isinstance(kind, types.Array)
+                cls._fields[name] = Field(ForwardArray(kind) if quick else kind, cls._size)
                 if hint in SCALARS:
                     setattr(cls, name, _Scalar(hint, cls._size))
                 cls._size += 1 + getattr(kind, "ndim", 0)

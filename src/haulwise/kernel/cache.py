@@ -74,7 +74,7 @@ def _source(file: str) -> bytes:
 
 @cache
 def _compiler_sources() -> bytes:
-    names = ("bundle", "compile", "intrinsics", "lowering", "records")
+    names = ("bundle", "compile", "indexing", "intrinsics", "lowering", "records")
     return b"".join(_source(str(Path(__file__).with_name(f"{name}.py"))) for name in names)
 
 

@@ -5,10 +5,12 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
     NativeValue,
     infer_getattr,
+    lower_cast,
     lower_getattr_generic,
     lower_setattr_generic,
     models,
@@ -29,6 +31,9 @@ class BundleType(types.Type):
     def key(self) -> Any:
         return self.name, self.layout
 
+    def can_convert_to(self, context: Any, other: Any) -> Any:
+        return Conversion.safe if other == OPAQUE else None
+
 
 OPAQUE = BundleType("Bundle", ())
 PROPERTIES: dict[tuple[BundleType, str], Any] = {}
@@ -38,6 +43,11 @@ PROPERTIES: dict[tuple[BundleType, str], Any] = {}
 class _Pointer(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: BundleType) -> None:
         super().__init__(manager, kind, WORD.as_pointer())
+
+
+@lower_cast(BundleType, BundleType)
+def _forget_type(context: Any, builder: Any, known: BundleType, opaque: BundleType, block: Any) -> Any:
+    return block
 
 
 @infer_getattr

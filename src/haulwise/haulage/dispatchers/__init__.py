@@ -19,6 +19,7 @@ BUILT_IN = {
     "as-operated": ("as_operated", "Behaves like the mine's own dispatching, in a scenario fitted by calibrate."),
     "predictive": ("predictive", "Plays every queue forward from the picture, and minds blend and targets."),
     "lp": ("lp", "Plans flows with a linear programme, and sends each truck to the route in most need."),
+    "rollout": ("rollout", "Simulates futures from the picture for each close choice. Slow."),
     "random": ("textbook", "Any working shovel or dump, with equal chances."),
     "shortest-queue": ("textbook", "The fewest trucks there or on their way."),
     "least-truck-wait": ("textbook", "The shortest expected wait on arrival."),

@@ -1,4 +1,8 @@
-"""Scores a station by the minutes that it would cost: this truck's, those of trucks behind it, and the next leg's."""
+"""Scores a station by the minutes that it would cost: this truck's, other trucks', and the next leg's.
+
+The queue that the truck would meet is projected. What it would cost trucks that have not yet asked cannot be, so
+each station also carries a toll, which follows how long its queue has lately been.
+"""
 
 import math
 from functools import partial
@@ -24,154 +28,195 @@ from haulwise.haulage.request import Request, drive_time
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.kernel import Bundle, Floats, Floats2, entry, kernel, rare
 
+NO_WAY = 1e6
+
 
 class Params(Keys):
-    """Each weight is against a minute of driving to the station. benchmarks/tune_predictive.py finds them."""
+    """Each weight is against a minute of driving. benchmarks/tune_predictive.py finds them."""
 
-    wait: float = Field(default=2.5, ge=0, le=100)  # in the queue
-    push: float = Field(default=1.0, ge=0, le=100)  # that trucks behind would wait longer
-    idle: float = Field(default=0.0, ge=-100, le=100)  # that the station would have stood empty
-    service: float = Field(default=1.0, ge=0, le=100)
-    haul: float = Field(default=0.3, ge=0, le=100)  # from the shovel to its best dump
-    back: float = Field(default=0.7, ge=0, le=100)  # from the dump to the next shovel
-    blur: float = Field(default=0.15, ge=0, le=100)  # how unsure an arrival is, by the root of the minutes unseen
-    ending: float = Field(default=1.0, ge=0, le=100)  # cycles lost by a load that the shift would end before
-    crowding: float = Field(default=0.0, ge=-100, le=100)  # how much more waiting weighs when trucks are many
-    next_wait: float = Field(default=0.7, ge=0, le=100)  # at the shovel after the dump
+    wait: float = Field(default=1.7, ge=0, le=100)  # in a shovel's queue
+    push: float = Field(default=1.1, ge=0, le=100)  # that trucks behind would wait longer
+    idle: float = Field(default=0.3, ge=0, le=100)  # that the shovel would stand empty just before
+    toll: float = Field(default=5.0, ge=0, le=100)  # of a shovel's usual queue
+    dump_wait: float = Field(default=1.0, ge=0, le=100)
+    dump_toll: float = Field(default=1.0, ge=0, le=100)
+    slow: float = Field(default=0.5, ge=0, le=100)  # under a slower shovel than the site's best
+    back: float = Field(default=0.8, ge=0, le=1)  # of the round after this one
+    ending: float = Field(default=1.0, ge=0, le=100)  # round trips lost by a load that the shift would end before
+    blur: float = Field(default=0.25, ge=0, le=100)  # how unsure an arrival is, by the root of the minutes unseen
+    memory: float = Field(default=3.0, gt=0, le=100)  # round trips over which a usual queue is averaged
 
 
-class Weights(Bundle):
+class Weights(Bundle, forward=True):
     wait: float
     push: float
     idle: float
-    service: float
-    haul: float
+    toll: float
+    dump_wait: float
+    dump_toll: float
+    slow: float
     back: float
-    blur: float
     ending: float
-    next_wait: float
+    blur: float
+    memory: float
     cycle: float  # minutes of a typical round trip
-    returns: Floats2  # [fleet, station]: minutes from a dump to the shovels that would take a truck from it
+    burden: Floats2  # [fleet, station]: its time for each tonne, against the whole fleet's
+    quickest: Floats2  # [fleet, shovel]: the shortest service on its site
 
 
-class Memory(Bundle):
+class Memory(Bundle, forward=True):
     projection: Projection
     steering: Steering
-    onward: Floats  # [shovel]: scratch
+    averaged_at: float
+    usual: Floats  # [station]: minutes of queue, lately
+    returns: Floats2  # [fleet, station]: how much dearer the next round is from this dump than from the best
+    onward: Floats  # [shovel]: the cost of the best way on from it, for the truck that asks
+    hauls: Floats  # [shovel]: and the minutes until that load is dumped
 
 
 @entry
 def score(picture: Picture, mine: Mine, request: Request, params: Weights, memory: Memory, out: Floats) -> None:
-    project(picture, mine, request, memory.projection)
+    several_dumps = len(mine.stations) > mine.shovel_count + 1
+    project(picture, mine, request, memory.projection, several_dumps)
     if memory.steering.active:
         price_targets(picture, mine, memory.steering, mine.fleets[request.fleet].payload)
+    _cost_hauls(picture, mine, request.fleet, params, memory)
+    if several_dumps:
+        _cost_returns(picture, mine, request.fleet, params, memory)
     if request.needs_dump:
-        for shovel in range(mine.shovel_count):
-            memory.onward[shovel] = _after_loading(picture, mine, request.fleet, params, memory, shovel)[0]
+        _score_dumps(picture, mine, request, params, memory, out)
+        return
+    fresh = min(1.0, (picture.now - memory.averaged_at) / (params.memory * params.cycle))
+    memory.averaged_at = picture.now
     for k in range(request.count):
-        station = served_by = request.shortlist[k]
-        arrives = arrival_time(picture, mine, request, station)
-        if mine.stations[station].first_peer != NOBODY:
-            served_by = peer_taken(picture, mine, memory.projection, request.fleet, station, arrives)
-        blur = params.blur * math.sqrt(arrives - picture.now + picture.delay)
-        there = outlook(picture, mine, memory.projection, request.fleet, served_by, arrives, blur)
-        service = mine.service[request.fleet, served_by]
-        leaves = arrives + there.wait + service
-        if request.needs_dump:
-            onward, dumped = _after_dumping(picture, mine, request, params, memory, station, leaves), leaves
-        else:
-            onward, haul = _after_loading(picture, mine, request.fleet, params, memory, served_by)
-            dumped = leaves + haul
-            onward -= params.idle * min(there.idle, service)
-        queueing = params.wait * there.wait + params.push * there.pushed
-        out[station] = arrives - picture.now + queueing + params.service * service + onward
-        out[station] += params.ending * params.cycle * _chance_too_late(picture, mine, dumped)
-        out[station] += 1e-3 * (served_by != station)
+        out[request.shortlist[k]] = _score_shovel(picture, mine, request, params, memory, request.shortlist[k], fresh)
+    for dump in range(mine.shovel_count, len(mine.stations) if several_dumps else 0):
+        wait = outlook(picture, mine, memory.projection, request.fleet, dump, picture.now + 1, 0.0).wait
+        _note_queue(picture, memory, dump, wait, fresh)
 
 
 @kernel
-def _after_loading(
-    picture: Picture, mine: Mine, fleet: int, params: Weights, memory: Memory, shovel: int
-) -> tuple[float, float]:
-    """The cost of the best way on from a shovel, and the minutes until that load is dumped."""
-    seen, steering = picture.stations[shovel], memory.steering
-    cost, minutes, by_shares = 1e9, 0.0, 0.0
-    for dump in range(mine.shovel_count, len(mine.stations)):
-        if mine.may_dump[seen.face, dump]:
-            haul = mine.stretch * drive_time(picture, mine, fleet, True, seen.place, picture.stations[dump].place)
-            haul += mine.service[fleet, dump]
-            way = params.haul * haul + params.back * params.returns[fleet, dump]
-            if steering.active:
-                way += dump_cost(picture, mine, steering, seen.face, dump, mine.fleets[fleet].payload)
-            by_shares += mine.dump_shares[seen.face, dump] * way
-            if way < cost:
-                cost, minutes = way, haul
-    cost = by_shares if mine.keep_dump_shares else cost
-    return cost + (shovel_cost(picture, mine, steering, shovel) if steering.active else 0.0), minutes
+def _score_shovel(
+    picture: Picture, mine: Mine, request: Request, params: Weights, memory: Memory, shovel: int, fresh: float
+) -> float:
+    fleet, served_by, arrives = request.fleet, shovel, arrival_time(picture, mine, request, shovel)
+    if mine.stations[shovel].first_peer != NOBODY:
+        served_by = peer_taken(picture, mine, memory.projection, fleet, shovel, arrives)
+    blur = params.blur * math.sqrt(arrives - picture.now + picture.delay)
+    there = outlook(picture, mine, memory.projection, fleet, served_by, arrives, blur)
+    service = mine.service[fleet, served_by]
+    cost = arrives - picture.now + _visit(params, memory, fleet, shovel) + memory.onward[served_by]
+    cost += params.wait * there.wait + params.push * there.pushed + params.idle * min(there.idle, service)
+    cost += params.slow * (service - params.quickest[fleet, shovel]) + 1e-3 * (served_by != shovel)
+    cost += _lateness(picture, mine, params, arrives + there.wait + service + memory.hauls[served_by])
+    _note_queue(picture, memory, shovel, there.wait, fresh)
+    return cost
 
 
 @rare
-def _after_dumping(
-    picture: Picture, mine: Mine, request: Request, params: Weights, memory: Memory, dump: int, leaves: float
-) -> float:
-    """The cost of the best next leg from a dump, by the queues that the truck would then find."""
-    fleet, best = request.fleet, 1e6
-    for shovel in range(mine.shovel_count):
-        drive = drive_time(picture, mine, fleet, False, picture.stations[dump].place, picture.stations[shovel].place)
-        cost = drive * mine.stretch + params.service * mine.service[fleet, shovel] + memory.onward[shovel]
-        if cost < best:
-            arrives = leaves + mine.fleets[fleet].between_loads + drive * mine.stretch
-            best = min(
-                best,
-                cost + params.next_wait * outlook(picture, mine, memory.projection, fleet, shovel, arrives, 0.0).wait,
-            )
-    if memory.steering.active:
-        best += dump_cost(picture, mine, memory.steering, request.face, dump, mine.fleets[fleet].payload)
-    return best
+def _score_dumps(picture: Picture, mine: Mine, request: Request, params: Weights, memory: Memory, out: Floats) -> None:
+    fleet = request.fleet
+    for dump in request.candidates:
+        arrives = arrival_time(picture, mine, request, dump)
+        there = outlook(picture, mine, memory.projection, fleet, dump, arrives, 0.0)
+        out[dump] = arrives - picture.now + params.dump_wait * (there.wait + there.pushed)
+        out[dump] += _dumping(picture, mine, params, memory, fleet, request.face, dump)
+        out[dump] += _lateness(picture, mine, params, arrives + there.wait + mine.service[fleet, dump])
 
 
 @kernel
-def _chance_too_late(picture: Picture, mine: Mine, dumped: float) -> float:
-    spare = (mine.horizon - dumped) / (0.2 * (dumped - picture.now) + 1e-9)
-    if spare > 4 or picture.now >= mine.horizon:
+def _note_queue(picture: Picture, memory: Memory, station: int, wait: float, fresh: float) -> None:
+    """The wait at a station that is down or stopped says nothing of how scarce it is."""
+    seen = picture.stations[station]
+    if not seen.down and picture.now + 30 < seen.closes:
+        memory.usual[station] += fresh * (wait - memory.usual[station])
+
+
+@kernel
+def _visit(params: Weights, memory: Memory, fleet: int, shovel: int) -> float:
+    return params.quickest[fleet, shovel] + params.toll * params.burden[fleet, shovel] * memory.usual[shovel]
+
+
+@kernel
+def _dumping(picture: Picture, mine: Mine, params: Weights, memory: Memory, fleet: int, face: int, dump: int) -> float:
+    cost = mine.service[fleet, dump] + params.dump_toll * params.burden[fleet, dump] * memory.usual[dump]
+    if memory.steering.active:
+        cost += dump_cost(picture, mine, memory.steering, face, dump, mine.fleets[fleet].payload)
+    return cost + params.back * memory.returns[fleet, dump]
+
+
+@kernel
+def _cost_hauls(picture: Picture, mine: Mine, fleet: int, params: Weights, memory: Memory) -> None:
+    for shovel in range(mine.shovel_count):
+        seen, best, by_shares = picture.stations[shovel], NO_WAY, 0.0
+        for dump in range(mine.shovel_count, len(mine.stations)):
+            if mine.may_dump[seen.face, dump]:
+                haul = mine.stretch * drive_time(picture, mine, fleet, True, seen.place, picture.stations[dump].place)
+                haul += memory.usual[dump]
+                cost = haul + _dumping(picture, mine, params, memory, fleet, seen.face, dump)
+                by_shares += mine.dump_shares[seen.face, dump] * cost
+                if cost < best:
+                    best, memory.hauls[shovel] = cost, haul + mine.service[fleet, dump]
+        memory.onward[shovel] = by_shares if mine.keep_dump_shares else best
+        if memory.steering.active:
+            memory.onward[shovel] += shovel_cost(picture, mine, memory.steering, shovel)
+
+
+@rare
+def _cost_returns(picture: Picture, mine: Mine, fleet: int, params: Weights, memory: Memory) -> None:
+    """One step of relative value iteration, so each request looks a leg further ahead than the last."""
+    cheapest = NO_WAY
+    for dump in range(mine.shovel_count, len(mine.stations)):
+        best = NO_WAY
+        for shovel in range(mine.shovel_count):
+            seen = picture.stations[shovel]
+            if not seen.down and picture.now < seen.closes:
+                drive = mine.stretch * drive_time(picture, mine, fleet, False, picture.stations[dump].place, seen.place)
+                queue = params.wait * memory.usual[shovel]
+                best = min(best, drive + queue + _visit(params, memory, fleet, shovel) + memory.onward[shovel])
+        memory.returns[fleet, dump], cheapest = best, min(cheapest, best)
+    for dump in range(mine.shovel_count, len(mine.stations)):
+        memory.returns[fleet, dump] = min(memory.returns[fleet, dump] - cheapest, 4 * params.cycle)
+
+
+@kernel
+def _lateness(picture: Picture, mine: Mine, params: Weights, dumped: float) -> float:
+    """The cost of the chance that the shift ends before the load is dumped."""
+    spare, unsure = mine.horizon - dumped, 0.12 * (dumped - picture.now) + 1e-9
+    if spare > 6 * unsure or picture.now >= mine.horizon:
         return 0.0
-    return 1 / (1 + math.exp(1.7 * spare))
+    return params.ending * params.cycle / (1 + math.exp(spare / unsure))
 
 
-def round_trips(mine: Mine) -> tuple[np.ndarray, np.ndarray]:
-    """The quickest round trip by [fleet, shovel], and the usual drive back to a shovel by [fleet, station]."""
-    shovels = mine.shovel_count
-    opening = mine.postings[mine.stations.first_posting]
-    places = opening.place
-    empty = mine.stretch * mine.travel[0 : 2 * len(mine.fleets) : 2][:, places][:, :, places[:shovels]]
-    full = mine.stretch * mine.travel[1 : 2 * len(mine.fleets) : 2][:, places[:shovels]][:, :, places]
-    hauls = np.where(mine.may_dump[opening.face[:shovels]], full + mine.service[:, None, :], np.inf).min(axis=2)
-    cycles = mine.service[:, :shovels] + hauls + empty[:, shovels:].min(axis=1)
-    # The nearest shovels cannot take every truck, so average over those that make up half of the digging.
-    rates = np.where(np.isfinite(empty), 1 / mine.service[:, None, :shovels], 0)
-    order = np.argsort(empty, axis=2)
-    rates, drives = np.take_along_axis(rates, order, 2), np.take_along_axis(np.where(rates > 0, empty, 0), order, 2)
-    taken = np.diff(np.minimum(rates.cumsum(axis=2), rates.sum(axis=2, keepdims=True) / 2), axis=2, prepend=0)
-    return cycles, (taken * drives).sum(axis=2) / np.maximum(taken.sum(axis=2), 1e-12)
+def typical_cycle(mine: Mine) -> float:
+    """Minutes of a round trip with no queues, averaged over fleets and shovels by how fast they load."""
+    shovels, opening = mine.shovel_count, mine.postings[mine.stations.first_posting]
+    between = mine.stretch * mine.travel[: 2 * len(mine.fleets)][:, opening.place][:, :, opening.place]
+    hauls = np.where(mine.may_dump[opening.face[:shovels]], between[1::2, :shovels] + mine.service[:, None], np.inf)
+    cycles = mine.service[:, :shovels] + hauls.min(axis=2) + between[0::2, shovels:, :shovels].min(axis=1)
+    known = np.isfinite(cycles)
+    return float(np.average(cycles[known], weights=1 / mine.service[:, :shovels][known]))
 
 
 def _memory(mine: Mine, lead: float) -> Memory:
     return Memory(
-        projection=blank_projection(mine), steering=blank_steering(mine, lead), onward=np.zeros(mine.shovel_count)
+        projection=blank_projection(mine),
+        steering=blank_steering(mine, lead),
+        usual=np.zeros(len(mine.stations)),
+        returns=np.zeros(mine.service.shape),
+        onward=np.zeros(mine.shovel_count),
+        hauls=np.zeros(mine.shovel_count),
     )
 
 
 def predictive_rule(mine: Mine, params: Params) -> Rule:
-    cycles, returns = round_trips(mine)
-    known = np.isfinite(cycles)
-    rates = 1 / mine.service[:, : mine.shovel_count][known]
-    cycle = float(np.average(cycles[known], weights=rates))
-    # Trucks on hand over those that would keep every shovel busy.
-    trucks = (mine.fleets.count * mine.fleets.availability).sum()
-    match = trucks / ((cycle + mine.fleets.between_loads.mean()) * rates.mean() * mine.shovel_count)
-    weights = params.model_dump()
-    weights["wait"] *= np.clip(match, 0.3, 1.5) ** weights.pop("crowding")
-    return Rule(score, Weights(**weights, cycle=cycle, returns=returns), partial(_memory, mine, cycle))
+    cycle, usable = typical_cycle(mine), np.isfinite(mine.service)
+    per_tonne, trucks = np.where(usable, mine.service, 0) / mine.fleets.payload[:, None], mine.fleets.count + 1e-9
+    burden = per_tonne * (trucks @ usable) / np.maximum(trucks @ per_tonne, 1e-12)
+    sites = np.where(mine.stations.first_peer == NOBODY, np.arange(len(mine.stations)), mine.stations.first_peer)
+    quickest = np.stack([mine.service[:, sites == site].min(axis=1) for site in sites], axis=1)
+    weights = Weights(**params.model_dump(), cycle=cycle, burden=burden, quickest=np.where(usable, quickest, np.inf))
+    return Rule(score, weights, partial(_memory, mine, cycle))
 
 
 def prepare(scenario: HaulageScenario, policy: Policy) -> Rule:

@@ -12,6 +12,7 @@ from haulwise.kernel import Bundle, Record, Table, kernel, rare
 UNKNOWN_REPAIR = 60.0  # minutes, for a station that is down though it has no breakdowns on paper
 OVERDUE_DRIVE = 0.15  # of its trip: what a truck that should have arrived is taken to have left
 OVERDUE_SERVICE = 3.0  # a load that is overdue by a minute is taken to need this many more
+DISTRUST = 8.0  # where one report in this many is lost, silence says nothing
 SILENCE = 5.0  # minutes after an order with no word, beyond which a truck's silence says nothing
 
 
@@ -30,7 +31,7 @@ class Line(Record):
     backlog: float  # scratch, while a site's trucks are shared out
 
 
-class Projection(Bundle):
+class Projection(Bundle, forward=True):
     trucks: Table[Bound]
     lines: Table[Line]  # [station]
 
@@ -56,8 +57,8 @@ def known_until(picture: Picture) -> float:
 
 
 @rare
-def project(picture: Picture, mine: Mine, request: Request, projection: Projection) -> None:
-    """Line up every truck but the asker at the station that it is bound for."""
+def project(picture: Picture, mine: Mine, request: Request, projection: Projection, dumps: bool = False) -> None:
+    """Line up every truck but the asker where it is bound. Dumps are left out unless asked for or needed."""
     known = known_until(picture)
     for station in range(len(mine.stations)):
         line, seen = projection.lines[station], picture.stations[station]
@@ -69,8 +70,11 @@ def project(picture: Picture, mine: Mine, request: Request, projection: Projecti
         seen_truck = picture.trucks[truck]
         unconfirmed = seen_truck.ordered_at > seen_truck.since
         station = seen_truck.ordered if unconfirmed else seen_truck.station
-        # Dumps matter only to a truck that is choosing one.
-        if station == NOBODY or truck == request.truck or (is_dump(mine, station) and not request.needs_dump):
+        if (
+            station == NOBODY
+            or truck == request.truck
+            or (is_dump(mine, station) and not (dumps or request.needs_dump))
+        ):
             continue
         phase = slots.TRAVELLING_EMPTY if unconfirmed else seen_truck.phase % slots.TRAVELLING_FULL
         line = projection.lines[station]
@@ -89,7 +93,8 @@ def project(picture: Picture, mine: Mine, request: Request, projection: Projecti
             due = seen_truck.since + service * (1 - 0.25 * (phase - slots.SPOTTING_AT_SOURCE))
             overdue = max(0.0, known - due - 0.3 * service)
             line.started = seen_truck.since
-            line.free = max(line.free, due, known + min(OVERDUE_SERVICE * overdue, UNKNOWN_REPAIR / 2))
+            late = known + min(OVERDUE_SERVICE * overdue, UNKNOWN_REPAIR / 2)
+            line.free = max(line.free, _trusting(mine, station, due, late))
     for station in range(mine.shovel_count):
         if projection.lines[station].pooled != NOBODY:
             _share_out(mine, projection, station)
@@ -107,7 +112,13 @@ def _arrival(picture: Picture, mine: Mine, seen: SeenTruck, fleet: int, station:
     arrives = left + drive * mine.stretch + (0.0 if loaded else mine.fleets[fleet].enroute_delay)
     if seen.since < seen.ordered_at < known - SILENCE:
         return arrives
-    return max(arrives, known + OVERDUE_DRIVE * drive)
+    return _trusting(mine, station, arrives, known + OVERDUE_DRIVE * drive)
+
+
+@kernel
+def _trusting(mine: Mine, station: int, expected: float, by_silence: float) -> float:
+    """Silence puts a time back only as far as reports from the station can be relied on."""
+    return expected + max(0.0, by_silence - expected) * max(0.0, 1 - DISTRUST * mine.stations[station].loss)
 
 
 @kernel

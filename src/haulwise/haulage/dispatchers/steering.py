@@ -94,7 +94,7 @@ def shovel_cost(picture: Picture, mine: Mine, steering: Steering, shovel: int) -
 def _blend_cost(picture: Picture, mine: Mine, steering: Steering, face: int, dump: int, payload: float) -> float:
     """How much nearer to its limits, or further past them, the load would take the crusher's feed."""
     left = faded(picture, mine, dump)
-    tonnes = left * picture.feed[dump, -1]
+    tonnes = left * picture.feed[dump, mine.grades.shape[1]]
     cost = 0.0
     for element in range(mine.grades.shape[1]):
         low, high, grade = mine.blend_low[dump, element], mine.blend_high[dump, element], mine.grades[face, element]

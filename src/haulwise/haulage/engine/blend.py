@@ -44,13 +44,13 @@ def _ring_entry(sim: Simulation, station: Station, count: int) -> Feed:
 def _mix(sim: Simulation, station: Station, feed: Feed, sign: float) -> None:
     for element in range(sim.mine.grades.shape[1]):
         sim.blend[station.index, element] += sign * feed.tonnes * sim.mine.grades[feed.face, element]
-    sim.blend[station.index, -1] += sign * feed.tonnes
+    sim.blend[station.index, sim.mine.grades.shape[1]] += sign * feed.tonnes
 
 
 @kernel
 def _in_spec(sim: Simulation, dump: int) -> bool:
     for element in range(sim.mine.grades.shape[1]):
-        grade = sim.blend[dump, element] / sim.blend[dump, -1]
+        grade = sim.blend[dump, element] / sim.blend[dump, sim.mine.grades.shape[1]]
         if not sim.mine.blend_low[dump, element] - TOLERANCE <= grade <= sim.mine.blend_high[dump, element] + TOLERANCE:
             return False
     return True

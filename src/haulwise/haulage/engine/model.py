@@ -91,7 +91,7 @@ class DeadSpot(Record):
     delay: float
 
 
-class Model(Bundle):
+class Model(Bundle, forward=True):
     shapes: Annotated[NDArray[np.float32], np.float32, 2]  # [shape, stratum], each with mean 1
     sites: Table[Site]
     links: Table[Link]
@@ -118,7 +118,7 @@ class Model(Bundle):
 @kernel
 def draw(model: Model, duration: Duration, bits: int) -> float:
     """Uses the lowest STRATUM_BITS of `bits`."""
-    return duration.mean * model.shapes[np.uint64(duration.shape), np.uint64(bits & (STRATA - 1))]
+    return duration.mean * model.shapes[duration.shape, bits & (STRATA - 1)]
 
 
 @kernel

@@ -169,7 +169,7 @@ class Dispatcher(Bundle):
     in_python: bool
 
 
-class Simulation(Bundle):
+class Simulation(Bundle, forward=True):
     mine: Mine
     model: Model
     picture: Picture

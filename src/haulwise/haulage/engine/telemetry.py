@@ -6,6 +6,7 @@ from haulwise.haulage.engine.model import STRATUM_BITS, draw, happens
 from haulwise.haulage.engine.state import RADIO, REMEMBERED_REPORTS, Simulation, Truck
 from haulwise.haulage.picture import Report, receive
 from haulwise.kernel import kernel, rare
+from haulwise.kernel.intrinsics import pick
 from haulwise.kernel.streams import exponential, random_bits
 
 
@@ -87,7 +88,7 @@ def deliver(sim: Simulation) -> None:
             later = sim.serials[arrived.unit] - arrived.serial
             since = sim.sent_at[arrived.unit, (arrived.serial + 1) & (REMEMBERED_REPORTS - 1)]
             since = arrived.time if later > REMEMBERED_REPORTS else since
-            sim.unseen_since[arrived.unit] = since if later else math.inf
+            sim.unseen_since[arrived.unit] = pick(later > 0, since, math.inf)
     sim.reports_out = slot
 
 

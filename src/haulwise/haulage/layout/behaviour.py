@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from haulwise.haulage.engine.model import DeadSpot, FleetModel, Link, Model, Site, StationModel
 from haulwise.haulage.engine.model import Duration as Drawn
+from haulwise.haulage.engine.model import FleetModel, Link, Model, Site, StationModel
 from haulwise.haulage.layout.calendar import Calendar
+from haulwise.haulage.layout.dead_spots import dead_spots
 from haulwise.haulage.layout.network import Network
 from haulwise.haulage.layout.nominal import HANDSHAKE
 from haulwise.haulage.layout.shapes import Shapes, log_spread
-from haulwise.haulage.layout.units import Units, look_up
+from haulwise.haulage.layout.units import Units
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.scenario.operations import Shift
 from haulwise.haulage.scenario.quantities import Duration, Occasional, Recurring
@@ -67,7 +68,7 @@ def true_model(
     }
     return Model(
         **tables,
-        **_dead_spots(units, network),
+        **dead_spots(units, network),
         shapes=np.array(shapes.rows),
         stops=calendar.outages.table(),
         segments=network.segments,
@@ -121,20 +122,3 @@ def _link(scenario: HaulageScenario, shapes: Shapes) -> Any:
         dropout=keys.dropout,
         resend=keys.resend,
     )
-
-
-def _dead_spots(units: Units, network: Network) -> dict[str, Any]:
-    spots = units.scenario.telemetry.dead_spots
-    dead_units = np.zeros((len(spots), len(units.truck_names) + len(units.station_names)), bool)
-    dead_places = np.zeros((len(spots), len(network.places)), bool)
-    # Reports are sent from shovels, dumps and park-ups, not from junctions.
-    places = {name: index for name, index in network.places.items() if index < network.travel.shape[1]}
-    places |= {name: places[place] for name, place in (units.face_places | units.dump_places).items()}
-    for k, spot in enumerate(spots):
-        where = f"telemetry.dead_spots[{k + 1}]"
-        dead_units[k, slice(None) if spot.units is None else units.named(spot.units, where)] = True
-        at = slice(None) if spot.at is None else [look_up(name, places, where, "face or dump") for name in spot.at]
-        dead_places[k, at] = True
-    dropouts = [float(not spot.delay) if spot.dropout is None else spot.dropout for spot in spots]
-    table = DeadSpot.table(len(spots), dropout=dropouts, delay=[spot.delay for spot in spots])
-    return {"dead_spots": table, "dead_units": dead_units, "dead_places": dead_places}

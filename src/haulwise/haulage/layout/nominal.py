@@ -6,6 +6,7 @@ import numpy as np
 
 from haulwise.haulage.layout.allocation import allocate
 from haulwise.haulage.layout.calendar import Calendar
+from haulwise.haulage.layout.dead_spots import dead_spots
 from haulwise.haulage.layout.network import Network
 from haulwise.haulage.layout.ore import OreFlow, ore_flow
 from haulwise.haulage.layout.units import Units, look_up, numbered
@@ -96,6 +97,7 @@ def nominal_mine(units: Units, network: Network, calendar: Calendar, work: list[
             availability=list(map(_availability, failures)),
             repair=[each.lasts.mean if each else 0 for each in failures],
             blend_window=[0] * len(shovels) + [each.blend.window if each.blend else 0 for each in dumps],
+            loss=_losses(units, network, postings[first_postings]["place"]),
             first_stop=calendar.station_stops,
             first_posting=first_postings,
         ),
@@ -124,6 +126,13 @@ def nominal_mine(units: Units, network: Network, calendar: Calendar, work: list[
         material_names=list(units.materials),
         element_names=ore.elements,
     )
+
+
+def _losses(units: Units, network: Network, places: np.ndarray) -> np.ndarray:
+    spots = dead_spots(units, network)
+    trucks = spots["dead_units"][:, : len(units.truck_names)].mean(axis=1)
+    lost = (trucks * spots["dead_spots"].dropout)[:, None] * spots["dead_places"][:, places]
+    return 1 - (1 - units.scenario.telemetry.dropout) * (1 - lost).prod(axis=0)
 
 
 def _postings(units: Units, network: Network) -> tuple[np.ndarray, list[int]]:

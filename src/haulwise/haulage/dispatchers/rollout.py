@@ -1,0 +1,233 @@
+"""Where `predictive` finds a close call, tries each option in the same simulated futures, with it dispatching on."""
+
+import copy
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from pydantic import Field
+
+from haulwise.contract.policy import Policy
+from haulwise.contract.schema import Keys
+from haulwise.haulage import slots
+from haulwise.haulage.dispatchers import predictive
+from haulwise.haulage.dispatchers.contract import Rule
+from haulwise.haulage.dispatchers.imagine import place_units, set_scene
+from haulwise.haulage.dispatchers.projection import known_until
+from haulwise.haulage.dispatchers.steering import dump_cost, shovel_cost
+from haulwise.haulage.engine import play as engine
+from haulwise.haulage.layout import Layout, lay_out
+from haulwise.haulage.mine import NOBODY, Mine
+from haulwise.haulage.picture import Picture
+from haulwise.haulage.request import Request, drive_time, lowest_scored
+from haulwise.haulage.scenario import HaulageScenario
+from haulwise.haulage.scenario.operations import Outage
+from haulwise.haulage.simulator import Simulator
+from haulwise.kernel import Bundle, Floats, Ints, entry, kernel
+from haulwise.kernel.snapshot import Snapshot, restore, save
+from haulwise.kernel.streams import substream
+
+Score = Callable[[Picture, Mine, Request, Bundle, Bundle, Floats], None]
+ROUND = 16  # futures between looks at whether the answer is already clear
+CLEAR = 2.0  # standard errors
+
+
+class Params(Keys):
+    futures: int = Field(default=128, ge=1, le=100_000)  # the most for each option
+    options: int = Field(default=3, ge=2, le=20)
+    margin: float = Field(default=3.0, gt=0, le=1e6)  # minutes of score within which an option is tried
+    lookahead: float = Field(default=1.2, gt=0, le=50)  # round trips
+    doubt: float = Field(default=1.0, gt=0, le=1e6)  # minutes by which `predictive` may be wrong
+
+
+class Follower(Bundle):
+    """The dispatcher inside a future: `predictive`, but for one forced order, adding up what its orders cost."""
+
+    truck: int
+    station: int
+    cycle: float  # minutes that a load is worth
+    cost: float
+    base: Score
+    memory: predictive.Memory
+
+
+class Sandbox(Bundle):
+    futures: int
+    margin: float
+    lookahead: float  # minutes
+    doubt: float
+    runs: engine.Runs
+    scene: Snapshot
+    follower: Follower
+    play: Callable[[Bundle], int]
+    options: Ints  # stations, the favourite first
+    sums: Floats  # [option]: of its cost less the favourite's
+    squares: Floats
+    tried: Ints
+
+
+class Memory(Bundle):
+    base: Score
+    own: predictive.Memory
+    sandbox: Bundle
+    look_ahead: Callable[[Bundle, Picture, Request, predictive.Memory, Floats], None]
+
+
+@entry
+def score(picture: Picture, mine: Mine, request: Request, params: Bundle, memory: Memory, out: Floats) -> None:
+    memory.base(picture, mine, request, params, memory.own, out)
+    memory.look_ahead(memory.sandbox, picture, request, memory.own, out)
+
+
+@entry
+def _follow(picture: Picture, mine: Mine, request: Request, params: Bundle, follower: Follower, out: Floats) -> None:
+    follower.base(picture, mine, request, params, follower.memory, out)
+    if request.truck == follower.truck:
+        out[follower.station], follower.truck = -math.inf, NOBODY
+    station, fleet, steering = lowest_scored(request, out), mine.fleets[request.fleet], follower.memory.steering
+    if station == NOBODY:
+        return
+    # Expected times stand in for drawn ones, which leaves the queues as the only noise.
+    minutes = request.travel[station] * mine.stretch + mine.service[request.fleet, station]
+    face = request.face if request.needs_dump else picture.stations[station].face
+    dump = station if request.needs_dump else mine.faces[face].only_dump
+    if not request.needs_dump:
+        minutes += fleet.between_loads + fleet.enroute_delay - follower.cycle
+        minutes += shovel_cost(picture, mine, steering, station) if steering.active else 0.0
+        if dump != NOBODY:
+            haul = drive_time(picture, mine, request.fleet, True, mine.faces[face].place, picture.stations[dump].place)
+            minutes += haul * mine.stretch + mine.service[request.fleet, dump]
+    if steering.active and dump != NOBODY:
+        minutes += dump_cost(picture, mine, steering, face, dump, fleet.payload)
+    follower.cost += minutes
+
+
+@entry
+def _look_ahead(sandbox: Sandbox, picture: Picture, request: Request, own: predictive.Memory, out: Floats) -> None:
+    sim, options = sandbox.runs.sim, sandbox.options
+    ending = picture.now < sim.mine.horizon < picture.now + 1.5 * sandbox.lookahead
+    count = _shortlist(sandbox, sim.mine, request, out)
+    if count < 2 or ending:
+        return
+    restore(sandbox.runs.blank)
+    set_scene(sim, picture, max(0.0, known_until(picture)), picture.now + sandbox.lookahead)
+    _brief(sandbox.follower, picture, sim.mine, request, own)
+    save(sandbox.scene)
+    for option in range(count):
+        sandbox.sums[option], sandbox.squares[option], sandbox.tried[option] = 0.0, 0.0, 0
+    for future in range(sandbox.futures):
+        favourite, open_questions = math.nan, 0
+        for option in range(1, count):
+            if sandbox.tried[option] < future or (future % ROUND == 0 and future and _is_clear(sandbox, option, out)):
+                continue
+            if not open_questions:
+                favourite = _cost(sandbox, request, future, options[0])
+            open_questions += 1
+            difference = _cost(sandbox, request, future, options[option]) - favourite
+            sandbox.sums[option] += difference
+            sandbox.squares[option] += difference * difference
+            sandbox.tried[option] += 1
+    for option in range(1, count):
+        out[options[option]] = out[options[0]] + _belief(sandbox, option, out)[0]
+
+
+@kernel
+def _shortlist(sandbox: Sandbox, mine: Mine, request: Request, out: Floats) -> int:
+    """The best few candidates, in order. Shovels on one site are one option."""
+    options = sandbox.options
+    for count in range(len(options)):
+        best = NOBODY
+        for station in request.candidates:
+            site, taken = mine.stations[station].first_peer, False
+            for earlier in options[:count]:
+                taken |= earlier == station or (site != NOBODY and mine.stations[earlier].first_peer == site)
+            if not taken and (best == NOBODY or out[station] < out[best]):
+                best = station
+        if best == NOBODY or (count and not out[best] - out[options[0]] < sandbox.margin):
+            return count
+        options[count] = best
+    return len(options)
+
+
+@kernel
+def _brief(follower: Follower, picture: Picture, mine: Mine, request: Request, own: predictive.Memory) -> None:
+    """The follower starts from what the real dispatcher remembers."""
+    memory, steering = follower.memory, follower.memory.steering
+    follower.truck, memory.averaged_at, steering.started = request.truck, own.averaged_at, own.steering.started
+    for station in range(len(mine.stations)):
+        memory.usual[station] = own.usual[station]
+        steering.station_start[station] = own.steering.station_start[station]
+        for fleet in range(len(mine.fleets)):
+            memory.returns[fleet, station] = own.returns[fleet, station]
+    for material in range(len(mine.material_targets)):
+        steering.material_start[material] = own.steering.material_start[material]
+    for shovel in range(mine.shovel_count):
+        follower.cycle += own.usual[shovel] / mine.shovel_count
+
+
+@kernel
+def _cost(sandbox: Sandbox, request: Request, future: int, station: int) -> float:
+    """Truck minutes, less the worth of the loads that they set going."""
+    runs = sandbox.runs
+    restore(sandbox.scene)
+    engine.seed_streams(runs.sim, substream(request.stream[0], future))
+    place_units(runs.sim, request)
+    sandbox.follower.station, runs.row, runs.stage = station, 0, engine.RUNNING
+    if sandbox.play(runs) != engine.DONE:
+        return 0.0
+    minutes = runs.tallies[0].minutes
+    queues = minutes[slots.QUEUING_AT_SOURCE]
+    if len(runs.sim.stations) > runs.sim.mine.shovel_count + 1:  # with one dump, its queue is only noise
+        queues += minutes[slots.QUEUING_AT_SINK] + minutes[slots.ROAD_WAIT]
+    return sandbox.follower.cost + queues
+
+
+@kernel
+def _belief(sandbox: Sandbox, option: int, out: Floats) -> tuple[float, float]:
+    """How much worse than the favourite an option is, from `predictive` and the futures together, and the error."""
+    tried, prior = sandbox.tried[option], out[sandbox.options[option]] - out[sandbox.options[0]]
+    mean = sandbox.sums[option] / tried
+    variance = (sandbox.squares[option] - tried * mean * mean + 25) / tried / tried  # a few futures prove little
+    trust = sandbox.doubt**2 / (sandbox.doubt**2 + variance)
+    return prior + trust * (mean - prior), math.sqrt(trust * variance)
+
+
+@kernel
+def _is_clear(sandbox: Sandbox, option: int, out: Floats) -> bool:
+    worse, error = _belief(sandbox, option, out)
+    return abs(worse) > CLEAR * error
+
+
+def _memory(layout: Layout, base: Rule, params: Params, cycle: float) -> Memory:
+    own = copy.copy(layout.model)
+    own.stops = layout.model.stops.copy()  # each sandbox moves its own hold
+    follower = Follower(cycle=cycle, base=base.score, memory=base.memory())
+    simulator = Simulator(replace(layout, model=own), Rule(_follow, base.params, lambda: follower), room=16)
+    sandbox = Sandbox(
+        **params.model_dump(exclude={"options", "lookahead"}),
+        lookahead=params.lookahead * cycle,
+        runs=simulator.begin(0, range(1)),
+        scene=simulator.snapshot(),
+        follower=follower,
+        play=engine.play,
+        **{name: np.zeros(params.options) for name in ("options", "sums", "squares", "tried")},
+    )
+    return Memory(base=base.score, own=base.memory(), sandbox=sandbox, look_ahead=_look_ahead)
+
+
+def prepare(scenario: HaulageScenario, policy: Policy) -> Rule:
+    params, mine = policy.read_params(Params), scenario.layout.mine
+    base = predictive.predictive_rule(mine, predictive.Params())
+    # The futures know nothing of scripted outages. Their one dispatch outage holds trucks until the present.
+    unscripted = {
+        "outages": [Outage(of=["dispatch"], start=0, end=1)],
+        "dispatch": scenario.dispatch.model_copy(update={"fallback_after": math.inf}),
+    }
+    layout = lay_out(scenario.model_copy(update=unscripted))
+    return Rule(
+        score,
+        base.params,
+        partial(_memory, layout, base, params, predictive.typical_cycle(mine) + mine.fleets.between_loads.mean()),
+    )
