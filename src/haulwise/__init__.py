@@ -19,6 +19,7 @@ _HOMES = {
     "latency": "api.latency",
     "plan": "api.plan",
     "run": "api.run",
+    "serve": "live.server",
     "show": "api.catalogue",
     "study": "api.study",
     "train": "api.train",

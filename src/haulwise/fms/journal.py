@@ -29,6 +29,7 @@ CREATE TABLE reports (
     received_time REAL NOT NULL,
     notice INTEGER NOT NULL      -- 1 if a controller gave it, and 0 if the feed did
 );
+CREATE UNIQUE INDEX once ON reports (event_time, unit, serial, state, ifnull(station, '')) WHERE NOT notice;
 CREATE TABLE orders (
     number INTEGER PRIMARY KEY,
     after_report INTEGER NOT NULL,  -- the last report received before it
@@ -65,15 +66,7 @@ def read_reports(path: str | Path) -> "pl.DataFrame":
     import polars as pl
 
     path = Path(path)
-    columns = pl.Schema(
-        {
-            "unit": pl.String,
-            "state": pl.String,
-            "serial": pl.Int64,
-            "event_time": pl.Float64,
-            "received_time": pl.Float64,
-        }
-    )
+    columns = pl.Schema({"unit": pl.String, "event_time": pl.Float64, "received_time": pl.Float64})
     parts = [columns.to_frame()]
     try:
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
@@ -83,6 +76,5 @@ def read_reports(path: str | Path) -> "pl.DataFrame":
                 parts.append(pl.DataFrame(part, columns, orient="row"))
     except sqlite3.Error as error:
         raise InputError(f"{path} cannot be read as a journal: {error}.") from error
-    firsts = pl.concat(parts).unique(["unit", "state", "serial", "event_time"], keep="first", maintain_order=True)
     times = pl.col("event_time", "received_time")
-    return firsts.select("unit", (times * 1e6).round().cast(pl.Int64).cast(pl.Datetime("us")))
+    return pl.concat(parts).select("unit", (times * 1e6).round().cast(pl.Int64).cast(pl.Datetime("us")))

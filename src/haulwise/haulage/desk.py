@@ -1,0 +1,181 @@
+"""The state of a dispatcher that runs outside the simulator, and the compiled steps that change it."""
+
+import math
+
+import numpy as np
+
+from haulwise.haulage import slots
+from haulwise.haulage.dispatchers.contract import Rule
+from haulwise.haulage.engine.state import Dispatcher
+from haulwise.haulage.mine import NOBODY, NOWHERE, Mine, is_dump
+from haulwise.haulage.orders import record_order
+from haulwise.haulage.picture import Picture, Report, blank_picture, receive, set_clock
+from haulwise.haulage.request import Request, blank_request, lowest_scored, open_request
+from haulwise.haulage.static_plan import score_by_plan
+from haulwise.kernel import Bools, Bundle, Floats, Table, entry, kernel
+from haulwise.kernel.streams import substream
+
+# Which stations to leave out of a request, as long as another remains.
+AVOID_NONE, AVOID_NOTICED, AVOID_DOWN = range(3)
+
+
+class Desk(Bundle):
+    """Times are minutes since the present run of the scenario began, as they are in the twin."""
+
+    mine: Mine
+    picture: Picture
+    request: Request
+    dispatcher: Dispatcher
+    scores: Floats
+    inbox: Table[Report]
+    run_start: float  # on the caller's clock
+    shift_length: float
+    heard: float  # when the newest report was sent; the picture's own starts at 0, as if all were known then
+    fed_at: float  # when news last arrived
+    asked_at: Floats  # [truck]
+    left_at: Floats  # [truck]: when it was sent to a shovel; infinite once it is known to be loaded
+    reported_down: Bools  # [station]
+    noticed_down: Bools  # [station]: a controller has taken it out, whatever its reports say
+
+
+def blank_desk(mine: Mine, rule: Rule, shift_length: float) -> Desk:
+    trucks, stations = len(mine.trucks), len(mine.stations)
+    picture = blank_picture(mine, rule.window)
+    set_clock(picture, mine, 0.0)
+    return Desk(
+        mine=mine,
+        picture=picture,
+        request=blank_request(mine),
+        dispatcher=rule.started(),
+        scores=np.zeros(stations),
+        inbox=Report.table(1),
+        shift_length=shift_length,
+        heard=-math.inf,
+        fed_at=-math.inf,
+        asked_at=np.full(trucks, -math.inf),
+        left_at=np.full(trucks, math.inf),
+        reported_down=np.zeros(stations),
+        noticed_down=np.zeros(stations),
+    )
+
+
+def begin_run(desk: Desk, rule: Rule, start: float) -> None:
+    """Trucks stay where they are. The calendar, the targets and the dispatcher's memory start again."""
+    picture, mine, minutes = desk.picture, desk.mine, start - desk.run_start
+    trucks, stations = picture.trucks, picture.stations
+    for times in (trucks.since, trucks.ordered_at, stations.since, stations.fed_at, picture.orders.time):
+        times -= minutes
+    desk.asked_at -= minutes
+    desk.left_at -= minutes
+    desk.heard -= minutes
+    desk.fed_at -= minutes
+    picture.heard -= minutes
+    stations.stop[:], stations.posting[:] = mine.stations.first_stop, mine.stations.first_posting
+    stations.tonnes[:] = picture.material_tonnes[:] = 0
+    picture.epoch, picture.now, picture.calendar_due = 0, 0.0, -math.inf
+    desk.run_start, desk.dispatcher = start, rule.started()
+
+
+@entry
+def take_inbox(desk: Desk, count: int) -> None:
+    picture = desk.picture
+    for k in range(count):
+        report = desk.inbox[k]
+        report.time -= desk.run_start
+        arrives = report.arrives = report.arrives - desk.run_start
+        if arrives - report.time > desk.shift_length:
+            report.arrives = report.time + picture.delay  # it tells of a standing state, and not of the link
+        is_truck = report.unit < len(picture.trucks)
+        if _take_from_truck(desk, report) if is_truck else _take_from_station(desk, report):
+            desk.heard, desk.fed_at = max(desk.heard, report.time), max(desk.fed_at, arrives)
+
+
+@kernel
+def _take_from_station(desk: Desk, report: Report) -> bool:
+    station = report.unit - len(desk.picture.trucks)
+    seen, down = desk.picture.stations[station], report.phase == slots.DOWN
+    if report.time == seen.since and report.serial == seen.serial and down == desk.reported_down[station]:
+        return False
+    if not receive(desk.picture, report):
+        return False
+    desk.reported_down[station], seen.down = down, down or desk.noticed_down[station]
+    return True
+
+
+@kernel
+def _take_from_truck(desk: Desk, report: Report) -> bool:
+    picture, seen = desk.picture, desk.picture.trucks[report.unit]
+    loaded = slots.TRAVELLING_FULL <= report.phase <= slots.DUMPING
+    if report.station == NOBODY and report.phase <= slots.DUMPING and seen.ordered != NOBODY:
+        if is_dump(desk.mine, seen.ordered) == loaded:
+            report.station = seen.ordered
+        elif loaded:
+            report.station = desk.mine.faces[seen.face].only_dump
+    if report.place == NOWHERE:
+        moved_on = seen.station != NOBODY and seen.station != report.station
+        report.place = picture.stations[seen.station].place if moved_on else seen.place
+    same_moment = report.time == seen.since and report.serial == seen.serial
+    if (same_moment and report.phase == seen.phase and report.station == seen.station) or not receive(picture, report):
+        return False
+    if loaded:
+        _hear_of_load(desk, report.unit, report.time)
+    return True
+
+
+@kernel
+def _hear_of_load(desk: Desk, truck: int, time: float) -> None:
+    own, minutes = desk.dispatcher, time - desk.left_at[truck]
+    if minutes > 0:
+        desk.left_at[truck] = math.inf
+        if own.learns:
+            own.on_loaded(desk.picture, own.params, own.memory, truck, minutes)
+
+
+@kernel
+def leave_out(picture: Picture, truck: int) -> None:
+    """Count a truck at no station until it next reports or is given an order."""
+    seen = picture.trucks[truck]
+    if seen.station != NOBODY:
+        picture.stations[seen.station].committed -= 1
+    seen.station = seen.ordered = NOBODY
+
+
+@entry
+def open_at(desk: Desk, now: float, truck: int, place: int, face: int, redirect: bool, avoid: int) -> None:
+    picture, request = desk.picture, desk.request
+    desk.asked_at[truck] = now
+    for other in range(len(picture.trucks)):
+        if now - max(picture.trucks[other].since, desk.asked_at[other]) > desk.shift_length:
+            leave_out(picture, other)
+    set_clock(picture, desk.mine, now)
+    if face != NOBODY:
+        _hear_of_load(desk, truck, now)
+    open_request(picture, desk.mine, request, truck, place, face, redirect)
+    kept = 0
+    for k in range(request.count if avoid != AVOID_NONE else 0):
+        station = request.shortlist[k]
+        if not (picture.stations[station].down if avoid == AVOID_DOWN else desk.noticed_down[station]):
+            request.shortlist[kept] = station
+            kept += 1
+    if kept > 0:
+        request.count = kept
+    request.stream[0] = substream(picture.orders_made, truck)
+    for station in range(len(desk.scores)):
+        desk.scores[station] = math.inf
+
+
+@entry
+def choose(desk: Desk, by_plan: bool) -> int:
+    own = desk.dispatcher
+    if by_plan:
+        score_by_plan(desk.picture, desk.mine, desk.request, desk.scores)
+    elif not own.in_python:
+        own.score(desk.picture, desk.mine, desk.request, own.params, own.memory, desk.scores)
+    return lowest_scored(desk.request, desk.scores)
+
+
+@entry
+def send_to(desk: Desk, station: int) -> None:
+    record_order(desk.picture, desk.mine, desk.request, station)
+    if not desk.request.needs_dump:
+        desk.left_at[desk.request.truck] = desk.picture.now

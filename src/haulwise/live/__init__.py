@@ -1,0 +1,1 @@
+"""The live advice service and its page."""

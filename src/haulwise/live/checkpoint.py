@@ -1,0 +1,67 @@
+"""An advisor's picture and its dispatcher's memory as plain arrays, which hold no code and no addresses."""
+
+import hashlib
+from collections.abc import Iterator
+from io import BytesIO
+
+import numpy as np
+
+from haulwise import __version__
+from haulwise.api.advisor import Advisor
+from haulwise.haulage.engine.model import Model
+from haulwise.haulage.mine import Mine
+from haulwise.kernel import Bundle
+from haulwise.kernel.snapshot import Snapshot
+
+_FIXED = (Mine, Model, Snapshot)  # made from the scenario, or full of this process's addresses
+_SCRATCH = {"desk.request", "desk.scores", "desk.inbox"}
+
+
+def _parts(advisor: Advisor) -> Iterator[tuple[str, Bundle, str | None]]:
+    """Each array's key, bundle and field. No field stands for all of the bundle's scalars."""
+    desk = advisor.desk
+    waiting, seen = [("memory", desk.dispatcher.memory), ("desk", desk)], {id(desk.dispatcher)}
+    while waiting:
+        path, bundle = waiting.pop()
+        if id(bundle) in seen or isinstance(bundle, _FIXED):
+            continue
+        seen.add(id(bundle))
+        yield path, bundle, None
+        for name in bundle._fields:
+            if (key := f"{path}.{name}") in _SCRATCH:
+                continue
+            if isinstance(value := getattr(bundle, name), np.ndarray):
+                yield key, bundle, name
+            elif isinstance(value, Bundle):
+                waiting.append((key, value))
+
+
+def _array(bundle: Bundle, name: str | None) -> np.ndarray:
+    return np.asarray(getattr(bundle, name)) if name else bundle.scalar_words()
+
+
+def state_of(advisor: Advisor) -> dict[str, np.ndarray]:
+    return {key: _array(bundle, name) for key, bundle, name in _parts(advisor)}
+
+
+def dump(advisor: Advisor) -> bytes:
+    np.savez(file := BytesIO(), allow_pickle=False, **state_of(advisor))
+    return file.getvalue()
+
+
+def load(advisor: Advisor, saved: bytes) -> None:
+    """Only for an advisor with the same `fingerprint`."""
+    with np.load(BytesIO(saved), allow_pickle=False) as arrays:
+        for key, bundle, name in _parts(advisor):
+            present, array = _array(bundle, name), arrays[key]
+            if name and present.shape != array.shape:
+                setattr(bundle, name, array)  # a ring that had grown
+            else:
+                present[...] = array
+
+
+def fingerprint(advisor: Advisor) -> str:
+    """Differs whenever one advisor's arrays could mean something else to another."""
+    layout = [(key, _array(bundle, name).dtype.descr, list(bundle._fields)) for key, bundle, name in _parts(advisor)]
+    sources = __version__, advisor.scenario.identity(), advisor.policy.identity(), layout
+    return hashlib.sha256(repr(sources).encode()).hexdigest()

@@ -1,0 +1,88 @@
+"""What the service is sent, and what it answers. These also make its OpenAPI page."""
+
+from typing import Annotated, Literal
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+
+MAX_BODY = 2_000_000  # bytes
+MAX_BATCH = 5000  # reports
+
+Name = Annotated[str, Field(min_length=1, max_length=200)]
+Id = Annotated[Name, Field(description="Your own, new for each order. Sent again, it gets the first answer.")]
+Where = Annotated[Name | None, Field(description="The place, shovel or dump where the truck is.")]
+Face = Annotated[Name | None, Field(description="Of the load aboard; that of the truck's last shovel, unless given.")]
+Basis = Literal["dispatcher", "plan", "fallback", "override"]
+
+
+class Keys(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+
+class Message(Keys):
+    now: AwareDatetime | None = Field(default=None, description="Sets the clock of a service started with --replay.")
+
+
+class Report(Keys):
+    unit: Name = Field(description="A truck, shovel or dump of the scenario.")
+    state: Name = Field(description="up or down for a shovel or dump; for a truck, such as travelling_empty.")
+    time: AwareDatetime = Field(description="When it happened: ISO 8601 with a zone, or seconds since 1970.")
+    station: Name | None = Field(default=None, description="The shovel or dump that a truck is heading for or is at.")
+    at: Where = None
+    serial: int = Field(default=0, ge=0, lt=2**63, description="Orders one unit's reports that have the same time.")
+
+
+class Batch(Message):
+    reports: list[Report] = Field(max_length=MAX_BATCH)
+    heartbeat: bool = Field(default=False, description="The feed is known to be working, even if it has no news.")
+
+
+class Question(Message):
+    id: Id
+    truck: Name
+    loaded: bool = Field(default=False, description="A loaded truck needs a dump, and an empty one a shovel.")
+    at: Where = None
+    face: Face = None
+    redirect: bool = Field(default=False, description="It is giving up on its last order.")
+    by_plan: bool = Field(default=False, description="Follow the static plan rather than the dispatcher.")
+
+
+class Override(Message):
+    id: Id
+    truck: Name
+    destination: Name
+    at: Where = None
+    face: Face = None
+    redirect: bool | None = Field(
+        default=None, description="It replaces the last order. Unless given, it does while that is under way."
+    )
+
+
+class Notice(Message):
+    unit: Name
+    down: bool
+
+
+class Receipt(BaseModel):
+    accepted: int
+    repeated: int = Field(description="Reports that the journal already had.")
+
+
+class Alternative(BaseModel):
+    destination: str
+    score: float | None = Field(description="The lowest wins. It is null where the dispatcher gave none.")
+    down: bool
+
+
+class Answer(BaseModel):
+    id: str
+    time: AwareDatetime
+    truck: str
+    destination: str
+    basis: Basis
+    reason: str
+    picture_age: float | None = Field(description="Minutes since the newest report was sent; null if there is none.")
+    alternatives: list[Alternative] = Field(description="Everywhere that the truck could go, best first.")
+
+
+class Refusal(BaseModel):
+    detail: str

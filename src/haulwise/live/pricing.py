@@ -1,0 +1,65 @@
+"""What the present delay costs, from pairs of simulated runs with and without it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from haulwise.api.advisor import Advisor
+from haulwise.api.policies import read_policy
+from haulwise.contract.results import estimate
+from haulwise.haulage import world
+from haulwise.haulage.dispatchers import rule_for
+from haulwise.haulage.dispatchers.contract import Rule
+from haulwise.haulage.scenario import HaulageScenario
+from haulwise.haulage.simulator import Simulator
+
+FEWEST_REPORTS = 10
+QUANTILES = (np.arange(100) + 0.5) / 100
+MOST_RUNS = 200
+STAND_IN = "predictive"
+
+
+class Cost(NamedTuple):
+    tonnes: float  # lost in a shift
+    ci95: float
+    of_tonnes: float  # moved in a shift with no delay
+    mean_delay: float  # minutes
+    runs: int
+    policy: str
+
+
+class Pricer:
+    """It shares no state with the advisor, and its work is compiled, so it can run in a thread beside it."""
+
+    def __init__(self, advisor: Advisor) -> None:
+        self.advisor, self.policy = advisor, advisor.policy
+        # Python would hold up the advice, and may keep state of its own that simulated trucks must not touch.
+        if advisor.rule.in_python or world.default_runs(advisor.scenario, [self.policy]) < 20:
+            self.policy = read_policy(STAND_IN, "haulage")
+        self.runs = min(MOST_RUNS, world.default_runs(advisor.scenario, [self.policy]))
+        self.cost: Cost | None = None
+        self._priced = np.zeros(0)
+        self._prompt = self._with_delays([])
+        self._rule = rule_for(advisor.scenario, self.policy)
+        self._without_delay: np.ndarray | None = None
+        Simulator(self._prompt.layout, self._rule).play(0, range(1))  # compile now rather than while serving
+
+    def update(self, delays: np.ndarray) -> None:
+        if len(delays) < FEWEST_REPORTS:
+            self.cost = None
+            return
+        sample = np.quantile(delays, QUANTILES)
+        if self.cost and np.abs(sample - self._priced).mean() <= 0.1 * self._priced.mean() + 0.05:
+            return
+        if self._without_delay is None:
+            self._without_delay = self._tonnes(self._prompt, rule_for(self._prompt, self.policy))
+        lost = estimate(self._without_delay - self._tonnes(self._with_delays(sample.tolist()), self._rule))
+        figures = map(float, (*lost, self._without_delay.mean(), sample.mean()))
+        self.cost, self._priced = Cost(*figures, self.runs, self.policy.label), sample  # type: ignore[call-arg,arg-type]
+
+    def _with_delays(self, delays: list[float]) -> HaulageScenario:
+        kept = {path: value for path, value in self.advisor.settings.items() if not path.startswith("telemetry")}
+        return self.advisor.document.read(HaulageScenario, kept | {"telemetry": {"delays": delays}})
+
+    def _tonnes(self, scenario: HaulageScenario, rule: Rule) -> np.ndarray:
+        return Simulator(scenario.layout, rule).play(0, range(self.runs)).tallies.tonnes / scenario.shift.count

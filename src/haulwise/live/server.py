@@ -1,0 +1,132 @@
+"""Starts the service."""
+
+import gc
+import socket
+import sys
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import time
+from typing import TYPE_CHECKING, Any
+
+from haulwise.contract.documents import Source
+from haulwise.errors import InputError, require_extra
+
+if TYPE_CHECKING:
+    from haulwise.api.advisor import Advisor
+    from haulwise.live.service import Service
+
+MOST_SPEED = 10_000
+
+
+def serve(
+    scenario: Source,
+    policy: Any = "predictive",
+    settings: Mapping[str, Any] | None = None,
+    *,
+    host: str = "127.0.0.1",
+    port: int = 8000,
+    token: str | None = None,
+    journal: str | Path | None = None,
+    keep_days: float = 30,
+    shift_start: str | datetime | None = None,
+    alert: float = 5,
+    silent_after: float = 30,
+    replay: bool = False,
+    demo: bool = False,
+    speed: float = 30,
+    seed: int = 0,
+) -> None:
+    """Give dispatch advice over HTTP until interrupted. It never controls a truck.
+
+    host, token: any address but loopback needs a token, which every request must then carry.
+    port: 0 takes any that is free.
+    journal: a SQLite file; NAME-journal.db in the working folder, unless given. A demo's is temporary, unless given.
+    shift_start: when the scenario's minute 0 falls; as the journal has it, or else now, unless given.
+    alert: minutes of delay, at the 95th percentile, above which the service says that reports are late.
+    silent_after: minutes without a report after which a working truck is listed as silent.
+    replay: take the time from each message's `now`, to try the service on a recorded shift.
+    demo: let the twin play the mine, `speed` times as fast as life.
+    """
+    for module in ("fastapi", "fastapi_offline", "prometheus_client", "uvicorn"):
+        require_extra("serve", module, "The live service")
+    import uvicorn
+
+    from haulwise.api.advisor import Advisor
+    from haulwise.live.app import application
+    from haulwise.live.clock import Clock, read_start
+    from haulwise.live.guard import check_address
+    from haulwise.live.service import Limits, Service
+    from haulwise.live.twin import demonstrate
+
+    check_address(host, token)
+    _check_options(port, replay, demo, speed, shift_start)
+    limits, advisor = Limits(keep_days, alert, silent_after), Advisor(scenario, policy, settings)
+    start = None if shift_start is None else read_start(shift_start, advisor.mine.horizon)
+    clock = Clock("demo" if demo else "replay", time() // 1 if start is None else start) if demo or replay else Clock()
+    with ExitStack() as stack:
+        listener = stack.enter_context(_listen(host, port))
+        if journal is None:
+            folder = Path(stack.enter_context(TemporaryDirectory())) if demo else Path()
+            journal = folder / f"{'mine' if isinstance(scenario, Mapping) else Path(scenario).stem}-journal.db"
+        _warm_up(advisor)
+        service = Service(advisor, Path(journal), clock, start, limits)
+        stack.callback(service.store.close)
+        app = application(service, token, [partial(demonstrate, service, speed, seed)] * demo)
+        config = uvicorn.Config(app, log_level="warning", ws="none", timeout_keep_alive=75, timeout_graceful_shutdown=5)
+        config.load()
+        gc.freeze()  # a full collection would otherwise walk all of numba, and hold up the advice
+        stack.callback(gc.unfreeze)
+        _announce(service, host, listener.getsockname()[1], speed)
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([listener])
+
+
+def _check_options(port: int, replay: bool, demo: bool, speed: float, shift_start: object) -> None:
+    if not 0 <= port <= 65_535:
+        raise InputError(f"--port is from 0 to 65535, not {port}.")
+    if not 0 < speed <= MOST_SPEED:
+        raise InputError(f"--speed is above 0 and at most {MOST_SPEED:,}, not {speed}.")
+    if replay and demo:
+        raise InputError("--replay and --demo are alternatives. Remove one.")
+    if replay and shift_start is None:
+        raise InputError("--replay needs the date and time at which the recording begins. Add --shift-start.")
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise InputError(f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # connections inherit it
+    return listener
+
+
+def _warm_up(advisor: "Advisor") -> None:
+    """Load the compiled steps now, so that the first truck does not wait for them."""
+    advisor.take([])
+    advisor.advise(advisor.mine.truck_names[0], 0, by_plan=True)
+    if advisor.rule.planner:
+        advisor.rule.planner(advisor.picture)
+
+
+def _announce(service: "Service", host: str, port: int, speed: float) -> None:
+    advisor, tracker = service.advisor, service.tracker
+    address = f"http://{f'[{host}]' if ':' in host else host}:{port}"
+    lines = [f"{advisor.scenario.name}: advice from {advisor.rule.label} at {address} (the API is at /docs)."]
+    if service.clock.kind == "demo":
+        lines.append(f"The twin is playing the mine, {speed:g} times as fast as life.")
+        if advisor.mine.mean_delay == 0:
+            lines.append("Its reports arrive at once. To see what delay does, add --lag 10.")
+    else:
+        start = datetime.fromtimestamp(tracker.start).astimezone()
+        lines.append(
+            f"The scenario's minute 0 is {start:%Y-%m-%d %H:%M %Z}, and it repeats every {advisor.mine.horizon:g} "
+            f"minutes; --shift-start moves it.\nThe journal is {service.store.path}."
+        )
+    if tracker.rebuilt:
+        lines.append("The scenario, dispatcher or shift start has changed, so the picture was rebuilt from its rows.")
+    print(*lines, "Press Ctrl+C to stop.", sep="\n", file=sys.stderr, flush=True)

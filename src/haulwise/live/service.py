@@ -1,0 +1,215 @@
+"""Takes reports and gives orders. An answer may be sent only after `commit`."""
+
+import logging
+import math
+import sqlite3
+import time
+from collections import Counter, deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from haulwise.api.advisor import Advisor
+from haulwise.errors import InputError
+from haulwise.haulage.advisor import Advice
+from haulwise.live.clock import DAY, Clock, check_event_time
+from haulwise.live.messages import Alternative, Answer, Basis, Batch, Notice, Override, Question, Receipt
+from haulwise.live.monitor import MOST_REPORTS, Monitor
+from haulwise.live.store import OrderRow, ReportRow, Store
+from haulwise.live.tracker import Tracker
+
+CHECKPOINT_EVERY = 5.0  # seconds
+MOST_PROBLEMS = 20  # named in one refusal
+RECENT = 15  # orders
+
+log = logging.getLogger("haulwise.live")
+
+
+class JournalError(Exception):
+    """The journal could not be written, so nothing was acknowledged."""
+
+
+class Conflict(InputError):
+    pass
+
+
+@dataclass(frozen=True)
+class Limits:
+    keep_days: float = 30
+    alert: float = 5  # minutes of delay at the 95th percentile
+    silent_after: float = 30  # minutes
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if not 0 < value < math.inf:
+                raise InputError(f"--{name.replace('_', '-')} must be a number above 0, not {value}.")
+
+
+class Service:
+    """For one thread at a time."""
+
+    def __init__(self, advisor: Advisor, journal: Path, clock: Clock, start: float | None, limits: Limits) -> None:
+        self.advisor, self.clock, self.limits, self.store = advisor, clock, limits, Store(journal)
+        self.monitor, self.counts = Monitor(), Counter[str]()
+        self.fault: str | None = None  # why the journal was last not written, until it is again
+        self.losses = 0  # how often work that was waiting for a commit has been thrown away
+        self.last_refusal: str | None = None
+        self._waiting: list[ReportRow | Answer] = []
+        self._behind, self._unsaved, self._saved_at = False, False, time.monotonic()
+        try:
+            self.tracker = Tracker(advisor, self.store, clock, start)
+            self.heartbeat = self.tracker.began
+            last_reports, last_orders = self.store.last("reports") - MOST_REPORTS, self.store.last("orders") - RECENT
+            self.monitor.observe([row for row in self.store.reports(last_reports) if not row.notice])
+            answers = (Answer.model_validate_json(row.answer) for row in self.store.orders(last_orders))
+            self.recent = deque(answers, RECENT)
+        except BaseException as error:
+            self.store.close()
+            if isinstance(error, sqlite3.Error):
+                raise InputError(f"{journal} cannot be used as a journal: {error}.") from None
+            raise
+
+    def take(self, batch: Batch) -> Receipt:
+        now, encoded, problems = self.clock.at(batch.now), {}, []
+        for k, report in enumerate(batch.reports):
+            try:
+                sent = check_event_time(report.time, now)
+                row = ReportRow(report.unit, report.state, sent, report.station, report.at, report.serial, now, False)
+                encoded[row] = self.tracker.encode(row)
+            except InputError as error:
+                problems.append(f"reports[{k}] ({report.unit}): {error}")
+                if len(problems) == MOST_PROBLEMS:
+                    break
+        if problems:
+            raise InputError("\n".join([*problems, "No report of this batch was taken."]))
+        with self._writing(now):
+            new = self.store.add_reports(list(encoded))
+            self.advisor.take([encoded[row] for row in new])
+        self._waiting += new
+        self.heartbeat = now if batch.heartbeat else self.heartbeat
+        self.counts["repeated"] += len(batch.reports) - len(new)
+        return Receipt(accepted=len(new), repeated=len(batch.reports) - len(new))
+
+    def notice(self, notice: Notice) -> Receipt:
+        now = self.clock.at(notice.now)
+        self.advisor.names.unit(notice.unit)
+        row = ReportRow(notice.unit, "down" if notice.down else "up", now, None, None, 0, now, True)
+        with self._writing(now):
+            self.store.add_reports([row])
+            self.tracker.notice(row)
+        return Receipt(accepted=1, repeated=0)
+
+    def order(self, asked: Question | Override) -> Answer:
+        now, question = self.clock.at(asked.now), asked.model_dump_json(exclude={"now"}, exclude_defaults=True)
+        with self._writing(now):
+            if earlier := self.store.order(asked.id):
+                if earlier.question != question:
+                    raise Conflict(f"id {asked.id} was used for another order, {earlier.question}. Give a new id.")
+                return Answer.model_validate_json(earlier.answer)
+            answer = self._decide(asked, now)
+            about = asked.id, now, asked.truck, answer.destination, answer.basis
+            self.store.add_order(OrderRow(self.store.last("reports"), *about, question, answer.model_dump_json()))
+        self._waiting.append(answer)
+        return answer
+
+    def _decide(self, asked: Question | Override, now: float) -> Answer:
+        advisor, basis, reason = self.advisor, "override", "A controller chose it."
+        if isinstance(asked, Override):
+            self.tracker.override(asked, now)
+            advice = Advice(asked.destination, {}, advisor.picture_age(self.tracker.minutes(now)))
+        else:
+            advice, basis, reason = self._advise(asked, now)
+            advisor.follow(advice.destination)
+        down, stations = advisor.picture.stations.down.tolist(), advisor.names.stations
+        alternatives = [
+            Alternative(destination=name, score=finite(score), down=down[stations[name]])
+            for name, score in sorted(advice.scores.items(), key=lambda pair: pair[1])
+        ]
+        return Answer(
+            id=asked.id,
+            time=datetime.fromtimestamp(now, UTC),
+            truck=asked.truck,
+            destination=advice.destination,
+            basis=basis,  # type: ignore[arg-type]
+            reason=reason,
+            picture_age=finite(advice.picture_age),
+            alternatives=alternatives,
+        )
+
+    def _advise(self, asked: Question, now: float) -> tuple[Advice, Basis, str]:
+        label, failure = self.advisor.rule.label, None
+        if asked.by_plan or (asked.loaded and self.advisor.mine.keep_dump_shares):
+            cause = "by_plan" if asked.by_plan else "the scenario's keep_dump_shares"
+            return self.tracker.advise(asked, now, "plan"), "plan", f"This follows the static plan, as {cause} asks."
+        if self.is_quiet(now):
+            reason = f"The feed has been quiet for {self.quiet_for(now):,.1f} minutes"
+        else:
+            try:
+                return self.tracker.advise(asked, now, "dispatcher"), "dispatcher", f"{label} scored it lowest."
+            except Exception as error:  # if the question is at fault, the plan refuses it too
+                reason, failure = f"{label} failed ({type(error).__name__}: {error})", error
+        advice = self.tracker.advise(asked, now, "fallback")
+        if failure:
+            log.error("%s failed for %r", label, asked.truck, exc_info=failure)
+        return advice, "fallback", f"{reason}, so this follows the static plan."
+
+    def quiet_for(self, now: float) -> float:
+        """Minutes since news or a heartbeat. A feed that only repeats itself is quiet."""
+        return max(0.0, now - max(self.heartbeat, self.tracker.moment(self.advisor.desk.fed_at))) / 60
+
+    def is_quiet(self, now: float) -> bool:
+        return self.quiet_for(now) > self.advisor.scenario.dispatch.fallback_after
+
+    def commit(self) -> None:
+        """Put all that has been taken on disk, with one wait for the lot."""
+        if self.store.database.in_transaction or self._behind:
+            with self._guarded():
+                self.store.commit()
+        if waiting := self._waiting:
+            self._waiting, self.fault, answers = [], None, [each for each in waiting if isinstance(each, Answer)]
+            if reports := [each for each in waiting if isinstance(each, ReportRow)]:
+                self.monitor.observe(reports)
+            self.recent += answers
+            self.counts.update([answer.basis for answer in answers], reports=len(reports))
+
+    def tend(self, save: bool = False) -> None:
+        """Call it a few times a second."""
+        now = self.clock.now()
+        self.monitor.note_trend(now)
+        with self._guarded():
+            if self._unsaved and (save or time.monotonic() - self._saved_at > CHECKPOINT_EVERY):
+                self._unsaved, self._saved_at = False, time.monotonic()
+                self.tracker.save()
+            self.store.prune(now - DAY * self.limits.keep_days)
+        self.commit()
+
+    @contextmanager
+    def _writing(self, now: float) -> Iterator[None]:
+        with self._guarded():
+            yield
+        self.clock.reach(now)
+        self._unsaved = True
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        """After a failure, the picture goes back to what the journal holds before it is next used."""
+        try:
+            if self._behind:
+                self.store.database.rollback()
+                self.tracker.restore()
+                self._behind = False
+            yield
+        except sqlite3.Error as error:
+            problem = (
+                f"The journal cannot be written ({error}), so nothing was taken. Check the disk, and send it again."
+            )
+            if self.fault != problem:
+                log.error("%s: %s", self.store.path, problem)
+            self._behind, self._waiting, self.fault, self.losses = True, [], problem, self.losses + 1
+            raise JournalError(problem) from error
+
+
+def finite(number: float) -> float | None:
+    return number if math.isfinite(number) else None

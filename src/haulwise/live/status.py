@@ -1,0 +1,121 @@
+"""The service's view of the pit and of its feed, as plain values for the page."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from haulwise.haulage import slots
+from haulwise.haulage.directory import AWAY
+from haulwise.haulage.mine import NOBODY, NOWHERE
+from haulwise.haulage.pit_map import positions
+from haulwise.live.monitor import WINDOW
+from haulwise.live.pricing import Cost
+from haulwise.live.service import Service, finite
+
+_QUEUING = (slots.QUEUING_AT_SOURCE, slots.QUEUING_AT_SINK)
+_TRAVELLING = (slots.TRAVELLING_EMPTY, slots.TRAVELLING_FULL)
+
+
+def pit(service: Service) -> dict[str, Any]:
+    """What never changes."""
+    scenario, mine = service.advisor.scenario, service.advisor.mine
+    return {
+        "name": scenario.name,
+        "policy": service.advisor.rule.label,
+        "clock": service.clock.kind,
+        "places": positions(scenario.layout),
+        "links": [list(map(int, link)) for link in scenario.layout.links],
+        "trucks": mine.truck_names,
+        "shovels": mine.station_names[: mine.shovel_count],
+        "dumps": mine.station_names[mine.shovel_count :],
+        "states": [slot.name for slot in slots.SLOTS],
+    }
+
+
+def silent_trucks(service: Service, now: float) -> list[dict[str, Any]]:
+    """Longest first. A truck that has said that it is out of work is not expected to say more."""
+    advisor, trucks = service.advisor, np.asarray(service.advisor.picture.trucks)
+    minutes = service.tracker.minutes(now) - advisor.desk.run_start - trucks["since"]
+    unheard, waited = np.isinf(minutes), (now - service.tracker.began) / 60 > service.limits.silent_after
+    silent = np.where(unheard, waited, (minutes > service.limits.silent_after) & ~np.isin(trucks["phase"], AWAY))
+    longest = sorted(np.flatnonzero(silent).tolist(), key=lambda truck: -minutes[truck])
+    return [{"unit": advisor.mine.truck_names[truck], "minutes": finite(float(minutes[truck]))} for truck in longest]
+
+
+def health(service: Service) -> dict[str, Any]:
+    now = service.clock.now()
+    p95, limit, problems = service.monitor.percentiles(now)["p95"], service.limits.alert, {}
+    age = service.advisor.picture_age(service.tracker.minutes(now))
+    fallback_after = service.advisor.scenario.dispatch.fallback_after
+    if service.fault:
+        problems["journal"] = service.fault
+    if service.is_quiet(now):
+        problems["feed"] = (
+            f"The feed has been quiet for {service.quiet_for(now):,.0f} min. Advice follows the static plan."
+        )
+    elif max(limit, fallback_after) < age < math.inf:
+        problems["picture"] = f"The newest report is {age:,.0f} min old."
+    if p95 is not None and p95 > limit:
+        problems["latency"] = f"Reports are late: {p95:,.1f} min at the 95th percentile, against {limit:g}."
+    return {"status": "failing" if service.fault else "degraded" if problems else "ok", "problems": problems}
+
+
+def status(service: Service, cost: Cost | None) -> dict[str, Any]:
+    now, advisor, monitor = service.clock.now(), service.advisor, service.monitor
+    minutes, (trucks, stations) = service.tracker.minutes(now), _units(service, now)
+    return {
+        **health(service),
+        "now": now,
+        "minute": minutes % advisor.mine.horizon,
+        "horizon": advisor.mine.horizon,
+        "picture_age": finite(advisor.picture_age(minutes)),
+        "latency": monitor.percentiles(now)
+        | {"alert": service.limits.alert, "window": WINDOW, "reports": len(monitor.delays(now))},
+        "trend": list(monitor.trend),
+        "cost": cost and cost._asdict(),
+        "silent": silent_trucks(service, now),
+        "silent_after": service.limits.silent_after,
+        "trucks": trucks,
+        "stations": stations,
+        "recent": list(reversed(service.recent)),
+        "counts": dict(service.counts),
+        "last_refusal": service.last_refusal,
+    }
+
+
+def _units(service: Service, now: float) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+    advisor, minutes = service.advisor, service.tracker.minutes(now)
+    mine, desk, seen = advisor.mine, advisor.desk, np.asarray(advisor.picture.trucks)
+    places = [int(advisor.names.posting(k, minutes).place) for k in range(len(mine.stations))]
+    stations: list[dict[str, Any]] = [
+        {"name": name, "place": place, "down": down, "notice": notice, "on_the_way": 0, "queuing": 0, "served": 0}
+        for name, place, down, notice in zip(
+            mine.station_names, places, desk.picture.stations.down.tolist(), desk.noticed_down.tolist(), strict=True
+        )
+    ]
+    # An order that no report has yet confirmed is taken to be under way.
+    ordered = (seen["ordered_at"] > seen["since"]) & (seen["ordered"] != NOBODY)
+    bound = np.where(ordered, seen["ordered"], seen["station"])
+    loaded = bound >= mine.shovel_count
+    phases = np.where(ordered, np.take(_TRAVELLING, loaded), seen["phase"])
+    origins = np.where(ordered, seen["ordered_from"], seen["place"])
+    ages = minutes - desk.run_start - np.where(ordered, seen["ordered_at"], seen["since"])
+    drives = mine.stretch * mine.travel[2 * mine.trucks.fleet + loaded, origins, np.take(places, bound)]
+    shares = np.minimum(ages.clip(0, 1e9) / drives.clip(1e-9), 1)
+    trucks = []
+    columns = (column.tolist() for column in (phases, bound, origins, shares.round(3)))
+    for name, phase, station, origin, share in zip(mine.truck_names, *columns, strict=True):
+        there = phase <= slots.DUMPING and phase not in _TRAVELLING
+        if station != NOBODY:
+            stations[station]["queuing" if phase in _QUEUING else "served" if there else "on_the_way"] += 1
+        trucks.append(
+            {
+                "name": name,
+                "state": slots.SLOTS[phase].name,
+                "station": None if station == NOBODY else mine.station_names[station],
+                "from": None if origin == NOWHERE or there else origin,
+                "share": share,  # of the drive, by the expected time
+            }
+        )
+    return trucks, stations

@@ -1,0 +1,130 @@
+"""Writes the journal. Nothing is safe until `commit` has returned."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import NamedTuple
+
+from haulwise.errors import InputError
+from haulwise.fms.journal import SCHEMA, check_format
+
+PRUNED_AT_ONCE = 1000  # rows; few enough that no request waits long
+
+
+class ReportRow(NamedTuple):
+    unit: str
+    state: str
+    event_time: float
+    station: str | None
+    at: str | None
+    serial: int
+    received_time: float
+    notice: bool
+
+
+class OrderRow(NamedTuple):
+    after_report: int
+    id: str
+    time: float
+    truck: str
+    destination: str
+    basis: str
+    question: str
+    answer: str
+
+
+class Checkpoint(NamedTuple):
+    after_report: int
+    after_order: int
+    about: str
+    arrays: bytes
+
+
+_REPORT, _ORDER = ", ".join(ReportRow._fields), ", ".join(OrderRow._fields)
+
+
+class Store:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with ExitStack() as opened:
+            try:
+                self._open(opened)
+            except sqlite3.Error as error:
+                if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                    raise InputError(
+                        f"Another service is writing {path}. Stop it, or give another --journal."
+                    ) from None
+                raise InputError(f"{path} cannot be used as a journal: {error}. Give another --journal.") from None
+            self.close = opened.pop_all().close
+
+    def _open(self, opened: ExitStack) -> None:
+        database = self.database = opened.enter_context(closing(_connect(self.path)))
+        if database.execute("SELECT count(*) FROM sqlite_master").fetchone()[0] == 0:
+            database.executescript(SCHEMA)
+        check_format(database, self.path)
+        # The system lets go of this lock however the process ends, and it leaves the journal open to readers.
+        lock = opened.enter_context(closing(_connect(Path(f"{self.path.resolve()}-lock"))))
+        lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+        database.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
+            "PRAGMA wal_autocheckpoint = 500; PRAGMA journal_size_limit = 16000000"
+        )
+
+    def commit(self) -> None:
+        self.database.commit()
+
+    def last(self, table: str) -> int:
+        return self.database.execute(f"SELECT ifnull(max(number), 0) FROM {table}").fetchone()[0]
+
+    def add_reports(self, rows: Sequence[ReportRow]) -> Sequence[ReportRow]:
+        """Gives those that are new."""
+        before = self.last("reports")
+        added = self.database.executemany(f"INSERT OR IGNORE INTO reports ({_REPORT}) VALUES (?,?,?,?,?,?,?,?)", rows)
+        return rows if added.rowcount == len(rows) else list(self.reports(before))
+
+    def add_order(self, row: OrderRow) -> None:
+        self.database.execute(f"INSERT INTO orders ({_ORDER}) VALUES (?,?,?,?,?,?,?,?)", row)
+
+    def reports(self, after: int, until: int = 2**62) -> Iterator[ReportRow]:
+        query = f"SELECT {_REPORT} FROM reports WHERE number > ? AND number <= ? ORDER BY number"
+        return map(ReportRow._make, self.database.execute(query, (after, until)))
+
+    def orders(self, after: int) -> Iterable[OrderRow]:
+        query = f"SELECT {_ORDER} FROM orders WHERE number > ? ORDER BY number"
+        return map(OrderRow._make, self.database.execute(query, (after,)))
+
+    def order(self, id: str) -> OrderRow | None:
+        row = self.database.execute(f"SELECT {_ORDER} FROM orders WHERE id = ?", (id,)).fetchone()
+        return row and OrderRow(*row)
+
+    def last_before(self, table: str, moment: float) -> int:
+        query = f"SELECT number FROM {table} WHERE {_RECEIVED[table]} < ? ORDER BY number DESC LIMIT 1"
+        return (self.database.execute(query, (moment,)).fetchone() or [0])[0]
+
+    def checkpoint(self) -> Checkpoint | None:
+        row = self.database.execute("SELECT after_report, after_order, about, arrays FROM checkpoint").fetchone()
+        return row and Checkpoint(*row)
+
+    def save(self, about: str, arrays: bytes) -> None:
+        self.database.execute("DELETE FROM checkpoint")
+        row = Checkpoint(self.last("reports"), self.last("orders"), about, arrays)
+        self.database.execute("INSERT INTO checkpoint VALUES (?,?,?,?)", row)
+
+    def prune(self, before: float) -> None:
+        """Only what the checkpoint covers goes, and never the last row, whose number the next one follows."""
+        for table, covered in (("reports", "after_report"), ("orders", "after_order")):
+            query = f"SELECT number, {_RECEIVED[table]} FROM {table} ORDER BY number LIMIT 1"
+            oldest = self.database.execute(query).fetchone()
+            if oldest and oldest[1] < before:
+                limit = f"min(?, (SELECT {covered} FROM checkpoint))"
+                query = f"DELETE FROM {table} WHERE number < {limit} AND {_RECEIVED[table]} < ?"
+                self.database.execute(query, (oldest[0] + PRUNED_AT_ONCE, before))
+
+
+_RECEIVED = {"reports": "received_time", "orders": "time"}
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    # One thread uses it at a time, but that need not be the one that opened it.
+    return sqlite3.connect(path, timeout=0.5, check_same_thread=False)

@@ -1,0 +1,159 @@
+"""Keeps an advisor in step with the journal: as rows are written, and again after a restart."""
+
+import json
+import math
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import groupby, islice
+from zipfile import BadZipFile
+
+from pydantic import BaseModel
+
+from haulwise.api.advisor import Advisor
+from haulwise.errors import InputError
+from haulwise.haulage.advisor import Advice
+from haulwise.haulage.directory import Row
+from haulwise.live import checkpoint
+from haulwise.live.clock import MOST_AHEAD, Clock, Kind, text
+from haulwise.live.messages import MAX_BATCH, Override, Question
+from haulwise.live.store import Checkpoint, OrderRow, ReportRow, Store
+
+
+class About(BaseModel):
+    """What a checkpoint says in words, which holds even after the scenario or the dispatcher has changed."""
+
+    clock: Kind
+    start: float  # when the scenario's minute 0 fell
+    began: float  # when the journal did
+    saved: float
+    fingerprint: str = ""
+    reported_down: dict[str, float] = {}  # stations, and since when
+    noticed_down: dict[str, float] = {}
+
+
+class Tracker:
+    """Times here are real ones."""
+
+    def __init__(self, advisor: Advisor, store: Store, clock: Clock, start: float | None) -> None:
+        self.advisor, self.store, self.clock = advisor, store, clock
+        self.fingerprint, self.period = checkpoint.fingerprint(advisor), 60 * advisor.mine.horizon
+        saved = store.checkpoint()
+        about = saved and About.model_validate_json(saved.about)
+        if about:
+            self._resume_clock(about)
+        now = clock.now()
+        if start is None:
+            start = about.start if about else float(math.floor(now))
+        self.began, self.rebuilt = about.began if about else now, False
+        if about and about.fingerprint == self.fingerprint and (start - about.start) % self.period == 0:
+            self.start = about.start
+            with suppress(BadZipFile, KeyError, ValueError):  # a damaged checkpoint is rebuilt like an outdated one
+                self.restore()
+                return
+        self.start, self.rebuilt = start + (now - start) // self.period * self.period, bool(about)
+        self._rebuild(about)
+        self.save()
+        store.commit()
+
+    def _resume_clock(self, about: About) -> None:
+        store, clock = self.store, self.clock
+        if about.clock != clock.kind or clock.kind == "demo":
+            raise InputError(
+                f"{store.path} is the journal of an earlier {about.clock} service. Give another --journal."
+            )
+        times = [row.received_time for row in store.reports(store.last("reports") - 1)]
+        latest = max(about.saved, *times, *(row.time for row in store.orders(store.last("orders") - 1)), -math.inf)
+        if clock.kind == "live" and latest > clock.now() + MOST_AHEAD:
+            raise InputError(
+                f"{store.path} runs until {text(latest)}, and this computer says that it is {text(clock.now())}. "
+                "Put its clock right, or give another --journal."
+            )
+        clock.reach(latest)
+
+    def minutes(self, moment: float) -> float:
+        return (moment - self.start) / 60
+
+    def moment(self, minute_of_run: float) -> float:
+        """The real time of one in the picture."""
+        return self.start + 60 * (self.advisor.desk.run_start + minute_of_run)
+
+    def encode(self, row: ReportRow) -> Row:
+        sent, received = self.minutes(row.event_time), self.minutes(row.received_time)
+        return self.advisor.names.report(row.unit, row.state, sent, row.station, row.at, row.serial, received)
+
+    def notice(self, row: ReportRow) -> None:
+        self.advisor.notice(row.unit, row.state == "down", self.minutes(row.event_time))
+
+    def advise(self, asked: Question, now: float, basis: str) -> Advice:
+        """It becomes an order with `advisor.follow`."""
+        where = asked.at, asked.loaded, asked.face, asked.redirect
+        return self.advisor.advise(
+            asked.truck, self.minutes(now), *where, basis != "dispatcher", order=False, avoid_down=basis == "fallback"
+        )
+
+    def override(self, told: Override, now: float) -> None:
+        self.advisor.order(told.truck, told.destination, self.minutes(now), told.at, told.face, told.redirect)
+
+    def save(self) -> None:
+        desk, names = self.advisor.desk, self.advisor.mine.station_names
+        since = [self.moment(minute) for minute in desk.picture.stations.since.tolist()]
+        about = About(
+            clock=self.clock.kind,
+            start=self.start,
+            began=self.began,
+            saved=self.clock.now(),
+            fingerprint=self.fingerprint,
+            reported_down={names[k]: since[k] for k in desk.reported_down.nonzero()[0]},
+            noticed_down={names[k]: since[k] for k in desk.noticed_down.nonzero()[0]},
+        )
+        self.store.save(about.model_dump_json(), checkpoint.dump(self.advisor))
+
+    def restore(self) -> None:
+        """Go back to exactly what the journal holds."""
+        saved = self.store.checkpoint()
+        assert isinstance(saved, Checkpoint)
+        self.advisor.reset()
+        checkpoint.load(self.advisor, saved.arrays)
+        self._play(saved.after_report, saved.after_order)
+
+    def _rebuild(self, about: About | None) -> None:
+        """Play the present run's rows by their names, passing over those that the scenario no longer knows."""
+        self.advisor.reset()
+        with suppress(Exception):  # a dispatcher that fails is reported at the first request
+            self.advisor.join(self.minutes(max(self.start, self.began)))
+        if about:
+            for notice, down in enumerate((about.reported_down, about.noticed_down)):
+                self._take(ReportRow(name, "down", at, None, None, 0, at, bool(notice)) for name, at in down.items())
+            shift_before = min(self.start - 60 * self.advisor.scenario.shift.length, about.saved)
+            self._play(self.store.last_before("reports", shift_before), self.store.last_before("orders", self.start))
+
+    def _play(self, after_report: int, after_order: int) -> None:
+        for order in self.store.orders(after_order):
+            self._take(self.store.reports(after_report, order.after_report))
+            after_report = max(after_report, order.after_report)
+            with suppress(InputError):
+                self._repeat(order)
+        self._take(self.store.reports(after_report))
+
+    def _repeat(self, order: OrderRow) -> None:
+        asked = json.loads(order.question)
+        if order.basis == "override":
+            self.override(Override(**asked), order.time)
+            return
+        try:
+            self.advise(Question(**asked), order.time, order.basis)  # for the sake of the dispatcher's memory
+        except Exception:  # the order was given, even if another dispatcher now fails on it
+            self.advise(Question(**asked), order.time, "plan")
+        self.advisor.follow(order.destination)
+
+    def _take(self, rows: Iterable[ReportRow]) -> None:
+        for notices, alike in groupby(rows, lambda row: row.notice):
+            while part := list(islice(alike, MAX_BATCH)):
+                encoded = []
+                for row in part:
+                    with suppress(InputError):
+                        if notices:
+                            self.notice(row)
+                        else:
+                            encoded.append(self.encode(row))
+                self.advisor.take(encoded)

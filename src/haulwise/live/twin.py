@@ -1,0 +1,128 @@
+"""The twin as a mine that talks to the service: it sends its reports, asks where to go, and goes there."""
+
+import asyncio
+import math
+from collections.abc import Generator
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from heapq import heappop, heappush
+from itertools import count, groupby
+from typing import NamedTuple
+
+from haulwise.api.advisor import Advisor
+from haulwise.haulage import slots
+from haulwise.haulage.engine.state import Decision
+from haulwise.haulage.mine import NOBODY, Mine
+from haulwise.haulage.picture import Report as Sent
+from haulwise.haulage.request import Request
+from haulwise.haulage.simulator import Simulator, blank_log
+from haulwise.live.messages import MAX_BATCH, Batch, Question, Report
+from haulwise.live.service import JournalError, Service
+
+LOG_ROOM = 200_000  # reports, and orders by the plan, between two requests
+TICK = 0.1  # seconds between moves of a demo's clock
+
+
+class Step(NamedTuple):
+    moment: float
+    message: Batch | Question
+
+
+def conversation(advisor: Advisor, start: float, seed: int = 0, run: int = 0) -> Generator[Step, str | None, None]:
+    """The messages of one run that begins at `start`. Send back the destination advised for each question."""
+    mine, log = advisor.mine, blank_log(1, LOG_ROOM, LOG_ROOM)
+    # It keeps the dispatcher's traits, such as its patience, and leaves the scoring to the other end.
+    simulator = Simulator(
+        advisor.scenario.layout, replace(advisor.rule, in_python=True, planner=None, on_loaded=None), log
+    )
+    sim, runs, ids = simulator.sim, simulator.begin(seed, range(run, run + 1)), count(1)
+    in_flight: list[tuple[float, int, Report]] = []
+    numbers, posted = count(), 0
+
+    def deliver(sent: int, minute: float) -> Generator[Step, str | None, None]:
+        """Whatever has arrived by `minute`, of the log's first `sent` reports."""
+        nonlocal posted
+        for report in log.reports[posted:sent]:
+            if report.arrives < math.inf:
+                heappush(in_flight, (float(report.arrives), next(numbers), _report(mine, report, start)))
+        posted, arrived = sent, []
+        while in_flight and in_flight[0][0] <= minute:
+            arrived.append(heappop(in_flight))
+        for arrives, together in groupby(arrived, lambda each: each[0]):
+            reports = [report for _, _, report in together]
+            for first in range(0, len(reports), MAX_BATCH):
+                yield Step(_when(start, arrives).timestamp(), Batch(reports=reports[first : first + MAX_BATCH]))
+
+    def ask(minute: float, asked: Decision | Request, by_plan: bool) -> Generator[Step, str | None, str | None]:
+        # In the twin a slow link is not an outage: its outages are those that come here `by_plan`.
+        yield Step(_when(start, minute).timestamp(), Batch(reports=[], heartbeat=True))
+        return (yield Step(_when(start, minute).timestamp(), _question(mine, asked, f"{run}-{next(ids)}", by_plan)))
+
+    while True:
+        asks = simulator.resume(runs)
+        for decision in log.decisions[: log.decision_count]:
+            if not decision.asked:
+                yield from deliver(decision.reports, decision.time)
+                yield from ask(decision.time, decision, by_plan=True)
+        yield from deliver(log.report_count, sim.now)
+        log.report_count = log.decision_count = posted = 0
+        if not asks:
+            return
+        destination = yield from ask(sim.now, sim.request, by_plan=False)
+        sim.scores[advisor.names.station(str(destination))] = 0.0
+
+
+def _when(start: float, minute: float) -> datetime:
+    """Every time is rounded alike, so that a report sent on getting an order does not seem to come before it."""
+    return datetime.fromtimestamp(start + 60 * minute, UTC)
+
+
+def _report(mine: Mine, sent: Sent, start: float) -> Report:
+    station = sent.unit - len(mine.trucks)
+    return Report(
+        unit=mine.truck_names[sent.unit] if station < 0 else mine.station_names[station],
+        state=slots.SLOTS[sent.phase].name if station < 0 else "down" if sent.phase == slots.DOWN else "up",
+        time=_when(start, sent.time),
+        station=None if sent.station == NOBODY else mine.station_names[sent.station],
+        at=mine.place_names[sent.place],
+        serial=int(sent.serial),
+    )
+
+
+def _question(mine: Mine, asked: Decision | Request, id: str, by_plan: bool) -> Question:
+    return Question(
+        id=id,
+        truck=mine.truck_names[asked.truck],
+        loaded=bool(asked.face != NOBODY),
+        at=mine.place_names[asked.place],
+        face=None if asked.face == NOBODY else mine.face_names[asked.face],
+        redirect=bool(asked.redirect),
+        by_plan=by_plan,
+    )
+
+
+async def demonstrate(service: Service, speed: float, seed: int) -> None:
+    """Play run after run, `speed` times as fast as life."""
+    clock, tracker, watch = service.clock, service.tracker, asyncio.get_running_loop().time
+    began = watch()
+    for run in count():
+        steps, destination = conversation(service.advisor, tracker.start + run * tracker.period, seed, run), None
+        with suppress(StopIteration):
+            while True:
+                moment, message = steps.send(destination)
+                await asyncio.sleep(0)
+                while (due := tracker.start + speed * (watch() - began)) < moment:
+                    clock.reach(due)
+                    await asyncio.sleep(min(TICK, (moment - due) / speed))
+                clock.reach(moment)
+                destination = await _deliver(service, message)
+
+
+async def _deliver(service: Service, message: Batch | Question) -> str | None:
+    while True:
+        with suppress(JournalError):
+            reply = service.take(message) if isinstance(message, Batch) else service.order(message)
+            service.commit()
+            return getattr(reply, "destination", None)
+        await asyncio.sleep(1)
