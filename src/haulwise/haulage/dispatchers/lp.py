@@ -52,7 +52,7 @@ def score(picture: Picture, mine: Mine, request: Request, params: Bundle, memory
             cost -= memory.owed[shovel, station] / rate
         else:
             cost += _detour(picture, mine, request, station) - NEED * memory.owed[shovel, shovel] / rate
-        out[station] = cost
+        out[station] = np.rint(1e9 * cost) / 1e9  # routes often tie, and rounding error must not choose between them
 
 
 @kernel
