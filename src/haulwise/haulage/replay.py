@@ -41,7 +41,8 @@ def animation(scenario: HaulageScenario, policy: str, log: Log) -> Replay:
     }
     text = (
         f"One shift under {policy}. A dot is where a truck is. Its ring is where the dispatcher believes it is, "
-        "going by the newest report received; it turns red once that is out of date. Click a timeline to follow a truck."
+        "going by the newest report received; it turns red once that is out of date. "
+        "Click a timeline to follow a truck."
     )
     return Replay(
         f"{scenario.name}: replay", text, Path(__file__).with_suffix(".js"), data, scenario.shift.length, "min", 5

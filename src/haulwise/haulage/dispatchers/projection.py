@@ -70,6 +70,10 @@ def project(picture: Picture, mine: Mine, request: Request, projection: Projecti
         seen_truck = picture.trucks[truck]
         unconfirmed = seen_truck.ordered_at > seen_truck.since
         station = seen_truck.ordered if unconfirmed else seen_truck.station
+        if unconfirmed and NOBODY < seen_truck.station < mine.shovel_count <= station:
+            # It has asked for a dump, so its shovel was busy until then.
+            left = projection.lines[seen_truck.station]
+            left.free = max(left.free, seen_truck.ordered_at)
         if (
             station == NOBODY
             or truck == request.truck
@@ -87,6 +91,8 @@ def project(picture: Picture, mine: Mine, request: Request, projection: Projecti
                 projection.lines[site].pooled = _insert(projection, projection.lines[site].pooled, truck, arrives)
         elif phase == slots.QUEUING_AT_SOURCE or is_dump(mine, station):
             line.first = _insert(projection, line.first, truck, seen_truck.since)
+            if not is_dump(mine, station):  # it would have said if its turn had come
+                line.free = max(line.free, _trusting(mine, station, seen_truck.since, known))
         elif seen_truck.since > line.started:
             # Only one truck fits under a shovel, so any earlier one has left and its report is lost.
             service = mine.service[mine.trucks[truck].fleet, station]
