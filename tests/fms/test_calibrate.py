@@ -149,6 +149,7 @@ def test_names_stay_text_in_the_scenario(week, save):
     [
         ("Truck,Shovel,Time Full\n", "holds no loads"),
         ("Truck,Shovel,Time Full\nT1,S1,2025-03-10 08:00\n", "a fit needs 10"),
+        ("Truck,Shovel,Time Full\nT1,S1,2025-03-10\n", "no times of day"),
         ("Truck,Shovel,Tonnage\nT1,S1,200\n", "no column for the time"),
         ("Truck,Shovel,Time Full\nT1,S1,03/10/2025 08:00\n", "--dates day-first"),
     ],

@@ -1,4 +1,6 @@
+import sqlite3
 import tomllib
+from contextlib import closing
 from datetime import datetime
 
 import numpy as np
@@ -7,6 +9,7 @@ import pytest
 
 import haulwise
 from haulwise import InputError
+from haulwise.fms.journal import SCHEMA
 from haulwise.haulage.scenario.operations import Telemetry
 
 UNITS = 10
@@ -96,3 +99,12 @@ def test_the_cost_of_a_fixed_delay_is_that_of_the_same_lag(feed, tmp_path):
 def test_a_file_without_both_times_is_refused(save):
     with pytest.raises(InputError, match="no column for: received"):
         haulwise.latency(save("unit,event time\nT1,2025-03-20 08:00\n"))
+
+
+def test_the_live_services_journal(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "advice.db")) as journal:
+        journal.executescript(SCHEMA)
+        rows = [(f"T{k % 3}", 1.7e9 + 60 * k, k, 1.7e9 + 60 * k + 90) for k in range(30)]
+        journal.executemany("INSERT INTO reports VALUES (NULL, ?, 'loading', ?, NULL, NULL, ?, ?, 0)", rows)
+        journal.commit()
+    assert haulwise.latency(tmp_path / "advice.db").telemetry == {"lag": 1.5}

@@ -104,6 +104,9 @@ def validate(
         known = {"crushers": (*site.crushers, *fit.crushers), "timezone": site.timezone or fit.timezone}
         site = site.model_copy(update=known)
     export = read_export(paths_of(exports), site, rota)
+    if not any(shovel in given.scenario.shovels for shovel in export.cycles["shovel"].unique()):
+        named = export.cycles["shovel"][0]
+        raise InputError(f"None of the export's shovels, such as {named}, is in the scenario. Are they of one mine?")
     whole = export.shifts.filter("whole")["shift"].to_list()
     runs = runs or max(50, min(500, 3_000_000 // export.cycles.height))
     checks: list[ShiftCheck] = []

@@ -55,7 +55,7 @@ def _trucks_first(rows: pl.DataFrame) -> pl.DataFrame:
 def _one_spelling(rows: pl.DataFrame, columns: list[str]) -> pl.DataFrame:
     counts = pl.concat(rows[column].drop_nulls().alias("name").value_counts() for column in columns)
     counts = counts.group_by("name").sum().sort("count", "name", descending=[True, False])
-    tidy = pl.col("name").str.replace_all(r"[\s\p{Cc}]+", " ")
+    tidy = pl.col("name").str.replace_all(r"[\s\p{Cc}]+", " ").str.strip_chars()
     usual = counts.select(tidy.first().over(tidy.str.to_lowercase())).to_series()
     return rows.with_columns(pl.col(columns).replace(counts["name"], usual))
 

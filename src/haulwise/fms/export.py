@@ -72,6 +72,8 @@ def read_export(paths: Sequence[str | Path], mapping: SiteMapping, rota: Rota | 
     if rows.is_empty():
         reasons = ", ".join(set_aside["reason"].unique(maintain_order=True)) or "no rows below the header"
         raise InputError(f"{paths[0]} holds no loads: {reasons}.")
+    if (rows["when"].dt.time() == time()).all():
+        raise InputError(f"{paths[0]} has dates but no times of day. Export it again, with the time of each load.")
     origin = datetime.combine(rows["when"].min(), time())  # type: ignore[arg-type]
     cycles, measured, assumed = timeline.complete(timeline.in_minutes(rows, origin, mapping.timezone))
     cycles, unweighed = payloads.weigh(cycles)

@@ -61,7 +61,10 @@ def scenario_for(twin: Twin, roster: Roster, blind: bool) -> HaulageScenario:
         for stop in document.get("stops", [])
         if stop["kind"] == "meal"
     ]
-    worked = rostered(document | {"stops": stops, "outages": [], "hours": {}}, scenario, duties)
+    try:
+        worked = rostered(document | {"stops": stops, "outages": [], "hours": {}}, scenario, duties)
+    except ValueError as error:
+        raise InputError(f"The export does not suit the scenario: {error}") from None
     worked["shift"] = {"length": scenario.shift.length + EARLY + LATE}
     for fleet in worked["fleets"].values():
         if refuel := fleet.get("refuel"):

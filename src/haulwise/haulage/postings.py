@@ -87,9 +87,7 @@ def post_shovels(worked: dict[str, Any], scenario: HaulageScenario, duties: Sequ
             face = f"{name} at {', '.join(shares)}" + f" from minute {start:g}" * bool(postings)
             faces[face] = {"material": ore.material, "grades": dict(ore.grades), "dumps": dumps}
             postings.append({"face": face, "start": start if postings else 0})
-            if scenario.roads:
-                if len(shares) > 1:
-                    raise ValueError(f"{name} is at two faces at once. On roads, give each its own start and end.")
+            if scenario.roads:  # there is no place between two faces, so it digs the main one
                 faces[face]["place"] = getattr(scenario.faces.get(main), "place", None) or main
                 continue
             # Faces that share a period become one, at their average distance.

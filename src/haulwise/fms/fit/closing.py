@@ -3,63 +3,18 @@
 Each step changes the document in place.
 """
 
-from typing import Any
-
 import numpy as np
 import polars as pl
 
-from haulwise.contract.policy import Policy
-from haulwise.fms.fit.figures import mean_of, rounded
+from haulwise.fms.fit.figures import rounded
 from haulwise.fms.fit.period import Period
-from haulwise.fms.forecast import Twin, play, scenario_for
-from haulwise.fms.rosters import reduce_to_roster
+from haulwise.fms.fit.replays import LOADS, POLICY, Document, Replays, steady
+from haulwise.fms.forecast import play
 from haulwise.haulage import slots
 from haulwise.haulage.kpis import Ledger
-from haulwise.haulage.scenario import HaulageScenario
-from haulwise.haulage.scenario.calibration import Habits
 from haulwise.kernel.streams import TRAINING_SEEDS
 
-Document = dict[str, Any]
-POLICY = Policy("as-operated", "as-operated")
 DAY = 24 * 60
-MOST_DAYS = 6  # spread over the period
-LOADS = 100_000  # simulated in each trial, which measures loads to about 0.1 %
-
-
-class Replays:
-    """Some of the period's own shifts, to be run from their rosters as validation would."""
-
-    def __init__(self, period: Period) -> None:
-        whole = period.export.shifts.filter("whole").with_columns(day=(pl.col("clock") // DAY).rank("dense"))
-        days = np.linspace(1, whole["day"][-1], MOST_DAYS).round().astype(int).tolist()
-        self.period, self.shifts = period, whole.filter(pl.col("day").is_in(days))
-        self.cycles = period.cycles.filter(pl.col("shift").is_in(self.shifts["shift"].implode()))
-        self.runs = int(np.clip(LOADS // self.cycles.height, 2, 100))
-        self.scenarios: list[HaulageScenario] = []
-
-    def set_up(self, document: Document, blind: bool = False) -> None:
-        export, twin = self.period.export, _steady(document)
-        self.rosters = [reduce_to_roster(export, shift, self.period.truck_gap, blind) for shift in self.shifts["shift"]]
-        self.scenarios = [scenario_for(twin, roster, blind) for roster in self.rosters]
-
-    def play(self, document: Document, rough: bool = False) -> list[Ledger]:
-        habits = {"as_operated": Habits(**document["as_operated"])}
-        return [
-            play(
-                scenario.model_copy(update=habits),
-                POLICY,
-                TRAINING_SEEDS + k,
-                range(self.runs // 4 + 1 if rough else self.runs),
-            )
-            for k, scenario in enumerate(self.scenarios)
-        ]
-
-    def minutes(self, ledgers: list[Ledger], *chosen: int) -> float:
-        return sum(ledger.minutes(*chosen).mean() for ledger in ledgers)
-
-    def excess(self, ledgers: list[Ledger]) -> float:
-        """The twin's loads over the mine's, less 1."""
-        return sum(ledger.loads.mean() for ledger in ledgers) / self.cycles.height - 1
 
 
 def close(document: Document, period: Period) -> None:
@@ -76,7 +31,7 @@ def close(document: Document, period: Period) -> None:
     for _ in range(2):
         if any(stop["kind"] == "shift_change" for stop in document.get("stops", [])):
             _match_shift_change(document)
-        elif breaks_down:
+        elif breaks_down and not period.fragment:
             _match_breakdowns(document, period)
     if breaks_down:
         replays.set_up(document, blind=True)
@@ -85,18 +40,13 @@ def close(document: Document, period: Period) -> None:
         document["calibration"]["breakdowns_within_hours"] = round(factor, 2)
 
 
-def _steady(document: Document) -> Twin:
-    """Drift changes no mean to speak of, and only adds noise."""
-    return Twin(document | {"drift": {}})
-
-
 def _match_queues(document: Document, replays: Replays) -> list[Ledger]:
     """Records show where a truck ended up, and not how it was steered away from queues on its way there.
 
     So the weight on backlog is set by the queues that come of it, and the likings by the shares of loads.
     """
     habits, real = document["as_operated"], dict(replays.cycles["shovel"].value_counts().rows())
-    queue = mean_of(replays.cycles["queue"]) if "queue" in replays.period.export.measured else None
+    queue = replays.real_queue() if "queue" in replays.period.export.measured else None
     for _ in range(5):
         ledgers = replays.play(document, rough=True)
         made = dict.fromkeys(real, 0.0)
@@ -108,7 +58,7 @@ def _match_queues(document: Document, replays: Replays) -> list[Ledger]:
             step = 1.5 * np.log((loads * scale + 5) / (made[shovel] + 5))
             habits["liking"][shovel] = round(habits["liking"][shovel] + float(np.clip(step, -1, 1)), 2)
         if queue is not None:
-            simulated = replays.minutes(ledgers, slots.QUEUING_AT_SOURCE) / (scale * replays.cycles.height)
+            simulated = replays.minutes(ledgers, slots.QUEUING_AT_SOURCE) / replays.loads(ledgers)
             # A queue answers weakly: it takes about a tenfold weight to halve it.
             factor = float(np.clip(((simulated + 0.05) / (queue + 0.05)) ** 3, 0.4, 2.5))
             habits["backlog"] = rounded(min(max(habits["backlog"], 0.005) * factor, 2), 3)
@@ -158,7 +108,7 @@ def _breakdown_factor(ledgers: list[Ledger], excess: float) -> float:
 
 def _usual_shifts(document: Document) -> Ledger:
     runs = int(np.clip(2 * LOADS // document["calibration"]["loads_per_shift"], 20, 500))
-    return play(_steady(document).scenario, POLICY, TRAINING_SEEDS, range(runs))
+    return play(steady(document).scenario, POLICY, TRAINING_SEEDS, range(runs))
 
 
 def _match_breakdowns(document: Document, period: Period) -> None:

@@ -18,6 +18,7 @@ def draft_scenario(period: Period, name: str) -> dict[str, Any]:
     fleet_keys, traffic, breaks = _trucks(period)
     geography = Geography(period.cycles, period.export)
     change = calendar.shift_change(period.spans.filter(kind="truck"), period.cycles, period.length, list(fleet_keys))
+    change = [] if period.fragment else change
     shovels, standby = _shovels(period, geography)
     dumps, short_blockages = _dumps(period, geography)
     if period.locked:

@@ -27,6 +27,13 @@ class Period:
             .group_by("shift", "kind", "unit", maintain_order=True)
             .agg(start=(pl.col("start") - pl.col("begins")).min(), end=(pl.col("end") - pl.col("begins")).max())
         )
+        # A few hours of one shift say nothing of how a shift begins and ends.
+        loading = total(self.spans.group_by("shift").agg(span=pl.col("end").max() - pl.col("start").min())["span"])
+        self.fragment = self.shifts <= 2 and loading < 0.6 * self.shifts * self.length
+        if self.fragment:
+            self.notes.append(
+                "The export covers no whole shift. The twin works whole shifts at the pace that it shows."
+            )
         visits = cycles.group_by("shift", "truck", "shovel").len().sort("len", "shovel", descending=True)
         self.homes = visits.unique(["shift", "truck"], keep="first").rename({"shovel": "home"})
         self.locked = total(self.homes["len"]) > LOCKED * cycles.height

@@ -43,8 +43,7 @@ def read_times(path: Path, mapping: SiteMapping) -> pl.DataFrame:
             if file.read(len(_SQLITE)) == _SQLITE:
                 from haulwise.fms.journal import read_reports
 
-                times = pl.col("event_time", "received_time").dt.replace_time_zone(None)
-                return read_reports(path).select("unit", times).rename(lambda name: name.removesuffix("_time"))
+                return read_reports(path).select("unit", event="event_time", received="received_time")
     return mapping.read(path, REPORTS).rows.select("unit", "event", "received")
 
 

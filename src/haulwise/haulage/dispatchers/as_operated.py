@@ -34,7 +34,7 @@ def score(picture: Picture, mine: Mine, request: Request, params: Weights, memor
     for shovel in request.candidates:
         seen = picture.stations[shovel]
         cost = params.travel * request.travel[shovel] + IDLING * (request.ready[shovel] - request.travel[shovel])
-        cost += params.backlog * seen.committed * mine.service[request.fleet, shovel]
+        cost += params.backlog * (seen.committed + seen.recent) * mine.service[request.fleet, shovel]
         cost += SHUT * (seen.down or not _has_an_outlet(picture, mine, request, shovel))
         cost -= params.liking[shovel] + params.loyalty * (last == shovel)
         # The lowest of scores with Gumbel noise is a draw from the fitted odds.
@@ -64,4 +64,5 @@ def prepare(scenario: HaulageScenario, policy: Policy) -> Rule:
         return static.prepare(scenario, policy)
     liking = [habits.liking.get(name, 0.0) for name in scenario.shovels]
     weights = Weights(travel=habits.travel, backlog=habits.backlog, loyalty=habits.loyalty, liking=liking)
-    return Rule(score, weights, scratch(len(scenario.layout.mine.trucks)))
+    # Records cannot show how it would cope with more lag. Letting it remember its orders keeps it a fair baseline.
+    return Rule(score, weights, scratch(len(scenario.layout.mine.trucks)), window=scenario.telemetry.mean_delay)

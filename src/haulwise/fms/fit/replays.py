@@ -1,0 +1,67 @@
+"""The period's latest shifts, run from their rosters as validation would run them."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike
+
+from haulwise.contract.policy import Policy
+from haulwise.fms.fit.period import Period
+from haulwise.fms.forecast import Twin, play, scenario_for
+from haulwise.fms.rosters import Roster, reduce_to_roster
+from haulwise.haulage.kpis import Ledger
+from haulwise.haulage.scenario import HaulageScenario
+from haulwise.haulage.scenario.calibration import Habits
+from haulwise.kernel.streams import TRAINING_SEEDS
+
+Document = dict[str, Any]
+POLICY = Policy("as-operated", "as-operated")
+MOST_SHIFTS = 12
+HALF_LIFE = 2 * 24 * 60  # of a shift's weight: a mine changes, and what comes next is most like what came last
+LOADS = 100_000  # simulated in each trial, which measures loads to about 0.1 %
+
+
+def steady(document: Document) -> Twin:
+    """Drift changes no mean to speak of, and only adds noise."""
+    return Twin(document | {"drift": {}})
+
+
+class Replays:
+    def __init__(self, period: Period) -> None:
+        self.period, self.shifts = period, period.export.shifts.filter("whole").tail(MOST_SHIFTS)
+        self.cycles = period.cycles.filter(pl.col("shift").is_in(self.shifts["shift"].implode()))
+        self.runs = int(np.clip(LOADS // self.cycles.height, 2, 100))
+        self.weights = 0.5 ** ((self.shifts["clock"][-1] - self.shifts["clock"].to_numpy()) / HALF_LIFE)
+        self.rosters: list[Roster] = []
+        self.scenarios: list[HaulageScenario] = []
+
+    def set_up(self, document: Document, blind: bool = False) -> None:
+        export, twin = self.period.export, steady(document)
+        self.rosters = [reduce_to_roster(export, shift, self.period.truck_gap, blind) for shift in self.shifts["shift"]]
+        self.scenarios = [scenario_for(twin, roster, blind) for roster in self.rosters]
+
+    def play(self, document: Document, rough: bool = False) -> list[Ledger]:
+        """One ledger for each shift, under the document's present habits."""
+        habits, runs = {"as_operated": Habits(**document["as_operated"])}, self.runs // 4 + 1 if rough else self.runs
+        return [
+            play(scenario.model_copy(update=habits), POLICY, TRAINING_SEEDS + k, range(runs))
+            for k, scenario in enumerate(self.scenarios)
+        ]
+
+    def mean(self, by_shift: ArrayLike) -> float:
+        return float(np.average(np.asarray(by_shift), weights=self.weights))
+
+    def minutes(self, ledgers: list[Ledger], *chosen: int) -> float:
+        return self.mean([ledger.minutes(*chosen).mean() for ledger in ledgers])
+
+    def loads(self, ledgers: list[Ledger]) -> float:
+        return max(self.mean([ledger.loads.mean() for ledger in ledgers]), 1)
+
+    def excess(self, ledgers: list[Ledger]) -> float:
+        """The twin's loads over the mine's, less 1."""
+        return self.loads(ledgers) / self.mean(self.shifts["loads"]) - 1
+
+    def real_queue(self) -> float:
+        queues = self.cycles.group_by("shift").agg(pl.col("queue").mean().fill_null(0) * pl.len()).sort("shift")
+        return self.mean(queues["queue"]) / self.mean(self.shifts["loads"])
