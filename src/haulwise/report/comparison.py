@@ -108,9 +108,13 @@ def inputs_section(comparison: Comparison, document: Document, policies: Sequenc
     for policy in policies:
         words += ["-p", policy.label]
     for path in comparison.cells[0].settings:
-        values = dict.fromkeys(_as_toml(group[0].settings[path]) for group in comparison.groups)
+        values = dict.fromkeys(as_toml(group[0].settings[path]) for group in comparison.groups)
         words += ["--set", f"{path}={','.join(values)}"]
     words += ["--runs", str(comparison.runs), "--seed", str(comparison.seed)]
+    return repeat_section(words, document)
+
+
+def repeat_section(words: Sequence[str], document: Document) -> Section:
     return Section(
         "To repeat this",
         f"Save the scenario as scenario.toml, beside any files that it names, and use Haulwise {__version__}.",
@@ -118,9 +122,9 @@ def inputs_section(comparison: Comparison, document: Document, policies: Sequenc
     )
 
 
-def _as_toml(value: object) -> str:
+def as_toml(value: object) -> str:
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{json.dumps(key)} = {_as_toml(each)}" for key, each in value.items()) + "}"
+        return "{" + ", ".join(f"{json.dumps(key)} = {as_toml(each)}" for key, each in value.items()) + "}"
     if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_as_toml, value))}]"
+        return f"[{', '.join(map(as_toml, value))}]"
     return json.dumps(jsonable(value))
