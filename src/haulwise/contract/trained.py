@@ -42,6 +42,9 @@ class TrainedPolicy:
                 raise ValueError(f"it has format version {version}, and this Haulwise reads {VERSION}")
             if body.pop("sha256") != _checksum(body):
                 raise ValueError("its contents do not match its checksum")
+            parts = body["settings"], body["training"], body["settings"].get("params", {})
+            if not isinstance(body["model"], str) or not all(isinstance(part, dict) for part in parts):
+                raise ValueError("its model is not a name, or its settings are not a table")
             weights = {name: np.array(values, float) for name, values in body["weights"].items()}
             return cls(**body | {"weights": weights})
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
