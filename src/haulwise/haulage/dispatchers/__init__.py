@@ -17,6 +17,8 @@ BUILT_IN = {
     "stale": ("stale", "Picks the earliest expected start, trusting the late picture as it is."),
     "corrected": ("corrected", "The stale rule, with its own recent orders added to the picture."),
     "as-operated": ("as_operated", "Behaves like the mine's own dispatching, in a scenario fitted by calibrate."),
+    "linear-q": ("linear_q", "A linear agent that learns the time until loaded, trained for each setting."),
+    "neural": ("neural", "A small network over the projected queues, trained across mines and lags."),
     "predictive": ("predictive", "Plays every queue forward from the picture, and minds blend and targets."),
     "lp": ("lp", "Plans flows with a linear programme, and sends each truck to the route in most need."),
     "rollout": ("rollout", "Simulates futures from the picture for each close choice. Slow."),
@@ -34,5 +36,7 @@ def rule_for(scenario: HaulageScenario, policy: Policy) -> Rule:
     name = source.model if isinstance(source, TrainedPolicy) else source
     if isinstance(name, str) and name not in BUILT_IN:
         raise InputError(f"policy {policy.label}: there is no dispatcher called {name}. {suggest(name, BUILT_IN)}")
+    if isinstance(source, TrainedPolicy):  # a rule that a search has tuned
+        policy = replace(policy, params=source.settings.get("params", {}) | dict(policy.params))
     module = import_module(f"{__name__}.{BUILT_IN[name][0] if isinstance(name, str) else 'users'}")
     return replace(module.prepare(scenario, policy), label=policy.label)

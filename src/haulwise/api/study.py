@@ -1,0 +1,75 @@
+"""The whole latency study of a mine: what late telemetry costs, and what rules and learning win back."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from haulwise.api.policies import read_policies
+from haulwise.api.study_design import POLICIES, measure
+from haulwise.api.study_result import Study
+from haulwise.contract.documents import Source, open_document
+from haulwise.contract.plan import Progress
+from haulwise.errors import InputError
+from haulwise.experiment.settings import choices
+from haulwise.experiment.workers import workers
+from haulwise.haulage.scenario import LAG, HaulageScenario
+from haulwise.haulage.world import prepare
+from haulwise.kernel.streams import TRAINING_SEEDS
+from haulwise.learning.merit import truck_hours
+
+LAGS = (0, 5, 15)
+MAX_LAGS = 6
+MAX_RUNS = 100_000
+CELL_WORK = 2_000_000  # truck hours times stations
+
+
+def study(
+    scenario: Source,
+    settings: Mapping[str, Any] | None = None,
+    runs: int | None = None,
+    seed: int = 0,
+    *,
+    policies: Any = None,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    progress: Progress | None = None,
+) -> Study:
+    """Compare eight dispatchers at several lags, and test five hypotheses about them.
+
+    settings: scenario keys to override. Only "telemetry.lag" takes a list, which is [0, 5, 15] unless given.
+    runs: shifts in each cell.
+    policies: more to compare, given as to `run`.
+    """
+    document = open_document(scenario)
+    if document.kind != "haulage":
+        raise InputError(f"A latency study is for haulage, and {document.origin} is a {document.kind} scenario.")
+    given = choices({LAG: LAGS} | dict(settings or {}))
+    wanted = given.pop(LAG)
+    for path in [path for path, values in given.items() if len(values) > 1]:
+        raise InputError(f"A study sweeps only the lag. Give {path} one value.")
+    fixed = {path: values[0] for path, values in given.items()}
+    if len(wanted) > MAX_LAGS:
+        raise InputError(f"A study compares at most {MAX_LAGS} lags, and draws the curve between them itself.")
+    scenarios = [document.read(HaulageScenario, fixed | {LAG: lag}) for lag in wanted]
+    if len(lags := sorted({each.telemetry.lag for each in scenarios})) < 2:
+        raise InputError("A study compares lags. Give at least two, as in --lag 0,5,15.")
+    for name, value, least, most in (("runs", runs, 2, MAX_RUNS), ("seed", seed, 0, TRAINING_SEEDS - 1)):
+        if value is not None and not (isinstance(value, int) and least <= value <= most):
+            raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value}.")
+    extra = [
+        each
+        for each in (read_policies(policies, "haulage") if policies else [])
+        if each.source != each.label or each.label not in POLICIES
+    ]
+    for policy in extra:
+        if policy.label in POLICIES:
+            raise InputError(f"The study already has a policy called {policy.label}. Give yours another name.")
+        prepare(scenarios[0], policy)
+    with workers(jobs, cluster) as pool:
+        runs = runs or _default_runs(scenarios[0])
+        found = measure(document, fixed, lags, extra, runs, seed, pool, progress or (lambda share: None))
+    return Study(scenarios[0].name, document, fixed, found)
+
+
+def _default_runs(scenario: HaulageScenario) -> int:
+    affordable = CELL_WORK / (truck_hours(scenario) * len(scenario.layout.mine.stations))
+    return next((runs for runs in (1000, 500, 200, 100, 50) if runs <= affordable), 25)

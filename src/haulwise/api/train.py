@@ -1,0 +1,176 @@
+"""Learns a policy, and compares it with the built-in ones on runs that training never saw."""
+
+import inspect
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from haulwise import __version__
+from haulwise.api.policies import read_policy
+from haulwise.api.run import run
+from haulwise.api.train_result import Training
+from haulwise.contract.documents import Document, Source, open_document
+from haulwise.contract.plan import Progress
+from haulwise.contract.policy import Policy
+from haulwise.contract.trained import TrainedPolicy
+from haulwise.contract.variants import Variants
+from haulwise.errors import InputError, suggest
+from haulwise.experiment.settings import choices
+from haulwise.experiment.workers import workers
+from haulwise.experiment.worlds import world_of
+from haulwise.kernel.streams import TRAINING_SEEDS
+from haulwise.learning.methods import Checkpoints, Method, methods_for
+from haulwise.tables.files import check_output
+from haulwise.tables.jsonable import jsonable
+
+MAX_BUDGET = 10**10
+MAX_GENERATED = 10_000
+MAX_RUNS = 1_000_000
+SAVE_EVERY = 10.0  # seconds
+RIVALS = {"haulage": ("corrected", "predictive")}  # elsewhere, the world's default policies
+
+
+def train(
+    scenario: Source | Sequence[Source],
+    method: str = "search",
+    out: str | Path | None = None,
+    settings: Mapping[str, Any] | None = None,
+    budget: int | None = None,
+    seed: int = 0,
+    *,
+    policy: Any = None,
+    features: str | None = None,
+    generated: int = 0,
+    runs: int | None = None,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    progress: Progress | None = None,
+) -> Training:
+    """Train on a scenario, or on a list of them. If interrupted, it keeps its best checkpoint.
+
+    method: "search", "linear-q", "ppo" or "dqn" for haulage; "search" or "competitive" for freight.
+    out: the policy file to write, also every so often during training.
+    settings: scenario keys to override. A list or range is drawn from as training goes.
+    budget: how many runs to train on.
+    policy: for a search, a rule whose parameters to tune or a network to go on from, in place of a new network.
+    features: what a new network sees: "raw", "corrected" or "projected".
+    generated: spend half of the training on this many invented mines.
+    runs: in each cell of the closing comparison.
+    """
+    limits = {"seed": (seed, 0, TRAINING_SEEDS - 1), "budget": (budget, 1, MAX_BUDGET), "runs": (runs, 1, MAX_RUNS)}
+    for name, (value, least, most) in (limits | {"generated": (generated, 0, MAX_GENERATED)}).items():
+        if value is not None and not (isinstance(value, int) and least <= value <= most):
+            raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value}.")
+    sources: Any = scenario if isinstance(scenario, list | tuple) else [scenario]
+    documents = [open_document(each) for each in sources]
+    kind, drawn = _one_kind(documents), choices(settings)
+    world, method = world_of(kind), method.strip().lower()
+    start = None if policy is None else read_policy(policy, kind)
+    learn, options = _method(kind, method, {"start": start, "features": features}, cluster)
+    scenarios = Variants(world.SCENARIO, _with_generated(documents, generated), drawn)
+    samples = scenarios.samples()
+    if start:
+        world.prepare(samples[0], start)
+    if out is not None:
+        _check_out(Path(out), documents, start)
+
+    how = {"method": method, "scenarios": [Path(each.origin).name for each in documents], "generated": generated}
+    how |= {"settings": drawn, "budget": budget, "seed": seed, "start": start and start.label, "haulwise": __version__}
+    with workers(jobs, cluster) as pool:
+        options |= {"workers": pool} if "workers" in inspect.signature(learn).parameters else {}
+        trained, done = _follow(learn(scenarios, seed=seed, budget=budget, **options), jsonable(how), out, progress)
+
+    learnt = _runnable(trained, start, out)
+    rivals: list[Any] = [*(RIVALS.get(kind) or world.default_policies(samples[0]))]
+    rivals += [start] if start and start.label not in rivals else []
+    where: dict[str, Any] = {"jobs": jobs, "cluster": cluster}
+    held_out = [run(each, [*rivals, learnt], _spread(drawn), runs, seed, **where) for each in documents]
+    return Training(trained, learnt, done, held_out)
+
+
+def _one_kind(documents: Sequence[Document]) -> str:
+    kinds = list(dict.fromkeys(document.kind for document in documents))
+    if len(kinds) != 1:
+        raise InputError(f"Give one or more scenarios of one kind, not {' and '.join(kinds) or 'none'}.")
+    return kinds[0]
+
+
+def _method(kind: str, name: str, wishes: dict[str, Any], cluster: str | None) -> tuple[Method, dict[str, Any]]:
+    if not (methods := methods_for(kind)):
+        raise InputError(f"The policies of a {kind} scenario need no training. Use haulwise run.")
+    if name not in methods:
+        raise InputError(f"{name} is not a method for {kind}. {suggest(name, methods)}")
+    taken = inspect.signature(methods[name]).parameters
+    for keyword, option in (("start", "--policy"), ("features", "--features"), ("workers", "--cluster")):
+        if (wishes | {"workers": cluster})[keyword] is not None and keyword not in taken:
+            raise InputError(f"For {kind}, --method {name} does not take {option}. Leave it out.")
+    return methods[name], {keyword: wish for keyword, wish in wishes.items() if wish is not None}
+
+
+def _with_generated(documents: list[Document], count: int) -> list[Document]:
+    if not count:
+        return documents
+    if documents[0].kind != "haulage":
+        raise InputError("--generated invents mines, and so is for haulage. Leave it out.")
+    from haulwise.haulage.generate import REPORTED_MINES, random_mine
+
+    seeds = range(REPORTED_MINES, REPORTED_MINES + count)
+    mines = [Document(random_mine(seed), f"generated mine {seed}", Path.cwd()) for seed in seeds]
+    return [each for each in documents for _ in range(max(1, count // len(documents)))] + mines
+
+
+def _check_out(out: Path, documents: Sequence[Document], start: Policy | None) -> None:
+    check_output(out)
+    if out.exists() and any(Path(each.origin).exists() and out.samefile(each.origin) for each in documents):
+        raise InputError(f"{out} is the scenario. Give the policy another name, such as policy.json.")
+    if start and callable(start.source):
+        raise InputError(
+            f"A policy file holds no code. Leave out -o, and the tuned parameters of {start.label} are printed."
+        )
+
+
+def _follow(
+    checkpoints: Checkpoints, how: dict[str, Any], out: str | Path | None, progress: Progress | None
+) -> tuple[TrainedPolicy, float]:
+    """The last checkpoint, and the share of the training that was done."""
+    best, done, saved_at = None, 0.0, time.monotonic()
+
+    def keep(checkpoint: TrainedPolicy) -> TrainedPolicy:
+        trained = replace(checkpoint, training=how | checkpoint.training | {"done": round(done, 3)})
+        if out is not None:
+            trained.save(out)
+        return trained
+
+    try:
+        with closing(checkpoints):  # type: ignore[type-var]
+            for done, best in checkpoints:
+                if progress:
+                    progress(done)
+                if time.monotonic() - saved_at > SAVE_EVERY:
+                    keep(best)
+                    saved_at = time.monotonic()
+    except KeyboardInterrupt:
+        if best is None:
+            raise
+    assert best is not None
+    return keep(best), done
+
+
+def _runnable(trained: TrainedPolicy, start: Policy | None, out: str | Path | None) -> Policy:
+    if start and callable(start.source):
+        return replace(start, label="tuned", params=trained.settings["params"])
+    return Policy("trained" if out is None else str(out), trained)
+
+
+def _spread(drawn: Mapping[str, Sequence[Any]]) -> dict[str, list[Any]]:
+    """A few of the values: the ends and middle of the first setting that has several, and the ends of the second."""
+    kept, swept = {}, 0
+    for path, values in drawn.items():
+        middle = len(values) // 2
+        places = [(0, middle, len(values) - 1), (0, len(values) - 1), (middle,)][min(swept, 2)]
+        kept[path] = [values[place] for place in dict.fromkeys(places)]
+        swept += len(values) > 1
+    return kept

@@ -1,0 +1,77 @@
+"""A small trained network that scores each candidate with the same weights, and so fits any number of shovels."""
+
+from collections.abc import Mapping
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from haulwise.contract.policy import Policy
+from haulwise.contract.trained import TrainedPolicy
+from haulwise.errors import InputError
+from haulwise.haulage.dispatchers.contract import NoParams, Rule
+from haulwise.haulage.features import FEATURE_SETS, VERSION, Features, blank_features, describe, window_for
+from haulwise.haulage.mine import Mine
+from haulwise.haulage.picture import Picture
+from haulwise.haulage.request import Request
+from haulwise.haulage.scenario import HaulageScenario
+from haulwise.kernel import Bundle, Floats, entry
+from haulwise.kernel.network import Network, evaluate, network_from
+
+SHIPPED = Path(__file__).with_name("neural.json")
+LARGEST_WEIGHT = 1e6
+
+
+class Memory(Bundle):
+    features: Features
+    network: Network
+    linear: Floats  # [column]: weights that pass the network by
+
+
+@entry
+def score(picture: Picture, mine: Mine, request: Request, params: Bundle, memory: Memory, out: Floats) -> None:
+    describe(picture, mine, request, memory.features)
+    for k in range(request.count):
+        station, total = request.shortlist[k], 0.0
+        for column in range(len(memory.linear)):
+            value = memory.features.rows[station, column]
+            memory.network.values[0, column] = value
+            total += memory.linear[column] * value
+        out[station] = total + evaluate(memory.network)
+
+
+def as_policy(weights: Mapping[str, np.ndarray], features: str, activation: str) -> TrainedPolicy:
+    settings = {"features": features, "features_version": VERSION, "activation": activation}
+    return TrainedPolicy(
+        "haulage", "neural", {name: np.round(np.asarray(array, float), 6) for name, array in weights.items()}, settings
+    )
+
+
+@cache
+def shipped() -> TrainedPolicy:
+    return TrainedPolicy.load(SHIPPED)
+
+
+def prepare(scenario: HaulageScenario, policy: Policy) -> Rule:
+    policy.read_params(NoParams)
+    trained = policy.source if isinstance(policy.source, TrainedPolicy) else shipped()
+    name, version, activation = (trained.settings.get(key) for key in ("features", "features_version", "activation"))
+    if name not in list(FEATURE_SETS) or version != VERSION:
+        raise InputError(
+            f"{policy.label} reads version {version} of the features {name!r}, which this Haulwise does not have. "
+            "Upgrade Haulwise, or train it again."
+        )
+    columns = len(FEATURE_SETS[str(name)].columns)
+    network = partial(network_from, trained.weights, columns, 1, str(activation), policy.label)
+    linear = trained.weights.get("linear", np.zeros(columns))
+    if linear.shape != (columns,):
+        raise InputError(f"{policy.label} has {linear.size} linear weights for {columns} features. Train it again.")
+    if not np.abs(np.append(network().weights, linear)).max() <= LARGEST_WEIGHT:
+        raise InputError(f"{policy.label} has weights beyond {LARGEST_WEIGHT:,.0f}. Train it again.")
+    mine = scenario.layout.mine
+    return Rule(score, memory=partial(_memory, mine, name, network, linear), window=window_for(mine, str(name)))
+
+
+def _memory(mine: Mine, name: str, network: Any, linear: np.ndarray) -> Memory:
+    return Memory(features=blank_features(mine, name), network=network(), linear=linear.copy())

@@ -1,0 +1,89 @@
+"""The scales and scratch space that features are worked out with."""
+
+import math
+
+import numpy as np
+
+from haulwise.haulage.dispatchers.projection import Projection, blank_projection
+from haulwise.haulage.dispatchers.steering import Steering, blank_steering
+from haulwise.haulage.mine import Mine, pace_of
+from haulwise.haulage.picture import Picture
+from haulwise.haulage.request import drive_time
+from haulwise.kernel import Bundle, Floats, Floats2, Record, Table, kernel, rare
+
+FAR = 1000.0  # minutes, for a way that does not exist
+
+
+class Onward(Record):
+    """The best way on from a shovel, in minutes."""
+
+    haul: float  # until the load is dumped
+    back: float  # from that dump to the next shovel
+    steering: float
+    queue: float  # at that dump, of the trucks already bound for it
+
+
+class Foresight(Bundle):
+    pace: float  # minutes of a typical loading
+    cycle: float  # and of a typical round trip
+    payload: float  # of the average truck
+    returns: Floats2  # [fleet, station]: minutes from a dump to the shovels that would take a truck from it
+    hauls: Floats2  # [fleet, station]: the shortest from a shovel, or 0 at a dump
+    paces: Floats2  # [fleet, station]
+    hauls_until: float  # when the calendar next turns
+    onward: Table[Onward]  # [shovel]
+    deserted_at: Floats  # [station]: when a truck last gave up waiting there
+    projection: Projection
+    steering: Steering
+
+
+def foresight_of(mine: Mine) -> Foresight:
+    shovels, fleets = mine.shovel_count, len(mine.fleets)
+    opening = np.asarray(mine.postings)[mine.stations.first_posting]
+    places, loading = opening["place"], mine.service[:, :shovels]
+    drives = mine.stretch * np.abs(mine.travel[np.ix_(range(2 * fleets), places, places)])
+    empty, full = drives[0::2, :, :shovels], drives[1::2, :shovels]
+    hauls = np.where(mine.may_dump[opening["face"][:shovels]], full + mine.service[:, None, :], np.inf).min(axis=2)
+    cycles = loading + hauls + empty[:, shovels:].min(axis=1)
+    known = np.isfinite(cycles)
+    cycle = float(cycles[known].mean())
+    # Trucks mostly go back to shovels that are quick and near.
+    empty = np.minimum(empty, FAR)
+    pull = 1 / (loading[:, None, :] * (empty + 1) ** 2)
+    returns = (pull * empty).sum(axis=2) / np.maximum(pull.sum(axis=2), 1e-30)
+    return Foresight(
+        pace=loading[known].mean(),
+        payload=np.average(mine.fleets.payload, weights=mine.fleets.count),
+        cycle=cycle,
+        returns=returns,
+        hauls=np.zeros(mine.service.shape),
+        paces=np.zeros(mine.service.shape),
+        hauls_until=-math.inf,
+        onward=Onward.table(mine.shovel_count),
+        deserted_at=np.full(len(mine.stations), -math.inf),
+        projection=blank_projection(mine),
+        steering=blank_steering(mine, cycle),
+    )
+
+
+@kernel
+def haul_time(picture: Picture, mine: Mine, fleet: int, shovel: int, dump: int) -> float:
+    """Expected minutes from leaving a shovel to having dumped, with no queue. Infinite if the load may not go there."""
+    seen = picture.stations[shovel]
+    if not mine.may_dump[seen.face, dump]:
+        return math.inf
+    drive = drive_time(picture, mine, fleet, True, seen.place, picture.stations[dump].place)
+    return mine.stretch * drive + mine.service[fleet, dump]
+
+
+@rare
+def look_up_hauls(picture: Picture, mine: Mine, foresight: Foresight) -> None:
+    foresight.hauls_until = picture.calendar_due
+    for fleet in range(len(mine.fleets)):
+        for station in range(len(mine.stations)):
+            foresight.paces[fleet, station] = pace_of(mine, fleet, station)
+        for shovel in range(mine.shovel_count):
+            shortest = FAR
+            for dump in range(mine.shovel_count, len(mine.stations)):
+                shortest = min(shortest, haul_time(picture, mine, fleet, shovel, dump))
+            foresight.hauls[fleet, shovel] = shortest

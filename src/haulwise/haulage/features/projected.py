@@ -1,0 +1,158 @@
+"""Features from playing the queues forward. They need no word of the lag, which the picture measures.
+
+Times are in typical loadings, and drives count from the best candidate's, so that one policy suits any mine.
+"""
+
+import math
+
+from haulwise.haulage import slots
+from haulwise.haulage.dispatchers.projection import (
+    UNKNOWN_REPAIR,
+    arrival_time,
+    known_until,
+    outlook,
+    peer_taken,
+    project,
+)
+from haulwise.haulage.dispatchers.steering import dump_cost, price_targets, shovel_cost
+from haulwise.haulage.features.foresight import FAR, Foresight, haul_time
+from haulwise.haulage.mine import NOBODY, Mine, pace_of
+from haulwise.haulage.picture import Picture
+from haulwise.haulage.request import Request, drive_time
+from haulwise.kernel import Floats, Floats2, entry, kernel, rare
+
+COLUMNS = (
+    *("drive", "service", "haul", "back", "steering", "too_late"),
+    *("wait", "pushed", "idle", "backlog", "down", "deserted"),
+    *("dump_queue", "dump_wait", "dump_pushed", "next_wait"),
+    *("delay", "crowding", "about_to_ask", "ending", "payload"),
+)
+DRIVE, SERVICE, HAUL, BACK, STEERING, TOO_LATE = range(6)
+WAIT, PUSHED, IDLE, BACKLOG, DOWN, DESERTED = range(6, 12)
+DUMP_QUEUE, DUMP_WAIT, DUMP_PUSHED, NEXT_WAIT = range(12, 16)
+DELAY, CROWDING, ABOUT_TO_ASK, ENDING, PAYLOAD = range(16, 21)  # the same for every candidate
+
+BLUR = 0.25  # how unsure an arrival is, by the root of the minutes unseen
+
+
+@entry
+def fill(picture: Picture, mine: Mine, request: Request, foresight: Foresight, rows: Floats2) -> None:
+    project(picture, mine, request, foresight.projection)
+    if request.redirect and picture.trucks[request.truck].ordered != NOBODY:
+        foresight.deserted_at[picture.trucks[request.truck].ordered] = picture.now
+    if foresight.steering.active:
+        price_targets(picture, mine, foresight.steering, mine.fleets[request.fleet].payload)
+    for shovel in range(mine.shovel_count):
+        _find_way_on(picture, mine, request.fleet, foresight, shovel)
+    crowding, about_to_ask = _demand(picture, mine, foresight)
+    delay = min(2.0, 2 * picture.delay / foresight.cycle)
+    left = (mine.horizon - picture.now) / foresight.cycle
+    for k in range(request.count):
+        row = rows[request.shortlist[k]]
+        for column in range(DELAY):
+            row[column] = 0.0
+        _look_at(picture, mine, request, foresight, request.shortlist[k], row)
+        row[DELAY], row[CROWDING], row[ABOUT_TO_ASK] = delay, crowding, about_to_ask
+        row[PAYLOAD] = 2 * (mine.fleets[request.fleet].payload / foresight.payload - 1)
+        row[ENDING] = 1 - left / 2 if 0 < left < 2 else 0.0
+    for column in range(STEERING + 1):
+        least = math.inf
+        for k in range(request.count):
+            least = min(least, rows[request.shortlist[k], column])
+        for k in range(request.count):
+            rows[request.shortlist[k], column] -= least
+
+
+@kernel
+def _look_at(picture: Picture, mine: Mine, request: Request, foresight: Foresight, station: int, row: Floats) -> None:
+    fleet, scale = request.fleet, 1 / foresight.pace
+    arrives = arrival_time(picture, mine, request, station)
+    if mine.stations[station].first_peer != NOBODY:
+        station = peer_taken(picture, mine, foresight.projection, fleet, station, arrives)
+    drive, service = arrives - picture.now, mine.service[fleet, station]
+    blur = BLUR * math.sqrt(drive + max(picture.delay, 0.0))
+    there = outlook(picture, mine, foresight.projection, fleet, station, arrives, blur)
+    dumped = arrives + there.wait + service
+    row[DRIVE], row[SERVICE], row[DOWN] = scale * drive, scale * service, picture.stations[station].down
+    # A truck that gives up on a station tells of a breakdown before the station's own report arrives.
+    unreported = foresight.deserted_at[station] > known_until(picture) and not picture.stations[station].down
+    if unreported and mine.stations[station].first_peer == NOBODY:
+        row[DESERTED] = scale * max(0.0, (mine.stations[station].repair or UNKNOWN_REPAIR) - drive) / 2
+    if request.needs_dump:
+        row[DUMP_WAIT], row[DUMP_PUSHED] = scale * there.wait, scale * there.pushed
+        _after_dumping(picture, mine, request, foresight, station, dumped, row)
+    else:
+        way = foresight.onward[station]
+        row[WAIT], row[PUSHED], row[IDLE] = scale * there.wait, scale * there.pushed, scale * min(there.idle, service)
+        row[BACKLOG] = max(-2.0, min(2.0, scale * (there.done - drive)))
+        row[HAUL], row[BACK], row[STEERING] = scale * way.haul, scale * way.back, scale * way.steering
+        row[DUMP_QUEUE] = scale * way.queue
+        dumped += way.haul
+    if picture.now < mine.horizon:
+        chance = 0.5 + (dumped - mine.horizon) / (0.5 * (dumped - picture.now) + 1e-9)
+        row[TOO_LATE] = max(0.0, min(1.0, chance)) * scale * foresight.cycle
+
+
+@kernel
+def _find_way_on(picture: Picture, mine: Mine, fleet: int, foresight: Foresight, shovel: int) -> None:
+    """By the best dump, or by the planned shares where the dispatcher has no say in it."""
+    way, steering, face = foresight.onward[shovel], foresight.steering, picture.stations[shovel].face
+    way.haul, way.back, way.steering, way.queue = 0.0 if mine.keep_dump_shares else FAR, 0.0, 0.0, 0.0
+    for dump in range(mine.shovel_count, len(mine.stations)):
+        haul, back = haul_time(picture, mine, fleet, shovel, dump), foresight.returns[fleet, dump]
+        if haul == math.inf:
+            continue
+        cost = dump_cost(picture, mine, steering, face, dump, mine.fleets[fleet].payload) if steering.active else 0.0
+        queue = max(0.0, picture.stations[dump].committed * pace_of(mine, fleet, dump) - haul)
+        if mine.keep_dump_shares:
+            share = mine.dump_shares[face, dump]
+            way.haul += share * haul
+            way.back += share * back
+            way.steering += share * cost
+            way.queue += share * queue
+        elif haul + back + cost < way.haul + way.back + way.steering:
+            way.haul, way.back, way.steering, way.queue = haul, back, cost, queue
+    if steering.active:
+        way.steering += shovel_cost(picture, mine, steering, shovel)
+
+
+@rare
+def _after_dumping(
+    picture: Picture, mine: Mine, request: Request, foresight: Foresight, dump: int, leaves: float, row: Floats
+) -> None:
+    """The next leg, to the shovel that would then be best."""
+    fleet, scale, best = request.fleet, 1 / foresight.pace, math.inf
+    row[BACK] = scale * FAR
+    for shovel in range(mine.shovel_count):
+        drive = drive_time(picture, mine, fleet, False, picture.stations[dump].place, picture.stations[shovel].place)
+        drive, way = drive * mine.stretch, foresight.onward[shovel]
+        cost = drive + mine.service[fleet, shovel] + (way.haul + way.back) / 2 + way.steering
+        if cost < best:
+            arrives = leaves + mine.fleets[fleet].between_loads + drive
+            wait = outlook(picture, mine, foresight.projection, fleet, shovel, arrives, 0.0).wait
+            if cost + wait < best:
+                best, row[BACK], row[NEXT_WAIT] = cost + wait, scale * cost, scale * wait
+    if foresight.steering.active:
+        row[STEERING] = scale * dump_cost(
+            picture, mine, foresight.steering, request.face, dump, mine.fleets[fleet].payload
+        )
+
+
+@kernel
+def _demand(picture: Picture, mine: Mine, foresight: Foresight) -> tuple[float, float]:
+    """How far working trucks outnumber what working shovels can load, and how many should soon ask."""
+    working = finishing = shovels = 0
+    for truck in range(len(picture.trucks)):
+        seen = picture.trucks[truck]
+        phase = slots.TRAVELLING_EMPTY if seen.ordered_at > seen.since else seen.phase
+        if phase <= slots.DUMPING or phase == slots.PROCESS_DELAY:
+            legs = (phase == slots.TRAVELLING_EMPTY) + (phase <= slots.TRAVELLING_FULL)
+            services = (phase < slots.TRAVELLING_FULL) + 0.5 * (phase <= slots.TRAVELLING_FULL)
+            working += 1
+            finishing += max(seen.since, seen.ordered_at) + legs * seen.drive + services * foresight.pace <= picture.now
+    for shovel in range(mine.shovel_count):
+        station = picture.stations[shovel]
+        shovels += not (station.down or station.closes <= picture.now)
+    shovels = max(shovels, 1)
+    match_factor = working * foresight.pace / (shovels * foresight.cycle)
+    return 3 * (min(match_factor, 1.6) - 0.8), min(2.0, finishing / shovels - 1)
