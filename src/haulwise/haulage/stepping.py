@@ -31,7 +31,7 @@ class Episode(Bundle):
     variant: int
 
 
-class Steps(Bundle):
+class Steps(Bundle, forward=True):
     play: Callable[[Runs], int]  # a pointer, so that the engine is not compiled again in here
     like: Episode
     addresses: Ints  # [shift]: of its Episode

@@ -23,8 +23,8 @@ PLAIN_RULES: dict[str, dict[str, float]] = {
     "raw": {"stale_start": 1, "down": 6},
     "corrected": {"corrected_start": 1, "down": 6},
     "projected": {
-        **{"drive": 1, "service": 1, "haul": 0.6, "back": 0.7, "steering": 1, "too_late": 1},
-        **{"wait": 3, "pushed": 1.3, "deserted": 2, "dump_wait": 1.5, "dump_pushed": 1, "next_wait": 0.7},
+        **{"drive": 1, "service": 1, "haul": 1, "back": 0.7, "steering": 1, "too_late": 1, "usual_wait": 4},
+        **{"wait": 2, "pushed": 1.2, "deserted": 2, "dump_wait": 1, "dump_pushed": 1, "next_wait": 0.7},
     },
 }
 NETWORK_SPREADS = {"linear": 0.2, "w0": 0.12, "b0": 0.2, "w1": 0.25}

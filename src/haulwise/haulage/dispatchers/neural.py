@@ -23,7 +23,7 @@ SHIPPED = Path(__file__).with_name("neural.json")
 LARGEST_WEIGHT = 1e6
 
 
-class Memory(Bundle):
+class Memory(Bundle, forward=True):
     features: Features
     network: Network
     linear: Floats  # [column]: weights that pass the network by

@@ -32,7 +32,7 @@ FEATURE_SETS = {
 }
 
 
-class Features(Bundle):
+class Features(Bundle, forward=True):
     fill: Callable[[Picture, Mine, Request, Foresight, Floats2], None]
     foresight: Foresight
     rows: Floats2  # [station, column]; only the candidates' hold

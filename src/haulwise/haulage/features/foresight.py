@@ -23,7 +23,7 @@ class Onward(Record):
     queue: float  # at that dump, of the trucks already bound for it
 
 
-class Foresight(Bundle):
+class Foresight(Bundle, forward=True):
     pace: float  # minutes of a typical loading
     cycle: float  # and of a typical round trip
     payload: float  # of the average truck
@@ -32,6 +32,9 @@ class Foresight(Bundle):
     paces: Floats2  # [fleet, station]
     hauls_until: float  # when the calendar next turns
     onward: Table[Onward]  # [shovel]
+    burden: Floats2  # [fleet, shovel]: its time for each tonne, against the average truck's
+    usual: Floats  # [station]: the wait that has lately been projected there
+    looked_at: Floats  # [station]: when that was last brought up to date
     deserted_at: Floats  # [station]: when a truck last gave up waiting there
     projection: Projection
     steering: Steering
@@ -51,6 +54,7 @@ def foresight_of(mine: Mine) -> Foresight:
     empty = np.minimum(empty, FAR)
     pull = 1 / (loading[:, None, :] * (empty + 1) ** 2)
     returns = (pull * empty).sum(axis=2) / np.maximum(pull.sum(axis=2), 1e-30)
+    per_tonne, trucks = np.where(known, loading, 0) / mine.fleets.payload[:, None], mine.fleets.count + 1e-9
     return Foresight(
         pace=loading[known].mean(),
         payload=np.average(mine.fleets.payload, weights=mine.fleets.count),
@@ -60,6 +64,9 @@ def foresight_of(mine: Mine) -> Foresight:
         paces=np.zeros(mine.service.shape),
         hauls_until=-math.inf,
         onward=Onward.table(mine.shovel_count),
+        burden=per_tonne * (trucks @ (per_tonne > 0)) / np.maximum(trucks @ per_tonne, 1e-30),
+        usual=np.zeros(len(mine.stations)),
+        looked_at=np.zeros(len(mine.stations)),
         deserted_at=np.full(len(mine.stations), -math.inf),
         projection=blank_projection(mine),
         steering=blank_steering(mine, cycle),

@@ -22,16 +22,18 @@ from haulwise.haulage.request import Request, drive_time
 from haulwise.kernel import Floats, Floats2, entry, kernel, rare
 
 COLUMNS = (
-    *("drive", "service", "haul", "back", "steering", "too_late"),
+    *("drive", "service", "haul", "back", "steering", "too_late", "usual_wait"),
     *("wait", "pushed", "idle", "backlog", "down", "deserted"),
-    *("dump_queue", "dump_wait", "dump_pushed", "next_wait"),
+    *("dump_queue", "dump_wait", "dump_pushed", "dump_usual_wait", "next_wait"),
     *("delay", "crowding", "about_to_ask", "ending", "payload"),
 )
-DRIVE, SERVICE, HAUL, BACK, STEERING, TOO_LATE = range(6)
-WAIT, PUSHED, IDLE, BACKLOG, DOWN, DESERTED = range(6, 12)
-DUMP_QUEUE, DUMP_WAIT, DUMP_PUSHED, NEXT_WAIT = range(12, 16)
-DELAY, CROWDING, ABOUT_TO_ASK, ENDING, PAYLOAD = range(16, 21)  # the same for every candidate
+DRIVE, SERVICE, HAUL, BACK, STEERING, TOO_LATE, USUAL_WAIT = range(7)  # beyond the least among the candidates
+WAIT, PUSHED, IDLE, BACKLOG, DOWN, DESERTED = range(7, 13)
+DUMP_QUEUE, DUMP_WAIT, DUMP_PUSHED, DUMP_USUAL_WAIT, NEXT_WAIT = range(13, 18)
+DELAY, CROWDING, ABOUT_TO_ASK, ENDING, PAYLOAD = range(18, 23)  # the same for every candidate
 
+LATELY = 3.0  # round trips over which a usual wait is averaged
+SCARCITY = 4.0  # minutes that a minute of usual wait adds to the next leg, for what it costs other trucks
 BLUR = 0.25  # how unsure an arrival is, by the root of the minutes unseen
 
 
@@ -55,7 +57,7 @@ def fill(picture: Picture, mine: Mine, request: Request, foresight: Foresight, r
         row[DELAY], row[CROWDING], row[ABOUT_TO_ASK] = delay, crowding, about_to_ask
         row[PAYLOAD] = 2 * (mine.fleets[request.fleet].payload / foresight.payload - 1)
         row[ENDING] = 1 - left / 2 if 0 < left < 2 else 0.0
-    for column in range(STEERING + 1):
+    for column in range(USUAL_WAIT + 1):
         least = math.inf
         for k in range(request.count):
             least = min(least, rows[request.shortlist[k], column])
@@ -66,7 +68,7 @@ def fill(picture: Picture, mine: Mine, request: Request, foresight: Foresight, r
 @kernel
 def _look_at(picture: Picture, mine: Mine, request: Request, foresight: Foresight, station: int, row: Floats) -> None:
     fleet, scale = request.fleet, 1 / foresight.pace
-    arrives = arrival_time(picture, mine, request, station)
+    sent_to, arrives = station, arrival_time(picture, mine, request, station)
     if mine.stations[station].first_peer != NOBODY:
         station = peer_taken(picture, mine, foresight.projection, fleet, station, arrives)
     drive, service = arrives - picture.now, mine.service[fleet, station]
@@ -78,7 +80,9 @@ def _look_at(picture: Picture, mine: Mine, request: Request, foresight: Foresigh
     unreported = foresight.deserted_at[station] > known_until(picture) and not picture.stations[station].down
     if unreported and mine.stations[station].first_peer == NOBODY:
         row[DESERTED] = scale * max(0.0, (mine.stations[station].repair or UNKNOWN_REPAIR) - drive) / 2
+    usual = scale * _usual_wait(picture, foresight, sent_to, there.wait, arrives)
     if request.needs_dump:
+        row[DUMP_USUAL_WAIT] = usual
         row[DUMP_WAIT], row[DUMP_PUSHED] = scale * there.wait, scale * there.pushed
         _after_dumping(picture, mine, request, foresight, station, dumped, row)
     else:
@@ -86,11 +90,22 @@ def _look_at(picture: Picture, mine: Mine, request: Request, foresight: Foresigh
         row[WAIT], row[PUSHED], row[IDLE] = scale * there.wait, scale * there.pushed, scale * min(there.idle, service)
         row[BACKLOG] = max(-2.0, min(2.0, scale * (there.done - drive)))
         row[HAUL], row[BACK], row[STEERING] = scale * way.haul, scale * way.back, scale * way.steering
-        row[DUMP_QUEUE] = scale * way.queue
+        row[USUAL_WAIT], row[DUMP_QUEUE] = usual * foresight.burden[fleet, sent_to], scale * way.queue
         dumped += way.haul
     if picture.now < mine.horizon:
         chance = 0.5 + (dumped - mine.horizon) / (0.5 * (dumped - picture.now) + 1e-9)
         row[TOO_LATE] = max(0.0, min(1.0, chance)) * scale * foresight.cycle
+
+
+@kernel
+def _usual_wait(picture: Picture, foresight: Foresight, station: int, wait: float, arrives: float) -> float:
+    """A moving average, which leaves out waits for a repair or a planned stop."""
+    seen = picture.stations[station]
+    fresh = min(0.5, (picture.now - foresight.looked_at[station]) / (LATELY * foresight.cycle))
+    foresight.looked_at[station] = picture.now
+    if not seen.down and arrives + wait < seen.closes:
+        foresight.usual[station] += fresh * (wait - foresight.usual[station])
+    return foresight.usual[station]
 
 
 @kernel
@@ -126,7 +141,8 @@ def _after_dumping(
     for shovel in range(mine.shovel_count):
         drive = drive_time(picture, mine, fleet, False, picture.stations[dump].place, picture.stations[shovel].place)
         drive, way = drive * mine.stretch, foresight.onward[shovel]
-        cost = drive + mine.service[fleet, shovel] + (way.haul + way.back) / 2 + way.steering
+        cost = drive + mine.service[fleet, shovel] + way.haul + way.back / 2 + way.steering
+        cost += SCARCITY * foresight.usual[shovel] * foresight.burden[fleet, shovel]
         if cost < best:
             arrives = leaves + mine.fleets[fleet].between_loads + drive
             wait = outlook(picture, mine, foresight.projection, fleet, shovel, arrives, 0.0).wait
