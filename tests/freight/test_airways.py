@@ -71,6 +71,10 @@ def test_nothing_flies_to_a_closed_airfield_and_an_order_past_its_time_is_missed
     assert [shipment for _, shipment in log(document, "missed", "shipment")] == [1]
 
 
+def test_an_order_that_no_aircraft_can_lift_is_missed_at_once(line, log):
+    assert log(line("1,A,B,501"), "missed", "shipment") == [(0, 0)]
+
+
 @pytest.mark.parametrize("policy", ["assignment", "lookahead"])
 def test_the_urgent_order_goes_first(line, log, policy):
     document = line("1,A,B,400", "2,A,B,400,,,urgent")

@@ -12,7 +12,7 @@ from haulwise.freight.engine.common import move, send
 from haulwise.freight.engine.state import STAY, Sky
 from haulwise.freight.kpis import figures, outcome
 from haulwise.freight.scenario import FreightScenario
-from haulwise.freight.schedulers.competitive import CHOICES, FEATURES, Options, new_options, survey
+from haulwise.freight.schedulers.options import CHOICES, FEATURES, Options, new_options, survey
 from haulwise.freight.view import View
 from haulwise.kernel import Floats2, entry
 

@@ -147,7 +147,7 @@ def read_dated(path: Path, columns: Any, scenario: FreightScenario, sheet: str |
     from haulwise.tables.read import read_table
 
     keys = scenario.shipments
-    spelling = Spelling(keys.dates, keys.decimal, keys.encoding, "shipments.{key}={value}")
+    spelling = Spelling(keys.dates, keys.decimal, keys.encoding, "--set shipments.{key}={value}")
     table = read_table(path, columns, sheet=sheet, spelling=spelling)
     rows = table.rows
     at_midnight = {key: rows[key].dt.time() == time() for key in DEADLINES if key in table.headings}

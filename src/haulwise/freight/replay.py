@@ -68,7 +68,7 @@ def replay(simulation: Simulation, seed: int) -> Replay:
         "speed": scenario.planes.speed if scenario.on_square else None,
         "side": scenario.square.side if scenario.on_square else None,
         "airfields": [] if scenario.on_square else scenario.places.drawn.round(decimals).tolist(),
-        "labels": [] if scenario.on_square else scenario.places.labels,
+        "labels": list(scenario.airfields),
     }
     text = "Waiting shipments are green and those aboard are red, each from its pickup (dot) to its drop-off (ring)."
     text += "" if scenario.on_square else " Closed airfields and broken aircraft are crossed out."

@@ -88,8 +88,8 @@ def sections(comparison: Comparison) -> Sequence[Section]:
         if kpi.name.endswith("_share")
     ]
     text = (
-        "A plane is waiting when it stands empty and on duty. It is repositioning when it flies empty to a place "
-        "rather than a shipment, or toward a shipment that another plane will reach first."
+        "A plane is waiting when it stands empty and on duty. It is repositioning when it flies empty to a place, "
+        "such as its base, or toward a shipment that another plane will reach first."
     )
     return [Section("What empty planes do", text, charts)]
 

@@ -2,7 +2,7 @@
 
 import math
 
-from haulwise.freight.engine import airways, square
+from haulwise.freight.engine import airways, outside, square
 from haulwise.freight.engine.common import put
 from haulwise.freight.engine.state import Game, Run
 from haulwise.kernel import entry, kernel
@@ -72,13 +72,13 @@ def advance_among_airfields(run: Run) -> bool:
     while not asking:
         if airways.obey(run):
             return True
-        time = airways.next_outside_event(run)
+        time = outside.next_outside_event(run)
         for plane in sky.planes:
             time = min(time, plane.due)
         _pass_time(run, time)
         if time > run.end:
             return False
-        airways.outside_events(run)
+        outside.outside_events(run)
         for plane in sky.planes:
             if plane.due <= time:
                 airways.finish(run, plane)

@@ -5,6 +5,7 @@ import math
 from haulwise.freight.engine.common import dequeue, distance, enqueue, put
 from haulwise.freight.engine.square import whole_steps
 from haulwise.freight.engine.state import MAX_ABOARD, Plane, Sky, Spot, Status
+from haulwise.freight.orders import Order
 from haulwise.freight.routes import GRACE
 from haulwise.freight.scenario import LOW, URGENT
 from haulwise.kernel import Ints, kernel, rare
@@ -51,6 +52,20 @@ def can_get_home(sky: Sky, plane: Plane, here: int, time: float, flying_left: fl
     routes, base = sky.routes, sky.routes.base[plane.kind]
     in_time = time + routes.minutes[plane.kind, here, base] <= end_of_duty(sky, plane) + GRACE
     return in_time and time < math.inf and routes.flying[plane.kind, here, base] <= flying_left + GRACE
+
+
+@rare
+def could_ever_fly(sky: Sky, terms: Order) -> bool:
+    """Whether some plane can lift an order, and fly it from its base and back in one duty."""
+    routes, start, end = sky.routes, terms.origin, terms.destination
+    for plane in sky.planes:
+        base, minutes, flying = routes.base[plane.kind], routes.minutes[plane.kind], routes.flying[plane.kind]
+        duty = minutes[base, start] + terms.loading + minutes[start, end] + terms.unloading + minutes[end, base]
+        airborne = flying[base, start] + flying[start, end] + flying[end, base]
+        in_a_day = duty < routes.max_duty + GRACE and airborne < routes.max_flying + GRACE
+        if in_a_day and terms.weight <= routes.payload[plane.kind] + GRACE:
+            return True
+    return False
 
 
 @rare

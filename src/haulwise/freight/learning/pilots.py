@@ -11,7 +11,8 @@ from haulwise.freight.engine.advance import play
 from haulwise.freight.engine.build import Setting, new_run, setting_of, start_run
 from haulwise.freight.engine.state import Event, Game
 from haulwise.freight.scenario import FreightScenario
-from haulwise.freight.schedulers.competitive import BEST_VALUE, EXPLORED, FEATURES, PILOT, WHEN, competitive, new_pilots
+from haulwise.freight.schedulers.competitive import BEST_VALUE, EXPLORED, PILOT, WHEN, competitive, new_pilots
+from haulwise.freight.schedulers.options import FEATURES
 from haulwise.freight.schedulers.patience import Patience
 from haulwise.freight.simulation import Simulation
 from haulwise.kernel.network import network_from

@@ -81,13 +81,14 @@ def route_map(problem: Problem, flights: Sequence[Flight]) -> Chart:
             xs, ys = (
                 [value for one, other in sorted(lanes) for value in (axis[one], axis[other], None)] for axis in (x, y)
             )
-            line = {"color": _colour(number), "width": 1.5}
+            line = {"color": _colour(number), "width": 1}
             traces.append({"name": plain(name), "x": xs, "y": ys, "mode": "lines", "line": line, "hoverinfo": "name"})
     traces.append(
         {
             "x": x,
             "y": y,
-            "text": [plain(label) for label in places.labels],
+            "text": [plain(name) for name in places.names],
+            "hovertext": [plain(label) for label in places.labels],
             "mode": "markers+text" if len(x) <= MOST_LABELS else "markers",
             "textposition": "top center",
             "marker": {"color": "#1c2430", "size": 7},

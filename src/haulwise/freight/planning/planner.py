@@ -23,8 +23,8 @@ from haulwise.freight.planning.search import improve
 from haulwise.freight.planning.tables import carriages, changed_legs, changes_table, legs_table, orders_table
 from haulwise.freight.scenario import FreightScenario
 
-SECONDS = 25.0
-ROUTING_ITERATIONS, SEARCH_STEPS = 10, 600  # for each order
+SECONDS = 20.0
+ROUTING_ITERATIONS, SEARCH_STEPS = 10, 500  # for each order
 MOST_ROUTING = 800
 UNDISTURBED = "no room without moving posted orders; list it as an order among the changes to allow that"
 
@@ -59,7 +59,8 @@ def plan(
 
         routing, iterations = 0.25, min(ROUTING_ITERATIONS * count, MOST_ROUTING)
         finished = route(problem, seed, iterations, routing * seconds, lambda x: tell(routing * x))
-    steps, left = SEARCH_STEPS * max(count, 1), 1 - routing
+    # Mending a schedule is a smaller job than making one, and more pressing.
+    steps, left = SEARCH_STEPS * max(count, 1) // (1 if posted is None else 3), 1 - routing
     finished &= improve(week, seed, steps, left * seconds, lambda share: tell(routing + left * share))
     for order in np.flatnonzero(week.jobs.offered).tolist():
         reasons[order] = NO_ROOM if week.jobs.prize[order] > 10 * problem.unit else UNDISTURBED

@@ -45,9 +45,10 @@ def present(problem: Problem, flights: Sequence[Flight], tables: dict[str, pl.Da
     notes += _landings_while_closed(problem, flights)
     attention = [_grid(name, tables[name]) for name in ("Changes", "Changed legs", "Exceptions") if name in tables]
     sections = [
-        Section("Needs attention", items=[grid for grid in attention if grid.rows]),
         Section("Schedule", items=[timeline(problem, legs), route_map(problem, flights)]),
-        Section("Legs and orders", items=[_grid("Legs", legs.drop("format", "flown")), _grid("Orders", orders)]),
+        Section("Needs attention", items=[grid for grid in attention if grid.rows]),
+        Section("Legs", items=[_grid("By aircraft", legs.drop("format", "flown"))]),
+        Section("Orders", items=[_grid("In the order given", orders.drop("reason"))]),
     ]
     return Plan(answer, tables, [section for section in sections if section.items], figures, notes)
 
@@ -66,9 +67,14 @@ def _landings_while_closed(problem: Problem, flights: Sequence[Flight]) -> list[
 def _grid(title: str, table: pl.DataFrame) -> Grid:
     def text(cell: Any) -> str:
         if isinstance(cell, datetime):
-            return f"{cell:%a %d %b %H:%M}".replace(" ", "\N{NO-BREAK SPACE}")
+            return f"{cell:%a %d %b %H:%M}"
         return f"{cell:,.6g}" if isinstance(cell, float) else str(cell or "")
 
     used: Mapping[str, pl.Series] = {name: table[name] for name in table.columns if any(table[name])}
     rows = [[text(cell) for cell in row] for row in zip(*used.values(), strict=True)]
-    return Grid(title, [name.replace("_", " ").capitalize() for name in used], rows, labels=len(used))
+    return Grid(
+        title,
+        [name.replace("_", " ").capitalize() for name in used],
+        rows,
+        labels=len(used) if title == "Exceptions" else 0,
+    )

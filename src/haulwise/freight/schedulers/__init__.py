@@ -13,10 +13,11 @@ from haulwise.errors import InputError
 from haulwise.freight.engine.build import Setting
 from haulwise.freight.engine.state import Scheduler
 from haulwise.freight.schedulers.assignment import assignment, new_board
-from haulwise.freight.schedulers.competitive import FEATURES, competitive, new_pilots
+from haulwise.freight.schedulers.competitive import competitive, new_pilots
 from haulwise.freight.schedulers.first_come import Nothing, first_come
 from haulwise.freight.schedulers.lookahead import new_lookahead
 from haulwise.freight.schedulers.nearest import nearest, new_choices
+from haulwise.freight.schedulers.options import FEATURES
 from haulwise.freight.schedulers.patience import Patience
 from haulwise.kernel.network import network_from
 

@@ -5,6 +5,7 @@ import math
 from haulwise.freight.engine.common import send
 from haulwise.freight.engine.jobs import time_to_pickup
 from haulwise.freight.engine.state import STAY, Sky
+from haulwise.freight.schedulers.patience import weighed
 from haulwise.kernel import Bundle, entry
 
 
@@ -16,7 +17,7 @@ class Nothing(Bundle):
 def first_come(sky: Sky, memory: Nothing) -> None:
     for plane in sky.planes:
         if plane.idle and plane.order == STAY:
-            for place in range(sky.queue):
+            for place in range(weighed(sky)):
                 if not sky.shipments[sky.waiting[place]].wanted and time_to_pickup(sky, plane, place) < math.inf:
                     send(sky, plane, sky.waiting[place])
                     break

@@ -1,0 +1,58 @@
+"""What happens among airfields whatever the planes do."""
+
+import math
+
+from haulwise.freight.engine.common import announce, note, put
+from haulwise.freight.engine.jobs import could_ever_fly
+from haulwise.freight.engine.state import Event, Run, Status
+from haulwise.freight.routes import GRACE
+from haulwise.freight.scenario import DAY
+from haulwise.kernel import kernel, rare
+
+
+@kernel
+def next_outside_event(run: Run) -> float:
+    appeared, time = run.tally[0].appeared, run.next_dawn
+    if appeared < len(run.orders):
+        time = min(time, run.orders[appeared].ready)
+    if run.next_shift < len(run.shifts):
+        time = min(time, run.shifts[run.next_shift].time)
+    return max(time, run.sky.now)
+
+
+@rare
+def outside_events(run: Run) -> None:
+    """Days begin, airfields close and open, orders appear, and those whose time has passed are lost."""
+    sky, tally = run.sky, run.tally[0]
+    while run.next_dawn <= sky.now:
+        sky.dusk = run.next_dawn + sky.routes.dusk - sky.routes.dawn
+        run.next_dawn += DAY
+        for plane in sky.planes:
+            plane.duty_ends, plane.flying_left = math.inf, sky.routes.max_flying
+    while run.next_shift < len(run.shifts) and run.shifts[run.next_shift].time <= sky.now:
+        shift = run.shifts[run.next_shift]
+        sky.closed[shift.airfield] += shift.change
+        sky.closures += shift.change
+        run.next_shift += 1
+        spot = sky.airfields[shift.airfield]
+        if sky.closed[shift.airfield] == max(shift.change, 0):
+            note(run, Event.CLOSES if shift.change > 0 else Event.OPENS, -1, -1, spot, spot, 0.0)
+    while tally.appeared < len(run.orders) and run.orders[tally.appeared].ready <= sky.now:
+        shipment = sky.shipments[tally.appeared]
+        shipment.terms = run.orders[tally.appeared]
+        put(shipment.pickup, sky.airfields[shipment.terms.origin])
+        put(shipment.drop, sky.airfields[shipment.terms.destination])
+        if not could_ever_fly(sky, shipment.terms):
+            shipment.terms.load_by = -math.inf
+        announce(run, tally.appeared)
+    kept = 0
+    for slot in sky.waiting[: sky.queue]:
+        shipment = sky.shipments[slot]
+        if min(shipment.terms.load_by, shipment.terms.due) + GRACE < sky.now:
+            shipment.status = Status.GONE
+            tally.missed += 1
+            note(run, Event.MISSED, -1, shipment.number, shipment.pickup, shipment.drop, 0.0)
+        else:
+            sky.waiting[kept] = slot
+            kept += 1
+    sky.queue = kept
