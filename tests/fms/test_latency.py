@@ -68,6 +68,11 @@ def test_gaps_and_lost_reports(feed):
     assert result.telemetry["dropout"] == pytest.approx(0.03, abs=0.005)
 
 
+def test_reports_that_come_at_random_have_no_gaps(feed):
+    result = haulwise.latency(feed(steady, lambda minute, unit, draw: draw.random(len(minute)) < 0.15))
+    assert result.gaps.is_empty()
+
+
 def test_a_skewed_clock_is_named_and_kept_out_of_the_table(feed):
     result = haulwise.latency(feed(steady, ahead=lambda unit: 3 * (unit == 7)))
     ((unit, skew),) = result.by_unit.filter(pl.col("skew") != 0).select("unit", "skew").rows()

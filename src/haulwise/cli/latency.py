@@ -46,10 +46,7 @@ def command(
             export, scenario, policy, runs=runs, seed=seed, jobs=jobs, clock_offset=clock_offset, progress=progress,
             mapping=mapping, dates=dates, decimal=decimal, encoding=encoding, sheet=sheet, timezone=timezone,
         )  # fmt: skip
-    for path, write in ((out, result.write), (report, result.report)):
-        if path:
-            write(path)
-            terminal.wrote(path)
+    terminal.write_files((out, result.write), (report, result.report))
     if as_json:
         return terminal.print_json(result.to_dict())
     for grid in [*grids(result.found)[:2], *[result.cost_grid] * bool(result.costs)]:

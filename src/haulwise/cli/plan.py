@@ -44,10 +44,7 @@ def command(
             seed=seed,
             progress=progress,
         )
-    for path, write in ((out, result.write), (report, result.report)):
-        if path:
-            write(path)
-            terminal.wrote(path)
+    terminal.write_files((out, result.write), (report, result.report))
     if as_json:
         return terminal.print_json(result.to_dict())
     for title, table in result.tables.items():

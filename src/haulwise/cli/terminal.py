@@ -63,6 +63,14 @@ def wrote(path: Path) -> None:
     print(f"Wrote {path}", file=sys.stderr)
 
 
+def write_files(*outputs: tuple[Path | None, Callable[[Path], None]]) -> None:
+    """Write those that the user gave a name for."""
+    for path, write in outputs:
+        if path:
+            write(path)
+            wrote(path)
+
+
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[float], None] | None]:
     """Gives a function to tell the share that is done, or None when nobody is watching."""

@@ -43,10 +43,7 @@ def command(
             time_unit=time_unit, payload_unit=payload_unit, distance_unit=distance_unit, timezone=timezone,
             shift_start=shift_start, shift_hours=shift_hours,
         )  # fmt: skip
-    for path, write in ((out, result.write), (report, result.report)):
-        if path:
-            write(path)
-            terminal.wrote(path)
+    terminal.write_files((out, result.write), (report, result.report))
     if as_json:
         return terminal.print_json(result.to_dict())
     terminal.print_grid(shift_grid(result.checks))

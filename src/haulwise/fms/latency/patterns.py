@@ -65,7 +65,9 @@ def find_gaps(reports: pl.DataFrame) -> tuple[pl.DataFrame, float | None]:
         "unit", start=pl.col("event").shift().over("unit"), minutes=pl.col("event").diff().over("unit")
     )
     steps = steps.filter(silence > 0).with_columns(beats=silence / silence.quantile(0.4).over("unit"))
-    long = silence > pl.max_horizontal(5 * silence.median(), 3 * silence.quantile(0.9)).over("unit")
+    # Reports that come at random have steps with an exponential tail, and the longest of those is no gap.
+    by_chance = (silence.quantile(0.9) - silence.median()) / np.log(5) * np.log(100 * (steps.height + 1))
+    long = silence > pl.max_horizontal(5 * silence.median(), silence.median() + by_chance).over("unit")
     beats = steps.filter(~long)["beats"].to_numpy()
     regular = len(beats) >= 20 and np.mean(np.abs(beats - beats.round().clip(1)) < 0.1) > 0.9
     lost = float(1 - len(beats) / beats.round().clip(1).sum()) if regular else None
