@@ -19,6 +19,8 @@ import numpy as np
 from numba.core import caching
 from platformdirs import user_cache_path
 
+_LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names} - {"__main__"}
+
 
 def cache_folder() -> Path:
     return Path(os.environ.get("HAULWISE_CACHE") or user_cache_path("haulwise"))
@@ -33,7 +35,11 @@ def fingerprint(function: Any) -> str:
     def visit(thing: Any, names: tuple[str, ...] = ()) -> None:
         thing = getattr(thing, "py_func", thing)
         if isfunction(thing):
-            if id(thing) not in seen and thing.__module__.startswith(("haulwise", function.__module__)):
+            if (
+                id(thing) not in seen
+                and Path(thing.__code__.co_filename).is_file()
+                and thing.__module__.split(".")[0] not in _LIBRARIES
+            ):
                 seen.add(id(thing))
                 digest.update(_source(thing.__code__.co_filename))
                 names = _names(thing.__code__)

@@ -1,0 +1,118 @@
+"""What each built-in dispatcher chooses, and what the good ones gain."""
+
+import pytest
+from mines import changed, clockwork, events, kpis, two_shovels
+
+import haulwise
+from haulwise.haulage.generate import random_mine
+
+
+def first_orders(mine, policy):
+    return events(mine, policy).filter(state="travelling_empty", start=0)["station"].to_list()
+
+
+@pytest.mark.parametrize(
+    ("policy", "expected"),
+    [
+        ("nearest", "AAAA"),
+        ("shortest-queue", "ABAB"),
+        ("corrected", "AAAB"),  # A's third truck makes it 13.5 minutes against B's 10
+        ("least-truck-wait", "ABAB"),
+        ("least-shovel-wait", "ABAA"),  # A would run out of trucks at 8, then at 11, and B at 13
+    ],
+)
+def test_opening_orders(policy, expected):
+    assert "".join(first_orders(two_shovels(4), policy)) == expected
+
+
+@pytest.mark.parametrize(("policy", "share"), [("random", 0.5), ("mix:shares=[1,3]", 0.25)])
+def test_random_rules_keep_their_shares(policy, share):
+    found = kpis(two_shovels(4), policy, runs=300)
+    assert found["loads.A"] / (found["loads.A"] + found["loads.B"]) == pytest.approx(share, abs=0.025)
+
+
+def test_noise_makes_the_stale_rule_worse():
+    exact, noisy = haulwise.run("mine-a", ["stale", "stale:noise=0.5"], runs=100).comparison.cells
+    assert noisy.minus(exact).mean < -noisy.minus(exact).ci95
+
+
+def test_predictive_makes_late_telemetry_nearly_free():
+    result = haulwise.run("mine-a", ["corrected", "predictive"], {"telemetry.lag": [0, 5, 15]}, runs=1000)
+    for (corrected, predictive), least in zip(result.comparison.groups, [0, 0.008, 0.033], strict=True):
+        assert predictive.minus(corrected).mean > least * corrected.kpis["tph"].mean
+        assert predictive.kpis["tph"].mean < predictive.ceiling.mean
+
+
+def test_predictive_gains_on_mines_that_it_was_not_tuned_on():
+    gains = []
+    for seed in range(16):
+        result = haulwise.run(random_mine(seed), ["corrected", "predictive", "lp"], runs=10)
+        corrected, predictive, lp = result.comparison.cells
+        gain = predictive.minus(corrected)
+        assert gain.mean > -gain.ci95
+        assert max(cell.kpis["tph"].mean - cell.kpis["tph"].ci95 for cell in (predictive, lp)) < lp.ceiling.mean
+        gains.append(gain.mean / corrected.kpis["tph"].mean)
+    assert sum(gains) / len(gains) > 0.03
+
+
+def test_predictive_holds_mine_bs_blend_and_targets_with_more_tonnes():
+    static, predictive = haulwise.run("mine-b", ["static", "predictive"], runs=40).comparison.cells
+    assert predictive.minus(static).mean > predictive.minus(static).ci95
+    for name, estimate in predictive.kpis.items():
+        if name.startswith(("in_spec.", "target.")):
+            assert 95 < estimate.mean < 105, name
+
+
+@pytest.mark.parametrize("policy", ["predictive", "lp"])
+def test_a_blend_is_held_though_it_costs_tonnes(policy):
+    mine = two_shovels(
+        6,
+        cv=0.15,
+        shift={"length": 900, "warm_up": 120},
+        shovels={"A": {"grades": {"Cu": 1}}, "B": {"grades": {"Cu": 3}}},
+        dumps={"crusher": {"blend": {"window": 120, "grades": {"Cu": [2.0, 2.6]}}}},
+    )
+    assert kpis(mine, "corrected", 10)["in_spec"] < 5
+    assert kpis(mine, policy, 10)["in_spec"] > 95
+
+
+@pytest.mark.parametrize("policy", ["predictive", "lp"])
+def test_what_cannot_be_met_never_stops_the_trucks(policy):
+    mine = two_shovels(
+        6,
+        shift={"length": 600},
+        targets={"B": 1e7},
+        shovels={"A": {"grades": {"Cu": 1}}, "B": {"grades": {"Cu": 3}}},
+        dumps={"crusher": {"blend": {"grades": {"Cu": [5, 6]}}}},
+    )
+    result = haulwise.run(mine, [policy], runs=2)
+    assert result.summary["tph"][0] > 0.95 * 6 * 100 * 60 / 26  # as with all six on the far shovel
+    assert any("short of their targets: B" in finding for finding in result.findings)
+
+
+@pytest.mark.parametrize("policy", ["predictive", "lp"])
+def test_a_dump_is_chosen_with_the_way_back_in_mind(policy):
+    trap = {"dumps": {"pile": {"dump": 1}}, "routes": {"pile": {"A": {"empty": 30, "full": 3}}}}
+    dumps = events(clockwork(shift={"length": 300}, **trap), policy).filter(state="dumping")["station"]
+    assert set(dumps[:-1]) == {"crusher"}
+
+
+def test_the_last_load_goes_where_it_can_be_dumped_in_time():
+    trap = {"dumps": {"pile": {"dump": 1}}, "routes": {"pile": {"A": {"empty": 30, "full": 3}}}}
+    assert kpis(clockwork(shift={"length": 102.5}, **trap), "predictive")["loads.pile"] == 1
+
+
+def test_an_overdue_load_is_taken_as_a_sign_of_trouble():
+    def advice_after(minutes):
+        advisor = haulwise.Advisor(changed(two_shovels(3), shift={"length": 1000}), "predictive")
+        advisor.report("T-01", "spotting_at_source", 100, "A")
+        advisor.report("T-03", "breakdown", 100 + minutes)
+        return advisor.advise("T-02", 100 + minutes, at="crusher").destination
+
+    assert (advice_after(2), advice_after(20)) == ("A", "B")
+
+
+def test_the_lp_plans_again_when_a_shovel_goes_down():
+    log = events(two_shovels(2, shift={"length": 300}, outages=[{"of": "A", "start": 100, "end": 200}]), "lp")
+    for start, station in log.filter(state="travelling_empty").select("start", "station").rows():
+        assert station == ("B" if 103 < start < 200 else "A") or 100 <= start <= 103

@@ -1,0 +1,58 @@
+"""The disk cache and bounds checks, each in a process of its own."""
+
+import os
+import subprocess
+import sys
+
+import numba
+import numpy as np
+import pytest
+
+from haulwise.kernel import Bundle, Floats, entry
+
+CALLER = """
+from haulwise.kernel import entry
+from callee import step
+
+@entry
+def twice(x):
+    return step(step(x))
+
+print(twice(1), bool(twice.stats.cache_hits))
+"""
+CALLEE = "from haulwise.kernel import kernel\n\n@kernel\ndef step(x):\n    return x + {}\n"
+
+
+def run_caller(folder, increment, cache):
+    (folder / "caller.py").write_text(CALLER)
+    (folder / "callee.py").write_text(CALLEE.format(increment))
+    environment = os.environ | {"HAULWISE_CACHE": str(cache), "PYTHONDONTWRITEBYTECODE": "1"}
+    done = subprocess.run([sys.executable, folder / "caller.py"], env=environment, capture_output=True, text=True)
+    return done.stdout.split(), "Compiling" in done.stderr
+
+
+def test_the_cache_is_used_until_a_callee_changes(tmp_path):
+    assert run_caller(tmp_path, 1, tmp_path / "cache") == (["3", "False"], True)
+    assert run_caller(tmp_path, 1, tmp_path / "cache") == (["3", "True"], False)
+    assert run_caller(tmp_path, 5, tmp_path / "cache") == (["11", "False"], True)
+
+
+def test_it_runs_with_nowhere_to_keep_a_cache(tmp_path):
+    assert run_caller(tmp_path, 1, tmp_path / "caller.py" / "not a folder")[0] == ["3", "False"]
+
+
+class Row(Bundle, forward=True):
+    values: Floats
+
+
+@entry
+def look_up(row, index):
+    return row.values[index]
+
+
+@pytest.mark.skipif(not os.environ.get("NUMBA_BOUNDSCHECK"), reason="bounds are checked only on request, as in CI")
+@pytest.mark.parametrize("index", [3, -1])
+def test_bounds_are_checked_when_asked(index):
+    assert numba.config.BOUNDSCHECK
+    with pytest.raises(IndexError):
+        look_up(Row(values=np.zeros(3)), index)
