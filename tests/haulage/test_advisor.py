@@ -100,7 +100,7 @@ def test_the_picture_carries_over_the_end_of_a_run_and_the_targets_do_not():
         return advisor.advise("AHT-09", start + 12).scores, advisor.picture.stations.tonnes.sum()
 
     (within, two_loads), (across, one_load) = scores(100), scores(389)
-    assert across == pytest.approx(within)
+    assert across == pytest.approx(within, rel=0.02)  # predictive starts no queue before minute 0
     assert two_loads == 2 * one_load
 
 

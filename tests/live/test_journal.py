@@ -1,3 +1,4 @@
+import random
 import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +11,8 @@ import pytest
 
 import haulwise
 from haulwise.fms.journal import read_reports
-from haulwise.live.messages import Batch
+from haulwise.haulage import slots
+from haulwise.live.messages import Batch, Notice, Override, Question
 from haulwise.live.twin import conversation
 
 
@@ -53,6 +55,39 @@ def test_a_restart_rebuilds_the_picture_and_memory_even_after_pruning(room, tmp_
     assert again.state() == before
     assert again.ask("T290-03", id="next shift", at="stockpile") == answer
     assert not again.service.tracker.rebuilt
+
+
+@pytest.mark.parametrize("policy", ["predictive", "lp"])
+def test_a_feed_that_makes_no_sense_still_gets_advice_and_restarts_alike(room, policy):
+    live, chance, minute = room("mine-b", policy), random.Random(1), 0.0
+    mine, service = live.advisor.mine, live.service
+    for turn in range(600):
+        live.at(minute := minute + chance.expovariate(0.25))
+        truck, station = chance.choice(mine.truck_names), chance.choice(mine.station_names)
+        at, down = chance.choice([None, station, chance.choice(mine.place_names)]), chance.random() < 0.3
+        sent = minute - chance.expovariate(0.1) + 0.5
+        reports = [
+            live.report(truck, chance.choice(slots.SLOTS[:14]).name, sent, chance.choice([None, station]), at=at),
+            live.report(station, "down" if down else "up", sent),
+        ]
+        with suppress(haulwise.InputError):
+            service.take(Batch(reports=reports))
+        if turn % 9 == 0:
+            service.notice(Notice(unit=chance.choice([truck, station]), down=down))
+        with suppress(haulwise.InputError):
+            asks = {"id": turn, "truck": chance.choice(mine.truck_names), "at": at, "redirect": down}
+            override = Override(**asks, destination=station)
+            answer = service.order(override if turn % 5 == 0 else Question(**asks, loaded=turn % 3 == 0))
+            assert "failed" not in answer.reason
+        if turn == 300:
+            service.tend(save=True)
+    live.ask("T180-01", at="stockpile")
+    picture, before = live.advisor.picture, live.state()
+    assert picture.orders_made > 250
+    assert picture.stations.committed.tolist() == [(picture.trucks.station == k).sum() for k in range(14)]
+    assert live.client.get("/status").status_code == 200
+    live.crash()
+    assert room("mine-b", policy).state() == before
 
 
 def test_a_changed_scenario_or_dispatcher_keeps_what_still_applies(room):

@@ -15,6 +15,7 @@ from haulwise.haulage.desk import (
     blank_desk,
     choose,
     leave_out,
+    list_candidates,
     open_at,
     send_to,
     take_inbox,
@@ -109,8 +110,6 @@ class MineAdvisor:
         """
         desk, rule = self.desk, self.rule
         self._open(truck, time, at, loaded, face, redirect, AVOID_DOWN if avoid_down else AVOID_NOTICED)
-        if desk.request.count == 0:
-            raise InputError(f"{truck} has no route to a {'dump' if loaded else 'shovel'} from where it is.")
         by_plan, own = by_plan or (loaded and self.mine.keep_dump_shares), desk.dispatcher
         if rule.planner and self.picture.plan_due and not by_plan:
             rule.planner(self.picture)
@@ -127,11 +126,8 @@ class MineAdvisor:
 
     def follow(self, station: str) -> None:
         """The truck that was last advised goes to `station`."""
-        target, request, names = self.names.station(station), self.desk.request, self.mine.station_names
-        if target not in request.candidates:
-            truck, allowed = self.mine.truck_names[request.truck], ", ".join(names[k] for k in request.candidates)
-            raise InputError(f"{truck} cannot go to {station}. It can go to: {allowed or 'nowhere'}.")
-        if not (request.redirect and self._waits_on(target)):
+        target = self._check_candidate(station)
+        if not (self.desk.request.redirect and self._waits_on(target)):
             send_to(self.desk, target)
             make_room(self.picture)
 
@@ -158,7 +154,7 @@ class MineAdvisor:
         on_its_way = seen.ordered_at >= seen.since or seen.phase in (slots.TRAVELLING_EMPTY, slots.TRAVELLING_FULL)
         if redirect and at is None and seen.ordered != NOBODY and on_its_way:
             at = self.mine.place_names[seen.ordered_from]
-        self._open(truck, time, at, loaded, face, redirect, AVOID_NONE)
+        self._open(truck, time, at, loaded, face, redirect, AVOID_NONE, station)
         self.follow(station)
 
     def join(self, time: float) -> None:
@@ -178,8 +174,17 @@ class MineAdvisor:
         return max(0.0, time - self.desk.run_start - self.desk.heard)
 
     def _open(
-        self, name: str, time: float, at: str | None, loaded: bool, face: str | None, redirect: bool, avoid: int
+        self,
+        name: str,
+        time: float,
+        at: str | None,
+        loaded: bool,
+        face: str | None,
+        redirect: bool,
+        avoid: int,
+        station: str | None = None,
     ) -> None:
+        """A request that is refused changes nothing."""
         mine, desk, names, truck = self.mine, self.desk, self.names, self.names.truck(name)
         time, seen = max(checked(time), desk.run_start + self.picture.now), self.picture.trucks[truck]
         last = int(seen.ordered if seen.ordered_at > seen.since or seen.station == NOBODY else seen.station)
@@ -196,10 +201,25 @@ class MineAdvisor:
             place = names.place(at, time)
         else:
             place = self.scenario.layout.starts[truck] if here == NOBODY else names.posting(here, time).place
-        if time - desk.run_start >= mine.horizon:
-            begin_run(desk, self.rule, time // mine.horizon * mine.horizon)
-        open_at(desk, float(time - desk.run_start), truck, int(place), load, bool(redirect), avoid)
+        start = max(desk.run_start, time // mine.horizon * mine.horizon)
+        list_candidates(desk, float(time - start), truck, int(place), load)
+        if desk.request.count == 0:
+            raise InputError(
+                f"{name} has no route to a {'dump' if loaded else 'shovel'} from {mine.place_names[place]}."
+            )
+        if station is not None:
+            self._check_candidate(station)
+        if start > desk.run_start:
+            begin_run(desk, self.rule, start)
+        open_at(desk, float(time - start), truck, int(place), load, bool(redirect), avoid)
         self._here = here
+
+    def _check_candidate(self, station: str) -> int:
+        target, request, names = self.names.station(station), self.desk.request, self.mine.station_names
+        if target not in request.candidates:
+            truck, allowed = self.mine.truck_names[request.truck], ", ".join(names[k] for k in request.candidates)
+            raise InputError(f"{truck} cannot go to {station}. It can go to: {allowed}.")
+        return target
 
     def _waits_on(self, station: int) -> bool:
         """Whether a truck that gave up is told to stay where it is, which is no new order."""

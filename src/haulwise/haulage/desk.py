@@ -24,6 +24,7 @@ class Desk(Bundle):
 
     mine: Mine
     picture: Picture
+    calendar: Picture  # of no units: it shows where a truck may go before its request touches the real one
     request: Request
     dispatcher: Dispatcher
     scores: Floats
@@ -45,6 +46,7 @@ def blank_desk(mine: Mine, rule: Rule, shift_length: float) -> Desk:
     return Desk(
         mine=mine,
         picture=picture,
+        calendar=blank_picture(mine, 0.0),
         request=blank_request(mine),
         dispatcher=rule.started(),
         scores=np.zeros(stations),
@@ -70,10 +72,17 @@ def begin_run(desk: Desk, rule: Rule, start: float) -> None:
     desk.heard -= minutes
     desk.fed_at -= minutes
     picture.heard -= minutes
-    stations.stop[:], stations.posting[:] = mine.stations.first_stop, mine.stations.first_posting
     stations.tonnes[:] = picture.material_tonnes[:] = 0
-    picture.epoch, picture.now, picture.calendar_due = 0, 0.0, -math.inf
+    _rewind(picture, mine)
     desk.run_start, desk.dispatcher = start, rule.started()
+
+
+@kernel
+def _rewind(picture: Picture, mine: Mine) -> None:
+    picture.epoch, picture.now, picture.calendar_due = 0, 0.0, -math.inf
+    for station in range(len(mine.stations)):
+        seen, figures = picture.stations[station], mine.stations[station]
+        seen.stop, seen.posting = figures.first_stop, figures.first_posting
 
 
 @entry
@@ -117,6 +126,8 @@ def _take_from_truck(desk: Desk, report: Report) -> bool:
     same_moment = report.time == seen.since and report.serial == seen.serial
     if (same_moment and report.phase == seen.phase and report.station == seen.station) or not receive(picture, report):
         return False
+    if seen.ordered == NOBODY and 0 <= seen.station < desk.mine.shovel_count:
+        seen.face = picture.stations[seen.station].face
     if loaded:
         _hear_of_load(desk, report.unit, report.time)
     return True
@@ -138,6 +149,14 @@ def leave_out(picture: Picture, truck: int) -> None:
     if seen.station != NOBODY:
         picture.stations[seen.station].committed -= 1
     seen.station = seen.ordered = NOBODY
+
+
+@entry
+def list_candidates(desk: Desk, now: float, truck: int, place: int, face: int) -> None:
+    if now < desk.calendar.now:
+        _rewind(desk.calendar, desk.mine)
+    set_clock(desk.calendar, desk.mine, now)
+    open_request(desk.calendar, desk.mine, desk.request, truck, place, face, False)
 
 
 @entry

@@ -18,7 +18,7 @@ Row = tuple[int, int, int, int, float, int, float]  # the fields of a picture.Re
 
 class Directory:
     def __init__(self, mine: Mine) -> None:
-        self.mine = mine
+        self.mine, self._shovel_count = mine, mine.shovel_count
         self._units = numbered([*mine.truck_names, *mine.station_names])
         self._trucks, self.stations = numbered(mine.truck_names), numbered(mine.station_names)
         self._places = numbered(mine.place_names[: mine.travel.shape[1]])
@@ -60,7 +60,7 @@ class Directory:
         if not is_truck or phase in AWAY:
             target = NOBODY
         if target != NOBODY:
-            if phase <= slots.DUMPING and (phase >= slots.TRAVELLING_FULL) != (target >= self.mine.shovel_count):
+            if phase <= slots.DUMPING and (phase >= slots.TRAVELLING_FULL) != (target >= self._shovel_count):
                 raise InputError(f"{unit} cannot be {state} with {station} as its station.")
             if not self._serves[index][target]:
                 raise InputError(f"{station} cannot load {unit}.")

@@ -8,13 +8,13 @@ import numpy as np
 
 from haulwise import __version__
 from haulwise.api.advisor import Advisor
-from haulwise.haulage.engine.model import Model
+from haulwise.haulage.engine.state import Simulation
 from haulwise.haulage.mine import Mine
 from haulwise.kernel import Bundle
 from haulwise.kernel.snapshot import Snapshot
 
-_FIXED = (Mine, Model, Snapshot)  # made from the scenario, or full of this process's addresses
-_SCRATCH = {"desk.request", "desk.scores", "desk.inbox"}
+_LEFT_OUT = (Mine, Simulation, Snapshot)  # made from the scenario; a rollout's scratch; this process's addresses
+_SCRATCH = {"desk.calendar", "desk.request", "desk.scores", "desk.inbox"}
 
 
 def _parts(advisor: Advisor) -> Iterator[tuple[str, Bundle, str | None]]:
@@ -23,7 +23,7 @@ def _parts(advisor: Advisor) -> Iterator[tuple[str, Bundle, str | None]]:
     waiting, seen = [("memory", desk.dispatcher.memory), ("desk", desk)], {id(desk.dispatcher)}
     while waiting:
         path, bundle = waiting.pop()
-        if id(bundle) in seen or isinstance(bundle, _FIXED):
+        if id(bundle) in seen or isinstance(bundle, _LEFT_OUT):
             continue
         seen.add(id(bundle))
         yield path, bundle, None

@@ -15,7 +15,8 @@ from haulwise.haulage.simulator import Simulator
 
 FEWEST_REPORTS = 10
 QUANTILES = (np.arange(100) + 0.5) / 100
-MOST_RUNS = 200
+FEWEST_RUNS, MOST_RUNS = 10, 200
+WORK = 1_500_000  # trucks x stations x hours in one pricing, which is a second or so
 STAND_IN = "predictive"
 
 
@@ -36,7 +37,9 @@ class Pricer:
         # Python would hold up the advice, and may keep state of its own that simulated trucks must not touch.
         if advisor.rule.in_python or world.default_runs(advisor.scenario, [self.policy]) < 20:
             self.policy = read_policy(STAND_IN, "haulage")
-        self.runs = min(MOST_RUNS, world.default_runs(advisor.scenario, [self.policy]))
+        mine = advisor.mine
+        affordable = int(WORK / (len(mine.trucks) * len(mine.stations) * mine.horizon / 60))
+        self.runs = max(FEWEST_RUNS, min(MOST_RUNS, affordable))
         self.cost: Cost | None = None
         self._priced = np.zeros(0)
         self._prompt = self._with_delays([])

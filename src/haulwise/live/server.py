@@ -8,7 +8,6 @@ from contextlib import ExitStack, suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from time import time
 from typing import TYPE_CHECKING, Any
 
@@ -44,7 +43,7 @@ def serve(
 
     host, token: any address but loopback needs a token, which every request must then carry.
     port: 0 takes any that is free.
-    journal: a SQLite file; NAME-journal.db in the working folder, unless given. A demo's is temporary, unless given.
+    journal: a SQLite file; NAME-journal.db in the working folder, unless given. A demo keeps none, unless given.
     shift_start: when the scenario's minute 0 falls; as the journal has it, or else now, unless given.
     alert: minutes of delay, at the 95th percentile, above which the service says that reports are late.
     silent_after: minutes without a report after which a working truck is listed as silent.
@@ -69,11 +68,10 @@ def serve(
     clock = Clock("demo" if demo else "replay", time() // 1 if start is None else start) if demo or replay else Clock()
     with ExitStack() as stack:
         listener = stack.enter_context(_listen(host, port))
-        if journal is None:
-            folder = Path(stack.enter_context(TemporaryDirectory())) if demo else Path()
-            journal = folder / f"{'mine' if isinstance(scenario, Mapping) else Path(scenario).stem}-journal.db"
+        if journal is None and not demo:
+            journal = f"{'mine' if isinstance(scenario, Mapping) else Path(scenario).stem}-journal.db"
         _warm_up(advisor)
-        service = Service(advisor, Path(journal), clock, start, limits)
+        service = Service(advisor, None if journal is None else Path(journal), clock, start, limits)
         stack.callback(service.store.close)
         app = application(service, token, [partial(demonstrate, service, speed, seed)] * demo)
         config = uvicorn.Config(app, log_level="warning", ws="none", timeout_keep_alive=75, timeout_graceful_shutdown=5)

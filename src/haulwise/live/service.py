@@ -50,7 +50,9 @@ class Limits:
 class Service:
     """For one thread at a time."""
 
-    def __init__(self, advisor: Advisor, journal: Path, clock: Clock, start: float | None, limits: Limits) -> None:
+    def __init__(
+        self, advisor: Advisor, journal: Path | None, clock: Clock, start: float | None, limits: Limits
+    ) -> None:
         self.advisor, self.clock, self.limits, self.store = advisor, clock, limits, Store(journal)
         self.monitor, self.counts = Monitor(), Counter[str]()
         self.fault: str | None = None  # why the journal was last not written, until it is again

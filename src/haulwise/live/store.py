@@ -45,7 +45,8 @@ _REPORT, _ORDER = ", ".join(ReportRow._fields), ", ".join(OrderRow._fields)
 
 
 class Store:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path | None) -> None:
+        """With no path it is kept in memory, which is enough for a demo."""
         self.path = path
         with ExitStack() as opened:
             try:
@@ -62,6 +63,8 @@ class Store:
         database = self.database = opened.enter_context(closing(_connect(self.path)))
         if database.execute("SELECT count(*) FROM sqlite_master").fetchone()[0] == 0:
             database.executescript(SCHEMA)
+        if self.path is None:
+            return
         check_format(database, self.path)
         # The system lets go of this lock however the process ends, and it leaves the journal open to readers.
         lock = opened.enter_context(closing(_connect(Path(f"{self.path.resolve()}-lock"))))
@@ -125,6 +128,6 @@ class Store:
 _RECEIVED = {"reports": "received_time", "orders": "time"}
 
 
-def _connect(path: Path) -> sqlite3.Connection:
+def _connect(path: Path | None) -> sqlite3.Connection:
     # One thread uses it at a time, but that need not be the one that opened it.
-    return sqlite3.connect(path, timeout=0.5, check_same_thread=False)
+    return sqlite3.connect(path.resolve() if path else ":memory:", timeout=0.5, check_same_thread=False)

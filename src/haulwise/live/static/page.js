@@ -47,10 +47,10 @@ function showFigures(pit, status) {
   const others = latency.reports ? `Median ${span(latency.p50)}, 90th ${span(latency.p90)}, 99th ${span(latency.p99)}. ` : "";
   say("percentiles", `${others}Last ${latency.window} min; alert above ${latency.alert} min.`);
   const lost = cost && `${whole(cost.tonnes)} ± ${whole(cost.ci95)} t`;
-  const detectable = cost && Math.abs(cost.tonnes) > cost.ci95;
-  say("cost", !cost ? "not yet known" : detectable ? `${lost} a shift` : "nothing detectable");
+  const detectable = cost && cost.tonnes > cost.ci95;
+  say("cost", !cost ? "not yet known" : detectable ? `${lost} a shift` : "no detectable loss");
   const basis = cost && `of ${whole(cost.of_tonnes)} t under ${cost.policy}, in ${cost.runs} pairs of runs at a mean delay of ${span(cost.mean_delay)}.`;
-  say("cost-basis", !cost ? "The twin works it out once reports are arriving." : detectable ? `Out ${basis}` : `${lost} ${basis}`);
+  say("cost-basis", !cost ? "The twin works it out once reports are arriving." : detectable ? `Out ${basis}` : `Lost: ${lost} ${basis}`);
   say("age", status.picture_age === null ? "no reports" : span(status.picture_age), "feed" in status.problems || "picture" in status.problems);
   const orders = ["dispatcher", "plan", "fallback", "override"].reduce((sum, basis) => sum + (counts[basis] ?? 0), 0);
   say("counts", `Since the service started: ${whole(counts.reports)} reports, ${whole(counts.repeated)} repeats and ${whole(orders)} orders.`);
