@@ -33,14 +33,14 @@ def binding_table(episodes: Sequence[Episode]) -> pl.DataFrame:
         share = float(np.mean([each[kind, k, name] for each in reached]))
         filled = kind == "contract" and any(each[kind, k, name][-1] for each in reached)
         if days[0] or share >= _OFTEN or filled:
-            rows.append((kind, k, name, "yes" if days[0] else "no", 100 * share))
+            rows.append((kind, k, name, "yes" if days[0] else "no", round(100 * share, 0)))
     worth = _worth(chain, state, [row[:2] for row in rows if row[0] in _FIELDS])
     schema = {
         "limit": str,
         "of": str,
         "binds today": str,
         "days that it binds (%)": float,
-        f"worth of {EASING:.0%} more ($)": float,
+        f"worth of {100 * EASING:g} % more ($)": float,
     }
     table = pl.DataFrame([(kind, *rest, worth.get((kind, k))) for kind, k, *rest in rows], schema, orient="row")
     return table.sort(table.columns[:2:-1], descending=True, nulls_last=True, maintain_order=True)
@@ -74,6 +74,6 @@ def _worth(chain: Chain, state: State, limits: Sequence[tuple[str, int]]) -> dic
     for kind, k in limits:
         amounts = getattr(eased, _FIELDS[kind])
         amounts[k] *= 1 + EASING
-        worth[kind, k] = round(horizon.optimistic_value(state) - base, 2)
+        worth[kind, k] = round(horizon.optimistic_value(state) - base, 0)
         amounts[k] = getattr(chain, _FIELDS[kind])[k]
     return worth

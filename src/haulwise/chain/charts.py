@@ -17,22 +17,25 @@ _MOST_DIAGRAMS = 5
 def sections(chain: Chain, profiles: Profiles, colour: Mapping[str, str], first_day: int = 0) -> list[Section]:
     scenario = chain.scenario
 
-    def over_time(title: str, profile: str, y_title: str, *at: int, **layout: Any) -> Chart:
+    def over_time(title: str, profile: str, y_title: str, *at: int, levels: Mapping[str, float]) -> Chart:
+        span = (0, max(levels.values())) if levels else (-np.inf, np.inf)
         lines = {label: Estimate(*(part[:, *at] for part in each[profile])) for label, each in profiles.items()}
-        traces = [trace for label, line in lines.items() for trace in _band(label, line, colour[label], first_day)]
+        traces = [
+            trace for label, line in lines.items() for trace in _band(label, line, colour[label], first_day, span)
+        ]
         axes = {"xaxis": _axis("Days gone"), "yaxis": _axis(y_title) | {"rangemode": "tozero"}}
-        return Chart(title, traces, axes | layout, wide=not at)
+        return Chart(title, traces, axes | _levels(levels), wide=not at)
 
     diagrams = [
         flow_diagram(chain, f"Tonnes moved under {label}", *(each[stage].mean for stage in Flows._fields))
         for label, each in list(profiles.items())[-_MOST_DIAGRAMS:]
     ]
     stocks = [
-        over_time(name, "stock", "Stock (t)", pile, **_levels({"capacity": chain.pile_capacity[pile]}))
+        over_time(name, "stock", "Stock (t)", pile, levels={"capacity": chain.pile_capacity[pile]})
         for pile, name in enumerate(scenario.piles)
     ]
     depths = [
-        over_time(name, "depth", "Dug so far (t)", mine, **_levels(_layer_ends(chain, mine)))
+        over_time(name, "depth", "Dug so far (t)", mine, levels=_layer_ends(chain, mine))
         for mine, name in enumerate(scenario.mines)
     ]
     return [
@@ -42,7 +45,7 @@ def sections(chain: Chain, profiles: Profiles, colour: Mapping[str, str], first_
         Section(
             "Profit over time",
             "Lines are means, and bands their 95 % intervals.",
-            [over_time("Discounted profit so far", "profit", "Profit ($)")],
+            [over_time("Discounted profit so far", "profit", "Profit ($)", levels={})],
         ),
         Section("Stocks", items=stocks),
         Section("Layers dug", "A layer opens once the one above it is gone.", depths),
@@ -81,10 +84,11 @@ def _axis(title: str) -> dict[str, Any]:
     return {"title": {"text": plain(title)}}
 
 
-def _band(label: str, line: Estimate, colour: str, first_day: int) -> list[dict[str, Any]]:
+def _band(label: str, line: Estimate, colour: str, first_day: int, span: tuple[float, float]) -> list[dict[str, Any]]:
     days, width = np.arange(len(line.mean)) + first_day, np.nan_to_num(line.ci95)
     shared = {"name": plain(label), "legendgroup": plain(label), "mode": "lines"}
-    outline = {"x": [*days, *days[::-1]], "y": [*(line.mean + width), *(line.mean - width)[::-1]], "line": {"width": 0}}
+    edge = np.clip([*(line.mean + width), *(line.mean - width)[::-1]], *span)
+    outline = {"x": [*days, *days[::-1]], "y": edge, "line": {"width": 0}}
     shading = {"fill": "toself", "fillcolor": colour, "opacity": 0.2, "hoverinfo": "skip", "showlegend": False}
     return [shared | outline | shading, shared | {"x": list(days), "y": list(line.mean), "line": {"color": colour}}]
 

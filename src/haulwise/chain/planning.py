@@ -69,7 +69,7 @@ def plan(
     )
     method = f"The outlook plays {policy.label} through {len(episodes)} sampled futures."
     if onward.params != policy.params and days > 1:
-        method += f" To save time it replans only every {onward.params['every']} days, so it errs on the low side."
+        method += f" To save time it replans only every {onward.params['every']} days, so it errs low."
     if len(episodes) < (runs or default_runs):
         method += " There was no time for more."
     notes = [*unreachable_clients(chain, start), *surprises(chain, start), *_at_risk(tables["Contracts"])]
@@ -112,7 +112,7 @@ def _affordable(chain: Chain, start: State, policy: Policy) -> tuple[Policy, int
 
 def _at_risk(contracts: pl.DataFrame) -> list[str]:
     risks = [f"{client} ({risk:.0f} %)" for client, *_, risk in contracts.rows() if risk > 0]
-    return [f"Contracts at risk of ending over {1 - NEARLY:.0%} short: {', '.join(risks)}."] if risks else []
+    return [f"Contracts at risk of ending over {100 * (1 - NEARLY):.0f} % short: {', '.join(risks)}."] if risks else []
 
 
 def _sections(
@@ -121,7 +121,7 @@ def _sections(
     chain = today.chain
     diagram = charts.flow_diagram(chain, "Tonnes to move today", *(today.moved(stage)[0] for stage in Flows._fields))
     profiles = {name: _estimate(runs) for name, runs in joined(list(map(measure, episodes))).profiles.items()}
-    limits = f"Worth is the gain from {EASING:.0%} more of that limit alone, in a plan on expected grades."
+    limits = f"Worth is the gain from {100 * EASING:g} % more of that limit alone, in a plan on expected grades."
     return [
         Section("Today", items=[diagram, _grid(tables["Today's flows"].drop("day"))]),
         Section("Outlook", "Low and high bound nine futures in ten.", [_grid(tables["Outlook"])]),

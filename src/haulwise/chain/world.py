@@ -75,9 +75,10 @@ def findings(comparison: Comparison) -> Sequence[str]:
         return [*found, "This chain is too large for the perfect-foresight bound, so it is left out."]
     if best.ceiling.mean > 0:
         share = best.headlines[:BOUNDED_RUNS].mean() / best.ceiling.mean
+        which = f"the first {BOUNDED_RUNS} episodes" if comparison.runs > BOUNDED_RUNS else "these episodes"
         found.append(
-            f"Even with perfect foresight, no plan could average more than {best.ceiling.text()} $ on the first"
-            f" {min(comparison.runs, BOUNDED_RUNS)} of these episodes. There, {best.policy} earns {share:.1%} of that."
+            f"On {which}, {best.policy} earns {100 * share:.1f} % of the ceiling, {best.ceiling.text()} $,"
+            " which no plan could pass even with perfect foresight."
         )
     return found
 

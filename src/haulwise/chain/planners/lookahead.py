@@ -21,7 +21,7 @@ _STILL_GOOD = 0.9  # of the value that the same clients gave when they were chos
 class LookaheadParams(Timed):
     periods: int = Field(default=9, ge=2, le=60)
     noise: float = Field(default=0.85, ge=0, le=3)  # of the sampled future; 0 plans on expected values
-    every: int = Field(default=1, ge=1)  # days between plans
+    every: int = Field(default=1, ge=1)  # days between plans, at most
     branches: int = Field(default=100, ge=1)
 
 
@@ -47,11 +47,13 @@ class Lookahead(Planner):
         params, deadline = self.params, self.params.deadline()
         due = state.day >= self.next_plan or state.day == self.chain.days - 1
         if due:
-            ends = period_ends(self.chain.days - state.day, params.periods, params.every)
+            left = self.chain.days - state.day
+            span = min(params.every, max(left // 2, params.every // 8, 1))  # contracts need closer care near the end
+            ends = period_ends(left, params.periods, span)
             self.horizon.load(state, ends, expected(self.chain, state, middles(ends), self.luck))
             self.horizon.hold_back(self.reserve)
             self.horizon.replan(afresh=self.plans % _RESTART_EVERY == 0)
-            self.plans, self.next_plan = self.plans + 1, state.day + params.every
+            self.plans, self.next_plan = self.plans + 1, state.day + span
         values = self._values(state, self.horizon.course, due)
         if not due and (flows := self.solver.repeat(state, values, _STILL_GOOD * self.last_value)) is not None:
             return flows

@@ -74,7 +74,8 @@ class Horizon(Periods):
         opening = self.balances[0, : self.layout.piles]
         program.row_lower[opening] = program.row_upper[opening] = state.stock
         program.row_upper[self.pile_caps] = np.maximum(chain.pile_capacity, state.stock)
-        self.heap_gains = -self.day_weights[:, None] * chain.holding_cost[self.heap_pile]
+        impatience = 1e-6 * chain.price.mean() * (chain.gamma == 1)  # with no discount, sooner still wins a tie
+        self.heap_gains = -self.day_weights[:, None] * (chain.holding_cost[self.heap_pile] + impatience)
         self.heap_gains[-1] += self.final * chain.pile_end_value[self.heap_pile]
         if self.takes_turns:
             capacity = np.maximum(chain.process_cap[recipes.process[recipes.sale_recipe]], TONNE_TOLERANCE)
