@@ -1,4 +1,7 @@
 import shutil
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 from urllib.parse import urlsplit
 
 import pytest
@@ -16,9 +19,26 @@ shovels = { "<b>S1</b>" = { load = 3 }, S2 = { load = 3 } }
 dumps.tip = { dump = 1 }
 routes.tip = { "<b>S1</b>" = { empty = 3, full = 4 }, S2 = { empty = 4, full = 5 } }
 """
+FROM_ELSEWHERE = """async (service) => {
+  const body = JSON.stringify({ unit: "tip", down: true }), headers = { "Content-Type": "application/json" };
+  const tries = await Promise.allSettled([
+    fetch(service + "/status"),
+    fetch(service + "/notices", { method: "POST", body, headers }),
+    fetch(service + "/notices", { method: "POST", body, mode: "no-cors" }),
+  ]);
+  return tries.map((each) => each.status);
+}"""
 
 
-def test_the_demo_page_in_a_browser(launch, tmp_path):
+@pytest.fixture
+def other_site(tmp_path):
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/"
+        server.shutdown()
+
+
+def test_the_demo_page_in_a_browser(launch, other_site, tmp_path):
     (tmp_path / "pit.toml").write_text(MINE)
     process, client = launch("pit.toml", "--demo", "--speed", "600")
     with sync_api.sync_playwright() as playwright:
@@ -48,6 +68,11 @@ def test_the_demo_page_in_a_browser(launch, tmp_path):
         expect(page.locator("#outcome")).to_have_text("Recorded: <script> to <b>S1</b>.")
         assert errors == []
         assert hosts - {""} == {client.base_url.netloc.decode()}
+
+        other = page.context.browser.new_page()
+        other.goto(other_site)
+        assert other.evaluate(FROM_ELSEWHERE, str(client.base_url).rstrip("/")) == ["rejected"] * 3
+        assert [each["name"] for each in client.get("/status").json()["stations"] if each["down"]] == ["S2"]
 
         process.kill()
         expect(page.locator("#answer")).to_contain_text("out of date")

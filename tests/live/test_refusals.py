@@ -56,7 +56,7 @@ def test_other_bad_messages_are_named_and_change_nothing(room):
         reply = live.client.post(path, content=body, headers=JSON)
         assert 400 <= reply.status_code < 500 and words in reply.json()["detail"]
     assert live.state() == before
-    assert "SH-9" in live.client.get("/status").json()["last_refusal"]
+    assert "SH-9" in live.client.get("/status").json()["last_refusal"][1]
 
 
 def test_other_sites_can_neither_post_nor_read(room):

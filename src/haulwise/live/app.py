@@ -70,33 +70,33 @@ def application(service: Service, token: str | None = None, chores: Sequence[Cho
             raise JournalError(service.fault or "The journal could not be written. Send it again.")
         return reply
 
-    @app.post("/reports", responses=_REFUSALS)
+    @app.post("/reports", summary="Take a batch of reports", responses=_REFUSALS)
     async def reports(batch: Batch) -> Receipt:
         """Reports may be late, repeated or out of order. If one is bad, none of the batch is taken."""
         return await once_on_disk(service.take(batch))
 
-    @app.post("/advice", responses=_REFUSALS)
+    @app.post("/advice", summary="Ask where a truck should go", responses=_REFUSALS)
     async def advice(question: Question) -> Answer:
         """Where should this truck go? The answer counts as an order, unless an override replaces it."""
         with metrics.advice_seconds.time():
             return await once_on_disk(service.order(question))
 
-    @app.post("/overrides", responses=_REFUSALS)
+    @app.post("/overrides", summary="Record a controller's order", responses=_REFUSALS)
     async def overrides(override: Override) -> Answer:
         """A controller sent a truck somewhere."""
         return await once_on_disk(service.order(override))
 
-    @app.post("/notices", responses=_REFUSALS)
+    @app.post("/notices", summary="Mark equipment down or up", responses=_REFUSALS)
     async def notices(notice: Notice) -> Receipt:
         """A controller takes equipment out, or puts it back. A shovel or dump stays out whatever the feed says."""
         return await once_on_disk(service.notice(notice))
 
-    @app.get("/pit")
+    @app.get("/pit", summary="Names and map")
     async def layout() -> Response:
         """The names that the service knows, and the map."""
         return _json(pit)
 
-    @app.get("/status")
+    @app.get("/status", summary="The pit and the feed now")
     async def present() -> Response:
         """All that the page shows. Durations are minutes, and times are seconds since 1970."""
         return _json(status.status(service, pricer.cost))
@@ -131,7 +131,7 @@ def _explain_refusals(app: FastAPI, service: Service) -> None:
         detail = detail.encode(errors="backslashreplace").decode()
         if code < 500:
             service.counts["refused"] += 1
-            service.last_refusal = detail.partition("\n")[0][:400]
+            service.last_refusal = service.clock.now(), detail.partition("\n")[0][:400]
         return JSONResponse({"detail": detail}, code)
 
     @app.exception_handler(InputError)

@@ -1,6 +1,6 @@
 """What the service is sent, and what it answers. These also make its OpenAPI page."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
@@ -12,6 +12,10 @@ Id = Annotated[Name, Field(description="Your own, new for each order. Sent again
 Where = Annotated[Name | None, Field(description="The place, shovel or dump where the truck is.")]
 Face = Annotated[Name | None, Field(description="Of the load aboard; that of the truck's last shovel, unless given.")]
 Basis = Literal["dispatcher", "plan", "fallback", "override"]
+
+
+def _example(**keys: Any) -> ConfigDict:
+    return ConfigDict(json_schema_extra={"examples": [keys]})
 
 
 class Keys(BaseModel):
@@ -32,11 +36,15 @@ class Report(Keys):
 
 
 class Batch(Message):
+    model_config = _example(reports=[{"unit": "AHT-02", "state": "loading", "time": "2027-01-01T06:00:00+08:00"}])
+
     reports: list[Report] = Field(max_length=MAX_BATCH)
     heartbeat: bool = Field(default=False, description="The feed is known to be working, even if it has no news.")
 
 
 class Question(Message):
+    model_config = _example(id="4711", truck="AHT-01", at="crusher")
+
     id: Id
     truck: Name
     loaded: bool = Field(default=False, description="A loaded truck needs a dump, and an empty one a shovel.")
@@ -47,6 +55,8 @@ class Question(Message):
 
 
 class Override(Message):
+    model_config = _example(id="4712", truck="AHT-01", destination="SH-4")
+
     id: Id
     truck: Name
     destination: Name
@@ -58,6 +68,8 @@ class Override(Message):
 
 
 class Notice(Message):
+    model_config = _example(unit="SH-3", down=True)
+
     unit: Name
     down: bool
 

@@ -57,7 +57,7 @@ class Service:
         self.monitor, self.counts = Monitor(), Counter[str]()
         self.fault: str | None = None  # why the journal was last not written, until it is again
         self.losses = 0  # how often work that was waiting for a commit has been thrown away
-        self.last_refusal: str | None = None
+        self.last_refusal: tuple[float, str] | None = None  # when, and why
         self._waiting: list[ReportRow | Answer] = []
         self._behind, self._unsaved, self._saved_at = False, False, time.monotonic()
         try:

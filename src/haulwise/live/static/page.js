@@ -53,12 +53,13 @@ function showFigures(pit, status) {
   say("cost-basis", !cost ? "The twin works it out once reports are arriving." : detectable ? `Out ${basis}` : `Lost: ${lost} ${basis}`);
   say("age", status.picture_age === null ? "no reports" : span(status.picture_age), "feed" in status.problems || "picture" in status.problems);
   const orders = ["dispatcher", "plan", "fallback", "override"].reduce((sum, basis) => sum + (counts[basis] ?? 0), 0);
-  say("counts", `Since the service started: ${whole(counts.reports)} reports, ${whole(counts.repeated)} repeats and ${whole(orders)} orders.`);
+  say("counts", `Since the service started: reports ${whole(counts.reports)}, repeats ${whole(counts.repeated)}, orders ${whole(orders)}.`);
   say("silent-count", `${silent.length} of ${pit.trucks.length}`, silent.length > 0);
   const unheard = silent.map((each) => `${each.unit} (${each.minutes === null ? "never heard" : `${whole(each.minutes)} min`})`);
   say("silent", unheard.join(", ") || `No working truck is unheard for over ${status.silent_after} min.`);
-  say("refusal", status.last_refusal ? `Messages refused: ${whole(counts.refused)}. The last: ${status.last_refusal}` : "");
-  say("away", `${status.trucks.filter((truck) => truck.station === null).length} trucks are bound nowhere.`);
+  const [refusedAt, why] = status.last_refusal ?? [-Infinity];
+  say("refusal", status.now - refusedAt < 60 * latency.window ? `A message was refused at ${clockTime(refusedAt)}: ${why}` : "");
+  say("away", `Between loads or out of work: ${status.trucks.filter((truck) => truck.station === null).length}.`);
 }
 
 // The rows stay, so that a button is not replaced under the pointer.
