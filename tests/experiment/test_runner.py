@@ -58,11 +58,11 @@ def test_an_interrupted_sweep_resumes(tmp_path, result, monkeypatch):
     simulated, simulate = [], runner.simulate_part
     monkeypatch.setattr(runner, "simulate_part", lambda *task: simulated.append(task) or simulate(*task))
     resumed = haulwise.run("mine-a", **SWEEP, checkpoint=tmp_path)
-    assert len(simulated) == 5  # of 12 parts
+    assert len(simulated) == 3  # of 8 parts
     assert resumed.runs.equals(result.runs)
     assert resumed.to_dict() == result.to_dict()
-    changed = haulwise.run("mine-a", ["static"], {"cv": 0.1}, runs=500, checkpoint=tmp_path)
-    assert not changed.runs["tph"].equals(result.runs["tph"][:500])
+    changed = haulwise.run("mine-a", ["static"], {"cv": 0.1}, runs=1000, checkpoint=tmp_path)
+    assert not changed.runs["tph"].equals(result.runs["tph"][:1000])
 
 
 def test_rows_beyond_the_memory_limit_go_to_disk(result, monkeypatch):

@@ -59,15 +59,16 @@ def test_a_station_repeats_a_lost_report():
 
 
 def test_the_age_of_the_picture():
-    # It asks every 15 minutes. By then its reports of 7 and 1 minutes ago are late at a lag of 8, and one of 10 is in.
-    assert kpis(clockwork(shift={"warm_up": 1}, telemetry={"lag": 8}))["picture_age"] == pytest.approx(7)
+    # When it asks, its last report was sent a minute ago, and the newest to have arrived 10 minutes ago.
+    assert kpis(clockwork(telemetry={"lag": 8}))["picture_age"] == pytest.approx(9)
     assert kpis("mine-a", "corrected", 5)["picture_age_max"] == 0
-    late = kpis("mine-a", "corrected", 5, **{"telemetry.lag": 15})
-    assert 14 < late["picture_age"] < late["picture_age_max"] <= 15
+    assert kpis("mine-a", "corrected", 5, **{"telemetry.dropout": 0.2})["picture_age"] > 1
 
 
-def test_any_lag_works():
-    assert kpis("mine-a", "corrected", 5, **{"telemetry.lag": 300})["picture_age_max"] == pytest.approx(300, abs=15)
+@pytest.mark.parametrize("lag", [5, 15, 300])
+def test_under_any_fixed_lag_the_picture_is_that_old(lag):
+    found = kpis("mine-a", "corrected", 20, **{"telemetry.lag": lag, "shift": {"count": 3, "warm_up": 400}})
+    assert found["picture_age"] == pytest.approx(lag, rel=0.06)
 
 
 @pytest.mark.parametrize("policy", ["static", "nearest", "stale", "corrected", "predictive", "lp", "rollout"])

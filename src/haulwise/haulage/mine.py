@@ -87,6 +87,7 @@ class Mine(Bundle, forward=True):
     postings: Table[Posting]
     epochs: Table[Epoch]
     service: Floats2  # [fleet, station]: expected minutes in the bay; infinite if it cannot load that fleet
+    pace: Floats2  # [fleet, station]: see pace_of
     travel: Floats3  # [epoch.layer + gear, from, to]: minutes; infinite with no route, negative while cut off
     may_dump: Bools2  # [face, station]
     dump_shares: Floats2  # [face, station], in the static plan
@@ -118,5 +119,4 @@ def is_dump(mine: Mine, station: int) -> bool:
 @kernel
 def pace_of(mine: Mine, fleet: int, station: int) -> float:
     """Expected minutes between trucks at a station that is kept busy."""
-    figures = mine.stations[station]
-    return max(mine.service[fleet, station] / figures.bays, mine.fleets[fleet].payload / figures.rate)
+    return mine.pace[fleet, station]

@@ -69,9 +69,6 @@ def blank_simulation(layout: Layout, rule: Rule, log: Log) -> Simulation:
         drift=np.ones(len(model.site.drift)),
         streams=np.zeros(state.PURPOSES),
         in_flight=Report.table(1 << (4 * (trucks + stations)).bit_length()),
-        serials=np.zeros(trucks + stations),
-        sent_at=np.zeros((trucks + stations, state.REMEMBERED_REPORTS)),
-        unseen_since=np.full(trucks + stations, math.inf),
         feed=state.Feed.table(64 * stations * mine.stations.blend_window.any()),
         blend=np.zeros((stations, mine.grades.shape[1] + 1)),
         tallies=state.Tally.table(1),
@@ -98,7 +95,7 @@ class Simulator:
     def snapshot(self) -> Snapshot:
         sim = self.sim
         # A ring is emptied by its counts alone, and may be swapped for a larger one.
-        rings = [sim.in_flight, sim.feed, sim.picture.orders, sim.sent_at]
+        rings = [sim.in_flight, sim.feed, sim.picture.orders]
         return snapshot_of(sim, sim.picture, sim.agenda, *sim.dispatcher.memory.with_parts(), but=rings)
 
     def begin(self, seed: int, runs: range) -> engine.Runs:

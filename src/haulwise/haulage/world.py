@@ -25,7 +25,7 @@ HEADLINE = "tph"
 RUN_NOUN = "shift"
 POLICIES = {name: summary for name, (_, summary) in BUILT_IN.items()}
 
-BATCH_WORK = 150_000  # truck hours in one task
+BATCH_WORK = 300_000  # truck hours in one task
 DEFAULT_WORK = 1_000_000  # truck hours in one cell
 SLOWER = {"rollout": 20_000}  # than a simple rule, roughly
 PYTHON_SLOWER = 200
@@ -49,7 +49,7 @@ def default_runs(scenario: HaulageScenario, policies: Sequence[Policy]) -> int:
 
 
 def batch_size(scenario: HaulageScenario, policy: Policy) -> int:
-    return max(1, min(500, int(BATCH_WORK / _work(scenario, policy))))
+    return max(1, min(1000, int(BATCH_WORK / _work(scenario, policy))))
 
 
 def kpis(scenario: HaulageScenario) -> Sequence[Kpi]:

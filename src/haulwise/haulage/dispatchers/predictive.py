@@ -34,17 +34,17 @@ NO_WAY = 1e6
 class Params(Keys):
     """Each weight is against a minute of driving. benchmarks/tune_predictive.py finds them."""
 
-    wait: float = Field(default=1.7, ge=0, le=100)  # in a shovel's queue
-    push: float = Field(default=1.1, ge=0, le=100)  # that trucks behind would wait longer
-    idle: float = Field(default=0.3, ge=0, le=100)  # that the shovel would stand empty just before
-    toll: float = Field(default=5.0, ge=0, le=100)  # of a shovel's usual queue
-    dump_wait: float = Field(default=1.0, ge=0, le=100)
-    dump_toll: float = Field(default=1.0, ge=0, le=100)
-    slow: float = Field(default=0.5, ge=0, le=100)  # under a slower shovel than the site's best
-    back: float = Field(default=0.8, ge=0, le=1)  # of the round after this one
-    ending: float = Field(default=1.0, ge=0, le=100)  # round trips lost by a load that the shift would end before
-    blur: float = Field(default=0.25, ge=0, le=100)  # how unsure an arrival is, by the root of the minutes unseen
-    memory: float = Field(default=3.0, gt=0, le=100)  # round trips over which a usual queue is averaged
+    wait: float = Field(default=1.43, ge=0, le=100)  # in a shovel's queue
+    push: float = Field(default=0.59, ge=0, le=100)  # that trucks behind would wait longer
+    idle: float = Field(default=0.26, ge=0, le=100)  # that the shovel would stand empty just before
+    toll: float = Field(default=4.96, ge=0, le=100)  # of a shovel's usual queue
+    dump_wait: float = Field(default=0.93, ge=0, le=100)
+    dump_toll: float = Field(default=0.82, ge=0, le=100)
+    slow: float = Field(default=0.35, ge=0, le=100)  # under a slower shovel than the site's best
+    back: float = Field(default=0.39, ge=0, le=1)  # of the round after this one
+    ending: float = Field(default=0.73, ge=0, le=100)  # round trips lost by a load that the shift would end before
+    blur: float = Field(default=0.28, ge=0, le=100)  # how unsure an arrival is, by the root of the minutes unseen
+    memory: float = Field(default=2.21, gt=0, le=100)  # round trips over which a usual queue is averaged
 
 
 class Weights(Bundle, forward=True):
@@ -86,7 +86,7 @@ def score(picture: Picture, mine: Mine, request: Request, params: Weights, memor
     if request.needs_dump:
         _score_dumps(picture, mine, request, params, memory, out)
         return
-    fresh = min(1.0, (picture.now - memory.averaged_at) / (params.memory * params.cycle))
+    fresh = min(1.0, max(0.0, picture.now - memory.averaged_at) / (params.memory * params.cycle))
     memory.averaged_at = picture.now
     for k in range(request.count):
         out[request.shortlist[k]] = _score_shovel(picture, mine, request, params, memory, request.shortlist[k], fresh)
@@ -121,6 +121,8 @@ def _score_dumps(picture: Picture, mine: Mine, request: Request, params: Weights
         there = outlook(picture, mine, memory.projection, fleet, dump, arrives, 0.0)
         out[dump] = arrives - picture.now + params.dump_wait * (there.wait + there.pushed)
         out[dump] += _dumping(picture, mine, params, memory, fleet, request.face, dump)
+        if picture.now < mine.horizon < picture.now + request.travel[dump] + params.cycle / 2:
+            out[dump] -= params.back * memory.returns[fleet, dump]  # there is no time for another round
         out[dump] += _lateness(picture, mine, params, arrives + there.wait + mine.service[fleet, dump])
 
 

@@ -80,7 +80,9 @@ def project(picture: Picture, mine: Mine, request: Request, projection: Projecti
             or (is_dump(mine, station) and not (dumps or request.needs_dump))
         ):
             continue
-        phase = slots.TRAVELLING_EMPTY if unconfirmed else seen_truck.phase % slots.TRAVELLING_FULL
+        phase = (
+            slots.TRAVELLING_EMPTY if unconfirmed else seen_truck.phase - slots.TRAVELLING_FULL * is_dump(mine, station)
+        )
         line = projection.lines[station]
         if phase == slots.TRAVELLING_EMPTY or seen_truck.phase > slots.DUMPING:
             arrives = _arrival(picture, mine, seen_truck, mine.trucks[truck].fleet, station, known)
@@ -178,7 +180,7 @@ def _share_out(mine: Mine, projection: Projection, site: int) -> None:
 def later_of(first: float, second: float, blur: float) -> float:
     """The expected later of two uncertain times. It is `blur` past both when they are equal."""
     gap = abs(first - second)
-    overlap = max(0.0, 1 - gap / (4 * blur + 1e-9))
+    overlap = max(0.0, 1 - gap * (1 / (4 * blur + 1e-9)))
     return max(first, second) + blur * overlap * overlap
 
 
@@ -189,7 +191,7 @@ def outlook(
     """For a truck of this fleet that arrives at this time. `blur` is how unsure the arrivals are, in minutes."""
     seen, trucks = picture.stations[station], projection.trucks
     pace = pace_of(mine, fleet, station)
-    spare = (mine.stations[station].bays - 1) * min(pace, mine.service[fleet, station] / mine.stations[station].bays)
+    spare = max(0.0, mine.service[fleet, station] - pace)  # with several bays, a truck need not wait for the last
     free, truck = projection.lines[station].free, projection.lines[station].first
     ahead = int(free > arrives)
     while truck != NOBODY and trucks[truck].arrives <= arrives:

@@ -19,7 +19,7 @@ MOST_FOR_BLEND = 120.0
 MINUTES_A_LOAD = 1.5  # for each load that a target is behind, at the least
 URGENCY = 150.0  # minutes, for a target that needs twice its planned rate from now on
 MOST_FOR_TARGET = 45.0
-SURPLUS = 0.02  # a target may run this far ahead before trucks are steered away
+SURPLUS = 0.01  # a target may run this far ahead before trucks are steered away
 
 
 class Steering(Bundle):

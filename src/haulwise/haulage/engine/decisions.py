@@ -19,7 +19,7 @@ from haulwise.haulage.engine.state import (
 )
 from haulwise.haulage.engine.stations import arrive, leave_queue, review, start_waiting
 from haulwise.haulage.engine.telemetry import deliver, measure_picture, report
-from haulwise.haulage.engine.travel import drive, way_to
+from haulwise.haulage.engine.travel import drive_on, way_to
 from haulwise.haulage.engine.trucks import depart, finish_dumping, finish_loading, is_delayed, is_taken_out
 from haulwise.haulage.mine import NOBODY, Stop
 from haulwise.haulage.orders import record_order
@@ -58,7 +58,7 @@ def _needs_a_destination(sim: Simulation, truck: Truck) -> bool:
         if truck.place == sim.stations[truck.station].place:
             arrive(sim, truck)
         else:
-            drive(sim, truck)
+            drive_on(sim, truck)
         return False
     if step == LEAVE_BAY and truck.face == NOBODY:
         finish_loading(sim, truck)
@@ -104,7 +104,7 @@ def _asks(sim: Simulation, truck: Truck) -> bool:
         score_by_plan(sim.picture, sim.mine, sim.request, sim.scores)
         follow(sim, lowest_scored(sim.request, sim.scores), False)
         return False
-    if sim.now >= sim.warm_up:
+    if sim.now >= sim.warm_up and not sim.opening:
         measure_picture(sim)
     sim.request.stream[0] = random_bits(truck.streams, CHOICES)
     for k in range(sim.request.count):

@@ -21,8 +21,6 @@ PURPOSES = 9
 # Kinds of time that drift from run to run, in the order of the scenario's keys.
 TRAVEL_DRIFT, LOADING_DRIFT, DUMPING_DRIFT, DELAY_DRIFT, REPAIR_DRIFT = range(5)
 
-REMEMBERED_REPORTS = 16  # of each unit, to tell how long its picture has been out of date
-
 
 class Truck(Record):
     index: int
@@ -46,6 +44,8 @@ class Truck(Record):
     fails_at: float
     refuel_at: float
     assigned: float  # when it was first sent for this load
+    reports: int
+    reported_at: float
     departed: float
     last_dump: float
     identity: int  # keys its streams, and stays the same when another fleet grows
@@ -73,6 +73,7 @@ class Station(Record):
     first: int  # of its queue
     last: int
     queued: int
+    reports: int
     face: int
     place: int
     fails_at: float
@@ -194,11 +195,9 @@ class Simulation(Bundle, forward=True):
     in_flight: Table[Report]  # a ring, in order of arrival
     reports_in: int
     reports_out: int
+    reports_in_order: int  # up to this count, a report simply joins the end of the ring
     burst_start: float
     burst_end: float
-    serials: Ints  # [unit]: of its last report
-    sent_at: Floats2  # [unit, serial % REMEMBERED_REPORTS]
-    unseen_since: Floats  # [unit]: its first change that the picture lacks, or infinity
 
     feed: Table[Feed]  # rings, one for each dump, interleaved
     blend: Floats2  # [station, element]: tonnes times grade in the window; the last column is the tonnes

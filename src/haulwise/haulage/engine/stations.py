@@ -165,7 +165,8 @@ def review(sim: Simulation, station: Station) -> None:
     stop, outage, posting = mine.stops[station.stop], model.stops[station.outage], mine.postings[station.posting]
     down, stopped = now < station.repaired_at or outage.start <= now, stop.start <= now
     if down != (station.state == slots.DOWN):
-        send(sim, unit, slots.DOWN if down else slots.IDLE, NOBODY, posting.place)
+        station.reports += 1
+        send(sim, unit, station.reports, slots.DOWN if down else slots.IDLE, NOBODY, posting.place)
     state = slots.DOWN if down else slots.STOPPED if stopped else slots.BUSY if station.busy else slots.IDLE
     changed = state != station.state
     set_state(sim, station, state)

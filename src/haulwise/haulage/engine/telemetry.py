@@ -3,45 +3,54 @@
 import math
 
 from haulwise.haulage.engine.model import STRATUM_BITS, draw, happens
-from haulwise.haulage.engine.state import RADIO, REMEMBERED_REPORTS, Simulation, Truck
+from haulwise.haulage.engine.state import RADIO, Simulation, Truck
 from haulwise.haulage.picture import Report, receive
 from haulwise.kernel import kernel, rare
-from haulwise.kernel.intrinsics import pick
 from haulwise.kernel.streams import exponential, random_bits
 
 
 @kernel
 def report(sim: Simulation, truck: Truck, phase: int) -> None:
-    send(sim, truck.index, phase, truck.station, truck.place)
+    truck.reports += 1
+    truck.reported_at = sim.now
+    send(sim, truck.index, truck.reports, phase, truck.station, truck.place)
+
+
+@kernel
+def send(sim: Simulation, unit: int, serial: int, phase: int, station: int, place: int) -> None:
+    now, count = sim.now, sim.reports_in
+    sent = sim.in_flight[count & (len(sim.in_flight) - 1)]
+    sent.unit, sent.phase, sent.station, sent.place = unit, phase, station, place
+    sent.time, sent.serial, sent.arrives = now, serial, now + sim.model.link.lag
+    sim.reports_in = count + 1
+    if count >= sim.reports_in_order:
+        _send_with_care(sim, sent)
 
 
 @rare
-def send(sim: Simulation, unit: int, phase: int, station: int, place: int) -> None:
-    now, link, ring = sim.now, sim.model.link, sim.in_flight
-    serial = sim.serials[unit] + 1
-    sim.serials[unit] = serial
-    sim.sent_at[unit, serial & (REMEMBERED_REPORTS - 1)] = now
-    sim.unseen_since[unit] = min(sim.unseen_since[unit], now)
-    arrives = now + link.lag
+def _send_with_care(sim: Simulation, sent: Report) -> None:
+    """Minds the opening, irregular delays, the event log, and a ring that is filling."""
+    ring, link, mask = sim.in_flight, sim.model.link, len(sim.in_flight) - 1
     if sim.opening:
-        arrives = now
+        sent.arrives = sim.now
     elif link.irregular:
-        arrives = _irregular_arrival(sim, unit, place)
-
-    mask, slot = len(ring) - 1, sim.reports_in
-    if arrives < sim.end:
-        while slot > sim.reports_out and ring[(slot - 1) & mask].arrives > arrives:
-            ring[slot & mask] = ring[(slot - 1) & mask]
-            slot -= 1
-        sim.reports_in += 1
-    sent = ring[slot & mask]
-    sent.unit, sent.phase, sent.station, sent.place = unit, phase, station, place
-    sent.time, sent.serial, sent.arrives = now, serial, arrives
+        sent.arrives = _irregular_arrival(sim, sent.unit, sent.place)
     if sim.log.on:
         _log(sim, sent)
+    if sent.arrives >= sim.end:
+        sim.reports_in -= 1
+    else:
+        slot, spare = sim.reports_in - 1, sim.reports_in & mask
+        ring[spare] = sent
+        while slot > sim.reports_out and ring[(slot - 1) & mask].arrives > ring[spare].arrives:
+            ring[slot & mask] = ring[(slot - 1) & mask]
+            slot -= 1
+        ring[slot & mask] = ring[spare]
     if 2 * (sim.reports_in - sim.reports_out) > mask:
         deliver(sim)
         sim.cramped |= 4 * (sim.reports_in - sim.reports_out) > mask
+    plain = not (link.irregular or sim.log.on) and sim.now > 0 and sim.now + link.lag < sim.end
+    sim.reports_in_order = sim.reports_out + mask // 2 if plain else 0
 
 
 @kernel
@@ -78,29 +87,23 @@ def _irregular_arrival(sim: Simulation, unit: int, place: int) -> float:
 
 @rare
 def deliver(sim: Simulation) -> None:
-    ring, slot = sim.in_flight, sim.reports_out
-    while slot < sim.reports_in:
-        arrived = ring[slot & (len(ring) - 1)]
-        if arrived.arrives > sim.now:
-            break
+    ring, slot, count, now = sim.in_flight, sim.reports_out, sim.reports_in, sim.now
+    while slot < count and ring[slot & (len(ring) - 1)].arrives <= now:
+        receive(sim.picture, ring[slot & (len(ring) - 1)])
         slot += 1
-        if receive(sim.picture, arrived):
-            later = sim.serials[arrived.unit] - arrived.serial
-            since = sim.sent_at[arrived.unit, (arrived.serial + 1) & (REMEMBERED_REPORTS - 1)]
-            since = arrived.time if later > REMEMBERED_REPORTS else since
-            sim.unseen_since[arrived.unit] = pick(later > 0, since, math.inf)
     sim.reports_out = slot
 
 
 @kernel
 def measure_picture(sim: Simulation) -> None:
-    """Tally how long ago the picture of the trucks was last wholly true, and how many it has wrong."""
-    oldest, stale = sim.now, 0
-    for truck in range(len(sim.trucks)):
-        oldest = min(oldest, sim.unseen_since[truck])
-        stale += sim.unseen_since[truck] < math.inf
-    tally = sim.tally
+    """Tally how far each truck's report in the picture is behind its latest one. Under a fixed lag, that is the lag."""
+    behind, stale = 0.0, 0
+    for index in range(len(sim.trucks)):
+        truck, seen = sim.trucks[index], sim.picture.trucks[index]
+        behind += truck.reported_at - seen.since
+        stale += truck.reports > seen.serial
+    age, tally = behind / len(sim.trucks), sim.tally
     tally.decisions += 1
-    tally.picture_age += sim.now - oldest
-    tally.picture_age_max = max(tally.picture_age_max, sim.now - oldest)
+    tally.picture_age += age
+    tally.picture_age_max = max(tally.picture_age_max, age)
     tally.stale_trucks += stale

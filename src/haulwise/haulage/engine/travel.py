@@ -30,6 +30,11 @@ def way_to(sim: Simulation, truck: Truck, station: int) -> int:
 
 
 @rare
+def drive_on(sim: Simulation, truck: Truck) -> None:
+    drive(sim, truck)
+
+
+@kernel
 def drive(sim: Simulation, truck: Truck) -> None:
     index = way_to(sim, truck, truck.station)
     if index == BLOCKED:

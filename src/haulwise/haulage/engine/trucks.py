@@ -124,12 +124,17 @@ def plan_refuel(sim: Simulation, truck: Truck, shift: float) -> None:
 def depart(sim: Simulation, truck: Truck) -> None:
     """Set off for `truck.station`."""
     begin_trip(sim, truck)
-    if truck.face != NOBODY:
-        report(sim, truck, slots.TRAVELLING_FULL)
-        drive(sim, truck)
-        return
-    report(sim, truck, slots.TRAVELLING_EMPTY)
-    truck.departed = sim.now
+    empty = truck.face == NOBODY
+    report(sim, truck, slots.TRAVELLING_EMPTY if empty else slots.TRAVELLING_FULL)
+    if empty:
+        truck.departed = sim.now
+        if (sim.opening or sim.model.fleets[truck.fleet].enroute_chance > 0) and _is_slow_to_leave(sim, truck):
+            return
+    drive(sim, truck)
+
+
+@rare
+def _is_slow_to_leave(sim: Simulation, truck: Truck) -> bool:
     fleet = sim.model.fleets[truck.fleet]
     if sim.opening and not fleet.parks:
         truck.trip_scale *= 0.2 + 0.8 * uniform(truck.streams, FUEL)  # it is already part of the way there
@@ -138,5 +143,5 @@ def depart(sim: Simulation, truck: Truck) -> None:
         if happens(fleet.enroute_chance, bits):
             spend(sim, truck, slots.PROCESS_DELAY, sim.drift[DELAY_DRIFT] * draw(sim.model, fleet.enroute, bits))
             then(sim, truck, DRIVE)
-            return
-    drive(sim, truck)
+            return True
+    return False

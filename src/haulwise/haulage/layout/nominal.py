@@ -67,6 +67,8 @@ def nominal_mine(units: Units, network: Network, calendar: Calendar, work: list[
     failures = [each.breakdown for each in shovels] + [each.blockage for each in dumps]
     sites = [each.site for each in shovels] + [None] * len(dumps)
     peers = [[k for k, other in enumerate(sites) if other == site] if site else [] for site in sites]
+    bays = [1] * len(shovels) + [each.bays for each in dumps]
+    rates = [math.inf] * len(shovels) + [(each.rate or math.inf) / 60 for each in dumps]
     return Mine(
         shovel_count=len(shovels),
         warm_up=scenario.shift.warm_up,
@@ -88,12 +90,12 @@ def nominal_mine(units: Units, network: Network, calendar: Calendar, work: list[
         ),
         stations=Station.table(
             len(sites),
-            bays=[1] * len(shovels) + [each.bays for each in dumps],
+            bays=bays,
             first_peer=[group[0] if len(group) > 1 else NOBODY for group in peers],
             next_peer=[next((peer for peer in group if peer > k), NOBODY) for k, group in enumerate(peers)],
             share=[*shares, *[0] * len(dumps)],
             target=ore.station_targets,
-            rate=[math.inf] * len(shovels) + [(each.rate or math.inf) / 60 for each in dumps],
+            rate=rates,
             availability=list(map(_availability, failures)),
             repair=[each.lasts.mean if each else 0 for each in failures],
             blend_window=[0] * len(shovels) + [each.blend.window if each.blend else 0 for each in dumps],
@@ -111,6 +113,7 @@ def nominal_mine(units: Units, network: Network, calendar: Calendar, work: list[
         postings=postings,
         epochs=network.epochs,
         service=service,
+        pace=np.maximum(service / bays, np.array([[each.payload.mean] for each in fleets]) / rates),
         travel=network.travel,
         may_dump=ore.may_dump,
         dump_shares=ore.dump_shares,
