@@ -10,6 +10,7 @@ import numpy as np
 from haulwise.haulage import slots
 from haulwise.haulage.mine import NOBODY, NOWHERE, Mine
 from haulwise.kernel import Bundle, Floats, Floats2, Floats3, Record, Table, kernel, rare
+from haulwise.kernel.intrinsics import seldom
 
 DELAY_SMOOTHING = 0.05
 
@@ -106,7 +107,7 @@ def blank_picture(mine: Mine, window: float) -> Picture:
 
 @kernel
 def is_newer(report: Report, since: float, serial: int) -> bool:
-    return report.time > since or (report.time == since and report.serial >= serial)
+    return (report.time > since) | ((report.time == since) & (report.serial >= serial))
 
 
 @kernel
@@ -114,7 +115,7 @@ def receive(picture: Picture, report: Report) -> bool:
     """Take a report into the picture, unless a newer one from its unit is already there."""
     picture.heard = max(picture.heard, report.time)
     picture.delay += DELAY_SMOOTHING * (report.arrives - report.time - picture.delay)
-    if report.unit >= len(picture.trucks):
+    if seldom(report.unit >= len(picture.trucks)):
         station = picture.stations[report.unit - len(picture.trucks)]
         if not is_newer(report, station.since, station.serial):
             return False
@@ -123,7 +124,7 @@ def receive(picture: Picture, report: Report) -> bool:
         station.down, station.since, station.serial = down, report.time, report.serial
         return True
     truck = picture.trucks[report.unit]
-    if not is_newer(report, truck.since, truck.serial):
+    if seldom(not is_newer(report, truck.since, truck.serial)):
         return False
     picture.stations[max(truck.station, 0)].committed -= truck.station != NOBODY
     picture.stations[max(report.station, 0)].committed += report.station != NOBODY

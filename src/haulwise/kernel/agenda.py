@@ -10,11 +10,12 @@ import numpy as np
 
 from haulwise.kernel.bundle import Bundle
 from haulwise.kernel.compile import kernel
-from haulwise.kernel.intrinsics import float_bits, pick
+from haulwise.kernel.intrinsics import float_bits, pick, seldom
 from haulwise.kernel.records import Floats, Ints
 
 NEVER = math.inf
 _SIGN = -(2**63)
+_LAST = 2**63 - 2
 
 
 class Agenda(Bundle, forward=True):
@@ -38,14 +39,19 @@ def schedule(agenda: Agenda, unit: int, time: float, last: bool = False) -> None
     keys, winners = agenda.keys, agenda.winners
     agenda.due[unit] = time
     key, winner = (float_bits(time) << 1 | last) ^ _SIGN, unit
-    node = len(agenda.due) + unit
+    node, own, first_key, first = len(agenda.due) + unit, key, _LAST, unit
     while node > 1:
         keys[node], winners[node] = key, winner
-        rival = keys[node ^ 1]
-        loses = rival < key + (node & 1)
-        key, winner = pick(loses, rival, key), pick(loses, winners[node ^ 1], winner)
+        rival_key, rival = keys[node ^ 1], winners[node ^ 1]
+        loses, leads = rival_key < key + (node & 1), rival_key < first_key + (node & 1)
+        key, winner = pick(loses, rival_key, key), pick(loses, rival, winner)
+        first_key, first = pick(leads, rival_key, first_key), pick(leads, rival, first)
         node >>= 1
-    winners[1] = winner
+    # The first of the others does not depend on `time`, and nearly always wins. As a branch, this lets the
+    # processor start on the next event while it is still working out this one's time.
+    winners[1] = first
+    if seldom(own <= first_key):
+        winners[1] = winner
 
 
 @kernel

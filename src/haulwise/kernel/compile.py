@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from numba import njit
+from numba.core.typing.templates import builtin_registry
 from numba.extending import register_jitable
 
 from haulwise.kernel.cache import keep_compiled
@@ -19,12 +20,12 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 def kernel(function: Function) -> Function:
     """A small step, inlined into compiled callers. From Python it is still the plain function."""
-    return register_jitable(**_OPTIONS, forceinline=True)(function)
+    return _callable_when_compiled(function, forceinline=True)
 
 
 def rare(function: Function) -> Function:
     """A kernel that is large or seldom reached, and so is called rather than inlined."""
-    return register_jitable(**_OPTIONS, forceinline=False)(function)
+    return _callable_when_compiled(function, forceinline=False)
 
 
 def entry(function: Function) -> Function:
@@ -33,3 +34,19 @@ def entry(function: Function) -> Function:
     keep_compiled(compiled)
     compiled.__reduce_ex__ = lambda protocol: function.__qualname__  # by name, so a worker uses its own cache
     return compiled
+
+
+def _callable_when_compiled(function: Function, forceinline: bool) -> Function:
+    register_jitable(**_OPTIONS, forceinline=forceinline)(function)
+    builtin_registry.functions[-1]._impl_cache = _WhoeverCalls()
+    return function
+
+
+class _WhoeverCalls(dict):
+    """numba compiles a copy for each set of options that its callers have. Ours are fixed, so one will do."""
+
+    def __getitem__(self, key: tuple) -> Any:
+        return super().__getitem__(key[:-1])
+
+    def __setitem__(self, key: tuple, compiled: Any) -> None:
+        super().__setitem__(key[:-1], compiled)

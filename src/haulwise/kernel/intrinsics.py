@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -49,3 +50,15 @@ def pick(typing_context: Any, condition: Any, chosen: Any, otherwise: Any) -> An
 
     kind = typing_context.unify_types(types.unliteral(chosen), types.unliteral(otherwise))
     return kind(types.boolean, kind, kind), generate
+
+
+@intrinsic
+def seldom(typing_context: Any, condition: Any) -> Any:
+    """The condition, with word to the optimiser that it is nearly always false."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        bit = arguments[0].type
+        expect = cgutils.get_or_insert_function(builder.module, ir.FunctionType(bit, [bit, bit]), "llvm.expect.i1")
+        return builder.call(expect, [arguments[0], bit(0)])
+
+    return types.boolean(types.boolean), generate

@@ -68,6 +68,7 @@ class Memory(Bundle, forward=True):
     projection: Projection
     steering: Steering
     averaged_at: float
+    hauls_until: float  # in the simplest mines, `onward` and `hauls` hold until the calendar turns
     usual: Floats  # [station]: minutes of queue, lately
     returns: Floats2  # [fleet, station]: how much dearer the next round is from this dump than from the best
     onward: Floats  # [shovel]: the cost of the best way on from it, for the truck that asks
@@ -80,7 +81,9 @@ def score(picture: Picture, mine: Mine, request: Request, params: Weights, memor
     project(picture, mine, request, memory.projection, several_dumps)
     if memory.steering.active:
         price_targets(picture, mine, memory.steering, mine.fleets[request.fleet].payload)
-    _cost_hauls(picture, mine, request.fleet, params, memory)
+    if several_dumps or memory.steering.active or len(mine.fleets) > 1 or picture.calendar_due != memory.hauls_until:
+        _cost_hauls(picture, mine, request.fleet, params, memory)
+        memory.hauls_until = picture.calendar_due if len(mine.epochs) == 1 else 0.0
     if several_dumps:
         _cost_returns(picture, mine, request.fleet, params, memory)
     if request.needs_dump:
@@ -147,7 +150,7 @@ def _dumping(picture: Picture, mine: Mine, params: Weights, memory: Memory, flee
     return cost + params.back * memory.returns[fleet, dump]
 
 
-@kernel
+@rare
 def _cost_hauls(picture: Picture, mine: Mine, fleet: int, params: Weights, memory: Memory) -> None:
     for shovel in range(mine.shovel_count):
         seen, best, by_shares = picture.stations[shovel], NO_WAY, 0.0

@@ -3,11 +3,14 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from haulwise.haulage import slots
 from haulwise.haulage.mine import NOBODY, Mine, is_dump, pace_of
-from haulwise.haulage.picture import Picture, SeenTruck
+from haulwise.haulage.picture import Picture, SeenStation, SeenTruck
 from haulwise.haulage.request import Request, drive_time
-from haulwise.kernel import Bundle, Record, Table, kernel, rare
+from haulwise.kernel import Bundle, Ints, Record, Table, kernel, rare
+from haulwise.kernel.intrinsics import pick, seldom
 
 UNKNOWN_REPAIR = 60.0  # minutes, for a station that is down though it has no breakdowns on paper
 OVERDUE_DRIVE = 0.15  # of its trip: what a truck that should have arrived is taken to have left
@@ -34,6 +37,7 @@ class Line(Record):
 class Projection(Bundle, forward=True):
     trucks: Table[Bound]
     lines: Table[Line]  # [station]
+    askers: Ints  # every truck, from the last to ask
 
 
 class Outlook(NamedTuple):
@@ -47,7 +51,8 @@ class Outlook(NamedTuple):
 
 
 def blank_projection(mine: Mine) -> Projection:
-    return Projection(trucks=Bound.table(len(mine.trucks)), lines=Line.table(len(mine.stations)))
+    trucks = len(mine.trucks)
+    return Projection(askers=np.arange(trucks), trucks=Bound.table(trucks), lines=Line.table(len(mine.stations)))
 
 
 @kernel
@@ -66,46 +71,52 @@ def project(picture: Picture, mine: Mine, request: Request, projection: Projecti
         if seen.down:
             repair = mine.stations[station].repair or UNKNOWN_REPAIR
             line.free = max(seen.since + repair, known + max(repair, known - seen.since) / 2)
-    for truck in range(len(picture.trucks)):
+    stations = len(mine.stations) if dumps or request.needs_dump else mine.shovel_count
+    truck = request.truck
+    for rank in range(len(projection.askers)):
+        # Newest asker first: trucks then come in runs of one state, and mostly join a line at its front.
+        projection.askers[rank], truck = truck, projection.askers[rank]
+        if truck == request.truck:
+            break
+    for truck in projection.askers[1:]:
         seen_truck = picture.trucks[truck]
         unconfirmed = seen_truck.ordered_at > seen_truck.since
-        station = seen_truck.ordered if unconfirmed else seen_truck.station
-        if unconfirmed and NOBODY < seen_truck.station < mine.shovel_count <= station:
+        station = pick(unconfirmed, seen_truck.ordered, seen_truck.station)
+        if (station >= mine.shovel_count) & unconfirmed and NOBODY < seen_truck.station < mine.shovel_count:
             # It has asked for a dump, so its shovel was busy until then.
             left = projection.lines[seen_truck.station]
             left.free = max(left.free, seen_truck.ordered_at)
-        if (
-            station == NOBODY
-            or truck == request.truck
-            or (is_dump(mine, station) and not (dumps or request.needs_dump))
-        ):
-            continue
-        phase = (
-            slots.TRAVELLING_EMPTY if unconfirmed else seen_truck.phase - slots.TRAVELLING_FULL * is_dump(mine, station)
-        )
-        line = projection.lines[station]
-        if phase == slots.TRAVELLING_EMPTY or seen_truck.phase > slots.DUMPING:
-            arrives = _arrival(picture, mine, seen_truck, mine.trucks[truck].fleet, station, known)
-            site = mine.stations[station].first_peer
-            if site == NOBODY:
-                line.first = _insert(projection, line.first, truck, arrives)
-            else:
-                projection.lines[site].pooled = _insert(projection, projection.lines[site].pooled, truck, arrives)
-        elif phase == slots.QUEUING_AT_SOURCE or is_dump(mine, station):
-            line.first = _insert(projection, line.first, truck, seen_truck.since)
-            if not is_dump(mine, station):  # it would have said if its turn had come
-                line.free = max(line.free, _trusting(mine, station, seen_truck.since, known))
-        elif seen_truck.since > line.started:
-            # Only one truck fits under a shovel, so any earlier one has left and its report is lost.
-            service = mine.service[mine.trucks[truck].fleet, station]
-            due = seen_truck.since + service * (1 - 0.25 * (phase - slots.SPOTTING_AT_SOURCE))
-            overdue = max(0.0, known - due - 0.3 * service)
-            line.started = seen_truck.since
-            late = known + min(OVERDUE_SERVICE * overdue, UNKNOWN_REPAIR / 2)
-            line.free = max(line.free, _trusting(mine, station, due, late))
+        if (station != NOBODY) & (station < stations):
+            _line_up(picture, mine, projection, truck, station, unconfirmed, known)
     for station in range(mine.shovel_count):
         if projection.lines[station].pooled != NOBODY:
             _share_out(mine, projection, station)
+
+
+@kernel
+def _line_up(
+    picture: Picture, mine: Mine, projection: Projection, truck: int, station: int, unconfirmed: bool, known: float
+) -> None:
+    seen, line, fleet = picture.trucks[truck], projection.lines[station], mine.trucks[truck].fleet
+    phase = seen.phase - slots.TRAVELLING_FULL * is_dump(mine, station)  # as if it were a shovel
+    if unconfirmed | (phase == slots.TRAVELLING_EMPTY) | (seen.phase > slots.DUMPING):
+        arrives, site = _arrival(picture, mine, seen, fleet, station, known), mine.stations[station].first_peer
+        if site == NOBODY:
+            line.first = _insert(projection, line.first, truck, arrives)
+        else:
+            projection.lines[site].pooled = _insert(projection, projection.lines[site].pooled, truck, arrives)
+    elif is_dump(mine, station):
+        line.first = _insert(projection, line.first, truck, seen.since)
+    elif phase == slots.QUEUING_AT_SOURCE:
+        line.first = _insert(projection, line.first, truck, seen.since)
+        line.free = max(line.free, _trusting(mine, station, seen.since, known))  # or it would have said so
+    elif seen.since > line.started:
+        # Only one truck fits under a shovel, so any earlier one has left and its report is lost.
+        service = mine.service[fleet, station]
+        due = seen.since + service * (1 - 0.25 * (phase - slots.SPOTTING_AT_SOURCE))
+        overdue = max(0.0, known - due - 0.3 * service)
+        late = known + min(OVERDUE_SERVICE * overdue, UNKNOWN_REPAIR / 2)
+        line.started, line.free = seen.since, max(line.free, _trusting(mine, station, due, late))
 
 
 @kernel
@@ -118,7 +129,7 @@ def _arrival(picture: Picture, mine: Mine, seen: SeenTruck, fleet: int, station:
         drive = drive_time(picture, mine, fleet, loaded, max(seen.place, 0), picture.stations[station].place)
         drive = drive if drive < math.inf else 0.0
     arrives = left + drive * mine.stretch + (0.0 if loaded else mine.fleets[fleet].enroute_delay)
-    if seen.since < seen.ordered_at < known - SILENCE:
+    if (seen.since < seen.ordered_at) & (seen.ordered_at < known - SILENCE):
         return arrives
     return _trusting(mine, station, arrives, known + OVERDUE_DRIVE * drive)
 
@@ -185,6 +196,11 @@ def later_of(first: float, second: float, blur: float) -> float:
 
 
 @kernel
+def _when_open(seen: SeenStation, time: float) -> float:
+    return seen.opens if seldom(seen.closes <= time) and time < seen.opens else time
+
+
+@kernel
 def outlook(
     picture: Picture, mine: Mine, projection: Projection, fleet: int, station: int, arrives: float, blur: float
 ) -> Outlook:
@@ -196,13 +212,11 @@ def outlook(
     ahead = int(free > arrives)
     while truck != NOBODY and trucks[truck].arrives <= arrives:
         start = later_of(free, trucks[truck].arrives, blur / 2)
-        free = (seen.opens if seen.closes <= start < seen.opens else start) + pace_of(
-            mine, mine.trucks[truck].fleet, station
-        )
+        free = _when_open(seen, start) + pace_of(mine, mine.trucks[truck].fleet, station)
         ahead += free > arrives
         truck = trucks[truck].behind
     start = later_of(free - spare, arrives, blur)
-    start = seen.opens if seen.closes <= start < seen.opens else start
+    start = _when_open(seen, start)
     idle, with_it, pushed = max(0.0, arrives - max(free, picture.now)), max(start, free) + pace, 0.0
     while truck != NOBODY:
         other = mine.trucks[truck].fleet

@@ -28,6 +28,7 @@ from haulwise.haulage.request import lowest_scored, open_request
 from haulwise.haulage.static_plan import score_by_plan
 from haulwise.kernel import kernel, rare
 from haulwise.kernel.agenda import next_unit, schedule
+from haulwise.kernel.intrinsics import seldom
 from haulwise.kernel.streams import random_bits
 
 # Why `advance` returned.
@@ -44,7 +45,7 @@ def advance(sim: Simulation) -> int:
             return OVER
         sim.now = sim.agenda.due[unit]
         sim.opening = False
-        if unit >= len(sim.trucks):
+        if seldom(unit >= len(sim.trucks)):
             review(sim, sim.stations[unit - len(sim.trucks)])
         elif _needs_a_destination(sim, sim.trucks[unit]) and _asks(sim, sim.trucks[unit]):
             return ASKS

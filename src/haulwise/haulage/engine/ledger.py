@@ -6,6 +6,7 @@ from haulwise.haulage.engine.state import LEAVE_BAY, Simulation, Station, Truck
 from haulwise.haulage.mine import NOBODY, NOWHERE
 from haulwise.kernel import kernel, rare
 from haulwise.kernel.agenda import schedule
+from haulwise.kernel.intrinsics import seldom
 
 # What a halt, such as a blast, does to the time that it falls in.
 PAUSES, REPLACES, IS_IGNORED = range(3)
@@ -38,11 +39,11 @@ def then(sim: Simulation, truck: Truck, step: int) -> None:
 
 @kernel
 def _book(sim: Simulation, truck: Truck, slot: int, end: float, halts: int) -> None:
-    if end <= truck.boundary:
+    if seldom(end > truck.boundary):
+        book_with_care(sim, truck, slot, end, halts)
+    else:
         truck.minutes[slot] += end - truck.booked
         truck.booked = end
-    else:
-        book_with_care(sim, truck, slot, end, halts)
 
 
 @rare
@@ -90,7 +91,7 @@ def log_entry(
 @kernel
 def set_state(sim: Simulation, station: Station, state: int) -> None:
     station.tally.minutes[station.state] += max(sim.now, sim.warm_up) - max(station.state_since, sim.warm_up)
-    if sim.log.on:
+    if seldom(sim.log.on):
         unit = len(sim.trucks) + station.index
         log_entry(sim, unit, station.state, station.state_since, sim.now, NOBODY, station.place, station.face, 0.0)
     station.state, station.state_since = state, sim.now

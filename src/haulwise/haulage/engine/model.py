@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from haulwise.haulage.mine import Stop
 from haulwise.kernel import Bools2, Bundle, Floats, Floats2, Ints, Ints3, Record, Table, kernel
 
-# A distribution is the means of 2^10 equally likely strata, so one 64-bit draw serves up to six durations.
-STRATUM_BITS = 10
+# A distribution is the means of 2^9 equally likely strata, so one 64-bit draw serves several durations.
+STRATUM_BITS = 9
 STRATA = 2**STRATUM_BITS
 
 # In Model.next_segment

@@ -22,6 +22,7 @@ from haulwise.haulage.engine.telemetry import report, send
 from haulwise.haulage.mine import NOBODY, is_dump
 from haulwise.kernel import kernel, rare
 from haulwise.kernel.agenda import NEVER, schedule
+from haulwise.kernel.intrinsics import seldom
 from haulwise.kernel.streams import exponential, random_bits
 
 
@@ -32,7 +33,7 @@ def queue_slot(truck: Truck) -> int:
 
 @kernel
 def arrive(sim: Simulation, truck: Truck) -> None:
-    if sim.mine.stations[truck.station].first_peer != NOBODY:
+    if seldom(sim.mine.stations[truck.station].first_peer != NOBODY):
         truck.station = _pick_among_peers(sim, truck)
     station = sim.stations[truck.station]
     if station.working and station.busy < sim.mine.stations[station.index].bays:
@@ -134,7 +135,7 @@ def _wait_for_the_crusher(sim: Simulation, station: Station, truck: Truck) -> No
 @kernel
 def free_bay(sim: Simulation, station: Station) -> None:
     station.busy -= 1
-    if station.review_due:
+    if seldom(station.review_due):
         review(sim, station)
     elif station.working:
         serve_queue(sim, station)

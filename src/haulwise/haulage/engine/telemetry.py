@@ -6,6 +6,7 @@ from haulwise.haulage.engine.model import STRATUM_BITS, draw, happens
 from haulwise.haulage.engine.state import RADIO, Simulation, Truck
 from haulwise.haulage.picture import Report, receive
 from haulwise.kernel import kernel, rare
+from haulwise.kernel.intrinsics import seldom
 from haulwise.kernel.streams import exponential, random_bits
 
 
@@ -23,7 +24,7 @@ def send(sim: Simulation, unit: int, serial: int, phase: int, station: int, plac
     sent.unit, sent.phase, sent.station, sent.place = unit, phase, station, place
     sent.time, sent.serial, sent.arrives = now, serial, now + sim.model.link.lag
     sim.reports_in = count + 1
-    if count >= sim.reports_in_order:
+    if seldom(count >= sim.reports_in_order):
         _send_with_care(sim, sent)
 
 

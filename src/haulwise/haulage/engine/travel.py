@@ -6,6 +6,7 @@ from haulwise.haulage.engine.model import ARRIVED, BLOCKED, STRATA, draw, happen
 from haulwise.haulage.engine.state import DRIVE, TRAFFIC, TRAVEL, TRAVEL_DRIFT, Simulation, Truck
 from haulwise.haulage.mine import NOBODY, NOWHERE, Epoch, gear
 from haulwise.kernel import kernel, rare
+from haulwise.kernel.intrinsics import seldom
 from haulwise.kernel.streams import exponential, random_bits
 
 
@@ -17,7 +18,7 @@ def begin_trip(sim: Simulation, truck: Truck) -> None:
 
 @kernel
 def epoch_now(sim: Simulation) -> Epoch:
-    while sim.mine.epochs[sim.epoch].end <= sim.now:
+    while seldom(sim.mine.epochs[sim.epoch].end <= sim.now):
         sim.epoch += 1
     return sim.mine.epochs[sim.epoch]
 
@@ -37,7 +38,7 @@ def drive_on(sim: Simulation, truck: Truck) -> None:
 @kernel
 def drive(sim: Simulation, truck: Truck) -> None:
     index = way_to(sim, truck, truck.station)
-    if index == BLOCKED:
+    if seldom(index == BLOCKED):
         wait_until(sim, truck, slots.ROAD_WAIT, sim.mine.epochs[sim.epoch].end)
     elif index != ARRIVED:
         _drive_segment(sim, truck, index)
@@ -51,7 +52,7 @@ def _drive_segment(sim: Simulation, truck: Truck, index: int) -> None:
     slot = slots.TRAVELLING_FULL if loaded else slots.TRAVELLING_EMPTY
     pace = model.shapes[segment.shapes[int(loaded)], truck.trip_luck] * truck.trip_scale
     minutes = model.segment_minutes[index, gear(truck.fleet, loaded)] * pace * sim.mine.epochs[sim.epoch].slowdown
-    if segment.lane != NOBODY:
+    if seldom(segment.lane != NOBODY):
         _enter_lane(sim, truck, index)
     sim.log.to = segment.end
     while truck.until_stop < minutes and truck.booked < sim.end:
