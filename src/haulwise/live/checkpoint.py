@@ -8,12 +8,12 @@ import numpy as np
 
 from haulwise import __version__
 from haulwise.api.advisor import Advisor
-from haulwise.haulage.engine.state import Simulation
+from haulwise.haulage.engine.play import Runs
 from haulwise.haulage.mine import Mine
 from haulwise.kernel import Bundle
 from haulwise.kernel.snapshot import Snapshot
 
-_LEFT_OUT = (Mine, Simulation, Snapshot)  # made from the scenario; a rollout's scratch; this process's addresses
+_LEFT_OUT = (Mine, Runs, Snapshot)  # made from the scenario; a rollout's scratch; this process's addresses
 _SCRATCH = {"desk.calendar", "desk.request", "desk.scores", "desk.inbox"}
 
 

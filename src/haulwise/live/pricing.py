@@ -45,7 +45,8 @@ class Pricer:
         self._prompt = self._with_delays([])
         self._rule = rule_for(advisor.scenario, self.policy)
         self._without_delay: np.ndarray | None = None
-        Simulator(self._prompt.layout, self._rule).play(0, range(1))  # compile now rather than while serving
+        # Compiling and importing hold the interpreter lock, so they are done now rather than while serving.
+        estimate(Simulator(self._prompt.layout, self._rule).play(0, range(2)).tallies.tonnes)
 
     def update(self, delays: np.ndarray) -> None:
         if len(delays) < FEWEST_REPORTS:
