@@ -117,6 +117,7 @@ def test_percentages_durations_and_other_columns(read):
         (CLEAN.replace("T1", '"T1'), "quotation mark"),
         (CLEAN.replace("T1", "Camión").encode("cp1252"), "--encoding cp1252"),
         ((CLEAN * 500 + "Camión,1,2022-11-07,no").encode("cp1252"), "--encoding cp1252"),
+        (CLEAN.replace("1306.5", "1.306"), "1.306 may hold a decimal mark or a thousands mark"),
         ("", "is empty"),
     ],
 )

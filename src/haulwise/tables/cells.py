@@ -46,8 +46,9 @@ class Cells:
             marks = numbers.decimal_marks([distinct]) or everywhere
             decimal = self.spelling.decimal or (next(iter(marks)) if len(marks) == 1 else None)
             if decimal is None:
-                # A lone point is a decimal point, unless semicolons hint at a country that writes otherwise.
-                doubtful = numbers.ambiguous_numbers(distinct, "[.,]" if self.separator == ";" else ",")
+                # A lone point is a decimal point, unless semicolons, or 980 beside 1.020, hint otherwise.
+                hinted = self.separator == ";" or distinct["digits"].str.contains(r"^[1-9]\d\d$").any()
+                doubtful = numbers.ambiguous_numbers(distinct, "[.,]" if hinted else ",")
                 if len(doubtful):
                     problem = "may hold a decimal mark or a thousands mark"
                     raise self._ambiguous(column.name, doubtful[0], problem, "decimal", "point", "comma")
