@@ -45,6 +45,12 @@ async def watch(port, seconds):
     return np.array(readings) / [1e6, 1]
 
 
+def waited_for_a_core(process):
+    """Seconds, where the system tells. If there are many, the times say more of the machine than of the service."""
+    figures = Path(f"/proc/{process.pid}/schedstat")
+    return int(figures.read_text().split()[1]) / 1e9 if figures.exists() else np.nan
+
+
 async def measure(port, asked):
     feed, seconds = Feed(), 60 * asked.minutes
     await Connection(port).call("/health")
@@ -78,9 +84,11 @@ def main():
     keep_days = asked.minutes / 2 / 1440  # so that the second half also prunes
     with (
         tempfile.TemporaryDirectory() as folder,
-        service(Path(folder), "-p", asked.policy, "--keep-days", str(keep_days)) as (_, port),
+        service(Path(folder), "-p", asked.policy, "--keep-days", str(keep_days)) as (process, port),
     ):
+        before = waited_for_a_core(process)
         asyncio.run(measure(port, asked))
+        print(f"other work kept it waiting for a core for {waited_for_a_core(process) - before:.1f} s")
 
 
 if __name__ == "__main__":
