@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from haulwise.contract.schema import Keys
+from haulwise.tables.columns import fold
 
 EARTH_RADIUS = 6371.0088  # km, the mean
 
@@ -30,7 +31,7 @@ class Airfield(Keys):
         return self
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Airfields:
     names: tuple[str, ...]
     labels: tuple[str, ...]  # with the town, where that is known
@@ -113,7 +114,7 @@ def _directory() -> dict[str, list[dict[str, Any]]]:
 
 
 def _folded(name: str) -> str:
-    return "".join(letter for letter in name.casefold() if letter not in " .'’") or name
+    return fold(name) or name
 
 
 def _unit_vectors(degrees: np.ndarray) -> np.ndarray:

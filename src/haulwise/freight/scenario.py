@@ -1,6 +1,7 @@
 """The keys of a freight scenario: either the article's open square, or airfields and aircraft."""
 
 from datetime import datetime, time
+from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, NaiveDatetime, field_validator, model_validator
@@ -127,7 +128,7 @@ class FreightScenario(Scenario):
     def live(self) -> int:
         return self.shipments.live or self.planes.count
 
-    @property
+    @cached_property
     def fleet(self) -> dict[str, int]:
         """Each aircraft's name, and the number of its type."""
         return dict(self._named_aircraft())
@@ -139,7 +140,7 @@ class FreightScenario(Scenario):
             for number in range(each.count)
         ]
 
-    @property
+    @cached_property
     def places(self) -> Airfields:
         return locate(tuple(self.airfields.items()))
 

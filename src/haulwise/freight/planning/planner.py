@@ -26,6 +26,8 @@ from haulwise.freight.scenario import FreightScenario
 SECONDS = 20.0
 ROUTING_ITERATIONS, SEARCH_STEPS = 10, 500  # for each order
 MOST_ROUTING = 800
+# Past these, PyVRP's first descent, which cannot be interrupted, may take minutes. The search then starts alone.
+MOST_ROUTED, MOST_ROUTED_A_TOUR = 1000, 25
 UNDISTURBED = "no room without moving posted orders; list it as an order among the changes to allow that"
 
 
@@ -54,7 +56,7 @@ def plan(
     placed = [stop >> 1 for tour in range(len(week.tours)) for stop in problem.stops(tour)]
     reasons = withdraw_impossible(problem, placed)
     count, routing, finished = int(week.jobs.offered.sum()), 0.0, True
-    if now is None:
+    if now is None and count <= min(MOST_ROUTED, MOST_ROUTED_A_TOUR * len(week.tours)):
         from haulwise.freight.planning.routing import route
 
         routing, iterations = 0.25, min(ROUTING_ITERATIONS * count, MOST_ROUTING)

@@ -13,7 +13,7 @@ from haulwise.kernel.streams import exponential, uniform
 
 MOST_REMOVED = 16
 MOST_RETRIED = 6  # of the orders left out, in one step
-STAGES = 200
+BURST = 10  # steps between looks at the clock
 HOT, COLD = 0.3, 0.003  # temperatures, as shares of what an order costs to fly
 
 
@@ -50,10 +50,8 @@ def improve(week: Week, seed: int, steps: int, seconds: float, progress: Progres
     typical = flights.mean() * week.tours.per_minute.mean() if len(offered) else 0
     started, done, hurried = time.perf_counter(), 0.0, False
     while len(offered) and done < 1:
-        # Short bursts, so that even the largest problem looks at the clock often.
-        burst = min(steps // STAGES + 1, 100)
-        anneal(week, search, burst, typical * HOT * (COLD / HOT) ** done)
-        done += burst / steps
+        anneal(week, search, BURST, typical * HOT * (COLD / HOT) ** done)
+        done += BURST / steps
         # The clock takes over only when well ahead, so that a passing delay does not change the result.
         elapsed = 2 * (time.perf_counter() - started) / seconds - 1
         done, hurried = max(done, elapsed), hurried or elapsed > done
