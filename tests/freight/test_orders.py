@@ -16,7 +16,8 @@ CLEAN = (HEADER, "7,PABE,PANI,453.59237,2027-06-14 08:00,2027-06-15 23:59,urgent
     [
         ("Week 24", "", "Waybill;Origin;Destination;Weight (kg);Ready;Deadline;Priority", "",
          "7;bet;Aniak;453,59237;14/06/2027 08:00;15/06/2027;URGENT"),
-        ("ID\tFrom\tTo\tweight_lb\tEarliest\tDue date\tPrio", "7\tBethel\xa0Airport\tani\t1000\t6/14/2027 8:00 AM\t6/15/2027\t1"),
+        ("ID\tFrom\tTo\tweight_lb\tEarliest\tDue date\tPrio",
+         "7\tBethel\xa0Airport\tani\t1000\t6/14/2027 8:00 AM\t6/15/2027\t1"),
         (HEADER, "7,PABE,PANI,453.59237,2027-06-14T16:00Z,2027-06-16T07:59Z,P1"),
     ],
 )  # fmt: skip
