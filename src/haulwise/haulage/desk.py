@@ -83,6 +83,8 @@ def _rewind(picture: Picture, mine: Mine) -> None:
     for station in range(len(mine.stations)):
         seen, figures = picture.stations[station], mine.stations[station]
         seen.stop, seen.posting = figures.first_stop, figures.first_posting
+    for truck in range(len(mine.trucks)):
+        picture.trucks[truck].halt = mine.trucks[truck].first_halt
 
 
 @entry

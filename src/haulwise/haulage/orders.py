@@ -4,7 +4,7 @@ import math
 
 from haulwise.haulage.mine import NOBODY, Mine, is_dump
 from haulwise.haulage.picture import Picture
-from haulwise.haulage.request import Request
+from haulwise.haulage.request import Request, held_on_the_way
 from haulwise.kernel import kernel, rare
 
 FADE = 0.5  # of a blend window: the time in which an order's weight in Picture.feed falls to 1/e
@@ -17,7 +17,7 @@ def record_order(picture: Picture, mine: Mine, request: Request, station: int) -
     if request.redirect and truck.ordered != NOBODY:
         _count_tonnes(picture, mine, truck.ordered, truck.face, -payload)
     truck.ordered, truck.ordered_at, truck.ordered_from = station, picture.now, request.place
-    truck.drive = request.travel[station]
+    truck.drive, truck.held = request.travel[station], held_on_the_way(picture, request, station)
     truck.face = request.face if request.needs_dump else seen.face
     _count_tonnes(picture, mine, station, truck.face, payload)
     seen.recent += 1

@@ -35,6 +35,8 @@ class SeenTruck(Record):
     ordered_at: float
     ordered_from: int
     drive: float  # expected minutes of driving for that order
+    held: float  # and of standing still on the way, for a blast or shift change
+    halt: int  # its present or next, as a row of Mine.stops
     face: int  # where it was last sent to load, or what it last said that it carried
 
 
@@ -89,7 +91,7 @@ def blank_picture(mine: Mine, window: float) -> Picture:
     return Picture(
         trucks=SeenTruck.table(
             trucks, phase=slots.OFF, station=NOBODY, place=NOWHERE, since=-math.inf, ordered=NOBODY,
-            ordered_at=-math.inf, face=NOBODY,
+            ordered_at=-math.inf, face=NOBODY, halt=mine.trucks.first_halt,
         ),
         stations=SeenStation.table(
             stations, since=-math.inf, turn=turns, stop=mine.stations.first_stop, posting=mine.stations.first_posting

@@ -1,5 +1,5 @@
 function setup(stage, data) {
-  const WIDTH = 1100, MAP = 520, MARGIN = 70, NAMES = 90;
+  const WIDTH = 1100, MAP = 600, MARGIN = 70, NAMES = 90;
   const row = Math.max(3, Math.min(14, Math.floor(720 / data.trucks.length)));
   const height = row * data.trucks.length + 22;
   let followed = -1, shown = 0;
@@ -21,7 +21,7 @@ function setup(stage, data) {
 
   const spans = [0, 1].map(axis => data.places.reduce(([low, high], p) => [Math.min(low, p[axis]), Math.max(high, p[axis])], [Infinity, -Infinity]));
   const [wide, tall] = spans.map(([low, high]) => high - low || 1e-9);
-  const zoom = Math.min((WIDTH - 4 * MARGIN) / wide, (MAP - MARGIN) / tall);
+  const zoom = Math.min((WIDTH - 4 * MARGIN) / wide, (MAP - 2 * MARGIN) / tall);
   const places = data.places.map(([x, y]) => [
     WIDTH / 2 + (x - spans[0][0] - wide / 2) * zoom,
     MAP / 2 - (y - spans[1][0] - tall / 2) * zoom,
@@ -67,9 +67,9 @@ function setup(stage, data) {
   }
 
   function label(place, text, colour, lineNumber) {
-    const [x, y] = places[place], left = x < WIDTH / 2;
-    Object.assign(map, { textAlign: left ? "right" : "left", fillStyle: colour, strokeStyle: "#fff", lineWidth: 3 });
-    const spot = [text, x + (left ? -28 : 28), y + 13 * lineNumber];
+    const [x, y] = places[place];
+    Object.assign(map, { textAlign: "center", fillStyle: colour, strokeStyle: "#fff", lineWidth: 3 });
+    const spot = [text, x, y - 30 - 13 * lineNumber];
     map.strokeText(...spot);
     map.fillText(...spot);
   }

@@ -21,6 +21,8 @@ class Request(Bundle, forward=True):
     redirect: bool  # it gave up waiting at a station that is not working
     travel: Floats  # expected minutes of driving
     ready: Floats  # minutes until it could be served with no queue: longer if it would arrive in a planned stop
+    halt_start: float  # its present or next blast or shift change
+    halt_end: float
     stream: Ints  # for `uniform(request.stream, 0)` and the like
     count: int
     shortlist: Ints
@@ -58,6 +60,10 @@ def open_request(
     fleet, loaded = mine.trucks[truck].fleet, face != NOBODY
     request.truck, request.fleet, request.place = truck, fleet, place
     request.face, request.needs_dump, request.redirect = face, loaded, redirect
+    seen = picture.trucks[truck]
+    while mine.stops[seen.halt].end <= picture.now:
+        seen.halt += 1
+    request.halt_start, request.halt_end = max(mine.stops[seen.halt].start, picture.now), mine.stops[seen.halt].end
     count = 0
     for station in range(mine.shovel_count if loaded else 0, len(mine.stations) if loaded else mine.shovel_count):
         minutes = drive_time(picture, mine, fleet, loaded, place, picture.stations[station].place)
@@ -67,6 +73,13 @@ def open_request(
             request.shortlist[count] = station
             count += 1
     request.count = count
+
+
+@kernel
+def held_on_the_way(picture: Picture, request: Request, station: int) -> float:
+    """Minutes that the truck would stand still for a planned halt."""
+    halted = request.halt_start <= picture.now + request.travel[station]
+    return request.halt_end - request.halt_start if halted else 0.0
 
 
 @kernel

@@ -94,7 +94,7 @@ def _send_to(sim: Simulation, truck: Truck, seen: SeenTruck, station: int, uncon
 @kernel
 def _arrives_at(sim: Simulation, truck: Truck, seen: SeenTruck, loaded: bool, known: float) -> float:
     model, fleet = sim.model, sim.model.fleets[truck.fleet]
-    left, drive = max(seen.ordered_at, seen.since), seen.drive
+    left, drive = max(seen.ordered_at, seen.since) + seen.held, seen.drive
     if seen.ordered != truck.station:
         drive = drive_time(sim.picture, sim.mine, truck.fleet, loaded, max(seen.place, 0), truck.place)
         left, drive = seen.since, drive if drive < math.inf else 0.0

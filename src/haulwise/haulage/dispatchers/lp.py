@@ -8,11 +8,20 @@ import numpy as np
 
 from haulwise.contract.policy import Policy
 from haulwise.haulage.dispatchers.contract import NoParams, Rule
-from haulwise.haulage.dispatchers.projection import Projection, arrival_time, blank_projection, outlook, project
+from haulwise.haulage.dispatchers.predictive import typical_cycle
+from haulwise.haulage.dispatchers.projection import (
+    Projection,
+    arrival_time,
+    blank_projection,
+    chance_too_late,
+    outlook,
+    project,
+)
+from haulwise.haulage.dispatchers.steering import has_aims
 from haulwise.haulage.flows import Dig, Programme, Supply
 from haulwise.haulage.mine import NOBODY, Mine, gear, is_dump
 from haulwise.haulage.picture import Picture
-from haulwise.haulage.request import Request
+from haulwise.haulage.request import Request, drive_time
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.static_plan import NOT_WORKING, OFF_PLAN, is_closed
 from haulwise.kernel import Bundle, Floats, Floats2, entry, kernel, rare
@@ -28,6 +37,8 @@ class Memory(Bundle):
 
     projection: Projection
     owed: Floats2  # [shovel, station]: in its own column, the shovel's; in a dump's column, that route's
+    cycle: float  # minutes of a typical round trip
+    steered: bool  # the mine has a blend or targets
     accrued_at: float
     last_truck: int
     last_shovel: int  # where the last truck to ask was loaded, or NOBODY
@@ -46,6 +57,10 @@ def score(picture: Picture, mine: Mine, request: Request, params: Bundle, memory
         cost = there.wait + there.pushed
         if picture.stations[station].down or is_closed(mine, request, station):
             cost += NOT_WORKING + request.ready[station]
+        elif picture.now < mine.horizon < picture.now + memory.cycle and (rate > 0 or not memory.steered):
+            # The last loads are all that is left to plan for.
+            done = arrives + there.wait + mine.service[request.fleet, station] + _haul(picture, mine, request, station)
+            cost = done - picture.now + there.pushed + memory.cycle * chance_too_late(picture, mine, done)
         elif rate == 0:
             cost += OFF_PLAN + request.ready[station]
         elif request.needs_dump:
@@ -53,6 +68,19 @@ def score(picture: Picture, mine: Mine, request: Request, params: Bundle, memory
         else:
             cost += _detour(picture, mine, request, station) - NEED * memory.owed[shovel, shovel] / rate
         out[station] = np.rint(1e9 * cost) / 1e9  # routes often tie, and rounding error must not choose between them
+
+
+@kernel
+def _haul(picture: Picture, mine: Mine, request: Request, station: int) -> float:
+    """Minutes from a shovel until its load is dumped, at best."""
+    if request.needs_dump:
+        return 0.0
+    seen, minutes = picture.stations[station], math.inf
+    for dump in range(mine.shovel_count, len(mine.stations)):
+        if mine.may_dump[seen.face, dump]:
+            drive = drive_time(picture, mine, request.fleet, True, seen.place, picture.stations[dump].place)
+            minutes = min(minutes, drive * mine.stretch + mine.service[request.fleet, dump])
+    return minutes
 
 
 @kernel
@@ -150,7 +178,15 @@ class Planner:
 
 def _memory(mine: Mine) -> Memory:
     owed = np.zeros((mine.shovel_count, len(mine.stations)))
-    return Memory(projection=blank_projection(mine), owed=owed, last_truck=NOBODY, last_shovel=NOBODY)
+    steered = has_aims(mine)
+    return Memory(
+        cycle=typical_cycle(mine),
+        steered=steered,
+        projection=blank_projection(mine),
+        owed=owed,
+        last_truck=NOBODY,
+        last_shovel=NOBODY,
+    )
 
 
 def prepare(scenario: HaulageScenario, policy: Policy) -> Rule:

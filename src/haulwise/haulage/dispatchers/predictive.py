@@ -17,6 +17,7 @@ from haulwise.haulage.dispatchers.projection import (
     Projection,
     arrival_time,
     blank_projection,
+    chance_too_late,
     outlook,
     peer_taken,
     project,
@@ -105,10 +106,11 @@ def _score_shovel(
     fleet, served_by, arrives = request.fleet, shovel, arrival_time(picture, mine, request, shovel)
     if mine.stations[shovel].first_peer != NOBODY:
         served_by = peer_taken(picture, mine, memory.projection, fleet, shovel, arrives)
-    blur = params.blur * math.sqrt(arrives - picture.now + picture.delay)
+    blur = params.blur * math.sqrt(request.travel[shovel] + picture.delay)
     there = outlook(picture, mine, memory.projection, fleet, served_by, arrives, blur)
     service = mine.service[fleet, served_by]
-    cost = arrives - picture.now + _visit(params, memory, fleet, shovel) + memory.onward[served_by]
+    usual = min(memory.usual[shovel], there.wait + service)  # a rush that has passed leaves no toll
+    cost = arrives - picture.now + _visit(params, fleet, shovel, usual) + memory.onward[served_by]
     cost += params.wait * there.wait + params.push * there.pushed + params.idle * min(there.idle, service)
     cost += params.slow * (service - params.quickest[fleet, shovel]) + 1e-3 * (served_by != shovel)
     cost += _lateness(picture, mine, params, arrives + there.wait + service + memory.hauls[served_by])
@@ -138,8 +140,8 @@ def _note_queue(picture: Picture, memory: Memory, station: int, wait: float, fre
 
 
 @kernel
-def _visit(params: Weights, memory: Memory, fleet: int, shovel: int) -> float:
-    return params.quickest[fleet, shovel] + params.toll * params.burden[fleet, shovel] * memory.usual[shovel]
+def _visit(params: Weights, fleet: int, shovel: int, usual: float) -> float:
+    return params.quickest[fleet, shovel] + params.toll * params.burden[fleet, shovel] * usual
 
 
 @kernel
@@ -178,7 +180,9 @@ def _cost_returns(picture: Picture, mine: Mine, fleet: int, params: Weights, mem
             if not seen.down and picture.now < seen.closes:
                 drive = mine.stretch * drive_time(picture, mine, fleet, False, picture.stations[dump].place, seen.place)
                 queue = params.wait * memory.usual[shovel]
-                best = min(best, drive + queue + _visit(params, memory, fleet, shovel) + memory.onward[shovel])
+                best = min(
+                    best, drive + queue + _visit(params, fleet, shovel, memory.usual[shovel]) + memory.onward[shovel]
+                )
         memory.returns[fleet, dump], cheapest = best, min(cheapest, best)
     for dump in range(mine.shovel_count, len(mine.stations)):
         memory.returns[fleet, dump] = min(memory.returns[fleet, dump] - cheapest, 4 * params.cycle)
@@ -186,11 +190,7 @@ def _cost_returns(picture: Picture, mine: Mine, fleet: int, params: Weights, mem
 
 @kernel
 def _lateness(picture: Picture, mine: Mine, params: Weights, dumped: float) -> float:
-    """The cost of the chance that the shift ends before the load is dumped."""
-    spare, unsure = mine.horizon - dumped, 0.12 * (dumped - picture.now) + 1e-9
-    if spare > 6 * unsure or picture.now >= mine.horizon:
-        return 0.0
-    return params.ending * params.cycle / (1 + math.exp(spare / unsure))
+    return params.ending * params.cycle * chance_too_late(picture, mine, dumped)
 
 
 def typical_cycle(mine: Mine) -> float:

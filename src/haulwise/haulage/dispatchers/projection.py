@@ -8,7 +8,7 @@ import numpy as np
 from haulwise.haulage import slots
 from haulwise.haulage.mine import NOBODY, Mine, is_dump, pace_of
 from haulwise.haulage.picture import Picture, SeenStation, SeenTruck
-from haulwise.haulage.request import Request, drive_time
+from haulwise.haulage.request import Request, drive_time, held_on_the_way
 from haulwise.kernel import Bundle, Ints, Record, Table, kernel, rare
 from haulwise.kernel.intrinsics import pick, seldom
 
@@ -123,7 +123,7 @@ def _line_up(
 def _arrival(picture: Picture, mine: Mine, seen: SeenTruck, fleet: int, station: int, known: float) -> float:
     loaded = is_dump(mine, station)
     if seen.ordered == station:
-        left, drive = max(seen.ordered_at, seen.since), seen.drive
+        left, drive = max(seen.ordered_at, seen.since) + seen.held, seen.drive
     else:
         left = seen.since
         drive = drive_time(picture, mine, fleet, loaded, max(seen.place, 0), picture.stations[station].place)
@@ -248,4 +248,13 @@ def peer_taken(picture: Picture, mine: Mine, projection: Projection, fleet: int,
 @kernel
 def arrival_time(picture: Picture, mine: Mine, request: Request, station: int) -> float:
     delay = 0.0 if request.needs_dump else mine.fleets[request.fleet].enroute_delay
-    return picture.now + request.travel[station] * mine.stretch + delay
+    return picture.now + request.travel[station] * mine.stretch + delay + held_on_the_way(picture, request, station)
+
+
+@kernel
+def chance_too_late(picture: Picture, mine: Mine, dumped: float) -> float:
+    """That the run ends before a load that is expected to be dumped at this time."""
+    spare, unsure = mine.horizon - dumped, 0.12 * (dumped - picture.now) + 1e-9
+    if spare > 6 * unsure or picture.now >= mine.horizon:
+        return 0.0
+    return 1 / (1 + math.exp(spare / unsure))

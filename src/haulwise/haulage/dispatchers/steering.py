@@ -33,11 +33,15 @@ class Steering(Bundle):
     material_worth: Floats
 
 
+def has_aims(mine: Mine) -> bool:
+    return mine.stations.blend_window.any() or mine.stations.target.any() or mine.material_targets.any()
+
+
 def blank_steering(mine: Mine, lead: float) -> Steering:
     feeders = [mine.grades[mine.may_dump[:, station]] for station in range(len(mine.stations))]
     stations, materials = len(mine.stations), len(mine.material_targets)
     return Steering(
-        active=mine.stations.blend_window.any() or mine.stations.target.any() or mine.material_targets.any(),
+        active=has_aims(mine),
         lead=lead,
         spread=[np.ptp(grades, axis=0) if len(grades) else np.zeros(grades.shape[1]) for grades in feeders],
         station_start=np.zeros(stations),
