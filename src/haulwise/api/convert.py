@@ -1,5 +1,6 @@
 """Converts other tools' files into scenarios."""
 
+from importlib import import_module
 from pathlib import Path
 
 from haulwise.errors import InputError
@@ -12,10 +13,5 @@ def convert(source: str | Path, target: str | Path) -> str:
     check_output(target, [".toml"])
     if not source.is_file():
         raise InputError(f"There is no file {source}.")
-    if source.suffix.lower() == ".json":
-        from haulwise.haulage import openmines
-
-        return openmines.convert(source, target)
-    from haulwise.freight import li_lim
-
-    return li_lim.convert(source, target)
+    reader = "haulage.openmines" if source.suffix.lower() == ".json" else "freight.li_lim"
+    return import_module(f"haulwise.{reader}").convert(source, target)

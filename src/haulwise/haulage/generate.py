@@ -21,7 +21,7 @@ def random_mine(seed: int) -> dict[str, Any]:
     payloads = [round(between(220, 360) * scale) for scale in (1, 0.65, 0.45)[: rng.choice([1, 1, 2, 2, 3])]]
     shovel_count, dump_count = int(rng.integers(3, 11)), int(rng.choice([1, 1, 2, 3, 4]))
     loading, reach = between(1.8, 4.0), between(6, 18)
-    shovels = {
+    shovels: dict[str, dict[str, Any]] = {
         f"S{k + 1}": {
             "dig_rate": round(60 * payloads[0] / (loading * between(0.75, 1.35))),
             "material": "waste" if dump_count > 1 and k % 3 == 2 else "ore",

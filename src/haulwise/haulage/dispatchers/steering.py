@@ -34,7 +34,7 @@ class Steering(Bundle):
 
 
 def has_aims(mine: Mine) -> bool:
-    return mine.stations.blend_window.any() or mine.stations.target.any() or mine.material_targets.any()
+    return bool(mine.stations.blend_window.any() or mine.stations.target.any() or mine.material_targets.any())
 
 
 def blank_steering(mine: Mine, lead: float) -> Steering:

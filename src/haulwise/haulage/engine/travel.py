@@ -2,7 +2,7 @@
 
 from haulwise.haulage import slots
 from haulwise.haulage.engine.ledger import spend, then, wait_until
-from haulwise.haulage.engine.model import ARRIVED, BLOCKED, STRATA, draw, happens
+from haulwise.haulage.engine.model import ARRIVED, BLOCKED, STRATA, Segment, draw, happens
 from haulwise.haulage.engine.state import DRIVE, TRAFFIC, TRAVEL, TRAVEL_DRIFT, Simulation, Truck
 from haulwise.haulage.mine import NOBODY, NOWHERE, Epoch, gear
 from haulwise.kernel import kernel, rare
@@ -32,7 +32,22 @@ def way_to(sim: Simulation, truck: Truck, station: int) -> int:
 
 @rare
 def drive_on(sim: Simulation, truck: Truck) -> None:
-    drive(sim, truck)
+    """From a junction. Segments that nobody shares need no event of their own until a road or the weather changes."""
+    index, goal = way_to(sim, truck, truck.station), sim.stations[truck.station].place
+    while index >= 0 and not _is_shared(sim.model.segments[index]):
+        _drive_segment(sim, truck, index)
+        if truck.place == goal or truck.booked >= sim.mine.epochs[sim.epoch].end:
+            break
+        index = way_to(sim, truck, truck.station)
+    if truck.booked > sim.now or truck.place == goal:
+        then(sim, truck, DRIVE)
+    else:
+        drive(sim, truck)
+
+
+@kernel
+def _is_shared(segment: Segment) -> bool:
+    return segment.bunches or segment.lane != NOBODY
 
 
 @kernel
@@ -61,7 +76,7 @@ def _drive_segment(sim: Simulation, truck: Truck, index: int) -> None:
         _stop_on_the_road(sim, truck)
     truck.until_stop -= minutes
     spend(sim, truck, slot, minutes)
-    if segment.bunches or segment.lane != NOBODY:
+    if _is_shared(segment):
         _follow_the_truck_ahead(sim, truck, index)
     sim.log.to = NOWHERE
     truck.place = segment.end
