@@ -11,7 +11,7 @@ import haulwise  # noqa: F401  (registers the environments)
 from haulwise.haulage.features import FEATURE_SETS
 
 SECONDS = 1.0  # of CPU time for each figure
-VECTOR_SIZES = (16, 256)
+VECTOR_SIZES = (16, 64, 256)
 
 
 def rate(step, steps_each=1):

@@ -101,6 +101,7 @@ class HaulageVectorEnv(VectorEnv):
     ) -> None:
         self._episodes = Episodes(variants_of(scenario, settings), num_envs, features, reward)
         self._steps, self._mode = self._episodes.steps, AutoresetMode(autoreset_mode)
+        self._masks, self._all = self._steps.masks.view(np.int8), np.ones(num_envs, bool)
         self._seeds, self._runs = [-1] * num_envs, [0] * num_envs
         self._ended: list[int] = list(range(num_envs))  # and not yet started again
         self.num_envs, self.columns, self.metadata = num_envs, self._episodes.columns, {"autoreset_mode": self._mode}
@@ -127,26 +128,21 @@ class HaulageVectorEnv(VectorEnv):
     def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, Info]:
         if self._ended and (self._mode == AutoresetMode.DISABLED or self._seeds[0] < 0):
             raise ResetNeeded("A shift is over, or has not begun. Call reset().")
-        if np.shape(actions) != (self.num_envs,):
-            raise ValueError(f"Give {self.num_envs} actions, not an array of shape {np.shape(actions)}.")
+        if (actions := np.asarray(actions)).shape != self._all.shape:
+            raise ValueError(f"Give {self.num_envs} actions, not an array of shape {actions.shape}.")
         np.copyto(self._steps.actions, actions)
         self._start_ended()
         over = self._episodes.advance(True)
-        rewards, truncated = self._steps.rewards.copy(), self._steps.status == OVER
-        ending = self._ending(truncated) if over else {}
-        return (
-            self._episodes.observations.copy(),
-            rewards,
-            np.zeros(self.num_envs, bool),
-            truncated,
-            self._info() | ending,
-        )
+        rewards, terminated = self._steps.rewards.copy(), np.zeros(self.num_envs, bool)
+        truncated = self._steps.status == OVER if over else terminated.copy()
+        info = self._ending(truncated) | self._info() if over else self._info()
+        return self._episodes.observations.copy(), rewards, terminated, truncated, info
 
     def action_masks(self) -> np.ndarray:
         return self._steps.masks.copy()
 
     def _info(self) -> Info:
-        return {"action_mask": self._steps.masks.astype(np.int8), "_action_mask": np.ones(self.num_envs, bool)}
+        return {"action_mask": self._masks.copy(), "_action_mask": self._all.copy()}
 
     def _ending(self, truncated: np.ndarray) -> Info:
         self._ended, throughput = np.flatnonzero(truncated).tolist(), np.zeros(self.num_envs)

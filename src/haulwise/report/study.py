@@ -98,7 +98,8 @@ def _irregular(found: Measurements) -> Section:
         f"The same mean delay, arriving in other ways. corrected counts back over that mean, and {AGENT} is the one "
         "trained at that lag."
     )
-    chart = _chart(found, found.irregular, "Throughput", "Telemetry", THROUGHPUT, _kpi("tph"), "points", wide=True)
+    titles = "Paired difference from corrected", "Telemetry", "Difference (t/h)"
+    chart = _chart(found, found.irregular, *titles, _over_corrected, without=("stale", "corrected"), wide=True)
     return Section("Irregular telemetry", text, [chart, tables.irregular_grid(found)])
 
 
