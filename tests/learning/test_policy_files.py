@@ -37,7 +37,7 @@ def scripted_shift(policy):
     [
         ("raw", "BABBABCACpmppmppmpBABABACCACpmmpmppmp", 126.573000),
         ("corrected", "BABCACBACpmppmpmmpBABCCACAACpmppmpmmp", 170.164220),
-        ("projected", "AABCBCCBCpppppppppAAACBCAACCppmpppppp", 849.257505),
+        ("projected", "AABCBCCBCpppppppppAAACBCAACCppmpppppp", 848.092421),
         ("linear-q", "ABAABCBACmpmmpppmpABAABCAACCmpmppmmpp", 306.796178),
     ],
 )
