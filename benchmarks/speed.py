@@ -84,12 +84,8 @@ def commands():
                 measure(command.format(n=size), folder)  # compiles what it needs
             tries = [measure(command.format(n=n), folder) for n in ([size, 10 * size] if size else [size])]
             figures = [text for seconds, peak in tries for text in (f"{seconds:.1f}", f"{peak:.0f}")]
-            print(
-                f"| `{command.format(n='N')}` | {f'{size:,}' if size else ''} |",
-                " | ".join([*figures, "", ""][:4]),
-                "|",
-                flush=True,
-            )
+            cells = [f"`{command.format(n='N')}`", f"{size:,}" if size else "", *figures, "", ""][:6]
+            print("|", " | ".join(cells), "|", flush=True)
 
 
 def script(name, *arguments):

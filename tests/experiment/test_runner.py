@@ -61,8 +61,8 @@ def test_an_interrupted_sweep_resumes(tmp_path, result, monkeypatch):
     assert len(simulated) == 3  # of 8 parts
     assert resumed.runs.equals(result.runs)
     assert resumed.to_dict() == result.to_dict()
-    changed = haulwise.run("mine-a", ["static"], {"cv": 0.1}, runs=1000, checkpoint=tmp_path)
-    assert not changed.runs["tph"].equals(result.runs["tph"][:1000])
+    haulwise.run("mine-a", **SWEEP | {"settings": SWEEP["settings"] | {"cv": 0.1}}, checkpoint=tmp_path)
+    assert len(simulated) == 3 + 8
 
 
 def test_rows_beyond_the_memory_limit_go_to_disk(result, monkeypatch):

@@ -23,6 +23,7 @@ from haulwise.experiment.workers import Workers
 from haulwise.kernel.streams import TRAINING_SEEDS
 
 MAX_RUNS = 50_000_000  # over all cells
+FEW_TASKS = 4  # too quick to be worth a checkpoint
 BYTES_IN_MEMORY = 100_000_000  # rows beyond this go to disk
 
 
@@ -84,13 +85,14 @@ class Experiment:
         """Bring every cell up to this many runs."""
         if not isinstance(runs, int | np.integer) or not 1 <= runs <= self.most_runs:
             raise InputError(f"runs must be a whole number from 1 to {self.most_runs:,}, not {runs}.")
+        sizes = [self.world.batch_size(series.trial.scenario, series.policy) for series in self.series]
+        checkpoint = self.checkpoint if sum(-(-runs // size) for size in sizes) > FEW_TASKS else None
         work = []
-        for series in self.series:
-            size = self.world.batch_size(series.trial.scenario, series.policy)
-            key = _key(series, self.seed) if self.checkpoint else ""
+        for series, size in zip(self.series, sizes, strict=True):
+            key = _key(series, self.seed) if checkpoint else ""
             for start in range(self.runs, runs, size):
                 span = range(start, min(start + size, runs))
-                stem = self.checkpoint and self.checkpoint / f"{key}-{span.start}-{span.stop}"
+                stem = checkpoint and checkpoint / f"{key}-{span.start}-{span.stop}"
                 work.append((series, span, stem, stem and Part.load(stem, span)))
         task = partial(partial, simulate_part)
         fresh = workers.map(

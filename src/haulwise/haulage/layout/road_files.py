@@ -5,10 +5,9 @@ from pathlib import Path
 
 from haulwise.contract.schema import validated
 from haulwise.errors import InputError
-from haulwise.haulage.scenario.geography import MAX_SEGMENTS, Segment
+from haulwise.haulage.scenario.geography import MAX_SEGMENTS, Roads, Segment
 from haulwise.tables.columns import METRES, MINUTES, Column, Spelling, fold
 
-_SPELLING = Spelling(option="another way of writing it, such as {key} {value}")
 _IN_SECONDS = ("fieldtimeempty", "fieldtimeloaded")
 _SEGMENTS = (
     Column("from", "text", ["start", "origin", "FieldLocstart"]),
@@ -29,20 +28,24 @@ _PLACES = (
 )
 
 
-def read_places(file: Path) -> tuple[dict[str, str], dict[str, tuple[float, float]]]:
+def spelling_of(roads: Roads) -> Spelling:
+    return Spelling(decimal=roads.decimal, encoding=roads.encoding, option='roads.{key} = "{value}"')
+
+
+def read_places(file: Path, spelling: Spelling) -> tuple[dict[str, str], dict[str, tuple[float, float]]]:
     """The name behind each id, and each name's position."""
     from haulwise.tables.read import read_table
 
-    rows = read_table(file, _PLACES, spelling=_SPELLING).rows
+    rows = read_table(file, _PLACES, spelling=spelling).rows
     names = dict(rows.drop_nulls("id").select("id", "name").iter_rows())
     return names, {name: (x, y) for name, x, y in rows.select("name", "x", "y").drop_nulls().iter_rows()}
 
 
-def read_segments(file: Path, names: Mapping[str, str]) -> Iterator[Segment]:
+def read_segments(file: Path, names: Mapping[str, str], spelling: Spelling) -> Iterator[Segment]:
     """The open segments. An end may be a name, or an id from the places file."""
     from haulwise.tables.read import read_table
 
-    table = read_table(file, _SEGMENTS, spelling=_SPELLING)
+    table = read_table(file, _SEGMENTS, spelling=spelling)
     if table.rows.height > MAX_SEGMENTS:
         raise InputError(f"{file} has {table.rows.height:,} segments, and the limit is {MAX_SEGMENTS:,}.")
     seconds = [key for key, heading in table.headings.items() if fold(heading) in _IN_SECONDS]

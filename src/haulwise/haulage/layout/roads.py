@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import dijkstra
 from haulwise.errors import suggest
 from haulwise.haulage.engine.model import ARRIVED, BLOCKED, Segment
 from haulwise.haulage.layout.network import Network, check_size, destinations, epochs_of, minutes_by_gear
-from haulwise.haulage.layout.road_files import read_places, read_segments
+from haulwise.haulage.layout.road_files import read_places, read_segments, spelling_of
 from haulwise.haulage.layout.shapes import Shapes
 from haulwise.haulage.layout.units import Units, numbered
 from haulwise.haulage.mine import NOBODY
@@ -21,10 +21,10 @@ STEP = 1e-8  # added to every segment, since a graph has no edges of zero weight
 
 def from_roads(units: Units, shapes: Shapes, roads: Roads) -> Network:
     scenario, ends = units.scenario, destinations(units)
-    aliases, positions = read_places(roads.places_file) if roads.places_file else ({}, {})
+    aliases, positions = read_places(roads.places_file, spelling_of(roads)) if roads.places_file else ({}, {})
     timed: dict[tuple[str, str], list[float]] = {}
     single = set()
-    for road in [*(read_segments(roads.file, aliases) if roads.file else []), *roads.segments]:
+    for road in [*(read_segments(roads.file, aliases, spelling_of(roads)) if roads.file else []), *roads.segments]:
         km = None if road.metres is None else road.metres / 1000
         for start, end, rise in [(road.start, road.end, 1), (road.end, road.start, -1)][: 1 + road.two_way]:
             where = f"the road from {start} to {end}"

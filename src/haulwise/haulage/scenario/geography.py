@@ -1,6 +1,6 @@
 """The keys of routes, roads and traffic."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -52,6 +52,8 @@ class Roads(Keys):
     segments: list[Segment] = Field(default_factory=list, max_length=MAX_SEGMENTS)
     file: NamedFile | None = None
     places_file: NamedFile | None = None
+    decimal: Literal["point", "comma"] | None = None  # of those files, where they leave it in doubt
+    encoding: str | None = None
     cv: Spread | None = None  # of a whole trip; the scenario's, unless given
     bunching: bool = True  # no overtaking
     headway: Minutes = 0  # between trucks leaving a segment
