@@ -54,8 +54,9 @@ def timeline(problem: Problem, legs: pl.DataFrame) -> Chart:
     if problem.start < problem.week.now < problem.end:
         now = str(clock(problem.week.now))
         line = {"type": "line", "x0": now, "x1": now, "yref": "paper", "y0": 0, "y1": 1, "line": {"dash": "dot"}}
-        layout["shapes"] = [line | {"label": {"text": "now", "textposition": "end", "textangle": 0}}]
-    return Chart("Timeline (pale legs are flown empty)", traces, layout, wide=True)
+        layout["shapes"] = [line]
+    key = "pale legs are flown empty" + ("; the dotted line is now" if "shapes" in layout else "")
+    return Chart(f"Timeline ({key})", traces, layout, wide=True)
 
 
 def _bars(spans: Sequence[tuple[str, Any, Any]], text: Sequence[str], marker: dict[str, Any]) -> dict[str, Any]:
