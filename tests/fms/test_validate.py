@@ -98,3 +98,13 @@ def test_a_rolling_test_never_sees_the_day_that_it_predicts(fitted, cycles, save
     assert "no test" in haulwise.validate(fitted.scenario, save(first_day), **FAST).findings[0]
     result.report(tmp_path / "check.html")
     assert "Miss in loads, by cause" in (tmp_path / "check.html").read_text(encoding="utf-8")
+
+
+def test_times_inferred_for_earlier_days_owe_nothing_to_later_ones(cycles, read):
+    bare = cycles.select("Truck", "Shovel", "Dump", "Time Full")
+    first_day = bare.filter(pl.col("Time Full") < datetime(2025, 3, 11, 7))
+    whole, alone = (read(each, shift_start="7", shift_hours=12) for each in (bare, first_day))
+    earlier = whole.only(pl.col("shift") <= alone.shifts["shift"][-1])
+    times = ["truck", "loaded", "spot", "loading", "full", "dumped"]
+    assert earlier.cycles.select(times).equals(alone.cycles.select(times))
+    assert set(whole.cycles["loading"]) != set(alone.cycles["loading"])

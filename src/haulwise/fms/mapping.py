@@ -66,12 +66,15 @@ class SiteMapping(Keys):
         except (ZoneInfoNotFoundError, ValueError, OSError):
             raise ValueError(f"there is no time zone {zone}. Name one such as America/Santiago.") from None
 
+    @property
+    def spelling(self) -> Spelling:
+        return Spelling(self.dates, self.decimal, self.encoding)
+
     def read(self, path: str | Path, columns: Sequence[Column]) -> Table:
         mapped = [self._mapped(column) for column in columns]
         mapped.sort(key=lambda column: column.name not in self.columns)
-        spelling = Spelling(self.dates, self.decimal, self.encoding)
         try:
-            return read_table(path, mapped, sheet=self.sheet, spelling=spelling, lenient=True)
+            return read_table(path, mapped, sheet=self.sheet, spelling=self.spelling, lenient=True)
         except MissingColumns as error:
             raise MissingColumns(f"{error} A --mapping file can name the columns under [columns].") from None
 

@@ -16,9 +16,9 @@ from haulwise.fms.export import Export
 from haulwise.fms.forecast import PARTS, Twin, forecast
 from haulwise.fms.holds import with_holds
 from haulwise.fms.rosters import Roster, reduce_to_roster
+from haulwise.fms.shifts import DAY
 from haulwise.fms.spells import TRUCK_GAP
 
-DAY = 24 * 60
 MEASURES = {"loads": "Loads", "tonnes": "Tonnes", "cycle_time": "Cycle time", "queue_at_source": "Queue at source"}
 BASELINES = {"mean": "Last period's mean", "truck_hours": "Last period's loads per truck-hour"}
 

@@ -10,11 +10,10 @@ from haulwise.fms.fit.figures import rounded
 from haulwise.fms.fit.period import Period
 from haulwise.fms.fit.replays import LOADS, POLICY, Document, Replays, steady
 from haulwise.fms.forecast import play
+from haulwise.fms.shifts import DAY
 from haulwise.haulage import slots
 from haulwise.haulage.kpis import Ledger
 from haulwise.kernel.streams import TRAINING_SEEDS
-
-DAY = 24 * 60
 
 
 def close(document: Document, period: Period) -> None:

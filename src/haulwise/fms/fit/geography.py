@@ -23,9 +23,8 @@ class Geography:
         self.dumps = sorted({*busiest.head(MOST_DUMPS), *main})
         latest = cycles.group_by("face").agg(pl.col("loaded").max()).sort("loaded", "face", descending=True)
         self.faces = sorted(latest["face"].head(MOST_FACES))
-        self.locations = export.companions.get("locations", [])
-        roads = export.companions.get("roads", [])
-        by_road = road_times(roads, self.locations, self.dumps, self.faces)
+        self.locations = [read_places(file, export.spelling)[1] for file in export.companions.get("locations", [])]
+        by_road = road_times(export, self.dumps, self.faces)
         self.by_face = {way: fit_leg(cycles, way, "face", by_road[way]) for way in WAYS}
         if not self.by_face["empty"].minutes:  # no truck made two loads running
             self.by_face["empty"] = self.by_face["full"]
@@ -35,7 +34,7 @@ class Geography:
         self.trips = cycles.filter("usual").group_by("shovel", "face", dump="previous_dump").len().sort(pl.all())
         self.cv = self.by_face["full"].cv
         self.notes = []
-        if roads:
+        if "roads" in export.companions:
             reached = {face for _, face in by_road["empty"]}
             self.notes.append(
                 f"The roads reach {len(reached)} of {len(self.faces)} faces. Routes take their times from the cycles, "
@@ -69,7 +68,7 @@ class Geography:
 
     def places(self) -> dict[str, list[float]]:
         """Each dump, and each shovel at its main face, if the location file places them all."""
-        known = {name.casefold(): [*at] for file in self.locations for name, at in read_places(file)[1].items()}
+        known = {name.casefold(): [*at] for positions in self.locations for name, at in positions.items()}
         faces = self.flows.filter(pl.col("face").str.to_lowercase().is_in(list(known))).sort("len", "face")
         names = dict(faces.select("shovel", "face").rows()) | {dump: dump for dump in self.dumps}
         return {name: known[place.casefold()] for name, place in names.items() if place.casefold() in known}

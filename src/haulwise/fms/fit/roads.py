@@ -1,29 +1,28 @@
 """Times between dumps and faces by the mine's road file, where it reaches them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
-from pathlib import Path
+from collections.abc import Collection
 
 import numpy as np
 
+from haulwise.fms.export import Export
 from haulwise.haulage.layout.road_files import read_places, read_segments
 from haulwise.haulage.route_guesses import Pair
 
 SPEED = 400  # metres a minute, on a road with only a length. The cycles correct the scale.
 
 
-def road_times(
-    roads: Sequence[Path], locations: Sequence[Path], dumps: Collection[str], faces: Collection[str]
-) -> dict[str, dict[Pair, float]]:
+def road_times(export: Export, dumps: Collection[str], faces: Collection[str]) -> dict[str, dict[Pair, float]]:
     """By way, empty or full."""
     times: dict[str, dict[Pair, float]] = {"empty": {}, "full": {}}
+    roads, locations = (export.companions.get(kind, []) for kind in ("roads", "locations"))
     if not roads:
         return times
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import dijkstra
 
-    names = {key: name for file in locations for key, name in read_places(file)[0].items()}
-    segments = [segment for file in roads for segment in read_segments(file, names)]
+    names = {key: name for file in locations for key, name in read_places(file, export.spelling)[0].items()}
+    segments = [segment for file in roads for segment in read_segments(file, names, export.spelling)]
     places: dict[str, int] = defaultdict(lambda: len(places))
     for way in times:
         links: dict[tuple[int, int], float] = {}

@@ -14,7 +14,6 @@ class Leg:
     """One way, empty or full."""
 
     minutes: dict[Pair, float]  # by dump and face, for each route that was driven or that the roads reach
-    driven: dict[Pair, int]
     cv: float
     line: tuple[float, float] | None  # fixed minutes, and minutes per kilometre
 
@@ -30,7 +29,7 @@ def fit_leg(cycles: pl.DataFrame, way: str, place: str, by_road: Mapping[Pair, f
     routes = routes.sort("dump", "place")
     pairs: list[Pair] = routes.select("dump", "place").rows()
     if not pairs:
-        return Leg({}, {}, 0.25, None)
+        return Leg({}, 0.25, None)
     count, mean, squares, km = routes.select("count", "mean", "squares", "km").cast(pl.Float64).to_numpy().T
     road = np.array([by_road.get(pair, np.nan) for pair in pairs])
     line, road_line = _line(km, mean, count), _line(road, mean, count)
@@ -46,8 +45,7 @@ def fit_leg(cycles: pl.DataFrame, way: str, place: str, by_road: Mapping[Pair, f
     fixed, scale = road_line or (0, 1)
     reached = {pair: fixed + scale * time for pair, time in by_road.items()}
     cv = np.sqrt(within / max(np.average(mean**2, weights=count), 1e-9))
-    driven = dict(zip(pairs, routes["count"], strict=True))
-    return Leg(reached | dict(zip(pairs, minutes.tolist(), strict=True)), driven, round(float(cv), 2), line)
+    return Leg(reached | dict(zip(pairs, minutes.tolist(), strict=True)), round(float(cv), 2), line)
 
 
 def _line(length: np.ndarray, minutes: np.ndarray, count: np.ndarray) -> tuple[float, float] | None:
