@@ -1,11 +1,10 @@
 """Times everything: each command on a usual input and on one ten times as large, the engine against its peers,
 the environments and the service. The commands' inputs are made here, and nothing was tuned on them.
 
-    python benchmarks/speed.py [commands engine freight environments service] [--notebook PATH] [--north-pit PATH]
+    python benchmarks/speed.py [commands engine freight cluster environments service] [--notebook PATH] [--north-pit PATH]
 """
 
 import argparse
-import runpy
 import subprocess
 import sys
 import tempfile
@@ -89,8 +88,7 @@ def commands():
 
 
 def script(name, *arguments):
-    sys.argv = [name, *arguments]
-    runpy.run_path(str(HERE / name), run_name="__main__")
+    subprocess.run([sys.executable, HERE / name, *arguments], check=True)
 
 
 if __name__ == "__main__":
@@ -102,9 +100,10 @@ if __name__ == "__main__":
         "commands": commands,
         "engine": lambda: engine.main(args),
         "freight": lambda: script("freight.py", "speed"),
+        "cluster": lambda: script("cluster.py"),
         "environments": lambda: script("environments.py"),
         "service": lambda: script("service_load.py", "--minutes", "0.5"),
     }
     for name in args.parts or parts:
-        print(f"\n{name.capitalize()}\n")
+        print(f"\n{name.capitalize()}\n", flush=True)
         parts[name]()

@@ -4,6 +4,7 @@ import pytest
 from mines import changed, clockwork, events, kpis, two_shovels
 
 import haulwise
+from haulwise.haulage.dispatchers import predictive
 from haulwise.haulage.generate import random_mine
 
 
@@ -116,3 +117,11 @@ def test_the_lp_plans_again_when_a_shovel_goes_down():
     log = events(two_shovels(2, shift={"length": 300}, outages=[{"of": "A", "start": 100, "end": 200}]), "lp")
     for start, station in log.filter(state="travelling_empty").select("start", "station").rows():
         assert station == ("B" if 103 < start < 200 else "A") or 100 <= start <= 103
+
+
+def test_rollouts_mend_a_poor_base_policy(monkeypatch):
+    poor = predictive.Params(wait=0.3, push=0, toll=0)
+    monkeypatch.setattr(predictive, "Params", lambda: poor)
+    policies = ["rollout:margin=0.001", "rollout:futures=12,margin=20,doubt=10"]
+    base, mended = haulwise.run("mine-a", policies, {"shift.length": 360, "telemetry.lag": 5}, runs=4).comparison.cells
+    assert mended.minus(base).mean > 0.05 * base.kpis["tph"].mean
