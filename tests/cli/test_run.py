@@ -9,21 +9,6 @@ import pytest
 import tomli_w
 from mines import clockwork
 
-from haulwise import cli
-
-
-@pytest.fixture
-def haulwise(capsys, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def type_in(line):
-        monkeypatch.setattr(sys, "argv", ["haulwise", *line.split()])
-        with pytest.raises(SystemExit) as stopped:
-            cli.main()
-        return stopped.value.code, *capsys.readouterr()
-
-    return type_in
-
 
 def test_json_follows_the_sweep_and_then_the_policies(haulwise):
     status, out, _ = haulwise("run mine-a -p static -p corrected:assumed_lag=5 --lag 0,15 --runs 5 --seed 3 --json")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from haulwise.contract.figures import Grid
 from haulwise.errors import InputError
-from haulwise.tables.files import replacing
+from haulwise.tables.files import check_apart, check_output, replacing
 from haulwise.tables.jsonable import jsonable
 
 if TYPE_CHECKING:
@@ -75,11 +75,8 @@ def calibrate(
     """
     paths = paths_of(exports)
     if out is not None:
-        from haulwise.tables.files import check_output
-
         check_output(out, [".toml"])
-        if Path(out).resolve() in [Path(each).resolve() for each in (*paths, mapping) if each]:
-            raise InputError(f"{out} is one of the files to read. Give the scenario another name.")
+        check_apart(out, [*paths, mapping])
     name = name or (Path(out).stem if out else "Calibrated mine")
     averages = len(paths) == 1 and paths[0].suffix.lower() == ".toml"
     result = _from_averages(paths[0], name) if averages else _from_exports(paths, name, mapping, reading)

@@ -14,6 +14,7 @@ from haulwise.contract.trained import TrainedPolicy
 from haulwise.errors import InputError, suggest
 from haulwise.experiment.settings import parse_value, split_commas
 from haulwise.experiment.worlds import world_of
+from haulwise.tables.files import check_input
 
 MAX_POLICIES = 100
 
@@ -84,6 +85,7 @@ def _hash(file: Path) -> str:
 def _from_script(script: Path, function: str) -> Any:
     if not script.is_file():
         raise InputError(f"There is no file {script}.")
+    check_input(script)
     sys.path.append(str(script.resolve().parent))  # for the script's own neighbours
     try:
         names = runpy.run_path(str(script))

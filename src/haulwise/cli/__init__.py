@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from contextvars import copy_context
 from importlib import import_module
 from pkgutil import iter_modules
 from typing import Annotated
@@ -47,7 +48,7 @@ def main() -> None:
     # Importing numba and Polars makes a great many objects that are never garbage.
     gc.set_threshold(200_000)
     try:
-        application()(prog_name="haulwise")
+        copy_context().run(application(), prog_name="haulwise")  # what a command reserves ends with it
     except InputError as error:
         print(error, file=sys.stderr)
         sys.exit(BAD_INPUT)

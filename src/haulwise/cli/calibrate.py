@@ -35,8 +35,7 @@ def command(
 ) -> None:
     """Fit a haulage scenario to fleet-management exports."""
     files = [*exports, *filter(None, (delays, roads, locations))]
-    options.check_outputs(tables=(set_aside,))
-    reading.keep_inputs(files, set_aside)
+    options.check_outputs(tables=(set_aside,), scenarios=(out,))
     from haulwise.api.calibrate import calibrate
 
     result = calibrate(

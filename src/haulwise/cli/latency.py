@@ -1,12 +1,9 @@
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from haulwise.cli import options, reading, terminal
-from haulwise.tables.files import check_output
 
 
 def command(
@@ -34,14 +31,11 @@ def command(
 ) -> None:
     """Measure telemetry delay and, given a scenario, what it costs."""
     scenario = scenario or priced_in
-    options.check_outputs(pages=(report,))
-    if out:
-        check_output(out, [".toml"])
-        reading.keep_inputs([Path(each) for each in (scenario, mapping) if each], out)
+    options.check_outputs(pages=(report,), scenarios=(out,))
     from haulwise.api.latency import latency
     from haulwise.fms.latency.page import grids
 
-    with redirect_stdout(sys.stderr), terminal.progress_bar("Simulating") as progress:
+    with terminal.progress_bar("Simulating") as progress:
         result = latency(
             export, scenario, policy, runs=runs, seed=seed, jobs=jobs, clock_offset=clock_offset, progress=progress,
             mapping=mapping, dates=dates, decimal=decimal, encoding=encoding, sheet=sheet, timezone=timezone,

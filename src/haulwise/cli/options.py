@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from haulwise.tables.files import check_output
+from haulwise.tables.files import check_output, reserve
 
 Scenario = Annotated[str, Argument(metavar="SCENARIO", help="A TOML file, or a built-in name such as mine-a.")]
 Policies = Annotated[
@@ -24,6 +24,7 @@ Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask
 Json = Annotated[bool, Option("--json", help="Print the result as JSON, and nothing else.")]
 Out = Annotated[Path | None, Option("--out", "-o", metavar="FILE", help="Write the table as .csv, .parquet or .xlsx.")]
 Report = Annotated[Path | None, Option(metavar="FILE.html", help="Write one page that opens with no network.")]
+Outputs = tuple[Path | None, ...]
 
 
 def read_settings(assignments: list[str] | None, lag: str | None = None) -> dict[str, list[Any]]:
@@ -32,8 +33,10 @@ def read_settings(assignments: list[str] | None, lag: str | None = None) -> dict
     return parse_settings([*([] if lag is None else [f"telemetry.lag={lag}"]), *(assignments or [])])
 
 
-def check_outputs(tables: tuple[Path | None, ...] = (), pages: tuple[Path | None, ...] = ()) -> None:
-    """Refuse a bad name now rather than after the work."""
-    for paths, suffixes in ((tables, (".csv", ".parquet", ".xlsx")), (pages, (".html", ".htm"))):
+def check_outputs(tables: Outputs = (), pages: Outputs = (), scenarios: Outputs = (), others: Outputs = ()) -> None:
+    """Refuse a bad name now rather than after the work, and keep the command from reading any of these."""
+    suffixes = (".csv", ".parquet", ".xlsx"), (".html", ".htm"), (".toml",), ()
+    for paths, allowed in zip((tables, pages, scenarios, others), suffixes, strict=True):
         for path in filter(None, paths):
-            check_output(path, suffixes)
+            check_output(path, allowed)
+            reserve(path)

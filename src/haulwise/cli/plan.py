@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Option
 
-from haulwise.cli import options, reading, terminal
+from haulwise.cli import options, terminal
 
 
 def command(
@@ -26,7 +26,6 @@ def command(
 ) -> None:
     """Say what to do now: a chain's flows, or a freight schedule."""
     options.check_outputs(tables=(out,), pages=(report,))
-    reading.keep_inputs([path for path in (state, orders, changes) if path], out)
     from haulwise.api.plan import plan
 
     with terminal.progress_bar("Planning") as progress:

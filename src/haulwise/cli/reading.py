@@ -5,8 +5,6 @@ from typing import Annotated
 
 from typer import Option
 
-from haulwise.errors import InputError
-
 Mapping = Annotated[Path | None, Option(metavar="FILE.toml", help="Names your columns, units and delay codes.")]
 Dates = Annotated[str | None, Option(metavar="ORDER", help="day-first or month-first, where the dates do not show it.")]
 Decimal = Annotated[str | None, Option(metavar="MARK", help="point or comma, where the numbers do not show it.")]
@@ -18,8 +16,3 @@ DistanceUnit = Annotated[str | None, Option(metavar="UNIT", help="Of distances t
 Timezone = Annotated[str | None, Option(metavar="ZONE", help="For clock changes, such as America/Santiago.")]
 ShiftStart = Annotated[str | None, Option(metavar="HH:MM", help="When a shift starts; found from the loads otherwise.")]
 ShiftHours = Annotated[int | None, Option(metavar="N", help="How long a shift is: 6, 8, 12 or 24.")]
-
-
-def keep_inputs(inputs: list[Path], out: Path | None) -> None:
-    if out and out.resolve() in [path.resolve() for path in inputs]:
-        raise InputError(f"{out} is one of the files to read. Give the output another name.")

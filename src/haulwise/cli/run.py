@@ -1,6 +1,5 @@
 import shutil
 import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -38,17 +37,14 @@ def command(
     from haulwise.tables.files import clear_checkpoint
 
     checkpoint = out and out.with_name(f"{out.name}.partial")
-    # Whatever a user's own policy prints must not spoil the JSON.
-    with redirect_stdout(sys.stderr):
-        with terminal.progress_bar("Simulating") as progress:
-            where = {"jobs": jobs, "cluster": cluster, "checkpoint": checkpoint, "progress": progress}
-            swept = options.read_settings(settings, lag)
-            result = run(scenario, policy or None, swept, runs, seed, precision=precision, roster=roster, **where)  # type: ignore[arg-type]
-        writers = ((replay, result.replay), (events, result.write_events), (report, result.report), (out, result.write))
-        for path, write in writers:
-            if path:
-                write(path)
-                terminal.wrote(path)
+    with terminal.progress_bar("Simulating") as progress:
+        result = run(
+            scenario, policy or None, options.read_settings(settings, lag), runs, seed, precision=precision,
+            roster=roster, jobs=jobs, cluster=cluster, checkpoint=checkpoint, progress=progress,
+        )  # fmt: skip
+    terminal.write_files(
+        (replay, result.replay), (events, result.write_events), (report, result.report), (out, result.write)
+    )
     if checkpoint:
         clear_checkpoint(checkpoint)
     if as_json:

@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -46,15 +46,11 @@ def print_grid(grid: "Grid", titled: bool = True) -> None:
 
 
 def print_frame(title: str, frame: "pl.DataFrame") -> None:
-    from haulwise.contract.figures import Grid
+    """Without the columns that are empty."""
+    from haulwise.contract.figures import frame_grid
 
-    def text(value: Any) -> str:
-        if isinstance(value, float):
-            return f"{value:z,.{0 if abs(value) >= 1000 else 2}f}"
-        return "" if value is None else str(value)
-
-    labels = next((k for k, kind in enumerate(frame.dtypes) if kind.is_numeric()), frame.width)
-    print_grid(Grid(title, frame.columns, [list(map(text, row)) for row in frame.head(MOST_ROWS).rows()], labels))
+    shown = frame.select(column for column in frame if any(value not in (None, "") for value in column))
+    print_grid(frame_grid(title, shown.head(MOST_ROWS), lambda value: f"{value:z,.{0 if abs(value) >= 1000 else 2}f}"))
     if frame.height > MOST_ROWS:
         say(f"... and {frame.height - MOST_ROWS:,} more rows, which --out writes.")
 
@@ -67,19 +63,24 @@ def write_files(*outputs: tuple[Path | None, Callable[[Path], None]]) -> None:
     """Write those that the user gave a name for."""
     for path, write in outputs:
         if path:
-            write(path)
+            with redirect_stdout(sys.stderr):  # an event log plays the policy again
+                write(path)
             wrote(path)
 
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[float], None] | None]:
-    """Gives a function to tell the share that is done, or None when nobody is watching."""
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich.console import Console
-    from rich.progress import Progress
+    """Gives a function to tell the share that is done, or None when nobody is watching.
 
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(label, total=1)
-        yield lambda share: bar.update(task, completed=share)
+    Whatever a user's own policy prints meanwhile goes beside the bar, so that it does not spoil the JSON.
+    """
+    with redirect_stdout(sys.stderr):
+        if not sys.stderr.isatty():
+            yield None
+            return
+        from rich.console import Console
+        from rich.progress import Progress
+
+        with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+            task = bar.add_task(label, total=1)
+            yield lambda share: bar.update(task, completed=share)

@@ -32,7 +32,6 @@ def command(
 ) -> None:
     """Test a scenario against a period that it was not fitted to."""
     options.check_outputs(tables=(out,), pages=(report,))
-    reading.keep_inputs(exports, out)
     from haulwise.api.validate import validate
     from haulwise.fms.validation_page import error_grid, shift_grid
 

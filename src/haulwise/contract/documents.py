@@ -10,6 +10,7 @@ from typing import Any
 
 from haulwise.contract.schema import Model, validated
 from haulwise.errors import InputError, suggest
+from haulwise.tables.files import check_input
 
 BUILT_IN = Path(__file__).parent.parent / "scenarios"
 KINDS = ("haulage", "chain", "freight")
@@ -32,8 +33,7 @@ def scenario_file(name: str | Path) -> Path:
 
 
 def read_toml(file: Path) -> dict[str, Any]:
-    if file.stat().st_size > MAX_BYTES:
-        raise InputError(f"{file}: a TOML file is at most {MAX_BYTES // 10**6} MB. Is this the right file?")
+    check_input(file, "a TOML file", MAX_BYTES)
     try:
         return tomllib.loads(file.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
@@ -72,7 +72,8 @@ def open_document(source: Source | Document) -> Document:
     if isinstance(source, Mapping):
         return Document(source, "the scenario", Path.cwd())
     file = scenario_file(source)
-    return Document({"name": file.stem} | read_toml(file), str(source), file.resolve().parent)
+    folder = Path.cwd() if file.parent == BUILT_IN else file.resolve().parent  # where a setting's files are
+    return Document({"name": file.stem} | read_toml(file), str(source), folder)
 
 
 def load_scenario(model: type[Model], source: Source, settings: Mapping[str, Any] | None = None) -> Model:

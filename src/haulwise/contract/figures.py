@@ -4,9 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from haulwise.contract.results import UNKNOWN, Cell, Comparison, Estimate, Kpi
+
+if TYPE_CHECKING:
+    import polars as pl
 
 MOST_BARS = 4  # with more values of one setting, lines read better
 
@@ -62,6 +65,16 @@ class Replay:
     end: float
     unit: str  # of time
     speed: float  # units of time per second of play
+
+
+def frame_grid(title: str, frame: "pl.DataFrame", number: Callable[[float], str]) -> Grid:
+    """The columns before the first that holds numbers are its labels."""
+
+    def text(value: Any) -> str:
+        return number(value) if isinstance(value, float) else "" if value is None else str(value)
+
+    labels = next((k for k, kind in enumerate(frame.dtypes) if kind.is_numeric()), frame.width)
+    return Grid(title, frame.columns, [list(map(text, row)) for row in frame.rows()], labels)
 
 
 def plain(text: object) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from haulwise.errors import InputError
-from haulwise.tables.files import replacing
+from haulwise.tables.files import check_input, replacing
 
 FORMAT = "haulwise-policy"
 VERSION = 1
@@ -32,8 +32,7 @@ class TrainedPolicy:
 
     @classmethod
     def load(cls, path: str | Path) -> "TrainedPolicy":
-        if Path(path).stat().st_size > MAX_BYTES:
-            raise InputError(f"{path}: a policy file is at most {MAX_BYTES // 10**6} MB. Is this the right file?")
+        check_input(path, "a policy file", MAX_BYTES)
         try:
             body = json.loads(Path(path).read_bytes())
             if body.pop("format") != FORMAT:

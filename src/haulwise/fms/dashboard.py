@@ -59,8 +59,6 @@ class DashboardFit:
 
 
 def fit_dashboard(path: Path, name: str) -> DashboardFit:
-    if not path.is_file():
-        raise InputError(f"{path}: there is no such file.")
     given = validated(Dashboard, read_toml(path), str(path))
     start: dict[str, Any] = {"kind": "haulage"} | _starting_point(given, path) | {"name": name}
     # A plan that followed the times would jump by whole trucks as they change.

@@ -1,6 +1,5 @@
 """How to read a site's exports: a mapping file, and the options that override it."""
 
-import tomllib
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import time
@@ -10,8 +9,9 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import Field, field_validator
 
+from haulwise.contract.documents import read_toml
 from haulwise.contract.schema import Keys, validated
-from haulwise.errors import InputError, suggest
+from haulwise.errors import suggest
 from haulwise.fms import layouts
 from haulwise.tables.columns import METRES, MINUTES, TONNES
 from haulwise.tables.read import Column, MissingColumns, Spelling, Table, read_table
@@ -90,8 +90,4 @@ def read_mapping(path: str | Path | None, **options: Any) -> SiteMapping:
     validated(SiteMapping, given, "options")
     if path is None:
         return SiteMapping(**given)
-    try:
-        document = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
-        raise InputError(f"{path} cannot be read as a mapping file: {error}") from None
-    return validated(SiteMapping, document | given, str(path))
+    return validated(SiteMapping, read_toml(Path(path)) | given, str(path))

@@ -15,7 +15,7 @@ from haulwise.contract.schema import validated
 from haulwise.errors import InputError
 from haulwise.freight.demand import INVENTED_START
 from haulwise.freight.scenario import DAY, MAX_DAYS, FreightScenario
-from haulwise.tables.files import replacing
+from haulwise.tables.files import check_apart, check_input, replacing
 from haulwise.tables.write import write_table
 
 MAX_BYTES = 1_000_000
@@ -50,6 +50,7 @@ def convert(source: Path, target: Path) -> str:
         "airfields": {_name(task): {"x": task.x, "y": task.y} for task in tasks.values()},
     }
     validated(FreightScenario, document, str(source))
+    check_apart(orders_file, [source])
     if orders_file.exists() and not target.exists():
         raise InputError(f"{orders_file} would be overwritten. Move it, or choose another name for the scenario.")
     with replacing(target) as draft:
@@ -79,8 +80,7 @@ def _read(source: Path) -> tuple[float, float, dict[float, Task]]:
     def refusal(line: int, problem: str) -> InputError:
         return InputError(f"{source}, line {line}: {problem}. Is this a Li and Lim instance?")
 
-    if source.stat().st_size > MAX_BYTES:
-        raise InputError(f"{source}: a Li and Lim instance is at most {MAX_BYTES // 10**6} MB. Is this the right file?")
+    check_input(source, "a Li and Lim instance", MAX_BYTES)
     rows: dict[int, list[float]] = {}
     for line, text in enumerate(source.read_text(encoding="utf-8-sig", errors="replace").splitlines(), start=1):
         wanted = len(Task._fields) if rows else 3

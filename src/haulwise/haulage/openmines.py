@@ -10,7 +10,7 @@ from haulwise.contract.documents import MAX_BYTES
 from haulwise.contract.schema import validated
 from haulwise.errors import InputError
 from haulwise.haulage.scenario import HaulageScenario
-from haulwise.tables.files import replacing
+from haulwise.tables.files import check_input, replacing
 
 CAVEAT = (
     "OpenMines' random events (truck faults, shovel stops, road jams and repairs, uneven payloads) are in its code and "
@@ -19,8 +19,7 @@ CAVEAT = (
 
 
 def convert(source: Path, target: Path) -> str:
-    if source.stat().st_size > MAX_BYTES:
-        raise InputError(f"{source}: a configuration is at most {MAX_BYTES // 10**6} MB. Is this the right file?")
+    check_input(source, "a configuration", MAX_BYTES)
     try:
         document = as_scenario(json.loads(source.read_bytes()))
     except KeyError as error:

@@ -1,11 +1,41 @@
-"""Output files that appear whole or not at all."""
+"""Output files that appear whole or not at all, and never in the place of an input."""
 
-from collections.abc import Collection, Iterator
+import math
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from uuid import uuid4
 
 from haulwise.errors import InputError
+
+_RESERVED: ContextVar[tuple[Path, ...]] = ContextVar("reserved", default=())
+
+
+def check_apart(output: str | Path | None, inputs: Iterable[str | Path | None]) -> None:
+    if (
+        output
+        and Path(output).exists()
+        and any(Path(each).exists() and Path(output).samefile(each) for each in inputs if each)
+    ):
+        raise InputError(f"{output} is one of the files to read. Give the output another name.")
+
+
+def reserve(path: Path) -> None:
+    """The command will write this file. It cannot list its inputs, as a scenario names some, so each reader checks."""
+    if any(path.resolve() == other.resolve() for other in _RESERVED.get()):
+        raise InputError(f"{path} is given for two outputs. Give each its own name.")
+    _RESERVED.set((*_RESERVED.get(), path))
+
+
+def check_input(path: str | Path, noun: str = "a file", most_bytes: float = math.inf) -> None:
+    """Refuse a file that is missing, too large, or about to be written over."""
+    if not Path(path).is_file():
+        raise InputError(f"{path}: there is no such file.")
+    if Path(path).stat().st_size > most_bytes:
+        raise InputError(f"{path}: {noun} is at most {most_bytes // 10**6} MB. Is this the right file?")
+    for output in _RESERVED.get():
+        check_apart(output, [path])
 
 
 def check_output(path: str | Path, suffixes: Collection[str] = ()) -> None:

@@ -12,6 +12,7 @@ import polars as pl
 
 from haulwise.errors import InputError, suggest
 from haulwise.tables.columns import Spelling, fold
+from haulwise.tables.files import check_input
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 SEPARATORS = ",;\t|"
@@ -50,8 +51,7 @@ def _reading(path: Path, spelling: Spelling) -> Iterator[None]:
     from fastexcel import FastExcelError
 
     try:
-        if not path.is_file():
-            raise InputError(f"{path}: there is no such file.")
+        check_input(path)
         _check_size(path, path.stat().st_size)
         yield
     except LookupError:

@@ -10,10 +10,12 @@ import polars as pl
 
 from haulwise.errors import InputError
 from haulwise.fms.fit.figures import duration, mean_of, present, rounded, total
+from haulwise.fms.journal import read_reports
 from haulwise.fms.latency import patterns
 from haulwise.fms.layouts import REPORTS
 from haulwise.fms.mapping import SiteMapping
 from haulwise.fms.timeline import minutes_since
+from haulwise.tables.files import check_input
 
 PERCENTILES = (50, 90, 95, 99)
 SAMPLE = 200  # delays in the [telemetry] table
@@ -38,12 +40,10 @@ class Measured:
 
 def read_times(path: Path, mapping: SiteMapping) -> pl.DataFrame:
     """`unit`, `event` and `received`, from a table or from the live service's journal."""
-    if path.is_file():
-        with path.open("rb") as file:
-            if file.read(len(_SQLITE)) == _SQLITE:
-                from haulwise.fms.journal import read_reports
-
-                return read_reports(path).select("unit", event="event_time", received="received_time")
+    check_input(path)
+    with path.open("rb") as file:
+        if file.read(len(_SQLITE)) == _SQLITE:
+            return read_reports(path).select("unit", event="event_time", received="received_time")
     return mapping.read(path, REPORTS).rows.select("unit", "event", "received")
 
 

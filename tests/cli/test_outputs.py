@@ -1,0 +1,55 @@
+"""What commands print and write."""
+
+import json
+
+import polars as pl
+import pytest
+import tomli_w
+from mines import clockwork
+
+from haulwise.cli.terminal import print_frame
+
+ORDERS = "from,to,weight,ready\nPABE,PAFA,100,2027-06-07 08:00\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "kept"),
+    [
+        ("run m.toml --roster in.csv --out in.csv", "in.csv"),
+        ("run alaska --set shipments.orders=in.csv --events sub/../in.csv", "in.csv"),
+        ("run m.toml --set roads.file=in.csv --set routes={} --out in.csv", "in.csv"),
+        ("cycles m.toml -p in.csv --out in.csv", "in.csv"),
+        ("plan alaska --set shipments.orders=in.csv --out in.csv", "in.csv"),
+        ("plan alaska --posted in.csv --now 2027-06-07T09:00 --out in.csv", "in.csv"),
+        ("plan phosphate --state in.csv --out in.csv", "in.csv"),
+        ("calibrate in.csv --set-aside in.csv", "in.csv"),
+        ("calibrate averages.toml -o m.toml", "m.toml"),
+        ("validate m.toml in.csv --out in.csv", "in.csv"),
+        ("latency in.csv --mapping m.toml -o m.toml", "m.toml"),
+        ("import m.toml -o m.toml", "m.toml"),
+    ],
+)
+def test_no_command_writes_over_a_file_that_it_reads(haulwise, tmp_path, line, kept):
+    (tmp_path / "sub").mkdir()
+    (tmp_path / "in.csv").write_text(ORDERS)
+    (tmp_path / "m.toml").write_text(tomli_w.dumps(clockwork()))
+    (tmp_path / "averages.toml").write_text('scenario = "m.toml"\naverages.loading = 3')
+    before = (tmp_path / kept).read_bytes()
+    status, _, err = haulwise(line)
+    assert status == 2
+    assert "is one of the files to read" in err
+    assert (tmp_path / kept).read_bytes() == before
+
+
+def test_two_outputs_cannot_share_a_name(haulwise):
+    assert "two outputs" in haulwise("run mine-a --out r.csv --events r.csv")[2]
+
+
+def test_a_planner_that_prints_does_not_spoil_the_json(haulwise, tmp_path):
+    (tmp_path / "own.py").write_text("def chatty(chain, state):\n    return print('hi') or {}")
+    assert json.loads(haulwise("plan phosphate --set days=2 -p own.py:chatty --runs 2 --json")[1])["runs"] == 2
+
+
+def test_empty_columns_are_not_printed(capsys):
+    print_frame("Orders", pl.DataFrame({"order": ["A", "B"], "due": None, "note": ["", None], "late": [0, None]}))
+    assert capsys.readouterr().out.split()[:3] == ["Orders", "order", "late"]
