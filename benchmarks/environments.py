@@ -10,18 +10,23 @@ import numpy as np
 import haulwise  # noqa: F401  (registers the environments)
 from haulwise.haulage.features import FEATURE_SETS
 
-SECONDS = 1.0  # of CPU time for each figure
-VECTOR_SIZES = (16, 64, 256)
+SPELLS = 8
+SECONDS = 0.1  # of CPU time in each
+VECTOR_SIZES = (16, 64, 128, 1024)
 
 
 def rate(step, steps_each=1):
+    """The best of several spells, since other programs on the machine can only slow one down."""
     step()
-    calls, start = 0, time.process_time()
-    while (spent := time.process_time() - start) < SECONDS:
-        for _ in range(200):
-            step()
-        calls += 200
-    return calls * steps_each / spent
+    rates = []
+    for _ in range(SPELLS):
+        calls, start = 0, time.process_time()
+        while (spent := time.process_time() - start) < SECONDS:
+            for _ in range(500):  # more than a shift of Mine A, so that each spell has its resets
+                step()
+            calls += 500
+        rates.append(calls * steps_each / spent)
+    return max(rates)
 
 
 def alone(name, **keywords):

@@ -2,7 +2,7 @@
 
 python benchmarks/learning.py mine-a [POLICY...]    on Mine A, at lags of 0, 5 and 15 minutes
 python benchmarks/learning.py unseen [POLICY...]    on generated mines that nothing was trained or tuned on
-python benchmarks/learning.py methods               trains by each method on Mine A, and compares what it gives
+python benchmarks/learning.py methods               trains PPO and DQN on Mine A, and compares what they give
 """
 
 import argparse
@@ -15,7 +15,7 @@ from haulwise.haulage.generate import random_mine
 
 RIVALS = ["corrected", "predictive"]
 LAGS = [0, 5, 15]
-TRAININGS = [("search", "projected"), *((m, f) for m in ("ppo", "dqn") for f in ("raw", "corrected", "projected"))]
+TRAININGS = [(method, features) for features in ("corrected", "raw") for method in ("ppo", "dqn")]
 
 
 def percent(cell, rival, base):
@@ -51,10 +51,10 @@ def on_unseen_mines(policies, seeds, runs, jobs):
             )
 
 
-def train_each(trainings, jobs):
+def train_each(trainings, budget, jobs):
     for method, features in trainings:
         file, start = f"{method}-{features}.json", time.process_time()
-        haulwise.train("mine-a", method, file, {"telemetry.lag": LAGS}, features=features, runs=1, jobs=jobs)
+        haulwise.train("mine-a", method, file, {"telemetry.lag": LAGS}, budget, features=features, runs=1, jobs=jobs)
         print(f"Trained {file} in {time.process_time() - start:.0f} CPU seconds", flush=True)
         yield file
 
@@ -65,10 +65,11 @@ if __name__ == "__main__":
     parser.add_argument("policies", nargs="*", default=["neural"])
     parser.add_argument("--runs", type=int)
     parser.add_argument("--mines", type=int, nargs=2, default=[0, 48], metavar=("FIRST", "END"))
+    parser.add_argument("--budget", type=int)
     parser.add_argument("--jobs", type=int)
     given = parser.parse_args()
     if given.what == "unseen":
-        on_unseen_mines(given.policies, range(*given.mines), given.runs or 100, given.jobs)
+        on_unseen_mines(given.policies, range(*given.mines), given.runs or 50, given.jobs)
     else:
-        chosen = given.policies if given.what == "mine-a" else list(train_each(TRAININGS, given.jobs))
+        chosen = given.policies if given.what == "mine-a" else list(train_each(TRAININGS, given.budget, given.jobs))
         on_mine_a(chosen, given.runs or 4000, given.jobs)

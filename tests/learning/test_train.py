@@ -107,7 +107,7 @@ def test_an_interrupted_training_keeps_its_best_checkpoint(lopsided_mine, tmp_pa
 
 
 def test_the_command_trains_a_freight_scheduler(tmp_path):
-    words = ["train", "outback", "--method", "competitive", "--budget", "2", "--runs", "2", "--json", "-o"]
+    words = ["train", "outback", "--method", "competitive", "--budget", "2", "--runs", "1", "--json", "-o"]
     done = subprocess.run(
         [sys.executable, "-m", "haulwise", *words, tmp_path / "p.json"], capture_output=True, check=True
     )

@@ -13,7 +13,7 @@ from haulwise.haulage.features import Features, describe
 from haulwise.haulage.picture import set_clock
 from haulwise.haulage.simulator import Simulator
 from haulwise.kernel import Bools2, Bundle, Floats, Ints, entry, kernel
-from haulwise.kernel.intrinsics import bundle_at
+from haulwise.kernel.intrinsics import bundle_at, seldom
 
 # Where a shift stands.
 UNSTARTED, ASKING, CRAMPED, OVER = range(4)
@@ -112,8 +112,8 @@ def _earned(episode: Episode, by_minutes: bool) -> float:
 @kernel
 def _observe(steps: Steps, shift: int, episode: Episode) -> None:
     sim, rows, seen = episode.runs.sim, episode.features.rows, steps.observations[shift]
-    for action in range(seen.shape[0]):
-        if steps.masks[shift, action] and (sim.request.needs_dump or sim.request.count < seen.shape[0]):
+    for action in range(seen.shape[0] if sim.request.needs_dump or sim.request.count < seen.shape[0] else 0):
+        if steps.masks[shift, action]:
             steps.masks[shift, action] = False
             for column in range(seen.shape[1]):
                 seen[action, column] = 0.0
@@ -123,4 +123,5 @@ def _observe(steps: Steps, shift: int, episode: Episode) -> None:
         if station < seen.shape[0]:  # the last request of a shift may be one that the static plan answered
             steps.masks[shift, station], seen[station, 0] = True, 1.0
             for column in range(rows.shape[1]):
-                seen[station, 1 + column] = max(-BOUND, min(BOUND, rows[station, column]))
+                value = rows[station, column]
+                seen[station, 1 + column] = math.copysign(BOUND, value) if seldom(abs(value) > BOUND) else value

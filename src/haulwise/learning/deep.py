@@ -14,7 +14,7 @@ DEFAULT_WORK = 1_100_000  # truck hours
 ENVS = 64
 ROLLOUT = 128  # steps of each environment between updates, or between looks at the progress
 CHECKS = 12
-DISCOUNT = 0.95
+DISCOUNT = 0.9
 
 
 def ppo(
@@ -67,7 +67,7 @@ def _ppo(shifts: Any, left: Any, shared: dict[str, Any]) -> Any:
     from haulwise.learning.baselines import CandidateActorCritic
 
     return PPO(
-        CandidateActorCritic, shifts, learning_rate=lambda _: 1e-4 + 3e-3 * left(), n_steps=ROLLOUT, batch_size=1024,
+        CandidateActorCritic, shifts, learning_rate=lambda _: 1e-4 + 3e-3 * left(), n_steps=ROLLOUT, batch_size=512,
         n_epochs=3, gae_lambda=0.9, **shared,
     )  # fmt: skip
 
