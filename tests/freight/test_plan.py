@@ -113,3 +113,8 @@ def test_the_checker_finds_each_kind_of_violation(line, read, settings, order, s
     stoppages = [(*stoppage, start, start + timedelta(hours=2))] if stoppage else []
     found = violations(read(document, settings), legs, [each | order for each in orders], stoppages)
     assert any(complaint in each for each in found)
+
+
+def test_a_negative_seed_is_refused():
+    with pytest.raises(InputError, match="The seed must be"):
+        haulwise.plan("alaska", seed=-1)

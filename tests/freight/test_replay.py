@@ -1,7 +1,3 @@
-import shutil
-
-import pytest
-
 from haulwise.contract.policy import Policy
 from haulwise.freight import world
 from haulwise.report.page import write_replay
@@ -13,17 +9,13 @@ COUNT_COLOURS = """() => {
 }"""
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs a browser")
-def test_the_replay_shows_the_run_in_green_and_red(read, tmp_path):
+def test_the_replay_shows_the_run_in_green_and_red(read, page, tmp_path):
     scenario, policy = read("outback", {"square.steps": 300, "shipments.live": 8}), Policy("nearest", "nearest")
     write_replay(tmp_path / "replay.html", world.replay(scenario, policy, 0))
     deliveries = world.prepare(scenario, policy)(0, range(1)).kpis["deliveries"][0]
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet).new_page()
-        page.goto((tmp_path / "replay.html").as_uri())
-        page.fill("#time", "300")
-        assert page.inner_text("#stage p").startswith(f"{deliveries:.0f} delivered")
-        assert min(page.evaluate(COUNT_COLOURS)) > 100
-        page.fill("#time", "0")
-        assert page.inner_text("#stage p") == "0 delivered, 0 aboard, 8 waiting"
+    page.goto((tmp_path / "replay.html").as_uri())
+    page.fill("#time", "300")
+    assert page.inner_text("#stage p").startswith(f"{deliveries:.0f} delivered")
+    assert min(page.evaluate(COUNT_COLOURS)) > 100
+    page.fill("#time", "0")
+    assert page.inner_text("#stage p") == "0 delivered, 0 aboard, 8 waiting"

@@ -148,3 +148,8 @@ def test_a_run_depends_on_its_number_alone(read, scenario):
     for policy in world.POLICIES:
         simulate = world.prepare(read(scenario), Policy("", policy))
         assert simulate(5, range(3)).kpis["wait_mean"][2] == simulate(5, range(2, 3)).kpis["wait_mean"][0]
+
+
+def test_an_error_in_a_scheduler_is_traced_to_its_line(read):
+    with pytest.raises(InputError, match=r"at time 0: it raised ZeroDivisionError.*test_square.py, line \d+"):
+        means(read("outback"), lambda view: 1 / 0, 1)

@@ -7,10 +7,10 @@ import polars as pl
 
 from haulwise.api.policies import read_policy
 from haulwise.contract.documents import Source
-from haulwise.errors import InputError
+from haulwise.contract.seeds import check_seed
+from haulwise.errors import InputError, check_whole
 from haulwise.fms.forecast import open_twin
 from haulwise.fms.simulated import simulated_cycles
-from haulwise.kernel.streams import TRAINING_SEEDS
 
 MAX_TRUCK_HOURS = 2_000_000
 
@@ -21,8 +21,8 @@ def cycles(
     """One row per load. The runs follow each other from `start`, under `as-operated` or `static` by default."""
     twin = open_twin(scenario)
     most = max(1, int(MAX_TRUCK_HOURS * 60 / (len(twin.scenario.layout.mine.trucks) * twin.scenario.shift.horizon)))
-    if not 1 <= runs <= most or not 0 <= seed < TRAINING_SEEDS:
-        raise InputError(f"runs must be from 1 to {most:,}, and the seed from 0 to {TRAINING_SEEDS - 1:,}.")
+    check_whole("runs", runs, 1, most)
+    check_seed(seed)
     try:
         first = datetime.fromisoformat(start) if isinstance(start, str) else start
     except ValueError:

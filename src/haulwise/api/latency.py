@@ -105,9 +105,7 @@ def latency(
         return Latency(found, {})
     from haulwise.api.run import run
 
-    document = open_document(scenario)
-    if document.kind != "haulage":
-        raise InputError(f"Delay is priced in a haulage scenario, and {document.origin} is a {document.kind} one.")
+    document = open_document(scenario).require("haulage", "Pricing delay")
     settings = {"telemetry": [{}, found.telemetry]}
     comparison = run(document, policies or None, settings, runs, seed, jobs=jobs, progress=progress).comparison
     shift = comparison.cells[0].scenario.shift

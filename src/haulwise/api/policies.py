@@ -3,7 +3,6 @@
 import hashlib
 import runpy
 import sys
-import traceback
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import Any
 
 from haulwise.contract.policy import Policy
 from haulwise.contract.trained import TrainedPolicy
-from haulwise.errors import InputError, suggest
+from haulwise.errors import InputError, describe_failure, suggest
 from haulwise.experiment.settings import parse_value, split_commas
 from haulwise.experiment.worlds import world_of
 from haulwise.tables.files import check_input
@@ -90,9 +89,7 @@ def _from_script(script: Path, function: str) -> Any:
     try:
         names = runpy.run_path(str(script))
     except (Exception, SystemExit) as error:
-        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(script)]
-        where = f", line {lines[-1]}" if lines else ""
-        raise InputError(f"{script}{where}: {type(error).__name__}: {error}") from error
+        raise InputError(f"{script} cannot be run: {describe_failure(error)}") from error
     if function not in names:
         raise InputError(f"{script} has no {function}. {suggest(function, (n for n in names if n[0] != '_'))}")
     return names[function]

@@ -9,7 +9,6 @@ from haulwise.api.policies import read_policies
 from haulwise.api.result import Result
 from haulwise.contract.documents import Document, Source, open_document
 from haulwise.contract.plan import Progress
-from haulwise.errors import InputError
 from haulwise.experiment.precision import FIRST_RUNS, sharpen
 from haulwise.experiment.runner import Experiment, Trial
 from haulwise.experiment.settings import grid
@@ -61,6 +60,5 @@ def run(
 def _rostered(document: Document, roster: Path) -> Document:
     from haulwise.haulage.roster import apply_roster
 
-    if document.kind != "haulage":
-        raise InputError(f"A roster is for haulage, and {document.origin} is a {document.kind} scenario.")
+    document.require("haulage", "A roster")
     return replace(document, contents=apply_roster(dict(document.contents), roster, document.folder))

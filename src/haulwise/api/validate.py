@@ -11,7 +11,8 @@ from haulwise.api.calibrate import Files, paths_of
 from haulwise.api.policies import read_policy
 from haulwise.contract.documents import Source
 from haulwise.contract.plan import Progress
-from haulwise.errors import InputError
+from haulwise.contract.seeds import check_seed
+from haulwise.errors import InputError, check_whole
 from haulwise.experiment.workers import workers
 from haulwise.fms import scorecard, validation_page
 from haulwise.fms.export import Export, read_export
@@ -19,7 +20,6 @@ from haulwise.fms.forecast import open_twin
 from haulwise.fms.mapping import read_mapping
 from haulwise.fms.shifts import Rota
 from haulwise.fms.validation import ShiftCheck, check_shift, rolling_twins
-from haulwise.kernel.streams import TRAINING_SEEDS
 from haulwise.tables.jsonable import jsonable
 
 MAX_RUNS = 100_000
@@ -94,8 +94,9 @@ def validate(
     policy: the dispatcher; by default `as-operated`, or `static` for a scenario that has none.
     mapping, reading: as for `calibrate`.
     """
-    if not 0 <= seed < TRAINING_SEEDS or not (runs is None or 1 <= runs <= MAX_RUNS):
-        raise InputError(f"runs must be from 1 to {MAX_RUNS:,}, and the seed from 0 to {TRAINING_SEEDS - 1:,}.")
+    check_seed(seed)
+    if runs is not None:
+        check_whole("runs", runs, 1, MAX_RUNS)
     given = open_twin(scenario)
     site, rota = read_mapping(mapping, **reading), None
     if fit := given.scenario.calibration:

@@ -56,6 +56,11 @@ class Document:
             raise InputError(f'{self.origin}: {problem}. Begin with kind = "haulage", "chain" or "freight".')
         return kind
 
+    def require(self, kind: str, purpose: str) -> "Document":
+        if self.kind != kind:
+            raise InputError(f"{purpose} is for {kind}, and {self.origin} is a {self.kind} scenario.")
+        return self
+
     def read(self, model: type[Model], settings: Mapping[str, Any] | None = None) -> Model:
         contents = copy.deepcopy(dict(self.contents))
         hints = [hint for path, value in (settings or {}).items() if (hint := _assign(contents, path, value))]

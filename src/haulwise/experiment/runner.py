@@ -15,12 +15,12 @@ from haulwise.contract.plan import Progress
 from haulwise.contract.policy import Policy
 from haulwise.contract.results import Cell, Comparison, Estimate, estimate
 from haulwise.contract.schema import Scenario
+from haulwise.contract.seeds import check_seed
 from haulwise.contract.world import Simulate, World
-from haulwise.errors import InputError
+from haulwise.errors import check_whole
 from haulwise.experiment.moments import as_estimate, merged
 from haulwise.experiment.parts import KPIS, Part, simulate_part
 from haulwise.experiment.workers import Workers
-from haulwise.kernel.streams import TRAINING_SEEDS
 
 MAX_RUNS = 50_000_000  # over all cells
 FEW_TASKS = 4  # too quick to be worth a checkpoint
@@ -64,8 +64,7 @@ class Experiment:
     """Given a `checkpoint` folder, it writes runs there as it goes, and reuses those that it finds."""
 
     def __init__(self, world: World, trials: Sequence[Trial], seed: int, checkpoint: Path | None = None) -> None:
-        if not isinstance(seed, int | np.integer) or not 0 <= seed < TRAINING_SEEDS:
-            raise InputError(f"The seed must be a whole number from 0 to {TRAINING_SEEDS - 1:,}, not {seed}.")
+        check_seed(seed)
         self.world, self.trials, self.seed, self.checkpoint = world, trials, int(seed), checkpoint
         self.groups = [
             [Series(trial, policy, world.prepare(trial.scenario, policy)) for policy in trial.policies]
@@ -83,8 +82,7 @@ class Experiment:
 
     def extend(self, runs: int, workers: Workers, progress: Progress | None = None) -> None:
         """Bring every cell up to this many runs."""
-        if not isinstance(runs, int | np.integer) or not 1 <= runs <= self.most_runs:
-            raise InputError(f"runs must be a whole number from 1 to {self.most_runs:,}, not {runs}.")
+        check_whole("runs", runs, 1, self.most_runs)
         sizes = [self.world.batch_size(series.trial.scenario, series.policy) for series in self.series]
         checkpoint = self.checkpoint if sum(-(-runs // size) for size in sizes) > FEW_TASKS else None
         work = []

@@ -41,9 +41,7 @@ class Twin:
 
 
 def open_twin(source: Source) -> Twin:
-    document = open_document(source)
-    if document.kind != "haulage":
-        raise InputError(f"{document.origin} is a {document.kind} scenario, and this needs a haulage one.")
+    document = open_document(source).require("haulage", "A twin")
     return Twin(document.contents, document.origin, document.folder)
 
 

@@ -7,6 +7,7 @@ import gymnasium
 import numpy as np
 
 from haulwise.contract.documents import Source, load_scenario
+from haulwise.contract.seeds import episode_seed
 from haulwise.freight.engine.build import new_run, setting_of, start_run
 from haulwise.freight.engine.common import move, send
 from haulwise.freight.engine.state import STAY, Sky
@@ -42,7 +43,7 @@ class FreightEnv(gymnasium.Env):
         super().reset(seed=seed)
         self._episode += 1
         if seed is not None or self._seed is None:
-            self._seed, self._episode = int(self.np_random.integers(2**62)) if seed is None else seed % 2**63, 0
+            self._seed, self._episode = episode_seed(seed, self.np_random), 0
         start_run(self._run, self._setting, self._seed, self._episode)
         self._plane, self._over = -1, False
         return self._next_question(0), {"plane": self._plane}

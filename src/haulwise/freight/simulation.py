@@ -9,7 +9,7 @@ from typing import Any
 from haulwise.contract.policy import Policy
 from haulwise.contract.trained import TrainedPolicy
 from haulwise.contract.world import Batch
-from haulwise.errors import InputError
+from haulwise.errors import InputError, describe_failure
 from haulwise.freight.engine.advance import play
 from haulwise.freight.engine.build import Setting, new_run, start_run
 from haulwise.freight.engine.state import Game, Run
@@ -66,9 +66,18 @@ class Simulation:
         # Every run gets its own instance or copy, so that runs share no state.
         source, params, advance = self.policy.source, self.policy.params, self.setting.advance
         schedule: Any
-        schedule, params = (source(**params), {}) if isclass(source) else (copy.deepcopy(source), params)
+        schedule, params = (
+            (self._ask(run, source, **params), {}) if isclass(source) else (copy.deepcopy(source), params)
+        )
         while True:
             if (view := View(run.sky, self.setting)).idle:
-                view.give(schedule(view, **params), self.policy.label)
+                view.give(self._ask(run, schedule, view, **params), self.policy.label)
             if not advance(run):
                 return
+
+    def _ask(self, run: Run, own: Callable[..., Any], /, *arguments: Any, **params: Any) -> Any:
+        try:
+            return own(*arguments, **params)
+        except (Exception, SystemExit) as error:
+            where = f"policy {self.policy.label}, at time {run.sky.now:g}"
+            raise InputError(f"{where}: it raised {describe_failure(error)}") from error

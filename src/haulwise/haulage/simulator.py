@@ -1,14 +1,12 @@
 """Allocates a mine's state and drives the engine, stepping in whenever it needs Python."""
 
 import math
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import numpy as np
 
-from haulwise.errors import InputError
+from haulwise.errors import InputError, describe_failure
 from haulwise.haulage.dispatchers.contract import Rule
 from haulwise.haulage.engine import play as engine
 from haulwise.haulage.engine import state
@@ -148,10 +146,7 @@ class Simulator:
         except (Exception, SystemExit) as error:
             if not self.rule.own:
                 raise
-            ours = str(Path(__file__).parent)
-            frames = [each for each in traceback.extract_tb(error.__traceback__) if not each.filename.startswith(ours)]
-            where = f" ({frames[0].filename}, line {frames[0].lineno})" if frames else ""
-            problem = error if isinstance(error, InputError) else f"it raised {type(error).__name__}: {error}{where}"
+            problem = error if isinstance(error, InputError) else f"it raised {describe_failure(error)}"
             truck = self.sim.mine.truck_names[self.sim.request.truck]
             raise InputError(
                 f"policy {self.rule.label}, asked by {truck} at minute {self.sim.now:.1f}: {problem}"

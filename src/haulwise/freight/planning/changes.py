@@ -9,7 +9,8 @@ import numpy as np
 
 from haulwise.errors import suggest
 from haulwise.freight import orders
-from haulwise.freight.orders import Order, OrderBook, airfield_in, minutes_from, order_in, read_dated
+from haulwise.freight.dated import read_dated
+from haulwise.freight.orders import Order, OrderBook, airfield_in, minutes_from, order_in
 from haulwise.freight.planning.flights import aircraft_in
 from haulwise.freight.scenario import PRIORITIES, FreightScenario
 from haulwise.tables.read import Column, Table

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from haulwise.errors import InputError, suggest
-from haulwise.freight.orders import SEPARATOR, OrderBook, airfield_in, minutes_from, read_dated
+from haulwise.freight.dated import read_dated
+from haulwise.freight.orders import SEPARATOR, OrderBook, airfield_in, minutes_from
 from haulwise.freight.planning.problem import Problem
 from haulwise.freight.routes import GRACE
 from haulwise.freight.scenario import FreightScenario

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from haulwise.contract.plan import Plan, Progress
+from haulwise.contract.seeds import check_seed
 from haulwise.errors import InputError
 from haulwise.freight.check import violations
 from haulwise.freight.demand import Stoppage, demand_of, known_closures
@@ -44,6 +45,7 @@ def plan(
 ) -> Plan:
     """The search does a set amount of work, so a plan repeats exactly unless `seconds` cuts it short."""
     _check_options(scenario, posted, now, seconds)
+    check_seed(seed)
     book, from_file = _order_book(scenario, orders, seed)
     moment = -math.inf if now is None else math.ceil(minutes_from(book.midnight, _read_time(now)))
     news = Changes(book) if changes is None else read_changes(Path(changes), scenario, book, max(moment, 0))
