@@ -1,6 +1,7 @@
 """The `haulwise` command. Each file here that defines `command` is a subcommand, and imports its work only when run."""
 
 import gc
+import io
 import sys
 from contextvars import copy_context
 from importlib import import_module
@@ -47,6 +48,8 @@ def application() -> typer.Typer:
 def main() -> None:
     # Importing numba and Polars makes a great many objects that are never garbage.
     gc.set_threshold(200_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a console that lacks a letter is no reason to fail
     try:
         copy_context().run(application(), prog_name="haulwise")  # what a command reserves ends with it
     except InputError as error:

@@ -92,26 +92,24 @@ class Experiment:
                 span = range(start, min(start + size, runs))
                 stem = checkpoint and checkpoint / f"{key}-{span.start}-{span.stop}"
                 work.append((series, span, stem, stem and Part.load(stem, span)))
-        task = partial(partial, simulate_part)
+        # Ceilings go first, so that a slow one is worked out beside the runs and not after them.
+        ceilings = [
+            (workers.submit(partial(bound, self.seed, range(self.runs, runs))), known)
+            for trial, known in zip(self.trials, self._ceilings, strict=True)
+            if (bound := self.world.ceiling(trial.scenario))
+        ]
         fresh = workers.map(
-            task(series.simulate, self.world.HEADLINE, self.seed, span) for series, span, _, found in work if not found
+            partial(simulate_part, series.simulate, self.world.HEADLINE, self.seed, span)
+            for series, span, _, found in work
+            if not found
         )
         for done, (series, _, stem, found) in enumerate(work, start=1):
             series.add(found or self._stored(next(fresh), stem))
             if progress:
                 progress(done / len(work))
-        self._extend_ceilings(range(self.runs, runs), workers)
+        for future, known in ceilings:
+            known.extend(next(iter(future.result().kpis.values())))
         self.runs = int(runs)
-
-    def _extend_ceilings(self, runs: range, workers: Workers) -> None:
-        bounds = [
-            (self.world.ceiling(trial.scenario), found)
-            for trial, found in zip(self.trials, self._ceilings, strict=True)
-        ]
-        wanted = [(bound, found) for bound, found in bounds if bound]
-        batches = workers.map(partial(bound, self.seed, runs) for bound, _ in wanted)
-        for (_, found), batch in zip(wanted, batches, strict=True):
-            found.extend(next(iter(batch.kpis.values())))
 
     def _stored(self, part: Part, stem: Path | None) -> Part:
         self._bytes += 8 * len(part.runs) * len(part.names)

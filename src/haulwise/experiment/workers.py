@@ -1,11 +1,13 @@
 """Where the work is done: this machine's threads, or a Dask cluster."""
 
 import os
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from haulwise.errors import InputError, require_extra
@@ -61,7 +63,9 @@ def _on_cluster(address: str) -> Iterator[Workers]:
             client.wait_for_workers(1, timeout=60)
         except TimeoutError:
             raise InputError(f"The cluster has no workers. Start one with: dask worker {address}") from None
-        yield Workers(
-            lambda task: client.submit(task, pure=False),
-            lambda: max(1, client.scheduler_info(n_workers=0)["total_threads"]),
-        )
+
+        @lru_cache(maxsize=1)
+        def threads(period: float) -> int:
+            return max(1, client.scheduler_info(n_workers=0)["total_threads"])
+
+        yield Workers(lambda task: client.submit(task, pure=False), lambda: threads(time.monotonic() // 5))

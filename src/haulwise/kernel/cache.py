@@ -20,6 +20,10 @@ from numba.core import caching
 from platformdirs import user_cache_path
 
 _LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names} - {"__main__"}
+_COMPILER = b"".join(
+    Path(__file__).with_name(f"{name}.py").read_bytes()
+    for name in ("bundle", "compile", "indexing", "intrinsics", "lowering", "records")
+)
 
 
 def cache_folder() -> Path:
@@ -29,19 +33,15 @@ def cache_folder() -> Path:
 def fingerprint(function: Any) -> str:
     """A hash of a function, every function and constant that it reaches, and how they are compiled."""
     digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
-    digest.update(_compiler_sources())
+    digest.update(_COMPILER)
     seen: set[int] = set()
 
     def visit(thing: Any, names: tuple[str, ...] = ()) -> None:
         thing = getattr(thing, "py_func", thing)
         if isfunction(thing):
-            if (
-                id(thing) not in seen
-                and Path(thing.__code__.co_filename).is_file()
-                and thing.__module__.split(".")[0] not in _LIBRARIES
-            ):
+            if id(thing) not in seen and thing.__module__.split(".")[0] not in _LIBRARIES:
                 seen.add(id(thing))
-                digest.update(_source(thing.__code__.co_filename))
+                digest.update(repr((_instructions(thing.__code__), thing.__defaults__)).encode())
                 names = _names(thing.__code__)
                 for used in [thing.__globals__[name] for name in names if name in thing.__globals__]:
                     visit(used, names)
@@ -56,13 +56,14 @@ def fingerprint(function: Any) -> str:
         elif isinstance(thing, EnumMeta):
             digest.update(repr(list(thing)).encode())
         elif isinstance(thing, type):
+            digest.update(repr(getattr(thing, "_fields", None)).encode())
             for member in vars(thing).values():
                 if isinstance(member, property):
                     visit(member.fget)
         elif isinstance(thing, np.ndarray):
             digest.update(thing.tobytes())
         elif isinstance(thing, int | float | str | tuple | np.generic):
-            digest.update(repr(thing).encode())
+            digest.update(f"{thing!r},".encode())
 
     visit(function)
     return digest.hexdigest()[:24]
@@ -73,15 +74,10 @@ def _names(code: CodeType) -> tuple[str, ...]:
     return (*code.co_names, *inner)
 
 
-@cache
-def _source(file: str) -> bytes:
-    return hashlib.sha256(Path(file).read_bytes()).digest()
-
-
-@cache
-def _compiler_sources() -> bytes:
-    names = ("bundle", "compile", "indexing", "intrinsics", "lowering", "records")
-    return b"".join(_source(str(Path(__file__).with_name(f"{name}.py"))) for name in names)
+def _instructions(code: CodeType) -> tuple[Any, ...]:
+    """What is loaded, and not its file, which may have changed since."""
+    constants = [_instructions(each) if isinstance(each, CodeType) else each for each in code.co_consts]
+    return code.co_code, code.co_names, code.co_argcount, constants
 
 
 @cache

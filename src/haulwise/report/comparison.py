@@ -69,7 +69,7 @@ def summary_grid(comparison: Comparison, extra: Sequence[Kpi] = ()) -> Grid:
 def _difference(cell: Cell, first: Cell, kpi: Kpi) -> str:
     difference = cell.minus(first)
     text = difference.text(kpi.decimals, "+")
-    return text if difference.detectable else f"{text} (no detectable difference)"
+    return text if difference.detectable or math.isnan(difference.ci95) else f"{text} (no detectable difference)"
 
 
 def kpi_grids(comparison: Comparison) -> list[Grid]:
