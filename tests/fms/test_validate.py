@@ -108,3 +108,7 @@ def test_times_inferred_for_earlier_days_owe_nothing_to_later_ones(cycles, read)
     times = ["truck", "loaded", "spot", "loading", "full", "dumped"]
     assert earlier.cycles.select(times).equals(alone.cycles.select(times))
     assert set(whole.cycles["loading"]) != set(alone.cycles["loading"])
+
+
+def test_a_simulated_cycle_begins_after_the_shift_change(first_shift):
+    assert first_shift["Assign Time"].min() >= datetime(2025, 3, 20, 7, 30)

@@ -54,7 +54,7 @@ def simulated_cycles(scenario: HaulageScenario, policy: Policy, seed: int, runs:
     at_shovel = loaded - minutes("queuing_at_source", "spotting_at_source", "wait_for_load", "loading")
     at_dump = dumped - minutes("queuing_at_sink", "spotting_at_sink", "wait_for_dump", "dumping")
     stamps = {
-        "Assign Time": since.min(),
+        "Assign Time": since.filter(~during("shift_change")).min(),  # no cycle begins before the crew is there
         "Time Arrive": at_shovel,
         "Time Full": loaded,
         "At Dump": at_dump,
