@@ -53,3 +53,7 @@ def test_a_planner_that_prints_does_not_spoil_the_json(haulwise, tmp_path):
 def test_empty_columns_are_not_printed(capsys):
     print_frame("Orders", pl.DataFrame({"order": ["A", "B"], "due": None, "note": ["", None], "late": [0, None]}))
     assert capsys.readouterr().out.split()[:3] == ["Orders", "order", "late"]
+
+
+def test_an_export_cannot_run_off_the_calendar(haulwise):
+    assert "in a year from" in haulwise("cycles mine-a -o c.xlsx --start 9999-12-31T20:00")[2]

@@ -92,3 +92,7 @@ def test_bad_input_gets_a_message_and_loses_nothing(haulwise, tmp_path, argument
 def test_help_imports_nothing_heavy():
     check = "import sys, haulwise.cli as c; c.application(); print({'numpy', 'polars', 'pydantic'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", check], text=True).strip() == "set()"
+
+
+def test_lags_in_quotes_are_ordered_as_numbers(haulwise):
+    assert "Going from 5 to 15 minutes" in haulwise("run mine-a -p stale --lag '5',10,'15' --runs 2")[1]

@@ -13,6 +13,7 @@ from haulwise.fms.forecast import open_twin
 from haulwise.fms.simulated import simulated_cycles
 
 MAX_TRUCK_HOURS = 2_000_000
+YEARS = range(1900, 3000)  # a workbook holds no earlier date
 
 
 def cycles(
@@ -27,4 +28,6 @@ def cycles(
         first = datetime.fromisoformat(start) if isinstance(start, str) else start
     except ValueError:
         raise InputError(f"The start should look like 2025-01-06 06:00, not {start}.") from None
+    if first.year not in YEARS:
+        raise InputError(f"The start should be in a year from {YEARS[0]} to {YEARS[-1]}, not {start}.")
     return simulated_cycles(twin.scenario, read_policy(policy or twin.usual_policy, "haulage"), seed, runs, first)

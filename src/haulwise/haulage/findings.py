@@ -17,7 +17,7 @@ def _cost_of_lag(comparison: Comparison) -> Iterator[str]:
         return
     last = {**comparison.groups[-1][0].settings, LAG: None}
     groups = [group for group in comparison.groups if {**group[0].settings, LAG: None} == last]
-    fresh, late = (pick(groups, key=lambda group: group[0].settings[LAG]) for pick in (min, max))
+    fresh, late = (pick(groups, key=lambda group: group[0].scenario.telemetry.lag) for pick in (min, max))
     costs = []
     for before, after in zip(fresh, late, strict=True):
         loss, level = before.minus(after), before.kpis["tph"].mean
@@ -56,8 +56,8 @@ def _fleet_size(comparison: Comparison) -> Iterator[str]:
     )
     if tied := [cell for cell in costed if cell.policy == best.policy and cell is not best and _same_cost(best, cell)]:
         sentence += f" There is no detectable difference from {'; '.join(map(size, tied))}."
-    sizes = [[cell.settings[path] for cell in cells] for path in paths]
-    if any(best.settings[path] in (min(tried), max(tried)) for path, tried in zip(paths, sizes, strict=True)):
+    sizes = [[float(cell.settings[path]) for cell in cells] for path in paths]
+    if any(float(best.settings[path]) in (min(tried), max(tried)) for path, tried in zip(paths, sizes, strict=True)):
         sentence += " That is at the end of the sizes tried, so widen the sweep."
     yield sentence
 
