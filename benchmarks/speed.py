@@ -1,7 +1,7 @@
 """Times everything: each command on a usual input and on one ten times as large, the engine against its peers,
 the environments and the service. The commands' inputs are made here, and nothing was tuned on them.
 
-    python benchmarks/speed.py [commands engine freight cluster environments service] [--notebook PATH] [--north-pit PATH]
+    python benchmarks/speed.py [--notebook PATH] [--north-pit PATH] [PART ...]
 """
 
 import argparse

@@ -4,7 +4,7 @@ import pytest
 from mines import changed, clockwork, events, kpis, two_shovels
 
 import haulwise
-from haulwise.haulage.dispatchers import predictive
+from haulwise.haulage.dispatchers.predictive import Params
 from haulwise.haulage.generate import random_mine
 
 
@@ -120,8 +120,7 @@ def test_the_lp_plans_again_when_a_shovel_goes_down():
 
 
 def test_rollouts_mend_a_poor_base_policy(monkeypatch):
-    poor = predictive.Params(wait=0.3, push=0, toll=0)
-    monkeypatch.setattr(predictive, "Params", lambda: poor)
+    monkeypatch.setattr("haulwise.haulage.dispatchers.predictive.Params", lambda: Params(wait=0.3, push=0, toll=0))
     policies = ["rollout:margin=0.001", "rollout:futures=12,margin=20,doubt=10"]
     base, mended = haulwise.run("mine-a", policies, {"shift.length": 360, "telemetry.lag": 5}, runs=4).comparison.cells
-    assert mended.minus(base).mean > 0.05 * base.kpis["tph"].mean
+    assert mended.minus(base).mean > 0.1 * base.kpis["tph"].mean

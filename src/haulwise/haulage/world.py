@@ -27,7 +27,7 @@ POLICIES = {name: summary for name, (_, summary) in BUILT_IN.items()}
 
 BATCH_WORK = 300_000  # truck hours in one task
 DEFAULT_WORK = 1_000_000  # truck hours in one cell
-SLOWER = {"rollout": 20_000}  # than a simple rule, roughly
+SLOWER = {"rollout": 8000}  # than a simple rule, roughly
 PYTHON_SLOWER = 200
 
 

@@ -31,6 +31,7 @@ def set_scene(sim: Simulation, picture: Picture, known: float, end: float) -> No
         copy.stations[index] = picture.stations[index]
         sim.stations[index].place, sim.stations[index].face = copy.stations[index].place, copy.stations[index].face
         sim.stations[index].state_since = known
+        sim.stations[index].working = True  # a shovel that is loading is not reviewed until it is done
         schedule(sim.agenda, len(sim.trucks) + index, known)
         for column in range(picture.feed.shape[1]):
             copy.feed[index, column] = picture.feed[index, column]

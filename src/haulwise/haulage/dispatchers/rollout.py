@@ -35,11 +35,11 @@ CLEAR = 2.0  # standard errors
 
 
 class Params(Keys):
-    futures: int = Field(default=128, ge=1, le=100_000)  # the most for each option
+    futures: int = Field(default=96, ge=1, le=100_000)  # the most for each option
     options: int = Field(default=3, ge=2, le=20)
     margin: float = Field(default=3.0, gt=0, le=1e6)  # minutes of score within which an option is tried
-    lookahead: float = Field(default=1.2, gt=0, le=50)  # round trips
-    doubt: float = Field(default=1.0, gt=0, le=1e6)  # minutes by which `predictive` may be wrong
+    lookahead: float = Field(default=0.9, gt=0, le=50)  # round trips
+    doubt: float = Field(default=1.2, gt=0, le=1e6)  # minutes by which `predictive` may be wrong
 
 
 class Follower(Bundle):
