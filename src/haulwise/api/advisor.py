@@ -5,7 +5,6 @@ from typing import Any
 
 from haulwise.api.policies import read_policy
 from haulwise.contract.documents import Source, open_document
-from haulwise.errors import InputError
 from haulwise.haulage.advisor import MineAdvisor
 from haulwise.haulage.dispatchers import rule_for
 from haulwise.haulage.scenario import HaulageScenario
@@ -15,8 +14,9 @@ class Advisor(MineAdvisor):
     """Give it reports with `report`, and ask it with `advise`. Times are minutes on the scenario's clock."""
 
     def __init__(self, scenario: Source, policy: Any = "predictive", settings: Mapping[str, Any] | None = None) -> None:
-        self.document, self.settings = open_document(scenario), dict(settings or {})
-        if (kind := self.document.kind) != "haulage":
-            raise InputError(f"Dispatch advice is for haulage, and {self.document.origin} is a {kind} scenario.")
-        read, self.policy = self.document.read(HaulageScenario, settings), read_policy(policy, kind)
+        self.document, self.settings = (
+            open_document(scenario).require("haulage", "Dispatch advice"),
+            dict(settings or {}),
+        )
+        read, self.policy = self.document.read(HaulageScenario, settings), read_policy(policy, "haulage")
         super().__init__(read, rule_for(read, self.policy))

@@ -13,8 +13,8 @@ from haulwise.chain.model import Flows, build_chain, no_flows, open_layers, open
 from haulwise.chain.scenario import ChainScenario
 from haulwise.chain.trimming import scratch_for, trim
 from haulwise.contract.documents import Source, load_scenario
+from haulwise.contract.seeds import episode_seed
 from haulwise.errors import InputError
-from haulwise.kernel.streams import TRAINING_SEEDS
 
 _BOUND = 10.0  # of an observation
 
@@ -43,8 +43,7 @@ class ChainEnv(gymnasium.Env[np.ndarray, np.ndarray]):
         super().reset(seed=seed)
         self._run += 1
         if seed is not None or self._seed < 0:
-            unseeded = TRAINING_SEEDS + int(self.np_random.integers(TRAINING_SEEDS)) if seed is None else 0
-            self._seed, self._run = (seed or unseeded) % 2**63, 0
+            self._seed, self._run = episode_seed(seed, self.np_random), 0
         self.state = opening_state(self.chain)
         self._shocks = world_shocks(self.chain, self.state, self._seed, self._run)
         return self._observe(), {}

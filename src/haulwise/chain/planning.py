@@ -22,12 +22,12 @@ from haulwise.chain.position_table import position_table
 from haulwise.chain.reach import unreachable_clients
 from haulwise.chain.runs import planner_for
 from haulwise.chain.scenario import ChainScenario
-from haulwise.contract.figures import PALETTE, Grid, Section
+from haulwise.contract.figures import PALETTE, Grid, Section, frame_grid
 from haulwise.contract.plan import Plan, Progress
 from haulwise.contract.policy import Policy
 from haulwise.contract.results import Estimate, half_width
-from haulwise.errors import InputError
-from haulwise.kernel.streams import TRAINING_SEEDS
+from haulwise.contract.seeds import check_seed
+from haulwise.errors import InputError, check_whole
 
 MAX_RUNS = 1000
 _LARGE = 600  # a scenario's size
@@ -85,10 +85,9 @@ def plan(
 
 
 def _check(runs: int | None, seed: int, seconds: float | None) -> None:
-    if runs is not None and not (isinstance(runs, int) and FEWEST_RUNS <= runs <= MAX_RUNS):
-        raise InputError(f"runs must be a whole number from {FEWEST_RUNS} to {MAX_RUNS:,}, not {runs}.")
-    if not (isinstance(seed, int) and 0 <= seed < TRAINING_SEEDS):
-        raise InputError(f"The seed must be a whole number from 0 to {TRAINING_SEEDS - 1:,}, not {seed}.")
+    if runs is not None:
+        check_whole("runs", runs, FEWEST_RUNS, MAX_RUNS)
+    check_seed(seed)
     if seconds is not None and not seconds > 0:
         raise InputError(f"seconds must be more than 0, not {seconds}.")
 
@@ -139,10 +138,4 @@ def _estimate(runs: np.ndarray) -> Estimate:
 
 
 def _grid(table: pl.DataFrame) -> Grid:
-    def text(value: Any) -> str:
-        if isinstance(value, float):
-            return f"{value:z,.{0 if abs(value) >= 100 or value.is_integer() else 2}f}"
-        return "" if value is None else str(value)
-
-    labels = next(k for k, kind in enumerate(table.dtypes) if kind.is_numeric())
-    return Grid("", table.columns, [list(map(text, row)) for row in table.rows()], labels)
+    return frame_grid("", table, lambda value: f"{value:z,.{0 if abs(value) >= 100 or value.is_integer() else 2}f}")

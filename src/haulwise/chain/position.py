@@ -48,8 +48,6 @@ def read_state(chain: Chain, source: str | Path | Mapping[str, Any]) -> State:
     origin = "the state" if isinstance(source, Mapping) else str(source)
     if isinstance(source, Mapping):
         document = source
-    elif not Path(source).is_file():
-        raise InputError(f"{source}: there is no such file.")
     elif Path(source).suffix.lower() == ".toml":
         document = read_toml(Path(source))
     else:

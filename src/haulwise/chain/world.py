@@ -87,9 +87,8 @@ def sections(comparison: Comparison) -> Sequence[Section]:
     group = comparison.groups[-1]
     profiles = {cell.policy: cell.profiles for cell in group}
     drawn = charts.sections(build_chain(group[0].scenario), profiles, colours(comparison.policies))
-    return [Section("The chain", f"The charts that follow are for {group[0].setting}.")] * bool(
-        comparison.swept
-    ) + drawn
+    opening = Section("The chain", f"The charts that follow are for {group[0].setting}.")
+    return [opening, *drawn] if comparison.swept else drawn
 
 
 def events(scenario: ChainScenario, policy: Policy, seed: int) -> "pl.DataFrame":

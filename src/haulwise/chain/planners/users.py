@@ -10,7 +10,7 @@ from haulwise.chain.model import Chain, Flows, State, build_chain, no_flows
 from haulwise.chain.planners.base import Planner
 from haulwise.contract.policy import Policy
 from haulwise.contract.schema import Keys
-from haulwise.errors import InputError, suggest
+from haulwise.errors import InputError, describe_failure, suggest
 
 
 def check_function(policy: Policy) -> None:
@@ -31,9 +31,8 @@ class UsersPlanner(Planner):
         where = f"policy {self.policy.label}, day {state.day}"
         try:
             given = self.policy.source(self.shown, state, **self.policy.params)
-        except Exception as error:
-            line = "".join(f", line {frame.lineno}" for frame in inspect.trace(0)[1:2])
-            raise InputError(f"{where}{line}: {type(error).__name__}: {error}") from error
+        except (Exception, SystemExit) as error:
+            raise InputError(f"{where}: it raised {describe_failure(error)}") from error
         if isinstance(given, Flows):
             given = {stage: getattr(given, stage) for stage in Flows._fields}
         if not isinstance(given, Mapping):
