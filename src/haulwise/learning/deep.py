@@ -14,7 +14,7 @@ DEFAULT_WORK = 1_100_000  # truck hours
 ENVS = 64
 ROLLOUT = 128  # steps of each environment between updates, or between looks at the progress
 CHECKS = 12
-DISCOUNT = 0.9
+DISCOUNT = 0.98  # an order causes its queue a dozen or more steps later, and with less the near shovels are flooded
 
 
 def ppo(
@@ -68,7 +68,7 @@ def _ppo(shifts: Any, left: Any, shared: dict[str, Any]) -> Any:
 
     return PPO(
         CandidateActorCritic, shifts, learning_rate=lambda _: 1e-4 + 3e-3 * left(), n_steps=ROLLOUT, batch_size=512,
-        n_epochs=3, gae_lambda=0.9, **shared,
+        n_epochs=3, gae_lambda=0.93, **shared,
     )  # fmt: skip
 
 
@@ -77,7 +77,7 @@ def _dqn(shifts: Any, left: Any, shared: dict[str, Any]) -> Any:
 
     model = MaskedDQN(
         CandidateQ, shifts, learning_rate=lambda _: 5e-5 + 2e-3 * left(), buffer_size=100_000, batch_size=256,
-        learning_starts=ENVS * 50, train_freq=2, target_update_interval=ENVS * 100, n_steps=4, **shared,
+        learning_starts=ENVS * 50, train_freq=2, target_update_interval=ENVS * 100, n_steps=12, **shared,
     )  # fmt: skip
     model.exploration_schedule = lambda _: 0.02 + 0.3 * left() ** 6
     return model
