@@ -67,8 +67,8 @@ def _ppo(shifts: Any, left: Any, shared: dict[str, Any]) -> Any:
     from haulwise.learning.baselines import CandidateActorCritic
 
     return PPO(
-        CandidateActorCritic, shifts, learning_rate=lambda _: 1e-4 + 3e-3 * left(), n_steps=ROLLOUT, batch_size=512,
-        n_epochs=3, gae_lambda=0.93, **shared,
+        CandidateActorCritic, shifts, learning_rate=lambda _: 1e-4 + 3e-3 * left(), n_steps=ROLLOUT, batch_size=1024,
+        n_epochs=3, gae_lambda=0.95, ent_coef=0.03, **shared,
     )  # fmt: skip
 
 
