@@ -47,7 +47,8 @@ def on_unseen_mines(policies, seeds, runs, jobs):
             better = sum(gain.detectable and gain.mean > 0 for gain in gains)
             print(
                 f"{groups[0][k].policy} against {name} on {len(seeds)} mines: mean {np.mean(shares):+.2f} %, from "
-                f"{min(shares):+.2f} to {max(shares):+.2f} %. Detectably better on {better}, worse on {len(worse)} {worse}."
+                f"{min(shares):+.2f} to {max(shares):+.2f} %. "
+                f"Detectably better on {better}, worse on {len(worse)} {worse}."
             )
 
 

@@ -5,6 +5,14 @@ import pytest
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One process starts on haulage and the other on the other worlds, so that little is compiled twice."""
+    for item in items:
+        folder = item.path.parent.name
+        item.add_marker(pytest.mark.xdist_group("other worlds" if folder in ("chain", "freight") else folder))
+
+
 @pytest.fixture
 def page():
     """A tab in a real browser. Any error in a script fails the test."""

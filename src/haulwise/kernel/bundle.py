@@ -5,6 +5,7 @@ addresses in one block instead, so calls stay cheap and compile quickly however 
 """
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from inspect import getmembers
 from typing import Annotated, Any, ClassVar, NamedTuple, get_args, get_origin, get_type_hints
 
@@ -130,8 +131,11 @@ def numba_type(hint: Any) -> Any:
     return numba.from_dtype(np.dtype(SCALARS[hint])) if hint in SCALARS else None
 
 
+_dtype_of = cache(numba.np.numpy_support.as_dtype)
+
+
 def _as_declared(name: str, value: Any, kind: types.Array) -> np.ndarray:
-    array = np.require(value, numba.np.numpy_support.as_dtype(kind.dtype), "C")
+    array = np.require(value, _dtype_of(kind.dtype), "C")
     if array.ndim != kind.ndim:
         raise TypeError(f"{name} must have {kind.ndim} dimensions, not {array.ndim}")
     return array.view(np.recarray) if array.dtype.names else array
