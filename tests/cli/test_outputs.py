@@ -26,6 +26,8 @@ ORDERS = "from,to,weight,ready\nPABE,PAFA,100,2027-06-07 08:00\n"
         ("calibrate averages.toml -o m.toml", "m.toml"),
         ("validate m.toml in.csv --out in.csv", "in.csv"),
         ("latency in.csv --mapping m.toml -o m.toml", "m.toml"),
+        ("train m.toml -o m.toml", "m.toml"),
+        ("train m.toml -p in.csv -o in.csv", "in.csv"),
         ("import m.toml -o m.toml", "m.toml"),
     ],
 )

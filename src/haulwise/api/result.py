@@ -81,8 +81,9 @@ class Result:
 
     def report(self, path: str | Path) -> None:
         """One page that opens with no network."""
-        from haulwise.report.comparison import comparison_sections, inputs_section
+        from haulwise.report.comparison import comparison_sections
         from haulwise.report.page import write_page
+        from haulwise.report.repeat import inputs_section
 
         world, comparison = self.experiment.world, self.comparison
         overview, details = comparison_sections(comparison, world.RUN_NOUN)

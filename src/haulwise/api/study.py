@@ -8,12 +8,12 @@ from haulwise.api.study_design import POLICIES, measure
 from haulwise.api.study_result import Study
 from haulwise.contract.documents import Source, open_document
 from haulwise.contract.plan import Progress
-from haulwise.errors import InputError
+from haulwise.contract.seeds import check_seed
+from haulwise.errors import InputError, check_whole
 from haulwise.experiment.settings import choices
 from haulwise.experiment.workers import workers
 from haulwise.haulage.scenario import LAG, HaulageScenario
 from haulwise.haulage.world import prepare
-from haulwise.kernel.streams import TRAINING_SEEDS
 from haulwise.learning.merit import truck_hours
 
 LAGS = (0, 5, 15)
@@ -39,9 +39,7 @@ def study(
     runs: shifts in each cell.
     policies: more to compare, given as to `run`.
     """
-    document = open_document(scenario)
-    if document.kind != "haulage":
-        raise InputError(f"A latency study is for haulage, and {document.origin} is a {document.kind} scenario.")
+    document = open_document(scenario).require("haulage", "A latency study")
     given = choices({LAG: LAGS} | dict(settings or {}))
     wanted = given.pop(LAG)
     for path in [path for path, values in given.items() if len(values) > 1]:
@@ -52,9 +50,9 @@ def study(
     scenarios = [document.read(HaulageScenario, fixed | {LAG: lag}) for lag in wanted]
     if len(lags := sorted({each.telemetry.lag for each in scenarios})) < 2:
         raise InputError("A study compares lags. Give at least two, as in --lag 0,5,15.")
-    for name, value, least, most in (("runs", runs, 2, MAX_RUNS), ("seed", seed, 0, TRAINING_SEEDS - 1)):
-        if value is not None and not (isinstance(value, int) and least <= value <= most):
-            raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value}.")
+    check_seed(seed)
+    if runs is not None:
+        check_whole("runs", runs, 2, MAX_RUNS)
     extra = [
         each
         for each in (read_policies(policies, "haulage") if policies else [])

@@ -10,7 +10,7 @@ from haulwise.api.study_design import POLICIES
 from haulwise.contract.documents import Document
 from haulwise.contract.figures import Section
 from haulwise.contract.results import Cell
-from haulwise.report.comparison import as_toml, repeat_section
+from haulwise.report.repeat import as_toml, repeat_section
 from haulwise.report.study_hypotheses import Verdict, answer, verdicts
 from haulwise.report.study_results import QUESTIONS, Measurements
 from haulwise.report.study_tables import KPIS, WITHOUT_QUEUES

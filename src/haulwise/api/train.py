@@ -15,15 +15,15 @@ from haulwise.api.train_result import Training
 from haulwise.contract.documents import Document, Source, open_document
 from haulwise.contract.plan import Progress
 from haulwise.contract.policy import Policy
+from haulwise.contract.seeds import check_seed
 from haulwise.contract.trained import TrainedPolicy
 from haulwise.contract.variants import Variants
-from haulwise.errors import InputError, suggest
+from haulwise.errors import InputError, check_whole, suggest
 from haulwise.experiment.settings import choices
 from haulwise.experiment.workers import workers
 from haulwise.experiment.worlds import world_of
-from haulwise.kernel.streams import TRAINING_SEEDS
 from haulwise.learning.methods import Checkpoints, Method, methods_for
-from haulwise.tables.files import check_output
+from haulwise.tables.files import check_apart, check_output
 from haulwise.tables.jsonable import jsonable
 
 MAX_BUDGET = 10**10
@@ -60,10 +60,11 @@ def train(
     generated: spend half of the training on this many invented mines.
     runs: in each cell of the closing comparison.
     """
-    limits = {"seed": (seed, 0, TRAINING_SEEDS - 1), "budget": (budget, 1, MAX_BUDGET), "runs": (runs, 1, MAX_RUNS)}
-    for name, (value, least, most) in (limits | {"generated": (generated, 0, MAX_GENERATED)}).items():
-        if value is not None and not (isinstance(value, int) and least <= value <= most):
-            raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value}.")
+    check_seed(seed)
+    check_whole("generated", generated, 0, MAX_GENERATED)
+    for name, value, most in (("budget", budget, MAX_BUDGET), ("runs", runs, MAX_RUNS)):
+        if value is not None:
+            check_whole(name, value, 1, most)
     sources: Any = scenario if isinstance(scenario, list | tuple) else [scenario]
     documents = [open_document(each) for each in sources]
     kind, drawn = _one_kind(documents), choices(settings)
@@ -124,8 +125,7 @@ def _with_generated(documents: list[Document], count: int) -> list[Document]:
 
 def _check_out(out: Path, documents: Sequence[Document], start: Policy | None) -> None:
     check_output(out)
-    if out.exists() and any(Path(each.origin).exists() and out.samefile(each.origin) for each in documents):
-        raise InputError(f"{out} is the scenario. Give the policy another name, such as policy.json.")
+    check_apart(out, [*(each.origin for each in documents), start.label if start else None])
     if start and callable(start.source):
         raise InputError(
             f"A policy file holds no code. Leave out -o, and the tuned parameters of {start.label} are printed."

@@ -1,5 +1,3 @@
-import sys
-from contextlib import redirect_stdout
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -29,13 +27,10 @@ def command(
     options.check_outputs(tables=(out,), pages=(report,))
     from haulwise.api.study import study
 
-    with redirect_stdout(sys.stderr), terminal.progress_bar("Studying") as progress:
+    with terminal.progress_bar("Studying") as progress:
         given = options.read_settings(settings, lag)
         result = study(scenario, given, runs, seed, policies=policy, jobs=jobs, cluster=cluster, progress=progress)
-    for path, write in ((out, result.write), (report, result.report)):
-        if path:
-            write(path)
-            terminal.wrote(path)
+    terminal.write_files((out, result.write), (report, result.report))
     if as_json:
         terminal.print_json(result.to_dict())
         return

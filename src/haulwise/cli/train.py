@@ -43,7 +43,7 @@ def command(
     report: options.Report = None,
 ) -> None:
     """Learn a policy, which `run -p FILE` then uses. Ctrl-C stops early and keeps the best so far."""
-    options.check_outputs(pages=(report,))
+    options.check_outputs(pages=(report,), others=(out,))
     if out is None and ".py:" not in (policy or "").lower():
         raise InputError("Say where to keep the policy, as in -o policy.json.")
     from haulwise.api.train import train

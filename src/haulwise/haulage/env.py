@@ -11,20 +11,16 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
+from haulwise.contract.seeds import episode_seed
 from haulwise.haulage.episodes import Episodes, variants_of
 from haulwise.haulage.kpis import measure
 from haulwise.haulage.stepping import BOUND, OVER
-from haulwise.kernel.streams import TRAINING_SEEDS
 
 Info = dict[str, Any]
 
 
 def _spaces(episodes: Episodes) -> tuple[spaces.Box, spaces.Discrete]:
     return spaces.Box(-BOUND, BOUND, episodes.observations.shape[1:], np.float32), spaces.Discrete(episodes.actions)
-
-
-def _shift_seed(seed: int | None, random: np.random.Generator) -> int:
-    return TRAINING_SEEDS + int(random.integers(TRAINING_SEEDS)) if seed is None else int(seed) % 2**63
 
 
 class HaulageEnv(gymnasium.Env):
@@ -56,7 +52,7 @@ class HaulageEnv(gymnasium.Env):
         super().reset(seed=seed)
         self._run += 1
         if seed is not None or self._seed < 0:
-            self._seed, self._run = _shift_seed(seed, self.np_random), 0
+            self._seed, self._run = episode_seed(seed, self.np_random), 0
         self._episodes.start(0, self._seed, self._run)
         self._episodes.advance(acting=False)
         self._playing = True
@@ -119,7 +115,7 @@ class HaulageVectorEnv(VectorEnv):
         for shift in range(self.num_envs):
             if chosen[shift] or self._seeds[shift] < 0:
                 if seeds[shift] is not None or self._seeds[shift] < 0:
-                    self._seeds[shift], self._runs[shift] = _shift_seed(seeds[shift], self.np_random), 0
+                    self._seeds[shift], self._runs[shift] = episode_seed(seeds[shift], self.np_random), 0
                 self._start(shift)
         self._ended = [shift for shift in self._ended if self._steps.status[shift] == OVER]
         self._episodes.advance(acting=False)

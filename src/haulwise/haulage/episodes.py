@@ -29,8 +29,7 @@ def variants_of(scenario: Any, settings: Mapping[str, Any] | None) -> Variants:
         return scenario
     documents = [open_document(each) for each in (scenario if isinstance(scenario, list | tuple) else [scenario])]
     for document in documents:
-        if document.kind != "haulage":
-            raise InputError(f"{document.origin} is a {document.kind} scenario, and this environment is for haulage.")
+        document.require("haulage", "This environment")
     drawn = list | tuple | range | np.ndarray
     choices = {path: given if isinstance(given, drawn) else [given] for path, given in (settings or {}).items()}
     plain = {path: given.tolist() if isinstance(given, np.ndarray) else given for path, given in choices.items()}

@@ -1,19 +1,11 @@
 """The parts of a report that every world shares."""
 
-import json
 import math
-import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 
-import tomli_w
-
-from haulwise import __version__
-from haulwise.contract.documents import Document
-from haulwise.contract.figures import MOST_BARS, Chart, Grid, Listing, Section, chart_by_setting, kpi_chart
-from haulwise.contract.policy import Policy
+from haulwise.contract.figures import MOST_BARS, Chart, Grid, Section, chart_by_setting, kpi_chart
 from haulwise.contract.results import UNKNOWN, Cell, Comparison, Estimate, Kpi
-from haulwise.tables.jsonable import jsonable
 
 
 def comparison_sections(comparison: Comparison, run_noun: str) -> tuple[list[Section], Section]:
@@ -101,30 +93,3 @@ def _against_target(estimate: Estimate, kpi: Kpi) -> str:
         return estimate.text(kpi.decimals)
     mark = "too close to call" if abs(min(margins)) <= estimate.ci95 else "met" if min(margins) > 0 else "missed"
     return f"{estimate.text(kpi.decimals)} ({mark})"
-
-
-def inputs_section(comparison: Comparison, document: Document, policies: Sequence[Policy]) -> Section:
-    words = ["haulwise", "run", "scenario.toml"]
-    for policy in policies:
-        words += ["-p", policy.label]
-    for path in comparison.cells[0].settings:
-        values = dict.fromkeys(as_toml(group[0].settings[path]) for group in comparison.groups)
-        words += ["--set", f"{path}={','.join(values)}"]
-    words += ["--runs", str(comparison.runs), "--seed", str(comparison.seed)]
-    return repeat_section(words, document)
-
-
-def repeat_section(words: Sequence[str], document: Document) -> Section:
-    return Section(
-        "To repeat this",
-        f"Save the scenario as scenario.toml, beside any files that it names, and use Haulwise {__version__}.",
-        [Listing("Command", shlex.join(words)), Listing("scenario.toml", tomli_w.dumps(jsonable(document.contents)))],
-    )
-
-
-def as_toml(value: object) -> str:
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{json.dumps(key)} = {as_toml(each)}" for key, each in value.items()) + "}"
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(as_toml, value))}]"
-    return json.dumps(jsonable(value))
