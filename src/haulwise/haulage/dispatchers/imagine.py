@@ -6,8 +6,9 @@ from haulwise.haulage import slots
 from haulwise.haulage.dispatchers.projection import OVERDUE_DRIVE, UNKNOWN_REPAIR
 from haulwise.haulage.engine.ledger import then
 from haulwise.haulage.engine.model import STRATUM_BITS, Duration, draw, happens
-from haulwise.haulage.engine.state import ASK, CHOICES, DRIVE, LEAVE_BAY, Simulation, Truck
+from haulwise.haulage.engine.state import ASK, CHOICES, DEPART, DRIVE, LEAVE_BAY, Simulation, Truck
 from haulwise.haulage.mine import NOBODY, is_dump
+from haulwise.haulage.orders import record_order
 from haulwise.haulage.picture import Picture, SeenTruck
 from haulwise.haulage.request import Request, drive_time
 from haulwise.kernel import kernel, rare
@@ -46,9 +47,10 @@ def set_scene(sim: Simulation, picture: Picture, known: float, end: float) -> No
 
 
 @rare
-def place_units(sim: Simulation, request: Request) -> None:
-    """One future's present. Streams must be seeded first."""
+def place_units(sim: Simulation, request: Request, choice: int) -> None:
+    """One future's present, with the truck that asks just sent to `choice`. Streams must be seeded first."""
     picture, known = sim.picture, sim.now
+    record_order(picture, sim.mine, request, choice)  # before any other truck asks, even at the same moment
     for index in range(len(sim.stations)):
         station, seen = sim.stations[index], picture.stations[index]
         if seen.down:
@@ -62,7 +64,8 @@ def place_units(sim: Simulation, request: Request) -> None:
         unconfirmed = seen_truck.ordered_at > seen_truck.since
         bound_for = seen_truck.ordered if unconfirmed else seen_truck.station
         if index == request.truck:
-            truck.place, truck.face, truck.booked, truck.step = request.place, request.face, picture.now, ASK
+            truck.place, truck.face, truck.station = request.place, request.face, choice
+            truck.booked, truck.step = picture.now, DEPART
         elif bound_for == NOBODY:
             truck.booked, truck.step = _back_at(sim, truck, seen_truck), ASK
         else:

@@ -16,7 +16,7 @@ from haulwise.haulage.dispatchers import predictive
 from haulwise.haulage.dispatchers.contract import Rule
 from haulwise.haulage.dispatchers.imagine import place_units, set_scene
 from haulwise.haulage.dispatchers.projection import known_until
-from haulwise.haulage.dispatchers.steering import dump_cost, shovel_cost
+from haulwise.haulage.dispatchers.steering import Steering, dump_cost, shovel_cost
 from haulwise.haulage.engine import play as engine
 from haulwise.haulage.layout import Layout, lay_out
 from haulwise.haulage.mine import NOBODY, Mine
@@ -43,10 +43,8 @@ class Params(Keys):
 
 
 class Follower(Bundle):
-    """The dispatcher inside a future: `predictive`, but for one forced order, adding up what its orders cost."""
+    """The dispatcher inside a future: `predictive`, adding up what its orders cost."""
 
-    truck: int
-    station: int
     cycle: float  # minutes that a load is worth
     cost: float
     base: Score
@@ -63,6 +61,7 @@ class Sandbox(Bundle):
     follower: Follower
     play: Callable[[Bundle], int]
     options: Ints  # stations, the favourite first
+    first_costs: Floats  # [option]: of the order itself
     sums: Floats  # [option]: of its cost less the favourite's
     squares: Floats
     tried: Ints
@@ -84,24 +83,28 @@ def score(picture: Picture, mine: Mine, request: Request, params: Bundle, memory
 @entry
 def _follow(picture: Picture, mine: Mine, request: Request, params: Bundle, follower: Follower, out: Floats) -> None:
     follower.base(picture, mine, request, params, follower.memory, out)
-    if request.truck == follower.truck:
-        out[follower.station], follower.truck = -math.inf, NOBODY
-    station, fleet, steering = lowest_scored(request, out), mine.fleets[request.fleet], follower.memory.steering
-    if station == NOBODY:
-        return
+    if (station := lowest_scored(request, out)) != NOBODY:
+        follower.cost += _order_cost(picture, mine, request, follower.memory.steering, station, follower.cycle)
+
+
+@kernel
+def _order_cost(
+    picture: Picture, mine: Mine, request: Request, steering: Steering, station: int, cycle: float
+) -> float:
+    fleet = mine.fleets[request.fleet]
     # Expected times stand in for drawn ones, which leaves the queues as the only noise.
     minutes = request.travel[station] * mine.stretch + mine.service[request.fleet, station]
     face = request.face if request.needs_dump else picture.stations[station].face
     dump = station if request.needs_dump else mine.faces[face].only_dump
     if not request.needs_dump:
-        minutes += fleet.between_loads + fleet.enroute_delay - follower.cycle
+        minutes += fleet.between_loads + fleet.enroute_delay - cycle
         minutes += shovel_cost(picture, mine, steering, station) if steering.active else 0.0
         if dump != NOBODY:
             haul = drive_time(picture, mine, request.fleet, True, mine.faces[face].place, picture.stations[dump].place)
             minutes += haul * mine.stretch + mine.service[request.fleet, dump]
     if steering.active and dump != NOBODY:
         minutes += dump_cost(picture, mine, steering, face, dump, fleet.payload)
-    follower.cost += minutes
+    return minutes
 
 
 @entry
@@ -113,9 +116,10 @@ def _look_ahead(sandbox: Sandbox, picture: Picture, request: Request, own: predi
         return
     restore(sandbox.runs.blank)
     set_scene(sim, picture, max(0.0, known_until(picture)), picture.now + sandbox.lookahead)
-    _brief(sandbox.follower, picture, sim.mine, request, own)
+    _brief(sandbox.follower, sim.mine, own)
     save(sandbox.scene)
     for option in range(count):
+        sandbox.first_costs[option] = _order_cost(picture, sim.mine, request, own.steering, options[option], 0.0)
         sandbox.sums[option], sandbox.squares[option], sandbox.tried[option] = 0.0, 0.0, 0
     for future in range(sandbox.futures):
         favourite, open_questions = math.nan, 0
@@ -123,9 +127,9 @@ def _look_ahead(sandbox: Sandbox, picture: Picture, request: Request, own: predi
             if sandbox.tried[option] < future or (future % ROUND == 0 and future and _is_clear(sandbox, option, out)):
                 continue
             if not open_questions:
-                favourite = _cost(sandbox, request, future, options[0])
+                favourite = _cost(sandbox, request, future, 0)
             open_questions += 1
-            difference = _cost(sandbox, request, future, options[option]) - favourite
+            difference = _cost(sandbox, request, future, option) - favourite
             sandbox.sums[option] += difference
             sandbox.squares[option] += difference * difference
             sandbox.tried[option] += 1
@@ -152,10 +156,10 @@ def _shortlist(sandbox: Sandbox, mine: Mine, request: Request, out: Floats) -> i
 
 
 @kernel
-def _brief(follower: Follower, picture: Picture, mine: Mine, request: Request, own: predictive.Memory) -> None:
+def _brief(follower: Follower, mine: Mine, own: predictive.Memory) -> None:
     """The follower starts from what the real dispatcher remembers."""
     memory, steering = follower.memory, follower.memory.steering
-    follower.truck, memory.averaged_at, steering.started = request.truck, own.averaged_at, own.steering.started
+    memory.averaged_at, steering.started = own.averaged_at, own.steering.started
     for station in range(len(mine.stations)):
         memory.usual[station] = own.usual[station]
         steering.station_start[station] = own.steering.station_start[station]
@@ -168,20 +172,20 @@ def _brief(follower: Follower, picture: Picture, mine: Mine, request: Request, o
 
 
 @kernel
-def _cost(sandbox: Sandbox, request: Request, future: int, station: int) -> float:
+def _cost(sandbox: Sandbox, request: Request, future: int, option: int) -> float:
     """Truck minutes, less the worth of the loads that they set going."""
     runs = sandbox.runs
     restore(sandbox.scene)
     engine.seed_streams(runs.sim, substream(request.stream[0], future))
-    place_units(runs.sim, request)
-    sandbox.follower.station, runs.row, runs.stage = station, 0, engine.RUNNING
+    place_units(runs.sim, request, sandbox.options[option])
+    runs.row, runs.stage = 0, engine.RUNNING
     if sandbox.play(runs) != engine.DONE:
         return 0.0
     minutes = runs.tallies[0].minutes
     queues = minutes[slots.QUEUING_AT_SOURCE]
     if len(runs.sim.stations) > runs.sim.mine.shovel_count + 1:  # with one dump, its queue is only noise
         queues += minutes[slots.QUEUING_AT_SINK] + minutes[slots.ROAD_WAIT]
-    return sandbox.follower.cost + queues
+    return sandbox.first_costs[option] + sandbox.follower.cost + queues
 
 
 @kernel
@@ -212,7 +216,7 @@ def _memory(layout: Layout, base: Rule, params: Params, cycle: float) -> Memory:
         scene=simulator.snapshot(),
         follower=follower,
         play=engine.play,
-        **{name: np.zeros(params.options) for name in ("options", "sums", "squares", "tried")},
+        **{name: np.zeros(params.options) for name in ("options", "first_costs", "sums", "squares", "tried")},
     )
     return Memory(base=base.score, own=base.memory(), sandbox=sandbox, look_ahead=_look_ahead)
 
