@@ -161,3 +161,8 @@ def test_a_damaged_file_is_refused(tmp_path, name):
     (tmp_path / name).write_text(CLEAN)
     with pytest.raises(InputError, match="cannot be read"):
         read_table(tmp_path / name, WANTED)
+
+
+def test_a_no_break_space_in_a_name_is_a_space(tmp_path):
+    (tmp_path / "t.csv").write_text("place,x\nNorth\xa0ramp,1\n", encoding="utf-8")
+    assert read_table(tmp_path / "t.csv", [Column("place")]).rows["place"].to_list() == ["North ramp"]

@@ -77,7 +77,7 @@ def _check_size(path: Path, size: int) -> None:
 
 def _tidy(cells: pl.LazyFrame) -> pl.DataFrame:
     """Trimmed, and null where empty."""
-    trimmed = cells.select(pl.all().str.strip_chars())
+    trimmed = cells.select(pl.all().str.strip_chars().str.replace_all("\xa0", " ", literal=True))
     return trimmed.select(pl.when(~pl.all().str.contains(_EMPTY)).then(pl.all()).name.keep()).collect(
         engine="streaming"
     )

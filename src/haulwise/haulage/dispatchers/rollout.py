@@ -83,7 +83,8 @@ def score(picture: Picture, mine: Mine, request: Request, params: Bundle, memory
 @entry
 def _follow(picture: Picture, mine: Mine, request: Request, params: Bundle, follower: Follower, out: Floats) -> None:
     follower.base(picture, mine, request, params, follower.memory, out)
-    if (station := lowest_scored(request, out)) != NOBODY:
+    station = lowest_scored(request, out)
+    if station != NOBODY:
         follower.cost += _order_cost(picture, mine, request, follower.memory.steering, station, follower.cycle)
 
 
