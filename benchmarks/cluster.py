@@ -8,7 +8,7 @@ from distributed import LocalCluster
 import haulwise
 from haulwise.experiment.parts import simulate_part
 
-CASES = [("mine-a", "corrected"), ("mine-a", "predictive"), ("mine-b", "predictive")]
+CASES = [("mine-a", "corrected"), ("mine-a", "predictive")]
 TASKS = 20
 
 if __name__ == "__main__":
