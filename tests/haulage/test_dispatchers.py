@@ -1,9 +1,13 @@
 """What each built-in dispatcher chooses, and what the good ones gain."""
 
+from concurrent.futures import ThreadPoolExecutor
+
+import highspy
 import pytest
 from mines import changed, clockwork, events, kpis, two_shovels
 
 import haulwise
+from haulwise.haulage.ceiling import most_throughput
 from haulwise.haulage.dispatchers.predictive import Params
 from haulwise.haulage.generate import random_mine
 
@@ -54,6 +58,18 @@ def test_predictive_gains_on_mines_that_it_was_not_tuned_on():
         assert max(cell.kpis["tph"].mean - cell.kpis["tph"].ci95 for cell in (predictive, lp)) < lp.ceiling.mean
         gains.append(gain.mean / corrected.kpis["tph"].mean)
     assert sum(gains) / len(gains) > 0.03
+
+
+def test_flows_are_planned_whatever_else_has_used_the_solver_in_this_thread():
+    def plan(threads):
+        highs = highspy.Highs()
+        highs.silent()
+        highs.setOptionValue("threads", threads)
+        highs.run()
+        return most_throughput(haulwise.Advisor("mine-a").scenario)
+
+    with ThreadPoolExecutor(1) as fresh_thread:
+        assert fresh_thread.submit(plan, 3).result() == pytest.approx(13_772, abs=1)
 
 
 def test_predictive_holds_mine_bs_blend_and_targets_with_more_tonnes():

@@ -54,8 +54,8 @@ class Programme:
         self.shovel = shovels[self.dig]
         self.tonnes = self.full * mine.fleets.payload[self.fleet]
         self.highs = highspy.Highs()
-        self.highs.setOptionValue("output_flag", False)
-        self.highs.setOptionValue("threads", 1)
+        # `threads` is left alone: HiGHS will not run with a count other than the first that a thread used.
+        self.highs.silent()
         self.highs.changeObjectiveSense(highspy.ObjSense.kMaximize)
         for worth in self.tonnes - 1e-6 * self.minutes:
             self._column(worth)
@@ -117,4 +117,6 @@ class Programme:
     def solve(self) -> np.ndarray:
         """Trips a minute on each way."""
         self.highs.run()
+        if (status := self.highs.getModelStatus()) != highspy.HighsModelStatus.kOptimal:
+            raise RuntimeError(f"HiGHS found no plan of flows: {self.highs.modelStatusToString(status)}.")
         return np.array(self.highs.getSolution().col_value[: len(self.tonnes)]).clip(min=0)
