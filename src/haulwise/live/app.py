@@ -24,7 +24,7 @@ from haulwise.live.pricing import Pricer
 from haulwise.live.service import MOST_PROBLEMS, Conflict, JournalError, Service, log
 
 STATIC = Path(__file__).parent / "static"
-TEND_EVERY = 0.2  # seconds
+TEND_EVERY = 0.04  # seconds
 PRICING_REST = 5  # times as long as it worked
 DESCRIPTION = "Dispatch advice from a fleet's reports. It gives advice, and never controls a truck."
 _REFUSALS: dict[int | str, dict[str, Any]] = {

@@ -177,15 +177,18 @@ class Service:
             self.counts.update([answer.basis for answer in answers], reports=len(reports))
 
     def tend(self, save: bool = False) -> None:
-        """Call it a few times a second."""
+        """Call it many times a second."""
         now = self.clock.now()
         self.monitor.note_trend(now)
+        save = self._unsaved and (save or time.monotonic() - self._saved_at > CHECKPOINT_EVERY)
         with self._guarded():
-            if self._unsaved and (save or time.monotonic() - self._saved_at > CHECKPOINT_EVERY):
+            if save:
                 self._unsaved, self._saved_at = False, time.monotonic()
                 self.tracker.save()
             self.store.prune(now - DAY * self.limits.keep_days)
         self.commit()
+        if save:
+            self.store.settle()
 
     @contextmanager
     def _writing(self, now: float) -> Iterator[None]:

@@ -2,14 +2,15 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from haulwise.errors import InputError
 from haulwise.fms.journal import SCHEMA, check_format
 
-PRUNED_AT_ONCE = 1000  # rows; few enough that no request waits long
+PRUNED_AT_ONCE = 100  # rows, and as many more as were added since the last step; few, so that no request waits long
+LOG_PAGES = 20_000  # at which SQLite does not wait for `settle`
 
 
 class ReportRow(NamedTuple):
@@ -47,7 +48,7 @@ _REPORT, _ORDER = ", ".join(ReportRow._fields), ", ".join(OrderRow._fields)
 class Store:
     def __init__(self, path: Path | None) -> None:
         """With no path it is kept in memory, which is enough for a demo."""
-        self.path = path
+        self.path, self._added = path, 0
         with ExitStack() as opened:
             try:
                 self._open(opened)
@@ -71,11 +72,16 @@ class Store:
         lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
         database.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
-            "PRAGMA wal_autocheckpoint = 500; PRAGMA journal_size_limit = 16000000"
+            f"PRAGMA wal_autocheckpoint = {LOG_PAGES}; PRAGMA journal_size_limit = 100000000"
         )
 
     def commit(self) -> None:
         self.database.commit()
+
+    def settle(self) -> None:
+        """Copy SQLite's log into the file. Late reports touch the same pages again and again, so seldom is cheapest."""
+        with suppress(sqlite3.Error):  # the log keeps it all, and the next write reports a disk that is full
+            self.database.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
     def last(self, table: str) -> int:
         return self.database.execute(f"SELECT ifnull(max(number), 0) FROM {table}").fetchone()[0]
@@ -84,6 +90,7 @@ class Store:
         """Gives those that are new."""
         before = self.last("reports")
         added = self.database.executemany(f"INSERT OR IGNORE INTO reports ({_REPORT}) VALUES (?,?,?,?,?,?,?,?)", rows)
+        self._added += added.rowcount
         return rows if added.rowcount == len(rows) else list(self.reports(before))
 
     def add_order(self, row: OrderRow) -> None:
@@ -116,13 +123,14 @@ class Store:
 
     def prune(self, before: float) -> None:
         """Only what the checkpoint covers goes, and never the last row, whose number the next one follows."""
+        most, self._added = PRUNED_AT_ONCE + self._added, 0
         for table, covered in (("reports", "after_report"), ("orders", "after_order")):
             query = f"SELECT number, {_RECEIVED[table]} FROM {table} ORDER BY number LIMIT 1"
             oldest = self.database.execute(query).fetchone()
             if oldest and oldest[1] < before:
                 limit = f"min(?, (SELECT {covered} FROM checkpoint))"
                 query = f"DELETE FROM {table} WHERE number < {limit} AND {_RECEIVED[table]} < ?"
-                self.database.execute(query, (oldest[0] + PRUNED_AT_ONCE, before))
+                self.database.execute(query, (oldest[0] + most, before))
 
 
 _RECEIVED = {"reports": "received_time", "orders": "time"}
