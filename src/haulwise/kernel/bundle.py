@@ -17,6 +17,7 @@ from numba.extending import register_jitable
 from haulwise.kernel.indexing import ForwardArray
 from haulwise.kernel.lowering import OPAQUE, PROPERTIES, BundleType
 from haulwise.kernel.records import SCALARS, Record, Table
+from haulwise.kernel.rows import RowType
 
 
 class Field(NamedTuple):
@@ -125,7 +126,7 @@ def numba_type(hint: Any) -> Any:
     if origin is not None or not isinstance(hint, type):
         return None
     if issubclass(hint, Record):
-        return numba.from_dtype(hint.dtype)
+        return RowType(numba.from_dtype(hint.dtype))
     if issubclass(hint, Bundle):
         return hint._numba_type_
     return numba.from_dtype(np.dtype(SCALARS[hint])) if hint in SCALARS else None

@@ -22,7 +22,7 @@ from platformdirs import user_cache_path
 _LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names} - {"__main__"}
 _COMPILER = b"".join(
     Path(__file__).with_name(f"{name}.py").read_bytes()
-    for name in ("bundle", "compile", "indexing", "intrinsics", "lowering", "records")
+    for name in ("aliasing", "bundle", "compile", "indexing", "intrinsics", "linking", "lowering", "records", "rows")
 )
 
 

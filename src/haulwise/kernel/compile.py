@@ -12,6 +12,7 @@ from numba.core.typing.templates import builtin_registry
 from numba.extending import register_jitable
 
 from haulwise.kernel.cache import keep_compiled
+from haulwise.kernel.linking import EntryCompiler, KernelCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -30,14 +31,14 @@ def rare(function: Function) -> Function:
 
 def entry(function: Function) -> Function:
     """Where Python enters compiled code. It releases the interpreter lock, and is kept on disk."""
-    compiled = njit(**_OPTIONS, nogil=True)(function)
+    compiled = njit(**_OPTIONS, nogil=True, pipeline_class=EntryCompiler)(function)
     keep_compiled(compiled)
     compiled.__reduce_ex__ = lambda protocol: function.__qualname__  # by name, so a worker uses its own cache
     return compiled
 
 
 def _callable_when_compiled(function: Function, forceinline: bool) -> Function:
-    register_jitable(**_OPTIONS, forceinline=forceinline)(function)
+    register_jitable(**_OPTIONS, forceinline=forceinline, pipeline_class=KernelCompiler)(function)
     builtin_registry.functions[-1]._impl_cache = _WhoeverCalls()
     return function
 

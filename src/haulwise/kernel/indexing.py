@@ -5,12 +5,15 @@ With bounds checks on, a negative index into one of these is an error, which als
 """
 
 import operator
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, lower_cast, models, register_model
 from numba.np.arrayobj import load_item, store_item
+
+from haulwise.kernel.aliasing import touching_only
 
 
 class ForwardArray(types.Array):
@@ -43,6 +46,11 @@ def _pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return cgutils.get_item_pointer(context, builder, kind, array, indices, boundscheck=context.enable_boundscheck)
 
 
+def _touching_items(builder: Any, kind: ForwardArray) -> AbstractContextManager:
+    """A whole row overlaps its fields, so it stays unmarked."""
+    return nullcontext() if isinstance(kind.dtype, types.Record) else touching_only(builder, f"{kind.dtype} items")
+
+
 def _as_plain(operation: Any, context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     plain = signature.return_type(signature.args[0].copy(), *signature.args[1:])
     return context.get_function(operation, plain)(builder, arguments)
@@ -53,7 +61,8 @@ def _as_plain(operation: Any, context: Any, builder: Any, signature: Any, argume
 def _get(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     if (pointer := _pointer(context, builder, signature, arguments)) is None:
         return _as_plain(operator.getitem, context, builder, signature, arguments)
-    return load_item(context, builder, signature.args[0], pointer)
+    with _touching_items(builder, signature.args[0]):
+        return load_item(context, builder, signature.args[0], pointer)
 
 
 @lower_builtin(operator.setitem, ForwardArray, types.Any, types.Any)
@@ -61,5 +70,7 @@ def _set(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     if (pointer := _pointer(context, builder, signature, arguments)) is None:
         return _as_plain(operator.setitem, context, builder, signature, arguments)
     kind = signature.args[0]
-    store_item(context, builder, kind, context.cast(builder, arguments[2], signature.args[2], kind.dtype), pointer)
+    value = context.cast(builder, arguments[2], signature.args[2], kind.dtype)
+    with _touching_items(builder, kind):
+        store_item(context, builder, kind, value, pointer)
     return context.get_dummy_value()

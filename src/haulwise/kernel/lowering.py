@@ -18,6 +18,8 @@ from numba.extending import (
     unbox,
 )
 
+from haulwise.kernel.aliasing import touching_only
+
 WORD = ir.IntType(64)
 
 
@@ -101,7 +103,8 @@ def _get(context: Any, builder: Any, bundle: BundleType, block: Any, name: str) 
         function = cgutils.create_struct_proxy(kind)(context, builder)
         function.jit_addr = fixed(0, cgutils.voidptr_t)
         return function._getvalue()
-    return context.unpack_value(builder, kind, _slot(builder, block, word, context.get_data_type(kind)))
+    with touching_only(builder, f"{bundle}.{name}"):
+        return context.unpack_value(builder, kind, _slot(builder, block, word, context.get_data_type(kind)))
 
 
 @lower_setattr_generic(BundleType)
@@ -111,7 +114,8 @@ def _set(context: Any, builder: Any, signature: Any, arguments: Any, name: str) 
     if not isinstance(kind, types.Number | types.Boolean):
         raise TypeError(f"compiled code cannot replace {name}; change its items instead")
     value = context.cast(builder, arguments[1], given, kind)
-    context.pack_value(builder, kind, value, _slot(builder, arguments[0], word, context.get_data_type(kind)))
+    with touching_only(builder, f"{bundle}.{name}"):
+        context.pack_value(builder, kind, value, _slot(builder, arguments[0], word, context.get_data_type(kind)))
 
 
 def _slot(builder: Any, block: Any, word: int, as_type: Any) -> Any:

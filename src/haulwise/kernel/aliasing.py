@@ -1,0 +1,19 @@
+"""Tells the optimiser that writing one field never changes another, so that values can stay in registers."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from llvmlite import ir
+
+
+@contextmanager
+def touching_only(builder: Any, kind: str) -> Iterator[None]:
+    """What is read or written within overlaps nothing of another kind. Unmarked code may still overlap anything."""
+    block, first, metadata = builder.block, len(builder.block.instructions), builder.module.add_metadata
+    yield
+    offset = ir.IntType(64)(0)
+    node = metadata([kind, metadata(["haulwise"]), offset])
+    for instruction in block.instructions[first:]:
+        if isinstance(instruction, ir.LoadInstr | ir.StoreInstr):
+            instruction.set_metadata("tbaa", metadata([node, node, offset]))
