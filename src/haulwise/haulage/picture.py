@@ -109,14 +109,14 @@ def blank_picture(mine: Mine, window: float) -> Picture:
 
 @kernel
 def is_newer(report: Report, since: float, serial: int) -> bool:
-    return (report.time > since) | ((report.time == since) & (report.serial >= serial))
+    return not (seldom(report.time <= since) and (report.time < since or report.serial < serial))
 
 
 @kernel
 def receive(picture: Picture, report: Report) -> bool:
     """Take a report into the picture, unless a newer one from its unit is already there."""
     picture.heard = max(picture.heard, report.time)
-    picture.delay += DELAY_SMOOTHING * (report.arrives - report.time - picture.delay)
+    picture.delay = (1 - DELAY_SMOOTHING) * picture.delay + DELAY_SMOOTHING * (report.arrives - report.time)
     if seldom(report.unit >= len(picture.trucks)):
         station = picture.stations[report.unit - len(picture.trucks)]
         if not is_newer(report, station.since, station.serial):

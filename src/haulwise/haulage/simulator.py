@@ -36,7 +36,7 @@ def blank_simulation(layout: Layout, rule: Rule, log: Log) -> Simulation:
         picture=blank_picture(mine, rule.window),
         request=blank_request(mine),
         dispatcher=rule.started(),
-        agenda=empty_agenda(trucks + stations),
+        agenda=empty_agenda(trucks + stations, mine.horizon),
         log=log,
         warm_up=mine.warm_up,
         end=mine.horizon,

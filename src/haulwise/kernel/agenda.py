@@ -1,7 +1,8 @@
-"""The event queue: each unit has at most one event pending, and may move it at any time.
+"""The event queue: each unit has at most one event pending.
 
-It is a tournament tree over the bits of the times, so each level takes one comparison and no branch.
-Events at the very same time go in unit order.
+It is a tree of minimums. A key packs an event's time and its unit into one word, so each level takes one instruction
+and no branch. Events go in unit order if their keys cannot tell their times apart, which for a shift means within
+a ten-billionth of a second.
 """
 
 import math
@@ -10,51 +11,57 @@ import numpy as np
 
 from haulwise.kernel.bundle import Bundle
 from haulwise.kernel.compile import kernel
-from haulwise.kernel.intrinsics import float_bits, pick, seldom
-from haulwise.kernel.records import Floats, Ints
+from haulwise.kernel.intrinsics import bits_as_float, float_bits, seldom
+from haulwise.kernel.records import Floats
 
 NEVER = math.inf
-_SIGN = -(2**63)
-_LAST = 2**63 - 2
 
 
 class Agenda(Bundle, forward=True):
+    first: float  # the key of the next event
+    horizon: float  # later events are in no order
+    ticks: float  # of a key, in a minute
     due: Floats  # [unit]; as many as there are leaves
-    keys: Ints  # [node]; the root is 1, and the leaves are the second half
-    winners: Ints  # [node]: whose key it holds
+    keys: Floats  # [node]; the leaves are the second half. They are floats only because those have a quick minimum
 
 
-def empty_agenda(units: int) -> Agenda:
+def empty_agenda(units: int, horizon: float) -> Agenda:
     leaves = 1 << max(units - 1, 1).bit_length()
-    keys = np.full(2 * leaves, NEVER).view(np.int64) << 1 ^ _SIGN
-    winners = np.tile(np.arange(leaves), 2)
-    for node in range(leaves - 1, 0, -1):
-        winners[node] = winners[2 * node]
-    return Agenda(due=np.full(leaves, NEVER), keys=keys, winners=winners)
-
-
-@kernel
-def schedule(agenda: Agenda, unit: int, time: float, last: bool = False) -> None:
-    """With `last`, the event goes after others at the same time."""
-    keys, winners = agenda.keys, agenda.winners
-    agenda.due[unit] = time
-    key, winner = (float_bits(time) << 1 | last) ^ _SIGN, unit
-    node, own, first_key, first = len(agenda.due) + unit, key, _LAST, unit
-    while node > 1:
-        keys[node], winners[node] = key, winner
-        rival_key, rival = keys[node ^ 1], winners[node ^ 1]
-        loses, leads = rival_key < key + (node & 1), rival_key < first_key + (node & 1)
-        key, winner = pick(loses, rival_key, key), pick(loses, rival, winner)
-        first_key, first = pick(leads, rival_key, first_key), pick(leads, rival, first)
-        node >>= 1
-    # The first of the others does not depend on `time`, and nearly always wins. As a branch, this lets the
-    # processor start on the next event while it is still working out this one's time.
-    winners[1] = first
-    if seldom(own <= first_key):
-        winners[1] = winner
+    ticks = 2.0 ** (62 - math.frexp(1.001 * horizon)[1]) / leaves  # the margin keeps a key's bits short of a NaN's
+    due, keys = np.full(leaves, NEVER), np.full(2 * leaves, NEVER)
+    return Agenda(first=NEVER, horizon=horizon, ticks=ticks, due=due, keys=keys)
 
 
 @kernel
 def next_unit(agenda: Agenda) -> int:
-    """Whose event comes first. It stays first until it is scheduled again, if only for NEVER."""
-    return agenda.winners[1]
+    """Whose event comes first. It stays first until it is cancelled."""
+    return float_bits(agenda.first) & (len(agenda.due) - 1)
+
+
+@kernel
+def cancel(agenda: Agenda, unit: int) -> None:
+    keys, node, others = agenda.keys, len(agenda.due) + unit, NEVER
+    while True:
+        keys[node] = others
+        others = min(others, keys[node ^ 1])
+        node >>= 1
+        if node == 1:
+            break
+    agenda.due[unit], agenda.first = NEVER, others
+
+
+@kernel
+def schedule(agenda: Agenda, unit: int, time: float, last: bool = False) -> None:
+    """For a unit with no event pending. With `last`, it goes after others at the same time."""
+    keys, leaves = agenda.keys, len(agenda.due)
+    agenda.due[unit] = time
+    key = bits_as_float((2 * int(min(time, agenda.horizon) * agenda.ticks) + last) * leaves + unit)
+    node = leaves + unit
+    while True:
+        keys[node] = min(key, keys[node])
+        node >>= 1
+        if node == 1:
+            break
+    # As a branch, this lets the processor start on the next event while it is still working out this one's time.
+    if seldom(key < agenda.first):
+        agenda.first = key

@@ -30,6 +30,14 @@ def float_bits(typing_context: Any, value: Any) -> Any:
 
 
 @intrinsic
+def bits_as_float(typing_context: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.bitcast(arguments[0], context.get_value_type(types.float64))
+
+    return types.float64(types.int64), generate
+
+
+@intrinsic
 def bundle_at(typing_context: Any, address: Any, like: Any) -> Any:
     """The bundle whose `address` this is, which must be of the same class as `like` and kept alive by Python."""
 

@@ -51,4 +51,5 @@ class Rule:
             learns=self.on_loaded is not None,
             uses_plan=self.planner is not None,
             in_python=self.in_python,
+            leaves_gaps=self.own or self.in_python,
         )

@@ -6,7 +6,7 @@ from haulwise.haulage import slots
 from haulwise.haulage.dispatchers.projection import OVERDUE_DRIVE, UNKNOWN_REPAIR
 from haulwise.haulage.engine.ledger import then
 from haulwise.haulage.engine.model import STRATUM_BITS, Duration, draw, happens
-from haulwise.haulage.engine.state import ASK, CHOICES, DEPART, DRIVE, LEAVE_BAY, Simulation, Truck
+from haulwise.haulage.engine.state import ASK, CHOICES, DEPART, DRIVE, LEAVE_SHOVEL, Simulation, Truck
 from haulwise.haulage.mine import NOBODY, is_dump
 from haulwise.haulage.orders import record_order
 from haulwise.haulage.picture import Picture, SeenTruck
@@ -70,7 +70,7 @@ def place_units(sim: Simulation, request: Request, choice: int) -> None:
             truck.booked, truck.step = _back_at(sim, truck, seen_truck), ASK
         else:
             _send_to(sim, truck, seen_truck, bound_for, unconfirmed, known)
-        truck.tonnes = sim.mine.fleets[truck.fleet].payload
+        truck.tonnes = sim.mine.fleets[truck.fleet].payload * (truck.face != NOBODY or truck.step == LEAVE_SHOVEL)
         then(sim, truck, truck.step)
 
 
@@ -84,7 +84,7 @@ def _send_to(sim: Simulation, truck: Truck, seen: SeenTruck, station: int, uncon
     elif phase == slots.QUEUING_AT_SOURCE or dumping or sim.stations[station].busy:
         truck.booked = known + 1e-3 / (1 + max(0.0, known - seen.since))  # keeps the queue in its order
     else:
-        sim.stations[station].busy, truck.step = 1, LEAVE_BAY
+        sim.stations[station].busy, truck.step = 1, LEAVE_SHOVEL
         truck.booked = _loaded_at(sim, truck, seen.since, known)
     if dumping:
         truck.face = max(seen.face, 0)
@@ -104,7 +104,7 @@ def _arrives_at(sim: Simulation, truck: Truck, seen: SeenTruck, loaded: bool, kn
         left, drive = seen.since, drive if drive < math.inf else 0.0
     for _ in range(TRIES):
         bits = random_bits(truck.streams, CHOICES)
-        pace = model.shapes[model.segments[0].shapes[0], bits & (2**STRATUM_BITS - 1)]
+        pace = model.shapes[model.segments[0].shapes[0]].strata[bits & (2**STRATUM_BITS - 1)]
         arrives = left + drive * sim.mine.stretch * pace
         if not loaded and happens(fleet.enroute_chance, bits):
             arrives += draw(model, fleet.enroute, bits >> STRATUM_BITS)

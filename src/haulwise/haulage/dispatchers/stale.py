@@ -36,17 +36,24 @@ class Weights(Bundle):
 
 @entry
 def score(picture: Picture, mine: Mine, request: Request, params: Weights, memory: Bundle, out: Floats) -> None:
-    for station in request.candidates:
+    for k in range(request.count):
+        station = request.shortlist[k]
         seen = picture.stations[station]
         own = request.needs_dump or params.service_time == 0
         pace = pace_of(mine, request.fleet, station) if own else params.service_time
         out[station] = max(request.ready[station], (seen.committed + seen.recent) * pace) + DOWN * seen.down
-        if params.noise > 0:
-            out[station] *= math.exp(params.noise * normal(request.stream, 0))
+
+
+@entry
+def _noisy_score(picture: Picture, mine: Mine, request: Request, params: Weights, memory: Bundle, out: Floats) -> None:
+    score(picture, mine, request, params, memory, out)
+    for station in request.candidates:
+        out[station] *= math.exp(params.noise * normal(request.stream, 0))
 
 
 def counting_rule(params: Params, window: float) -> Rule:
-    return Rule(score, Weights(service_time=params.service_time or 0, noise=params.noise), window=window)
+    weights = Weights(service_time=params.service_time or 0, noise=params.noise)
+    return Rule(_noisy_score if params.noise else score, weights, window=window)
 
 
 def prepare(scenario: HaulageScenario, policy: Policy) -> Rule:

@@ -11,7 +11,8 @@ from haulwise.haulage.engine.state import (
     DEPART,
     DRIVE,
     GIVE_UP,
-    LEAVE_BAY,
+    LEAVE_DUMP,
+    LEAVE_SHOVEL,
     RESUME,
     START,
     Simulation,
@@ -27,7 +28,7 @@ from haulwise.haulage.picture import set_clock
 from haulwise.haulage.request import lowest_scored, open_request
 from haulwise.haulage.static_plan import score_by_plan
 from haulwise.kernel import kernel, rare
-from haulwise.kernel.agenda import next_unit, schedule
+from haulwise.kernel.agenda import cancel, next_unit, schedule
 from haulwise.kernel.intrinsics import seldom
 from haulwise.kernel.streams import random_bits
 
@@ -45,6 +46,7 @@ def advance(sim: Simulation) -> int:
             return OVER
         sim.now = sim.agenda.due[unit]
         sim.opening = False
+        cancel(sim.agenda, unit)
         if seldom(unit >= len(sim.trucks)):
             review(sim, sim.stations[unit - len(sim.trucks)])
         elif _needs_a_destination(sim, sim.trucks[unit]) and _asks(sim, sim.trucks[unit]):
@@ -61,13 +63,13 @@ def _needs_a_destination(sim: Simulation, truck: Truck) -> bool:
         else:
             drive_on(sim, truck)
         return False
-    if step == LEAVE_BAY and truck.face == NOBODY:
+    if step == LEAVE_SHOVEL:
         finish_loading(sim, truck)
         truck.station = sim.mine.faces[truck.face].only_dump
         if truck.station == NOBODY:
             return True
         step = DEPART
-    elif step == LEAVE_BAY:
+    elif step == LEAVE_DUMP:
         finish_dumping(sim, truck)
         step = RESUME
     if step == DEPART:
@@ -108,7 +110,7 @@ def _asks(sim: Simulation, truck: Truck) -> bool:
     if sim.now >= sim.warm_up and not sim.opening:
         measure_picture(sim)
     sim.request.stream[0] = random_bits(truck.streams, CHOICES)
-    for k in range(sim.request.count):
+    for k in range(sim.request.count if sim.dispatcher.leaves_gaps else 0):
         sim.scores[sim.request.shortlist[k]] = math.inf
     return True
 

@@ -2,7 +2,7 @@
 
 import math
 
-from haulwise.haulage.engine.state import LEAVE_BAY, Simulation, Station, Truck
+from haulwise.haulage.engine.state import LEAVE_SHOVEL, Simulation, Station, Truck
 from haulwise.haulage.mine import NOBODY, NOWHERE
 from haulwise.kernel import kernel, rare
 from haulwise.kernel.agenda import schedule
@@ -34,7 +34,7 @@ def then(sim: Simulation, truck: Truck, step: int) -> None:
     """What the truck does once its booked time is up."""
     truck.step = step
     # A truck that arrives at the very moment another leaves finds it still there.
-    schedule(sim.agenda, truck.index, truck.booked, step == LEAVE_BAY)
+    schedule(sim.agenda, truck.index, truck.booked, step >= LEAVE_SHOVEL)
 
 
 @kernel
@@ -42,7 +42,7 @@ def _book(sim: Simulation, truck: Truck, slot: int, end: float, halts: int) -> N
     if seldom(end > truck.boundary):
         book_with_care(sim, truck, slot, end, halts)
     else:
-        truck.minutes[slot] += end - truck.booked
+        truck.minutes[slot] += (end - truck.booked) * truck.counted
         truck.booked = end
 
 
@@ -62,8 +62,8 @@ def book_with_care(sim: Simulation, truck: Truck, slot: int, end: float, halts: 
             _write(sim, truck, slot, end)
         else:
             break
-    plain = truck.booked >= sim.warm_up and not sim.log.on
-    truck.boundary = min(halt.start, sim.end) if plain else -math.inf
+    truck.counted = truck.booked >= sim.warm_up
+    truck.boundary = -math.inf if sim.log.on else min(halt.start, sim.end if truck.counted else sim.warm_up)
 
 
 @kernel

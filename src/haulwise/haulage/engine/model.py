@@ -17,6 +17,10 @@ ARRIVED = -1
 BLOCKED = -2
 
 
+class Shape(Record):
+    strata: Annotated[NDArray[np.float32], np.float32, 1, STRATA]  # their mean is 1
+
+
 class Duration(Record):
     mean: float
     shape: int  # a row of Model.shapes
@@ -92,7 +96,7 @@ class DeadSpot(Record):
 
 
 class Model(Bundle, forward=True):
-    shapes: Annotated[NDArray[np.float32], np.float32, 2]  # [shape, stratum], each with mean 1
+    shapes: Table[Shape]
     sites: Table[Site]
     links: Table[Link]
     fleets: Table[FleetModel]
@@ -118,7 +122,7 @@ class Model(Bundle, forward=True):
 @kernel
 def draw(model: Model, duration: Duration, bits: int) -> float:
     """Uses the lowest STRATUM_BITS of `bits`."""
-    return duration.mean * model.shapes[duration.shape, bits & (STRATA - 1)]
+    return duration.mean * model.shapes[duration.shape].strata[bits & (STRATA - 1)]
 
 
 @kernel

@@ -12,7 +12,7 @@ from haulwise.kernel import Bundle, Floats, Floats2, Ints, Record, Table
 from haulwise.kernel.agenda import Agenda
 
 # What a truck does at its next event.
-START, DRIVE, LEAVE_BAY, GIVE_UP, RESUME, ASK, DEPART = range(7)
+START, DRIVE, GIVE_UP, RESUME, ASK, DEPART, LEAVE_SHOVEL, LEAVE_DUMP = range(8)
 
 # Each unit has one random stream for each purpose.
 TRAVEL, AT_SOURCE, AT_SINK, FAILURES, DELAYS, TRAFFIC, FUEL, RADIO, CHOICES = range(9)
@@ -27,8 +27,8 @@ class Truck(Record):
     fleet: int
     step: int
     station: int  # that it is heading for or is at, or NOBODY
-    place: int  # where it is at its next event
     face: int  # of its load, or NOBODY when empty
+    place: int  # where it is at its next event
     shovel: int  # that loaded it
     tonnes: float
     behind: int  # the next truck in its queue
@@ -37,6 +37,7 @@ class Truck(Record):
     until_stop: float  # minutes of driving
     booked: float  # the ledger is written up to here
     boundary: float  # and up to here needs no care
+    counted: float  # 1 once the warm-up is over, and 0 before
     halt: int  # rows of Mine.stops
     absence: int
     outage: int  # a row of Model.stops
@@ -46,6 +47,7 @@ class Truck(Record):
     assigned: float  # when it was first sent for this load
     reports: int
     reported_at: float
+    stale: int  # 1 while its latest report is not in the picture
     departed: float
     last_dump: float
     identity: int  # keys its streams, and stays the same when another fleet grows
@@ -168,6 +170,7 @@ class Dispatcher(Bundle):
     learns: bool
     uses_plan: bool
     in_python: bool
+    leaves_gaps: bool  # it need not score every candidate
 
 
 class Simulation(Bundle, forward=True):
@@ -195,7 +198,9 @@ class Simulation(Bundle, forward=True):
     in_flight: Table[Report]  # a ring, in order of arrival
     reports_in: int
     reports_out: int
-    reports_in_order: int  # up to this count, a report simply joins the end of the ring
+    plain_room: int  # while fewer are in flight, a report simply joins the end of the ring
+    behind: float  # minutes by which the trucks' reports in the picture trail their latest, in all
+    stale: int  # trucks
     burst_start: float
     burst_end: float
 

@@ -11,7 +11,8 @@ from haulwise.haulage.engine.state import (
     DUMPING_DRIFT,
     FAILURES,
     GIVE_UP,
-    LEAVE_BAY,
+    LEAVE_DUMP,
+    LEAVE_SHOVEL,
     LOADING_DRIFT,
     REPAIR_DRIFT,
     Simulation,
@@ -21,8 +22,8 @@ from haulwise.haulage.engine.state import (
 from haulwise.haulage.engine.telemetry import report, send
 from haulwise.haulage.mine import NOBODY, is_dump
 from haulwise.kernel import kernel, rare
-from haulwise.kernel.agenda import NEVER, schedule
-from haulwise.kernel.intrinsics import seldom
+from haulwise.kernel.agenda import NEVER, cancel, schedule
+from haulwise.kernel.intrinsics import pick, seldom
 from haulwise.kernel.streams import exponential, random_bits
 
 
@@ -58,10 +59,8 @@ def _pick_among_peers(sim: Simulation, truck: Truck) -> int:
 
 @kernel
 def join_queue(sim: Simulation, station: Station, truck: Truck) -> None:
-    if station.queued:
-        sim.trucks[station.last].behind = truck.index
-    else:
-        station.first = truck.index
+    sim.trucks[pick(station.queued > 0, station.last, truck.index)].behind = truck.index
+    station.first = pick(station.queued > 0, station.first, truck.index)
     station.last, truck.behind = truck.index, NOBODY
     station.queued += 1
     start_waiting(sim, station, truck)
@@ -74,7 +73,8 @@ def start_waiting(sim: Simulation, station: Station, truck: Truck) -> None:
     restless = not station.working and (truck.face == NOBODY or sim.mine.faces[truck.face].only_dump == NOBODY)
     if restless and station.state == slots.STOPPED:
         restless = sim.mine.stops[station.stop].end - sim.now > sim.mine.wait_out
-    schedule(sim.agenda, truck.index, sim.now + sim.dispatcher.patience if restless else NEVER)
+    if restless:
+        schedule(sim.agenda, truck.index, sim.now + sim.dispatcher.patience)
 
 
 @kernel
@@ -96,11 +96,12 @@ def leave_queue(sim: Simulation, station: Station, truck: Truck) -> None:
 
 
 @kernel
-def serve_queue(sim: Simulation, station: Station) -> None:
-    while station.queued and station.working and station.busy < sim.mine.stations[station.index].bays:
-        truck = sim.trucks[station.first]
-        leave_queue(sim, station, truck)
-        serve(sim, station, truck)
+def _serve_first(sim: Simulation, station: Station) -> None:
+    truck = sim.trucks[station.first]
+    if seldom(sim.agenda.due[truck.index] < NEVER):
+        cancel(sim.agenda, truck.index)  # it was about to give up
+    leave_queue(sim, station, truck)
+    serve(sim, station, truck)
 
 
 @rare
@@ -117,12 +118,11 @@ def serve(sim: Simulation, station: Station, truck: Truck) -> None:
     report(sim, truck, spotting)
     spend(sim, truck, spotting, drift * draw(model, figures.spot, bits))
     spend(sim, truck, spotting + 1, drift * draw(model, figures.wait, bits >> STRATUM_BITS))
-    if not dumping:
-        truck.tonnes = draw(model, model.fleets[truck.fleet].payload, bits >> 3 * STRATUM_BITS)
-    elif sim.mine.stations[station.index].rate < math.inf:
+    truck.tonnes += draw(model, model.fleets[truck.fleet].payload, bits >> 3 * STRATUM_BITS) * (1 - dumping)
+    if seldom(sim.mine.stations[station.index].rate < math.inf):
         _wait_for_the_crusher(sim, station, truck)
     spend(sim, truck, spotting + 2, drift * draw(model, work, bits >> 2 * STRATUM_BITS))
-    then(sim, truck, LEAVE_BAY)
+    then(sim, truck, LEAVE_DUMP if dumping else LEAVE_SHOVEL)
 
 
 @rare
@@ -137,10 +137,10 @@ def free_bay(sim: Simulation, station: Station) -> None:
     station.busy -= 1
     if seldom(station.review_due):
         review(sim, station)
+    elif station.working and station.queued:
+        _serve_first(sim, station)
     elif station.working:
-        serve_queue(sim, station)
-        if station.busy == 0:
-            set_state(sim, station, slots.IDLE)
+        set_state(sim, station, slots.BUSY if station.busy else slots.IDLE)
 
 
 @rare
@@ -150,7 +150,6 @@ def review(sim: Simulation, station: Station) -> None:
     unit = len(sim.trucks) + station.index
     station.review_due = station.busy > 0 and not is_dump(mine, station.index)
     if station.review_due:
-        schedule(sim.agenda, unit, NEVER)
         return
     if now >= station.fails_at:
         figures = model.stations[station.index]
@@ -172,9 +171,11 @@ def review(sim: Simulation, station: Station) -> None:
     changed = state != station.state
     set_state(sim, station, state)
     station.working, station.face, station.place = not (down or stopped), posting.face, posting.place
-    serve_queue(sim, station)
+    while station.queued and station.working and station.busy < mine.stations[station.index].bays:
+        _serve_first(sim, station)
     waiting = station.first
     for _ in range(station.queued * changed):
+        cancel(sim.agenda, waiting)
         start_waiting(sim, station, sim.trucks[waiting])
         waiting = sim.trucks[waiting].behind
     due = min(station.repaired_at if now < station.repaired_at else station.fails_at, posting.end)

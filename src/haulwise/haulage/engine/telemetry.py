@@ -12,8 +12,9 @@ from haulwise.kernel.streams import exponential, random_bits
 
 @kernel
 def report(sim: Simulation, truck: Truck, phase: int) -> None:
-    truck.reports += 1
-    truck.reported_at = sim.now
+    sim.behind += sim.now - truck.reported_at
+    sim.stale += 1 - truck.stale
+    truck.reports, truck.reported_at, truck.stale = truck.reports + 1, sim.now, 1
     send(sim, truck.index, truck.reports, phase, truck.station, truck.place)
 
 
@@ -24,7 +25,7 @@ def send(sim: Simulation, unit: int, serial: int, phase: int, station: int, plac
     sent.unit, sent.phase, sent.station, sent.place = unit, phase, station, place
     sent.time, sent.serial, sent.arrives = now, serial, now + sim.model.link.lag
     sim.reports_in = count + 1
-    if seldom(count >= sim.reports_in_order):
+    if seldom(count - sim.reports_out >= sim.plain_room):
         _send_with_care(sim, sent)
 
 
@@ -50,8 +51,7 @@ def _send_with_care(sim: Simulation, sent: Report) -> None:
     if 2 * (sim.reports_in - sim.reports_out) > mask:
         deliver(sim)
         sim.cramped |= 4 * (sim.reports_in - sim.reports_out) > mask
-    plain = not (link.irregular or sim.log.on) and sim.now > 0 and sim.now + link.lag < sim.end
-    sim.reports_in_order = sim.reports_out + mask // 2 if plain else 0
+    sim.plain_room = 0 if link.irregular or sim.log.on or sim.now == 0 else mask // 2
 
 
 @kernel
@@ -90,21 +90,28 @@ def _irregular_arrival(sim: Simulation, unit: int, place: int) -> float:
 def deliver(sim: Simulation) -> None:
     ring, slot, count, now = sim.in_flight, sim.reports_out, sim.reports_in, sim.now
     while slot < count and ring[slot & (len(ring) - 1)].arrives <= now:
-        receive(sim.picture, ring[slot & (len(ring) - 1)])
+        _hear(sim, ring[slot & (len(ring) - 1)])
         slot += 1
     sim.reports_out = slot
 
 
 @kernel
+def _hear(sim: Simulation, sent: Report) -> None:
+    if seldom(sent.unit >= len(sim.picture.trucks)):
+        receive(sim.picture, sent)
+        return
+    truck, since = sim.trucks[sent.unit], max(sim.picture.trucks[sent.unit].since, 0.0)
+    if receive(sim.picture, sent):
+        truck.stale = sent.serial < truck.reports
+        sim.behind, sim.stale = sim.behind - (sent.time - since), sim.stale + truck.stale - 1
+
+
+@kernel
 def measure_picture(sim: Simulation) -> None:
     """Tally how far each truck's report in the picture is behind its latest one. Under a fixed lag, that is the lag."""
-    behind, stale = 0.0, 0
-    for index in range(len(sim.trucks)):
-        truck, seen = sim.trucks[index], sim.picture.trucks[index]
-        behind += truck.reported_at - seen.since
-        stale += truck.reports > seen.serial
-    age, tally = behind / len(sim.trucks), sim.tally
+    sim.behind *= sim.stale > 0  # clears what rounding has left
+    age, tally = sim.behind / len(sim.trucks), sim.tally
     tally.decisions += 1
     tally.picture_age += age
     tally.picture_age_max = max(tally.picture_age_max, age)
-    tally.stale_trucks += stale
+    tally.stale_trucks += sim.stale

@@ -65,7 +65,7 @@ def _drive_segment(sim: Simulation, truck: Truck, index: int) -> None:
     model, loaded = sim.model, truck.face != NOBODY
     segment = model.segments[index]
     slot = slots.TRAVELLING_FULL if loaded else slots.TRAVELLING_EMPTY
-    pace = model.shapes[segment.shapes[int(loaded)], truck.trip_luck] * truck.trip_scale
+    pace = model.shapes[segment.shapes[int(loaded)]].strata[truck.trip_luck] * truck.trip_scale
     minutes = model.segment_minutes[index, gear(truck.fleet, loaded)] * pace * sim.mine.epochs[sim.epoch].slowdown
     if seldom(segment.lane != NOBODY):
         _enter_lane(sim, truck, index)
@@ -104,6 +104,7 @@ def _stop_on_the_road(sim: Simulation, truck: Truck) -> None:
     site, tally = sim.model.site, sim.tally
     counted = sim.warm_up <= truck.booked < sim.end
     cause, bits = random_bits(truck.streams, TRAFFIC), random_bits(truck.streams, TRAFFIC)
+    truck.until_stop = exponential(truck.streams, TRAFFIC) / site.stop_rate
     if happens(site.hardware_share, cause):
         slot, lasts = slots.HARDWARE_STOP, site.hardware_stop
         tally.hardware_stops += counted
@@ -117,4 +118,3 @@ def _stop_on_the_road(sim: Simulation, truck: Truck) -> None:
         else:
             slot, lasts = slots.INTERACTION_STOP, site.hard_stop
     spend(sim, truck, slot, draw(sim.model, lasts, bits))
-    truck.until_stop = exponential(truck.streams, TRAFFIC) / site.stop_rate

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from haulwise.haulage.engine.model import Duration as Drawn
-from haulwise.haulage.engine.model import FleetModel, Link, Model, Site, StationModel
+from haulwise.haulage.engine.model import FleetModel, Link, Model, Shape, Site, StationModel
 from haulwise.haulage.layout.calendar import Calendar
 from haulwise.haulage.layout.dead_spots import dead_spots
 from haulwise.haulage.layout.network import Network
@@ -69,7 +69,7 @@ def true_model(
     return Model(
         **tables,
         **dead_spots(units, network),
-        shapes=np.array(shapes.rows),
+        shapes=Shape.table(len(shapes.rows), strata=shapes.rows),
         stops=calendar.outages.table(),
         segments=network.segments,
         segment_minutes=network.segment_minutes,
