@@ -18,8 +18,10 @@ from haulwise.haulage.mine import NOBODY, Mine
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.simulator import Simulator
 from haulwise.haulage.stepping import CRAMPED, NO_SUCH_ACTION, OVER, UNSTARTED, Episode, Steps
+from haulwise.kernel.arena import Arena
 
 REWARDS = ("loads", "minutes")
+FEW_ENVS = 16  # whose state fits a processor's cache wherever it lies
 MAX_ENVS = 16_384
 MAX_SPARE = 1024  # finished simulators that are kept for their scenario's next draw
 
@@ -50,6 +52,7 @@ class Episodes:
             raise InputError(f"num_envs must be from 1 to {MAX_ENVS:,}, not {count}.")
         self.variants, self.features, self.columns = variants, features, ("allowed", *feature_set(features).columns)
         self.actions = max(action_count(scenario.layout.mine) for scenario in variants.samples())
+        self._arena = Arena() if count > FEW_ENVS else None
         self.playing: dict[int, Episode] = {}
         self._spare: defaultdict[int, list[Episode]] = defaultdict(list)
         self._spare[0].append(self._episode(0))
@@ -105,15 +108,17 @@ class Episodes:
                 "These settings change the shovels or dumps. Give each such mine as a scenario of its own."
             )
         memory = partial(blank_features, mine, self.features)
-        simulator = Simulator(
-            layout, Rule(_asked, memory=memory, window=window_for(mine, self.features), in_python=True)
-        )
-        return Episode(
+        rule = Rule(_asked, memory=memory, window=window_for(mine, self.features), in_python=True)
+        simulator = Simulator(layout, rule, arena=self._arena)
+        episode = Episode(
             runs=simulator.begin(0, range(1)),
             features=simulator.sim.dispatcher.memory,
             simulator=simulator,
             variant=variant,
         )
+        if self._arena:
+            self._arena.move_in(episode, but=("sim", "blank", "features"))
+        return episode
 
 
 def _asked(*_: Any) -> None:

@@ -16,6 +16,7 @@ from haulwise.haulage.mine import NOBODY, NOWHERE
 from haulwise.haulage.picture import Report, blank_picture, make_room
 from haulwise.haulage.request import blank_request
 from haulwise.kernel.agenda import empty_agenda
+from haulwise.kernel.arena import Arena
 from haulwise.kernel.snapshot import Snapshot, snapshot_of
 
 MAX_LOG = 20_000_000  # entries
@@ -83,11 +84,15 @@ def _shares_roads(layout: Layout) -> bool:
 class Simulator:
     """One mine under one dispatcher. Each thread needs its own."""
 
-    def __init__(self, layout: Layout, rule: Rule, log: Log | None = None, room: int = 1) -> None:
+    def __init__(
+        self, layout: Layout, rule: Rule, log: Log | None = None, room: int = 1, arena: Arena | None = None
+    ) -> None:
         self.rule = rule
         sim = self.sim = blank_simulation(layout, rule, log or blank_log())
         if room > 1:  # for a caller that cannot come back to Python when a ring is cramped
             sim.in_flight, sim.feed = np.tile(sim.in_flight, room), np.tile(sim.feed, room)  # type: ignore[assignment]
+        if arena:
+            arena.move_in(sim, but=("mine", "model", "params"))
         self.blank = self.snapshot()
 
     def snapshot(self) -> Snapshot:

@@ -13,7 +13,7 @@ from haulwise.haulage.features import Features, describe
 from haulwise.haulage.picture import set_clock
 from haulwise.haulage.simulator import Simulator
 from haulwise.kernel import Bools2, Bundle, Floats, Ints, entry, kernel
-from haulwise.kernel.intrinsics import bundle_at, seldom
+from haulwise.kernel.intrinsics import bundle_at
 
 # Where a shift stands.
 UNSTARTED, ASKING, CRAMPED, OVER = range(4)
@@ -123,5 +123,4 @@ def _observe(steps: Steps, shift: int, episode: Episode) -> None:
         if station < seen.shape[0]:  # the last request of a shift may be one that the static plan answered
             steps.masks[shift, station], seen[station, 0] = True, 1.0
             for column in range(rows.shape[1]):
-                value = rows[station, column]
-                seen[station, 1 + column] = math.copysign(BOUND, value) if seldom(abs(value) > BOUND) else value
+                steps.observations[shift, station, 1 + column] = min(max(rows[station, column], -BOUND), BOUND)

@@ -5,7 +5,7 @@ addresses in one block instead, so calls stay cheap and compile quickly however 
 """
 
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from inspect import getmembers
 from typing import Annotated, Any, ClassVar, NamedTuple, get_args, get_origin, get_type_hints
 
@@ -58,12 +58,14 @@ class Bundle:
                 PROPERTIES[cls._numba_type_, name] = register_jitable(_nrt=True, forceinline=True)(member.fget)
 
     def __init__(self, **values: Any) -> None:
-        block = np.zeros(max(self._size, 1), np.int64)
-        vars(self).update(block=block, address=block.ctypes.data, _ints=block.data, _floats=block.view(np.float64).data)
+        self.keep_in(np.zeros(max(self._size, 1), np.int64))
         for name, value in values.items():
             setattr(self, name, value)
         if missing := [name for name in self._fields if not hasattr(self, name)]:
             raise TypeError(f"{type(self).__name__} needs {', '.join(missing)}")
+
+    def keep_in(self, block: np.ndarray) -> None:
+        vars(self).update(block=block, address=block.ctypes.data, _ints=block.data, _floats=block.view(np.float64).data)
 
     def __setattr__(self, name: str, value: Any) -> None:
         kind, word = self._fields.get(name, (None, 0))
@@ -142,6 +144,7 @@ def _as_declared(name: str, value: Any, kind: types.Array) -> np.ndarray:
     return array.view(np.recarray) if array.dtype.names else array
 
 
+@lru_cache(maxsize=256)
 def _address_of(function: Any, kind: types.FunctionType) -> int:
     """Compile an entry for the field's signature. Its own annotations say what each opaque bundle is."""
     hints = get_type_hints(function.py_func, include_extras=True)

@@ -1,0 +1,35 @@
+"""Keeps the state of many simulations side by side in memory.
+
+Each is otherwise dozens of arrays on as many pages, and stepping a thousand in turn is mostly waiting for those.
+"""
+
+from collections.abc import Container
+
+import numpy as np
+
+from haulwise.kernel.bundle import Bundle
+
+STRETCH = 2**23  # bytes; NumPy asks for huge pages from half of this
+
+
+class Arena:
+    def __init__(self) -> None:
+        self._free = np.empty(0, np.uint8)
+
+    def copy_of(self, array: np.ndarray) -> np.ndarray:
+        if array.nbytes > len(self._free):
+            self._free = np.empty(max(STRETCH, array.nbytes), np.uint8)
+        copy = np.ndarray(array.shape, array.dtype, self._free)
+        copy[...] = array
+        self._free = self._free[-(-array.nbytes // 8) * 8 :]
+        return copy
+
+    def move_in(self, bundle: Bundle, but: Container[str] = ()) -> None:
+        """With its arrays and the bundles in it, but for the fields named. Nothing else may yet point to them."""
+        bundle.keep_in(self.copy_of(vars(bundle)["block"]))
+        for name in bundle._fields:
+            if name not in but and isinstance(value := getattr(bundle, name), np.ndarray):
+                setattr(bundle, name, self.copy_of(value))
+            elif name not in but and isinstance(value, Bundle):
+                self.move_in(value, but)
+                setattr(bundle, name, value)
