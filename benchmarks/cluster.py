@@ -1,4 +1,7 @@
-"""What one task costs a worker, and what it costs the client and scheduler, which every task passes through."""
+"""What a task costs a worker, and what it costs the client and scheduler, which every task passes through.
+
+The client is timed on shifts of one minute. They send as much back as whole ones, so it is never left waiting.
+"""
 
 import pickle
 import time
@@ -8,23 +11,33 @@ from distributed import LocalCluster
 import haulwise
 from haulwise.experiment.parts import simulate_part
 
-CASES = [("mine-a", "corrected"), ("mine-a", "predictive")]
-TASKS = 20
+CASES = [("mine-a", "corrected"), ("mine-a", "predictive"), ("mine-b", "predictive")]
+TASKS = 200
+
+
+def one_task(scenario, policy):
+    experiment = haulwise.run(scenario, [policy], runs=1).experiment
+    (series,) = experiment.series
+    size = experiment.world.batch_size(series.trial.scenario, series.policy)
+    start = time.process_time()
+    return simulate_part(series.simulate, "tph", 0, range(size)), time.process_time() - start
+
+
+def client_seconds(address):
+    """For each task. The scheduler is in this process too."""
+    brief = {"shift.length": 1, "shift.warm_up": 0, "fleets.AHT.refuel": {"between": [0, 1], "lasts": 1}}
+    haulwise.run("mine-a", ["corrected"], brief, runs=2000, cluster=address)
+    start = time.process_time()
+    haulwise.run("mine-a", ["corrected"], brief, runs=TASKS * 1000, cluster=address)
+    return (time.process_time() - start) / TASKS
+
 
 if __name__ == "__main__":
-    print("| Scenario | Policy | Runs a task | kB out | kB back | Worker ms | Client ms | Cores kept busy |")
-    print("|---" * 8 + "|")
+    tasks = [one_task(*case) for case in CASES]
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
-        for scenario, policy in CASES:
-            haulwise.run(scenario, [policy], runs=2000, cluster=cluster.scheduler_address)
-            experiment = haulwise.run(scenario, [policy], runs=1).experiment
-            (series,) = experiment.series
-            size = experiment.world.batch_size(series.trial.scenario, series.policy)
-            start = time.process_time()
-            part = simulate_part(series.simulate, "tph", 0, range(size))
-            worker, start = time.process_time() - start, time.process_time()
-            haulwise.run(scenario, [policy], runs=TASKS * size, cluster=cluster.scheduler_address)
-            client = (time.process_time() - start) / TASKS  # the scheduler is in this process too
-            out, back = (len(pickle.dumps(each)) / 1000 for each in (series.simulate, part))
-            figures = [f"{value:,.0f}" for value in (size, out, back, 1000 * worker, 1000 * client, worker / client)]
-            print("|", " | ".join([scenario, policy, *figures]), "|")
+        client = client_seconds(cluster.scheduler_address)
+    print(f"The client and scheduler take {1000 * client:.1f} ms a task.")
+    print("| Scenario | Policy | Runs a task | kB back | Worker ms | Cores kept busy |\n" + "|---" * 6 + "|")
+    for case, (part, worker) in zip(CASES, tasks, strict=True):
+        figures = len(part.runs), len(pickle.dumps(part)) / 1000, 1000 * worker, worker / client
+        print("|", " | ".join([*case, *(f"{value:,.0f}" for value in figures)]), "|")

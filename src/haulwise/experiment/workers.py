@@ -7,12 +7,14 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 from haulwise.errors import InputError, require_extra
 
 MAX_JOBS = 1024
+AHEAD = 4  # parcels of tasks for each thread
+PARCEL = 10  # tasks; a cluster's client and scheduler have work to do for each parcel
 Outcome = TypeVar("Outcome")
 
 
@@ -20,16 +22,21 @@ Outcome = TypeVar("Outcome")
 class Workers:
     submit: Callable[[Callable[[], Any]], Any]  # gives a future
     count: Callable[[], int]  # a cluster may grow
+    most_at_once: int = 1  # tasks that may travel together
 
     def map(self, tasks: Iterable[Callable[[], Outcome]]) -> Iterator[Outcome]:
         """Outcomes in order. Only a few tasks run ahead, so memory stays flat however many there are."""
-        ahead: deque[Any] = deque()
-        for task in tasks:
-            ahead.append(self.submit(task))
-            if len(ahead) > 4 * self.count():
-                yield ahead.popleft().result()
-        while ahead:
-            yield ahead.popleft().result()
+        waiting, ahead = deque(tasks), deque[Any]()
+        while waiting or ahead:
+            while waiting and len(ahead) <= AHEAD * self.count():
+                # Parcels shrink towards the end, so that all workers finish together.
+                size = max(1, min(self.most_at_once, len(waiting) // (AHEAD * self.count())))
+                ahead.append(self.submit(partial(_in_turn, [waiting.popleft() for _ in range(size)])))
+            yield from ahead.popleft().result()
+
+
+def _in_turn(tasks: list[Callable[[], Outcome]]) -> list[Outcome]:
+    return [task() for task in tasks]
 
 
 @contextmanager
@@ -68,4 +75,4 @@ def _on_cluster(address: str) -> Iterator[Workers]:
         def threads(period: float) -> int:
             return max(1, client.scheduler_info(n_workers=0)["total_threads"])
 
-        yield Workers(lambda task: client.submit(task, pure=False), lambda: threads(time.monotonic() // 5))
+        yield Workers(lambda task: client.submit(task, pure=False), lambda: threads(time.monotonic() // 5), PARCEL)
