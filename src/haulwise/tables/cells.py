@@ -73,7 +73,7 @@ class Cells:
                 problem = "may have the day first or the month first"
                 raise self._ambiguous(name, doubtful[0], problem, "dates", "day-first", "month-first")
         for column in columns:
-            clock, offset = times.parse_times(times.split_times(self.text[column.name]), order or "day-first")
+            clock, offset = times.parse_times(self.text[column.name], order or "day-first")
             self.values[column.name] = clock
             if len(stated := offset.drop_nulls()):
                 self.utc_offset = stated[0] if self.utc_offset is None else self.utc_offset

@@ -5,11 +5,12 @@ import polars as pl
 # By their first three letters, in English, Spanish and Portuguese.
 _MONTHS = "jan ene|feb fev|mar|apr abr|may mai|jun|jul|aug ago|sep set|oct out|nov|dec dic dez"
 _MONTH = {name: number for number, names in enumerate(_MONTHS.split("|"), start=1) for name in names.split()}
+_SECONDS = r"[0-5][0-9](?:[.,][0-9]+)?"
 _WRITTEN = (
     r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
     r"(?<first>[0-9]{1,4}|[a-z]{3,})(?:st|nd|rd|th)?(?<mark>[-/., ]+)(?<second>[0-9]{1,2}|[a-z]{3,})(?:st|nd|rd|th)?"
     r"[-/., ]+(?<third>[0-9]{1,4})"
-    r"(?:[t ,]+(?<hour>[0-9]{1,2})[:.](?<minute>[0-5][0-9])(?:[:.](?<seconds>[0-5][0-9](?:[.,][0-9]+)?))?)?"
+    rf"(?:[t ,]+(?<hour>[0-9]{{1,2}})[:.](?<minute>[0-5][0-9])(?:[:.](?<seconds>{_SECONDS}))?)?"
     r" ?(?:(?<half>[ap])\.? ?m\.?)? ?(?<zone>z|utc|gmt)?"
     r"(?:(?<sign>[-+])(?<zone_hours>[0-9]{1,2}):?(?<zone_minutes>[0-9]{2})?)?$"
 )
@@ -17,12 +18,8 @@ _EPOCH_AS_SERIAL = 25_569  # 1 January 1970, as spreadsheets count days
 
 
 def split_times(cells: pl.Series) -> pl.DataFrame:
-    """Each cell's `clock` where it can be read in one way only, and the parts of the others."""
+    """The `clock` of each cell that is a number, and the parts of the others."""
     cell, number = pl.col("cell"), pl.col("cell").str.replace(",", ".").cast(pl.Float64, strict=False)
-    table = cells.to_frame("cell").with_columns(clock=cell.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", strict=False))
-    table = table.with_columns(clock=pl.when(pl.col("clock").dt.year() > 1000).then("clock").cast(pl.Datetime("us")))
-    if table["clock"].null_count() == cells.null_count():
-        return table
     micros = (
         pl.when(number.is_between(20_000, 80_000))
         .then(((number - _EPOCH_AS_SERIAL) * 86_400).round(2) * 1e6)
@@ -31,13 +28,13 @@ def split_times(cells: pl.Series) -> pl.DataFrame:
         .when(number.is_between(1e12, 4e12))
         .then(number * 1e3)
     )
+    table = cells.to_frame("cell").with_columns(clock=micros.round().cast(pl.Int64).cast(pl.Datetime("us")))
+    if table["clock"].null_count() == cells.null_count():
+        return table
     text = cell.str.normalize("NFKC").str.to_lowercase()
     text = text.str.replace(r"^(20\d\d)(\d\d)(\d\d)t?(\d\d)(\d\d)(\d\d)(z?)$", "$1-$2-$3 $4:$5:$6$7")
     text = text.str.replace(r"^(20\d\d)(\d\d)(\d\d)$", "$1-$2-$3")
-    return table.with_columns(
-        pl.col("clock").fill_null(micros.round().cast(pl.Int64).cast(pl.Datetime("us"))),
-        text.str.extract_groups(_WRITTEN).struct.unnest(),
-    )
+    return table.with_columns(text.str.extract_groups(_WRITTEN).struct.unnest())
 
 
 def either_order(split: pl.DataFrame) -> pl.DataFrame:
@@ -58,8 +55,35 @@ def date_order(unstated: pl.DataFrame) -> str | None:
     return "day-first" if harmless.all() else None
 
 
-def parse_times(split: pl.DataFrame, order: str) -> pl.DataFrame:
+def parse_times(cells: pl.Series, order: str) -> pl.DataFrame:
     """The `clock` as written, and its `offset` from UTC in minutes where that is stated."""
+    # Reading any spelling is slow. Without their seconds, a long export's times are mostly repeats.
+    hour, minute, rest = pl.col("hour"), pl.col("minute"), pl.col("rest")
+    after = rest.str.strip_chars_start("0123456789.,")
+    seconds = rest.str.strip_suffix(after)
+    has_seconds = (minute.str.len_bytes() == 2) & seconds.str.contains(f"^{_SECONDS}$")
+    parts = cells.str.splitn(":", 3).struct.rename_fields(["hour", "minute", "rest"]).struct.unnest()
+    table = (
+        parts.lazy()
+        .select(
+            cell=pl.when(has_seconds).then(hour + ":" + minute + ":00" + after).otherwise(pl.lit(cells)),
+            seconds=pl.when(has_seconds)
+            .then(seconds.str.replace(",", ".").cast(pl.Float64, strict=False))
+            .otherwise(0),
+        )
+        .collect()
+    )
+    distinct = table["cell"].unique()
+    minutes = _assembled(split_times(distinct), order).with_columns(cell=distinct)
+    joined = table.join(minutes, "cell", "left", maintain_order="left")
+    return joined.select(pl.col("clock") + _as_duration(pl.col("seconds")), "offset")
+
+
+def _as_duration(seconds: pl.Expr) -> pl.Expr:
+    return pl.duration(microseconds=(seconds * 1e6).round().cast(pl.Int64))
+
+
+def _assembled(split: pl.DataFrame, order: str) -> pl.DataFrame:
     if "first" not in split.columns:
         return split.select("clock", offset=pl.lit(None, pl.Int64))
     first, second, third = (_whole(part) for part in ("first", "second", "third"))
@@ -77,7 +101,7 @@ def parse_times(split: pl.DataFrame, order: str) -> pl.DataFrame:
     date = pl.format("{}-{}-{}", year, month, day).str.to_datetime("%Y-%m-%d", time_unit="us", strict=False)
     offset = (60 * _whole("zone_hours") + _whole("zone_minutes").fill_null(0)) * (1 - 2 * (pl.col("sign") == "-"))
     return split.select(
-        clock=pl.col("clock").fill_null(date + pl.duration(microseconds=(seconds * 1e6).round().cast(pl.Int64))),
+        clock=pl.col("clock").fill_null(date + _as_duration(seconds)),
         offset=offset.fill_null(pl.when(pl.col("zone").is_not_null()).then(0)),
     )
 
