@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -29,27 +30,19 @@ def write_table(table: pl.DataFrame | pl.LazyFrame, path: str | Path, sheet: str
 
 
 def write_workbook(sheets: Mapping[str, pl.DataFrame], path: str | Path) -> None:
-    from xlsxwriter import Workbook
+    from xlsxturbo import ConfigurationError, dfs_to_xlsx
 
     if any(table.height > SHEET_ROWS or table.width > SHEET_COLUMNS for table in sheets.values()):
         raise InputError(f"{path}: a sheet holds {SHEET_ROWS:,} rows. Write .csv or .parquet instead.")
-    options = {
-        "strings_to_formulas": False,
-        "strings_to_urls": False,
-        "nan_inf_to_errors": True,
-        "remove_timezone": True,
-        "default_date_format": "yyyy-mm-dd hh:mm",
-        "constant_memory": True,
-    }
-    with replacing(path) as draft, draft.open("wb") as file, Workbook(file, options) as book:
-        bold = book.add_format({"bold": True})
-        for name, table in sheets.items():
-            sheet = book.add_worksheet(name)
-            sheet.freeze_panes(1, 0)
-            for column, title in enumerate(table.columns):
-                sheet.set_column(column, column, max(len(title) + 2, 17))
-            # `write` would take text in the form {=...} for a formula, whatever the options.
-            sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
-            sheet.write_row(0, 0, table.columns, bold)
-            for number, row in enumerate(table.fill_nan(None).iter_rows(), start=1):
-                sheet.write_row(number, 0, row)
+    parts: list[Any] = [(table, name, {"column_widths": _widths(table)}) for name, table in sheets.items()]
+    with replacing(path) as draft:
+        try:
+            dfs_to_xlsx(
+                parts, draft, freeze_panes=True, header_format={"bold": True}, constant_memory=True, compression_level=2
+            )
+        except ConfigurationError as error:
+            raise InputError(f"{path}: {error} Write .csv or .parquet instead.") from None
+
+
+def _widths(table: pl.DataFrame) -> dict[int, int]:
+    return {column: max(len(title) + 2, 19) for column, title in enumerate(table.columns)}
