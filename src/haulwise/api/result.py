@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from haulwise import __version__
 from haulwise.contract.documents import Document
-from haulwise.contract.results import Cell
 from haulwise.errors import InputError, suggest
 from haulwise.experiment.runner import Experiment, Series
 from haulwise.experiment.verdict import verdict
@@ -59,7 +58,7 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         comparison = self.comparison
-        results = [_entry(cell, group[0]) for group in comparison.groups for cell in group]
+        results = [cell.to_dict(group[0]) for group in comparison.groups for cell in group]
         return jsonable(
             {
                 "scenario": self.name,
@@ -130,13 +129,3 @@ class Result:
             columns = [pl.lit(value).alias(name) for name, value in labels.items()]
             tables.append(pl.concat(part.table() for part in series.parts).select(*columns, pl.all()))
         return pl.concat(tables, how="diagonal_relaxed")
-
-
-def _entry(cell: Cell, first: Cell) -> dict[str, Any]:
-    return {
-        "policy": cell.policy,
-        "settings": cell.settings,
-        "kpis": {name: estimate._asdict() for name, estimate in cell.kpis.items()},
-        "vs_first": None if cell is first else cell.minus(first)._asdict() | {"wins": cell.wins(first)},
-        "ceiling": cell.ceiling and cell.ceiling._asdict(),
-    }

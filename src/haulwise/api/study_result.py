@@ -62,7 +62,12 @@ class Study:
                 "headline": "tph",
                 "answer": self.answer,
                 "hypotheses": {name: verdict._asdict() for name, verdict in self.hypotheses.items()},
-                "results": [_result(lag, policy, found.main[lag]) for lag in lags for policy in found.policies],
+                "results": [
+                    cells[policy].to_dict(cells[found.policies[0]])
+                    | {"policy": policy, "settings": {"telemetry.lag": lag}}
+                    for lag, cells in found.main.items()
+                    for policy in found.policies
+                ],
                 "differences": [
                     {"lag": lag, "policy": a, "minus": b, "wins": cells[a].wins(cells[b])}
                     | cells[a].minus(cells[b])._asdict()
@@ -108,17 +113,6 @@ class Study:
         words += [word for path, value in self.settings.items() for word in ("--set", f"{path}={as_toml(value)}")]
         words += ["--runs", str(found.runs), "--seed", str(found.seed)]
         return repeat_section(words, self.document)
-
-
-def _result(lag: float, policy: str, cells: Mapping[str, Cell]) -> dict[str, Any]:
-    """In the form of `run --json`."""
-    cell, first = cells[policy], next(iter(cells.values()))
-    return {
-        "policy": policy,
-        "settings": {"telemetry.lag": lag},
-        "kpis": {name: estimate._asdict() for name, estimate in cell.kpis.items()},
-        "vs_first": None if cell is first else cell.minus(first)._asdict() | {"wins": cell.wins(first)},
-    }
 
 
 def _rows(table: Mapping[Any, Mapping[Any, Cell]], outer: str, inner: str) -> list[dict[str, Any]]:

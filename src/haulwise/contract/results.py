@@ -74,6 +74,16 @@ class Cell:
     def setting(self) -> str:
         return ", ".join(f"{key} = {value}" for key, value in self.settings.items())
 
+    def to_dict(self, first: "Cell") -> dict[str, Any]:
+        """As `--json` has it, paired with the first policy under the same settings."""
+        return {
+            "policy": self.policy,
+            "settings": self.settings,
+            "kpis": {name: estimate._asdict() for name, estimate in self.kpis.items()},
+            "vs_first": None if self is first else self.minus(first)._asdict() | {"wins": self.wins(first)},
+            "ceiling": self.ceiling and self.ceiling._asdict(),
+        }
+
     def minus(self, other: "Cell") -> Estimate:
         """The paired difference in the headline KPI."""
         return estimate(self.headlines - other.headlines)

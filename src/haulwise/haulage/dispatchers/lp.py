@@ -8,7 +8,6 @@ import numpy as np
 
 from haulwise.contract.policy import Policy
 from haulwise.haulage.dispatchers.contract import NoParams, Rule
-from haulwise.haulage.dispatchers.predictive import typical_cycle
 from haulwise.haulage.dispatchers.projection import (
     Projection,
     arrival_time,
@@ -21,9 +20,10 @@ from haulwise.haulage.dispatchers.steering import has_aims
 from haulwise.haulage.flows import Dig, Programme, Supply
 from haulwise.haulage.mine import NOBODY, Mine, gear, is_dump
 from haulwise.haulage.picture import Picture
-from haulwise.haulage.request import Request, drive_time
+from haulwise.haulage.request import Request
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.static_plan import NOT_WORKING, OFF_PLAN, is_closed
+from haulwise.haulage.trips import shortest_haul, typical_cycle
 from haulwise.kernel import Bundle, Floats, Floats2, entry, kernel, rare
 
 MOST_PLANS = 20_000  # remembered
@@ -59,7 +59,8 @@ def score(picture: Picture, mine: Mine, request: Request, params: Bundle, memory
             cost += NOT_WORKING + request.ready[station]
         elif picture.now < mine.horizon < picture.now + memory.cycle and (rate > 0 or not memory.steered):
             # The last loads are all that is left to plan for.
-            done = arrives + there.wait + mine.service[request.fleet, station] + _haul(picture, mine, request, station)
+            done = arrives + there.wait + mine.service[request.fleet, station]
+            done += 0.0 if request.needs_dump else shortest_haul(picture, mine, request.fleet, station)
             cost = done - picture.now + there.pushed + memory.cycle * chance_too_late(picture, mine, done)
         elif rate == 0:
             cost += OFF_PLAN + request.ready[station]
@@ -68,19 +69,6 @@ def score(picture: Picture, mine: Mine, request: Request, params: Bundle, memory
         else:
             cost += _detour(picture, mine, request, station) - NEED * memory.owed[shovel, shovel] / rate
         out[station] = np.rint(1e9 * cost) / 1e9  # routes often tie, and rounding error must not choose between them
-
-
-@kernel
-def _haul(picture: Picture, mine: Mine, request: Request, station: int) -> float:
-    """Minutes from a shovel until its load is dumped, at best."""
-    if request.needs_dump:
-        return 0.0
-    seen, minutes = picture.stations[station], math.inf
-    for dump in range(mine.shovel_count, len(mine.stations)):
-        if mine.may_dump[seen.face, dump]:
-            drive = drive_time(picture, mine, request.fleet, True, seen.place, picture.stations[dump].place)
-            minutes = min(minutes, drive * mine.stretch + mine.service[request.fleet, dump])
-    return minutes
 
 
 @kernel

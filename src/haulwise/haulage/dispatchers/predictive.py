@@ -27,6 +27,7 @@ from haulwise.haulage.mine import NOBODY, Mine
 from haulwise.haulage.picture import Picture
 from haulwise.haulage.request import Request, drive_time
 from haulwise.haulage.scenario import HaulageScenario
+from haulwise.haulage.trips import typical_cycle
 from haulwise.kernel import Bundle, Floats, Floats2, entry, kernel, rare
 
 NO_WAY = 1e6
@@ -191,16 +192,6 @@ def _cost_returns(picture: Picture, mine: Mine, fleet: int, params: Weights, mem
 @kernel
 def _lateness(picture: Picture, mine: Mine, params: Weights, dumped: float) -> float:
     return params.ending * params.cycle * chance_too_late(picture, mine, dumped)
-
-
-def typical_cycle(mine: Mine) -> float:
-    """Minutes of a round trip with no queues, averaged over fleets and shovels by how fast they load."""
-    shovels, opening = mine.shovel_count, mine.postings[mine.stations.first_posting]
-    between = mine.stretch * mine.travel[: 2 * len(mine.fleets)][:, opening.place][:, :, opening.place]
-    hauls = np.where(mine.may_dump[opening.face[:shovels]], between[1::2, :shovels] + mine.service[:, None], np.inf)
-    cycles = mine.service[:, :shovels] + hauls.min(axis=2) + between[0::2, shovels:, :shovels].min(axis=1)
-    known = np.isfinite(cycles)
-    return float(np.average(cycles[known], weights=1 / mine.service[:, :shovels][known]))
 
 
 def _memory(mine: Mine, lead: float) -> Memory:

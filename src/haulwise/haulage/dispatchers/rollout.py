@@ -25,6 +25,7 @@ from haulwise.haulage.request import Request, drive_time, lowest_scored
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.scenario.operations import Outage
 from haulwise.haulage.simulator import Simulator
+from haulwise.haulage.trips import typical_cycle
 from haulwise.kernel import Bundle, Floats, Ints, entry, kernel
 from haulwise.kernel.snapshot import Snapshot, restore, save
 from haulwise.kernel.streams import substream
@@ -234,5 +235,5 @@ def prepare(scenario: HaulageScenario, policy: Policy) -> Rule:
     return Rule(
         score,
         base.params,
-        partial(_memory, layout, base, params, predictive.typical_cycle(mine) + mine.fleets.between_loads.mean()),
+        partial(_memory, layout, base, params, typical_cycle(mine) + mine.fleets.between_loads.mean()),
     )

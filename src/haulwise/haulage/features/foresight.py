@@ -8,8 +8,8 @@ from haulwise.haulage.dispatchers.projection import Projection, blank_projection
 from haulwise.haulage.dispatchers.steering import Steering, blank_steering
 from haulwise.haulage.mine import Mine, pace_of
 from haulwise.haulage.picture import Picture
-from haulwise.haulage.request import drive_time
-from haulwise.kernel import Bundle, Floats, Floats2, Record, Table, kernel, rare
+from haulwise.haulage.trips import opening_drives, round_trips, shortest_haul
+from haulwise.kernel import Bundle, Floats, Floats2, Record, Table, rare
 
 FAR = 1000.0  # minutes, for a way that does not exist
 
@@ -41,17 +41,11 @@ class Foresight(Bundle, forward=True):
 
 
 def foresight_of(mine: Mine) -> Foresight:
-    shovels, fleets = mine.shovel_count, len(mine.fleets)
-    opening = np.asarray(mine.postings)[mine.stations.first_posting]
-    places, loading = opening["place"], mine.service[:, :shovels]
-    drives = mine.stretch * np.abs(mine.travel[np.ix_(range(2 * fleets), places, places)])
-    empty, full = drives[0::2, :, :shovels], drives[1::2, :shovels]
-    hauls = np.where(mine.may_dump[opening["face"][:shovels]], full + mine.service[:, None, :], np.inf).min(axis=2)
-    cycles = loading + hauls + empty[:, shovels:].min(axis=1)
+    cycles, loading = round_trips(mine), mine.service[:, : mine.shovel_count]
     known = np.isfinite(cycles)
     cycle = float(cycles[known].mean())
     # Trucks mostly go back to shovels that are quick and near.
-    empty = np.minimum(empty, FAR)
+    empty = np.minimum(opening_drives(mine)[0::2, :, : mine.shovel_count], FAR)
     pull = 1 / (loading[:, None, :] * (empty + 1) ** 2)
     returns = (pull * empty).sum(axis=2) / np.maximum(pull.sum(axis=2), 1e-30)
     per_tonne, trucks = np.where(known, loading, 0) / mine.fleets.payload[:, None], mine.fleets.count + 1e-9
@@ -73,16 +67,6 @@ def foresight_of(mine: Mine) -> Foresight:
     )
 
 
-@kernel
-def haul_time(picture: Picture, mine: Mine, fleet: int, shovel: int, dump: int) -> float:
-    """Expected minutes from leaving a shovel to having dumped, with no queue. Infinite if the load may not go there."""
-    seen = picture.stations[shovel]
-    if not mine.may_dump[seen.face, dump]:
-        return math.inf
-    drive = drive_time(picture, mine, fleet, True, seen.place, picture.stations[dump].place)
-    return mine.stretch * drive + mine.service[fleet, dump]
-
-
 @rare
 def look_up_hauls(picture: Picture, mine: Mine, foresight: Foresight) -> None:
     foresight.hauls_until = picture.calendar_due
@@ -90,7 +74,4 @@ def look_up_hauls(picture: Picture, mine: Mine, foresight: Foresight) -> None:
         for station in range(len(mine.stations)):
             foresight.paces[fleet, station] = pace_of(mine, fleet, station)
         for shovel in range(mine.shovel_count):
-            shortest = FAR
-            for dump in range(mine.shovel_count, len(mine.stations)):
-                shortest = min(shortest, haul_time(picture, mine, fleet, shovel, dump))
-            foresight.hauls[fleet, shovel] = shortest
+            foresight.hauls[fleet, shovel] = min(FAR, shortest_haul(picture, mine, fleet, shovel))

@@ -15,10 +15,11 @@ from haulwise.haulage.dispatchers.projection import (
     project,
 )
 from haulwise.haulage.dispatchers.steering import dump_cost, price_targets, shovel_cost
-from haulwise.haulage.features.foresight import FAR, Foresight, haul_time
+from haulwise.haulage.features.foresight import FAR, Foresight
 from haulwise.haulage.mine import NOBODY, Mine, pace_of
 from haulwise.haulage.picture import Picture
 from haulwise.haulage.request import Request, drive_time
+from haulwise.haulage.trips import haul_time
 from haulwise.kernel import Floats, Floats2, entry, kernel, rare
 
 COLUMNS = (
