@@ -1,6 +1,10 @@
-"""Steps a second of each Gymnasium environment, on one core: python benchmarks/environments.py [SCENARIO...]"""
+"""Steps a second of each Gymnasium environment, on one core: python benchmarks/environments.py [SCENARIO...]
+
+Actions are random, and resets are included.
+"""
 
 import itertools
+import statistics
 import sys
 import time
 
@@ -8,15 +12,13 @@ import gymnasium
 import numpy as np
 
 import haulwise  # noqa: F401  (registers the environments)
-from haulwise.haulage.features import FEATURE_SETS
 
-SPELLS = 8
-SECONDS = 0.1  # of CPU time in each
-VECTOR_SIZES = (16, 64, 128, 1024)
+SPELLS = 3
+SECONDS = 0.2  # of CPU time in each, at least
+VECTOR_SIZES = (16, 64, 256, 1024)
 
 
 def rate(step, steps_each=1):
-    """The best of several spells, since other programs on the machine can only slow one down."""
     step()
     rates = []
     for _ in range(SPELLS):
@@ -26,11 +28,11 @@ def rate(step, steps_each=1):
                 step()
             calls += 500
         rates.append(calls * steps_each / spent)
-    return max(rates)
+    return f"{float(f'{statistics.median(rates):.3g}'):,.0f}"
 
 
 def alone(name, **keywords):
-    """Through `gymnasium.make` and its wrappers, with random actions, resets included."""
+    """Through `gymnasium.make` and its wrappers."""
     env = gymnasium.make(name, **keywords)
     env.reset(seed=0)
     env.action_space.seed(0)
@@ -52,13 +54,14 @@ def vectorised(count, **keywords):
 
 
 def main(scenarios):
-    print(f"{'':32}{'alone':>12}", *(f"{f'{count} at once':>12}" for count in VECTOR_SIZES))
-    for scenario, features in itertools.product(scenarios, FEATURE_SETS):
+    print("| Environment | Alone |", *(f"{count:,} at once |" for count in VECTOR_SIZES))
+    print("|---" * (2 + len(VECTOR_SIZES)) + "|")
+    for scenario, features in itertools.product(scenarios, ["corrected", "projected"]):
         keywords = {"scenario": scenario, "features": features}
         rates = [alone("haulwise/Haulage-v0", **keywords), *(vectorised(count, **keywords) for count in VECTOR_SIZES)]
-        print(f"{f'Haulage {scenario} {features}':31}", *(f"{each:12,.0f}" for each in rates))
-    for world in ("Chain", "Freight"):
-        print(f"{world:31} {alone(f'haulwise/{world}-v0'):12,.0f}")
+        print(f"| `{scenario}`, `{features}` features |", " | ".join(rates), "|", flush=True)
+    for world, scenario in (("Chain", "phosphate"), ("Freight", "outback"), ("Freight", "alaska")):
+        print(f"| `{scenario}` | {alone(f'haulwise/{world}-v0', scenario=scenario)} |" + " |" * len(VECTOR_SIZES))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
-"""Times everything: each command on a usual input and on one ten times as large, the engine against its peers,
-the environments and the service. The commands' inputs are made here, and nothing was tuned on them.
+"""Times everything: each command on a usual input and on one ten times as large, the Python API, the engine
+against its peers, the environments and the service. The commands' inputs are made here, and nothing was tuned on them.
 
     python benchmarks/speed.py [--notebook PATH] [--north-pit PATH] [PART ...]
 """
@@ -32,6 +32,7 @@ COMMANDS = [
     ("run mine-a --runs {n}", 10),
     ("run mine-a --lag 0,5,15 --runs {n} --report r.html", 100),
     ("run mine-a -p corrected --runs {n} --out r.parquet", 10_000),
+    ("run mine-a --lag 0,5,15 --runs {n} --out r.xlsx", 100),
     ("run mine.toml -p predictive --runs 20 --set shift.count={n}", 6),
     ("run mine-b -p lp --runs {n} --events e.csv --replay r.html", 20),
     ("study mine-a --runs {n} --report r.html", 100),
@@ -98,6 +99,7 @@ if __name__ == "__main__":
     args = parser.parse_args()
     parts = {
         "commands": commands,
+        "api": lambda: script("api.py"),
         "engine": lambda: engine.main(args),
         "freight": lambda: script("freight.py", "speed"),
         "cluster": lambda: script("cluster.py"),

@@ -8,14 +8,8 @@ import numpy as np
 
 from haulwise.contract.policy import Policy
 from haulwise.haulage.dispatchers.contract import NoParams, Rule
-from haulwise.haulage.dispatchers.projection import (
-    Projection,
-    arrival_time,
-    blank_projection,
-    chance_too_late,
-    outlook,
-    project,
-)
+from haulwise.haulage.dispatchers.outlook import arrival_time, chance_too_late, outlook
+from haulwise.haulage.dispatchers.projection import Projection, blank_projection, project
 from haulwise.haulage.dispatchers.steering import has_aims
 from haulwise.haulage.flows import Dig, Programme, Supply
 from haulwise.haulage.mine import NOBODY, Mine, gear, is_dump

@@ -13,15 +13,8 @@ from pydantic import Field
 from haulwise.contract.policy import Policy
 from haulwise.contract.schema import Keys
 from haulwise.haulage.dispatchers.contract import Rule
-from haulwise.haulage.dispatchers.projection import (
-    Projection,
-    arrival_time,
-    blank_projection,
-    chance_too_late,
-    outlook,
-    peer_taken,
-    project,
-)
+from haulwise.haulage.dispatchers.outlook import arrival_time, chance_too_late, outlook, peer_taken
+from haulwise.haulage.dispatchers.projection import Projection, blank_projection, project
 from haulwise.haulage.dispatchers.steering import Steering, blank_steering, dump_cost, price_targets, shovel_cost
 from haulwise.haulage.mine import NOBODY, Mine
 from haulwise.haulage.picture import Picture

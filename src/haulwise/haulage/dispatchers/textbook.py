@@ -4,7 +4,8 @@ from functools import partial
 
 from haulwise.contract.policy import Policy
 from haulwise.haulage.dispatchers.contract import NoParams, Rule
-from haulwise.haulage.dispatchers.projection import Projection, arrival_time, blank_projection, outlook, project
+from haulwise.haulage.dispatchers.outlook import arrival_time, outlook
+from haulwise.haulage.dispatchers.projection import Projection, blank_projection, project
 from haulwise.haulage.mine import Mine
 from haulwise.haulage.picture import Picture
 from haulwise.haulage.request import Request

@@ -6,14 +6,8 @@ Times are in typical loadings, and drives count from the best candidate's, so th
 import math
 
 from haulwise.haulage import slots
-from haulwise.haulage.dispatchers.projection import (
-    UNKNOWN_REPAIR,
-    arrival_time,
-    known_until,
-    outlook,
-    peer_taken,
-    project,
-)
+from haulwise.haulage.dispatchers.outlook import arrival_time, outlook, peer_taken
+from haulwise.haulage.dispatchers.projection import UNKNOWN_REPAIR, known_until, project
 from haulwise.haulage.dispatchers.steering import dump_cost, price_targets, shovel_cost
 from haulwise.haulage.features.foresight import FAR, Foresight
 from haulwise.haulage.mine import NOBODY, Mine, pace_of
