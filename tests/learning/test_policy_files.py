@@ -99,7 +99,14 @@ def test_a_damaged_file_is_refused_with_the_reason(tmp_path):
     text = (STORED / "raw.json").read_text()
     edited = json.loads(text)
     edited["weights"]["b0"][0] += 1
-    for damaged, reason in ((text[:200], "damaged"), (json.dumps(edited), "checksum"), ("", "damaged")):
+    reasons = {
+        text[:200]: "damaged.*not valid JSON",
+        json.dumps(edited): "checksum",
+        "": "it is empty",
+        f"```json\n{text}```": "near '```json'",
+        text.replace('"version": 1', '"version": "1"', 1): "format version '1'",
+    }
+    for damaged, reason in reasons.items():
         (tmp_path / "p.json").write_text(damaged)
         with pytest.raises(InputError, match=reason):
             haulwise.run(MINE, tmp_path / "p.json", runs=1)

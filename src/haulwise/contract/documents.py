@@ -1,6 +1,7 @@
-"""Finds a scenario's TOML document, and applies the user's settings to it."""
+"""Reads TOML and JSON files, finds a scenario's document, and applies the user's settings to it."""
 
 import copy
+import json
 import re
 import tomllib
 from collections.abc import Mapping
@@ -35,11 +36,38 @@ def scenario_file(name: str | Path) -> Path:
 def read_toml(file: Path) -> dict[str, Any]:
     check_input(file, "a TOML file", MAX_BYTES)
     try:
-        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        text = file.read_text(encoding="utf-8-sig")
+        return tomllib.loads(text)
     except UnicodeDecodeError:
         raise InputError(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{file} is not valid TOML: {error}.") from None
+        place = re.search(r"at line (\d+), column (\d+)\)$", str(error))  # only Python 3.14 has them as attributes
+        found = _quote(text, int(place[1]), int(place[2])) if place else ""
+        raise InputError(f"{file} is not valid TOML: {error}{found}.") from None
+
+
+def read_json_object(file: Path) -> dict[str, Any]:
+    """Raises ValueError with the reason, for the caller to say what the file should have been."""
+    try:
+        document = json.loads(file.read_bytes())
+    except json.JSONDecodeError as error:
+        reason = f"it is not valid JSON: {error.msg} (at line {error.lineno}, column {error.colno})"
+        found = _quote(error.doc, error.lineno, error.colno)
+        raise ValueError(reason + found if error.doc.strip() else "it is empty") from None
+    except UnicodeDecodeError:
+        raise ValueError("it is not UTF-8 text") from None
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+    if not isinstance(document, dict):
+        raise ValueError("it holds no table of keys")
+    return document
+
+
+def _quote(text: str, line: int, column: int) -> str:
+    """The text around a syntax error, with what cannot be seen, such as a no-break space, spelt out."""
+    near = text.split("\n", line)[line - 1][max(column - 40, 0) : column + 40].strip(" \t\r")
+    shown = "".join(each if each.isprintable() else f"<U+{ord(each):04X}>" for each in near)
+    return f", near '{shown}'" if shown else ""
 
 
 @dataclass(frozen=True)

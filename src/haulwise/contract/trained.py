@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from haulwise.contract.documents import read_json_object
 from haulwise.errors import InputError
 from haulwise.tables.files import check_input, replacing
 
@@ -34,21 +35,22 @@ class TrainedPolicy:
     def load(cls, path: str | Path) -> "TrainedPolicy":
         check_input(path, "a policy file", MAX_BYTES)
         try:
-            body = json.loads(Path(path).read_bytes())
+            body = read_json_object(Path(path))
             if body.pop("format") != FORMAT:
                 raise ValueError("it has another format")
             if (version := body.pop("version")) != VERSION:
-                raise ValueError(f"it has format version {version}, and this Haulwise reads {VERSION}")
+                raise ValueError(f"it has format version {version!r:.20}, and this Haulwise reads {VERSION}")
             if body.pop("sha256") != _checksum(body):
                 raise ValueError("its contents do not match its checksum")
             parts = body["settings"], body["training"], body["settings"].get("params", {})
             if not isinstance(body["model"], str) or not all(isinstance(part, dict) for part in parts):
                 raise ValueError("its model is not a name, or its settings are not a table")
-            weights = {name: np.array(values, float) for name, values in body["weights"].items()}
-            return cls(**body | {"weights": weights})
+            body["weights"] = {name: np.array(values, float) for name, values in body["weights"].items()}
+            return cls(**body)
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             reason = f"it lacks {error}" if isinstance(error, KeyError) else error
-            raise InputError(f"{path} is damaged or is not a policy file: {reason}. Train it again.") from None
+            advice = "Use the file as `haulwise train` wrote it, or train it again."
+            raise InputError(f"{path} is damaged or is not a policy file: {reason}. {advice}") from None
 
 
 def _checksum(body: dict[str, Any]) -> str:
