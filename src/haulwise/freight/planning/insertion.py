@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from haulwise.freight.planning.tours import UNSCHEDULED, Week, airfield_of, cost_of
+from haulwise.freight.planning.tours import cost_of
+from haulwise.freight.planning.week import UNSCHEDULED, Week, airfield_of
 from haulwise.freight.routes import GRACE
 from haulwise.kernel import Bundle, Floats, Floats3, Ints, Ints2, kernel, rare
 

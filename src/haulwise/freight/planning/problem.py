@@ -10,7 +10,8 @@ import numpy as np
 from haulwise.errors import InputError
 from haulwise.freight.orders import OrderBook, minutes_from
 from haulwise.freight.planning.insertion import unload_first
-from haulwise.freight.planning.tours import UNSCHEDULED, Job, Leg, Tour, Week, tour_cost
+from haulwise.freight.planning.tours import tour_cost
+from haulwise.freight.planning.week import UNSCHEDULED, Job, Leg, Tour, Week
 from haulwise.freight.routes import routes_of
 from haulwise.freight.scenario import DAY, HOUR, MAX_DAYS, URGENT, FreightScenario
 from haulwise.kernel import Ints, entry

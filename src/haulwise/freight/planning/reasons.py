@@ -6,7 +6,8 @@ import numpy as np
 
 from haulwise.freight.demand import Stoppage
 from haulwise.freight.planning.problem import Problem
-from haulwise.freight.planning.tours import Week, cost_of
+from haulwise.freight.planning.tours import cost_of
+from haulwise.freight.planning.week import Week
 from haulwise.freight.routes import GRACE, round_trip
 from haulwise.freight.scenario import HOUR
 from haulwise.kernel import Bools, Ints, entry

@@ -7,7 +7,7 @@ import numpy as np
 
 from haulwise.contract.plan import Progress
 from haulwise.freight.planning.insertion import Bounds, cheapest_place, insert, new_bounds, refresh, remove
-from haulwise.freight.planning.tours import UNSCHEDULED, Week
+from haulwise.freight.planning.week import UNSCHEDULED, Week
 from haulwise.kernel import Bools, Bundle, Floats, Ints, Ints2, entry, kernel, rare
 from haulwise.kernel.streams import exponential, uniform
 
