@@ -28,9 +28,8 @@ NotNegative = Annotated[float, Field(ge=0, le=1e9)]
 class Square(Keys):
     side: Positive = 22.5
     steps: int = Field(default=10_000, ge=1)
-    review: int = Field(
-        default=0, ge=0, le=MAX_PLANE_STEPS
-    )  # also ask the scheduler this often, not only when a plane lands
+    # Also ask the scheduler this often, not only when a plane lands.
+    review: int = Field(default=0, ge=0, le=MAX_PLANE_STEPS)
 
 
 class Planes(Keys):

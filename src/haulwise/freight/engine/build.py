@@ -1,4 +1,4 @@
-"""From a scenario to the engine's arrays, and from a finished run to its figures."""
+"""From a scenario to the engine's arrays, and from those to the start of a run."""
 
 import math
 from dataclasses import dataclass
@@ -12,10 +12,10 @@ from haulwise.freight.engine.state import (
     MAX_ABOARD,
     NOWHERE,
     STAY,
-    Entry,
+    ClosureEdge,
+    LogEntry,
     Plane,
     Run,
-    Shift,
     Shipment,
     Sky,
     Spot,
@@ -119,13 +119,13 @@ def new_run(setting: Setting, log: int = 0) -> Run:
         review=square.review or math.inf,
         streams=np.zeros(count + 1, int),
         orders=Order.table(0),
-        shifts=Shift.table(0),
+        closure_edges=ClosureEdge.table(0),
         breaks_every=HOUR * breakdowns.every if breakdowns else math.inf,
         repair=HOUR * breakdowns.lasts if breakdowns else 0,
         sound_for=np.zeros(count),
         tally=Tally.table(1),
         waits=np.empty(count * (square.steps // 2 + 1) if scenario.on_square else 0),
-        log=Entry.table(log),
+        log=LogEntry.table(log),
     )
 
 
@@ -141,8 +141,8 @@ def start_run(run: Run, setting: Setting, seed: int, number: int) -> None:
         closures = demand.closures(seed, number)
         times = np.concatenate([closures["start"], closures["end"]])
         change = np.repeat([1, -1], len(closures))
-        shifts = Shift.table(len(times), time=times, airfield=np.tile(closures["unit"], 2), change=change)
-        run.shifts, run.next_shift = shifts[np.argsort(times, kind="stable")], 0
+        edges = ClosureEdge.table(len(times), time=times, airfield=np.tile(closures["unit"], 2), change=change)
+        run.closure_edges, run.next_edge = edges[np.argsort(times, kind="stable")], 0
         sky.closed[:], sky.closures, sky.now = 0, 0, demand.start
         run.next_dawn = setting.routes.dawn - DAY if setting.scenario.duty else math.inf
     begin(run, seed, number)

@@ -15,8 +15,8 @@ def next_outside_event(run: Run) -> float:
     appeared, time = run.tally[0].appeared, run.next_dawn
     if appeared < len(run.orders):
         time = min(time, run.orders[appeared].ready)
-    if run.next_shift < len(run.shifts):
-        time = min(time, run.shifts[run.next_shift].time)
+    if run.next_edge < len(run.closure_edges):
+        time = min(time, run.closure_edges[run.next_edge].time)
     return max(time, run.sky.now)
 
 
@@ -29,14 +29,14 @@ def outside_events(run: Run) -> None:
         run.next_dawn += DAY
         for plane in sky.planes:
             plane.duty_ends, plane.flying_left = math.inf, sky.routes.max_flying
-    while run.next_shift < len(run.shifts) and run.shifts[run.next_shift].time <= sky.now:
-        shift = run.shifts[run.next_shift]
-        sky.closed[shift.airfield] += shift.change
-        sky.closures += shift.change
-        run.next_shift += 1
-        spot = sky.airfields[shift.airfield]
-        if sky.closed[shift.airfield] == max(shift.change, 0):
-            note(run, Event.CLOSES if shift.change > 0 else Event.OPENS, -1, -1, spot, spot, 0.0)
+    while run.next_edge < len(run.closure_edges) and run.closure_edges[run.next_edge].time <= sky.now:
+        edge = run.closure_edges[run.next_edge]
+        sky.closed[edge.airfield] += edge.change
+        sky.closures += edge.change
+        run.next_edge += 1
+        spot = sky.airfields[edge.airfield]
+        if sky.closed[edge.airfield] == max(edge.change, 0):
+            note(run, Event.CLOSES if edge.change > 0 else Event.OPENS, -1, -1, spot, spot, 0.0)
     while tally.appeared < len(run.orders) and run.orders[tally.appeared].ready <= sky.now:
         shipment = sky.shipments[tally.appeared]
         shipment.terms = run.orders[tally.appeared]

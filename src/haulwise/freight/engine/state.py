@@ -91,7 +91,7 @@ class Sky(Bundle):
     trip: float  # the typical time from one pickup to another
 
 
-class Entry(Record):
+class LogEntry(Record):
     time: float
     event: int
     plane: int
@@ -101,7 +101,7 @@ class Entry(Record):
     until: float  # when a leg will end
 
 
-class Shift(Record):
+class ClosureEdge(Record):
     """An airfield closes (+1) or opens (-1)."""
 
     time: float
@@ -132,15 +132,15 @@ class Run(Bundle):
     review: float
     streams: Ints  # one for each plane's breakdowns, then the square's
     orders: Table[Order]  # in the order in which they become ready
-    shifts: Table[Shift]
-    next_shift: int
+    closure_edges: Table[ClosureEdge]  # in order of time
+    next_edge: int
     next_dawn: float
     breaks_every: float
     repair: float
     sound_for: Floats  # [plane]: flying time until it breaks down
     tally: Table[Tally]  # one row
     waits: Floats  # of each shipment that has been loaded
-    log: Table[Entry]  # the first events, as many as fit
+    log: Table[LogEntry]  # the first events, as many as fit
     logged: int
 
 

@@ -13,6 +13,8 @@ from haulwise.kernel.streams import exponential, uniform
 
 MOST_REMOVED = 16
 MOST_RETRIED = 6  # of the orders left out, in one step
+WHOLE_TOURS = 0.4  # the share of steps that take out whole tours
+LEFT_EMPTY = 0.1  # and the share that also keep the first of them empty, which may save an aircraft's day
 BURST = 10  # steps between looks at the clock
 HOT, COLD = 0.3, 0.003  # temperatures, as shares of what an order costs to fly
 
@@ -146,24 +148,24 @@ def _unlikeness(week: Week, one: int, other: int) -> float:
 @kernel
 def _ruin(week: Week, search: Search) -> int:
     """Take out some orders like one drawn at random, or their whole tours. Gives a tour to leave empty, or none."""
-    seed, style, shunned = _any_order(search), uniform(search.stream, 0), UNSCHEDULED
+    first, style, shunned = _any_order(search), uniform(search.stream, 0), UNSCHEDULED
     wanted = 1 + int(uniform(search.stream, 0) * MOST_REMOVED)
     draws = 1 + int(uniform(search.stream, 0) ** 2 * min(len(search.offered) / 4, 60))
-    order = seed
+    order = first
     for _ in range(wanted):
         number = week.jobs[order].tour
-        if number != UNSCHEDULED and style < 0.4 and week.tours[number].count <= 4 * MOST_REMOVED:
+        if number != UNSCHEDULED and style < WHOLE_TOURS and week.tours[number].count <= 4 * MOST_REMOVED:
             for other in search.offered:
                 if week.jobs[other].tour == number:
                     _to_pool(week, search, other)
-            shunned = number if style < 0.1 and order == seed else shunned
+            shunned = number if style < LEFT_EMPTY and order == first else shunned
         _to_pool(week, search, order)
         if search.pooled >= wanted:
             break
         order = _any_order(search)
         for _ in range(draws):
             other = _any_order(search)
-            if other != seed and _unlikeness(week, seed, other) < _unlikeness(week, seed, order):
+            if other != first and _unlikeness(week, first, other) < _unlikeness(week, first, order):
                 order = other
     most, start = search.pooled + MOST_RETRIED, int(uniform(search.stream, 0) * len(search.offered))
     for step in range(len(search.offered)):
@@ -178,6 +180,7 @@ def _ruin(week: Week, search: Search) -> int:
 
 @rare
 def _repair(week: Week, search: Search, by_prize: bool, shunned: int) -> None:
+    """Put the pool back in a random order, each at its cheapest place. `by_prize` favours the dearest orders."""
     pool, ranks = search.pool, search.ranks
     for place in range(search.pooled):
         ranks[place] = (1 + uniform(search.stream, 0)) * (week.jobs[pool[place]].prize if by_prize else 1.0)
@@ -194,6 +197,7 @@ def _repair(week: Week, search: Search, by_prize: bool, shunned: int) -> None:
 
 @rare
 def _close_step(week: Week, search: Search, accepted: bool) -> None:
+    """Undo the step unless it is accepted, and get ready for the next."""
     for order in search.pool[: 0 if accepted else search.pooled]:
         week.jobs[order].tour = UNSCHEDULED
     for number in range(len(week.tours)):

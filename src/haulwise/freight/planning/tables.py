@@ -1,6 +1,7 @@
 """A schedule as the tables that users read: its legs, its orders, and what changed."""
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -33,7 +34,7 @@ def carriages(flights: Sequence[Flight]) -> dict[int, Carriage]:
 
 
 def _frame(rows: Sequence[tuple[Any, ...]], **schema: Any) -> pl.DataFrame:
-    return pl.DataFrame(rows, {name.removesuffix("_"): kind for name, kind in schema.items()}, orient="row")
+    return pl.DataFrame(rows, schema, orient="row")
 
 
 def legs_table(problem: Problem, flights: Sequence[Flight]) -> pl.DataFrame:
@@ -100,7 +101,7 @@ def changes_table(problem: Problem, before: Mapping[int, Carriage], orders: pl.D
     for number, order in enumerate(orders.iter_rows(named=True)):
         old, now = before.get(number), (order["aircraft"], order["departs"], order["arrives"])
         was = (fleet[old.aircraft], book.clock(old.departs), book.clock(old.arrives)) if old else (None, None, None)
-        if _text(was) == _text(now):
+        if _to_the_second(was) == _to_the_second(now):
             continue
         if old is None:
             change = "added"
@@ -113,9 +114,9 @@ def changes_table(problem: Problem, before: Mapping[int, Carriage], orders: pl.D
     return _frame(rows, order=TEXT, change=TEXT, **old_columns, aircraft=TEXT, departs=TIME, arrives=TIME, reason=TEXT)
 
 
-def _text(travel: tuple[Any, ...]) -> list[Any]:
-    """Times to the second, which is all that a workbook keeps for certain."""
-    return [round((each - type(each).min).total_seconds()) if hasattr(each, "date") else each for each in travel]
+def _to_the_second(travel: tuple[Any, ...]) -> list[Any]:
+    """That is all that a workbook keeps of a time for certain."""
+    return [round((each - datetime.min).total_seconds()) if isinstance(each, datetime) else each for each in travel]
 
 
 def changed_legs(problem: Problem, before: Sequence[Flight], after: Sequence[Flight]) -> pl.DataFrame:
