@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from haulwise.errors import InputError
-from haulwise.freight.orders import Order, OrderBook, minutes_from, read_orders
+from haulwise.freight.orders import WINDOWS, Order, OrderBook, minutes_from, read_orders
 from haulwise.freight.scenario import DAY, HOUR, MAX_ORDERS, PRIORITIES, FreightScenario
 from haulwise.kernel import Record
 
@@ -89,7 +89,7 @@ class Demand:
         orders = past[np.repeat(np.arange(len(past)), random.poisson(rate * cycles))]
         ready = self.start + (orders.ready - self.start) % cycle + cycle * random.integers(cycles, size=len(orders))
         shift = ready - orders.ready
-        for key in ("ready", "load_by", "unload_from", "due"):
+        for key in WINDOWS:
             orders[key] += shift
         return orders
 

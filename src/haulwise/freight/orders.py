@@ -1,5 +1,6 @@
 """Orders, and the files that they come in."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 from pathlib import Path
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from haulwise.tables.read import Table
 
 SEPARATOR = ";"  # between the orders in one cell of a schedule
+# An order's times, each with what stands for it when it is not given.
+WINDOWS = {"ready": 0.0, "load_by": np.inf, "unload_from": -np.inf, "due": np.inf}
 COLUMNS = (
     Column("order", "text", ["order id", "order no", "order number", "id", "shipment", "waybill", "awb", "ref"], False),
     Column("from", "text", ["origin", "pickup", "pickup airfield", "from airfield", "orig", "source"]),
@@ -70,6 +73,10 @@ def minutes_from(midnight: datetime, moment: datetime | None, otherwise: float =
     return otherwise if moment is None else (moment - midnight) / timedelta(minutes=1)
 
 
+def order_table(rows: Iterable[tuple[Any, ...]]) -> Any:
+    return np.array(list(rows), Order.dtype).view(np.recarray)
+
+
 def read_orders(path: Path, scenario: FreightScenario) -> OrderBook:
     table = read_dated(path, COLUMNS, scenario, scenario.shipments.sheet)
     if not 0 < table.rows.height <= MAX_ORDERS:
@@ -91,7 +98,7 @@ def read_orders(path: Path, scenario: FreightScenario) -> OrderBook:
     ]
     if table.rows["priority"].str.contains(r"\d").any():
         notes.append("Priorities in figures are read as 1 urgent, 2 high, 3 normal and 4 low.")
-    return OrderBook(list(found), np.array(list(found.values()), Order.dtype).view(np.recarray), midnight, tuple(notes))
+    return OrderBook(list(found), order_table(found.values()), midnight, tuple(notes))
 
 
 def order_in(row: dict[str, Any], table: "Table", scenario: FreightScenario, midnight: datetime) -> tuple[Any, ...]:
@@ -112,8 +119,7 @@ def order_in(row: dict[str, Any], table: "Table", scenario: FreightScenario, mid
         if row[opens] and row[closes] and row[closes] < row[opens]:
             first, second = (f"{table.headings.get(key, key)} {row[key]:%Y-%m-%d %H:%M}" for key in (opens, closes))
             raise refusal(f"the window is impossible: {second} is before {first}. Correct one of them.")
-    windows = {"ready": 0.0, "load_by": np.inf, "unload_from": -np.inf, "due": np.inf}
-    times = [minutes_from(midnight, row[key], otherwise) for key, otherwise in windows.items()]
+    times = [minutes_from(midnight, row[key], otherwise) for key, otherwise in WINDOWS.items()]
     return (
         origin,
         destination,

@@ -8,7 +8,7 @@ import numpy as np
 from haulwise.contract.figures import Replay
 from haulwise.errors import InputError
 from haulwise.freight.engine.state import Event
-from haulwise.freight.scenario import HOUR
+from haulwise.freight.scenario import HOUR, FreightScenario
 from haulwise.freight.simulation import Simulation
 
 if TYPE_CHECKING:
@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 
 MOST_LISTED = 5_000_000
 MOST_ANIMATED = 60_000
+
+
+def _plane_names(scenario: FreightScenario) -> list[str]:
+    return list(scenario.fleet) or [str(number) for number in range(scenario.planes.count)]
 
 
 def events(simulation: Simulation, seed: int) -> "pl.DataFrame":
@@ -36,7 +40,7 @@ def events(simulation: Simulation, seed: int) -> "pl.DataFrame":
     columns = {
         "time": log["time"].copy(),
         "event": named(log["event"], [event.name.lower().replace("_", " ") for event in Event]),
-        "plane": named(log["plane"], scenario.fleet or [str(number) for number in range(scenario.planes.count)]),
+        "plane": named(log["plane"], _plane_names(scenario)),
         "shipment": known(log["shipment"], log["shipment"] >= 0).cast(pl.Int64),
     }
     if scenario.on_square:
@@ -62,7 +66,7 @@ def replay(simulation: Simulation, seed: int) -> Replay:
     data = {
         "events": list(zip(*(column.tolist() for column in columns), strict=True)),
         "kinds": {event.name: event.value for event in Event},
-        "planes": list(scenario.fleet) or [str(number) for number in range(len(setting.planes))],
+        "planes": _plane_names(scenario),
         "homes": [] if scenario.on_square else setting.planes.at[["x", "y"]].tolist(),
         "turnarounds": list(ground),
         "speed": scenario.planes.speed if scenario.on_square else None,

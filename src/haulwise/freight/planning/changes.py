@@ -5,12 +5,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from haulwise.errors import suggest
 from haulwise.freight import orders
 from haulwise.freight.dated import read_dated
-from haulwise.freight.orders import Order, OrderBook, airfield_in, minutes_from, order_in
+from haulwise.freight.orders import WINDOWS, Order, OrderBook, airfield_in, minutes_from, order_in, order_table
 from haulwise.freight.planning.flights import aircraft_in
 from haulwise.freight.scenario import PRIORITIES, FreightScenario
 from haulwise.tables.read import Column, Table
@@ -68,9 +66,7 @@ def read_changes(path: Path, scenario: FreightScenario, book: OrderBook, now: fl
         pressing.add(name)
         cancelled.discard(name)
     numbers = {name: number for number, name in enumerate(terms)}
-    changes.book = replace(
-        book, names=list(terms), orders=np.array(list(terms.values()), Order.dtype).view(np.recarray)
-    )
+    changes.book = replace(book, names=list(terms), orders=order_table(terms.values()))
     changes.cancelled, changes.pressing = {numbers[name] for name in cancelled}, {numbers[name] for name in pressing}
     return changes
 
@@ -99,6 +95,6 @@ def _stoppage(
 def _as_row(terms: tuple[Any, ...], scenario: FreightScenario, book: OrderBook) -> dict[str, Any]:
     """The way back from `order_in`, so that a change need give only what differs."""
     row = dict(zip(Order.dtype.names or (), terms, strict=True))
-    row |= {key: book.clock(row[key]) for key in ("ready", "load_by", "unload_from", "due")}
+    row |= {key: book.clock(row[key]) for key in WINDOWS}
     ends = {"from": scenario.places.names[row["origin"]], "to": scenario.places.names[row["destination"]]}
     return row | ends | {"priority": PRIORITIES[row["priority"]]}

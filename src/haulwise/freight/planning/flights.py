@@ -46,9 +46,7 @@ class Flight:
 
 def flights_of(problem: Problem, tour: int) -> list[Flight]:
     week, stops = problem.week, problem.stops(tour)
-    week.recording = True
-    problem.cost(tour, stops)
-    week.recording = False
+    problem.record(tour, stops)
     aircraft, legs = int(week.tours.aircraft[tour]), np.asarray(week.legs)[: week.leg_count].tolist()
     if not legs:
         return []

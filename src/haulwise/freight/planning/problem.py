@@ -46,6 +46,12 @@ class Problem:
     def cost(self, tour: int, stops: Sequence[int]) -> float:
         return tour_cost(self.week, tour, np.array(stops, int)) if len(stops) <= self.week.stops.shape[1] else math.inf
 
+    def record(self, tour: int, stops: Sequence[int]) -> None:
+        """Fill the week's `legs`, `leg_of` and `served` for these stops."""
+        self.week.recording = True
+        self.cost(tour, stops)
+        self.week.recording = False
+
     def assign(self, tour: int, stops: Sequence[int]) -> None:
         self.week.stops[tour, : len(stops)], self.week.tours.count[tour] = stops, len(stops)
 

@@ -126,9 +126,7 @@ def _fill_tour(problem: Problem, number: int, stops: list[int], aboard: list[int
             drops = best
         else:
             left.append(order)
-    week.recording = True
-    problem.cost(number, drops)
-    week.recording = False
+    problem.record(number, drops)
     orders.due[aboard] = problem.book.orders.due[aboard]
     for stop in drops:
         orders.due[stop >> 1] = max(orders.due[stop >> 1], week.served[stop])

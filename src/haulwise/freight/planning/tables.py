@@ -6,14 +6,13 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from haulwise.freight.orders import SEPARATOR
+from haulwise.freight.orders import SEPARATOR, WINDOWS
 from haulwise.freight.planning.flights import FORMAT, Flight
 from haulwise.freight.planning.problem import Problem
 from haulwise.freight.routes import GRACE
 from haulwise.freight.scenario import PRIORITIES
 
 TEXT, TIME, NUMBER = pl.String(), pl.Datetime("us"), pl.Float64()
-WINDOWS = ("ready", "load_by", "unload_from", "due")
 
 
 class Carriage(NamedTuple):
