@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from haulwise.chain.episode import Episode
-from haulwise.chain.limits import Limit, limits_of
+from haulwise.chain.limits import contracts, limits_of
 from haulwise.chain.model import Chain, State
 from haulwise.chain.solving.horizon import Horizon
 from haulwise.chain.solving.layout import Layout
@@ -50,7 +50,7 @@ def _reached(episode: Episode) -> dict[tuple[str, int, str], np.ndarray]:
     """[day] flags for each limit."""
     chain, clients = episode.chain, list(episode.chain.scenario.clients)
     days = [
-        [*limits_of(chain, morning, flows), Limit("contract", clients, night.delivered, chain.contract)]
+        [*limits_of(chain, morning, flows), contracts(chain, night)]
         for morning, flows, night in zip(episode.mornings, episode.flows, episode.mornings[1:], strict=False)
     ]
     found: dict[tuple[str, int, str], np.ndarray] = {}

@@ -84,13 +84,19 @@ def realised(chain: Chain, state: State, shocks: Floats2) -> Conditions:
     return Conditions(*map(np.array, zip(*days, strict=True)))
 
 
+def drifting(chain: Chain, state: State) -> list[tuple[np.ndarray, np.ndarray, np.ndarray, float]]:
+    """For each field of `Conditions`: its value now, its mean, its deviation and its memory."""
+    return [
+        (state.layer_grade, chain.grade_mean, chain.grade_sd, chain.layer_memory),
+        (state.process_yield, chain.yield_mean, chain.yield_sd, chain.process_memory),
+        (state.process_factor, chain.factor_mean, chain.factor_sd, chain.process_memory),
+    ]
+
+
 def expected(chain: Chain, state: State, ahead: Floats, luck: Conditions | None = None) -> Conditions:
     """The mean conditions at each of several times, in days from now. `luck` moves each by so many deviations."""
-    means = (chain.grade_mean, chain.yield_mean, chain.factor_mean)
-    sds = (chain.grade_sd, chain.yield_sd, chain.factor_sd)
-    memories = (chain.layer_memory, chain.process_memory, chain.process_memory)
     found, draws = [], list(luck or [np.zeros(1)] * 3)
-    for name, mean, sd, memory, z in zip(Conditions._fields, means, sds, memories, draws, strict=True):
+    for (now, mean, sd, memory), z in zip(drifting(chain, state), draws, strict=True):
         lasting = memory ** ahead.reshape(-1, *[1] * mean.ndim)
-        found.append(np.maximum(mean + lasting * (getattr(state, name) - mean) + z * sd * np.sqrt(1 - lasting**2), 0))
+        found.append(np.maximum(mean + lasting * (now - mean) + z * sd * np.sqrt(1 - lasting**2), 0))
     return Conditions(*found)

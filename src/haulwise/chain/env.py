@@ -6,7 +6,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from haulwise.chain.drift import Conditions, advance
+from haulwise.chain.drift import advance, drifting
 from haulwise.chain.engine import settle
 from haulwise.chain.episode import world_shocks
 from haulwise.chain.model import Flows, build_chain, no_flows, open_layers, opening_state
@@ -85,10 +85,6 @@ class ChainEnv(gymnasium.Env[np.ndarray, np.ndarray]):
     def _observe(self) -> np.ndarray:
         chain, state = self.chain, self.state
         typical = chain.grade_mean.max(axis=0)
-        means, sds = (
-            (chain.grade_mean, chain.yield_mean, chain.factor_mean),
-            (chain.grade_sd, chain.yield_sd, chain.factor_sd),
-        )
         parts = [
             np.array([1 - state.day / chain.days]),
             state.left / chain.layer_tonnes,
@@ -96,10 +92,7 @@ class ChainEnv(gymnasium.Env[np.ndarray, np.ndarray]):
             _over(state.stock, chain.pile_capacity),
             _over(state.pile_grade, typical),
             _over(chain.contract - state.delivered, chain.contract),
-            *(
-                _over(getattr(state, name) - mean, sd)
-                for name, mean, sd in zip(Conditions._fields, means, sds, strict=True)
-            ),
+            *(_over(now - mean, sd) for now, mean, sd, _ in drifting(chain, state)),
         ]
         return np.concatenate([part.ravel() for part in parts]).clip(-_BOUND, _BOUND).astype(np.float32)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from haulwise.chain.drift import Conditions, Purpose, advance, draw_shocks, run_stream
 from haulwise.chain.engine import settle
-from haulwise.chain.limits import Limit, breaches, excesses
+from haulwise.chain.limits import breaches, contracts, excesses
 from haulwise.chain.model import GRADE_TOLERANCE, TONNE_TOLERANCE, Chain, Flows, State
 from haulwise.errors import InputError
 from haulwise.kernel import Floats, Floats2, Floats3
@@ -72,8 +72,7 @@ def play(chain: Chain, start: State, decide: Callable[[State], Flows], shocks: F
         flows = decide(state.copy())
         if (breach := next(breaches(chain, state, flows), None)) is None:
             episode.cash.append(settle(chain, state, flows))
-            contracts = Limit("contract", list(chain.scenario.clients), state.delivered, chain.contract)
-            breach = next(excesses(contracts), None)
+            breach = next(excesses(contracts(chain, state)), None)
         if breach:
             raise InputError(f"policy {label}, day {episode.mornings[-1].day}: {breach}. Keep within every limit.")
         advance(chain, state, overnight)

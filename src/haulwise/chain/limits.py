@@ -37,6 +37,10 @@ def limits_of(chain: Chain, state: State, flows: Flows) -> list[Limit]:
     ]
 
 
+def contracts(chain: Chain, state: State) -> Limit:
+    return Limit("contract", list(chain.scenario.clients), state.delivered, chain.contract)
+
+
 def breaches(chain: Chain, state: State, flows: Flows) -> Iterator[str]:
     """What makes the flows infeasible, apart from contracts, which count only what a client accepts."""
     mines, piles, processes, clients = chain.scenario.names

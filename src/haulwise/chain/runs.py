@@ -6,7 +6,7 @@ from typing import Any
 
 from haulwise.chain.drift import Purpose, realised, run_stream
 from haulwise.chain.episode import Episode, play, world_shocks
-from haulwise.chain.model import Chain, State, build_chain, opening_state
+from haulwise.chain.model import Chain, build_chain, opening_state
 from haulwise.chain.planners import planner_maker
 from haulwise.chain.planners.base import Planner
 from haulwise.chain.scenario import ChainScenario
@@ -19,8 +19,8 @@ def planner_for(chain: Chain, policy: Policy, seed: int, run: int) -> Planner:
     return planner_maker(policy)(chain, run_stream(seed, run, int(Purpose.PLANNER)))
 
 
-def play_run(chain: Chain, policy: Policy, seed: int, run: int, start: State | None = None) -> Episode:
-    start, planner = start or opening_state(chain), planner_for(chain, policy, seed, run)
+def play_run(chain: Chain, policy: Policy, seed: int, run: int) -> Episode:
+    start, planner = opening_state(chain), planner_for(chain, policy, seed, run)
     episode = play(chain, start, planner.decide, world_shocks(chain, start, seed, run), policy.label)
     return replace(episode, notes=tuple(f"{policy.label}: {note}" for note in planner.notes))
 

@@ -1,7 +1,6 @@
 """What every planner is."""
 
 import time
-from collections import Counter
 from typing import ClassVar
 
 import numpy as np
@@ -30,12 +29,16 @@ class Planner:
     def __init__(self, chain: Chain, params: Keys, stream: int) -> None:
         self.chain = chain
         self.rng = np.random.default_rng(stream % 2**64)
-        self.notes: Counter[str] = Counter()  # for the user
+        self.notes: list[str] = []  # for the user
 
     def decide(self, state: State) -> Flows:
         raise NotImplementedError
 
+    def note(self, sentence: str) -> None:
+        if sentence not in self.notes:
+            self.notes.append(sentence)
+
     def accept(self, day: Day) -> Flows:
         if day.timed_out:
-            self.notes[OUT_OF_TIME] += 1
+            self.note(OUT_OF_TIME)
         return day.flows

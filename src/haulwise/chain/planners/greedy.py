@@ -25,8 +25,8 @@ class Greedy(Planner):
         effort = Effort(self.params.gap, self.params.branches, self.params.deadline())
         day = self.solver.solve(state, cash_values(self.chain, self.solver.layout, state), effort)
         if day.gap > effort.gap + 1e-6 and not day.timed_out:
-            self.notes[
+            self.note(
                 f"On some days the search stopped at {effort.branches:,} branches, before it had proved its flows"
                 f" within {effort.gap:.1%} of the optimum. They are feasible. Raise `branches` to search further."
-            ] += 1
+            )
         return self.accept(day)

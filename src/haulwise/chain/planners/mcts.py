@@ -50,7 +50,7 @@ class Mcts(Planner):
         tree = self._plant(state.copy(), self.seeds(state, deadline))
         for done in range(0, self.params.iterations, _BETWEEN_CLOCK_CHECKS):
             if done and time.monotonic() > deadline:
-                self.notes[OUT_OF_TIME] += 1
+                self.note(OUT_OF_TIME)
                 break
             grow(tree, min(_BETWEEN_CLOCK_CHECKS, self.params.iterations - done))
         options = np.flatnonzero((tree.nodes.parent == ROOT) & (tree.nodes.visits > 0)).tolist()

@@ -67,9 +67,9 @@ def _work(
     flows: Flows,
     scratch: Scratch,
     job: tuple[int, int, int, float],
-    do: bool,
+    start: bool,
 ) -> float:
-    """What a process would earn on a blend. With `do`, it is set to work."""
+    """What a process would earn on a blend. With `start`, it is set to work."""
     process, first, second, share = job
     for e in range(len(scratch.product)):
         grade = share * scratch.pile_grade[first, e] + (1 - share) * scratch.pile_grade[second, e]
@@ -82,10 +82,10 @@ def _work(
         if chain.client_routes[process, client] and margin > 0 and in_window(chain, client, scratch.product):
             fed = min(most - feed, scratch.wanted[client] / recovery)
             feed, earned = feed + fed, earned + fed * margin
-            if do:
+            if start:
                 flows.process_to_client[process, client] = fed * recovery
                 scratch.wanted[client] -= fed * recovery
-    if do:
+    if start:
         _feed(flows, scratch, first, process, feed * share)
         _feed(flows, scratch, second, process, feed * (1 - share))
     return earned
