@@ -4,9 +4,9 @@ from datetime import timedelta
 
 import polars as pl
 
-from haulwise.fms.layouts import DISTANCES, NAMES, PHASES, STAMPS
+from haulwise.fms.layouts import DISTANCES, MIDDLE_FIRST, NAMES, PHASES, STAMPS
 
-STRAY = timedelta(days=60)  # from all the other dates; placeholders such as 1970-01-01 are
+STRAY = timedelta(days=60)  # a date this far from the rest is a placeholder, such as 1970-01-01
 
 
 def give_reasons(rows: pl.DataFrame) -> pl.DataFrame:
@@ -14,7 +14,7 @@ def give_reasons(rows: pl.DataFrame) -> pl.DataFrame:
     rows = _trucks_first(rows)
     for group in (["truck"], ["shovel"], ["face", "dump", "previous_dump"], ["material"], ["fleet"]):
         rows = _one_spelling(rows, group)
-    when = pl.coalesce("loaded", "load_start", "assigned", "arrived", "dumped", "at_dump")
+    when = pl.coalesce(MIDDLE_FIRST)
     rows = rows.with_columns(when=when)
     first, last = (pl.col("when").quantile(share, "nearest") for share in (0.02, 0.98))
     usual = {name: pl.col(name).is_between(first - STRAY, last + STRAY) for name in STAMPS}

@@ -4,9 +4,8 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from haulwise.fms.fit.figures import rounded
+from haulwise.fms.fit.figures import Document, rounded
 
-Document = dict[str, Any]
 Knob = Callable[[Document, float], None]
 
 # Each phase: the table that holds its time, and its key there.

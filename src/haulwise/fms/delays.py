@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import polars as pl
 
 from haulwise.fms.export import Export
+from haulwise.fms.holds import PAUSES
 from haulwise.fms.timeline import minutes_since
 from haulwise.tables.columns import fold
 
@@ -75,7 +76,7 @@ def without_explained(cycles: pl.DataFrame, explained: pl.DataFrame) -> pl.DataF
     """Take minutes that the scenario models in their own right (`index`, `lasts`) out of each cycle's holds."""
     minutes = explained.group_by("index").agg(left=pl.col("lasts").sum())
     cycles = cycles.with_row_index().join(minutes, on="index", how="left", maintain_order="left")
-    for hold in ("between", "enroute", "hauling"):
+    for hold in PAUSES:
         taken = pl.min_horizontal(pl.col("left").fill_null(0), pl.col(hold).fill_null(0).clip(0))
         cycles = cycles.with_columns(pl.col(hold) - taken, left=pl.col("left") - taken)
     return cycles.drop("index", "left")

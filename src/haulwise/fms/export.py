@@ -93,11 +93,23 @@ def read_export(paths: Sequence[str | Path], mapping: SiteMapping, rota: Rota | 
         assumed.append(f"{failed:,} loads have no believable weight. Each is given its fleet's mean payload.")
     if spoilt:
         assumed.append(f"{spoilt:,} loads have a negative or day-long phase. They count, without that time.")
-    unique = list(dict.fromkeys(readings))
     return Export(
-        cycles, periods, rota, origin, measured, set_aside, sum(sizes), unique, assumed, doubts, companions,
-        tables.get("delays", []), mapping.timezone, mapping.spelling, recorded,
-    )  # fmt: skip
+        cycles=cycles,
+        shifts=periods,
+        rota=rota,
+        origin=origin,
+        measured=measured,
+        set_aside=set_aside,
+        rows_read=sum(sizes),
+        readings=list(dict.fromkeys(readings)),
+        assumed=assumed,
+        doubts=doubts,
+        companions=companions,
+        delays=tables.get("delays", []),
+        timezone=mapping.timezone,
+        spelling=mapping.spelling,
+        recorded=recorded,
+    )
 
 
 def _recognise(path: str | Path, mapping: SiteMapping, several: bool) -> tuple[str, Table]:

@@ -4,6 +4,8 @@ import polars as pl
 
 SERVICE = ("spot", "wait", "loading")
 TIPPING = ("dump_spot", "dump_wait", "dumping")
+PAUSES = ("between", "enroute", "hauling")  # the holds in which a truck may break, refuel or be repaired
+HOLDS = (*PAUSES, "at_sink")
 
 
 def with_holds(cycles: pl.DataFrame, measured: set[str], truck_gap: float) -> pl.DataFrame:

@@ -41,6 +41,8 @@ STAMPS = {
     "dumped": "EmptyTimestamp, Time Empty, DUMP_END_TIMESTAMP, Cycle End Timestamp, End Time, Cycle End, Dump End, "
     "Fin Ciclo, Fecha Fin",
 }
+# The one that dates a load is the first of these that it has.
+MIDDLE_FIRST = ("loaded", "load_start", "assigned", "arrived", "dumped", "at_dump")
 PHASES = {
     "empty": "Empty Travel Duration, Travelling Empty Duration, Empty Travel, TIEMPO_VIAJE_VACIO",
     "queue": "QueueTime_x, Queuing at Source Duration, Queue at Source, Queue Time, TIEMPO_COLA, TIEMPO_ESPERA",

@@ -8,6 +8,7 @@ from itertools import pairwise
 import polars as pl
 
 from haulwise.fms.export import Export
+from haulwise.fms.shifts import DAY
 from haulwise.fms.spells import STATION_GAP, working_spells
 from haulwise.haulage.duty import Duty
 from haulwise.haulage.scenario import HaulageScenario
@@ -36,7 +37,7 @@ class Roster:
 def reduce_to_roster(export: Export, shift: int, truck_gap: float, blind: bool) -> Roster:
     """A blind roster has no downtime."""
     loads = export.cycles.filter(shift=shift)
-    start, clock = export.shifts.filter(shift=shift).select("start", pl.col("clock") % 1440).row(0)
+    start, clock = export.shifts.filter(shift=shift).select("start", pl.col("clock") % DAY).row(0)
     spells = working_spells(loads, truck_gap).select("kind", "unit", pl.col("start", "end") - start)
     if blind:
         spells = spells.group_by("kind", "unit", maintain_order=True).agg(pl.col("start").min(), pl.col("end").max())

@@ -9,7 +9,7 @@ from typing import Literal
 
 import polars as pl
 
-from haulwise.fms.layouts import PHASES, STAMPS
+from haulwise.fms.layouts import MIDDLE_FIRST, PHASES, STAMPS
 
 # The phases that lie between each timestamp and the next.
 _LEGS = dict(
@@ -49,8 +49,7 @@ def in_minutes(rows: pl.DataFrame, origin: datetime, timezone: str | None) -> pl
     names = list(STAMPS)
     written = {name: f"{name}_as_written" for name in names if f"{name}_as_written" in rows.columns}
     timezone = None if written else timezone  # times that state their offsets need no zone
-    middle_first = ["loaded", "load_start", "assigned", "arrived", "dumped", "at_dump"]
-    clock = pl.coalesce(minutes_since(origin, written.get(name, name), None) for name in middle_first)
+    clock = pl.coalesce(minutes_since(origin, written.get(name, name), None) for name in MIDDLE_FIRST)
     late = rows.select(minutes_since(origin, name, timezone, "latest") for name in names)
     rows = rows.with_columns(*(minutes_since(origin, name, timezone) for name in names), ahead=clock)
     if timezone:
@@ -61,7 +60,7 @@ def in_minutes(rows: pl.DataFrame, origin: datetime, timezone: str | None) -> pl
         for k in reversed(range(len(names) - 1)):
             fits = pl.min_horizontal(names[k + 1 :]) >= late[names[k]]
             rows = rows.with_columns(pl.when(fits).then(late[names[k]]).otherwise(names[k]))
-    return rows.with_columns((pl.col("ahead") - pl.coalesce(middle_first)).round()).drop(*written.values(), "when")
+    return rows.with_columns((pl.col("ahead") - pl.coalesce(MIDDLE_FIRST)).round()).drop(*written.values(), "when")
 
 
 def measured(cycles: pl.DataFrame) -> set[str]:
@@ -91,7 +90,7 @@ def complete(cycles: pl.DataFrame) -> tuple[pl.DataFrame, set[str], list[str]]:
         assumed.append(f"There are no dumping times. Dumping is taken to last {DUMPING:g} minute.")
     cycles = _fill_stamps(cycles, known)
     if "full" not in known:
-        cycles = _full_from_stamps(cycles, known, assumed)
+        cycles = _full_from_stamps(cycles, assumed)
     cycles = _fill_stamps(cycles, known | {"full"}).sort("truck", "loaded", maintain_order=True)
     # A truck with no known haul still made its load.
     cycles = cycles.with_columns(pl.col("loaded").fill_null(pl.coalesce(*STAMPS)))
@@ -141,7 +140,7 @@ def _fill_stamps(cycles: pl.DataFrame, known: set[str]) -> pl.DataFrame:
     return cycles
 
 
-def _full_from_stamps(cycles: pl.DataFrame, known: set[str], assumed: list[str]) -> pl.DataFrame:
+def _full_from_stamps(cycles: pl.DataFrame, assumed: list[str]) -> pl.DataFrame:
     haul = pl.col("at_dump") - pl.col("loaded")
     if cycles.select(haul.is_not_null().any()).item():
         assumed.append("There are no times for travel full. It is taken as all the time from loading to dumping.")

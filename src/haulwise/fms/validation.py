@@ -14,7 +14,7 @@ from haulwise.errors import InputError
 from haulwise.fms.calibration import fit_scenario
 from haulwise.fms.export import Export
 from haulwise.fms.forecast import PARTS, Twin, forecast
-from haulwise.fms.holds import with_holds
+from haulwise.fms.holds import HOLDS, with_holds
 from haulwise.fms.rosters import Roster, reduce_to_roster
 from haulwise.fms.shifts import DAY
 from haulwise.fms.spells import TRUCK_GAP
@@ -97,10 +97,10 @@ def _measures() -> dict[str, pl.Expr]:
 def _split_miss(loads: pl.DataFrame, predicted: Mapping[str, np.ndarray]) -> dict[str, float]:
     """Loads are available truck time over the time that a load takes, so a miss is a miss in one or the other."""
     columns = {
-        "travel": ["empty", "full"],
-        "queues": ["queue", "dump_queue", "dump_wait"],
-        "holds": ["between", "enroute", "hauling", "at_sink"],
-        "service": ["service", "dump_spot", "dumping"],
+        "travel": ("empty", "full"),
+        "queues": ("queue", "dump_queue", "dump_wait"),
+        "holds": HOLDS,
+        "service": ("service", "dump_spot", "dumping"),
     }
     real = np.array([sum(loads[name].mean() or 0 for name in columns[part]) for part in PARTS])  # type: ignore[misc]
     twin = np.array([np.nan_to_num(predicted[part]).mean() for part in PARTS])

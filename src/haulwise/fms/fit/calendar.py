@@ -8,6 +8,7 @@ import polars as pl
 
 from haulwise.fms.delays import without_explained
 from haulwise.fms.fit.figures import mean_of, rounded
+from haulwise.fms.holds import PAUSES
 
 STEP = 5  # minutes
 LATE_START = 12  # minutes; trucks that are at work sooner than this have had no shift change
@@ -17,7 +18,7 @@ def shift_change(spans: pl.DataFrame, cycles: pl.DataFrame, length: float, fleet
     """`spans` has each truck's first and last load of each shift, in minutes from its start."""
     usual = cycles.filter("usual")
     cycle = mean_of(usual["interval"], 30)
-    approach = mean_of(usual["empty"]) + mean_of(usual["service"])
+    approach = _time_to_first_load(usual)
     # Trucks that work straight through make their first load half a cycle in, or one trip in from a standing start.
     late, early = spans["start"] - max(approach, cycle / 2), length - spans["end"] - cycle
     if (late.median() or 0) + max(early.median() or 0, 0) < LATE_START:  # type: ignore[operator]
@@ -27,6 +28,10 @@ def shift_change(spans: pl.DataFrame, cycles: pl.DataFrame, length: float, fleet
     each = {"kind": "shift_change", "of": fleets, "every": length}
     stops = [each | {"start": 0, "lasts": round(opening), "stagger": round(stagger)}]
     return stops + [each | {"start": length - round(closing), "lasts": round(closing)}] * (closing >= 1)
+
+
+def _time_to_first_load(cycles: pl.DataFrame) -> float:
+    return mean_of(cycles["empty"]) + mean_of(cycles["service"])
 
 
 def _lulls(into: np.ndarray, length: int) -> list[tuple[float, float]]:
@@ -76,14 +81,13 @@ def fit_breaks(cycles: pl.DataFrame, recorded: pl.DataFrame, length: int) -> tup
     meals, into = [], pl.col("loaded") - pl.col("begins")
     for start, lasts in _lulls(cycles.select(into).to_series().to_numpy(), length):
         # The cycle that spans a lull holds that truck's break, which is its hold beyond the usual.
-        hold, middle = pl.sum_horizontal("between", "enroute", "hauling"), start + lasts / 2
+        hold, middle = pl.sum_horizontal(PAUSES), start + lasts / 2
         spans = pl.col("usual") & (into >= middle) & (into - pl.col("interval") < middle)
         extra = cycles.select(hold.filter(spans).mean() - hold.filter(pl.col("usual") & ~spans).mean()).item() or 0
         if extra >= STEP:
             taken = cycles.with_row_index().filter(spans).select("index", lasts=pl.lit(extra))
             cycles = without_explained(cycles, taken)
-            approach = mean_of(cycles["empty"]) + mean_of(cycles["service"])
-            meals.append(_meal(max(start - approach, 0), extra, length))
+            meals.append(_meal(max(start - _time_to_first_load(cycles), 0), extra, length))
     return cycles, meals
 
 

@@ -22,10 +22,10 @@ def learn_habits(cycles: pl.DataFrame, working: pl.DataFrame, empty_minutes: pl.
         "face",
         "loaded",
         "previous_dump",
+        "service",
         # A truck that stopped on its way was no part of the backlog, and may well have been sent elsewhere since.
         sent=pl.max_horizontal(pl.col("assigned"), pl.col("arrived") - pl.col("empty")).fill_null(pl.col("arrived")),
         last_shovel=pl.col("shovel").shift().over("truck"),
-        service=pl.sum_horizontal("spot", "wait", "loading"),
     ).drop_nulls("sent")
     choices = asked.drop_nulls("previous_dump").sort("sent").tail(MOST_CHOICES)
     when = choices["sent"].to_numpy()

@@ -6,9 +6,9 @@ Each step changes the document in place.
 import numpy as np
 import polars as pl
 
-from haulwise.fms.fit.figures import rounded
+from haulwise.fms.fit.figures import Document, rounded
 from haulwise.fms.fit.period import Period
-from haulwise.fms.fit.replays import LOADS, POLICY, Document, Replays, steady
+from haulwise.fms.fit.replays import LOADS, POLICY, Replays, steady
 from haulwise.fms.forecast import play
 from haulwise.fms.shifts import DAY
 from haulwise.haulage import slots
@@ -66,8 +66,7 @@ def _match_queues(document: Document, replays: Replays) -> list[Ledger]:
 
 def _stretch_return_trips(document: Document, replays: Replays, ledgers: list[Ledger]) -> None:
     """Where queues or trips were not recorded, only their sum is known. The queues that emerge leave the rest."""
-    share = replays.minutes(ledgers, slots.TRAVELLING_EMPTY, slots.PROCESS_DELAY)
-    share /= max(replays.minutes(ledgers, *slots.CYCLE, slots.PROCESS_DELAY), 1)
+    share = replays.share_of_cycle(ledgers, slots.TRAVELLING_EMPTY, slots.PROCESS_DELAY)
     factor = float(np.clip(1 + replays.excess(ledgers) / max(share, 0.05), 0.5, 1.5))
     delays = [fleet.get(key) for fleet in document["fleets"].values() for key in ("process_delay", "enroute_delay")]
     times = [delay["lasts"] for delay in delays if delay]
@@ -93,8 +92,7 @@ def _match_loads(document: Document, replays: Replays, ledgers: list[Ledger]) ->
     misses = np.log(replays.shifts["loads"].to_numpy() / np.maximum([each.loads.mean() for each in ledgers], 1))
     # One imaginary day on which the shifts were alike keeps a few real days from being taken too seriously.
     lead = np.bincount(turns, misses - misses.mean(), a_day) / (np.bincount(turns, minlength=a_day) + 1)
-    travelling = replays.minutes(ledgers, slots.TRAVELLING_EMPTY, slots.TRAVELLING_FULL)
-    travelling /= max(replays.minutes(ledgers, *slots.CYCLE, slots.PROCESS_DELAY), 1)
+    travelling = replays.share_of_cycle(ledgers, slots.TRAVELLING_EMPTY, slots.TRAVELLING_FULL)
     record["pace"] = np.exp(lead / max(travelling, 0.3)).clip(0.8, 1.2).round(3).tolist()
 
 

@@ -11,7 +11,7 @@ from haulwise.fms.fit.choices import learn_habits
 from haulwise.fms.fit.drift import fit_drift
 from haulwise.fms.fit.figures import mean_of, present, recurring, rounded, total
 from haulwise.fms.fit.geography import Geography
-from haulwise.fms.fit.period import Period
+from haulwise.fms.fit.period import Period, minutes_spanned
 
 
 def draft_scenario(period: Period, name: str) -> dict[str, Any]:
@@ -73,8 +73,7 @@ def _trucks(period: Period) -> tuple[dict[str, Any], dict[str, Any], list[dict[s
 def _shovels(period: Period, geography: Geography) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     cycles, downtime = period.cycles, period.downtime("shovel")
     spans = period.spans.filter(kind="shovel")
-    # From the first load of a shift to its last, by any shovel.
-    open_for = total(spans.group_by("shift").agg(span=pl.col("end").max() - pl.col("start").min())["span"])
+    open_for = minutes_spanned(spans)
     keys, shares = {}, {}
     for name, loads in _by(cycles, "shovel"):
         own = spans.filter(unit=name)
@@ -104,7 +103,7 @@ def _dumps(period: Period, geography: Geography) -> tuple[dict[str, Any], dict[s
             keys[name], blocked = stations.fit_dump(loads, period.cycles, period.export.measured)
             if len(recorded := period.recorded(name, ("breakdown", "hold"))):
                 blocked = recorded
-            minutes = total(loads.group_by("shift").agg(span=pl.col("loaded").max() - pl.col("loaded").min())["span"])
+            minutes = minutes_spanned(loads, "loaded", "loaded")
             if len(outages := downtime.filter(unit=name)["minutes"]):
                 short[name] = recurring(blocked, minutes - total(outages)) or {}
             keys[name] |= present(blockage=recurring(pl.concat([blocked, outages]), minutes))

@@ -3,7 +3,7 @@
 import polars as pl
 
 from haulwise.fms.fit.figures import mean_of
-from haulwise.fms.holds import TIPPING
+from haulwise.fms.holds import HOLDS, TIPPING
 
 
 def fit_drift(cycles: pl.DataFrame, stops: pl.DataFrame) -> dict[str, float]:
@@ -13,7 +13,7 @@ def fit_drift(cycles: pl.DataFrame, stops: pl.DataFrame) -> dict[str, float]:
         travel=pl.col("empty") + pl.col("full"),
         loading="service",
         dumping=pl.sum_horizontal(TIPPING),
-        delays=pl.when("usual").then(pl.sum_horizontal("between", "enroute", "hauling", "at_sink")),
+        delays=pl.when("usual").then(pl.sum_horizontal(HOLDS)),
     )
     # Which routes and shovels a shift had is the roster's business, so their means are taken out.
     usual = cycles.select(

@@ -25,7 +25,7 @@ class Geography:
         self.faces = sorted(latest["face"].head(MOST_FACES))
         self.locations = [read_places(file, export.spelling)[1] for file in export.companions.get("locations", [])]
         by_road = road_times(export, self.dumps, self.faces)
-        self.by_face = {way: fit_leg(cycles, way, "face", by_road[way]) for way in WAYS}
+        self.by_face = {way: fit_leg(cycles, way, by_road[way]) for way in WAYS}
         if not self.by_face["empty"].minutes:  # no truck made two loads running
             self.by_face["empty"] = self.by_face["full"]
         self.guess = {way: guess_routes(leg.minutes) for way, leg in self.by_face.items()}

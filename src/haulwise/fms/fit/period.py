@@ -13,6 +13,11 @@ from haulwise.fms.spells import STATION_GAP, truck_gap_for, working_spells
 LOCKED = 0.85  # of loads that are at the truck's main shovel of the shift, beyond which the mine locks its trucks
 
 
+def minutes_spanned(rows: pl.DataFrame, start: str = "start", end: str = "end") -> float:
+    """From the first start to the last end of each shift, summed over the shifts."""
+    return total(rows.group_by("shift").agg(span=pl.col(end).max() - pl.col(start).min())["span"])
+
+
 class Period:
     def __init__(self, export: Export, delay_kinds: Mapping[str, str]) -> None:
         self.export, self.length, self.truck_gap = export, export.rota.length, truck_gap_for(export.cycles)
@@ -28,8 +33,7 @@ class Period:
             .agg(start=(pl.col("start") - pl.col("begins")).min(), end=(pl.col("end") - pl.col("begins")).max())
         )
         # A few hours of one shift say nothing of how a shift begins and ends.
-        loading = total(self.spans.group_by("shift").agg(span=pl.col("end").max() - pl.col("start").min())["span"])
-        self.fragment = self.shifts <= 2 and loading < 0.6 * self.shifts * self.length
+        self.fragment = self.shifts <= 2 and minutes_spanned(self.spans) < 0.6 * self.shifts * self.length
         if self.fragment:
             self.notes.append(
                 "The export covers no whole shift. The twin works whole shifts at the pace that it shows."

@@ -1,21 +1,20 @@
 """The period's latest shifts, run from their rosters as validation would run them."""
 
-from typing import Any
-
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
 from haulwise.contract.policy import Policy
+from haulwise.fms.fit.figures import Document
 from haulwise.fms.fit.period import Period
 from haulwise.fms.forecast import Twin, play, scenario_for
 from haulwise.fms.rosters import Roster, reduce_to_roster
+from haulwise.haulage import slots
 from haulwise.haulage.kpis import Ledger
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.scenario.calibration import Habits
 from haulwise.kernel.streams import TRAINING_SEEDS
 
-Document = dict[str, Any]
 POLICY = Policy("as-operated", "as-operated")
 MOST_SHIFTS = 12
 HALF_LIFE = 2 * 24 * 60  # of a shift's weight: a mine changes, and what comes next is most like what came last
@@ -54,6 +53,9 @@ class Replays:
 
     def minutes(self, ledgers: list[Ledger], *chosen: int) -> float:
         return self.mean([ledger.minutes(*chosen).mean() for ledger in ledgers])
+
+    def share_of_cycle(self, ledgers: list[Ledger], *chosen: int) -> float:
+        return self.minutes(ledgers, *chosen) / max(self.minutes(ledgers, *slots.CYCLE, slots.PROCESS_DELAY), 1)
 
     def loads(self, ledgers: list[Ledger]) -> float:
         return max(self.mean([ledger.loads.mean() for ledger in ledgers]), 1)

@@ -18,16 +18,16 @@ class Leg:
     line: tuple[float, float] | None  # fixed minutes, and minutes per kilometre
 
 
-def fit_leg(cycles: pl.DataFrame, way: str, place: str, by_road: Mapping[Pair, float]) -> Leg:
-    """`place` is the column at the loading end. `by_road` has the road file's times, where it reaches."""
+def fit_leg(cycles: pl.DataFrame, way: str, by_road: Mapping[Pair, float]) -> Leg:
+    """`by_road` has the road file's times, where it reaches."""
     trips = cycles.select(
-        dump="dump" if way == "full" else "previous_dump", place=place, time=way, km=pl.col(f"{way}_distance") / 1000
+        dump="dump" if way == "full" else "previous_dump", face="face", time=way, km=pl.col(f"{way}_distance") / 1000
     ).drop_nulls(["dump", "time"])
-    routes = trips.group_by("dump", "place").agg(
+    routes = trips.group_by("dump", "face").agg(
         count=pl.len(), mean=pl.col("time").mean(), squares=pl.col("time").var(0) * pl.len(), km=pl.col("km").median()
     )
-    routes = routes.sort("dump", "place")
-    pairs: list[Pair] = routes.select("dump", "place").rows()
+    routes = routes.sort("dump", "face")
+    pairs: list[Pair] = routes.select("dump", "face").rows()
     if not pairs:
         return Leg({}, 0.25, None)
     count, mean, squares, km = routes.select("count", "mean", "squares", "km").cast(pl.Float64).to_numpy().T
