@@ -118,3 +118,15 @@ def test_the_checker_finds_each_kind_of_violation(line, read, settings, order, s
 def test_a_negative_seed_is_refused():
     with pytest.raises(InputError, match="The seed must be"):
         haulwise.plan("alaska", seed=-1)
+
+
+@pytest.mark.parametrize("key", ["starts", "ends"])
+@pytest.mark.parametrize("given", [7, 7.5, "07:00Z"])
+def test_a_duty_time_must_be_on_the_local_clock(line, key, given):
+    with pytest.raises(InputError, match=f"duty.{key}: write a time of day"):
+        haulwise.plan(line("box,A,B,100", duty={key: given}))
+
+
+def test_a_plan_that_runs_off_the_calendar_is_refused(line):
+    with pytest.raises(InputError, match="years 1 to 9999"):
+        haulwise.plan(line("box,A,B,100,9999-12-31 23:30", start="9999-12-31"))

@@ -121,3 +121,9 @@ def test_replanning_again_and_again_keeps_the_past_and_the_cargo(read, replan, s
         assert kept.equals(past)
         loaded = before.tables["Orders"].filter(pl.col("departs") < now)
         assert all(by_order(plan)[name]["aircraft"] == on for name, on in loaded.select("order", "aircraft").rows())
+
+
+def test_the_time_now_may_have_an_hour_of_one_digit(line, replan):
+    document = line("box,A,C,200", duty={}, otter={"range": 120})
+    plan = replan(document, haulwise.plan(document), "2027-06-07 7:30")
+    assert plan.tables["Legs"]["flown"].to_list() == [True, False, False, False]

@@ -66,7 +66,11 @@ class OrderBook:
     def clock(self, minutes: float | None) -> datetime | None:
         if minutes is None or not np.isfinite(minutes):
             return None
-        return self.midnight + timedelta(minutes=float(minutes))
+        try:
+            return self.midnight + timedelta(minutes=float(minutes))
+        except OverflowError:
+            advice = "Check the orders' dates, and the scenario's start and shipments.window."
+            raise InputError(f"A time in the plan falls outside the years 1 to 9999. {advice}") from None
 
 
 def minutes_from(midnight: datetime, moment: datetime | None, otherwise: float = 0.0) -> float:

@@ -55,6 +55,14 @@ class Duty(Keys):
     max_flying: float = Field(default=8, gt=0, le=24)
     min_rest: float = Field(default=10, ge=0, lt=24)
 
+    @field_validator("starts", "ends")
+    @classmethod
+    def _on_the_local_clock(cls, given: time | None) -> time | None:
+        # A bare number has a zone too: pydantic reads it as seconds from midnight in UTC.
+        if given is not None and given.tzinfo:
+            raise ValueError('write a time of day on the local clock, such as "07:00".')
+        return given
+
     @property
     def window(self) -> tuple[float, float]:
         """Minutes from midnight between which a day's duty lies. It always leaves the rest before the next."""

@@ -1,6 +1,7 @@
 """The steps of a plan: read, route, improve, check, present."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -112,7 +113,7 @@ def _order_book(scenario: FreightScenario, path: str | Path | None, seed: int) -
 
 def _read_time(now: str | datetime) -> datetime:
     try:
-        moment = datetime.fromisoformat(str(now).strip())
+        moment = datetime.fromisoformat(re.sub(r"(?<=[ T])(?=\d:)", "0", str(now).strip()))  # 9:30 is 09:30
     except ValueError:
         moment = None
     if moment is None or moment.tzinfo:
