@@ -71,6 +71,7 @@ def test_a_name_never_becomes_a_formula(haulwise, tmp_path):
         ("mine-a --set fleets.AHT.count=1..999999999", "more than 10,000 values"),
         ("mine-a --runs 0", "runs must be a whole number from 1"),
         ("mine-a --seed -1", "The seed must be"),
+        ("phosphate --runs 100000 --replay r.html", "has no animation"),
         ("mine-a --jobs 0", "jobs must be"),
         ("mine-a --precision fine", "The precision should be"),
         ("mine-a -p static -p stale --precision 1e-9", "Ask for less"),

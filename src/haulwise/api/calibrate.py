@@ -108,9 +108,13 @@ def _from_exports(paths: Sequence[Path], name: str, mapping: str | Path | None, 
         "assumed": export.assumed,
         "incomplete": export.doubts,
     }
+    trucks, shovels, shifts = (
+        f"{figures[nouns]:,} {nouns[:-1] if figures[nouns] == 1 else nouns}"
+        for nouns in ("trucks", "shovels", "shifts")
+    )
     answer = (
-        f"Fitted to {cycles.height:,} loads by {figures['trucks']} trucks and {figures['shovels']} shovels, in "
-        f"{export.shifts.height:,} shifts from {record['first_shift']:%Y-%m-%d} to {record['last_shift']:%Y-%m-%d}."
+        f"Fitted to {cycles.height:,} loads by {trucks} and {shovels}, in "
+        f"{shifts} from {record['first_shift']:%Y-%m-%d} to {record['last_shift']:%Y-%m-%d}."
     )
     rows = [["Used", f"{cycles.height:,}"], *([f"Set aside: {reason}", f"{n:,}"] for reason, n in reasons.items())]
     grids = [

@@ -11,6 +11,7 @@ from haulwise.contract.documents import Document
 from haulwise.errors import InputError, suggest
 from haulwise.experiment.runner import Experiment, Series
 from haulwise.experiment.verdict import verdict
+from haulwise.experiment.worlds import world_of
 from haulwise.tables.jsonable import jsonable
 
 if TYPE_CHECKING:
@@ -105,6 +106,7 @@ class Result:
         """The same run as `events`, animated."""
         from haulwise.report.page import write_replay
 
+        check_animated(self.document)
         series = self._last(policy)
         write_replay(path, self.experiment.world.replay(series.trial.scenario, series.policy, self.comparison.seed))
 
@@ -129,3 +131,8 @@ class Result:
             columns = [pl.lit(value).alias(name) for name, value in labels.items()]
             tables.append(pl.concat(part.table() for part in series.parts).select(*columns, pl.all()))
         return pl.concat(tables, how="diagonal_relaxed")
+
+
+def check_animated(document: Document) -> None:
+    if not world_of(document.kind).ANIMATED:
+        raise InputError(f"A {document.kind} scenario has no animation. Use its report, or its events.")

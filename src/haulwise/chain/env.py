@@ -13,13 +13,13 @@ from haulwise.chain.model import Flows, build_chain, no_flows, open_layers, open
 from haulwise.chain.scenario import ChainScenario
 from haulwise.chain.trimming import scratch_for, trim
 from haulwise.contract.documents import Source, load_scenario
-from haulwise.contract.seeds import episode_seed
+from haulwise.contract.env import SeededEnv
 from haulwise.errors import InputError
 
 _BOUND = 10.0  # of an observation
 
 
-class ChainEnv(gymnasium.Env[np.ndarray, np.ndarray]):
+class ChainEnv(SeededEnv):
     """An action gives each route a flow, from -1 (none) to 1 (its source's or process's daily cap).
 
     Flows are cut back to what is feasible. The reward is the day's discounted cash over `reward_scale`.
@@ -35,17 +35,12 @@ class ChainEnv(gymnasium.Env[np.ndarray, np.ndarray]):
         self._routes = (chain.mine_routes, np.ones(feeds.shape, bool), chain.client_routes)
         self._caps = (chain.mine_routes * chain.mine_cap[:, None], feeds, ships)
         self._scratch, self._shocks = scratch_for(self.state), np.zeros((0, 0))
-        self._seed, self._run = -1, 0
         self.action_space = gymnasium.spaces.Box(-1, 1, (sum(int(routes.sum()) for routes in self._routes),))
         self.observation_space = gymnasium.spaces.Box(-_BOUND, _BOUND, self._observe().shape)
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[np.ndarray, dict[str, Any]]:
-        super().reset(seed=seed)
-        self._run += 1
-        if seed is not None or self._seed < 0:
-            self._seed, self._run = episode_seed(seed, self.np_random), 0
         self.state = opening_state(self.chain)
-        self._shocks = world_shocks(self.chain, self.state, self._seed, self._run)
+        self._shocks = world_shocks(self.chain, self.state, *self._next_run(seed))
         return self._observe(), {}
 
     def step(self, action: np.ndarray) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:

@@ -13,11 +13,10 @@ from haulwise.chain.planners import PLANNERS, planner_maker
 from haulwise.chain.reach import unreachable_clients
 from haulwise.chain.runs import foresight_bound, play_run
 from haulwise.chain.scenario import ChainScenario
-from haulwise.contract.figures import Replay, Section, colours
+from haulwise.contract.figures import Section, colours
 from haulwise.contract.policy import Policy
 from haulwise.contract.results import Comparison
 from haulwise.contract.world import Batch, Simulate
-from haulwise.errors import InputError
 
 if TYPE_CHECKING:
     import polars as pl
@@ -27,6 +26,7 @@ __all__ = ["kpis"]
 SCENARIO = ChainScenario
 HEADLINE = "profit"
 RUN_NOUN = "episode"
+ANIMATED = False
 POLICIES = {name: planner.SUMMARY for name, planner in PLANNERS.items()}
 
 # The bound takes seconds a run and varies little between runs, so the first few are enough.
@@ -95,7 +95,3 @@ def events(scenario: ChainScenario, policy: Policy, seed: int) -> "pl.DataFrame"
     from haulwise.chain.events import flow_table
 
     return flow_table(play_run(build_chain(scenario), policy, seed, 0))
-
-
-def replay(scenario: ChainScenario, policy: Policy, seed: int) -> Replay:
-    raise InputError("A chain has no animation. Its report shows the flows, and its events list them.")

@@ -33,13 +33,18 @@ def command(
 ) -> None:
     """Simulate policies on the same random draws and compare them."""
     options.check_outputs(tables=(out, events), pages=(report, replay))
+    from haulwise.api.result import check_animated
     from haulwise.api.run import run
+    from haulwise.contract.documents import open_document
     from haulwise.tables.files import clear_checkpoint
 
+    document = open_document(scenario)
+    if replay:
+        check_animated(document)
     checkpoint = out and out.with_name(f"{out.name}.partial")
     with terminal.progress_bar("Simulating") as progress:
         result = run(
-            scenario, policy or None, options.read_settings(settings, lag), runs, seed, precision=precision,
+            document, policy or None, options.read_settings(settings, lag), runs, seed, precision=precision,
             roster=roster, jobs=jobs, cluster=cluster, checkpoint=checkpoint, progress=progress,
         )  # fmt: skip
     terminal.write_files(

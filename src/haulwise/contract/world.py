@@ -35,6 +35,7 @@ class World(Protocol):
     SCENARIO: type[Scenario]
     HEADLINE: str  # the KPI that ranks policies; more is better
     RUN_NOUN: str  # what one run is called: "shift"
+    ANIMATED: bool  # it has a `replay`
     POLICIES: Mapping[str, str]  # built-in name -> one line on what it does
 
     def default_policies(self, scenario: Any) -> Sequence[str]: ...
@@ -63,4 +64,4 @@ class World(Protocol):
         """The log of run 0."""
 
     def replay(self, scenario: Any, policy: Policy, seed: int) -> Replay:
-        """Run 0, animated."""
+        """Run 0, animated. Only a world that is ANIMATED has it."""

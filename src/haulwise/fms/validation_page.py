@@ -66,7 +66,10 @@ def error_grid(summary: Mapping[str, Any]) -> Grid:
 
 
 def method(blind: bool, rolling: bool, policy: str, runs: int, seed: int) -> str:
-    downtime = "It is down where a truck goes over two hours between loads, or a shovel or crusher over one."
+    downtime = (
+        "It is down where a shovel or crusher goes over an hour between loads, "
+        "or a truck over two hours and twice the usual time."
+    )
     sentences = [
         "Each shift is reduced to a roster. A unit works from its first load to its last.",
         "Downtime is withheld." if blind else downtime,

@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 
 from haulwise.contract.documents import Source, load_scenario
-from haulwise.contract.seeds import episode_seed
+from haulwise.contract.env import SeededEnv
 from haulwise.freight.engine.build import new_run, setting_of, start_run
 from haulwise.freight.engine.common import move, send
 from haulwise.freight.engine.state import STAY, Sky
@@ -20,7 +20,7 @@ from haulwise.kernel import Floats2, entry
 REPOSITION = CHOICES + 1
 
 
-class FreightEnv(gymnasium.Env):
+class FreightEnv(SeededEnv):
     """Action 0 stays put, 1 to 6 fetch one of the plane's nearest shipments, and 7 flies to the best post.
 
     The observation has a row for each action but the last: 1 if it is open, then the features that
@@ -32,19 +32,13 @@ class FreightEnv(gymnasium.Env):
         self._run, self._options = new_run(self._setting), new_options()
         self._table = np.zeros((CHOICES + 1, len(FEATURES) + 1))
         self._tally = np.asarray(self._run.tally)["deliveries"]
-        self._seed: int | None = None
-        self._episode = self._plane = 0
+        self._plane = 0
         self._over = True
         self.action_space = gymnasium.spaces.Discrete(REPOSITION + 1)
         self.observation_space = gymnasium.spaces.Box(-1, 3, (self._table.size,), np.float32)
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[np.ndarray, dict[str, Any]]:
-        """Episodes after `reset(seed=S)` meet the shipments of runs 0, 1, 2, ... of `haulwise run --seed S`."""
-        super().reset(seed=seed)
-        self._episode += 1
-        if seed is not None or self._seed is None:
-            self._seed, self._episode = episode_seed(seed, self.np_random), 0
-        start_run(self._run, self._setting, self._seed, self._episode)
+        start_run(self._run, self._setting, *self._next_run(seed))
         self._plane, self._over = -1, False
         return self._next_question(0), {"plane": self._plane}
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 SCENARIO = FreightScenario
 HEADLINE = "deliveries"
 RUN_NOUN = "run"
+ANIMATED = True
 POLICIES = {name: description for name, (_, description) in BUILT_IN.items()}
 
 

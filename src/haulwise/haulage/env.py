@@ -4,13 +4,13 @@ import operator
 from collections.abc import Mapping
 from typing import Any
 
-import gymnasium
 import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
+from haulwise.contract.env import SeededEnv
 from haulwise.contract.seeds import episode_seed
 from haulwise.haulage.episodes import Episodes, variants_of
 from haulwise.haulage.kpis import measure
@@ -23,8 +23,8 @@ def _spaces(episodes: Episodes) -> tuple[spaces.Box, spaces.Discrete]:
     return spaces.Box(-BOUND, BOUND, episodes.observations.shape[1:], np.float32), spaces.Discrete(episodes.actions)
 
 
-class HaulageEnv(gymnasium.Env):
-    """`reset(seed=s)` starts run 0 of `haulwise run --seed s`, and each later reset the next run.
+class HaulageEnv(SeededEnv):
+    """One shift at a time.
 
     scenario: a built-in name, a file or a dictionary, or a list of them to draw from for each episode.
     settings: scenario keys to override. A list or range is drawn from for each episode.
@@ -44,16 +44,12 @@ class HaulageEnv(gymnasium.Env):
     ) -> None:
         self._episodes = Episodes(variants_of(scenario, settings), 1, features, reward)
         self._steps, self._observation = self._episodes.steps, self._episodes.observations[0]
-        self._seed, self._run, self._playing = -1, 0, False
+        self._playing = False
         self.columns = self._episodes.columns
         self.observation_space, self.action_space = _spaces(self._episodes)
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[np.ndarray, Info]:
-        super().reset(seed=seed)
-        self._run += 1
-        if seed is not None or self._seed < 0:
-            self._seed, self._run = episode_seed(seed, self.np_random), 0
-        self._episodes.start(0, self._seed, self._run)
+        self._episodes.start(0, *self._next_run(seed))
         self._episodes.advance(acting=False)
         self._playing = True
         return self._observation.copy(), {"action_mask": self.action_masks().view(np.int8)}
@@ -75,7 +71,7 @@ class HaulageEnv(gymnasium.Env):
 
     def kpis(self) -> dict[str, float]:
         """Every KPI of the shift that has just ended."""
-        if self._playing or self._seed < 0:
+        if self._playing or self._playing_seed is None:
             raise ResetNeeded("KPIs are known once a shift has ended, and until the next reset.")
         episode = self._episodes.playing[0]
         batch = measure(self._episodes.variants[episode.variant], episode.runs)

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 SCENARIO = HaulageScenario
 HEADLINE = "tph"
 RUN_NOUN = "shift"
+ANIMATED = True
 POLICIES = {name: summary for name, (_, summary) in BUILT_IN.items()}
 
 BATCH_WORK = 300_000  # truck hours in one task
