@@ -9,6 +9,7 @@ from gymnasium.vector import AutoresetMode
 
 import haulwise
 from haulwise import InputError
+from haulwise.haulage.episodes import FEW_ENVS
 
 ID = "haulwise/Haulage-v0"
 SHORT = {"shift.length": 100, "telemetry.lag": [0, 15], "fleets.AHT.count": [9, 23]}
@@ -89,14 +90,15 @@ def test_settings_are_drawn_for_each_episode():
     assert late == {False, True}
 
 
+@pytest.mark.parametrize("count", [3, FEW_ENVS + 1])
 @pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
-def test_the_vector_environment_matches_gymnasiums_own_over_several_episodes(mode):
+def test_the_vector_environment_matches_gymnasiums_own_over_several_episodes(mode, count):
     keywords = {"settings": SHORT, "reward": "minutes"}
-    ours = gymnasium.make_vec(ID, 3, autoreset_mode=mode, **keywords)
-    theirs = gymnasium.make_vec(ID, 3, "sync", {"autoreset_mode": mode}, **keywords)
+    ours = gymnasium.make_vec(ID, count, autoreset_mode=mode, **keywords)
+    theirs = gymnasium.make_vec(ID, count, "sync", {"autoreset_mode": mode}, **keywords)
     np.testing.assert_array_equal(ours.reset(seed=5)[0], theirs.reset(seed=5)[0])
     endings = 0
-    for actions in np.random.default_rng(0).integers(5, size=(250, 3)):
+    for actions in np.random.default_rng(0).integers(5, size=(250, count)):
         *got, info = ours.step(actions)
         *expected, their_info = theirs.step(actions)
         for found, reference in zip(got, expected, strict=True):

@@ -106,6 +106,22 @@ def test_a_changed_scenario_or_dispatcher_keeps_what_still_applies(room):
     assert status["minute"] == 120
 
 
+def test_pruning_keeps_pace_with_a_feed_in_large_batches(room, tmp_path):
+    live = room(keep_days=2 / 1440)
+    for minute in range(10):
+        live.at(minute).post("/reports", reports=[live.report("AHT-01", "hold", minute, serial=k) for k in range(1000)])
+        live.service.tend(save=True)
+    assert len(column(tmp_path / "journal.db", "SELECT number FROM reports")) == 3000
+
+
+def test_the_journals_own_file_catches_up_at_each_checkpoint(room, tmp_path):
+    live = room()
+    live.tell("AHT-01", "hold", 0)
+    live.service.tend(save=True)
+    (tmp_path / "copy.db").write_bytes((tmp_path / "journal.db").read_bytes())
+    assert column(tmp_path / "copy.db", "SELECT unit FROM reports") == ["AHT-01"]
+
+
 def test_a_full_journal_gives_an_error_and_takes_nothing(room):
     live = room(policy="lp")
     database = live.service.store.database
