@@ -82,7 +82,8 @@ class Episodes:
             episode = self.playing[shift] = spare.pop() if spare else self._episode(variant)
             self.steps.addresses[shift] = vars(episode)["address"]
         runs = episode.runs
-        runs.seed, runs.first, runs.row, runs.stage, episode.tonnes = seed, run, 0, engine.FRESH, 0.0
+        runs.seed, runs.first, runs.row, runs.stage = seed, run, 0, engine.FRESH
+        episode.tonnes, episode.asked = 0.0, False
         self.steps.status[shift] = UNSTARTED
 
     def advance(self, acting: bool) -> bool:

@@ -26,6 +26,7 @@ class Episode(Bundle):
     runs: Runs
     features: Features
     tonnes: float  # that have been rewarded
+    asked: bool  # it has had its first request
     clock: float  # of the last request
     simulator: Simulator
     variant: int
@@ -65,10 +66,10 @@ def step(steps: Steps, acting: bool) -> int:
         reason = steps.play(episode.runs)
         if reason == DONE:
             set_clock(sim.picture, sim.mine, sim.end)
-        if status != UNSTARTED:
-            steps.rewards[shift] += _earned(episode, steps.by_minutes)
-        episode.clock = sim.now
-        if reason in (DONE, NEEDS_SCORES):
+        if reason in (DONE, NEEDS_SCORES):  # a pause for more room must leave no trace
+            if episode.asked:
+                steps.rewards[shift] += _earned(episode, steps.by_minutes)
+            episode.clock, episode.asked = sim.now, True
             _observe(steps, shift, episode)
         steps.status[shift] = ASKING if reason == NEEDS_SCORES else OVER if reason == DONE else CRAMPED
         stopped += reason != NEEDS_SCORES
