@@ -9,6 +9,7 @@ import json
 import runpy
 import statistics
 import time
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from haulwise.contract.documents import open_document
 from haulwise.haulage.openmines import as_scenario
 
 REPEATS = 3
+ROUNDS = 9
 
 
 def seconds(job, clock=time.process_time):
@@ -39,26 +41,42 @@ def show(label, own, theirs, unit):
     print(f"{label:58}{own * 1e6:10,.2f} µs {unit} against {theirs * 1e6:12,.2f}: {theirs / own:8,.1f} times")
 
 
+def in_turns(timers):
+    """Each one's median. They take short turns, so that a slow spell of the machine falls on all alike."""
+    rounds = [{name: timer() for name, timer in timers.items()} for _ in range(ROUNDS)]
+    return {name: statistics.median(each[name] for each in rounds) for name in timers}
+
+
+def each_of(count, job):
+    start = time.process_time()
+    job(count)
+    return (time.process_time() - start) / count
+
+
 def mine_a(notebook):
     late = {"telemetry.lag": 15}
-    corrected, kpis = ours("mine-a", "corrected", 10_000, late)
-    predictive, _ = ours("mine-a", "predictive", 4000, late)
+    haulwise.run("mine-a", ["corrected", "predictive"], late, 1)
+    timers = {
+        policy: partial(each_of, 4000, partial(haulwise.run, "mine-a", [policy], late, jobs=1))
+        for policy in ("corrected", "predictive")
+    }
     if notebook:
         measure = runpy.run_path(notebook)["measure"]
-        theirs = statistics.median(measure("corrected", 15, 8, {})["cpu_seconds_per_run"] for _ in range(REPEATS))
-        show("Mine A, corrected, against the notebook", corrected, theirs, "a shift")
-        show("Mine A, predictive, against the notebook", predictive, theirs, "a shift")
+        timers["the notebook"] = lambda: measure("corrected", 15, 6, {})["cpu_seconds_per_run"]
     if find_spec("simpy"):
         from simpy_mine_a import MineA
 
-        taken, tph = seconds(lambda: statistics.mean(MineA(seed, 15).throughput() for seed in range(60)))
-        show(
-            f"Mine A, corrected, against SimPy ({kpis['tph']:,.0f} and {tph:,.0f} t/h)",
-            corrected,
-            taken / 60,
-            "a shift",
-        )
-    print(f"Mine A, predictive: {predictive * 1e6:,.0f} µs a shift")
+        def in_simpy(shifts):
+            return statistics.mean(MineA(seed, 15).throughput() for seed in range(shifts))
+
+        timers["SimPy"] = partial(each_of, 20, in_simpy)
+        tph = haulwise.run("mine-a", ["corrected"], late).summary["tph"][0]
+        print(f"Mine A moves {tph:,.0f} t/h here, and {in_simpy(60):,.0f} in SimPy")
+    peers = in_turns(timers)
+    for policy, own in [(policy, peers.pop(policy)) for policy in ("corrected", "predictive")]:
+        print(f"Mine A, {policy}: {own * 1e6:,.0f} µs a shift")
+        for peer, theirs in peers.items():
+            show(f"  against {peer}", own, theirs, "a shift")
     taken, kpis = ours("mine-a", "rollout", 1, late)
     print(f"Mine A, rollout: {taken / (kpis['loads'] * 12 / 11) * 1e3:.1f} ms a decision")
     one, two = (

@@ -9,8 +9,6 @@ import random
 import time
 from importlib.util import find_spec
 
-import gymnasium
-
 from haulwise.contract.documents import load_scenario
 from haulwise.contract.policy import Policy
 from haulwise.contract.results import estimate
@@ -70,14 +68,6 @@ def nearest_in_python(view):
     return {plane: min(view.waiting, key=lambda each: view.time_to_pickup(plane, each)) for plane in view.idle}
 
 
-def step_environment(steps):
-    env = gymnasium.make("haulwise/Freight-v0")
-    env.reset(seed=0)
-    for _ in range(steps):
-        if env.step(1)[3]:
-            env.reset()
-
-
 def speed():
     large = {"planes.count": 100, "shipments.live": 300}
     print("| Scheduler | outback (ms) | alaska (ms) | 100 planes, 300 shipments (s) |\n|---|---|---|---|")
@@ -95,8 +85,6 @@ def speed():
     own = simulation("outback", {}, nearest_in_python)
     own(0, range(1))
     print(f"A scheduler in Python: {1e3 * seconds_each(lambda runs: own(0, range(runs)), 3):.0f} ms a run")
-    step_environment(1)
-    print(f"Gymnasium: {1 / seconds_each(step_environment, 100_000):,.0f} steps a second")
     if find_spec("simpy"):
         ours = simulation("outback", {}, "first-come")
         ratio = seconds_each(first_come_in_simpy, 50) / seconds_each(lambda runs: ours(0, range(runs)), 500)
