@@ -12,7 +12,7 @@ from haulwise.kernel import Bundle, Floats, Floats2, Ints, Record, Table
 from haulwise.kernel.agenda import Agenda
 
 # What a truck does at its next event.
-START, DRIVE, GIVE_UP, RESUME, ASK, DEPART, LEAVE_SHOVEL, LEAVE_DUMP = range(8)
+START, DRIVE, GIVE_UP, RESUME, ASK, DEPART, LEAVE_SHOVEL, LEAVE_DUMP = range(8)  # leaving a bay comes last
 
 # Each unit has one random stream for each purpose.
 TRAVEL, AT_SOURCE, AT_SINK, FAILURES, DELAYS, TRAFFIC, FUEL, RADIO, CHOICES = range(9)
@@ -28,7 +28,7 @@ class Truck(Record):
     step: int
     station: int  # that it is heading for or is at, or NOBODY
     face: int  # of its load, or NOBODY when empty
-    place: int  # where it is at its next event
+    place: int  # where it is at its next event; not next to `station`, as reading both at once would stall
     shovel: int  # that loaded it
     tonnes: float
     behind: int  # the next truck in its queue

@@ -118,6 +118,7 @@ def serve(sim: Simulation, station: Station, truck: Truck) -> None:
     report(sim, truck, spotting)
     spend(sim, truck, spotting, drift * draw(model, figures.spot, bits))
     spend(sim, truck, spotting + 1, drift * draw(model, figures.wait, bits >> STRATUM_BITS))
+    # An empty truck has no tonnes. Arithmetic is quicker here than a branch, which would be a coin toss.
     truck.tonnes += draw(model, model.fleets[truck.fleet].payload, bits >> 3 * STRATUM_BITS) * (1 - dumping)
     if seldom(sim.mine.stations[station.index].rate < math.inf):
         _wait_for_the_crusher(sim, station, truck)
