@@ -13,6 +13,8 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
+from timing import seconds_each
+
 import haulwise
 from haulwise.contract.documents import open_document
 from haulwise.haulage.openmines import as_scenario
@@ -47,17 +49,11 @@ def in_turns(timers):
     return {name: statistics.median(each[name] for each in rounds) for name in timers}
 
 
-def each_of(count, job):
-    start = time.process_time()
-    job(count)
-    return (time.process_time() - start) / count
-
-
 def mine_a(notebook):
     late = {"telemetry.lag": 15}
     haulwise.run("mine-a", ["corrected", "predictive"], late, 1)
     timers = {
-        policy: partial(each_of, 4000, partial(haulwise.run, "mine-a", [policy], late, jobs=1))
+        policy: partial(seconds_each, partial(haulwise.run, "mine-a", [policy], late, jobs=1), 4000)
         for policy in ("corrected", "predictive")
     }
     if notebook:
@@ -69,7 +65,7 @@ def mine_a(notebook):
         def in_simpy(shifts):
             return statistics.mean(MineA(seed, 15).throughput() for seed in range(shifts))
 
-        timers["SimPy"] = partial(each_of, 20, in_simpy)
+        timers["SimPy"] = partial(seconds_each, in_simpy, 20)
         tph = haulwise.run("mine-a", ["corrected"], late).summary["tph"][0]
         print(f"Mine A moves {tph:,.0f} t/h here, and {in_simpy(60):,.0f} in SimPy")
     peers = in_turns(timers)

@@ -6,8 +6,9 @@ python benchmarks/freight.py deliveries | speed     (speed compares with SimPy, 
 import argparse
 import math
 import random
-import time
 from importlib.util import find_spec
+
+from timing import seconds_each
 
 from haulwise.contract.documents import load_scenario
 from haulwise.contract.policy import Policy
@@ -29,12 +30,6 @@ def deliveries():
             kpis = simulation(name, settings, policy)(0, range(200)).kpis
             means = [f"{kpis[kpi].mean():.{2 if 'share' in kpi else 1}f}" for kpi in shown[1:]]
             print(f"| `{policy}` | {estimate(kpis['deliveries']).text(1)} | {' | '.join(means)} |", flush=True)
-
-
-def seconds_each(job, runs):
-    started = time.process_time()
-    job(runs)
-    return (time.process_time() - started) / runs
 
 
 def first_come_in_simpy(runs):
