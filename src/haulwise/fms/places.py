@@ -36,16 +36,32 @@ def name_places(
     listed |= dict.fromkeys(mapping.crushers, "crusher")
     dumps = cycles.group_by("dump").agg(pl.col("dump_kind").drop_nulls().mode().min())
     stated = pl.col("dump").replace_strict(listed, default=None, return_dtype=pl.String).fill_null(pl.col("dump_kind"))
-    words = [text.str.replace_all("_", " ") for text in (stated, pl.col("dump"))]
-    kinds = [pl.when(text.str.contains(f"(?i){_KINDS[kind]}")).then(pl.lit(kind)) for text in words for kind in _KINDS]
-    dumps = dumps.with_columns(dump_kind=pl.coalesce(kinds))
+    dumps = dumps.with_columns(dump_kind=_kind(stated, pl.col("dump")))
     cycles = cycles.drop("dump_kind").join(dumps, on="dump", how="left", maintain_order="left")
+    cycles = cycles.with_columns(rehandle=pl.col("face").is_in(_stockpiles_dug(cycles, dumps, listed)))
     by_dump = pl.col("dump_kind").replace_strict({"crusher": "ore", "stockpile": "ore", "waste": "waste"}, default=None)
     if cycles["material"].is_null().all() and cycles["dump_kind"].is_not_null().any():
         assumed.append("There are no materials. Loads to a crusher or stockpile are taken as ore, the rest as waste.")
         cycles = cycles.with_columns(material=by_dump.fill_null("waste"))
     came_from = pl.col("dump").shift().over("truck", "shift")
     return cycles.with_columns(previous_dump=came_from.fill_null(pl.col("previous_dump"))), assumed
+
+
+def _kind(*texts: pl.Expr) -> pl.Expr:
+    """The kind of place that the first telling text names."""
+    words = [text.str.replace_all("_", " ") for text in texts]
+    return pl.coalesce(
+        pl.when(text.str.contains(f"(?i){_KINDS[kind]}")).then(pl.lit(kind)) for text in words for kind in _KINDS
+    )
+
+
+def _stockpiles_dug(cycles: pl.DataFrame, dumps: pl.DataFrame, listed: dict[str, str]) -> list[str]:
+    """A face is a stockpile if its listed kind says so, or else its name, or else loads are tipped there too."""
+    stated = pl.col("face").replace_strict(listed, default=None, return_dtype=pl.String)
+    tipped_on = dumps.filter(pl.col("dump_kind").fill_null("stockpile") == "stockpile")["dump"].to_list()
+    by_kind = _kind(stated.fill_null(pl.col("face"))) == "stockpile"
+    faces = cycles.select(pl.col("face").unique())
+    return faces.filter(by_kind | (stated.is_null() & pl.col("face").is_in(tipped_on)))["face"].to_list()
 
 
 def _apart(cycles: pl.DataFrame) -> pl.DataFrame:

@@ -32,7 +32,7 @@ def event_table(mine: Mine, log: Log) -> pl.DataFrame:
             "station": named(entries["station"], mine.station_names),
             "place": named(entries["place"], mine.place_names),
             "towards": named(entries["to"], mine.place_names),
-            "face": named(entries["face"], mine.face_names),
+            "face": named(entries["face"], [mine.face_names[whole] for whole in mine.faces.whole]),
             "material": named(entries["face"], materials),
             "tonnes": entries["tonnes"],
         }

@@ -29,6 +29,8 @@ class Ledger:
         self.shovels = self.stations[:, : self.mine.shovel_count]
         self.loads, self.tonnes = runs.tallies.loads.copy(), runs.tallies.tonnes.copy()
         self.hours = (self.mine.horizon - self.mine.warm_up) / 60
+        trucks, rostered = len(self.mine.trucks), scenario.layout.rostered
+        self.trucks_a_shovel = ratio(rostered[:trucks].sum(), rostered[trucks : trucks + self.mine.shovel_count].sum())
         self._minutes = runs.tallies.minutes.T.copy()
 
     def minutes(self, *chosen: int) -> np.ndarray:
@@ -66,6 +68,8 @@ COMMON: list[Definition] = [
     (Kpi("tph", "Throughput", "t/h", 0, main=True), lambda x: x.tonnes / x.hours),
     (Kpi("tonnes", "Tonnes", "t", 0), lambda x: x.tonnes),
     (Kpi("loads", "Loads"), lambda x: x.loads),
+    (Kpi("ex_pit", "Tonnes out of the pit", "t", 0), lambda x: x.tonnes - x.tallies.rehandle),
+    (Kpi("rehandle", "Tonnes rehandled from stockpiles", "t", 0), lambda x: x.tallies.rehandle),
     (Kpi("cycle_time", "Cycle time", "min", 2, main=True), lambda x: x.per_load(*CYCLE)),
     (Kpi("queue_at_source", "Queue at source", "min", 2, main=True), lambda x: x.per_load(slots.QUEUING_AT_SOURCE)),
     (Kpi("queue_at_sink", "Queue at sink", "min", 2), lambda x: x.per_load(slots.QUEUING_AT_SINK)),
@@ -93,7 +97,7 @@ COMMON: list[Definition] = [
     ),
     (
         Kpi("match_factor", "Match factor", "", 2),
-        lambda x: ratio(x.minutes(*SERVICE_AT_SOURCE), x.productive) * len(x.mine.trucks) / x.mine.shovel_count,
+        lambda x: ratio(x.minutes(*SERVICE_AT_SOURCE), x.productive) * x.trucks_a_shovel,
     ),
     (Kpi("tph_productive", "Tonnes per productive truck hour", "t/h"), lambda x: ratio(60 * x.tonnes, x.productive)),
     (Kpi("cycle_wall", "Dump to dump", "min", 2), lambda x: ratio(x.tallies.cycle_wall, x.loads)),

@@ -44,6 +44,12 @@ class Face(Record):
     place: int
     material: int
     only_dump: int  # where its loads go if there is no choice, or NOBODY
+    rehandle: float  # the share of its tonnes that come from a stockpile
+    # A face with several materials has a part for each, in consecutive rows, and every load comes from one part.
+    first_part: int
+    parts: int  # how many, or 0
+    share: float  # of its whole face's loads
+    whole: int  # the face that it is a part of, or else its own row
 
 
 class Stop(Record):

@@ -1,7 +1,7 @@
 """Puts each shovel at the faces that a roster gives it, and finds the travel times to and from them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -86,6 +86,8 @@ def post_shovels(worked: dict[str, Any], scenario: HaulageScenario, duties: Sequ
             ore = scenario.faces.get(main) or (scenario.shovels.get(main) if main != home[0] else None) or home[1]
             face = f"{name} at {', '.join(shares)}" + f" from minute {start:g}" * bool(postings)
             faces[face] = {"material": ore.material, "grades": dict(ore.grades), "dumps": dumps}
+            faces[face]["materials"] = _materials(ore, dumps, scenario)
+            faces[face]["rehandle"] = min(sum(_rehandle(each, home, scenario) * shares[each] for each in shares), 1)
             postings.append({"face": face, "start": start if postings else 0})
             if scenario.roads:  # there is no place between two faces, so it digs the main one
                 faces[face]["place"] = getattr(scenario.faces.get(main), "place", None) or main
@@ -100,6 +102,31 @@ def post_shovels(worked: dict[str, Any], scenario: HaulageScenario, duties: Sequ
         kept = {key: value for key, value in shovel.items() if key not in ("site", *Ore.model_fields)}
         worked["shovels"][name] = kept | {"faces": postings}
     _drop_unused_routes(worked)
+
+
+def _materials(ore: Ore, dumps: Iterable[str], scenario: HaulageScenario) -> dict[str, dict[str, float]]:
+    """What its loads to each dump are. In a twin, a dump that is new to a shovel gets what the others sent there."""
+    materials = {}
+    for dump in dumps:
+        if dump in ore.materials:
+            materials[dump] = dict(ore.materials[dump])
+        elif scenario.calibration and dump not in ore.dumps:
+            sent: dict[str, float] = defaultdict(float)
+            for shovel in scenario.shovels.values():
+                for material, shares in shovel.loads_by_material().items():
+                    sent[material] += shares.get(dump, 0.0)
+            if any(sent.values()):
+                materials[dump] = {material: share for material, share in sent.items() if share}
+    return materials
+
+
+def _rehandle(face: str, home: tuple[str, Ore], scenario: HaulageScenario) -> float:
+    """The share of a face's tonnes that come from a stockpile."""
+    if face == home[0]:
+        return home[1].rehandle
+    if known := scenario.faces.get(face) or scenario.shovels.get(face):
+        return known.rehandle
+    return float(bool(scenario.calibration and face in scenario.calibration.stockpiles))
 
 
 def _home(name: str, shovel: dict[str, Any], scenario: HaulageScenario) -> tuple[str, Ore]:

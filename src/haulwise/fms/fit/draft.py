@@ -11,6 +11,8 @@ from haulwise.fms.fit.choices import learn_habits
 from haulwise.fms.fit.drift import fit_drift
 from haulwise.fms.fit.figures import mean_of, present, recurring, rounded, total
 from haulwise.fms.fit.geography import Geography
+from haulwise.fms.fit.materials import fit_materials, stockpiles
+from haulwise.fms.fit.pairing import empty_travel
 from haulwise.fms.fit.period import Period, minutes_spanned
 
 
@@ -87,11 +89,8 @@ def _shovels(period: Period, geography: Geography) -> tuple[dict[str, Any], list
         else:
             plan = {"planned_share": rounded(60 * loads.height / at_work, 3)}
         keys[name] = stations.fit_shovel(loads, cycles, period.export.measured) | plan
-        keys[name] |= present(
-            breakdown=recurring(stops, minutes),
-            material=loads["material"].drop_nulls().mode().min(),
-            dumps=geography.shares(name),
-        )
+        dumps = geography.shares(name)
+        keys[name] |= present(breakdown=recurring(stops, minutes), dumps=dumps) | fit_materials(loads, dumps)
     return keys, calendar.standby(shares, period.length)
 
 
@@ -131,4 +130,7 @@ def _record(period: Period) -> dict[str, Any]:
         approach=rounded(cycle / 2),
         stops_in_cycle=round(min(max(inside / max(total(long["interval"] - cycle), 1), 0), 1), 2),
         crushers=sorted(cycles.filter(dump_kind="crusher")["dump"].unique()),
+        stockpiles=stockpiles(cycles) or None,
+        empty_travel=empty_travel(cycles) if {"empty", "assigned"} & export.measured else None,
+        warnings=list(export.doubts) or None,
     )

@@ -15,7 +15,8 @@ _COMMENTS = {
     "dispatch": "Each shovel's loads follow its shares under `dumps`, so dispatchers choose only shovels.",
     "fleets": "`count` is how many trucks work a usual shift. `process_delay` and `enroute_delay` are the time that no "
     "phase accounts for, before and after assignment. `breakdown` is every long stop, whatever its cause.",
-    "shovels": "`dumps` are percentages of its loads. The static plan is `planned_share`, the loads an hour that it "
+    "shovels": "`dumps` are percentages of its loads. They are of its `material`, but for those under `materials`, and "
+    "`rehandle` is the share dug from stockpiles. The static plan is `planned_share`, the loads an hour that it "
     "made while working, or `planned_trucks`. No queue is given, as queues emerge.",
     "dumps": "`wait` is time at a free bay before tipping, and `blockage` is any longer stop.",
     "routes": "Between each dump and each shovel, averaged over the faces that it dug. Routes that no truck drove are "
@@ -26,7 +27,7 @@ _COMMENTS = {
     "stops": "The usual shift. `shift_change` covers trucks' late starts and early finishes, and `off` is the part of "
     "a shift that a shovel misses on average, in turn. A roster replaces the `off` times.",
     "as_operated": "How the mine's own dispatching picks shovels, in log odds. Run it with -p as-operated.",
-    "calibration": "For rosters and validation: the period that was fitted, and its routes face by face.",
+    "calibration": "For rosters, validation and reports: the period that was fitted, and its routes face by face.",
 }
 
 

@@ -65,4 +65,5 @@ def prepare(scenario: HaulageScenario, policy: Policy) -> Rule:
     liking = [habits.liking.get(name, 0.0) for name in scenario.shovels]
     weights = Weights(travel=habits.travel, backlog=habits.backlog, loyalty=habits.loyalty, liking=liking)
     # Records cannot show how it would cope with more lag. Letting it remember its orders keeps it a fair baseline.
-    return Rule(score, weights, scratch(len(scenario.layout.mine.trucks)), window=scenario.telemetry.mean_delay)
+    mine = scenario.layout.mine
+    return Rule(score, weights, scratch(len(mine.trucks)), window=mine.mean_delay)

@@ -7,6 +7,7 @@ from haulwise.haulage.dispatchers.projection import OVERDUE_DRIVE, UNKNOWN_REPAI
 from haulwise.haulage.engine.ledger import then
 from haulwise.haulage.engine.model import STRATUM_BITS, Duration, draw, happens
 from haulwise.haulage.engine.state import ASK, CHOICES, DEPART, DRIVE, LEAVE_SHOVEL, Simulation, Truck
+from haulwise.haulage.engine.trucks import plan_refuel
 from haulwise.haulage.mine import NOBODY, is_dump
 from haulwise.haulage.orders import record_order
 from haulwise.haulage.picture import Picture, SeenTruck
@@ -60,7 +61,8 @@ def place_units(sim: Simulation, request: Request, choice: int) -> None:
             station.fails_at += station.repaired_at - known
     for index in range(len(sim.trucks)):
         truck, seen_truck = sim.trucks[index], picture.trucks[index]
-        truck.refuel_at = truck.refuel_at if truck.refuel_at > known else math.inf
+        if truck.refuel_at <= known:  # it has had this shift's fuel
+            plan_refuel(sim, truck, known // sim.model.site.shift_length + 1)
         unconfirmed = seen_truck.ordered_at > seen_truck.since
         bound_for = seen_truck.ordered if unconfirmed else seen_truck.station
         if index == request.truck:

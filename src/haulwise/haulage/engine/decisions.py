@@ -3,6 +3,7 @@
 import math
 
 from haulwise.haulage import slots
+from haulwise.haulage.engine.drift import begin_shift
 from haulwise.haulage.engine.ledger import spend, then, wait_until
 from haulwise.haulage.engine.model import ARRIVED, draw
 from haulwise.haulage.engine.state import (
@@ -42,8 +43,10 @@ RETRY = 5.0  # minutes until a truck with nowhere to go asks again
 def advance(sim: Simulation) -> int:
     while not (sim.cramped or sim.picture.cramped):
         unit = next_unit(sim.agenda)
-        if sim.agenda.due[unit] >= sim.end:
-            return OVER
+        if seldom(sim.agenda.due[unit] >= sim.shift_end):
+            if sim.agenda.due[unit] >= sim.end:
+                return OVER
+            begin_shift(sim, sim.agenda.due[unit])
         sim.now = sim.agenda.due[unit]
         sim.opening = False
         cancel(sim.agenda, unit)

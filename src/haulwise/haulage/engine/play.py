@@ -1,12 +1,11 @@
 """Plays a range of runs. Batches, Python dispatchers, environments, rollouts and replays all enter here."""
 
-import math
-
 from haulwise.haulage import slots
 from haulwise.haulage.engine.blend import roll_window
 from haulwise.haulage.engine.decisions import ASKS, CRAMPED, advance, follow
+from haulwise.haulage.engine.drift import begin_shift
 from haulwise.haulage.engine.ledger import set_state
-from haulwise.haulage.engine.state import FAILURES, PURPOSES, TRAFFIC, TRAVEL, Simulation, StationTally, Tally
+from haulwise.haulage.engine.state import FAILURES, PURPOSES, TRAFFIC, Simulation, StationTally, Tally
 from haulwise.haulage.engine.stations import leave_queue, review
 from haulwise.haulage.engine.trucks import plan_refuel
 from haulwise.haulage.mine import NOBODY
@@ -14,7 +13,7 @@ from haulwise.haulage.request import lowest_scored
 from haulwise.kernel import Bundle, Floats2, Ints, Table, entry, kernel, rare
 from haulwise.kernel.agenda import schedule
 from haulwise.kernel.snapshot import Snapshot, restore
-from haulwise.kernel.streams import STRIDE, exponential, normal, scramble, substream
+from haulwise.kernel.streams import STRIDE, exponential, scramble, substream
 
 # Where `play` takes up.
 FRESH, RUNNING, TO_SCORE, SCORED = range(4)
@@ -74,15 +73,13 @@ def seed_streams(sim: Simulation, run: int) -> None:
     """Give every unit its streams, and draw what is next to befall it."""
     model = sim.model
     _fan_out(sim.streams, substream(run, 0))
-    for kind in range(len(sim.drift)):
-        spread = model.site.drift[kind]
-        sim.drift[kind] = math.exp(spread * normal(sim.streams, TRAVEL) - spread * spread / 2)
+    begin_shift(sim, sim.now)
     for index in range(len(sim.trucks)):
         truck = sim.trucks[index]
         _fan_out(truck.streams, substream(run, truck.identity))
         truck.fails_at = sim.now + model.fleets[truck.fleet].fails_every * exponential(truck.streams, FAILURES)
         truck.until_stop = exponential(truck.streams, TRAFFIC) / model.site.stop_rate
-        plan_refuel(sim, truck, 0.0)
+        plan_refuel(sim, truck, sim.now // model.site.shift_length)
     for index in range(len(sim.stations)):
         station = sim.stations[index]
         _fan_out(station.streams, substream(run, -1 - index))

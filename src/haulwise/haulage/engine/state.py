@@ -18,7 +18,7 @@ START, DRIVE, GIVE_UP, RESUME, ASK, DEPART, LEAVE_SHOVEL, LEAVE_DUMP = range(8) 
 TRAVEL, AT_SOURCE, AT_SINK, FAILURES, DELAYS, TRAFFIC, FUEL, RADIO, CHOICES = range(9)
 PURPOSES = 9
 
-# Kinds of time that drift from run to run, in the order of the scenario's keys.
+# Kinds of time that drift from shift to shift, in the order of the scenario's keys.
 TRAVEL_DRIFT, LOADING_DRIFT, DUMPING_DRIFT, DELAY_DRIFT, REPAIR_DRIFT = range(5)
 
 
@@ -109,6 +109,7 @@ class Tally(Record):
 
     loads: int
     tonnes: float
+    rehandle: float  # of those tonnes
     cycle_wall: float
     interaction_stops: int
     emergency_stops: int
@@ -184,6 +185,7 @@ class Simulation(Bundle, forward=True):
     now: float
     warm_up: float
     end: float
+    shift_end: float  # when drift is next drawn, or `end` if that is sooner
     opening: bool  # the open request is a truck's first
     cramped: bool  # a ring is half full, and Python must double it
     epoch: int

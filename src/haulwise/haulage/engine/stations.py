@@ -8,6 +8,7 @@ from haulwise.haulage.engine.model import STRATUM_BITS, draw
 from haulwise.haulage.engine.state import (
     AT_SINK,
     AT_SOURCE,
+    DEPART,
     DUMPING_DRIFT,
     FAILURES,
     GIVE_UP,
@@ -172,6 +173,11 @@ def review(sim: Simulation, station: Station) -> None:
     changed = state != station.state
     set_state(sim, station, state)
     station.working, station.face, station.place = not (down or stopped), posting.face, posting.place
+    while station.queued and sim.trucks[station.first].place != station.place:  # it has moved, and they drive after it
+        truck = sim.trucks[station.first]
+        cancel(sim.agenda, truck.index)
+        leave_queue(sim, station, truck)
+        then(sim, truck, DEPART)
     while station.queued and station.working and station.busy < mine.stations[station.index].bays:
         _serve_first(sim, station)
     waiting = station.first

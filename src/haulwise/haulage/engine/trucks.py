@@ -6,6 +6,7 @@ from haulwise.haulage.engine.ledger import spend, stay_away, then
 from haulwise.haulage.engine.model import draw, happens
 from haulwise.haulage.engine.state import (
     ASK,
+    AT_SOURCE,
     DELAY_DRIFT,
     DELAYS,
     DRIVE,
@@ -14,6 +15,7 @@ from haulwise.haulage.engine.state import (
     REPAIR_DRIFT,
     RESUME,
     Simulation,
+    Station,
     Truck,
 )
 from haulwise.haulage.engine.stations import free_bay
@@ -21,17 +23,33 @@ from haulwise.haulage.engine.telemetry import report
 from haulwise.haulage.engine.travel import begin_trip, drive
 from haulwise.haulage.mine import NOBODY
 from haulwise.kernel import kernel, rare
-from haulwise.kernel.streams import exponential, random_bits, uniform
+from haulwise.kernel.intrinsics import seldom
+from haulwise.kernel.streams import STRIDE, exponential, random_bits, uniform
 
 
 @kernel
 def finish_loading(sim: Simulation, truck: Truck) -> None:
     shovel, dispatcher = sim.stations[truck.station], sim.dispatcher
     truck.face, truck.shovel = shovel.face, shovel.index
+    if seldom(sim.mine.faces[shovel.face].parts > 0):
+        truck.face = _part_dug(sim, shovel)
     shovel.tally.loads += sim.now >= sim.warm_up
     if dispatcher.learns:
         dispatcher.on_loaded(sim.picture, dispatcher.params, dispatcher.memory, truck.index, sim.now - truck.departed)
     free_bay(sim, shovel)
+
+
+@rare
+def _part_dug(sim: Simulation, shovel: Station) -> int:
+    """Which of its face's materials a load is. Steps of the golden ratio keep to their shares within a few loads."""
+    face = sim.mine.faces[shovel.face]
+    shovel.streams[AT_SOURCE] += STRIDE
+    left = (shovel.streams[AT_SOURCE] >> 32) / 2**32 + 0.5
+    for part in range(face.first_part, face.first_part + face.parts - 1):
+        left -= sim.mine.faces[part].share
+        if left < 0:
+            return part
+    return face.first_part + face.parts - 1
 
 
 @kernel
@@ -46,6 +64,7 @@ def finish_dumping(sim: Simulation, truck: Truck) -> None:
         sim.stations[truck.shovel].tally.tonnes += truck.tonnes
         sim.stations[truck.shovel].tally.cycle += sim.now - truck.assigned
         sim.material_tonnes[sim.mine.faces[truck.face].material] += truck.tonnes
+        tally.rehandle += truck.tonnes * sim.mine.faces[truck.face].rehandle
         sim.trace[min(int((sim.now - sim.warm_up) / sim.model.site.trace_step), len(sim.trace) - 1)] += truck.tonnes
     if sim.mine.stations[dump.index].blend_window > 0:
         feed_crusher(sim, dump, truck)

@@ -69,7 +69,6 @@ class Calendar:
         named = [(units.named([name], "hours"), [*_off_duty(hours, horizon)]) for name, hours in scenario.hours.items()]
         for members, spans in sorted(named, key=lambda pair: -len(pair[0])):
             planned |= {unit: [spans] for unit in members if spans} | {unit: [] for unit in members if not spans}
-        self.rostered = np.array([_rostered(planned[unit], scenario.shift.warm_up, horizon) for unit in everyone])
 
         count = 0
         for k, stop in enumerate(scenario.stops, start=1):
@@ -83,6 +82,7 @@ class Calendar:
                 for turn, unit in enumerate(concerned):
                     later = stop.stagger * ((turn + 0.5) / len(concerned) - 0.5)
                     planned[unit].append([(start, end + later, slot) for start, end, slot in spans] if later else spans)
+        self.rostered = np.array([_rostered(planned[unit], scenario.shift.warm_up, horizon) for unit in everyone])
         for shovel, postings in enumerate(units.postings):
             if moves := [(each.start, each.start + each.move, slots.OFF) for each in postings if each.move]:
                 planned[trucks + shovel].append(moves)
@@ -106,9 +106,7 @@ class Calendar:
         self.dispatch_outages = self.outages.add(scripted["dispatch"], joined=True)
 
 
-def _rostered(off_duty: Sequence[list[Span]], start: float, end: float) -> float:
-    return (
-        end
-        - start
-        - sum(max(0, min(until, end) - max(since, start)) for spans in off_duty for since, until, _ in spans)
-    )
+def _rostered(planned: Sequence[list[Span]], start: float, end: float) -> float:
+    """A unit's minutes from `start` to `end`, less those outside its hours or in an `off` stop."""
+    off = _without_overlaps(sorted(span for spans in planned if spans[0][2] == slots.OFF for span in spans), True)
+    return end - start - sum(max(0, min(until, end) - max(since, start)) for since, until, _ in off)

@@ -73,7 +73,7 @@ def nominal_mine(units: Units, network: Network, calendar: Calendar, work: list[
         shovel_count=len(shovels),
         warm_up=scenario.shift.warm_up,
         horizon=scenario.shift.horizon,
-        mean_delay=scenario.telemetry.mean_delay,
+        mean_delay=scenario.telemetry.mean_delay(scenario.cv),
         stretch=scenario.traffic.stretch,
         wait_out=scenario.dispatch.wait_out,
         keep_dump_shares=scenario.dispatch.keep_dump_shares,
@@ -103,12 +103,7 @@ def nominal_mine(units: Units, network: Network, calendar: Calendar, work: list[
             first_stop=calendar.station_stops,
             first_posting=first_postings,
         ),
-        faces=Face.table(
-            len(units.faces),
-            place=[network.places[place] for place in units.face_places.values()],
-            material=[units.materials[face.material] for face in units.faces.values()],
-            only_dump=np.where(ore.may_dump.sum(axis=1) == 1, ore.may_dump.argmax(axis=1), NOBODY),
-        ),
+        faces=_faces(units, network, ore),
         stops=calendar.stops.table(),
         postings=postings,
         epochs=network.epochs,
@@ -128,6 +123,25 @@ def nominal_mine(units: Units, network: Network, calendar: Calendar, work: list[
         face_names=list(units.faces),
         material_names=list(units.materials),
         element_names=ore.elements,
+    )
+
+
+def _faces(units: Units, network: Network, ore: OreFlow) -> np.ndarray:
+    rows = numbered(units.faces)
+    wholes = [rows[units.whole_face(name)] for name in rows]
+    parts = [units.parts.get(name, {}) for name in rows]
+    shares = {part: share for each in parts for part, share in each.items()}
+    only_dump = np.where(ore.may_dump.sum(axis=1) == 1, ore.may_dump.argmax(axis=1), NOBODY)
+    return Face.table(
+        len(rows),
+        place=[network.places[place] for place in units.face_places.values()],
+        material=[units.materials[face.material] for face in units.faces.values()],
+        only_dump=only_dump[wholes],  # a load asks for its dump unless that was known when it was ordered
+        rehandle=[face.rehandle for face in units.faces.values()],
+        first_part=[min((rows[part] for part in each), default=NOBODY) for each in parts],
+        parts=list(map(len, parts)),
+        share=[shares.get(name, 1.0) for name in rows],
+        whole=wholes,
     )
 
 

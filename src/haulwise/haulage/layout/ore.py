@@ -63,6 +63,8 @@ def _hauls(units: Units, network: Network, name: str) -> dict[str, float]:
     face, dumps, where = units.faces[name], units.scenario.dumps, units.face_key(name)
     start = network.places[units.face_places[name]]
     willing = [dump for dump in dumps if dumps[dump].accepts is None or face.material in (dumps[dump].accepts or ())]
+    if name in units.parts:  # each of its materials is checked as a face of its own
+        willing = list(dumps)
     if not willing:
         raise ValueError(f"{where} digs {face.material}, which no dump accepts. Add it to a dump's accepts.")
     for dump in face.dumps:

@@ -50,11 +50,31 @@ class Units:
                 face = look_up(posting.face, scenario.faces, f"shovels.{name}", "face") if shovel.faces else shovel
                 self.faces[posting.face] = face
                 self.face_places[posting.face] = face.place or shovel.site or posting.face
+        self.parts: dict[str, dict[str, float]] = {}  # of a face with several materials, with their shares of loads
+        self._wholes: dict[str, str] = {}
+        for name, face in list(self.faces.items()):
+            if face.materials:
+                self._split_by_material(name, face)
         self.dump_places = {name: dump.place or name for name, dump in scenario.dumps.items()}
         self.park_ups = [fleet.start for fleet in scenario.fleets.values() if fleet.start]
         self.materials = numbered(face.material for face in self.faces.values())
 
+    def _split_by_material(self, name: str, face: Ore) -> None:
+        """Each material becomes a face of its own at the same place, and each load comes from one of them."""
+        loads = face.loads_by_material()
+        main = max(loads, key=lambda material: sum(loads[material].values()))
+        self.faces[name] = face.model_copy(update={"material": main})
+        for material, dumps in loads.items() if len(loads) > 1 else ():
+            part = f"{name} ({material})"
+            self.faces[part] = face.model_copy(update={"material": material, "dumps": dumps, "materials": {}})
+            self.face_places[part], self._wholes[part] = self.face_places[name], name
+            self.parts.setdefault(name, {})[part] = sum(dumps.values())
+
+    def whole_face(self, face: str) -> str:
+        return self._wholes.get(face, face)
+
     def face_key(self, face: str) -> str:
+        face = self.whole_face(face)
         return f"faces.{face}" if face in self.scenario.faces else f"shovels.{face}"
 
     def for_fleet(self, values: Mapping[str, Value], fleet: str, where: str) -> Value | None:

@@ -30,8 +30,15 @@ class FaceRoute(Keys):
     full: Minutes | None = None
 
 
+class EmptyTravel(Keys):
+    """Minutes a load in the export itself: as driven, and had trucks and faces been paired as well as they could."""
+
+    recorded: Minutes
+    paired_afresh: Minutes
+
+
 class Calibration(Keys):
-    """What rosters and validation need to know of the period that was fitted. A plain run uses none of it."""
+    """What rosters, validation and reports need to know of the period that was fitted. It changes no plain run."""
 
     first_shift: NaiveDatetime
     last_shift: NaiveDatetime
@@ -47,6 +54,9 @@ class Calibration(Keys):
     breakdowns_within_hours: Annotated[float, Field(ge=0.1, le=10)] = 1  # their rate from first to last load
     stops_in_cycle: Amount = 0  # the share of downtime that the mine records between assignment and dump
     crushers: list[str] = Field(default_factory=list)
+    stockpiles: list[str] = Field(default_factory=list)  # a load from one is rehandle
+    warnings: list[str] = Field(default_factory=list)  # what every answer from this twin must say of its export
+    empty_travel: EmptyTravel | None = None
     # What is left of a crusher's blockages when a roster gives its long outages; {} for none.
     short_blockages: dict[str, dict[str, Any]] = Field(default_factory=dict)
     empty_by_distance: ByDistance | None = None

@@ -8,6 +8,7 @@ from haulwise.contract.schema import Keys
 from haulwise.haulage.scenario.quantities import (
     NO_TIME,
     Amount,
+    Chance,
     Duration,
     Minutes,
     Names,
@@ -67,15 +68,42 @@ class Fleet(Keys):
     cost_per_hour: Amount | None = None
 
 
+def _equal_shares(given: Any) -> Any:
+    names = [given] if isinstance(given, str) else given
+    return dict.fromkeys(names, 1) if isinstance(names, list) else given
+
+
+Shares = Annotated[dict[str, Amount], BeforeValidator(_equal_shares)]
+
+
 class Ore(Keys):
     """What is dug at one place, and where it may go."""
 
     place: str | None = None  # on the routes or roads; its own name unless given
     material: str = "ore"
     grades: dict[str, Amount] = Field(default_factory=dict)
-    dumps: Annotated[
-        dict[str, Amount], BeforeValidator(lambda given: dict.fromkeys(given, 1) if isinstance(given, list) else given)
-    ] = Field(default_factory=dict)  # the only dumps allowed, with the static plan's shares
+    dumps: Shares = Field(default_factory=dict)  # the only dumps allowed, with the static plan's shares
+    materials: dict[str, Shares] = Field(default_factory=dict)  # of its loads to each dump, where not `material`
+    rehandle: Chance = 0  # the share of its tonnes that come from a stockpile
+
+    @model_validator(mode="after")
+    def _materials_have_dumps(self) -> Self:
+        for dump, shares in self.materials.items():
+            if dump not in self.dumps:
+                raise ValueError(f"materials names {dump}, which is not among its dumps. Add it to dumps.")
+            if not any(shares.values()):
+                raise ValueError(f"materials.{dump} has no share above 0. Give it one.")
+        return self
+
+    def loads_by_material(self) -> dict[str, dict[str, float]]:
+        """For each material, the share of all loads that is of it and goes to each dump."""
+        weights = self.dumps if any(self.dumps.values()) else dict.fromkeys(self.dumps, 1.0)
+        loads: dict[str, dict[str, float]] = {}
+        for dump, weight in weights.items():
+            shares = self.materials.get(dump, {self.material: 1.0})
+            for material, share in shares.items():
+                loads.setdefault(material, {})[dump] = weight / sum(weights.values()) * share / sum(shares.values())
+        return {material: dumps for material, dumps in loads.items() if any(dumps.values())}
 
 
 class Posting(Keys):

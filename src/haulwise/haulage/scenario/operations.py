@@ -64,7 +64,7 @@ class Weather(Window):
 
 
 class Drift(Keys):
-    """How much whole runs differ: the coefficient of variation of a factor on every time of each kind."""
+    """How much whole shifts differ: the coefficient of variation of a factor on every time of each kind."""
 
     travel: Chance = 0
     loading: Chance = 0
@@ -90,11 +90,10 @@ class Telemetry(Keys):
     resend: Period = 5  # a shovel or dump repeats a lost report after this long
     dead_spots: list[DeadSpot] = Field(default_factory=list, max_length=200)
 
-    @property
-    def mean_delay(self) -> float:
+    def mean_delay(self, default_cv: float) -> float:
         held = 0.0
         if self.bursts:
             lasts = self.bursts.lasts
-            cv = 1.0 if lasts.shape == "exponential" else lasts.cv or 0.0
+            cv = {"exponential": 1.0, "fixed": 0.0}.get(lasts.shape, default_cv if lasts.cv is None else lasts.cv)
             held = self.bursts.share * lasts.mean * (1 + cv * cv) / 2
         return self.lag + self.jitter.mean + fmean(self.delays or [0]) + self.refresh / 2 + held
