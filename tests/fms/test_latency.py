@@ -36,7 +36,7 @@ def steady(minute, unit, draw):
 
 
 def mean_delay(result):
-    return Telemetry(**tomllib.loads(result.text)["telemetry"]).mean_delay
+    return Telemetry(**tomllib.loads(result.text)["telemetry"]).mean_delay(0.25)
 
 
 def test_percentiles_match_the_distribution_and_nothing_else_is_found(feed):
