@@ -1,22 +1,26 @@
 """Finds the weights that `predictive` ships with, by CMA-ES across generated mines and Mine A.
 
-Each generation meets new mines and new draws, none of which any reported figure uses.
+Each generation meets new mines and new draws, none of which any reported figure uses. Falling behind `lp` on a mine
+counts threefold. The mines have no plans, so `planned` is left as it is.
 """
 
 import argparse
 
 import cma
 import numpy as np
+from planned_mines import with_single_lanes
 
 from haulwise.contract.documents import load_scenario
+from haulwise.contract.policy import Policy
+from haulwise.haulage.dispatchers import rule_for
 from haulwise.haulage.dispatchers.predictive import Params, predictive_rule
 from haulwise.haulage.generate import REPORTED_MINES, random_mine
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.simulator import Simulator
 from haulwise.kernel.streams import TRAINING_SEEDS
 
-NAMES = list(Params.model_fields)
-MINES, SHIFTS, MINE_A_SHIFTS = 16, 4, 40
+NAMES = [name for name in Params.model_fields if name != "planned"]
+MINES, SHIFTS, MINE_A_SHIFTS = 16, 4, 60
 
 
 def as_params(logs):
@@ -24,25 +28,33 @@ def as_params(logs):
     return Params(**weights | {"back": min(weights["back"], 1)})
 
 
-def log_tonnes(scenario, params, seed, shifts):
-    simulator = Simulator(scenario.layout, predictive_rule(scenario.layout.mine, params))
-    return np.log(simulator.play(TRAINING_SEEDS + seed, range(shifts)).tallies.tonnes.sum())
+def log_tonnes(scenario, rule, seed, shifts):
+    return np.log(Simulator(scenario.layout, rule).play(TRAINING_SEEDS + seed, range(shifts)).tallies.tonnes.sum())
+
+
+def generated(seed):
+    mine = random_mine(seed)
+    return load_scenario(HaulageScenario, with_single_lanes(mine, seed) if seed % 5 == 0 else mine)
+
+
+def merit(params, mines, by_lp, mine_a, seed):
+    gains = np.array([log_tonnes(mine, predictive_rule(mine, params), seed, SHIFTS) for mine in mines]) - by_lp
+    on_mine_a = sum(log_tonnes(mine, predictive_rule(mine, params), seed, MINE_A_SHIFTS) for mine in mine_a)
+    return gains.sum() + 2 * gains.clip(max=0).sum() + 4 * on_mine_a
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--generations", type=int, default=30)
+    parser.add_argument("--generations", type=int, default=45)
     generations = parser.parse_args().generations
     start = np.log([getattr(Params(), name) for name in NAMES])
-    search = cma.CMAEvolutionStrategy(start, 0.45, {"popsize": 12, "seed": 1, "verbose": -9})
-    mine_a = [(load_scenario(HaulageScenario, "mine-a", {"telemetry.lag": lag}), MINE_A_SHIFTS) for lag in (0, 5, 15)]
-    weights, means = [1] * MINES + [2] * len(mine_a), []
+    search = cma.CMAEvolutionStrategy(start, 0.35, {"popsize": 12, "seed": 1, "verbose": -9})
+    mine_a, means = [load_scenario(HaulageScenario, "mine-a", {"telemetry.lag": lag}) for lag in (0, 5, 15)], []
     for generation in range(generations):
-        seeds = range(REPORTED_MINES + MINES * generation, REPORTED_MINES + MINES * (generation + 1))
-        cases = [(load_scenario(HaulageScenario, random_mine(seed)), SHIFTS) for seed in seeds] + mine_a
+        mines = [generated(REPORTED_MINES + MINES * generation + k) for k in range(MINES)]
+        by_lp = [log_tonnes(mine, rule_for(mine, Policy("lp", "lp")), generation, SHIFTS) for mine in mines]
         points = search.ask()
-        gains = [[log_tonnes(mine, as_params(point), generation, shifts) for mine, shifts in cases] for point in points]
-        search.tell(points, (-np.average(gains, axis=1, weights=weights)).tolist())
+        search.tell(points, [-merit(as_params(point), mines, by_lp, mine_a, generation) for point in points])
         means.append(search.mean.copy())
         print(generation, as_params(search.mean), flush=True)
     print("Mean of the last third:", as_params(np.mean(means[-generations // 3 :], axis=0)))

@@ -4,10 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import highspy
 import pytest
+from haulwise.haulage.ceiling import most_throughput
 from mines import changed, clockwork, events, kpis, two_shovels
 
 import haulwise
-from haulwise.haulage.ceiling import most_throughput
 from haulwise.haulage.dispatchers.predictive import Params
 from haulwise.haulage.generate import random_mine
 

@@ -40,7 +40,7 @@ def test_its_cells_are_those_of_run(mine_a):
 
 
 def test_every_pattern_of_telemetry_has_the_same_mean_delay():
-    assert [Telemetry(**table).mean_delay for table in patterns(7).values()] == pytest.approx([7] * 5)
+    assert [Telemetry(**table).mean_delay(0.25) for table in patterns(7).values()] == pytest.approx([7] * 5)
 
 
 def test_the_page_and_table_hold_the_findings(mine_a, tmp_path):

@@ -15,7 +15,7 @@ from haulwise.chain.runs import foresight_bound, play_run
 from haulwise.chain.scenario import ChainScenario
 from haulwise.contract.figures import Section, colours
 from haulwise.contract.policy import Policy
-from haulwise.contract.results import Comparison
+from haulwise.contract.results import Cell, Comparison
 from haulwise.contract.world import Batch, Simulate
 
 if TYPE_CHECKING:
@@ -63,6 +63,10 @@ def ceiling(scenario: ChainScenario) -> Simulate | None:
 def _bounds(scenario: ChainScenario, seed: int, runs: range) -> Batch:
     chain = build_chain(scenario)
     return Batch({HEADLINE: np.array([foresight_bound(chain, seed, run) for run in runs if run < BOUNDED_RUNS])})
+
+
+def conclude(cell: Cell) -> Cell:
+    return cell
 
 
 def findings(comparison: Comparison) -> Sequence[str]:

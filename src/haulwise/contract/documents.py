@@ -6,10 +6,11 @@ import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from haulwise.contract.schema import Model, validated
+from haulwise.contract.schema import Scenario, validated
 from haulwise.errors import InputError, suggest
 from haulwise.tables.files import check_input
 
@@ -19,6 +20,7 @@ MAX_BYTES = 20_000_000
 
 # A built-in name, a file, or the contents of one as a dictionary.
 Source = str | Path | Mapping[str, Any]
+Kind = TypeVar("Kind", bound=Scenario)
 
 
 def built_in_names() -> list[str]:
@@ -89,14 +91,22 @@ class Document:
             raise InputError(f"{purpose} is for {kind}, and {self.origin} is a {self.kind} scenario.")
         return self
 
-    def read(self, model: type[Model], settings: Mapping[str, Any] | None = None) -> Model:
+    def read(self, model: type[Kind], settings: Mapping[str, Any] | None = None) -> Kind:
         contents = copy.deepcopy(dict(self.contents))
+        for path, value in self._held_fixed(model, settings).items() if settings else ():
+            _assign(contents, path, value)
         hints = [hint for path, value in (settings or {}).items() if (hint := _assign(contents, path, value))]
         changes = ", ".join(f"{path}={value}" for path, value in (settings or {}).items())
         try:
             return validated(model, contents, self.origin + f" with {changes}" * bool(changes), self.folder)
         except InputError as error:
             raise InputError("\n".join([str(error), *hints])) from None
+
+    def _held_fixed(self, model: type[Scenario], settings: Mapping[str, Any]) -> dict[str, Any]:
+        try:
+            return model.held_fixed(self.contents, settings.keys(), cache(lambda: self.read(model)))
+        except InputError:
+            return {}  # the settings may be what makes it a valid scenario
 
 
 def open_document(source: Source | Document) -> Document:
@@ -109,7 +119,7 @@ def open_document(source: Source | Document) -> Document:
     return Document({"name": file.stem} | read_toml(file), str(source), folder)
 
 
-def load_scenario(model: type[Model], source: Source, settings: Mapping[str, Any] | None = None) -> Model:
+def load_scenario(model: type[Kind], source: Source, settings: Mapping[str, Any] | None = None) -> Kind:
     return open_document(source).read(model, settings)
 
 

@@ -44,6 +44,14 @@ class Estimate(NamedTuple):
 UNKNOWN = Estimate(math.nan, math.nan)
 
 
+def percent(share: float, sign: str = "") -> str:
+    return f"{100 * share:{sign}z.1f} %"
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
 def half_width(count: Any, squares: Any) -> Any:
     """The 95 % half-width of a mean of `count` values whose squared deviations sum to `squares`."""
     from scipy.special import stdtrit
@@ -69,6 +77,7 @@ class Cell:
     profiles: Mapping[str, Estimate]
     headlines: np.ndarray  # [run]
     ceiling: Estimate | None = None
+    keeps_plan: bool = True  # or there is none. Where there is one, the KPI `off_plan` says how nearly
 
     @property
     def setting(self) -> str:
@@ -82,6 +91,7 @@ class Cell:
             "kpis": {name: estimate._asdict() for name, estimate in self.kpis.items()},
             "vs_first": None if self is first else self.minus(first)._asdict() | {"wins": self.wins(first)},
             "ceiling": self.ceiling and self.ceiling._asdict(),
+            **({"keeps_plan": self.keeps_plan} if "off_plan" in self.kpis else {}),
         }
 
     def minus(self, other: "Cell") -> Estimate:
@@ -119,4 +129,7 @@ class Comparison:
         return [key for key in first if any(group[0].settings[key] != first[key] for group in self.groups)]
 
     def best(self, group: Sequence[Cell]) -> Cell:
-        return max(group, key=lambda cell: cell.kpis[self.headline.name].mean)
+        """Of those that keep to the plan, or else the nearest to it."""
+        if ranked := [cell for cell in group if cell.keeps_plan]:
+            return max(ranked, key=lambda cell: cell.kpis[self.headline.name].mean)
+        return min(group, key=lambda cell: cell.kpis["off_plan"].mean)

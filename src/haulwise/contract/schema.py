@@ -2,9 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, ValidationInfo, model_validator
 
@@ -40,6 +40,13 @@ class Scenario(Keys):
             return hashlib.sha256(value.read_bytes()).hexdigest() if isinstance(value, Path) else repr(value)
 
         return json.dumps(self.model_dump(), default=contents)
+
+    @classmethod
+    def held_fixed(
+        cls, contents: Mapping[str, Any], paths: Collection[str], read: Callable[[], Self]
+    ) -> dict[str, Any]:
+        """Settings to apply before the user's at `paths`, which keep what the document implies as it is written."""
+        return {}
 
     def axis_title(self, path: str) -> str:
         """What a chart calls a swept setting."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from haulwise.contract.figures import Replay, Section
 from haulwise.contract.policy import Policy
-from haulwise.contract.results import Comparison, Kpi
+from haulwise.contract.results import Cell, Comparison, Kpi
 from haulwise.contract.schema import Scenario
 
 if TYPE_CHECKING:
@@ -53,6 +53,9 @@ class World(Protocol):
 
     def ceiling(self, scenario: Any) -> Simulate | None:
         """Gives, as its only KPI, a headline that no policy can beat on average."""
+
+    def conclude(self, cell: Cell) -> Cell:
+        """Add whatever can be told only from all its runs together."""
 
     def findings(self, comparison: Comparison) -> Sequence[str]:
         """Sentences to follow the one that names the best policy."""

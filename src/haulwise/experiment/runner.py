@@ -123,7 +123,10 @@ class Experiment:
 
     def comparison(self) -> Comparison:
         ceilings = [estimate(found) if found else None for found in self._ceilings]
-        groups = [[series.cell(top) for series in group] for group, top in zip(self.groups, ceilings, strict=True)]
+        groups = [
+            [self.world.conclude(series.cell(top)) for series in group]
+            for group, top in zip(self.groups, ceilings, strict=True)
+        ]
         kpis = {kpi.name: kpi for trial in self.trials for kpi in self.world.kpis(trial.scenario)}
         notes = dict.fromkeys(note for series in self.series for part in series.parts for note in part.notes)
         return Comparison(groups, list(kpis.values()), self.seed, self.runs, list(notes))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from haulwise.contract.figures import Replay, Section, colours, gather, series_chart
 from haulwise.contract.policy import Policy
-from haulwise.contract.results import Comparison, Kpi
+from haulwise.contract.results import Cell, Comparison, Kpi
 from haulwise.contract.world import Simulate
 from haulwise.freight import replay as playback
 from haulwise.freight.engine.build import setting_of
@@ -59,6 +59,10 @@ def prepare(scenario: FreightScenario, policy: Policy) -> Simulation:
 
 def ceiling(scenario: FreightScenario) -> Simulate | None:
     return None
+
+
+def conclude(cell: Cell) -> Cell:
+    return cell
 
 
 def findings(comparison: Comparison) -> Sequence[str]:

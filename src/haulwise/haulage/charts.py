@@ -6,7 +6,7 @@ from dataclasses import replace
 from haulwise.contract.figures import Chart, Grid, Section, colours, gather, kpi_chart, plain, series_chart
 from haulwise.contract.results import Cell, Comparison
 from haulwise.haulage import slots
-from haulwise.haulage.findings import fleet_sweep
+from haulwise.haulage.answer.findings import fleet_sweep
 from haulwise.haulage.kpis import slots_in_use
 
 # Greens and blues are work, oranges and reds are waiting, purples are delays and greys are downtime.

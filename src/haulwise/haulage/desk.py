@@ -18,6 +18,8 @@ from haulwise.kernel.streams import substream
 # Which stations to leave out of a request, as long as another remains.
 AVOID_NONE, AVOID_NOTICED, AVOID_DOWN = range(3)
 
+PLAN_MEMORY = 7 * 1440  # minutes, in which the weight of a run that was off plan falls to 1/e
+
 
 class Desk(Bundle):
     """Times are minutes since the present run of the scenario began, as they are in the twin."""
@@ -62,7 +64,7 @@ def blank_desk(mine: Mine, rule: Rule, shift_length: float) -> Desk:
 
 
 def begin_run(desk: Desk, rule: Rule, start: float) -> None:
-    """Trucks stay where they are. The calendar, the targets and the dispatcher's memory start again."""
+    """Trucks stay where they are. The calendar and the dispatcher's memory start again, and the plan carries on."""
     picture, mine, minutes = desk.picture, desk.mine, start - desk.run_start
     trucks, stations = picture.trucks, picture.stations
     for times in (trucks.since, trucks.ordered_at, stations.since, stations.fed_at, picture.orders.time):
@@ -72,6 +74,9 @@ def begin_run(desk: Desk, rule: Rule, start: float) -> None:
     desk.heard -= minutes
     desk.fed_at -= minutes
     picture.heard -= minutes
+    left = math.exp(-minutes / PLAN_MEMORY)
+    picture.earlier_runs = left * (picture.earlier_runs + 1)
+    picture.earlier_tonnes[:] = left * (picture.earlier_tonnes + np.append(stations.tonnes, picture.material_tonnes))
     stations.tonnes[:] = picture.material_tonnes[:] = 0
     _rewind(picture, mine)
     desk.run_start, desk.dispatcher = start, rule.started()

@@ -12,8 +12,9 @@ from haulwise.contract.variants import Variants
 from haulwise.errors import InputError, suggest
 from haulwise.haulage import stepping
 from haulwise.haulage.dispatchers.contract import Rule
+from haulwise.haulage.dispatchers.predictive import usual_prices
 from haulwise.haulage.engine import play as engine
-from haulwise.haulage.features import blank_features, feature_set, window_for
+from haulwise.haulage.features import blank_features, feature_set, sees_the_plan, window_for
 from haulwise.haulage.mine import NOBODY, Mine
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.simulator import Simulator
@@ -108,7 +109,8 @@ class Episodes:
             raise InputError(
                 "These settings change the shovels or dumps. Give each such mine as a scenario of its own."
             )
-        memory = partial(blank_features, mine, self.features)
+        prices = usual_prices(self.variants[variant]) if sees_the_plan(self.features) else None
+        memory = partial(blank_features, mine, self.features, prices)
         rule = Rule(_asked, memory=memory, window=window_for(mine, self.features), in_python=True)
         simulator = Simulator(layout, rule, arena=self._arena)
         episode = Episode(

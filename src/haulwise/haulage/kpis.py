@@ -11,6 +11,7 @@ from haulwise.contract.world import Batch
 from haulwise.haulage import slots
 from haulwise.haulage.engine.play import Runs
 from haulwise.haulage.layout.nominal import passes
+from haulwise.haulage.plan.mix import TOLERANCE
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.slots import CYCLE, DOWNTIME, QUEUES, SERVICE_AT_SOURCE, STANDBY, WAITS
 
@@ -54,6 +55,11 @@ class Ledger:
     @cached_property
     def productive(self) -> np.ndarray:
         return self.minutes(*CYCLE) - self.minutes(*QUEUES)
+
+    @cached_property
+    def by_line(self) -> np.ndarray:
+        """[run, line]: tonnes by station and then by material, as a plan numbers its lines."""
+        return np.hstack([self.stations.tonnes, self.materials])
 
     def delivered(self, name: str) -> np.ndarray:
         """Tonnes dumped from a shovel, at a dump, or of a material."""
@@ -117,7 +123,7 @@ COMMON: list[Definition] = [
 
 def definitions(scenario: HaulageScenario) -> list[Definition]:
     mine = scenario.layout.mine
-    found = [*COMMON, *_cost(scenario), *_passes(scenario), *_plan(scenario), *_blend(scenario)]
+    found = [*COMMON, *_plan(scenario), *_cost(scenario), *_passes(scenario), *_blend(scenario)]
     for station, name in enumerate(mine.station_names):
         found += _station(station, name, station < mine.shovel_count)
     if len(mine.material_names) > 1:
@@ -136,7 +142,12 @@ def slots_in_use(scenario: HaulageScenario) -> list[int]:
 def measure(scenario: HaulageScenario, runs: Runs) -> Batch:
     ledger = Ledger(scenario, runs)
     trace = runs.trace * (60 / np.diff(scenario.layout.trace_edges))
-    return Batch({kpi.name: compute(ledger) for kpi, compute in definitions(scenario)}, {"trace": trace})
+    profiles = {"trace": trace}
+    if plan := scenario.plan:
+        lines = ledger.by_line[:, plan.lines]
+        gaps = lines - np.outer(lines.sum(axis=1), plan.tonnes / plan.tonnes.sum())
+        profiles |= {"plan_lines": lines, "plan_gaps": gaps, "untargeted": runs.tallies.untargeted}
+    return Batch({kpi.name: compute(ledger) for kpi, compute in definitions(scenario)}, profiles)
 
 
 def _cost(scenario: HaulageScenario) -> Iterator[Definition]:
@@ -161,7 +172,7 @@ def _passes(scenario: HaulageScenario) -> Iterator[Definition]:
 
 
 def _plan(scenario: HaulageScenario) -> Iterator[Definition]:
-    targets = scenario.targets
+    targets = scenario.targets_for_run()
 
     def attained(name: str) -> Callable[[Ledger], np.ndarray]:
         return lambda x: 100 * x.delivered(name) / targets[name]
@@ -170,6 +181,15 @@ def _plan(scenario: HaulageScenario) -> Iterator[Definition]:
         """Too much of one thing does not make up for too little of another."""
         return 100 * sum(np.minimum(ledger.delivered(name), targets[name]) for name in targets) / sum(targets.values())
 
+    def off_plan(ledger: Ledger) -> np.ndarray:
+        """Of each run alone. A cell's figure is of all its runs together, which is far less."""
+        assert plan is not None
+        lines = ledger.by_line[:, plan.lines]
+        due = np.outer(plan.scale(lines, ledger.tallies.untargeted), plan.tonnes)
+        return 100 * ratio(plan.misplaced(lines - due), ledger.tonnes)
+
+    if plan := scenario.plan:
+        yield Kpi("off_plan", "Off plan", "%", main=True, below=TOLERANCE), off_plan
     if targets:
         yield Kpi("plan_compliance", "Plan compliance", "%", main=True), compliance
         yield Kpi("worst_target", "Least attained target", "%"), lambda x: np.min([attained(n)(x) for n in targets], 0)

@@ -46,7 +46,7 @@ class Face(Record):
     only_dump: int  # where its loads go if there is no choice, or NOBODY
     rehandle: float  # the share of its tonnes that come from a stockpile
     # A face with several materials has a part for each, in consecutive rows, and every load comes from one part.
-    first_part: int
+    first_part: int  # or its own row
     parts: int  # how many, or 0
     share: float  # of its whole face's loads
     whole: int  # the face that it is a part of, or else its own row
@@ -101,6 +101,7 @@ class Mine(Bundle, forward=True):
     blend_low: Floats2  # [station, element]
     blend_high: Floats2
     material_targets: Floats  # [material]: tonnes after the warm-up, or 0
+    untargeted: Bools2  # [face, station]: the mine has targets, and a load that goes this way counts towards none
 
     truck_names: list[str]
     station_names: list[str]
@@ -126,3 +127,9 @@ def is_dump(mine: Mine, station: int) -> bool:
 def pace_of(mine: Mine, fleet: int, station: int) -> float:
     """Expected minutes between trucks at a station that is kept busy."""
     return mine.pace[fleet, station]
+
+
+@kernel
+def parts_of(mine: Mine, face: int) -> range:
+    """The faces that its loads come from: one for each material, or else itself."""
+    return range(mine.faces[face].first_part, mine.faces[face].first_part + max(mine.faces[face].parts, 1))

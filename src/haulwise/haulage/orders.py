@@ -2,11 +2,10 @@
 
 import math
 
-from haulwise.haulage.mine import NOBODY, Mine, is_dump
+from haulwise.haulage.mine import NOBODY, Mine, is_dump, parts_of
 from haulwise.haulage.picture import Picture
 from haulwise.haulage.request import Request, held_on_the_way
 from haulwise.kernel import kernel, rare
-from haulwise.kernel.intrinsics import seldom
 
 FADE = 0.5  # of a blend window: the time in which an order's weight in Picture.feed falls to 1/e
 
@@ -48,11 +47,8 @@ def _count_tonnes(picture: Picture, mine: Mine, station: int, face: int, tonnes:
     dump = mine.faces[face].only_dump
     if not is_dump(mine, station):
         picture.stations[station].tonnes += tonnes
-        if seldom(mine.faces[face].parts > 0):
-            for part in range(mine.faces[face].first_part, mine.faces[face].first_part + mine.faces[face].parts):
-                picture.material_tonnes[mine.faces[part].material] += tonnes * mine.faces[part].share
-        else:
-            picture.material_tonnes[mine.faces[face].material] += tonnes
+        for part in parts_of(mine, face):
+            picture.material_tonnes[mine.faces[part].material] += tonnes * mine.faces[part].share
     else:
         dump = station if dump == NOBODY else NOBODY
     if dump != NOBODY:

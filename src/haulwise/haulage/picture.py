@@ -77,6 +77,9 @@ class Picture(Bundle, forward=True):
     dump_rota: Floats  # [face]
     dump_turns: Floats2  # [face, station]
     material_tonnes: Floats  # [material]: ordered since the start
+    # In a service that runs on, earlier runs count towards the plan too, and fade as they recede.
+    earlier_runs: float
+    earlier_tonnes: Floats  # by station and then by material
     feed: Floats2  # [station, element]: fading tonnes times grade sent to a crusher; the last column is tonnes
     epoch: int
     calendar_due: float
@@ -102,6 +105,7 @@ def blank_picture(mine: Mine, window: float) -> Picture:
         dump_turns=dump_turns,
         calendar_due=-math.inf,
         material_tonnes=np.zeros(len(mine.material_names)),
+        earlier_tonnes=np.zeros(stations + len(mine.material_names)),
         feed=np.zeros((stations, mine.grades.shape[1] + 1)),
         flows=np.zeros((2 * len(mine.fleets), mine.shovel_count, stations)),
     )  # fmt: skip

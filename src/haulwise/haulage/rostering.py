@@ -20,6 +20,8 @@ def rostered(document: dict[str, Any], scenario: HaulageScenario, duties: Sequen
     What the duties say of a unit replaces the scenario's hours and planned maintenance for it.
     """
     worked = {key: value if key in _UNCHANGED else copy.deepcopy(value) for key, value in document.items()}
+    if scenario.targets:  # a roster sets the length of the run, and they scale with it
+        worked["target_period"] = scenario.target_minutes
     fleets = _trucks_by_fleet(scenario)
     for duty in duties:
         _add_if_new(worked, fleets, duty)

@@ -91,6 +91,7 @@ class Simulator:
         sim = self.sim = blank_simulation(layout, rule, log or blank_log())
         if room > 1:  # for a caller that cannot come back to Python when a ring is cramped
             sim.in_flight, sim.feed = np.tile(sim.in_flight, room), np.tile(sim.feed, room)  # type: ignore[assignment]
+            sim.picture.orders = np.tile(sim.picture.orders, room)  # type: ignore[assignment]
         if arena:
             arena.move_in(sim, but=("mine", "model", "params"))
         self.blank = self.snapshot()
@@ -113,6 +114,7 @@ class Simulator:
             stations=state.StationTally.table(rows * len(sim.stations)),
             material_tonnes=np.zeros((rows, len(sim.material_tonnes))),
             trace=np.zeros((rows, len(sim.trace))),
+            lanes=state.LaneTally.table(len(sim.roads)),
         )
 
     def resume(self, runs: engine.Runs) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 
 from haulwise.contract.figures import Replay, Section
 from haulwise.contract.policy import Policy
-from haulwise.contract.results import Comparison, Kpi
+from haulwise.contract.results import Cell, Comparison, Kpi
 from haulwise.contract.world import Batch, Simulate
 from haulwise.haulage.dispatchers import BUILT_IN, rule_for
 from haulwise.haulage.dispatchers.contract import Rule
@@ -87,13 +87,19 @@ def ceiling(scenario: HaulageScenario) -> Simulate:
 
 
 def _ceiling(scenario: HaulageScenario, seed: int, runs: range) -> Batch:
-    from haulwise.haulage.ceiling import most_throughput
+    from haulwise.haulage.optimise.ceiling import ceiling_of
 
-    return Batch({"tph": np.array([most_throughput(scenario)])})
+    return Batch({"tph": np.array([ceiling_of(scenario).tph])})
+
+
+def conclude(cell: Cell) -> Cell:
+    from haulwise.haulage.plan.judging import judged
+
+    return judged(cell)
 
 
 def findings(comparison: Comparison) -> Sequence[str]:
-    from haulwise.haulage.findings import findings
+    from haulwise.haulage.answer.findings import findings
 
     return findings(comparison)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import cast
 
@@ -17,7 +18,7 @@ from haulwise.haulage.world import Shifts, prepare
 from haulwise.kernel.streams import TRAINING_SEEDS
 
 # The share of tonnes that a point of each is worth.
-WORTH = {"plan_compliance": 0.01, "in_spec": 0.005}
+WORTH = {"plan_compliance": 0.01, "off_plan": -0.01, "in_spec": 0.005}
 
 TASK_WORK = 40_000  # truck hours
 CHECKING_RUNS = 2**40  # checkpoints are judged on runs from this number on, which no episode reaches
@@ -32,13 +33,15 @@ def truck_hours(scenario: HaulageScenario) -> float:
 
 
 def merit(shifts: Shifts, seed: int, runs: range) -> float:
-    """The logarithm of tonnes, so that small and large mines count alike, plus blend and plan compliance."""
+    """The logarithm of tonnes, so that small and large mines count alike, plus the blend and the plan."""
     scenario = shifts.scenario
     played = Simulator(scenario.layout, shifts.rule).play(seed, runs)
     total = math.log1p(played.tallies.tonnes.mean())
-    if scenario.targets or any(dump.blend for dump in scenario.dumps.values()):
+    if scenario.plan or any(dump.blend for dump in scenario.dumps.values()):
         ledger = Ledger(scenario, played)
-        total += sum(WORTH[kpi.name] * of(ledger).mean() for kpi, of in definitions(scenario) if kpi.name in WORTH)
+        total += sum(
+            WORTH[kpi.name] * np.nan_to_num(of(ledger)).mean() for kpi, of in definitions(scenario) if kpi.name in WORTH
+        )
     return total
 
 
@@ -51,7 +54,10 @@ def merits(policies: Sequence[Policy], blocks: Sequence[Block], seed: int, worke
 
     def task(scenario: HaulageScenario, runs: range, some: Sequence[Policy]) -> partial:
         return partial(
-            _merits, [cast(Shifts, prepare(scenario, policy)) for policy in some], TRAINING_SEEDS + seed, runs
+            _merits,
+            [cast(Shifts, prepare(scenario, replace(policy, on_trial=True))) for policy in some],
+            TRAINING_SEEDS + seed,
+            runs,
         )
 
     sizes = [max(1, int(TASK_WORK / (truck_hours(scenario) * len(runs)))) for scenario, runs in blocks]

@@ -30,7 +30,7 @@ def _difference_chart(comparison: Comparison) -> Chart:
 
 
 def _with_ceiling(chart: Chart, comparison: Comparison) -> Chart:
-    ceilings = [group[0].ceiling for group in comparison.groups]
+    ceilings = [comparison.best(group).ceiling for group in comparison.groups]
     if not all(ceilings):
         return chart
     style = {"mode": "markers", "marker": {"symbol": "line-ew-open", "size": 60, "color": "#1c2430"}}
@@ -43,6 +43,8 @@ def _with_ceiling(chart: Chart, comparison: Comparison) -> Chart:
 def summary_grid(comparison: Comparison, extra: Sequence[Kpi] = ()) -> Grid:
     """The headline, its paired difference, and any `extra` KPIs, by setting and policy."""
     kpi, swept, paired = comparison.headline, comparison.swept, len(comparison.policies) > 1
+    # A gain means little without how far it strays from the plan, so that always stands beside it.
+    extra = list(dict.fromkeys([*(each for each in comparison.kpis if each.name == "off_plan"), *extra]))
     header = [*swept, "Policy", kpi.title, *[f"Against {comparison.policies[0]}", "Wins"] * paired]
     rows = []
     for group in comparison.groups:
@@ -52,7 +54,7 @@ def summary_grid(comparison: Comparison, extra: Sequence[Kpi] = ()) -> Grid:
             against = ["", ""] if cell is first else [_difference(cell, first, kpi), f"{cell.wins(first):.0%}"]
             figures = [cell.kpis.get(each.name, UNKNOWN).text(each.decimals) for each in extra]
             rows.append([*values, cell.policy, cell.kpis[kpi.name].text(kpi.decimals), *against * paired, *figures])
-        if top := first.ceiling:
+        if top := comparison.best(group).ceiling:
             bound = top.text(kpi.decimals) if top.ci95 > 1e-9 * abs(top.mean) else f"{top.mean:,.{kpi.decimals}f}"
             rows.append([*values, "(ceiling)", bound, *[""] * (2 * paired + len(extra))])
     return Grid("Results", [*header, *(each.title for each in extra)], rows, labels=len(swept) + 1)
@@ -61,6 +63,8 @@ def summary_grid(comparison: Comparison, extra: Sequence[Kpi] = ()) -> Grid:
 def _difference(cell: Cell, first: Cell, kpi: Kpi) -> str:
     difference = cell.minus(first)
     text = difference.text(kpi.decimals, "+")
+    if not cell.keeps_plan:
+        return f"{text} (off plan)"
     return text if difference.detectable or math.isnan(difference.ci95) else f"{text} (no detectable difference)"
 
 

@@ -131,6 +131,6 @@ def _record(period: Period) -> dict[str, Any]:
         stops_in_cycle=round(min(max(inside / max(total(long["interval"] - cycle), 1), 0), 1), 2),
         crushers=sorted(cycles.filter(dump_kind="crusher")["dump"].unique()),
         stockpiles=stockpiles(cycles) or None,
-        empty_travel=empty_travel(cycles) if {"empty", "assigned"} & export.measured else None,
+        empty_travel=empty_travel(export.cycles) if {"empty", "assigned"} & export.measured else None,
         warnings=list(export.doubts) or None,
     )

@@ -31,6 +31,7 @@ def set_scene(sim: Simulation, picture: Picture, known: float, end: float) -> No
     copy.calendar_due = picture.calendar_due
     for index in range(len(sim.stations)):
         copy.stations[index] = picture.stations[index]
+        copy.stations[index].recent = 0  # the copy has none of the orders, so they would never expire
         sim.stations[index].place, sim.stations[index].face = copy.stations[index].place, copy.stations[index].face
         sim.stations[index].state_since = known
         sim.stations[index].working = True  # a shovel that is loading is not reviewed until it is done

@@ -1,7 +1,6 @@
 """The industry's two stages: a linear programme plans flows, and each truck goes to the route in most need."""
 
-import math
-from dataclasses import dataclass, field
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,17 +9,20 @@ from haulwise.contract.policy import Policy
 from haulwise.haulage.dispatchers.contract import NoParams, Rule
 from haulwise.haulage.dispatchers.outlook import arrival_time, chance_too_late, outlook
 from haulwise.haulage.dispatchers.projection import Projection, blank_projection, project
-from haulwise.haulage.dispatchers.steering import has_aims
-from haulwise.haulage.flows import Dig, Programme, Supply
+from haulwise.haulage.dispatchers.steering import Steering, blank_steering, keep_prices_current, shovel_cost
 from haulwise.haulage.mine import NOBODY, Mine, gear, is_dump
+from haulwise.haulage.optimise.convoys import road_limits
+from haulwise.haulage.optimise.replanning import Planner
 from haulwise.haulage.picture import Picture
+from haulwise.haulage.plan.prices import Prices
+from haulwise.haulage.plan.pricing import prices_on_paper, rehearse
+from haulwise.haulage.rehearsal import remembered
 from haulwise.haulage.request import Request
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.static_plan import NOT_WORKING, OFF_PLAN, is_closed
 from haulwise.haulage.trips import shortest_haul, typical_cycle
-from haulwise.kernel import Bundle, Floats, Floats2, entry, kernel, rare
+from haulwise.kernel import Bundle, Floats, Floats2, Ints, entry, kernel, rare
 
-MOST_PLANS = 20_000  # remembered
 MOST_BEHIND = 4.0  # loads that a route may be owed, or be ahead
 NEED = 0.6  # minutes of waiting that are worth a minute's lateness in the plan
 UNPLANNED_WAY = 1.0  # times its minutes: the extra cost of an empty drive that the plan does not use
@@ -32,17 +34,19 @@ class Memory(Bundle):
     projection: Projection
     owed: Floats2  # [shovel, station]: in its own column, the shovel's; in a dump's column, that route's
     cycle: float  # minutes of a typical round trip
-    steered: bool  # the mine has a blend or targets
+    steering: Steering
     accrued_at: float
     last_truck: int
     last_shovel: int  # where the last truck to ask was loaded, or NOBODY
     last_order: int
+    loaded_by: Ints  # [truck]: the shovel of its present load
 
 
 @entry
 def score(picture: Picture, mine: Mine, request: Request, params: Bundle, memory: Memory, out: Floats) -> None:
     _settle(picture, mine, request, memory)
     project(picture, mine, request, memory.projection)
+    keep_prices_current(picture, mine, memory.steering)
     for station in request.candidates:
         shovel = memory.last_shovel if request.needs_dump else station
         rate = _planned(picture, mine, shovel, station)
@@ -51,7 +55,7 @@ def score(picture: Picture, mine: Mine, request: Request, params: Bundle, memory
         cost = there.wait + there.pushed
         if picture.stations[station].down or is_closed(mine, request, station):
             cost += NOT_WORKING + request.ready[station]
-        elif picture.now < mine.horizon < picture.now + memory.cycle and (rate > 0 or not memory.steered):
+        elif picture.now < mine.horizon < picture.now + memory.cycle and (rate > 0 or not memory.steering.active):
             # The last loads are all that is left to plan for.
             done = arrives + there.wait + mine.service[request.fleet, station]
             done += 0.0 if request.needs_dump else shortest_haul(picture, mine, request.fleet, station)
@@ -62,6 +66,11 @@ def score(picture: Picture, mine: Mine, request: Request, params: Bundle, memory
             cost -= memory.owed[shovel, station] / rate
         else:
             cost += _detour(picture, mine, request, station) - NEED * memory.owed[shovel, shovel] / rate
+        cost += (
+            -memory.steering.worth[station]
+            if request.needs_dump
+            else shovel_cost(picture, mine, memory.steering, station)
+        )
         out[station] = np.rint(1e9 * cost) / 1e9  # routes often tie, and rounding error must not choose between them
 
 
@@ -117,61 +126,52 @@ def _settle(picture: Picture, mine: Mine, request: Request, memory: Memory) -> N
         net = memory.owed[shovel, shovel] - owed * _planned(picture, mine, shovel, shovel) / total
         memory.owed[shovel, shovel] = max(-most, min(most, net))
     memory.accrued_at, memory.last_truck, memory.last_order = picture.now, request.truck, picture.orders_made
-    memory.last_shovel = 0 if request.needs_dump else NOBODY
+    if not request.needs_dump:
+        memory.last_shovel = NOBODY
+    elif request.redirect:
+        memory.last_shovel = memory.loaded_by[request.truck]
+    else:
+        memory.last_shovel = memory.loaded_by[request.truck] = _shovel_that_loaded(picture, mine, request)
+
+
+@kernel
+def _shovel_that_loaded(picture: Picture, mine: Mine, request: Request) -> int:
+    """The one at the load's face. Where several share it, the one that the truck was sent to."""
+    sent_to, face, found = picture.trucks[request.truck].ordered, mine.faces[request.face].whole, 0
     for shovel in range(mine.shovel_count):
-        if request.needs_dump and picture.stations[shovel].face == request.face:
-            memory.last_shovel = shovel
+        if picture.stations[shovel].face == face:
+            if shovel == sent_to:
+                return shovel
+            found = shovel
+    # A shovel that has moved on since is at no such face.
+    moved_on = picture.stations[found].face != face and 0 <= sent_to < mine.shovel_count
+    return sent_to if moved_on else found
 
 
-@dataclass
-class Planner:
-    """Solves from cold for each set of working equipment, so that a plan never depends on those before it."""
-
-    mine: Mine
-    plans: dict[bytes, np.ndarray] = field(default_factory=dict)
-
-    def __call__(self, picture: Picture) -> None:
-        mine, seen = self.mine, np.asarray(picture.stations)
-        stopped = (seen["closes"] <= picture.now) & (seen["opens"] > seen["closes"] + mine.wait_out)
-        working = ~(seen["down"] | stopped)
-        epoch = mine.epochs[picture.epoch]
-        key = working.tobytes() + seen["face"].tobytes() + np.array([epoch.layer, epoch.slowdown]).tobytes()
-        if (flows := self.plans.get(key)) is None:
-            if len(self.plans) > MOST_PLANS:
-                self.plans.clear()
-            flows = self.plans[key] = self.solve(working, seen["face"], epoch.layer, epoch.slowdown)
-        picture.flows[:] = flows
-
-    def solve(self, working: np.ndarray, faces: np.ndarray, layer: int, slowdown: float) -> np.ndarray:
-        mine, gears = self.mine, 2 * len(self.mine.fleets)
-        flows = np.zeros((gears, mine.shovel_count, len(mine.stations)))
-        digs = [Dig(shovel, faces[shovel], 1.0) for shovel in range(mine.shovel_count) if working[shovel]]
-        dumps = {dump: 1.0 for dump in range(mine.shovel_count, len(working)) if working[dump]}
-        if digs and dumps:
-            travel = mine.travel[layer : layer + gears] * mine.stretch * slowdown
-            trucks = mine.fleets.count * mine.fleets.availability
-            programme = Programme(mine, Supply(digs, dumps, trucks, np.where(travel < 0, math.inf, travel)))
-            programme.limit(queues=True)
-            programme.aim()
-            trips = programme.solve()
-            flows[programme.gear, programme.shovel, programme.dump] = np.where(trips > 1e-6, trips, 0)
-        return flows
-
-
-def _memory(mine: Mine) -> Memory:
-    owed = np.zeros((mine.shovel_count, len(mine.stations)))
-    steered = has_aims(mine)
+def _memory(mine: Mine, prices: Prices | None) -> Memory:
     return Memory(
         cycle=typical_cycle(mine),
-        steered=steered,
-        projection=blank_projection(mine),
-        owed=owed,
+        steering=blank_steering(mine, prices),
+        projection=blank_projection(mine, minds_dump_queues=True),
+        owed=np.zeros((mine.shovel_count, len(mine.stations))),
+        loaded_by=np.zeros(len(mine.trucks)),
         last_truck=NOBODY,
         last_shovel=NOBODY,
     )
 
 
+@remembered
+def _rehearsed(scenario: HaulageScenario) -> Rule:
+    mine, prices = scenario.layout.mine, prices_on_paper(scenario) if scenario.plan else None
+    planner = Planner(mine, road_limits(scenario, margin=1.0), prices)
+
+    def priced_rule(prices: Prices | None) -> Rule:
+        return Rule(score, memory=partial(_memory, mine, prices), planner=planner)
+
+    # The programme already holds the mix, so prices have only its errors to mend.
+    return priced_rule(prices and rehearse(scenario, priced_rule, replace(prices, minutes=0 * prices.minutes)))
+
+
 def prepare(scenario: HaulageScenario, policy: Policy) -> Rule:
     policy.read_params(NoParams)
-    mine = scenario.layout.mine
-    return Rule(score, memory=partial(_memory, mine), planner=Planner(mine))
+    return _rehearsed(scenario)

@@ -1,6 +1,6 @@
 """A small trained network that scores each candidate with the same weights, and so fits any number of shovels."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -11,9 +11,21 @@ from haulwise.contract.policy import Policy
 from haulwise.contract.trained import TrainedPolicy
 from haulwise.errors import InputError
 from haulwise.haulage.dispatchers.contract import NoParams, Rule
-from haulwise.haulage.features import FEATURE_SETS, VERSION, Features, blank_features, describe, window_for
+from haulwise.haulage.dispatchers.predictive import usual_prices
+from haulwise.haulage.features import (
+    FEATURE_SETS,
+    VERSION,
+    VERSIONS,
+    Features,
+    blank_features,
+    describe,
+    sees_the_plan,
+    window_for,
+)
 from haulwise.haulage.mine import Mine
 from haulwise.haulage.picture import Picture
+from haulwise.haulage.plan.prices import Prices
+from haulwise.haulage.plan.pricing import rehearse
 from haulwise.haulage.request import Request
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.kernel import Bundle, Floats, entry
@@ -57,7 +69,7 @@ def prepare(scenario: HaulageScenario, policy: Policy) -> Rule:
     policy.read_params(NoParams)
     trained = policy.source if isinstance(policy.source, TrainedPolicy) else shipped()
     name, version, activation = (trained.settings.get(key) for key in ("features", "features_version", "activation"))
-    if name not in list(FEATURE_SETS) or version != VERSION:
+    if name not in list(FEATURE_SETS) or version not in VERSIONS:
         raise InputError(
             f"{policy.label} reads version {version} of the features {name!r}, which this Haulwise does not have. "
             "Upgrade Haulwise, or train it again."
@@ -69,9 +81,15 @@ def prepare(scenario: HaulageScenario, policy: Policy) -> Rule:
         raise InputError(f"{policy.label} has {linear.size} linear weights for {columns} features. Train it again.")
     if not np.abs(np.append(network().weights, linear)).max() <= LARGEST_WEIGHT:
         raise InputError(f"{policy.label} has weights beyond {LARGEST_WEIGHT:,.0f}. Train it again.")
-    mine = scenario.layout.mine
-    return Rule(score, memory=partial(_memory, mine, name, network, linear), window=window_for(mine, str(name)))
+    mine, name, version = scenario.layout.mine, str(name), int(version)  # type: ignore[arg-type]
+
+    def priced_rule(prices: Prices | None) -> Rule:
+        memory = partial(_memory, partial(blank_features, mine, name, prices, version), network, linear)
+        return Rule(score, memory=memory, window=window_for(mine, name))
+
+    prices = usual_prices(scenario) if sees_the_plan(name, version) else None
+    return priced_rule(prices if prices is None or policy.on_trial else rehearse(scenario, priced_rule, prices))
 
 
-def _memory(mine: Mine, name: str, network: Any, linear: np.ndarray) -> Memory:
-    return Memory(features=blank_features(mine, name), network=network(), linear=linear.copy())
+def _memory(features: Callable[[], Features], network: Any, linear: np.ndarray) -> Memory:
+    return Memory(features=features(), network=network(), linear=linear.copy())

@@ -14,32 +14,44 @@ from haulwise.contract.policy import Policy
 from haulwise.contract.schema import Keys
 from haulwise.haulage.dispatchers.contract import Rule
 from haulwise.haulage.dispatchers.outlook import arrival_time, chance_too_late, outlook, peer_taken
-from haulwise.haulage.dispatchers.projection import Projection, blank_projection, project
-from haulwise.haulage.dispatchers.steering import Steering, blank_steering, dump_cost, price_targets, shovel_cost
-from haulwise.haulage.mine import NOBODY, Mine
+from haulwise.haulage.dispatchers.projection import UNKNOWN_REPAIR, Projection, blank_projection, known_until, project
+from haulwise.haulage.dispatchers.scatter import arrival_scatter
+from haulwise.haulage.dispatchers.steering import Steering, blank_steering, dump_cost, keep_prices_current, shovel_cost
+from haulwise.haulage.mine import NOBODY, Mine, gear, parts_of
+from haulwise.haulage.optimise.trip_costs import trip_costs
 from haulwise.haulage.picture import Picture
+from haulwise.haulage.plan.mix import SHOVEL
+from haulwise.haulage.plan.prices import Prices
+from haulwise.haulage.plan.pricing import prices_on_paper, rehearse
+from haulwise.haulage.rehearsal import remembered
 from haulwise.haulage.request import Request, drive_time
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.trips import typical_cycle
-from haulwise.kernel import Bundle, Floats, Floats2, entry, kernel, rare
+from haulwise.kernel import Bundle, Floats, Floats2, Floats3, entry, kernel, rare
+from haulwise.kernel.intrinsics import seldom
 
 NO_WAY = 1e6
+UNDER_WAY = 0.6  # of a loading: how far on a truck that has not yet asked for its dump is taken to be, at most
 
 
 class Params(Keys):
     """Each weight is against a minute of driving. benchmarks/tune_predictive.py finds them."""
 
-    wait: float = Field(default=1.43, ge=0, le=100)  # in a shovel's queue
-    push: float = Field(default=0.59, ge=0, le=100)  # that trucks behind would wait longer
-    idle: float = Field(default=0.26, ge=0, le=100)  # that the shovel would stand empty just before
-    toll: float = Field(default=4.96, ge=0, le=100)  # of a shovel's usual queue
-    dump_wait: float = Field(default=0.93, ge=0, le=100)
-    dump_toll: float = Field(default=0.82, ge=0, le=100)
-    slow: float = Field(default=0.35, ge=0, le=100)  # under a slower shovel than the site's best
-    back: float = Field(default=0.39, ge=0, le=1)  # of the round after this one
-    ending: float = Field(default=0.73, ge=0, le=100)  # round trips lost by a load that the shift would end before
-    blur: float = Field(default=0.28, ge=0, le=100)  # how unsure an arrival is, by the root of the minutes unseen
-    memory: float = Field(default=2.21, gt=0, le=100)  # round trips over which a usual queue is averaged
+    wait: float = Field(default=2.12, ge=0, le=100)  # in a shovel's queue
+    push: float = Field(default=0.68, ge=0, le=100)  # that trucks behind would wait longer
+    idle: float = Field(default=0.21, ge=0, le=100)  # that the shovel would stand empty just before
+    toll: float = Field(default=4.65, ge=0, le=100)  # of a shovel's usual queue
+    dump_wait: float = Field(default=1.27, ge=0, le=100)
+    dump_toll: float = Field(default=3.79, ge=0, le=100)
+    slow: float = Field(default=0.27, ge=0, le=100)  # under a slower shovel than the site's best
+    back: float = Field(default=0.44, ge=0, le=1)  # of the round after this one
+    ending: float = Field(default=0.45, ge=0, le=100)  # round trips lost by a load that the shift would end before
+    blur: float = Field(default=0.27, ge=0, le=100)  # how unsure an arrival is, by the root of the minutes unseen
+    memory: float = Field(default=2.62, gt=0, le=100)  # round trips over which a usual queue is averaged
+    detour: float = Field(default=5.81, ge=0, le=100)  # by which a trip is dearer than those that the best flows use
+    haste: float = Field(default=2.87, ge=0, le=100)  # that large trucks are spared, where a dump is the bottleneck
+    convoy: float = Field(default=0.25, ge=0, le=100)  # on single lanes, when it would follow another truck to a dump
+    planned: float = Field(default=0.1, ge=0, le=100)  # of its toll, at a shovel that has a price under the plan
 
 
 class Weights(Bundle, forward=True):
@@ -54,6 +66,8 @@ class Weights(Bundle, forward=True):
     ending: float
     blur: float
     memory: float
+    detours: Floats3  # [gear, from, to]: what the mine's best flows hold against the trip
+    convoys: Floats3  # and what it saves by following another truck through its single lanes
     cycle: float  # minutes of a typical round trip
     burden: Floats2  # [fleet, station]: its time for each tonne, against the whole fleet's
     quickest: Floats2  # [fleet, shovel]: the shortest service on its site
@@ -64,6 +78,8 @@ class Memory(Bundle, forward=True):
     steering: Steering
     averaged_at: float
     hauls_until: float  # in the simplest mines, `onward` and `hauls` hold until the calendar turns
+    last_deserted: float
+    deserted_at: Floats  # [station]: when a truck last gave up waiting there
     usual: Floats  # [station]: minutes of queue, lately
     returns: Floats2  # [fleet, station]: how much dearer the next round is from this dump than from the best
     onward: Floats  # [shovel]: the cost of the best way on from it, for the truck that asks
@@ -74,8 +90,8 @@ class Memory(Bundle, forward=True):
 def score(picture: Picture, mine: Mine, request: Request, params: Weights, memory: Memory, out: Floats) -> None:
     several_dumps = len(mine.stations) > mine.shovel_count + 1
     project(picture, mine, request, memory.projection, several_dumps)
-    if memory.steering.active:
-        price_targets(picture, mine, memory.steering, mine.fleets[request.fleet].payload)
+    _heed_requests(picture, mine, request, memory)
+    keep_prices_current(picture, mine, memory.steering)
     if several_dumps or memory.steering.active or len(mine.fleets) > 1 or picture.calendar_due != memory.hauls_until:
         _cost_hauls(picture, mine, request.fleet, params, memory)
         memory.hauls_until = picture.calendar_due if len(mine.epochs) == 1 else 0.0
@@ -94,6 +110,26 @@ def score(picture: Picture, mine: Mine, request: Request, params: Weights, memor
 
 
 @kernel
+def _heed_requests(picture: Picture, mine: Mine, request: Request, memory: Memory) -> None:
+    """A request is never late, so it can tell of a station before any report does."""
+    station = picture.trucks[request.truck].ordered
+    if seldom(request.redirect) and station != NOBODY and mine.stations[station].first_peer == NOBODY:
+        if picture.now < picture.stations[station].closes and not picture.stations[station].down:
+            memory.deserted_at[station], memory.last_deserted = picture.now, picture.now
+    if seldom(memory.last_deserted > known_until(picture)):
+        for station in range(len(mine.stations)):
+            if memory.deserted_at[station] > known_until(picture) and not picture.stations[station].down:
+                repaired = memory.deserted_at[station] + (mine.stations[station].repair or UNKNOWN_REPAIR) / 2
+                memory.projection.lines[station].free = max(memory.projection.lines[station].free, repaired)
+    if len(mine.stations) > mine.shovel_count + 1:
+        for shovel in range(mine.shovel_count):
+            if mine.faces[picture.stations[shovel].face].only_dump == NOBODY:
+                # A truck asks for its dump as it is loaded, so none of those in the line has been yet.
+                line = memory.projection.lines[shovel]
+                line.free = max(line.free, picture.now - UNDER_WAY * mine.service[request.fleet, shovel])
+
+
+@kernel
 def _score_shovel(
     picture: Picture, mine: Mine, request: Request, params: Weights, memory: Memory, shovel: int, fresh: float
 ) -> float:
@@ -108,6 +144,7 @@ def _score_shovel(
     cost += params.wait * there.wait + params.push * there.pushed + params.idle * min(there.idle, service)
     cost += params.slow * (service - params.quickest[fleet, shovel]) + 1e-3 * (served_by != shovel)
     cost += _lateness(picture, mine, params, arrives + there.wait + service + memory.hauls[served_by])
+    cost += params.detours[gear(fleet, False), request.place, picture.stations[shovel].place]
     _note_queue(picture, memory, shovel, there.wait, fresh)
     return cost
 
@@ -120,6 +157,8 @@ def _score_dumps(picture: Picture, mine: Mine, request: Request, params: Weights
         there = outlook(picture, mine, memory.projection, fleet, dump, arrives, 0.0)
         out[dump] = arrives - picture.now + params.dump_wait * (there.wait + there.pushed)
         out[dump] += _dumping(picture, mine, params, memory, fleet, request.face, dump)
+        trip = gear(fleet, True), request.place, picture.stations[dump].place
+        out[dump] += params.detours[trip] - params.convoys[trip] * min(picture.stations[dump].recent, 1)
         if picture.now < mine.horizon < picture.now + request.travel[dump] + params.cycle / 2:
             out[dump] -= params.back * memory.returns[fleet, dump]  # there is no time for another round
         out[dump] += _lateness(picture, mine, params, arrives + there.wait + mine.service[fleet, dump])
@@ -149,18 +188,26 @@ def _dumping(picture: Picture, mine: Mine, params: Weights, memory: Memory, flee
 @rare
 def _cost_hauls(picture: Picture, mine: Mine, fleet: int, params: Weights, memory: Memory) -> None:
     for shovel in range(mine.shovel_count):
-        seen, best, by_shares = picture.stations[shovel], NO_WAY, 0.0
-        for dump in range(mine.shovel_count, len(mine.stations)):
-            if mine.may_dump[seen.face, dump]:
-                haul = mine.stretch * drive_time(picture, mine, fleet, True, seen.place, picture.stations[dump].place)
-                haul += memory.usual[dump]
-                cost = haul + _dumping(picture, mine, params, memory, fleet, seen.face, dump)
-                by_shares += mine.dump_shares[seen.face, dump] * cost
-                if cost < best:
-                    best, memory.hauls[shovel] = cost, haul + mine.service[fleet, dump]
-        memory.onward[shovel] = by_shares if mine.keep_dump_shares else best
-        if memory.steering.active:
-            memory.onward[shovel] += shovel_cost(picture, mine, memory.steering, shovel)
+        seen = picture.stations[shovel]
+        memory.onward[shovel] = shovel_cost(picture, mine, memory.steering, shovel) if memory.steering.active else 0.0
+        memory.hauls[shovel] = 0.0
+        for face in parts_of(mine, seen.face):
+            best, quickest, share = NO_WAY, 0.0, mine.faces[face].share
+            for dump in range(mine.shovel_count, len(mine.stations)):
+                if mine.may_dump[face, dump]:
+                    drive = drive_time(picture, mine, fleet, True, seen.place, picture.stations[dump].place)
+                    haul = mine.stretch * drive + memory.usual[dump]
+                    cost = haul + _dumping(picture, mine, params, memory, fleet, face, dump)
+                    if mine.keep_dump_shares:
+                        memory.onward[shovel] += share * mine.dump_shares[face, dump] * cost
+                        memory.hauls[shovel] += (
+                            share * mine.dump_shares[face, dump] * (haul + mine.service[fleet, dump])
+                        )
+                    elif cost < best:
+                        best, quickest = cost, haul + mine.service[fleet, dump]
+            if not mine.keep_dump_shares:
+                memory.onward[shovel] += share * best
+                memory.hauls[shovel] += share * quickest
 
 
 @rare
@@ -187,10 +234,12 @@ def _lateness(picture: Picture, mine: Mine, params: Weights, dumped: float) -> f
     return params.ending * params.cycle * chance_too_late(picture, mine, dumped)
 
 
-def _memory(mine: Mine, lead: float) -> Memory:
+def _memory(mine: Mine, prices: Prices | None) -> Memory:
     return Memory(
-        projection=blank_projection(mine),
-        steering=blank_steering(mine, lead),
+        projection=blank_projection(mine, minds_dump_queues=True),
+        steering=blank_steering(mine, prices),
+        last_deserted=-math.inf,
+        deserted_at=np.full(len(mine.stations), -math.inf),
         usual=np.zeros(len(mine.stations)),
         returns=np.zeros(mine.service.shape),
         onward=np.zeros(mine.shovel_count),
@@ -198,15 +247,39 @@ def _memory(mine: Mine, lead: float) -> Memory:
     )
 
 
-def predictive_rule(mine: Mine, params: Params) -> Rule:
+def predictive_rule(scenario: HaulageScenario, params: Params, prices: Prices | None = None) -> Rule:
+    mine = scenario.layout.mine
     cycle, usable = typical_cycle(mine), np.isfinite(mine.service)
     per_tonne, trucks = np.where(usable, mine.service, 0) / mine.fleets.payload[:, None], mine.fleets.count + 1e-9
     burden = per_tonne * (trucks @ usable) / np.maximum(trucks @ per_tonne, 1e-12)
     sites = np.where(mine.stations.first_peer == NOBODY, np.arange(len(mine.stations)), mine.stations.first_peer)
     quickest = np.stack([mine.service[:, sites == site].min(axis=1) for site in sites], axis=1)
-    weights = Weights(**params.model_dump(), cycle=cycle, burden=burden, quickest=np.where(usable, quickest, np.inf))
-    return Rule(score, weights, partial(_memory, mine, cycle))
+    if prices:
+        burden[:, prices.plan.lines[prices.plan.kinds == SHOVEL]] *= params.planned
+    blur = params.blur * math.sqrt((1 + arrival_scatter(scenario.layout)) / 2)
+    trips = trip_costs(scenario)
+    weights = Weights(
+        **params.model_dump(exclude={"blur", "detour", "haste", "convoy", "planned"}),
+        blur=blur,
+        detours=params.detour * trips.detour + params.haste * trips.haste,
+        convoys=params.convoy * trips.lanes,
+        cycle=cycle,
+        burden=burden,
+        quickest=np.where(usable, quickest, np.inf),
+    )
+    return Rule(score, weights, partial(_memory, mine, prices), window=trips.lanes.max())
+
+
+@remembered
+def _rehearsed(scenario: HaulageScenario, params: Params) -> Prices:
+    return rehearse(scenario, partial(predictive_rule, scenario, params), prices_on_paper(scenario))
+
+
+def usual_prices(scenario: HaulageScenario, params: Params | None = None) -> Prices | None:
+    """Those that keep it to the plan. Other dispatchers start from them."""
+    return _rehearsed(scenario, params or Params()) if scenario.plan else None
 
 
 def prepare(scenario: HaulageScenario, policy: Policy) -> Rule:
-    return predictive_rule(scenario.layout.mine, policy.read_params(Params))
+    params = policy.read_params(Params)
+    return predictive_rule(scenario, params, usual_prices(scenario, None if policy.on_trial else params))

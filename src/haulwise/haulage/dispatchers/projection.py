@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from haulwise.haulage import slots
-from haulwise.haulage.mine import NOBODY, Mine, is_dump
+from haulwise.haulage.mine import NOBODY, Mine, is_dump, pace_of
 from haulwise.haulage.picture import Picture, SeenTruck
 from haulwise.haulage.request import Request, drive_time
 from haulwise.kernel import Bundle, Ints, Record, Table, kernel, rare
@@ -37,11 +37,14 @@ class Projection(Bundle, forward=True):
     trucks: Table[Bound]
     lines: Table[Line]  # [station]
     askers: Ints  # every truck, from the last to ask
+    # Whether a truck that has not reported leaving a dump's queue is still in it, and not served since on paper.
+    # The textbook rules and the learners' features do without, as their meaning is fixed.
+    minds_dump_queues: bool
 
 
-def blank_projection(mine: Mine) -> Projection:
-    trucks = len(mine.trucks)
-    return Projection(askers=np.arange(trucks), trucks=Bound.table(trucks), lines=Line.table(len(mine.stations)))
+def blank_projection(mine: Mine, minds_dump_queues: bool = False) -> Projection:
+    trucks, lines = Bound.table(len(mine.trucks)), Line.table(len(mine.stations))
+    return Projection(askers=np.arange(len(trucks)), trucks=trucks, lines=lines, minds_dump_queues=minds_dump_queues)
 
 
 @kernel
@@ -94,8 +97,16 @@ def _line_up(
             line.first = _insert(projection, line.first, truck, arrives)
         else:
             projection.lines[site].pooled = _insert(projection, projection.lines[site].pooled, truck, arrives)
-    elif is_dump(mine, station):
+    elif is_dump(mine, station) and not projection.minds_dump_queues:
         line.first = _insert(projection, line.first, truck, seen.since)
+    elif is_dump(mine, station):
+        pace = pace_of(mine, fleet, station)
+        if phase == slots.QUEUING_AT_SOURCE:
+            line.first = _insert(projection, line.first, truck, seen.since)
+            bays_full = known + mine.service[fleet, station] - pace / 2
+            line.free = max(line.free, _trusting(mine, station, seen.since, bays_full))
+        else:
+            line.free = max(line.free, seen.since + pace)
     elif phase == slots.QUEUING_AT_SOURCE:
         line.first = _insert(projection, line.first, truck, seen.since)
         line.free = max(line.free, _trusting(mine, station, seen.since, known))  # or it would have said so

@@ -26,12 +26,13 @@ from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.scenario.operations import Outage
 from haulwise.haulage.simulator import Simulator
 from haulwise.haulage.trips import typical_cycle
-from haulwise.kernel import Bundle, Floats, Ints, entry, kernel
+from haulwise.kernel import Bools, Bundle, Floats, Ints, entry, kernel
 from haulwise.kernel.snapshot import Snapshot, restore, save
 from haulwise.kernel.streams import substream
 
 Score = Callable[[Picture, Mine, Request, Bundle, Bundle, Floats], None]
 ROUND = 16  # futures between looks at whether the answer is already clear
+DIVERSION = 0.3  # minutes, for each load that a station has had beyond what `predictive` would have sent it
 CLEAR = 2.0  # standard errors
 
 
@@ -65,7 +66,9 @@ class Sandbox(Bundle):
     first_costs: Floats  # [option]: of the order itself
     sums: Floats  # [option]: of its cost less the favourite's
     squares: Floats
-    tried: Ints
+    tried: Ints  # [option]: futures that were played to their end
+    settled: Bools
+    diverted: Floats  # [station]: loads sent there against the favourite's word, less those sent away
 
 
 class Memory(Bundle):
@@ -123,20 +126,39 @@ def _look_ahead(sandbox: Sandbox, picture: Picture, request: Request, own: predi
     for option in range(count):
         sandbox.first_costs[option] = _order_cost(picture, sim.mine, request, own.steering, options[option], 0.0)
         sandbox.sums[option], sandbox.squares[option], sandbox.tried[option] = 0.0, 0.0, 0
+        sandbox.settled[option] = False
     for future in range(sandbox.futures):
         favourite, open_questions = math.nan, 0
         for option in range(1, count):
-            if sandbox.tried[option] < future or (future % ROUND == 0 and future and _is_clear(sandbox, option, out)):
+            if future % ROUND == 0 and sandbox.tried[option] and _is_clear(sandbox, option, out):
+                sandbox.settled[option] = True
+            if sandbox.settled[option]:
                 continue
             if not open_questions:
                 favourite = _cost(sandbox, request, future, 0)
             open_questions += 1
             difference = _cost(sandbox, request, future, option) - favourite
-            sandbox.sums[option] += difference
-            sandbox.squares[option] += difference * difference
-            sandbox.tried[option] += 1
+            if not math.isnan(difference):
+                sandbox.sums[option] += difference
+                sandbox.squares[option] += difference * difference
+                sandbox.tried[option] += 1
     for option in range(1, count):
-        out[options[option]] = out[options[0]] + _belief(sandbox, option, out)[0]
+        if sandbox.tried[option]:
+            out[options[option]] = out[options[0]] + _belief(sandbox, option, out)[0]
+    if len(own.steering.tariff.lines):
+        _keep_the_mix(sandbox, request, count, out)
+
+
+@kernel
+def _keep_the_mix(sandbox: Sandbox, request: Request, count: int, out: Floats) -> None:
+    """The plan's prices were rehearsed for `predictive`, so in the long run each station must get the loads it would."""
+    options, diverted = sandbox.options, sandbox.diverted
+    for option in range(1, count):
+        out[options[option]] += DIVERSION * (diverted[options[option]] - diverted[options[0]])
+    chosen = lowest_scored(request, out)
+    if chosen != NOBODY:
+        diverted[chosen] += 1
+        diverted[options[0]] -= 1
 
 
 @kernel
@@ -161,28 +183,29 @@ def _shortlist(sandbox: Sandbox, mine: Mine, request: Request, out: Floats) -> i
 def _brief(follower: Follower, mine: Mine, own: predictive.Memory) -> None:
     """The follower starts from what the real dispatcher remembers."""
     memory, steering = follower.memory, follower.memory.steering
-    memory.averaged_at, steering.started = own.averaged_at, own.steering.started
+    memory.averaged_at = own.averaged_at
     for station in range(len(mine.stations)):
-        memory.usual[station] = own.usual[station]
-        steering.station_start[station] = own.steering.station_start[station]
+        memory.usual[station], memory.deserted_at[station] = own.usual[station], own.deserted_at[station]
         for fleet in range(len(mine.fleets)):
             memory.returns[fleet, station] = own.returns[fleet, station]
-    for material in range(len(mine.material_targets)):
-        steering.material_start[material] = own.steering.material_start[material]
+    # Prices move too slowly to change within a future.
+    steering.tariff.outside, steering.tariff.review_due = own.steering.tariff.outside, math.inf
+    for line in range(len(steering.worth)):
+        steering.worth[line] = own.steering.worth[line]
     for shovel in range(mine.shovel_count):
         follower.cycle += own.usual[shovel] / mine.shovel_count
 
 
 @kernel
 def _cost(sandbox: Sandbox, request: Request, future: int, option: int) -> float:
-    """Truck minutes, less the worth of the loads that they set going."""
+    """Truck minutes, less the worth of the loads that they set going. NaN if the future could not be finished."""
     runs = sandbox.runs
     restore(sandbox.scene)
     engine.seed_streams(runs.sim, substream(request.stream[0], future))
     place_units(runs.sim, request, sandbox.options[option])
     runs.row, runs.stage = 0, engine.RUNNING
     if sandbox.play(runs) != engine.DONE:
-        return 0.0
+        return math.nan
     minutes = runs.tallies[0].minutes
     queues = minutes[slots.QUEUING_AT_SOURCE]
     if len(runs.sim.stations) > runs.sim.mine.shovel_count + 1:  # with one dump, its queue is only noise
@@ -210,7 +233,9 @@ def _memory(layout: Layout, base: Rule, params: Params, cycle: float) -> Memory:
     own = copy.copy(layout.model)
     own.stops = layout.model.stops.copy()  # each sandbox moves its own hold
     follower = Follower(cycle=cycle, base=base.score, memory=base.memory())
-    simulator = Simulator(replace(layout, model=own), Rule(_follow, base.params, lambda: follower), room=16)
+    simulator = Simulator(
+        replace(layout, model=own), Rule(_follow, base.params, lambda: follower, window=base.window), room=16
+    )
     sandbox = Sandbox(
         **params.model_dump(exclude={"options", "lookahead"}),
         lookahead=params.lookahead * cycle,
@@ -218,22 +243,26 @@ def _memory(layout: Layout, base: Rule, params: Params, cycle: float) -> Memory:
         scene=simulator.snapshot(),
         follower=follower,
         play=engine.play,
-        **{name: np.zeros(params.options) for name in ("options", "first_costs", "sums", "squares", "tried")},
+        diverted=np.zeros(len(layout.mine.stations)),
+        **{
+            name: np.zeros(params.options) for name in ("options", "first_costs", "sums", "squares", "tried", "settled")
+        },
     )
     return Memory(base=base.score, own=base.memory(), sandbox=sandbox, look_ahead=_look_ahead)
 
 
 def prepare(scenario: HaulageScenario, policy: Policy) -> Rule:
     params, mine = policy.read_params(Params), scenario.layout.mine
-    base = predictive.predictive_rule(mine, predictive.Params())
+    base = predictive.predictive_rule(scenario, predictive.Params(), predictive.usual_prices(scenario))
     # The futures know nothing of scripted outages. Their one dispatch outage holds trucks until the present.
     unscripted = {
         "outages": [Outage(of=["dispatch"], start=0, end=1)],
         "dispatch": scenario.dispatch.model_copy(update={"fallback_after": math.inf}),
     }
-    layout = lay_out(scenario.model_copy(update=unscripted))
+    layout = lay_out(scenario.changed(**unscripted))
     return Rule(
         score,
         base.params,
         partial(_memory, layout, base, params, typical_cycle(mine) + mine.fleets.between_loads.mean()),
+        window=base.window,
     )

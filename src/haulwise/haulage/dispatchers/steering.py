@@ -1,97 +1,74 @@
-"""What a load is worth to the blend and to the plan's targets, in minutes of a truck's time.
+"""What a load is worth to the plan, the blend and the crushers, in minutes of a truck's time.
 
-Both are bounded, so that they can steer trucks but never stop them. The blend's bound is the larger: when not
-everything can be met, targets give way first.
+All are bounded, so that they can steer trucks but never stop them.
 """
 
 import math
 
 import numpy as np
 
-from haulwise.haulage.mine import Mine, is_dump
+from haulwise.haulage.mine import Mine, parts_of
 from haulwise.haulage.orders import FADE, faded
 from haulwise.haulage.picture import Picture
+from haulwise.haulage.plan.prices import Prices, Tariff, blank_tariff, review_prices
+from haulwise.haulage.trips import bypasses, typical_cycle
 from haulwise.kernel import Bundle, Floats, Floats2, kernel, rare
 
 BLEND_MARGIN = 2.0  # loads: how far inside its limits a crusher's feed is kept
 BLEND_MINUTES = 6.0
 MOST_FOR_BLEND = 120.0
-MINUTES_A_LOAD = 1.5  # for each load that a target is behind, at the least
-URGENCY = 150.0  # minutes, for a target that needs twice its planned rate from now on
-MOST_FOR_TARGET = 45.0
-SURPLUS = 0.01  # a target may run this far ahead before trucks are steered away
+REHANDLE = 0.15  # round trips that a load is worth less on a stockpile than in a crusher, however near the stockpile
 
 
-class Steering(Bundle):
+class Steering(Bundle, forward=True):
     active: bool
-    started: bool  # the warm-up's orders have been set aside
-    lead: float  # minutes from an order to a shovel until its load is dumped
+    tariff: Tariff
+    worth: Floats  # [line]: of a load towards each station, and then of each material
     spread: Floats2  # [station, element]: between the grades that can feed it
-    station_start: Floats  # tonnes that had been ordered when they began to count
-    material_start: Floats
-    station_worth: Floats
-    material_worth: Floats
+    bypass: Floats2  # [face, station]: the cost of taking a load there that a crusher could have had
 
 
-def has_aims(mine: Mine) -> bool:
-    return bool(mine.stations.blend_window.any() or mine.stations.target.any() or mine.material_targets.any())
-
-
-def blank_steering(mine: Mine, lead: float) -> Steering:
+def blank_steering(mine: Mine, prices: Prices | None, feed_crushers: bool = True) -> Steering:
     feeders = [mine.grades[mine.may_dump[:, station]] for station in range(len(mine.stations))]
-    stations, materials = len(mine.stations), len(mine.material_targets)
+    bypass = _bypass_costs(mine) if feed_crushers else np.zeros(mine.may_dump.shape)
     return Steering(
-        active=has_aims(mine),
-        lead=lead,
+        active=prices is not None or mine.stations.blend_window.any() or bypass.any(),
+        tariff=blank_tariff(mine, prices),
+        worth=np.zeros(len(mine.stations) + len(mine.material_names)),
         spread=[np.ptp(grades, axis=0) if len(grades) else np.zeros(grades.shape[1]) for grades in feeders],
-        station_start=np.zeros(stations),
-        material_start=np.zeros(materials),
-        station_worth=np.zeros(stations),
-        material_worth=np.zeros(materials),
+        bypass=bypass,
     )
 
 
-@rare
-def price_targets(picture: Picture, mine: Mine, steering: Steering, payload: float) -> None:
-    if not steering.started:
-        steering.started = picture.now + steering.lead >= mine.warm_up
-        for station in range(len(mine.stations)):
-            steering.station_start[station] = picture.stations[station].tonnes * (picture.now > 0)
-        for material in range(len(mine.material_targets)):
-            steering.material_start[material] = picture.material_tonnes[material] * (picture.now > 0)
-    for station in range(len(mine.stations)):
-        ordered = picture.stations[station].tonnes - steering.station_start[station]
-        lead = steering.lead * (0.5 if is_dump(mine, station) else 1.0)
-        steering.station_worth[station] = _worth(
-            picture.now + lead, mine, mine.stations[station].target, ordered, payload
-        )
-    for material in range(len(mine.material_targets)):
-        ordered = picture.material_tonnes[material] - steering.material_start[material]
-        target = mine.material_targets[material]
-        steering.material_worth[material] = _worth(picture.now + steering.lead, mine, target, ordered, payload)
+def _bypass_costs(mine: Mine) -> np.ndarray:
+    """A stockpile's shorter haul is no reason to go there, so its saving is charged back."""
+    passes_by, places = bypasses(mine), mine.postings.place[mine.stations.first_posting]
+    if not passes_by.any():
+        return np.zeros(passes_by.shape)
+    hauls = np.where(mine.may_dump, mine.stretch * mine.travel[1][np.ix_(mine.faces.place, places)], np.inf)
+    to_crusher = np.where(passes_by, np.inf, hauls).min(axis=1, keepdims=True)
+    return np.where(passes_by, 2 * (to_crusher - hauls).clip(min=0) + REHANDLE * typical_cycle(mine), 0.0)
 
 
 @kernel
-def _worth(dumped_at: float, mine: Mine, target: float, ordered: float, payload: float) -> float:
-    if target == 0:
-        return 0.0
-    rate = target / (mine.horizon - mine.warm_up)
-    due = rate * max(0.0, dumped_at - mine.warm_up)
-    behind = due - ordered if ordered < due else min(0.0, due * (1 + SURPLUS) - ordered)
-    left = rate * max(mine.horizon - dumped_at, 60.0)
-    return max(-MOST_FOR_TARGET, min(MOST_FOR_TARGET, behind * max(URGENCY / left, MINUTES_A_LOAD / payload)))
+def keep_prices_current(picture: Picture, mine: Mine, steering: Steering) -> None:
+    if picture.now >= steering.tariff.review_due:
+        review_prices(picture, mine, steering.tariff, steering.worth)
 
 
 @kernel
 def dump_cost(picture: Picture, mine: Mine, steering: Steering, face: int, dump: int, payload: float) -> float:
     blend = _blend_cost(picture, mine, steering, face, dump, payload) if mine.stations[dump].blend_window > 0 else 0.0
-    return blend - steering.station_worth[dump]
+    outside = steering.tariff.outside if mine.untargeted[face, dump] else 0.0
+    return blend + outside + steering.bypass[face, dump] - steering.worth[dump]
 
 
 @kernel
 def shovel_cost(picture: Picture, mine: Mine, steering: Steering, shovel: int) -> float:
-    material = mine.faces[picture.stations[shovel].face].material
-    return -steering.station_worth[shovel] - steering.material_worth[material]
+    face, cost = picture.stations[shovel].face, -steering.worth[shovel]
+    for part in parts_of(mine, face):
+        cost -= mine.faces[part].share * steering.worth[len(mine.stations) + mine.faces[part].material]
+    return cost
 
 
 @rare

@@ -5,7 +5,7 @@ from haulwise.haulage.engine.blend import roll_window
 from haulwise.haulage.engine.decisions import ASKS, CRAMPED, advance, follow
 from haulwise.haulage.engine.drift import begin_shift
 from haulwise.haulage.engine.ledger import set_state
-from haulwise.haulage.engine.state import FAILURES, PURPOSES, TRAFFIC, Simulation, StationTally, Tally
+from haulwise.haulage.engine.state import FAILURES, PURPOSES, TRAFFIC, LaneTally, Simulation, StationTally, Tally
 from haulwise.haulage.engine.stations import leave_queue, review
 from haulwise.haulage.engine.trucks import plan_refuel
 from haulwise.haulage.mine import NOBODY
@@ -33,6 +33,7 @@ class Runs(Bundle):
     stations: Table[StationTally]  # [row * stations + station]
     material_tonnes: Floats2  # [row, material]
     trace: Floats2  # [row, bin]
+    lanes: Table[LaneTally]  # [segment], over all the rows
 
 
 @entry
@@ -120,4 +121,9 @@ def _close_run(runs: Runs) -> None:
         runs.material_tonnes[row, material] = sim.material_tonnes[material]
     for step in range(len(sim.trace)):
         runs.trace[row, step] = sim.trace[step]
+    for segment in range(len(sim.roads)):
+        lane, tally = runs.lanes[segment], sim.roads[segment].tally
+        lane.trucks += tally.trucks
+        lane.convoys += tally.convoys
+        lane.wait += tally.wait
     runs.row, runs.stage = row + 1, FRESH

@@ -91,11 +91,20 @@ class Station(Record):
     tally: StationTally
 
 
+class LaneTally(Record):
+    """What passed one way along a single lane, warm-up included."""
+
+    trucks: int
+    convoys: int  # how often the lane turned this way
+    wait: float  # truck minutes
+
+
 class Road(Record):
     last_exit: float
     lane_user: int  # the segment, and so the direction, that has the single lane
     lane_entry: float
     lane_clear: float
+    tally: LaneTally
 
 
 class Feed(Record):
@@ -110,6 +119,7 @@ class Tally(Record):
     loads: int
     tonnes: float
     rehandle: float  # of those tonnes
+    untargeted: float  # and those that count towards no target
     cycle_wall: float
     interaction_stops: int
     emergency_stops: int

@@ -86,7 +86,11 @@ def _drive_segment(sim: Simulation, truck: Truck, index: int) -> None:
 def _enter_lane(sim: Simulation, truck: Truck, index: int) -> None:
     """Trucks take the lane in order of arrival. One may follow another, but must let oncoming ones clear."""
     lane = sim.roads[sim.model.segments[index].lane]
+    tally, came = sim.roads[index].tally, truck.booked
     wait_until(sim, truck, slots.ROAD_WAIT, lane.lane_entry if lane.lane_user == index else lane.lane_clear)
+    tally.trucks += 1
+    tally.convoys += lane.lane_user != index
+    tally.wait += truck.booked - came
     lane.lane_user, lane.lane_entry = index, truck.booked
 
 

@@ -65,6 +65,7 @@ def finish_dumping(sim: Simulation, truck: Truck) -> None:
         sim.stations[truck.shovel].tally.cycle += sim.now - truck.assigned
         sim.material_tonnes[sim.mine.faces[truck.face].material] += truck.tonnes
         tally.rehandle += truck.tonnes * sim.mine.faces[truck.face].rehandle
+        tally.untargeted += truck.tonnes * sim.mine.untargeted[truck.face, dump.index]
         sim.trace[min(int((sim.now - sim.warm_up) / sim.model.site.trace_step), len(sim.trace) - 1)] += truck.tonnes
     if sim.mine.stations[dump.index].blend_window > 0:
         feed_crusher(sim, dump, truck)

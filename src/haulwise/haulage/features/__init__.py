@@ -13,10 +13,12 @@ from haulwise.haulage.features import counted, projected
 from haulwise.haulage.features.foresight import Foresight, foresight_of, look_up_hauls
 from haulwise.haulage.mine import Mine
 from haulwise.haulage.picture import Picture
+from haulwise.haulage.plan.prices import Prices
 from haulwise.haulage.request import Request
 from haulwise.kernel import Bundle, Floats2, kernel
 
-VERSION = 1
+VERSION = 2
+VERSIONS = (1, 2)  # 1 paces targets, and 2 prices the plan and keeps crushers fed
 
 
 class FeatureSet(NamedTuple):
@@ -44,9 +46,14 @@ def feature_set(name: str) -> FeatureSet:
     return FEATURE_SETS[name]
 
 
-def blank_features(mine: Mine, name: str) -> Features:
+def blank_features(mine: Mine, name: str, prices: Prices | None, version: int = VERSION) -> Features:
     columns, fill, _ = FEATURE_SETS[name]
-    return Features(fill=fill, foresight=foresight_of(mine), rows=np.zeros((len(mine.stations), len(columns))))
+    foresight = foresight_of(mine, prices, version)
+    return Features(fill=fill, foresight=foresight, rows=np.zeros((len(mine.stations), len(columns))))
+
+
+def sees_the_plan(name: str, version: int = VERSION) -> bool:
+    return version > 1 and "steering" in FEATURE_SETS[name].columns
 
 
 def window_for(mine: Mine, name: str) -> float:

@@ -6,8 +6,10 @@ import numpy as np
 
 from haulwise.haulage.dispatchers.projection import Projection, blank_projection
 from haulwise.haulage.dispatchers.steering import Steering, blank_steering
+from haulwise.haulage.features.pacing import Pacing, blank_pacing
 from haulwise.haulage.mine import Mine, pace_of
 from haulwise.haulage.picture import Picture
+from haulwise.haulage.plan.prices import Prices
 from haulwise.haulage.trips import opening_drives, round_trips, shortest_haul
 from haulwise.kernel import Bundle, Floats, Floats2, Record, Table, rare
 
@@ -38,9 +40,10 @@ class Foresight(Bundle, forward=True):
     deserted_at: Floats  # [station]: when a truck last gave up waiting there
     projection: Projection
     steering: Steering
+    pacing: Pacing
 
 
-def foresight_of(mine: Mine) -> Foresight:
+def foresight_of(mine: Mine, prices: Prices | None, version: int) -> Foresight:
     cycles, loading = round_trips(mine), mine.service[:, : mine.shovel_count]
     known = np.isfinite(cycles)
     cycle = float(cycles[known].mean())
@@ -49,6 +52,8 @@ def foresight_of(mine: Mine) -> Foresight:
     pull = 1 / (loading[:, None, :] * (empty + 1) ** 2)
     returns = (pull * empty).sum(axis=2) / np.maximum(pull.sum(axis=2), 1e-30)
     per_tonne, trucks = np.where(known, loading, 0) / mine.fleets.payload[:, None], mine.fleets.count + 1e-9
+    steering, pacing = blank_steering(mine, prices, version > 1), blank_pacing(mine, cycle, version == 1)
+    steering.active |= pacing.active
     return Foresight(
         pace=loading[known].mean(),
         payload=np.average(mine.fleets.payload, weights=mine.fleets.count),
@@ -63,7 +68,8 @@ def foresight_of(mine: Mine) -> Foresight:
         looked_at=np.zeros(len(mine.stations)),
         deserted_at=np.full(len(mine.stations), -math.inf),
         projection=blank_projection(mine),
-        steering=blank_steering(mine, cycle),
+        steering=steering,
+        pacing=pacing,
     )
 
 

@@ -8,8 +8,9 @@ import math
 from haulwise.haulage import slots
 from haulwise.haulage.dispatchers.outlook import arrival_time, outlook, peer_taken
 from haulwise.haulage.dispatchers.projection import UNKNOWN_REPAIR, known_until, project
-from haulwise.haulage.dispatchers.steering import dump_cost, price_targets, shovel_cost
+from haulwise.haulage.dispatchers.steering import dump_cost, keep_prices_current, shovel_cost
 from haulwise.haulage.features.foresight import FAR, Foresight
+from haulwise.haulage.features.pacing import pace_targets
 from haulwise.haulage.mine import NOBODY, Mine, pace_of
 from haulwise.haulage.picture import Picture
 from haulwise.haulage.request import Request, drive_time
@@ -37,8 +38,9 @@ def fill(picture: Picture, mine: Mine, request: Request, foresight: Foresight, r
     project(picture, mine, request, foresight.projection)
     if request.redirect and picture.trucks[request.truck].ordered != NOBODY:
         foresight.deserted_at[picture.trucks[request.truck].ordered] = picture.now
-    if foresight.steering.active:
-        price_targets(picture, mine, foresight.steering, mine.fleets[request.fleet].payload)
+    keep_prices_current(picture, mine, foresight.steering)
+    if foresight.pacing.active:
+        pace_targets(picture, mine, foresight.pacing, mine.fleets[request.fleet].payload, foresight.steering.worth)
     for shovel in range(mine.shovel_count):
         _find_way_on(picture, mine, request.fleet, foresight, shovel)
     crowding, about_to_ask = _demand(picture, mine, foresight)

@@ -116,6 +116,7 @@ def nominal_mine(units: Units, network: Network, calendar: Calendar, work: list[
         blend_low=ore.blend_low,
         blend_high=ore.blend_high,
         material_targets=ore.material_targets,
+        untargeted=ore.untargeted,
         truck_names=units.truck_names,
         station_names=units.station_names,
         place_names=list(network.places),
@@ -138,7 +139,7 @@ def _faces(units: Units, network: Network, ore: OreFlow) -> np.ndarray:
         material=[units.materials[face.material] for face in units.faces.values()],
         only_dump=only_dump[wholes],  # a load asks for its dump unless that was known when it was ordered
         rehandle=[face.rehandle for face in units.faces.values()],
-        first_part=[min((rows[part] for part in each), default=NOBODY) for each in parts],
+        first_part=[min((rows[part] for part in each), default=row) for row, each in enumerate(parts)],
         parts=list(map(len, parts)),
         share=[shares.get(name, 1.0) for name in rows],
         whole=wholes,

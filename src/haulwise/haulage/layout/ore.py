@@ -19,6 +19,7 @@ class OreFlow:
     blend_high: np.ndarray
     station_targets: np.ndarray
     material_targets: np.ndarray
+    untargeted: np.ndarray
 
 
 def ore_flow(units: Units, network: Network) -> OreFlow:
@@ -46,7 +47,7 @@ def ore_flow(units: Units, network: Network) -> OreFlow:
                     raise ValueError(f"{units.face_key(face_name)} can feed {name}, so it needs a grade of {element}.")
 
     station_targets, material_targets = np.zeros(stations), np.zeros(len(units.materials))
-    for name, tonnes in scenario.targets.items():
+    for name, tonnes in scenario.targets_for_run().items():
         look_up(name, units.stations | units.materials, "targets", "shovel, dump or material")
         if name in units.stations and name in units.materials:
             raise ValueError(f"targets: {name} is both a material and a shovel or dump. Rename one.")
@@ -55,7 +56,17 @@ def ore_flow(units: Units, network: Network) -> OreFlow:
         else:
             material_targets[units.materials[name]] = tonnes
     shares /= shares.sum(axis=1, keepdims=True)
-    return OreFlow(may_dump, shares, list(elements), grades, low, high, station_targets, material_targets)
+    untargeted = may_dump & _untargeted(units)
+    return OreFlow(may_dump, shares, list(elements), grades, low, high, station_targets, material_targets, untargeted)
+
+
+def _untargeted(units: Units) -> np.ndarray:
+    """[face, station]"""
+    targets = units.scenario.targets
+    postings = zip(units.scenario.shovels, units.postings, strict=True)
+    dug = {posting.face for shovel, own in postings if shovel in targets for posting in own}
+    faces = [units.whole_face(name) not in dug and face.material not in targets for name, face in units.faces.items()]
+    return np.outer(faces, [bool(targets) and name not in targets for name in units.station_names])
 
 
 def _hauls(units: Units, network: Network, name: str) -> dict[str, float]:

@@ -14,7 +14,7 @@ _EDGES = np.linspace(0, 1, STRATA + 1)
 
 
 @lru_cache(maxsize=4096)
-def _strata(shape: str, cv: float) -> np.ndarray:
+def strata(shape: str, cv: float) -> np.ndarray:
     """Each stratum's own mean, which keeps the whole mean exact however long the tail."""
     if shape == "exponential":
         return STRATA * np.diff(_EDGES + xlogy(1 - _EDGES, 1 - _EDGES))
@@ -37,7 +37,7 @@ class Shapes:
         key = shape, 0.0 if shape != "lognormal" else self.default_cv if cv is None else cv
         if key not in self._known:
             self._known[key] = len(self.rows)
-            self.rows.append(_strata(*key))
+            self.rows.append(strata(*key))
         return self._known[key]
 
     def of(self, duration: Duration | None, scale: float = 1.0) -> tuple[float, int]:

@@ -1,6 +1,6 @@
 """The haulage scenario format."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -12,10 +12,11 @@ from haulwise.haulage.scenario.calibration import Calibration, Habits
 from haulwise.haulage.scenario.equipment import MAX_TRUCKS, Dump, Fleet, Ore, Shovel
 from haulwise.haulage.scenario.geography import Roads, Route, Traffic
 from haulwise.haulage.scenario.operations import Dispatch, Drift, Outage, Shift, Stop, Telemetry, Weather
-from haulwise.haulage.scenario.quantities import Positive, Spread, Window
+from haulwise.haulage.scenario.quantities import Period, Positive, Spread, Window
 
 if TYPE_CHECKING:
     from haulwise.haulage.layout import Layout
+    from haulwise.haulage.plan.mix import Plan
 
 LAG = "telemetry.lag"
 _LOADING_KEYS = {"load", "dig_rate", "bucket", "pass_time"}
@@ -36,7 +37,8 @@ class HaulageScenario(Scenario):
     roads: Roads | None = None
     places: dict[str, tuple[float, float]] = Field(default_factory=dict)  # for the map
     traffic: Traffic = Field(default_factory=Traffic)
-    targets: dict[str, Positive] = Field(default_factory=dict)  # tonnes after the warm-up, by shovel, dump or material
+    targets: dict[str, Positive] = Field(default_factory=dict)  # tonnes, by shovel, dump or material
+    target_period: Period | None = None  # the minutes that they are for; the run after its warm-up, unless given
     hours: dict[str, list[Window]] = Field(default_factory=dict)  # when a unit or fleet works; always, unless given
     stops: list[Stop] = Field(default_factory=list, max_length=20_000)
     outages: list[Outage] = Field(default_factory=list, max_length=20_000)
@@ -75,6 +77,39 @@ class HaulageScenario(Scenario):
         from haulwise.haulage.layout import lay_out
 
         return lay_out(self)
+
+    @cached_property
+    def plan(self) -> "Plan | None":
+        from haulwise.haulage.plan.source import plan_of
+
+        return plan_of(self)
+
+    @property
+    def target_minutes(self) -> float:
+        return self.target_period or self.shift.horizon - self.shift.warm_up
+
+    def targets_for_run(self) -> dict[str, float]:
+        """Tonnes after the warm-up."""
+        scale = (self.shift.horizon - self.shift.warm_up) / self.target_minutes
+        return {name: tonnes * scale for name, tonnes in self.targets.items()}
+
+    def changed(self, **keys: Any) -> Self:
+        """A copy with these keys replaced, which are not checked."""
+        return self.model_construct(**{name: getattr(self, name) for name in type(self).model_fields} | keys)
+
+    @classmethod
+    def held_fixed(
+        cls, contents: Mapping[str, Any], paths: Collection[str], read: Callable[[], Self]
+    ) -> dict[str, Any]:
+        """Settings change the mine and not its plan, so that every cell of a sweep is judged on the same one."""
+        if contents.get("targets"):
+            return {"target_period": read().target_minutes} if any(path.startswith("shift") for path in paths) else {}
+        if "as_operated" in contents and not all(path.startswith(("telemetry", "targets")) for path in paths):
+            from haulwise.haulage.plan.source import tph_as_operated
+
+            habits = read().as_operated
+            return {"as_operated.tph": (habits and habits.tph) or tph_as_operated(read())}
+        return {}
 
     def axis_title(self, path: str) -> str:
         if path.startswith("fleets.") and path.endswith(".count"):

@@ -18,6 +18,7 @@ class Habits(Keys):
     backlog: Weight = 0.1  # against each minute of loading already sent to it
     loyalty: Weight = 0  # for the one that the truck last had
     liking: dict[str, Weight] = Field(default_factory=dict)  # for each shovel
+    tph: dict[str, Amount] = Field(default_factory=dict)  # the plan, by shovel and dump; simulated, unless given
 
 
 class ByDistance(Keys):

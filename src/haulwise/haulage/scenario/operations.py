@@ -94,6 +94,5 @@ class Telemetry(Keys):
         held = 0.0
         if self.bursts:
             lasts = self.bursts.lasts
-            cv = {"exponential": 1.0, "fixed": 0.0}.get(lasts.shape, default_cv if lasts.cv is None else lasts.cv)
-            held = self.bursts.share * lasts.mean * (1 + cv * cv) / 2
+            held = self.bursts.share * lasts.mean * (1 + lasts.spread(default_cv) ** 2) / 2
         return self.lag + self.jitter.mean + fmean(self.delays or [0]) + self.refresh / 2 + held

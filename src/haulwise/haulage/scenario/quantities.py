@@ -39,6 +39,9 @@ class Duration(Keys):
             raise ValueError(f"the {self.shape} shape sets its own spread. Remove cv or shape.")
         return self
 
+    def spread(self, default_cv: float) -> float:
+        return {"exponential": 1.0, "fixed": 0.0}.get(self.shape, default_cv if self.cv is None else self.cv)
+
 
 NO_TIME = Duration.model_construct(mean=0.0, cv=None, shape="fixed")
 

@@ -1,27 +1,55 @@
-"""What a comparison of dispatchers says about lag and fleet size, in sentences."""
+"""The sentences that follow the verdict: the gain and its sources, the plan, lag, fleet size and the ceiling."""
 
 import math
 from collections.abc import Iterator, Sequence
 
-from haulwise.contract.results import Cell, Comparison, estimate
+from haulwise.contract.results import Cell, Comparison, estimate, listed, percent
+from haulwise.haulage.answer.caveats import caveats
+from haulwise.haulage.answer.gain import sources_of_gain
+from haulwise.haulage.answer.plan_keeping import plan_keeping
+from haulwise.haulage.optimise.ceiling import ceiling_of
 from haulwise.haulage.scenario import LAG
 
 
 def findings(comparison: Comparison) -> list[str]:
-    return [*_cost_of_lag(comparison), *_fleet_size(comparison), *_price_of_tonnes(comparison), *_headroom(comparison)]
+    parts = _against_today, sources_of_gain, plan_keeping, _price_of_tonnes, _cost_of_lag, _fleet_size, _headroom
+    return [*(sentence for part in parts for sentence in part(comparison)), *caveats(comparison.cells[-1].scenario)]
+
+
+def _by_lag(comparison: Comparison) -> list[Sequence[Cell]]:
+    """The groups of a sweep of lags, from the least, with any other settings at their last values."""
+    if LAG not in comparison.swept or comparison.runs < 2:
+        return []
+    last = {**comparison.groups[-1][0].settings, LAG: None}
+    groups = [group for group in comparison.groups if {**group[0].settings, LAG: None} == last]
+    return sorted(groups, key=lambda group: group[0].scenario.telemetry.lag)
+
+
+def _against_today(comparison: Comparison) -> Iterator[str]:
+    """as-operated with no added lag is the mine as it runs now, and so is what any change must beat."""
+    groups = _by_lag(comparison)
+    if not groups or groups[0][0].policy != "as-operated" or groups[0][0].scenario.telemetry.lag > 0:
+        return
+    today, best = groups[0][0], comparison.best(groups[-1])
+    if best.policy == today.policy or not best.keeps_plan or not today.kpis["tph"].mean:
+        return
+    gains = []
+    for group in groups if len(groups) <= 4 else (groups[0], groups[-1]):
+        cell = group[comparison.policies.index(best.policy)]
+        gain, lag = cell.minus(today), cell.scenario.telemetry.lag
+        when = f"at {lag:g} minutes' lag" if lag else "with no lag"
+        gains.append(f"{gain.text(0, '+')} t/h ({percent(gain.mean / today.kpis['tph'].mean, '+')}) {when}")
+    yield f"Against the mine as it runs today, {best.policy} gives {listed(gains)}."
 
 
 def _cost_of_lag(comparison: Comparison) -> Iterator[str]:
-    """Between the least and the greatest lag, with any other settings at their last values."""
-    if LAG not in comparison.swept or comparison.runs < 2:
+    if not (groups := _by_lag(comparison)):
         return
-    last = {**comparison.groups[-1][0].settings, LAG: None}
-    groups = [group for group in comparison.groups if {**group[0].settings, LAG: None} == last]
-    fresh, late = (pick(groups, key=lambda group: group[0].scenario.telemetry.lag) for pick in (min, max))
+    fresh, late = groups[0], groups[-1]
     costs = []
     for before, after in zip(fresh, late, strict=True):
         loss, level = before.minus(after), before.kpis["tph"].mean
-        share = f" ({loss.mean / level:.1%})".replace("%", " %") if level else ""
+        share = f" ({percent(loss.mean / level)})" if level else ""
         costs.append(
             f"{after.policy} {loss.text()} t/h{share}" if loss.detectable else f"{after.policy} nothing detectable"
         )
@@ -48,6 +76,7 @@ def _fleet_size(comparison: Comparison) -> Iterator[str]:
     if not costed:
         yield "To find the fleet size with the lowest cost per tonne, give fleets and shovels a cost_per_hour."
         return
+    costed = [cell for cell in costed if cell.keeps_plan] or costed
     best = min(costed, key=lambda cell: cell.kpis["cost_per_tonne"].mean)
     cost = best.kpis["cost_per_tonne"]
     sentence = (
@@ -56,6 +85,8 @@ def _fleet_size(comparison: Comparison) -> Iterator[str]:
     )
     if tied := [cell for cell in costed if cell.policy == best.policy and cell is not best and _same_cost(best, cell)]:
         sentence += f" There is no detectable difference from {'; '.join(map(size, tied))}."
+    if "off_plan" in best.kpis:
+        sentence += f" It is {best.kpis['off_plan'].mean:.1f} % off plan."
     sizes = [[float(cell.settings[path]) for cell in cells] for path in paths]
     if any(float(best.settings[path]) in (min(tried), max(tried)) for path, tried in zip(paths, sizes, strict=True)):
         sentence += " That is at the end of the sizes tried, so widen the sweep."
@@ -73,26 +104,20 @@ def _same_cost(first: Cell, second: Cell) -> bool:
 
 
 def _price_of_tonnes(comparison: Comparison) -> Iterator[str]:
-    """The most tonnes may come from ignoring the blend or the plan."""
+    """The most tonnes may come from ignoring the blend."""
     group = comparison.groups[-1]
     best = comparison.best(group)
-    for name, label in (("in_spec", "time in specification"), ("plan_compliance", "plan compliance")):
-        if name in best.kpis:
-            keenest = max(group, key=lambda cell: cell.kpis[name].mean)
-            theirs, ours = keenest.kpis[name], best.kpis[name]
-            if theirs.mean - ours.mean > max(1, theirs.ci95 + ours.ci95):
-                yield f"But {best.policy} has {ours.text(1)} % {label}, and {keenest.policy} {theirs.text(1)} %."
-    yield from _missed_targets(best, list(best.scenario.targets))
-
-
-def _missed_targets(cell: Cell, targets: Sequence[str]) -> Iterator[str]:
-    missed = [f"{name} ({attained:.0f} %)" for name in targets if (attained := cell.kpis[f"target.{name}"].mean) < 95]
-    if missed:
-        yield f"Under {cell.policy}, these fall more than 5 % short of their targets: {', '.join(missed)}."
+    if "in_spec" in best.kpis:
+        keenest = max(group, key=lambda cell: cell.kpis["in_spec"].mean)
+        theirs, ours = keenest.kpis["in_spec"], best.kpis["in_spec"]
+        if theirs.mean - ours.mean > max(1, theirs.ci95 + ours.ci95):
+            yield f"But {best.policy} has {ours.text(1)} % time in specification, and {keenest.policy} {theirs.text(1)} %."
 
 
 def _headroom(comparison: Comparison) -> Iterator[str]:
     best = comparison.best(comparison.groups[-1])
     if best.ceiling and best.kpis["tph"].mean > 0:
-        gap = 100 * (best.ceiling.mean / best.kpis["tph"].mean - 1)
-        yield f"The ceiling, with no queues at all, is {best.ceiling.mean:,.0f} t/h: {gap:z.1f} % above {best.policy}."
+        gap, limits = percent(best.ceiling.mean / best.kpis["tph"].mean - 1), ceiling_of(best.scenario).limits
+        which = "ceiling on this plan" if "off_plan" in best.kpis and best.keeps_plan else "ceiling"
+        sentence = f"The {which}, with no queues at all, is {best.ceiling.mean:,.0f} t/h: {gap} above {best.policy}."
+        yield f"{sentence} It is set by {listed(limits)}." if limits else sentence

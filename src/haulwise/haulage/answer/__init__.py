@@ -1,0 +1,1 @@
+"""What a comparison of dispatchers says, in sentences."""

@@ -1,0 +1,13 @@
+"""What every answer from a calibrated twin must say of how far it can be trusted."""
+
+from haulwise.haulage.scenario import HaulageScenario
+
+TODAYS_DELAY = (
+    "as-operated was fitted to what the mine did, so it already includes today's telemetry delay. "
+    "Any lag in the scenario comes on top of that."
+)
+
+
+def caveats(scenario: HaulageScenario) -> list[str]:
+    warnings = scenario.calibration.warnings if scenario.calibration else []
+    return [*warnings, TODAYS_DELAY] if scenario.as_operated else warnings

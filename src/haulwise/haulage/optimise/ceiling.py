@@ -1,0 +1,65 @@
+"""The most that any dispatcher could move on the mine's plan: every truck and shovel at work, with no queues."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from haulwise.haulage.optimise.convoys import road_limits
+from haulwise.haulage.optimise.flows import Flows
+from haulwise.haulage.optimise.programme import Solution
+from haulwise.haulage.optimise.supply import quickening, supply_over_run
+from haulwise.haulage.plan.mix import TOLERANCE, Plan
+from haulwise.haulage.rehearsal import remembered
+from haulwise.haulage.scenario import HaulageScenario
+
+CONVOY_MARGIN = 1.25  # for a dispatcher that gathers trucks at a single lane better than the static plan
+STEADY = 0.05  # the spread of times below which trucks keep in step all run
+
+
+class Ceiling(NamedTuple):
+    tph: float
+    limits: list[str]  # what sets it, in words
+
+
+@remembered
+def ceiling_of(scenario: HaulageScenario, off_plan: float = TOLERANCE) -> Ceiling:
+    """For any dispatcher that is no more than `off_plan` percent off the plan, if there is one."""
+    flows = flows_over_run(scenario, queues=False, blockages=False)
+    if scenario.plan:
+        _keep_near(flows, scenario.plan, off_plan / 100)
+    solution = flows.programme.solve()
+    rate = float(solution.values[flows.ways] @ flows.tonnes)
+    counted = scenario.shift.horizon - scenario.shift.warm_up
+    return Ceiling(float(60 * rate * (1 + _head_start(scenario, flows, solution) / counted)), flows.limits(solution))
+
+
+def flows_over_run(scenario: HaulageScenario, queues: bool, blockages: bool) -> Flows:
+    """A plan must allow for the dumps' `blockages`, which a bound need not."""
+    mine = scenario.layout.mine
+    roads = road_limits(scenario, CONVOY_MARGIN, mine.epochs.slowdown.min() * quickening(scenario.drift.travel))
+    supply = replace(supply_over_run(scenario), roads=roads)
+    if blockages:
+        supply = replace(supply, open=supply.open * mine.stations.availability)
+    return Flows(mine, supply, queues)
+
+
+def _keep_near(flows: Flows, plan: Plan, off_plan: float) -> None:
+    """Among the shovels, the dumps and the materials, no more than this share of the tonnes may be misplaced."""
+    programme, count = flows.programme, len(plan.lines)
+    each, scale = np.arange(count), programme.columns(1)
+    over, short = programme.columns(count), programme.columns(count)
+    due = each, scale, -plan.tonnes / plan.tonnes.sum()
+    programme.rows(count, flows.delivered(plan.lines), due, (each, over, -1.0), (each, short, 1.0), low=0, high=0)
+    for gaps in (over, short):
+        allowed = np.arange(3)[:, None], flows.ways, -off_plan * flows.tonnes
+        programme.rows(3, (plan.kinds, gaps, 1.0), allowed, high=0)
+
+
+def _head_start(scenario: HaulageScenario, flows: Flows, solution: Solution) -> float:
+    """The minutes of work that a truck has already done on its first counted load."""
+    trips = solution.values[flows.ways]
+    loads = max(trips @ flows.full, 1e-12)
+    if scenario.shift.warm_up == 0:  # it may start beside its shovel
+        return float(trips @ (flows.minutes * ~flows.full)) / loads
+    return float(trips @ flows.minutes) / loads * (1.0 if scenario.cv < STEADY else 0.5)

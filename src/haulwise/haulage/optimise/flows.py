@@ -1,0 +1,185 @@
+"""The fluid model of a mine: a linear programme for trips a minute on every route, by fleet."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from haulwise.haulage.mine import Mine, parts_of
+from haulwise.haulage.optimise.programme import Programme, Solution, Term
+from haulwise.haulage.optimise.road_limits import RoadLimits
+from haulwise.haulage.plan.mix import has_free_shovels
+from haulwise.haulage.trips import bypasses
+
+# Trucks found queuing at a station that is this busy, under a dispatcher that spaces them out.
+QUEUE_AT = np.array([(0.0, 0.0), (0.5, 0.1), (0.7, 0.3), (0.85, 0.8), (0.95, 1.8), (1.0, 4.0)])
+NO_QUEUES = np.array([(0.0, 0.0), (1.0, 0.0)])
+
+# What it costs to feed a crusher a tonne that is a whole window's width past a limit, against a tonne moved.
+OFF_BLEND = 300.0
+NEAR_THE_LIMITS = 5.0  # the same for the outer parts of the window, which leave no room for chance
+BYPASSING_A_CRUSHER = 0.5
+OFF_THE_MIX = 1.5  # for each tonne above or below a line's share of the plan
+SHORT_OF_TARGETS = 10.0  # while there is work outside them
+PAST_THE_TARGETS = 0.25  # where shovels with no target could use the trucks
+
+
+class Dig(NamedTuple):
+    shovel: int
+    face: int
+    share: float  # of the time, that the shovel works this face
+
+
+@dataclass(frozen=True)
+class Supply:
+    """What there is to work with."""
+
+    digs: Sequence[Dig]
+    open: np.ndarray  # [station]: the share of the time that a dump takes trucks
+    steady: np.ndarray  # [station]: the least part of its share of a face's loads that a dump gets, despite its stops
+    trucks: np.ndarray  # [fleet]: on hand on average
+    travel: np.ndarray  # [gear, from, to], with expected stops
+    service: np.ndarray  # [fleet, station]
+    delays: np.ndarray  # [fleet]: minutes a load
+    roads: RoadLimits | None = None
+
+
+class Flows:
+    """One column for each way: a fleet, loaded or empty, between a dig and a dump. It maximises tonnes a minute.
+
+    With `queues`, busy stations also tie up trucks.
+    """
+
+    def __init__(self, mine: Mine, supply: Supply, queues: bool) -> None:
+        self.mine, self.supply, self.programme = mine, supply, Programme()
+        self._list_ways()
+        self.tonnes = self.full * mine.fleets.payload[self.fleet]
+        self.ways = self.programme.columns(len(self.tonnes), self.tonnes - 1e-6 * self.minutes)
+        self._limits: list[tuple[np.ndarray, np.ndarray, Sequence[str]]] = []  # rows, their sizes and names
+        self._limit(QUEUE_AT if queues else NO_QUEUES)
+        self._balance()
+        self._share_out()
+
+    def _list_ways(self) -> None:
+        mine, supply, faces = self.mine, self.supply, np.asarray(self.mine.faces)
+        self._dig_shovels, self._dig_faces = (np.array([dig[k] for dig in supply.digs], int) for k in (0, 1))
+        # A source is a dig, or one of its materials if it has several.
+        sources = [(k, part) for k, face in enumerate(self._dig_faces) for part in parts_of(mine, face)]
+        self._source_digs, self._source_faces = np.array(sources, int).reshape(-1, 2).T
+        dumps = np.flatnonzero(supply.open[mine.shovel_count :]) + mine.shovel_count
+        gear, source, column = np.indices((2 * len(mine.fleets), len(sources), len(dumps))).reshape(3, -1)
+        fleet, full, dump = gear // 2, gear % 2 == 1, dumps[column]
+        dig, face = self._source_digs[source], self._source_faces[source]
+        shovel, at, tip = self._dig_shovels[dig], faces["place"][face], mine.postings.place[mine.stations.first_posting]
+        start, end = np.where(full, at, tip[dump]), np.where(full, tip[dump], at)
+        stay = np.where(full, supply.service[fleet, dump], supply.service[fleet, shovel] + supply.delays[fleet])
+        minutes = supply.travel[gear, start, end] + stay
+        first_of_dig = np.diff(self._source_digs, prepend=-1)[source] > 0
+        usable = np.isfinite(minutes + supply.service[fleet, shovel])
+        usable &= np.where(full, mine.may_dump[face, dump], first_of_dig)
+        self.gear, self.fleet, self.full, self.minutes = gear[usable], fleet[usable], full[usable], minutes[usable]
+        self.source, self.dig, self.shovel, self.face = source[usable], dig[usable], shovel[usable], face[usable]
+        self.dump, self.start, self.end = dump[usable], start[usable], end[usable]
+
+    def _limit(self, queue_at: np.ndarray) -> None:
+        """Shovels, dumps and roads are limited alike: each is a server, which can be busy for a share of the time."""
+        mine, supply, programme, ways = self.mine, self.supply, self.programme, self.ways
+        digs, names = len(supply.digs), mine.station_names
+        self.tipping = self.full * np.maximum(
+            supply.service[self.fleet, self.dump] / mine.stations.bays[self.dump],
+            self.tonnes / mine.stations.rate[self.dump],
+        )
+        busy: list[Term] = [(self.dig, ways, self.full * supply.service[self.fleet, self.shovel])]
+        busy.append((digs + self.dump, ways, self.tipping))
+        servers = [f"shovel {names[shovel]}" for shovel in self._dig_shovels] + [f"dumping at {name}" for name in names]
+        shares = np.append([dig.share for dig in supply.digs], supply.open)
+        if supply.roads:
+            road, way, minutes = supply.roads.taken_by(self.gear, self.start, self.end)
+            used, road = np.unique(road, return_inverse=True)
+            busy.append((len(servers) + road, way, minutes))
+            servers, shares = (
+                servers + [supply.roads.name(each) for each in used],
+                np.append(shares, np.ones(len(used))),
+            )
+        # A server's time is used up piece by piece, and each piece ties up more trucks than the last.
+        widths, queued = np.diff(queue_at, axis=0).T
+        pieces = programme.columns(len(shares) * len(widths), most=np.outer(shares, widths).ravel())
+        pieces = pieces.reshape(len(shares), len(widths))
+        rows = programme.rows(len(shares), *busy, (np.arange(len(shares))[:, None], pieces, -1.0), high=0)
+        self.dump_rows = rows[digs + self.dump]
+        self._limits.append((rows, shares, servers))
+        part = supply.trucks / max(supply.trucks.sum(), 1e-9)
+        queuing = np.arange(len(part))[:, None, None], pieces, part[:, None, None] * queued / widths
+        rows = programme.rows(len(part), (self.fleet, ways, self.minutes), queuing, high=supply.trucks)
+        self._limits.append((rows, supply.trucks, ["the number of trucks"] * len(part)))
+
+    def _balance(self) -> None:
+        """As many trucks of each fleet leave a place as come to it."""
+        fleets, sign = len(self.mine.fleets), np.where(self.full, 1.0, -1.0)
+        for places, count in ((self.dig, len(self.supply.digs)), (self.dump, len(self.mine.stations))):
+            self.programme.rows(fleets * count, (self.fleet * count + places, self.ways, sign), low=0, high=0)
+
+    def _share_out(self) -> None:
+        """Each dig's loads are of its materials in fixed shares, and may have to go to dumps in fixed shares too."""
+        mine, programme, sources = self.mine, self.programme, len(self._source_digs)
+        dug = programme.columns(len(self.supply.digs))[self._source_digs]  # loads a minute, by source
+        parts = mine.faces.share[self._source_faces]
+        programme.rows(sources, (self.source, self.ways, self.full), (np.arange(sources), dug, -parts), low=0, high=0)
+        if mine.keep_dump_shares:
+            shares = mine.dump_shares[self._source_faces] * (self.supply.open > 0)
+            shares *= (parts / np.maximum(shares.sum(axis=1), 1e-9))[:, None] * self.supply.steady
+            source, dump = np.nonzero(shares)
+            row = np.full(shares.shape, -1)
+            row[source, dump] = np.arange(len(source))
+            hauls = self.ways[self.full & (row[self.source, self.dump] >= 0)]
+            sent = row[self.source[hauls], self.dump[hauls]], hauls, 1.0
+            programme.rows(len(source), sent, (row[source, dump], dug[source], -shares[source, dump]), low=0)
+
+    def prefer_crushers(self) -> None:
+        self.programme.worth[self.ways] -= BYPASSING_A_CRUSHER * self.tonnes * bypasses(self.mine)[self.face, self.dump]
+
+    def hold_blend(self) -> None:
+        """A window can be missed at a price, so there is always a plan."""
+        mine, programme = self.mine, self.programme
+        for dump, element in np.argwhere(np.isfinite(mine.blend_high)):
+            low, high = mine.blend_low[dump, element], mine.blend_high[dump, element]
+            grades, fed = mine.grades[self.face, element], self.tonnes * (self.dump == dump)
+            spread = np.ptp(mine.grades[mine.may_dump[:, dump], element]) if fed.any() else 0
+            width = max(min(high - low, spread or np.inf), 1e-9)
+            for margin, cost in ((0.35 * width, NEAR_THE_LIMITS), (0.1 * width, OFF_BLEND)):
+                for beyond in (low + margin - grades, grades - high + margin):
+                    missed = programme.columns(1, -cost)
+                    programme.rows(1, (0, self.ways, fed * beyond / width), (0, missed, -1.0), high=0)
+
+    def hold_mix(self, lines: np.ndarray, rates: np.ndarray) -> None:
+        """Of these lines of a plan, at these tonnes a minute. They can be missed at a price too."""
+        programme, each, total = self.programme, np.arange(len(lines)), self.programme.columns(1)
+        over, short = programme.columns(len(lines), -OFF_THE_MIX), programme.columns(len(lines), -OFF_THE_MIX)
+        gaps = (each, total, -rates / rates.sum()), (each, over, -1.0), (each, short, 1.0)
+        programme.rows(len(lines), self.delivered(lines), *gaps, low=0, high=0)
+        if self.mine.untargeted.any():
+            programme.rows(1, (0, total, 1.0), (0, programme.columns(1, -SHORT_OF_TARGETS), 1.0), low=rates.sum())
+        if has_free_shovels(self.mine):
+            programme.rows(1, (0, total, 1.0), (0, programme.columns(1, -PAST_THE_TARGETS), -1.0), high=rates.sum())
+
+    def delivered(self, lines: np.ndarray) -> Term:
+        """The tonnes a minute that count towards each of these lines of a plan, as a block of rows."""
+        material = len(self.mine.stations) + self.mine.faces.material[self.face]
+        counts = (lines[:, None] == self.shovel) | (lines[:, None] == self.dump) | (lines[:, None] == material)
+        row, way = np.nonzero(counts & self.full)
+        return row, way, self.tonnes[way]
+
+    def limits(self, solution: Solution) -> list[str]:
+        """What holds the solution back, the most telling first. Each accounts for at least a fifth of it."""
+        worth: dict[str, float] = {}
+        for rows, sizes, names in self._limits:
+            for size, dual, name in zip(sizes, solution.duals[rows], names, strict=True):
+                if dual * size > 1e-9:
+                    worth[name] = worth.get(name, 0.0) + dual * size
+        ranked = sorted(worth, key=lambda name: -worth[name])
+        shovels = [name for name in ranked if name.startswith("shovel ")]
+        if len(shovels) > 3:
+            worth[f"{len(shovels)} shovels that are never idle"] = sum(worth.pop(name) for name in shovels)
+            ranked = sorted(worth, key=lambda name: -worth[name])
+        return [name for name in ranked if name == ranked[0] or worth[name] >= sum(worth.values()) / 5]

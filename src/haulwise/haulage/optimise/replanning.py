@@ -1,0 +1,70 @@
+"""Plans the flows for the equipment that the picture shows to be working."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from haulwise.haulage.mine import Mine
+from haulwise.haulage.optimise.flows import Dig, Flows, Supply
+from haulwise.haulage.optimise.road_limits import RoadLimits
+from haulwise.haulage.picture import Picture
+from haulwise.haulage.plan.prices import Prices, blank_tariff
+
+MOST_PLANS = 20_000  # remembered
+
+
+@dataclass
+class Planner:
+    """Solves from cold for each set of working equipment, so that a plan never depends on those before it."""
+
+    mine: Mine
+    roads: RoadLimits | None
+    prices: Prices | None
+    plans: dict[bytes, np.ndarray] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._lines = np.asarray(blank_tariff(self.mine, self.prices).lines)
+
+    def __call__(self, picture: Picture) -> None:
+        mine, seen = self.mine, np.asarray(picture.stations)
+        stopped = (seen["closes"] <= picture.now) & (seen["opens"] > seen["closes"] + mine.wait_out)
+        working = ~(seen["down"] | stopped)
+        epoch = mine.epochs[picture.epoch]
+        key = working.tobytes() + seen["face"].tobytes() + np.array([epoch.layer, epoch.slowdown]).tobytes()
+        if (flows := self.plans.get(key)) is None:
+            if len(self.plans) > MOST_PLANS:
+                self.plans.clear()
+            flows = self.plans[key] = self.solve(working, seen["face"], epoch.layer, epoch.slowdown)
+        picture.flows[:] = flows
+
+    def solve(self, working: np.ndarray, faces: np.ndarray, layer: int, slowdown: float) -> np.ndarray:
+        mine, gears = self.mine, 2 * len(self.mine.fleets)
+        planned = np.zeros((gears, mine.shovel_count, len(mine.stations)))
+        digs = [Dig(shovel, faces[shovel], 1.0) for shovel in range(mine.shovel_count) if working[shovel]]
+        if not digs or not working[mine.shovel_count :].any():
+            return planned
+        travel = mine.travel[layer : layer + gears] * mine.stretch * slowdown
+        supply = Supply(
+            digs=digs,
+            open=working * mine.stations.availability,
+            steady=np.ones(len(working)),
+            trucks=mine.fleets.count * mine.fleets.availability,
+            travel=np.where(travel < 0, np.inf, travel),
+            service=mine.service,
+            delays=mine.fleets.between_loads + mine.fleets.enroute_delay,
+            roads=self.roads,
+        )
+        flows = Flows(mine, supply, queues=True)
+        flows.prefer_crushers()
+        flows.hold_blend()
+        if self.prices:
+            self._hold_mix(flows)
+        trips = flows.programme.solve().values[flows.ways]
+        np.add.at(planned, (flows.gear, flows.shovel, flows.dump), np.where(trips > 1e-6, trips, 0))
+        return planned
+
+    def _hold_mix(self, flows: Flows) -> None:
+        """Among the lines that can now be worked."""
+        lines = self._lines[np.unique(flows.delivered(self._lines["number"])[0])]
+        if len(lines):
+            flows.hold_mix(lines["number"], lines["rate"])

@@ -1,0 +1,55 @@
+"""How much of a single lane's time, or of a road with a headway, each trip takes up."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from haulwise.haulage.layout import Layout
+from haulwise.haulage.mine import NOBODY
+
+
+def segments_driven(
+    layout: Layout, wanted: np.ndarray, gear: np.ndarray, start: np.ndarray, end: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each pair of a trip and a `wanted` segment on its quickest way. `gear` may include an epoch's layer."""
+    model, trips = layout.model, np.arange(len(gear))
+    found, place = [np.zeros((2, 0), int)], start
+    while len(trips):
+        segment = model.next_segment[gear[trips], place, end[trips]]
+        going = (segment >= 0) & (place != end[trips])
+        trips, segment = trips[going], segment[going]
+        found.append(np.array([trips, segment])[:, wanted[segment]])
+        place = model.segments.end[segment]
+    trip, segment = np.concatenate(found, axis=1)
+    return trip, segment
+
+
+@dataclass(frozen=True)
+class RoadLimits:
+    """There is a limit for each segment's headway, and then one for each single lane."""
+
+    layout: Layout
+    convoy: np.ndarray  # [segment]: the mean number of trucks that take a single lane one behind the other
+    pace: float = 1.0  # of the usual minutes
+
+    def name(self, limit: int) -> str:
+        is_lane, segment = divmod(limit, len(self.layout.links))
+        start, end = (self.layout.mine.place_names[place] for place in self.layout.links[segment])
+        return f"the single lane between {start} and {end}" if is_lane else f"the road from {start} to {end}"
+
+    def taken_by(self, gear: np.ndarray, start: np.ndarray, end: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Limits, trips and the minutes that the trip takes of the limit."""
+        model, lanes, headway = self.layout.model, self.layout.model.segments.lane, self.layout.model.site.headway
+        limited = (lanes != NOBODY) | (model.segments.bunches & (headway > 0))
+        trip, segment = segments_driven(self.layout, limited, gear, start, end)
+        for layer in np.unique(self.layout.mine.epochs.layer)[1:]:  # a closure may send trucks round a limit
+            other = segments_driven(self.layout, limited, gear + layer, start, end)
+            still = np.isin(trip * len(lanes) + segment, other[0] * len(lanes) + other[1])
+            trip, segment = trip[still], segment[still]
+        single, spaced = lanes[segment] != NOBODY, np.full(len(trip), headway > 0)
+        crossing = self.pace * model.segment_minutes[segment, gear[trip]] / self.convoy[segment]
+        return (
+            np.append(segment[spaced], len(lanes) + lanes[segment[single]]),
+            np.append(trip[spaced], trip[single]),
+            np.append(np.full(spaced.sum(), headway), crossing[single]),
+        )

@@ -1,0 +1,149 @@
+"""The trucks, shovels and dumps that a mine has over a whole run. Every estimate errs on the high side."""
+
+import math
+
+import numpy as np
+
+from haulwise.haulage import slots
+from haulwise.haulage.layout.shapes import strata
+from haulwise.haulage.mine import Mine
+from haulwise.haulage.optimise.flows import Dig, Supply
+from haulwise.haulage.scenario import HaulageScenario
+from haulwise.haulage.scenario.equipment import Fleet
+from haulwise.haulage.scenario.quantities import Recurring
+
+MOMENTS = 48  # at which availability is worked out, in each spell of work
+
+
+def supply_over_run(scenario: HaulageScenario) -> Supply:
+    """It leaves out scripted outages, closures and bad weather."""
+    mine, drift = scenario.layout.mine, scenario.drift
+    shovels, gears = mine.shovel_count, 2 * len(mine.fleets)
+    travel = mine.travel[:gears] * mine.stretch * mine.epochs.slowdown.min() * quickening(drift.travel)
+    service = mine.service * np.where(
+        np.arange(len(mine.stations)) < shovels, *map(quickening, (drift.loading, drift.dumping))
+    )
+    longest = 2 * travel[np.isfinite(travel)].max()
+    # A station finishes the truck that it is serving, and so works on into a stop.
+    overruns = np.where(np.isfinite(mine.service), mine.service, 0).max(axis=0) * (1 + scenario.cv**2)
+    open_for = [
+        _open_share(mine, first, overrun) for first, overrun in zip(mine.stations.first_stop, overruns, strict=True)
+    ]
+    # A blockage does not stop the trucks that are already in a bay, so it only sends loads elsewhere.
+    steady = mine.stations.availability * [_open_share(mine, first, 0.0) for first in mine.stations.first_stop]
+    return Supply(
+        digs=[dig for shovel in range(shovels) for dig in _digs(scenario, shovel, overruns[shovel])],
+        open=np.array(open_for),
+        steady=steady,
+        trucks=_trucks_at_work(scenario, longest),
+        travel=travel,
+        service=service,
+        delays=(mine.fleets.between_loads + mine.fleets.enroute_delay) * quickening(drift.delays),
+    )
+
+
+def quickening(cv: float) -> float:
+    """Quick shifts gain more than slow ones lose, so times that drift act like steady ones this much shorter."""
+    return 1 / (1 + cv * cv)
+
+
+def _digs(scenario: HaulageScenario, shovel: int, overrun: float) -> list[Dig]:
+    mine, failures = scenario.layout.mine, list(scenario.shovels.values())[shovel].breakdown
+    figures, digs, start = mine.stations[shovel], [], mine.warm_up
+    spells = working_spells(mine, figures.first_stop, overrun)
+    for posting in mine.postings[figures.first_posting :]:
+        if (end := min(posting.end, mine.horizon)) > start:
+            there = spells.clip(start, end)
+            minutes = _minutes_up(scenario, failures, overrun, there, np.zeros(len(there)))
+            digs.append(Dig(shovel, posting.face, minutes / (mine.horizon - mine.warm_up)))
+            start = end
+        if posting.end == math.inf:
+            break
+    return digs
+
+
+def _trucks_at_work(scenario: HaulageScenario, cycle: float) -> np.ndarray:
+    mine, fleets = scenario.layout.mine, list(scenario.fleets.values())
+    calendars, counts = np.unique(np.asarray(mine.trucks)[["fleet", "first_halt", "first_absence"]], return_counts=True)
+    at_work = np.zeros(len(fleets))
+    for (fleet, halt, absence), count in zip(calendars.tolist(), counts, strict=True):
+        absences = _stops(mine, absence)
+        off, pause = absences[absences["slot"] == slots.OFF], absences[absences["slot"] != slots.OFF]
+        # It finishes its load before it goes off duty, and a late meal may fall after the end of the run.
+        away = np.concatenate([_spans(off, cycle), _spans(pause[pause["end"] + cycle < mine.horizon], 0.0)])
+        # A meal that is put off may fall in a halt, so only the longer of the two is sure to be lost.
+        choices = (
+            _between(mine, away),
+            _between(mine, np.concatenate([_spans(off, cycle), _spans(_stops(mine, halt), 0.0)])),
+        )
+        minutes = []
+        for spells in choices:
+            sound = np.append(0.0, off["end"])[np.searchsorted(off["end"], spells[:, 0], "right")]  # mended while off
+            minutes.append(_minutes_up(scenario, fleets[fleet].breakdown, cycle / 2, spells, sound))
+        refuelling = _refuelling(scenario, fleets[fleet], cycle, np.concatenate([absences, _stops(mine, halt)]))
+        at_work[fleet] += count * min(minutes) * (1 - refuelling) / (mine.horizon - mine.warm_up)
+    return at_work
+
+
+def _refuelling(scenario: HaulageScenario, fleet: Fleet, cycle: float, stops: np.ndarray) -> float:
+    """The share of the counted time, from the refuels that are sure to fall in it and in no planned stop."""
+    shift, refuel = scenario.shift, fleet.refuel
+    if not refuel:
+        return 0.0
+    starts = shift.length * np.arange(shift.count) + refuel.between.start
+    ends = starts - refuel.between.start + refuel.between.end + cycle + refuel.lasts.mean
+    clashes = np.searchsorted(np.sort(stops["start"]), ends) - np.searchsorted(np.sort(stops["end"]), starts, "right")
+    sure = (starts >= shift.warm_up) & (ends <= shift.length * np.arange(1, shift.count + 1)) & (clashes == 0)
+    return sure.sum() * refuel.lasts.mean / (shift.horizon - shift.warm_up)
+
+
+def _stops(mine: Mine, first: int) -> np.ndarray:
+    stops = np.asarray(mine.stops)[first:]
+    return stops[: np.isinf(stops["start"]).argmax()]
+
+
+def _spans(stops: np.ndarray, overrun: float) -> np.ndarray:
+    """[stop, 2]: starts and ends, less the work that runs on into each."""
+    late = np.where(stops["start"] > 0, np.minimum(stops["start"] + overrun, stops["end"]), 0)
+    return np.column_stack([late, stops["end"]])
+
+
+def _between(mine: Mine, spans: np.ndarray) -> np.ndarray:
+    """[spell, 2]: the parts of the counted time that lie in none of the spans."""
+    spans = spans[np.argsort(spans[:, 0])]
+    starts, ends = np.append(0.0, np.maximum.accumulate(spans[:, 1])), np.append(spans[:, 0], math.inf)
+    return np.column_stack([starts, np.maximum(starts, ends)]).clip(mine.warm_up, mine.horizon)
+
+
+def working_spells(mine: Mine, first_stop: int, overrun: float) -> np.ndarray:
+    return _between(mine, _spans(_stops(mine, first_stop), overrun))
+
+
+def _open_share(mine: Mine, first_stop: int, overrun: float) -> float:
+    return float(np.diff(working_spells(mine, first_stop, overrun)).sum()) / (mine.horizon - mine.warm_up)
+
+
+def repair_times(scenario: HaulageScenario, failures: Recurring) -> np.ndarray:
+    """[drift, stratum]: equally likely minutes, in rising order."""
+    lasts = failures.lasts
+    drift = strata("lognormal", scenario.drift.repairs).reshape(8, -1).mean(axis=1)
+    return np.outer(drift, lasts.mean * strata(lasts.shape, lasts.spread(scenario.cv)))
+
+
+def _minutes_up(
+    scenario: HaulageScenario, failures: Recurring | None, grace: float, spells: np.ndarray, sound: np.ndarray
+) -> float:
+    """Expected, in these spells, of a unit that was last known `sound` before each and works on for `grace` once due to fail."""
+    lengths = np.diff(spells)[:, 0]
+    if failures is None:
+        return float(lengths.sum())
+    age = spells[:, :1] + lengths[:, None] * (np.arange(MOMENTS) + 0.5) / MOMENTS - sound[:, None]
+    age = (age - grace).clip(min=0)
+    up = np.zeros(age.shape)
+    by_drift = repair_times(scenario, failures)
+    for repairs in by_drift:
+        # Only the part of a repair that fits into the unit's age can have been lost by then.
+        shorter = np.searchsorted(repairs, age)
+        lost = (np.append(0, np.cumsum(repairs))[shorter] + age * (len(repairs) - shorter)) / len(repairs)
+        up += 1 / (1 + lost / (failures.every + grace)) / len(by_drift)
+    return float(up.mean(axis=1) @ lengths)

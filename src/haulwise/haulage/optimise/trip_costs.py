@@ -1,0 +1,59 @@
+"""What the best flows say of each trip that a dispatcher might order."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from haulwise.haulage.mine import NOBODY
+from haulwise.haulage.optimise.ceiling import flows_over_run
+from haulwise.haulage.optimise.flows import Flows
+from haulwise.haulage.optimise.programme import Solution
+from haulwise.haulage.optimise.road_limits import segments_driven
+from haulwise.haulage.plan.attainable import attainable
+from haulwise.haulage.rehearsal import remembered
+from haulwise.haulage.scenario import HaulageScenario
+from haulwise.haulage.trips import typical_cycle
+
+
+class TripCosts(NamedTuple):
+    """Each is minutes of a truck's time, by [gear, from, to]."""
+
+    detour: np.ndarray  # by which the trip is dearer to the mine than those that the best flows use: its reduced cost
+    haste: np.ndarray  # by which its minutes count more for this fleet than for the average truck
+    lanes: np.ndarray  # spent on single lanes
+
+
+@remembered
+def trip_costs(scenario: HaulageScenario) -> TripCosts:
+    mine, flows = scenario.layout.mine, flows_over_run(scenario, queues=True, blockages=True)
+    flows.prefer_crushers()
+    flows.hold_blend()
+    if scenario.plan:
+        plan = attainable(scenario).plan
+        flows.hold_mix(plan.lines, plan.tonnes / (mine.horizon - mine.warm_up))
+    cycle, solution = typical_cycle(mine), flows.programme.solve()
+    detour = (-solution.gains[flows.ways] * cycle / mine.fleets.payload[flows.fleet]).clip(0, cycle)
+    haste = flows.minutes * _haste(flows, solution)[flows.fleet]
+    model = scenario.layout.model
+    way, lane = segments_driven(scenario.layout, model.segments.lane != NOBODY, flows.gear, flows.start, flows.end)
+    lanes = np.bincount(way, model.segment_minutes[lane, flows.gear[way]], len(flows.ways))
+    return TripCosts(*(_by_places(flows, minutes) for minutes in (detour, haste, lanes)))
+
+
+def _by_places(flows: Flows, minutes: np.ndarray) -> np.ndarray:
+    """A trip that starts anywhere else, such as at a park-up, costs the least of those to the same place."""
+    table = np.full((2 * len(flows.mine.fleets), *flows.mine.travel.shape[1:]), np.inf)
+    np.minimum.at(table, (flows.gear, flows.start, flows.end), minutes)
+    return np.where(np.isfinite(table), table, np.nan_to_num(table.min(axis=1, keepdims=True), posinf=0))
+
+
+def _haste(flows: Flows, solution: Solution) -> np.ndarray:
+    """[fleet]: where a dump is the bottleneck, a small truck takes a turn there that a large one could have had.
+
+    So large trucks should get the short trips, and small ones the long.
+    """
+    fleets, trips = flows.mine.fleets, solution.values[flows.ways] * flows.full
+    by_the_truck = flows.tipping > flows.tonnes / flows.mine.stations.rate[flows.dump]  # and not by the tonne
+    turn = trips @ (solution.duals[flows.dump_rows] * flows.tipping * by_the_truck) / max(trips.sum(), 1e-12)
+    displaced = turn / fleets.payload  # as a share of its own load
+    return np.average(displaced, weights=fleets.count) - displaced

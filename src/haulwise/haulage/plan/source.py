@@ -1,0 +1,42 @@
+"""Where a scenario's plan comes from: its targets, or else what the mine's own dispatching does."""
+
+import numpy as np
+
+from haulwise.contract.policy import Policy
+from haulwise.haulage.dispatchers import as_operated
+from haulwise.haulage.plan.luck import expected_working, tonnes_with_usual_luck
+from haulwise.haulage.plan.mix import Plan, plan_from
+from haulwise.haulage.rehearsal import remembered, runs_for
+from haulwise.haulage.scenario import HaulageScenario
+from haulwise.haulage.scenario.operations import Telemetry
+from haulwise.haulage.simulator import Simulator
+from haulwise.kernel.streams import TRAINING_SEEDS
+
+LOADS = 800_000  # which fix a real mine's mix to about 0.3 %
+NEXT_TO_NOTHING = 1e-3  # t/h, so that a station that the mine does not use is still a line of the plan
+
+
+def plan_of(scenario: HaulageScenario) -> Plan | None:
+    mine = scenario.layout.mine
+    if scenario.targets:
+        return plan_from(mine, np.append(mine.stations.target, mine.material_targets), stated=True)
+    if scenario.as_operated is None:
+        return None
+    tph = scenario.as_operated.tph or tph_as_operated(scenario)
+    # Where loads keep to their dumps' shares, the mix of shovels settles the dumps and materials too.
+    names = mine.station_names[: mine.shovel_count] if mine.keep_dump_shares else mine.station_names
+    tonnes = np.array([max(tph[name], NEXT_TO_NOTHING) if name in tph else 0.0 for name in names])
+    return plan_from(mine, tonnes * (mine.horizon - mine.warm_up) / 60, stated=False) if tonnes.any() else None
+
+
+def tph_as_operated(scenario: HaulageScenario) -> dict[str, float]:
+    """By shovel and dump. The recorded habits already include the mine's own telemetry, so none is added."""
+    return _play_as_operated(scenario.changed(telemetry=Telemetry()))
+
+
+@remembered
+def _play_as_operated(scenario: HaulageScenario) -> dict[str, float]:
+    mine, rule = scenario.layout.mine, as_operated.prepare(scenario, Policy("as-operated", "as-operated"))
+    played = Simulator(scenario.layout, rule).play(TRAINING_SEEDS, runs_for(scenario, LOADS))
+    tonnes = tonnes_with_usual_luck(played, expected_working(scenario))[: len(mine.stations)]
+    return dict(zip(mine.station_names, (60 * tonnes / (mine.horizon - mine.warm_up)).tolist(), strict=True))
