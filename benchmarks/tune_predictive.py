@@ -1,7 +1,7 @@
 """Finds the weights that `predictive` ships with, by CMA-ES across generated mines and Mine A.
 
 Each generation meets new mines and new draws, none of which any reported figure uses. Falling behind `lp` on a mine
-counts threefold. The mines have no plans, so `planned` is left as it is.
+counts threefold.
 """
 
 import argparse
@@ -19,7 +19,7 @@ from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.simulator import Simulator
 from haulwise.kernel.streams import TRAINING_SEEDS
 
-NAMES = [name for name in Params.model_fields if name != "planned"]
+NAMES = list(Params.model_fields)
 MINES, SHIFTS, MINE_A_SHIFTS = 16, 4, 60
 
 

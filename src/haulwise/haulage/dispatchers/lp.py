@@ -9,7 +9,7 @@ from haulwise.contract.policy import Policy
 from haulwise.haulage.dispatchers.contract import NoParams, Rule
 from haulwise.haulage.dispatchers.outlook import arrival_time, chance_too_late, outlook
 from haulwise.haulage.dispatchers.projection import Projection, blank_projection, project
-from haulwise.haulage.dispatchers.steering import Steering, blank_steering, keep_prices_current, shovel_cost
+from haulwise.haulage.dispatchers.steering import Steering, blank_steering, keep_prices_current, plan_cost
 from haulwise.haulage.mine import NOBODY, Mine, gear, is_dump
 from haulwise.haulage.optimise.convoys import road_limits
 from haulwise.haulage.optimise.replanning import Planner
@@ -66,11 +66,8 @@ def score(picture: Picture, mine: Mine, request: Request, params: Bundle, memory
             cost -= memory.owed[shovel, station] / rate
         else:
             cost += _detour(picture, mine, request, station) - NEED * memory.owed[shovel, shovel] / rate
-        cost += (
-            -memory.steering.worth[station]
-            if request.needs_dump
-            else shovel_cost(picture, mine, memory.steering, station)
-        )
+        if len(memory.steering.tariff.lines):
+            cost += plan_cost(picture, mine, memory.steering, request, station)
         out[station] = np.rint(1e9 * cost) / 1e9  # routes often tie, and rounding error must not choose between them
 
 

@@ -1,6 +1,6 @@
 """A small trained network that scores each candidate with the same weights, and so fits any number of shovels."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from haulwise.contract.trained import TrainedPolicy
 from haulwise.errors import InputError
 from haulwise.haulage.dispatchers.contract import NoParams, Rule
 from haulwise.haulage.dispatchers.predictive import usual_prices
+from haulwise.haulage.dispatchers.steering import Steering, blank_steering, keep_prices_current, plan_cost
 from haulwise.haulage.features import (
     FEATURE_SETS,
     VERSION,
@@ -22,6 +23,7 @@ from haulwise.haulage.features import (
     sees_the_plan,
     window_for,
 )
+from haulwise.haulage.features.projected import DRIVE
 from haulwise.haulage.mine import Mine
 from haulwise.haulage.picture import Picture
 from haulwise.haulage.plan.prices import Prices
@@ -39,6 +41,8 @@ class Memory(Bundle, forward=True):
     features: Features
     network: Network
     linear: Floats  # [column]: weights that pass the network by
+    steering: Steering  # the plan's prices, where they are added to its scores
+    a_minute: float  # what a minute adds to a score
 
 
 @entry
@@ -51,6 +55,10 @@ def score(picture: Picture, mine: Mine, request: Request, params: Bundle, memory
             memory.network.values[0, column] = value
             total += memory.linear[column] * value
         out[station] = total + evaluate(memory.network)
+    if memory.a_minute > 0:
+        keep_prices_current(picture, mine, memory.steering)
+        for station in request.candidates:
+            out[station] += memory.a_minute * plan_cost(picture, mine, memory.steering, request, station)
 
 
 def as_policy(weights: Mapping[str, np.ndarray], features: str, activation: str) -> TrainedPolicy:
@@ -84,12 +92,25 @@ def prepare(scenario: HaulageScenario, policy: Policy) -> Rule:
     mine, name, version = scenario.layout.mine, str(name), int(version)  # type: ignore[arg-type]
 
     def priced_rule(prices: Prices | None) -> Rule:
-        memory = partial(_memory, partial(blank_features, mine, name, prices, version), network, linear)
-        return Rule(score, memory=memory, window=window_for(mine, name))
+        return Rule(
+            score, memory=partial(_memory, mine, name, version, network, linear, prices), window=window_for(mine, name)
+        )
 
     prices = usual_prices(scenario) if sees_the_plan(name, version) else None
     return priced_rule(prices if prices is None or policy.on_trial else rehearse(scenario, priced_rule, prices))
 
 
-def _memory(features: Callable[[], Features], network: Any, linear: np.ndarray) -> Memory:
-    return Memory(features=features(), network=network(), linear=linear.copy())
+def _memory(mine: Mine, name: str, version: int, network: Any, linear: np.ndarray, prices: Prices | None) -> Memory:
+    """A searched network has a weight for a minute of driving, and the plan's prices are added at that weight.
+
+    So it keeps to a plan though it was trained on mines with none. Any other sees the prices among its features.
+    """
+    added = prices is not None and linear[DRIVE] > 0
+    features = blank_features(mine, name, None if added else prices, version)
+    return Memory(
+        features=features,
+        network=network(),
+        linear=linear.copy(),
+        steering=blank_steering(mine, prices if added else None, feed_crushers=False),
+        a_minute=linear[DRIVE] / features.foresight.pace if added else 0.0,
+    )

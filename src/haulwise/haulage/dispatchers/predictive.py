@@ -20,7 +20,6 @@ from haulwise.haulage.dispatchers.steering import Steering, blank_steering, dump
 from haulwise.haulage.mine import NOBODY, Mine, gear, parts_of
 from haulwise.haulage.optimise.trip_costs import trip_costs
 from haulwise.haulage.picture import Picture
-from haulwise.haulage.plan.mix import SHOVEL
 from haulwise.haulage.plan.prices import Prices
 from haulwise.haulage.plan.pricing import prices_on_paper, rehearse
 from haulwise.haulage.rehearsal import remembered
@@ -50,8 +49,7 @@ class Params(Keys):
     memory: float = Field(default=2.62, gt=0, le=100)  # round trips over which a usual queue is averaged
     detour: float = Field(default=5.81, ge=0, le=100)  # by which a trip is dearer than those that the best flows use
     haste: float = Field(default=2.87, ge=0, le=100)  # that large trucks are spared, where a dump is the bottleneck
-    convoy: float = Field(default=0.25, ge=0, le=100)  # on single lanes, when it would follow another truck to a dump
-    planned: float = Field(default=0.1, ge=0, le=100)  # of its toll, at a shovel that has a price under the plan
+    convoy: float = Field(default=1.0, ge=0, le=100)  # on single lanes, when it would follow another truck to a dump
 
 
 class Weights(Bundle, forward=True):
@@ -67,7 +65,7 @@ class Weights(Bundle, forward=True):
     blur: float
     memory: float
     detours: Floats3  # [gear, from, to]: what the mine's best flows hold against the trip
-    convoys: Floats3  # and what it saves by following another truck through its single lanes
+    convoys: Floats2  # [fleet, from]: what a load saves by following another truck through its single lanes
     cycle: float  # minutes of a typical round trip
     burden: Floats2  # [fleet, station]: its time for each tonne, against the whole fleet's
     quickest: Floats2  # [fleet, shovel]: the shortest service on its site
@@ -158,7 +156,7 @@ def _score_dumps(picture: Picture, mine: Mine, request: Request, params: Weights
         out[dump] = arrives - picture.now + params.dump_wait * (there.wait + there.pushed)
         out[dump] += _dumping(picture, mine, params, memory, fleet, request.face, dump)
         trip = gear(fleet, True), request.place, picture.stations[dump].place
-        out[dump] += params.detours[trip] - params.convoys[trip] * min(picture.stations[dump].recent, 1)
+        out[dump] += params.detours[trip] - params.convoys[fleet, request.place] * min(picture.stations[dump].recent, 1)
         if picture.now < mine.horizon < picture.now + request.travel[dump] + params.cycle / 2:
             out[dump] -= params.back * memory.returns[fleet, dump]  # there is no time for another round
         out[dump] += _lateness(picture, mine, params, arrives + there.wait + mine.service[fleet, dump])
@@ -254,12 +252,10 @@ def predictive_rule(scenario: HaulageScenario, params: Params, prices: Prices | 
     burden = per_tonne * (trucks @ usable) / np.maximum(trucks @ per_tonne, 1e-12)
     sites = np.where(mine.stations.first_peer == NOBODY, np.arange(len(mine.stations)), mine.stations.first_peer)
     quickest = np.stack([mine.service[:, sites == site].min(axis=1) for site in sites], axis=1)
-    if prices:
-        burden[:, prices.plan.lines[prices.plan.kinds == SHOVEL]] *= params.planned
     blur = params.blur * math.sqrt((1 + arrival_scatter(scenario.layout)) / 2)
     trips = trip_costs(scenario)
     weights = Weights(
-        **params.model_dump(exclude={"blur", "detour", "haste", "convoy", "planned"}),
+        **params.model_dump(exclude={"blur", "detour", "haste", "convoy"}),
         blur=blur,
         detours=params.detour * trips.detour + params.haste * trips.haste,
         convoys=params.convoy * trips.lanes,

@@ -11,6 +11,7 @@ from haulwise.haulage.mine import Mine, parts_of
 from haulwise.haulage.orders import FADE, faded
 from haulwise.haulage.picture import Picture
 from haulwise.haulage.plan.prices import Prices, Tariff, blank_tariff, review_prices
+from haulwise.haulage.request import Request
 from haulwise.haulage.trips import bypasses, typical_cycle
 from haulwise.kernel import Bundle, Floats, Floats2, kernel, rare
 
@@ -59,8 +60,12 @@ def keep_prices_current(picture: Picture, mine: Mine, steering: Steering) -> Non
 @kernel
 def dump_cost(picture: Picture, mine: Mine, steering: Steering, face: int, dump: int, payload: float) -> float:
     blend = _blend_cost(picture, mine, steering, face, dump, payload) if mine.stations[dump].blend_window > 0 else 0.0
-    outside = steering.tariff.outside if mine.untargeted[face, dump] else 0.0
-    return blend + outside + steering.bypass[face, dump] - steering.worth[dump]
+    return blend + steering.bypass[face, dump] + _dump_price(mine, steering, face, dump)
+
+
+@kernel
+def _dump_price(mine: Mine, steering: Steering, face: int, dump: int) -> float:
+    return (steering.tariff.outside if mine.untargeted[face, dump] else 0.0) - steering.worth[dump]
 
 
 @kernel
@@ -68,6 +73,22 @@ def shovel_cost(picture: Picture, mine: Mine, steering: Steering, shovel: int) -
     face, cost = picture.stations[shovel].face, -steering.worth[shovel]
     for part in parts_of(mine, face):
         cost -= mine.faces[part].share * steering.worth[len(mine.stations) + mine.faces[part].material]
+    return cost
+
+
+@rare
+def plan_cost(picture: Picture, mine: Mine, steering: Steering, request: Request, station: int) -> float:
+    """All that the plan's prices add to a candidate, for a dispatcher that does not look ahead to the dump itself."""
+    if request.needs_dump:
+        return _dump_price(mine, steering, request.face, station)
+    cost = shovel_cost(picture, mine, steering, station)
+    for face in parts_of(mine, picture.stations[station].face):
+        by_shares, least = 0.0, math.inf
+        for dump in range(mine.shovel_count, len(mine.stations)):
+            if mine.may_dump[face, dump]:
+                price = _dump_price(mine, steering, face, dump)
+                by_shares, least = by_shares + mine.dump_shares[face, dump] * price, min(least, price)
+        cost += mine.faces[face].share * (by_shares if mine.keep_dump_shares else least)
     return cost
 
 

@@ -3,13 +3,11 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
 from haulwise.haulage.optimise.convoys import road_limits
 from haulwise.haulage.optimise.flows import Flows
 from haulwise.haulage.optimise.programme import Solution
 from haulwise.haulage.optimise.supply import quickening, supply_over_run
-from haulwise.haulage.plan.mix import TOLERANCE, Plan
+from haulwise.haulage.plan.mix import TOLERANCE
 from haulwise.haulage.rehearsal import remembered
 from haulwise.haulage.scenario import HaulageScenario
 
@@ -26,8 +24,9 @@ class Ceiling(NamedTuple):
 def ceiling_of(scenario: HaulageScenario, off_plan: float = TOLERANCE) -> Ceiling:
     """For any dispatcher that is no more than `off_plan` percent off the plan, if there is one."""
     flows = flows_over_run(scenario, queues=False, blockages=False)
-    if scenario.plan:
-        _keep_near(flows, scenario.plan, off_plan / 100)
+    if plan := scenario.plan:
+        _, over, short = flows.gaps_from(plan.lines, plan.tonnes, 0.0)
+        flows.limit_gaps(plan.kinds, over, short, off_plan / 100)
     solution = flows.programme.solve()
     rate = float(solution.values[flows.ways] @ flows.tonnes)
     counted = scenario.shift.horizon - scenario.shift.warm_up
@@ -42,18 +41,6 @@ def flows_over_run(scenario: HaulageScenario, queues: bool, blockages: bool) -> 
     if blockages:
         supply = replace(supply, open=supply.open * mine.stations.availability)
     return Flows(mine, supply, queues)
-
-
-def _keep_near(flows: Flows, plan: Plan, off_plan: float) -> None:
-    """Among the shovels, the dumps and the materials, no more than this share of the tonnes may be misplaced."""
-    programme, count = flows.programme, len(plan.lines)
-    each, scale = np.arange(count), programme.columns(1)
-    over, short = programme.columns(count), programme.columns(count)
-    due = each, scale, -plan.tonnes / plan.tonnes.sum()
-    programme.rows(count, flows.delivered(plan.lines), due, (each, over, -1.0), (each, short, 1.0), low=0, high=0)
-    for gaps in (over, short):
-        allowed = np.arange(3)[:, None], flows.ways, -off_plan * flows.tonnes
-        programme.rows(3, (plan.kinds, gaps, 1.0), allowed, high=0)
 
 
 def _head_start(scenario: HaulageScenario, flows: Flows, solution: Solution) -> float:

@@ -12,15 +12,16 @@ from haulwise.haulage.optimise.road_limits import RoadLimits
 from haulwise.haulage.plan.mix import has_free_shovels
 from haulwise.haulage.trips import bypasses
 
-# Trucks found queuing at a station that is this busy, under a dispatcher that spaces them out.
-QUEUE_AT = np.array([(0.0, 0.0), (0.5, 0.1), (0.7, 0.3), (0.85, 0.8), (0.95, 1.8), (1.0, 4.0)])
-NO_QUEUES = np.array([(0.0, 0.0), (1.0, 0.0)])
+# How many trucks are found queuing at a server that is this busy. A dispatcher can space them out at a station, but
+# they come to a single lane by chance.
+BUSY = np.array([0.0, 0.25, 0.5, 0.7, 0.85, 0.95, 1.0])
+AT_A_STATION = np.array([0.0, 0.03, 0.1, 0.3, 0.8, 1.8, 4.0])
+AT_A_LANE = np.array([0.0, 0.2, 1.2, 3.2, 6.5, 10.0, 14.0])
 
 # What it costs to feed a crusher a tonne that is a whole window's width past a limit, against a tonne moved.
 OFF_BLEND = 300.0
 NEAR_THE_LIMITS = 5.0  # the same for the outer parts of the window, which leave no room for chance
 BYPASSING_A_CRUSHER = 0.5
-OFF_THE_MIX = 1.5  # for each tonne above or below a line's share of the plan
 SHORT_OF_TARGETS = 10.0  # while there is work outside them
 PAST_THE_TARGETS = 0.25  # where shovels with no target could use the trucks
 
@@ -57,7 +58,7 @@ class Flows:
         self.tonnes = self.full * mine.fleets.payload[self.fleet]
         self.ways = self.programme.columns(len(self.tonnes), self.tonnes - 1e-6 * self.minutes)
         self._limits: list[tuple[np.ndarray, np.ndarray, Sequence[str]]] = []  # rows, their sizes and names
-        self._limit(QUEUE_AT if queues else NO_QUEUES)
+        self._limit(queues)
         self._balance()
         self._share_out()
 
@@ -82,7 +83,7 @@ class Flows:
         self.source, self.dig, self.shovel, self.face = source[usable], dig[usable], shovel[usable], face[usable]
         self.dump, self.start, self.end = dump[usable], start[usable], end[usable]
 
-    def _limit(self, queue_at: np.ndarray) -> None:
+    def _limit(self, queues: bool) -> None:
         """Shovels, dumps and roads are limited alike: each is a server, which can be busy for a share of the time."""
         mine, supply, programme, ways = self.mine, self.supply, self.programme, self.ways
         digs, names = len(supply.digs), mine.station_names
@@ -94,23 +95,26 @@ class Flows:
         busy.append((digs + self.dump, ways, self.tipping))
         servers = [f"shovel {names[shovel]}" for shovel in self._dig_shovels] + [f"dumping at {name}" for name in names]
         shares = np.append([dig.share for dig in supply.digs], supply.open)
+        queued = np.tile(AT_A_STATION, (len(servers), 1))
         if supply.roads:
             road, way, minutes = supply.roads.taken_by(self.gear, self.start, self.end)
             used, road = np.unique(road, return_inverse=True)
+            queued = np.vstack([queued, np.where(supply.roads.is_lane(used)[:, None], AT_A_LANE, AT_A_STATION)])
             busy.append((len(servers) + road, way, minutes))
             servers, shares = (
                 servers + [supply.roads.name(each) for each in used],
                 np.append(shares, np.ones(len(used))),
             )
         # A server's time is used up piece by piece, and each piece ties up more trucks than the last.
-        widths, queued = np.diff(queue_at, axis=0).T
+        widths = np.diff(BUSY)
         pieces = programme.columns(len(shares) * len(widths), most=np.outer(shares, widths).ravel())
         pieces = pieces.reshape(len(shares), len(widths))
         rows = programme.rows(len(shares), *busy, (np.arange(len(shares))[:, None], pieces, -1.0), high=0)
+        self._lane_pieces = pieces[queued[:, -1] == AT_A_LANE[-1]]
         self.dump_rows = rows[digs + self.dump]
         self._limits.append((rows, shares, servers))
         part = supply.trucks / max(supply.trucks.sum(), 1e-9)
-        queuing = np.arange(len(part))[:, None, None], pieces, part[:, None, None] * queued / widths
+        queuing = np.arange(len(part))[:, None, None], pieces, part[:, None, None] * queues * np.diff(queued) / widths
         rows = programme.rows(len(part), (self.fleet, ways, self.minutes), queuing, high=supply.trucks)
         self._limits.append((rows, supply.trucks, ["the number of trucks"] * len(part)))
 
@@ -152,16 +156,31 @@ class Flows:
                     missed = programme.columns(1, -cost)
                     programme.rows(1, (0, self.ways, fed * beyond / width), (0, missed, -1.0), high=0)
 
-    def hold_mix(self, lines: np.ndarray, rates: np.ndarray) -> None:
-        """Of these lines of a plan, at these tonnes a minute. They can be missed at a price too."""
-        programme, each, total = self.programme, np.arange(len(lines)), self.programme.columns(1)
-        over, short = programme.columns(len(lines), -OFF_THE_MIX), programme.columns(len(lines), -OFF_THE_MIX)
-        gaps = (each, total, -rates / rates.sum()), (each, over, -1.0), (each, short, 1.0)
-        programme.rows(len(lines), self.delivered(lines), *gaps, low=0, high=0)
+    def hold_mix(self, lines: np.ndarray, rates: np.ndarray, cost: float) -> None:
+        """Of these lines of a plan, at these tonnes a minute. Each tonne above or below its share has a `cost`."""
+        programme, (total, _, _) = self.programme, self.gaps_from(lines, rates, cost)
         if self.mine.untargeted.any():
             programme.rows(1, (0, total, 1.0), (0, programme.columns(1, -SHORT_OF_TARGETS), 1.0), low=rates.sum())
         if has_free_shovels(self.mine):
             programme.rows(1, (0, total, 1.0), (0, programme.columns(1, -PAST_THE_TARGETS), -1.0), high=rates.sum())
+
+    def gaps_from(self, lines: np.ndarray, mix: np.ndarray, cost: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Columns for the lines' total tonnes a minute, and for how far each is over and short of its share of it."""
+        programme, each = self.programme, np.arange(len(lines))
+        total, over, short = (
+            programme.columns(1),
+            programme.columns(len(lines), -cost),
+            programme.columns(len(lines), -cost),
+        )
+        gaps = (each, total, -mix / mix.sum()), (each, over, -1.0), (each, short, 1.0)
+        programme.rows(len(lines), self.delivered(lines), *gaps, low=0, high=0)
+        return total, over, short
+
+    def limit_gaps(self, kinds: np.ndarray, over: np.ndarray, short: np.ndarray, share: float) -> None:
+        """Among the shovels, the dumps and the materials, no more than this share of all tonnes may be misplaced."""
+        allowed = np.arange(3)[:, None], self.ways, -share * self.tonnes
+        for gaps in (over, short):
+            self.programme.rows(3, (kinds, gaps, 1.0), allowed, high=0)
 
     def delivered(self, lines: np.ndarray) -> Term:
         """The tonnes a minute that count towards each of these lines of a plan, as a block of rows."""
@@ -169,6 +188,10 @@ class Flows:
         counts = (lines[:, None] == self.shovel) | (lines[:, None] == self.dump) | (lines[:, None] == material)
         row, way = np.nonzero(counts & self.full)
         return row, way, self.tonnes[way]
+
+    def busiest_lane(self, solution: Solution) -> float:
+        """The share of its capacity that is used, in a programme with queues."""
+        return float(solution.values[self._lane_pieces].sum(axis=1).max(initial=0))
 
     def limits(self, solution: Solution) -> list[str]:
         """What holds the solution back, the most telling first. Each accounts for at least a fifth of it."""

@@ -11,6 +11,7 @@ from haulwise.haulage.picture import Picture
 from haulwise.haulage.plan.prices import Prices, blank_tariff
 
 MOST_PLANS = 20_000  # remembered
+OFF_THE_MIX = 1.5  # against a tonne moved. It is low, since the mix need not hold while equipment is out
 
 
 @dataclass
@@ -67,4 +68,4 @@ class Planner:
         """Among the lines that can now be worked."""
         lines = self._lines[np.unique(flows.delivered(self._lines["number"])[0])]
         if len(lines):
-            flows.hold_mix(lines["number"], lines["rate"])
+            flows.hold_mix(lines["number"], lines["rate"], OFF_THE_MIX)

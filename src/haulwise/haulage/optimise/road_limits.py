@@ -32,6 +32,9 @@ class RoadLimits:
     convoy: np.ndarray  # [segment]: the mean number of trucks that take a single lane one behind the other
     pace: float = 1.0  # of the usual minutes
 
+    def is_lane(self, limits: np.ndarray) -> np.ndarray:
+        return limits >= len(self.layout.links)
+
     def name(self, limit: int) -> str:
         is_lane, segment = divmod(limit, len(self.layout.links))
         start, end = (self.layout.mine.place_names[place] for place in self.layout.links[segment])

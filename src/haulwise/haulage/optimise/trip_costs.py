@@ -14,13 +14,16 @@ from haulwise.haulage.rehearsal import remembered
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.trips import typical_cycle
 
+OFF_THE_MIX = 10.0  # against a tonne moved
+CHOKED = 0.8  # the share of its capacity at which a single lane is the mine's bottleneck
+
 
 class TripCosts(NamedTuple):
-    """Each is minutes of a truck's time, by [gear, from, to]."""
+    """Each is minutes of a truck's time. The first two are by [gear, from, to]."""
 
     detour: np.ndarray  # by which the trip is dearer to the mine than those that the best flows use: its reduced cost
     haste: np.ndarray  # by which its minutes count more for this fleet than for the average truck
-    lanes: np.ndarray  # spent on single lanes
+    lanes: np.ndarray  # [fleet, from]: that a load must spend on single lanes, in a mine that a lane chokes
 
 
 @remembered
@@ -30,14 +33,20 @@ def trip_costs(scenario: HaulageScenario) -> TripCosts:
     flows.hold_blend()
     if scenario.plan:
         plan = attainable(scenario).plan
-        flows.hold_mix(plan.lines, plan.tonnes / (mine.horizon - mine.warm_up))
+        flows.hold_mix(plan.lines, plan.tonnes / (mine.horizon - mine.warm_up), OFF_THE_MIX)
     cycle, solution = typical_cycle(mine), flows.programme.solve()
     detour = (-solution.gains[flows.ways] * cycle / mine.fleets.payload[flows.fleet]).clip(0, cycle)
     haste = flows.minutes * _haste(flows, solution)[flows.fleet]
-    model = scenario.layout.model
-    way, lane = segments_driven(scenario.layout, model.segments.lane != NOBODY, flows.gear, flows.start, flows.end)
-    lanes = np.bincount(way, model.segment_minutes[lane, flows.gear[way]], len(flows.ways))
-    return TripCosts(*(_by_places(flows, minutes) for minutes in (detour, haste, lanes)))
+    return TripCosts(_by_places(flows, detour), _by_places(flows, haste), _choked(scenario, flows, solution))
+
+
+def _choked(scenario: HaulageScenario, flows: Flows, solution: Solution) -> np.ndarray:
+    model, least = scenario.layout.model, np.full((len(scenario.fleets), flows.mine.travel.shape[1]), np.inf)
+    if flows.busiest_lane(solution) > CHOKED:
+        way, lane = segments_driven(scenario.layout, model.segments.lane != NOBODY, flows.gear, flows.start, flows.end)
+        minutes = np.bincount(way, model.segment_minutes[lane, flows.gear[way]], len(flows.ways))
+        np.minimum.at(least, (flows.fleet[flows.full], flows.start[flows.full]), minutes[flows.full])
+    return np.nan_to_num(least, posinf=0)
 
 
 def _by_places(flows: Flows, minutes: np.ndarray) -> np.ndarray:

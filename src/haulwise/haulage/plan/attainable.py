@@ -12,6 +12,9 @@ from haulwise.haulage.rehearsal import remembered
 from haulwise.haulage.scenario import HaulageScenario
 
 NEGLIGIBLE = 1e-4  # of the largest line: one this small must not hold the others back
+SLIP = 0.008  # of all tonnes, which leaves room for chance within the plan's tolerance
+MOST_SLIP = 0.1  # of one line's
+SLIP_COST = 1.0  # the tonnes that a misplaced tonne must gain. A shorter haul alone never gains so much
 ROUNDING = 1 - 1e-6
 
 
@@ -28,8 +31,21 @@ def attainable(scenario: HaulageScenario) -> Attainable:
     # Queues are only estimated, so a plan is given up only if it is out of reach even with none.
     found = _raise_together(flows_over_run(scenario, queues=False, blockages=True), plan)
     if found.can_be_met:
-        return found
+        return found._replace(plan=_eased(flows_over_run(scenario, queues=True, blockages=True), found.plan))
     return found._replace(plan=_raise_together(flows_over_run(scenario, queues=True, blockages=True), plan).plan)
+
+
+def _eased(flows: Flows, plan: Plan) -> Plan:
+    """Where one station holds the whole mix back, lets its share slip a little rather than queue trucks at it."""
+    programme = flows.programme
+    flows.hold_blend()
+    total, over, short = flows.gaps_from(plan.lines, plan.tonnes, SLIP_COST / 2)
+    flows.limit_gaps(plan.kinds, over, short, SLIP)
+    values = programme.solve().values
+    if values[total] <= 0:
+        return plan
+    slipped = (values[over] - values[short]) / values[total] * plan.tonnes.sum()
+    return replace(plan, tonnes=plan.tonnes + slipped.clip(-MOST_SLIP * plan.tonnes, MOST_SLIP * plan.tonnes))
 
 
 def _raise_together(flows: Flows, plan: Plan) -> Attainable:
