@@ -132,4 +132,6 @@ class Comparison:
         """Of those that keep to the plan, or else the nearest to it."""
         if ranked := [cell for cell in group if cell.keeps_plan]:
             return max(ranked, key=lambda cell: cell.kpis[self.headline.name].mean)
+        if "plan_compliance" in group[0].kpis:
+            return max(group, key=lambda cell: cell.kpis["plan_compliance"].mean)
         return min(group, key=lambda cell: cell.kpis["off_plan"].mean)

@@ -49,8 +49,12 @@ def typical_cycle(mine: Mine) -> float:
     return float(np.average(cycles[known], weights=1 / mine.service[:, : mine.shovel_count][known]))
 
 
+def crushers(mine: Mine) -> np.ndarray:
+    """[station]: whether it is a dump with a rate or a blend."""
+    return np.isfinite(mine.stations.rate) | (mine.stations.blend_window > 0)
+
+
 def bypasses(mine: Mine) -> np.ndarray:
     """[face, station]: whether a load sent this way could have gone to a crusher instead."""
-    crushers = np.isfinite(mine.stations.rate) | (mine.stations.blend_window > 0)
-    feeds_one = (mine.may_dump & crushers).any(axis=1) & (not mine.keep_dump_shares)
-    return mine.may_dump & np.outer(feeds_one, ~crushers)
+    feeds_one = (mine.may_dump & crushers(mine)).any(axis=1) & (not mine.keep_dump_shares)
+    return mine.may_dump & np.outer(feeds_one, ~crushers(mine))

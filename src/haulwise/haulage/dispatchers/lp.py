@@ -1,6 +1,5 @@
 """The industry's two stages: a linear programme plans flows, and each truck goes to the route in most need."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -23,6 +22,7 @@ from haulwise.haulage.static_plan import NOT_WORKING, OFF_PLAN, is_closed
 from haulwise.haulage.trips import shortest_haul, typical_cycle
 from haulwise.kernel import Bundle, Floats, Floats2, Ints, entry, kernel, rare
 
+MOST_PRICE = 1.0  # round trips
 MOST_BEHIND = 4.0  # loads that a route may be owed, or be ahead
 NEED = 0.6  # minutes of waiting that are worth a minute's lateness in the plan
 UNPLANNED_WAY = 1.0  # times its minutes: the extra cost of an empty drive that the plan does not use
@@ -166,7 +166,7 @@ def _rehearsed(scenario: HaulageScenario) -> Rule:
         return Rule(score, memory=partial(_memory, mine, prices), planner=planner)
 
     # The programme already holds the mix, so prices have only its errors to mend.
-    return priced_rule(prices and rehearse(scenario, priced_rule, replace(prices, minutes=0 * prices.minutes)))
+    return priced_rule(prices and rehearse(scenario, priced_rule, Prices(prices.plan, 0 * prices.minutes), MOST_PRICE))
 
 
 def prepare(scenario: HaulageScenario, policy: Policy) -> Rule:

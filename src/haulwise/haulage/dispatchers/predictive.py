@@ -64,6 +64,7 @@ class Weights(Bundle, forward=True):
     ending: float
     blur: float
     memory: float
+    heft: Floats  # [fleet]: what the plan's prices are multiplied by
     detours: Floats3  # [gear, from, to]: what the mine's best flows hold against the trip
     convoys: Floats2  # [fleet, from]: what a load saves by following another truck through its single lanes
     cycle: float  # minutes of a typical round trip
@@ -188,6 +189,7 @@ def _cost_hauls(picture: Picture, mine: Mine, fleet: int, params: Weights, memor
     for shovel in range(mine.shovel_count):
         seen = picture.stations[shovel]
         memory.onward[shovel] = shovel_cost(picture, mine, memory.steering, shovel) if memory.steering.active else 0.0
+        memory.onward[shovel] *= params.heft[fleet]
         memory.hauls[shovel] = 0.0
         for face in parts_of(mine, seen.face):
             best, quickest, share = NO_WAY, 0.0, mine.faces[face].share
@@ -260,6 +262,7 @@ def predictive_rule(scenario: HaulageScenario, params: Params, prices: Prices | 
         detours=params.detour * trips.detour + params.haste * trips.haste,
         convoys=params.convoy * trips.lanes,
         cycle=cycle,
+        heft=(mine.fleets.payload / np.average(mine.fleets.payload, weights=mine.fleets.count)) ** trips.surplus,
         burden=burden,
         quickest=np.where(usable, quickest, np.inf),
     )

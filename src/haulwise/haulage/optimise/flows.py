@@ -1,5 +1,6 @@
 """The fluid model of a mine: a linear programme for trips a minute on every route, by fleet."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -20,10 +21,14 @@ AT_A_LANE = np.array([0.0, 0.2, 1.2, 3.2, 6.5, 10.0, 14.0])
 
 # What it costs to feed a crusher a tonne that is a whole window's width past a limit, against a tonne moved.
 OFF_BLEND = 300.0
-NEAR_THE_LIMITS = 5.0  # the same for the outer parts of the window, which leave no room for chance
+NEAR_THE_LIMITS = 0.5  # the same for the outer parts of the window, which leave no room for chance
 BYPASSING_A_CRUSHER = 0.5
 SHORT_OF_TARGETS = 10.0  # while there is work outside them
-PAST_THE_TARGETS = 0.25  # where shovels with no target could use the trucks
+OFF_THE_MIX = 10.0
+PAST_THE_TARGETS = 0.4  # where shovels with no target could use the trucks
+
+TRUCKS = "the number of trucks"
+MOST_SHOVELS_NAMED = 3
 
 
 class Dig(NamedTuple):
@@ -116,7 +121,7 @@ class Flows:
         part = supply.trucks / max(supply.trucks.sum(), 1e-9)
         queuing = np.arange(len(part))[:, None, None], pieces, part[:, None, None] * queues * np.diff(queued) / widths
         rows = programme.rows(len(part), (self.fleet, ways, self.minutes), queuing, high=supply.trucks)
-        self._limits.append((rows, supply.trucks, ["the number of trucks"] * len(part)))
+        self._limits.append((rows, supply.trucks, [TRUCKS] * len(part)))
 
     def _balance(self) -> None:
         """As many trucks of each fleet leave a place as come to it."""
@@ -156,13 +161,20 @@ class Flows:
                     missed = programme.columns(1, -cost)
                     programme.rows(1, (0, self.ways, fed * beyond / width), (0, missed, -1.0), high=0)
 
-    def hold_mix(self, lines: np.ndarray, rates: np.ndarray, cost: float) -> None:
-        """Of these lines of a plan, at these tonnes a minute. Each tonne above or below its share has a `cost`."""
+    def hold_mix(self, lines: np.ndarray, rates: np.ndarray, cost: float, most: float = 1.0) -> np.ndarray:
+        """Of these lines of a plan, at these tonnes a minute. Each tonne above or below its share has a `cost`.
+
+        Gives the column of their total, which has a cost beyond `most` times theirs if other shovels could work instead.
+        """
         programme, (total, _, _) = self.programme, self.gaps_from(lines, rates, cost)
         if self.mine.untargeted.any():
-            programme.rows(1, (0, total, 1.0), (0, programme.columns(1, -SHORT_OF_TARGETS), 1.0), low=rates.sum())
+            short = np.arange(len(lines)), programme.columns(len(lines), -SHORT_OF_TARGETS), 1.0
+            programme.rows(len(lines), self.delivered(lines), short, low=rates)
         if has_free_shovels(self.mine):
-            programme.rows(1, (0, total, 1.0), (0, programme.columns(1, -PAST_THE_TARGETS), -1.0), high=rates.sum())
+            programme.rows(
+                1, (0, total, 1.0), (0, programme.columns(1, -PAST_THE_TARGETS), -1.0), high=most * rates.sum()
+            )
+        return total
 
     def gaps_from(self, lines: np.ndarray, mix: np.ndarray, cost: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Columns for the lines' total tonnes a minute, and for how far each is over and short of its share of it."""
@@ -193,16 +205,20 @@ class Flows:
         """The share of its capacity that is used, in a programme with queues."""
         return float(solution.values[self._lane_pieces].sum(axis=1).max(initial=0))
 
-    def limits(self, solution: Solution) -> list[str]:
-        """What holds the solution back, the most telling first. Each accounts for at least a fifth of it."""
-        worth: dict[str, float] = {}
+    def worth_of_limits(self, solution: Solution) -> dict[str, float]:
+        """The share of the solution's worth that is due to each limit that binds, by name."""
+        worth: dict[str, float] = defaultdict(float)
         for rows, sizes, names in self._limits:
-            for size, dual, name in zip(sizes, solution.duals[rows], names, strict=True):
-                if dual * size > 1e-9:
-                    worth[name] = worth.get(name, 0.0) + dual * size
+            for name, amount in zip(names, sizes * solution.duals[rows], strict=True):
+                if amount > 1e-9:
+                    worth[name] += amount
+        return {name: amount / sum(worth.values()) for name, amount in worth.items()}
+
+    def limits(self, solution: Solution) -> list[str]:
+        """What holds the solution back, in words: the main limit, and any other that accounts for a fifth."""
+        worth = self.worth_of_limits(solution)
+        shovels = [name for name in worth if name.startswith("shovel ")]
+        if len(shovels) > MOST_SHOVELS_NAMED:
+            worth[f"the dig rates of {len(shovels)} shovels"] = sum(worth.pop(name) for name in shovels)
         ranked = sorted(worth, key=lambda name: -worth[name])
-        shovels = [name for name in ranked if name.startswith("shovel ")]
-        if len(shovels) > 3:
-            worth[f"{len(shovels)} shovels that are never idle"] = sum(worth.pop(name) for name in shovels)
-            ranked = sorted(worth, key=lambda name: -worth[name])
-        return [name for name in ranked if name == ranked[0] or worth[name] >= sum(worth.values()) / 5]
+        return [name for name in ranked if name == ranked[0] or worth[name] >= 0.2]

@@ -11,7 +11,8 @@ from haulwise.haulage.picture import Picture
 from haulwise.haulage.plan.prices import Prices, blank_tariff
 
 MOST_PLANS = 20_000  # remembered
-OFF_THE_MIX = 1.5  # against a tonne moved. It is low, since the mix need not hold while equipment is out
+HEADROOM = 1.06  # over the targets, for the refuelling, breaks and breakdowns that a plan for the moment leaves out
+OFF_THE_MIX_FOR_NOW = 1.5  # against a tonne moved. It is low, since the mix need not hold while equipment is out
 
 
 @dataclass
@@ -47,7 +48,7 @@ class Planner:
         travel = mine.travel[layer : layer + gears] * mine.stretch * slowdown
         supply = Supply(
             digs=digs,
-            open=working * mine.stations.availability,
+            open=working.astype(float),
             steady=np.ones(len(working)),
             trucks=mine.fleets.count * mine.fleets.availability,
             travel=np.where(travel < 0, np.inf, travel),
@@ -59,13 +60,13 @@ class Planner:
         flows.prefer_crushers()
         flows.hold_blend()
         if self.prices:
-            self._hold_mix(flows)
+            self._hold_mix(flows, self.prices.plan.most)
         trips = flows.programme.solve().values[flows.ways]
         np.add.at(planned, (flows.gear, flows.shovel, flows.dump), np.where(trips > 1e-6, trips, 0))
         return planned
 
-    def _hold_mix(self, flows: Flows) -> None:
+    def _hold_mix(self, flows: Flows, most: float) -> None:
         """Among the lines that can now be worked."""
         lines = self._lines[np.unique(flows.delivered(self._lines["number"])[0])]
         if len(lines):
-            flows.hold_mix(lines["number"], lines["rate"], OFF_THE_MIX)
+            flows.hold_mix(lines["number"], HEADROOM * lines["rate"], OFF_THE_MIX_FOR_NOW, most)

@@ -6,24 +6,26 @@ import numpy as np
 
 from haulwise.haulage.mine import NOBODY
 from haulwise.haulage.optimise.ceiling import flows_over_run
-from haulwise.haulage.optimise.flows import Flows
+from haulwise.haulage.optimise.flows import OFF_THE_MIX, TRUCKS, Flows
 from haulwise.haulage.optimise.programme import Solution
 from haulwise.haulage.optimise.road_limits import segments_driven
 from haulwise.haulage.plan.attainable import attainable
 from haulwise.haulage.rehearsal import remembered
 from haulwise.haulage.scenario import HaulageScenario
-from haulwise.haulage.trips import typical_cycle
+from haulwise.haulage.trips import crushers, typical_cycle
 
-OFF_THE_MIX = 10.0  # against a tonne moved
+TRUCKS_MATTER = 0.5  # the share of the tonnes that is due to the trucks, from which none is to spare
 CHOKED = 0.8  # the share of its capacity at which a single lane is the mine's bottleneck
 
 
 class TripCosts(NamedTuple):
-    """Each is minutes of a truck's time. The first two are by [gear, from, to]."""
+    """The arrays are minutes of a truck's time, and the first two are by [gear, from, to]."""
 
     detour: np.ndarray  # by which the trip is dearer to the mine than those that the best flows use: its reduced cost
     haste: np.ndarray  # by which its minutes count more for this fleet than for the average truck
     lanes: np.ndarray  # [fleet, from]: that a load must spend on single lanes, in a mine that a lane chokes
+    # From 0 to 1. Where trucks are to spare their time is worth little, and a price counts by the tonne.
+    surplus: float
 
 
 @remembered
@@ -33,11 +35,14 @@ def trip_costs(scenario: HaulageScenario) -> TripCosts:
     flows.hold_blend()
     if scenario.plan:
         plan = attainable(scenario).plan
-        flows.hold_mix(plan.lines, plan.tonnes / (mine.horizon - mine.warm_up), OFF_THE_MIX)
+        flows.hold_mix(plan.lines, plan.tonnes / (mine.horizon - mine.warm_up), OFF_THE_MIX, plan.most)
     cycle, solution = typical_cycle(mine), flows.programme.solve()
     detour = (-solution.gains[flows.ways] * cycle / mine.fleets.payload[flows.fleet]).clip(0, cycle)
+    # Which crusher a load should feed changes from minute to minute, with the blend and the queues.
+    detour[flows.full & (mine.may_dump & crushers(mine)).any(axis=1)[flows.face]] = 0
     haste = flows.minutes * _haste(flows, solution)[flows.fleet]
-    return TripCosts(_by_places(flows, detour), _by_places(flows, haste), _choked(scenario, flows, solution))
+    surplus = max(0.0, 1 - flows.worth_of_limits(solution).get(TRUCKS, 0.0) / TRUCKS_MATTER)
+    return TripCosts(_by_places(flows, detour), _by_places(flows, haste), _choked(scenario, flows, solution), surplus)
 
 
 def _choked(scenario: HaulageScenario, flows: Flows, solution: Solution) -> np.ndarray:

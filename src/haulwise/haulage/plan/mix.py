@@ -1,5 +1,6 @@
 """A plan is a mix of tonnes. Each of its lines is a shovel, a dump or a material."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,12 +18,13 @@ class Plan:
     kinds: np.ndarray
     tonnes: np.ndarray  # after the warm-up
     stated: bool  # by targets, whose tonnes are then the least that will do; otherwise only the mix matters
+    most: float = math.inf  # times its tonnes. It is finite where shovels with no target can take up the spare trucks
 
     def scale(self, delivered: np.ndarray, untargeted: np.ndarray | float) -> np.ndarray:
         """The share of its tonnes that each line should have had, given what the fleet moved. Lines are the last axis."""
         attained = delivered.sum(axis=-1) / self.tonnes.sum()
         # Work outside the plan is in order only once the plan is met.
-        return np.maximum(attained, np.minimum(1.0, attained + untargeted / self.tonnes.sum()))
+        return np.clip(attained, np.minimum(1.0, attained + untargeted / self.tonnes.sum()), self.most)
 
     def misplaced(self, gaps: np.ndarray) -> np.ndarray:
         """The tonnes that would have to change shovel, dump or material to close these gaps: the most of the three."""

@@ -27,8 +27,9 @@ REVIEW = 5.0  # minutes between changes of price
 class Prices:
     plan: Plan
     minutes: np.ndarray  # [line of the plan]
-    outside: float  # what a load costs that counts towards no target
-    least_outside: float
+    # What a load costs that counts towards no target: above 0 to reach the targets, and below to stop at them.
+    to_reach: float = 0.0
+    to_stop: float = 0.0
 
 
 class Line(Record):
@@ -43,9 +44,10 @@ class Line(Record):
 class Tariff(Bundle, forward=True):
     lines: Table[Line]
     cycle: float
-    set_outside: float
-    least_outside: float
-    outside: float  # as it now stands
+    to_reach: float
+    to_stop: float
+    most: float
+    outside: float  # what a load that counts towards no target now costs
     reviewed_at: float
     review_due: float
 
@@ -66,7 +68,7 @@ def blank_tariff(mine: Mine, prices: Prices | None) -> Tariff:
         rate=plan.tonnes / working,
         feedback=FEEDBACK * cycle / a_shift,
     )
-    return Tariff(lines=lines, cycle=cycle, set_outside=prices.outside, least_outside=prices.least_outside)
+    return Tariff(lines=lines, cycle=cycle, to_reach=prices.to_reach, to_stop=prices.to_stop, most=plan.most)
 
 
 @rare
@@ -88,8 +90,10 @@ def review_prices(picture: Picture, mine: Mine, tariff: Tariff, worth: Floats) -
         due = (line.due + picture.earlier_runs * line.tonnes) * all_ordered / all_due
         change = line.feedback * (due - _ordered(picture, line.number)) if all_due > 1 else 0.0
         worth[line.number] = line.price + max(-most, min(most, change))
-    change = FEEDBACK * tariff.cycle * (all_due - all_ordered) / a_shift
-    tariff.outside = max(tariff.least_outside, tariff.set_outside + min(most, change))
+    for_a_tonne = FEEDBACK * tariff.cycle / a_shift
+    to_reach = tariff.to_reach + min(most, for_a_tonne * (all_due - all_ordered))
+    to_stop = tariff.to_stop + max(-most, for_a_tonne * (tariff.most * all_due - all_ordered))
+    tariff.outside = max(0.0, to_reach) + min(0.0, to_stop)
 
 
 @rare

@@ -8,23 +8,22 @@ import numpy as np
 from haulwise.haulage.dispatchers.contract import Rule
 from haulwise.haulage.plan.attainable import attainable
 from haulwise.haulage.plan.luck import expected_working, tonnes_with_usual_luck
-from haulwise.haulage.plan.mix import SHOVEL, has_free_shovels
+from haulwise.haulage.plan.mix import SHOVEL, Plan
 from haulwise.haulage.plan.prices import Prices
-from haulwise.haulage.rehearsal import runs_for
+from haulwise.haulage.rehearsal import loads_a_run, runs_for
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.simulator import Simulator
 from haulwise.haulage.trips import round_trips, typical_cycle
 from haulwise.kernel.streams import TRAINING_SEEDS
 
 ROUNDS = (*[2000] * 6, *[5000] * 6, *[12_000] * 4, *[30_000] * 6)  # loads in each
-AVERAGED = 6  # the last rounds
+MOST_LOADS = 1_000_000  # in all. Runs so long that they pass this mend their own prices as they go
+LONGER, SHORTER = 1.6, 0.6  # a step, after an error on the same side as the last or on the other
 
 # In round trips.
 FIRST_STEP = 0.3  # for an error of 100 % in a line's tonnes
-LONGEST_STEP = 4.0
-MOST_PRICE = 2.0
-MOST_OUTSIDE = 1.0
-TO_FREE_SHOVELS = 0.25  # the most that is given up to send surplus trucks to shovels that have no target
+LONGEST_STEP = 15.0
+MOST_PRICE = 3.0
 
 
 def prices_on_paper(scenario: HaulageScenario) -> Prices:
@@ -33,44 +32,47 @@ def prices_on_paper(scenario: HaulageScenario) -> Prices:
     trips, shovels = round_trips(mine).min(axis=0), plan.kinds == SHOVEL
     minutes = np.zeros(len(plan.lines))
     minutes[shovels] = np.nan_to_num(trips[plan.lines[shovels]] - typical_cycle(mine), posinf=0)
-    return Prices(plan, minutes, 0.0, -TO_FREE_SHOVELS * typical_cycle(mine) if has_free_shovels(mine) else 0.0)
+    return Prices(plan, _centred(plan, minutes))
 
 
-def rehearse(scenario: HaulageScenario, priced_rule: Callable[[Prices], Rule], prices: Prices) -> Prices:
-    """Each round raises the price of every line that fell behind, by steps that grow until they overshoot."""
+def rehearse(
+    scenario: HaulageScenario, priced_rule: Callable[[Prices], Rule], prices: Prices, most: float = MOST_PRICE
+) -> Prices:
+    """Each round raises the price of every line that fell behind, by steps that grow until they overshoot.
+
+    The arrays here have an entry for each line, and then for `to_reach` and `to_stop`.
+    """
     mine, plan, cycle = scenario.layout.mine, prices.plan, typical_cycle(scenario.layout.mine)
-    steps, last = np.full(len(plan.lines) + 1, FIRST_STEP * cycle), np.zeros(len(plan.lines) + 1)
-    lowest = np.append(np.full(len(plan.lines), -MOST_PRICE * cycle), prices.least_outside)
-    highest = np.append(np.full(len(plan.lines), MOST_PRICE * cycle), MOST_OUTSIDE * cycle * mine.untargeted.any())
-    point, points, runs = np.append(prices.minutes, prices.outside), [], range(0)
-    working = expected_working(scenario)
-    for turn, loads in enumerate(ROUNDS):
+    count, working = len(plan.lines), expected_working(scenario)
+    lowest, highest = np.full(count + 2, -most * cycle), np.full(count + 2, most * cycle)
+    lowest[-2] = highest[-1] = 0
+    steps, last = np.full(count + 2, FIRST_STEP * cycle), np.zeros(count + 2)
+    points, runs = [np.append(prices.minutes, [prices.to_reach, prices.to_stop])], range(0)
+    for loads in ROUNDS:
         runs = runs_for(scenario, loads, runs.stop)
-        played = Simulator(scenario.layout, priced_rule(_at(prices, point))).play(TRAINING_SEEDS, runs)
-        delivered, one_load = tonnes_with_usual_luck(played, working)[plan.lines], mine.fleets.payload.max() / len(runs)
-        due = plan.tonnes * delivered.sum() / plan.tonnes.sum()
-        errors = np.log(
-            np.append(due + one_load, plan.tonnes.sum()) / (np.append(delivered, delivered.sum()) + one_load)
-        )
-        steps = np.minimum(
-            steps * np.where(errors * last > 0, 1.5, np.where(errors * last < 0, 0.6, 1.0)), LONGEST_STEP * cycle
-        )
-        move = (steps * errors).clip(-FIRST_STEP * cycle, FIRST_STEP * cycle)
-        point, last = (point + move).clip(lowest, highest), errors
-        points.append(point)
-        if DEBUG:
-            print(
-                turn,
-                len(runs),
-                round(100 * plan.misplaced(delivered - due) / played.tallies.tonnes.mean(), 2),
-                round(played.tallies.tonnes.mean()),
-                point.round(1),
-            )
-    return _at(prices, np.mean(points[-AVERAGED:], axis=0))
+        played = Simulator(scenario.layout, priced_rule(_at(prices, points[-1]))).play(TRAINING_SEEDS, runs)
+        errors = _shortfalls(plan, tonnes_with_usual_luck(played, working), mine.fleets.payload.max() / len(runs))
+        growth = np.select([errors * last > 0, errors * last < 0], [LONGER, SHORTER], 1.0)
+        steps, last = np.minimum(steps * growth, LONGEST_STEP * cycle), errors
+        point = points[-1] + (steps * errors).clip(-FIRST_STEP * cycle, FIRST_STEP * cycle)
+        points.append(np.append(_centred(plan, point[:count]), point[count:]).clip(lowest, highest))
+        if runs.stop * loads_a_run(scenario) > MOST_LOADS:
+            break
+    return _at(prices, np.mean(points[-max(1, len(points) // 4) :], axis=0))
 
 
-DEBUG = False
+def _shortfalls(plan: Plan, tonnes: np.ndarray, one_load: float) -> np.ndarray:
+    """As logarithms: of each line from its share, and of their total from the least and the most that it should be."""
+    total, planned = tonnes[plan.lines].sum(), plan.tonnes.sum()
+    delivered = np.append(tonnes[plan.lines], [total, total])
+    due = np.append(plan.tonnes * total / planned, [planned, min(plan.most * planned, 2 * total + planned)])
+    return np.log((due + one_load) / (delivered + one_load))
+
+
+def _centred(plan: Plan, minutes: np.ndarray) -> np.ndarray:
+    """Prices that only set the mix must be worth nothing on average, or they would steer trucks to or from other work."""
+    return minutes - np.average(minutes, weights=plan.tonnes)
 
 
 def _at(prices: Prices, point: np.ndarray) -> Prices:
-    return replace(prices, minutes=point[:-1], outside=float(point[-1]))
+    return replace(prices, minutes=point[:-2], to_reach=float(point[-2]), to_stop=float(point[-1]))

@@ -1,11 +1,15 @@
 """Where a scenario's plan comes from: its targets, or else what the mine's own dispatching does."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from haulwise.contract.policy import Policy
 from haulwise.haulage.dispatchers import as_operated
+from haulwise.haulage.optimise.ceiling import flows_over_run
+from haulwise.haulage.optimise.flows import OFF_THE_MIX
 from haulwise.haulage.plan.luck import expected_working, tonnes_with_usual_luck
-from haulwise.haulage.plan.mix import Plan, plan_from
+from haulwise.haulage.plan.mix import Plan, has_free_shovels, plan_from
 from haulwise.haulage.rehearsal import remembered, runs_for
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.scenario.operations import Telemetry
@@ -19,7 +23,8 @@ NEXT_TO_NOTHING = 1e-3  # t/h, so that a station that the mine does not use is s
 def plan_of(scenario: HaulageScenario) -> Plan | None:
     mine = scenario.layout.mine
     if scenario.targets:
-        return plan_from(mine, np.append(mine.stations.target, mine.material_targets), stated=True)
+        plan = plan_from(mine, np.append(mine.stations.target, mine.material_targets), stated=True)
+        return replace(plan, most=_most_needed(scenario, plan)) if has_free_shovels(mine) else plan
     if scenario.as_operated is None:
         return None
     tph = scenario.as_operated.tph or tph_as_operated(scenario)
@@ -27,6 +32,16 @@ def plan_of(scenario: HaulageScenario) -> Plan | None:
     names = mine.station_names[: mine.shovel_count] if mine.keep_dump_shares else mine.station_names
     tonnes = np.array([max(tph[name], NEXT_TO_NOTHING) if name in tph else 0.0 for name in names])
     return plan_from(mine, tonnes * (mine.horizon - mine.warm_up) / 60, stated=False) if tonnes.any() else None
+
+
+def _most_needed(scenario: HaulageScenario, plan: Plan) -> float:
+    """How far past its targets the fleet must go so as not to queue at the shovels that have none."""
+    rates, most = plan.tonnes / (scenario.shift.horizon - scenario.shift.warm_up), 1.0
+    for queues in (False, True):
+        flows = flows_over_run(scenario, queues, blockages=True)
+        total = flows.hold_mix(plan.lines, rates, OFF_THE_MIX)
+        most = max(most, flows.programme.solve().values[total].item() / rates.sum())
+    return most
 
 
 def tph_as_operated(scenario: HaulageScenario) -> dict[str, float]:
