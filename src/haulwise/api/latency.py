@@ -1,12 +1,13 @@
 """Measures telemetry delay and, given a scenario, what it costs."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from haulwise.contract.documents import Source, open_document
 from haulwise.contract.figures import Grid, Section, colours, gather, series_chart
 from haulwise.contract.plan import Progress
-from haulwise.contract.results import Estimate, estimate
+from haulwise.contract.results import UNKNOWN, Cell, Estimate, estimate
 from haulwise.errors import InputError
 from haulwise.fms.fit.text import scenario_text
 from haulwise.fms.latency import page
@@ -17,11 +18,16 @@ from haulwise.tables.jsonable import jsonable
 
 Costs = dict[str, dict[str, Estimate]]  # by dispatcher: tonnes in a run with no delay, with it, and lost to it
 
+ALREADY_IN = (
+    "as-operated was fitted to what the mine did with this delay, so it already includes it. It is not charged for it "
+    "again, and the export cannot say what it would move with none."
+)
+
 
 class Latency:
     """Delays are in minutes."""
 
-    def __init__(self, found: Measured, costs: Costs) -> None:
+    def __init__(self, found: Measured, costs: Costs, caveats: Sequence[str] = ()) -> None:
         self.found, self.costs, self.telemetry = found, costs, found.telemetry
         self.by_unit, self.by_hour, self.bursts, self.gaps = found.by_unit, found.by_hour, found.bursts, found.gaps
         self.answer, self.findings = page.describe(found)
@@ -31,8 +37,11 @@ class Latency:
                 if each["tonnes_lost"].detectable
                 else f"{policy} nothing detectable"
                 for policy, each in costs.items()
+                if each["tonnes_lost"] is not UNKNOWN
             )
-            self.findings.insert(0, f"In each run of the scenario, this delay costs {'; '.join(lost)}.")
+            if priced := "; ".join(lost):
+                self.findings.insert(0, f"In each run of the scenario, this delay costs {priced}.")
+        self.findings += caveats
 
     def __repr__(self) -> str:
         return f"<Latency: {self.answer}>"
@@ -104,18 +113,26 @@ def latency(
     if scenario is None:
         return Latency(found, {})
     from haulwise.api.run import run
+    from haulwise.haulage.answer.caveats import export_warnings
 
     document = open_document(scenario).require("haulage", "Pricing delay")
     settings = {"telemetry": [{}, found.telemetry]}
-    comparison = run(document, policies or None, settings, runs, seed, jobs=jobs, progress=progress).comparison
-    shift = comparison.cells[0].scenario.shift
-    hours = (shift.horizon - shift.warm_up) / 60
+    result = run(document, policies or None, settings, runs, seed, jobs=jobs, progress=progress)
+    policies_run = result.experiment.trials[0].policies
     costs = {
-        live.policy: {
-            "tonnes_without_delay": live.kpis["tonnes"],
-            "tonnes": late.kpis["tonnes"],
-            "tonnes_lost": estimate(hours * (live.headlines - late.headlines)),
-        }
-        for live, late in zip(*comparison.groups, strict=True)
+        policy.label: _already_in(live) if policy.source == "as-operated" else _cost(live, late)
+        for policy, live, late in zip(policies_run, *result.comparison.groups, strict=True)
     }
-    return Latency(found, costs)
+    twin = result.comparison.cells[0].scenario
+    already_in = [ALREADY_IN] if any(policy.source == "as-operated" for policy in policies_run) else []
+    return Latency(found, costs, [*already_in, *export_warnings(twin)])
+
+
+def _cost(live: Cell, late: Cell) -> dict[str, Estimate]:
+    hours = (live.scenario.shift.horizon - live.scenario.shift.warm_up) / 60
+    lost = estimate(hours * (live.headlines - late.headlines))
+    return {"tonnes_without_delay": live.kpis["tonnes"], "tonnes": late.kpis["tonnes"], "tonnes_lost": lost}
+
+
+def _already_in(as_fitted: Cell) -> dict[str, Estimate]:
+    return {"tonnes_without_delay": UNKNOWN, "tonnes": as_fitted.kpis["tonnes"], "tonnes_lost": UNKNOWN}

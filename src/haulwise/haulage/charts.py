@@ -6,6 +6,7 @@ from dataclasses import replace
 from haulwise.contract.figures import Chart, Grid, Section, colours, gather, kpi_chart, plain, series_chart
 from haulwise.contract.results import Cell, Comparison
 from haulwise.haulage import slots
+from haulwise.haulage.answer.charts import gain_sections, plan_sections
 from haulwise.haulage.answer.findings import fleet_sweep
 from haulwise.haulage.kpis import slots_in_use
 
@@ -21,7 +22,13 @@ def sections(comparison: Comparison) -> list[Section]:
     group = comparison.groups[-1]
     under = f"{group[0].scenario.describe(group[0].settings)}." if group[0].settings else ""
     found = [_fleet_size(comparison)] if fleet_sweep(comparison) else []
-    found += [time_usage(group, under), stations(group, under), *_plan(group, under), through_the_shift(group, under)]
+    found += [*gain_sections(comparison, under), *plan_sections(group, under)]
+    found += [
+        time_usage(group, under),
+        stations(group, under),
+        *_targets(group, under),
+        through_the_shift(group, under),
+    ]
     return found
 
 
@@ -82,7 +89,7 @@ def stations(group: Sequence[Cell], under: str) -> Section:
     return Section("Shovels and dumps" if len(dumps) > 1 else "Shovels", under, charts)
 
 
-def _plan(group: Sequence[Cell], under: str) -> list[Section]:
+def _targets(group: Sequence[Cell], under: str) -> list[Section]:
     scenario, charts = group[0].scenario, []
     if scenario.targets:
         chart = _by_name(group, "target", list(scenario.targets), "Targets", "Target", "Attained (%)")
@@ -98,7 +105,7 @@ def _plan(group: Sequence[Cell], under: str) -> list[Section]:
         charts.append(replace(chart, layout={**chart.layout, "shapes": [line]}, wide=True))
     if crushers := [name for name, dump in scenario.dumps.items() if dump.blend]:
         charts.append(_by_name(group, "in_spec", crushers, "Blend", "Crusher", "Time in specification (%)"))
-    return [Section("Plan and blend", under, charts)] if charts else []
+    return [Section("Targets and blend", under, charts)] if charts else []
 
 
 def through_the_shift(group: Sequence[Cell], under: str) -> Section:

@@ -35,7 +35,8 @@ class Pricer:
     def __init__(self, advisor: Advisor) -> None:
         self.advisor, self.policy = advisor, advisor.policy
         # Python would hold up the advice, and may keep state of its own that simulated trucks must not touch.
-        if advisor.rule.in_python or world.default_runs(advisor.scenario, [self.policy]) < 20:
+        unfit = advisor.rule.in_python or world.default_runs(advisor.scenario, [self.policy]) < 20
+        if unfit or self.policy.source == "as-operated":  # which already includes the delay
             self.policy = read_policy(STAND_IN, "haulage")
         mine = advisor.mine
         affordable = int(WORK / (len(mine.trucks) * len(mine.stations) * mine.horizon / 60))

@@ -8,6 +8,9 @@ TODAYS_DELAY = (
 )
 
 
+def export_warnings(scenario: HaulageScenario) -> list[str]:
+    return scenario.calibration.warnings if scenario.calibration else []
+
+
 def caveats(scenario: HaulageScenario) -> list[str]:
-    warnings = scenario.calibration.warnings if scenario.calibration else []
-    return [*warnings, TODAYS_DELAY] if scenario.as_operated else warnings
+    return [*export_warnings(scenario), *([TODAYS_DELAY] if scenario.as_operated else [])]

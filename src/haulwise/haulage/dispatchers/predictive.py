@@ -1,7 +1,8 @@
 """Scores a station by the minutes that it would cost: this truck's, other trucks', and the next leg's.
 
 The queue that the truck would meet is projected. What it would cost trucks that have not yet asked cannot be, so
-each station also carries a toll, which follows how long its queue has lately been.
+each station also carries a toll, which follows how long its queue has lately been. What suits the mine as a whole, such
+as which fleet goes where, comes from the programme of its best flows, and the plan from its prices.
 """
 
 import math
@@ -12,9 +13,10 @@ from pydantic import Field
 
 from haulwise.contract.policy import Policy
 from haulwise.contract.schema import Keys
+from haulwise.haulage.dispatchers.clues import Clues, blank_clues, heed_clues, is_deserted
 from haulwise.haulage.dispatchers.contract import Rule
 from haulwise.haulage.dispatchers.outlook import arrival_time, chance_too_late, outlook, peer_taken
-from haulwise.haulage.dispatchers.projection import UNKNOWN_REPAIR, Projection, blank_projection, known_until, project
+from haulwise.haulage.dispatchers.projection import Projection, blank_projection, project
 from haulwise.haulage.dispatchers.scatter import arrival_scatter
 from haulwise.haulage.dispatchers.steering import Steering, blank_steering, dump_cost, keep_prices_current, shovel_cost
 from haulwise.haulage.mine import NOBODY, Mine, gear, parts_of
@@ -27,10 +29,8 @@ from haulwise.haulage.request import Request, drive_time
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.trips import typical_cycle
 from haulwise.kernel import Bundle, Floats, Floats2, Floats3, entry, kernel, rare
-from haulwise.kernel.intrinsics import seldom
 
 NO_WAY = 1e6
-UNDER_WAY = 0.6  # of a loading: how far on a truck that has not yet asked for its dump is taken to be, at most
 
 
 class Params(Keys):
@@ -49,7 +49,7 @@ class Params(Keys):
     memory: float = Field(default=2.62, gt=0, le=100)  # round trips over which a usual queue is averaged
     detour: float = Field(default=5.81, ge=0, le=100)  # by which a trip is dearer than those that the best flows use
     haste: float = Field(default=2.87, ge=0, le=100)  # that large trucks are spared, where a dump is the bottleneck
-    convoy: float = Field(default=1.0, ge=0, le=100)  # on single lanes, when it would follow another truck to a dump
+    convoy: float = Field(default=1.0, ge=0, le=100)  # of choked single lanes, shared with the load ahead
 
 
 class Weights(Bundle, forward=True):
@@ -74,11 +74,10 @@ class Weights(Bundle, forward=True):
 
 class Memory(Bundle, forward=True):
     projection: Projection
+    clues: Clues
     steering: Steering
     averaged_at: float
     hauls_until: float  # in the simplest mines, `onward` and `hauls` hold until the calendar turns
-    last_deserted: float
-    deserted_at: Floats  # [station]: when a truck last gave up waiting there
     usual: Floats  # [station]: minutes of queue, lately
     returns: Floats2  # [fleet, station]: how much dearer the next round is from this dump than from the best
     onward: Floats  # [shovel]: the cost of the best way on from it, for the truck that asks
@@ -89,7 +88,7 @@ class Memory(Bundle, forward=True):
 def score(picture: Picture, mine: Mine, request: Request, params: Weights, memory: Memory, out: Floats) -> None:
     several_dumps = len(mine.stations) > mine.shovel_count + 1
     project(picture, mine, request, memory.projection, several_dumps)
-    _heed_requests(picture, mine, request, memory)
+    heed_clues(picture, mine, request, memory.clues, memory.projection, memory.hauls)
     keep_prices_current(picture, mine, memory.steering)
     if several_dumps or memory.steering.active or len(mine.fleets) > 1 or picture.calendar_due != memory.hauls_until:
         _cost_hauls(picture, mine, request.fleet, params, memory)
@@ -106,26 +105,6 @@ def score(picture: Picture, mine: Mine, request: Request, params: Weights, memor
     for dump in range(mine.shovel_count, len(mine.stations) if several_dumps else 0):
         wait = outlook(picture, mine, memory.projection, request.fleet, dump, picture.now + 1, 0.0).wait
         _note_queue(picture, memory, dump, wait, fresh)
-
-
-@kernel
-def _heed_requests(picture: Picture, mine: Mine, request: Request, memory: Memory) -> None:
-    """A request is never late, so it can tell of a station before any report does."""
-    station = picture.trucks[request.truck].ordered
-    if seldom(request.redirect) and station != NOBODY and mine.stations[station].first_peer == NOBODY:
-        if picture.now < picture.stations[station].closes and not picture.stations[station].down:
-            memory.deserted_at[station], memory.last_deserted = picture.now, picture.now
-    if seldom(memory.last_deserted > known_until(picture)):
-        for station in range(len(mine.stations)):
-            if memory.deserted_at[station] > known_until(picture) and not picture.stations[station].down:
-                repaired = memory.deserted_at[station] + (mine.stations[station].repair or UNKNOWN_REPAIR) / 2
-                memory.projection.lines[station].free = max(memory.projection.lines[station].free, repaired)
-    if len(mine.stations) > mine.shovel_count + 1:
-        for shovel in range(mine.shovel_count):
-            if mine.faces[picture.stations[shovel].face].only_dump == NOBODY:
-                # A truck asks for its dump as it is loaded, so none of those in the line has been yet.
-                line = memory.projection.lines[shovel]
-                line.free = max(line.free, picture.now - UNDER_WAY * mine.service[request.fleet, shovel])
 
 
 @kernel
@@ -167,7 +146,7 @@ def _score_dumps(picture: Picture, mine: Mine, request: Request, params: Weights
 def _note_queue(picture: Picture, memory: Memory, station: int, wait: float, fresh: float) -> None:
     """The wait at a station that is down or stopped says nothing of how scarce it is."""
     seen = picture.stations[station]
-    if not seen.down and picture.now + 30 < seen.closes:
+    if not seen.down and picture.now + 30 < seen.closes and not is_deserted(picture, memory.clues, station):
         memory.usual[station] += fresh * (wait - memory.usual[station])
 
 
@@ -238,8 +217,7 @@ def _memory(mine: Mine, prices: Prices | None) -> Memory:
     return Memory(
         projection=blank_projection(mine, minds_dump_queues=True),
         steering=blank_steering(mine, prices),
-        last_deserted=-math.inf,
-        deserted_at=np.full(len(mine.stations), -math.inf),
+        clues=blank_clues(mine),
         usual=np.zeros(len(mine.stations)),
         returns=np.zeros(mine.service.shape),
         onward=np.zeros(mine.shovel_count),

@@ -185,7 +185,7 @@ def _brief(follower: Follower, mine: Mine, own: predictive.Memory) -> None:
     memory, steering = follower.memory, follower.memory.steering
     memory.averaged_at = own.averaged_at
     for station in range(len(mine.stations)):
-        memory.usual[station], memory.deserted_at[station] = own.usual[station], own.deserted_at[station]
+        memory.usual[station] = own.usual[station]
         for fleet in range(len(mine.fleets)):
             memory.returns[fleet, station] = own.returns[fleet, station]
     # Prices move too slowly to change within a future.

@@ -14,7 +14,7 @@ def judged(cell: Cell) -> Cell:
     plan, tonnes = cell.scenario.plan, cell.kpis["tonnes"].mean
     if plan is None or not tonnes:
         return cell
-    gaps = delivered(cell) - plan.tonnes * plan.scale(delivered(cell), cell.profiles["untargeted"].mean)
+    gaps = delivered(cell) - due(cell)
     by_chance = _by_chance(plan, cell.profiles["plan_gaps"].ci95)
     off_plan = Estimate(float(100 * plan.misplaced(gaps) / tonnes), 100 * by_chance / tonnes)
     keeps = not off_plan.mean > max(TOLERANCE, off_plan.ci95)
@@ -31,6 +31,12 @@ def judged(cell: Cell) -> Cell:
 def delivered(cell: Cell) -> np.ndarray:
     """Mean tonnes towards each line of its plan."""
     return cell.profiles["plan_lines"].mean
+
+
+def due(cell: Cell) -> np.ndarray:
+    """And what each should have had."""
+    plan = cell.scenario.plan
+    return plan.tonnes * plan.scale(delivered(cell), cell.profiles["untargeted"].mean)
 
 
 def _by_chance(plan: Plan, half_widths: np.ndarray) -> float:

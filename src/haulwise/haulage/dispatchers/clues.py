@@ -1,0 +1,63 @@
+"""Corrects a projection with what no report has said yet. A request is never late, and silence tells something too."""
+
+import math
+
+import numpy as np
+
+from haulwise.haulage.dispatchers.projection import UNKNOWN_REPAIR, Projection, known_until
+from haulwise.haulage.mine import NOBODY, Mine
+from haulwise.haulage.picture import Picture
+from haulwise.haulage.request import Request
+from haulwise.kernel import Bundle, Floats, Ints, kernel, rare
+from haulwise.kernel.intrinsics import seldom
+
+UNDER_WAY = 0.6  # of a loading: how far on the truck under a shovel is taken to be, at most
+UNRELIABLE = 0.1  # the share of reports lost, from which a shovel's own say little of its queue
+
+
+class Clues(Bundle, forward=True):
+    last_deserted: float
+    deserted_at: Floats  # [station]: when a truck last gave up waiting there
+    telling: Ints  # the shovels whose trucks give away when they have been loaded
+
+
+def blank_clues(mine: Mine) -> Clues:
+    shovels = np.arange(mine.shovel_count)
+    telling = (mine.stations.loss[shovels] > UNRELIABLE) | (mine.faces.only_dump == NOBODY).any()
+    return Clues(last_deserted=-math.inf, deserted_at=np.full(len(mine.stations), -math.inf), telling=shovels[telling])
+
+
+@kernel
+def is_deserted(picture: Picture, clues: Clues, station: int) -> bool:
+    """Whether a truck has given up on it so lately that its own report of the breakdown may not have arrived."""
+    return clues.deserted_at[station] > known_until(picture)
+
+
+@kernel
+def heed_clues(
+    picture: Picture, mine: Mine, request: Request, clues: Clues, projection: Projection, hauls: Floats
+) -> None:
+    """`hauls` has the minutes from each shovel until its load is dumped."""
+    if seldom(request.redirect or clues.last_deserted > known_until(picture)):
+        _heed_desertions(picture, mine, request, clues, projection)
+    for shovel in clues.telling:
+        # No truck in its line has been heard of since, so none had been loaded by this time.
+        if mine.faces[picture.stations[shovel].face].only_dump == NOBODY:
+            unloaded_at = picture.now  # it would have asked for a dump
+        else:
+            unloaded_at = known_until(picture) - hauls[shovel]  # it would have reported from the dump
+        line = projection.lines[shovel]
+        line.free = max(line.free, unloaded_at - UNDER_WAY * min(mine.service[request.fleet, shovel], picture.now))
+
+
+@rare
+def _heed_desertions(picture: Picture, mine: Mine, request: Request, clues: Clues, projection: Projection) -> None:
+    left = picture.trucks[request.truck].ordered
+    # On a site it may have waited at another shovel than it was sent to.
+    if request.redirect and left != NOBODY and mine.stations[left].first_peer == NOBODY:
+        if picture.now < picture.stations[left].closes and not picture.stations[left].down:
+            clues.deserted_at[left] = clues.last_deserted = picture.now
+    for station in range(len(mine.stations)):
+        if is_deserted(picture, clues, station) and not picture.stations[station].down:
+            repaired = clues.deserted_at[station] + (mine.stations[station].repair or UNKNOWN_REPAIR) / 2
+            projection.lines[station].free = max(projection.lines[station].free, repaired)
