@@ -1,8 +1,8 @@
 import math
 import random
 
-import numpy as np
 import pytest
+from mines import two_shovels
 
 import haulwise
 from haulwise.haulage import slots
@@ -91,7 +91,7 @@ def test_the_tenth_day_is_advised_like_the_first(policy):
     assert advice(10) == pytest.approx(advice(0))
 
 
-def test_the_picture_carries_over_the_end_of_a_run_and_the_targets_do_not():
+def test_the_picture_carries_over_the_end_of_a_run_and_its_count_of_tonnes_starts_again():
     def scores(start):
         advisor = haulwise.Advisor("mine-a", "predictive", {"shift.length": 400})
         for unit, state, minute, *station in REPORTS:
@@ -105,14 +105,28 @@ def test_the_picture_carries_over_the_end_of_a_run_and_the_targets_do_not():
 
 
 def test_joining_mid_shift_does_not_chase_the_tonnes_of_the_hours_missed():
-    def worth(joined):
+    def pull_to_the_targets(joined):
         advisor = haulwise.Advisor("mine-b")
         if joined:
             advisor.join(400)
-        advisor.advise("T290-01", 400)
-        return np.abs(advisor.desk.dispatcher.memory.steering.station_worth).max()
+        advisor.advise("T290-01", 406)
+        tariff = advisor.desk.dispatcher.memory.steering.tariff
+        return tariff.outside - tariff.to_reach
 
-    assert worth(joined=True) < 0.6 * worth(joined=False)
+    assert pull_to_the_targets(joined=True) < 0.2 * pull_to_the_targets(joined=False)
+
+
+def test_a_shortfall_is_carried_into_the_next_shift():
+    def preference_for_b(first_shift_goes_to):
+        mine = two_shovels(2, shift={"length": 300}, targets={"A": 1000, "B": 1000})
+        advisor = haulwise.Advisor(mine, "predictive")
+        for turn in range(20):
+            advisor.order("T-01", first_shift_goes_to[turn % 2], 15 * turn, at="crusher", redirect=False)
+        advisor.report("T-01", "refuel", 299)
+        scores = advisor.advise("T-02", 301, at="crusher").scores
+        return scores["A"] - scores["B"]
+
+    assert preference_for_b("AA") > preference_for_b("AB") + 2 > preference_for_b("BB") + 4
 
 
 def test_a_python_function_can_advise_and_needs_no_report():

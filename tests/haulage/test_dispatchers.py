@@ -4,12 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import highspy
 import pytest
-from haulwise.haulage.ceiling import most_throughput
 from mines import changed, clockwork, events, kpis, two_shovels
 
 import haulwise
 from haulwise.haulage.dispatchers.predictive import Params
 from haulwise.haulage.generate import random_mine
+from haulwise.haulage.optimise.ceiling import ceiling_of
 
 
 def first_orders(mine, policy):
@@ -66,10 +66,10 @@ def test_flows_are_planned_whatever_else_has_used_the_solver_in_this_thread():
         highs.silent()
         highs.setOptionValue("threads", threads)
         highs.run()
-        return most_throughput(haulwise.Advisor("mine-a").scenario)
+        return ceiling_of(haulwise.Advisor(clockwork(9), "static").scenario).tph
 
     with ThreadPoolExecutor(1) as fresh_thread:
-        assert fresh_thread.submit(plan, 3).result() == pytest.approx(13_772, abs=1)
+        assert fresh_thread.submit(plan, 3).result() == pytest.approx(2000 * 1.03)  # a load every 3 minutes
 
 
 def test_predictive_holds_mine_bs_blend_and_targets_with_more_tonnes():
@@ -140,3 +140,36 @@ def test_rollouts_mend_a_poor_base_policy(monkeypatch):
     policies = ["rollout:margin=0.001", "rollout:futures=12,margin=20,doubt=10"]
     base, mended = haulwise.run("mine-a", policies, {"shift.length": 360, "telemetry.lag": 5}, runs=4).comparison.cells
     assert mended.minus(base).mean > 0.1 * base.kpis["tph"].mean
+
+
+def test_lp_credits_a_load_to_the_shovel_that_dug_it_at_a_shared_face():
+    shared = {"faces": {"F": {"place": "A"}}, "shovels": {"A": {"faces": "F"}, "B": {"load": 3, "faces": "F"}}}
+    pile = {"dumps": {"pile": {"dump": 1}}, "routes": {"pile": {"A": {"empty": 9, "full": 9}}}}
+    advisor = haulwise.Advisor(clockwork(2, **shared, **pile), "lp")
+    for truck, shovel in (("T-01", "A"), ("T-02", "B")):
+        advisor.order(truck, shovel, 0, at="crusher")
+        advisor.advise(truck, 0, loaded=True)
+        assert advisor.mine.station_names[advisor.desk.dispatcher.memory.last_shovel] == shovel
+
+
+def test_rollouts_futures_refuel_in_later_shifts_too():
+    mine = two_shovels(6, cv=0.2, shift={"length": 200, "count": 3})
+    mine = changed(mine, fleets={"T": {"refuel": {"between": [10, 190], "lasts": 5}}})
+    advisor = haulwise.Advisor(mine, "rollout:margin=100,futures=1")
+    advisor.report("T-02", "process_delay", 450)
+    advisor.advise("T-01", 450, at="crusher")
+    refuels = advisor.desk.dispatcher.memory.sandbox.runs.sim.trucks.refuel_at
+    assert ((refuels > 400) & (refuels < 800)).all()
+
+
+def test_a_truck_that_gives_up_on_a_shovel_warns_the_others_before_its_report_arrives():
+    def advice(given_up):
+        advisor = haulwise.Advisor(two_shovels(3, shift={"length": 1000}), "predictive")
+        for minute in range(100):
+            advisor.report("T-03", "refuel", minute, received=minute + 15)
+        advisor.order("T-01", "A", 110, at="crusher")
+        if given_up:
+            advisor.advise("T-01", 116, at="A", redirect=True)
+        return advisor.advise("T-02", 117, at="crusher").destination
+
+    assert (advice(given_up=False), advice(given_up=True)) == ("A", "B")

@@ -224,5 +224,31 @@ def test_a_sweep_names_the_fleet_size_with_the_lowest_cost():
     result = haulwise.run(mine, ["static"], {"fleets.T.count": range(2, 9)}, runs=2)
     assert result.findings[0].startswith("The best fleet is 5 T trucks")
     assert result.summary["match_factor"].to_list() == pytest.approx([n / 5 for n in range(2, 9)])
-    assert result.comparison.groups[-1][0].ceiling.mean == pytest.approx(2000)
-    assert result.comparison.groups[0][0].ceiling.mean == pytest.approx(800)
+    # The ceiling allows for a load under way when counting starts: 3 minutes of the shovel's 1,500, or 15 of a truck's.
+    assert result.comparison.groups[-1][0].ceiling.mean == pytest.approx(2000 * 1503 / 1500)
+    assert result.comparison.groups[0][0].ceiling.mean == pytest.approx(800 * 1515 / 1500)
+
+
+def test_the_match_factor_and_the_cost_count_only_those_who_are_rostered():
+    costs = {"fleets": {"T": {"cost_per_hour": 60}}, "shovels": {"A": {"cost_per_hour": 120}}}
+    parked = {"kind": "off", "of": ["T-03", "T-04"], "start": 0, "lasts": 1500}
+    for away in ({"hours": {"T-03": [], "T-04": []}}, {"stops": [parked]}):
+        found = kpis(clockwork(4, shift={"length": 1500}, **costs, **away), "static")
+        assert found["match_factor"] == pytest.approx(2 / 5, rel=0.01)
+        assert found["cost_per_tonne"] * found["tonnes"] == pytest.approx(25 * (2 * 60 + 120))
+
+
+def test_queued_trucks_drive_after_a_shovel_that_moves():
+    faces = {"faces": {"old": {}, "new": {}}, "shovels": {"A": {"faces": ["old", {"face": "new", "start": 6}]}}}
+    ways = [("park", "old", 5), ("old", "new", 10), ("old", "crusher", 6)]
+    roads = {"segments": [{"from": a, "to": b, "empty": t, "full": t, "two_way": True} for a, b, t in ways]}
+    log = events(clockwork(2, routes=None, roads=roads, **faces))
+    assert spans(log, "spotting_at_source", "T-02")[0] == (18, 19)  # the first load ends at 8, and the drive takes 10
+
+
+def test_each_shift_of_a_run_drifts_on_its_own():
+    def spread(shifts):
+        mine = clockwork(shift={"length": 720, "count": shifts}, drift={"travel": 0.2})
+        return haulwise.run(mine, ["static"], runs=300).runs["tph"].std()
+
+    assert spread(16) == pytest.approx(spread(1) / 4, rel=0.2)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from mines import clockwork, kpis
 
+import haulwise
 from haulwise.contract.documents import load_scenario
 from haulwise.contract.policy import Policy
 from haulwise.haulage.dispatchers import rule_for
@@ -88,3 +89,12 @@ def test_what_happens_within_the_lag_changes_no_decision(policy):
         assert len(usual) > 50
         assert np.array_equal(usual, disturbed)
         assert not np.array_equal(*decisions)
+
+
+def test_the_mean_delay_of_bursts_uses_the_scenarios_spread():
+    def mean_delay(cv, lasts):
+        mine = clockwork(cv=cv, telemetry={"bursts": {"every": 30, "lasts": lasts}})
+        return haulwise.Advisor(mine, "static").mine.mean_delay
+
+    # A quarter of the time is in a burst, and what is left of one averages its mean x (1 + cv^2) / 2.
+    assert mean_delay(1.0, 10) == mean_delay(0.0, {"mean": 10, "cv": 1}) == pytest.approx(2.5)

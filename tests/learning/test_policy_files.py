@@ -80,7 +80,7 @@ def test_linear_q_follows_its_shovels_when_they_are_reordered(lopsided_mine):
         ("projected", {"w0": np.zeros((3, 2))}, {}, "w0 has shape"),
         ("projected", {"linear": np.zeros(3)}, {}, "3 linear weights"),
         ("projected", {"b1": np.array([1e300])}, {}, "weights beyond"),
-        ("projected", {}, {"features_version": 2}, "version 2 of the features"),
+        ("projected", {}, {"features_version": 3}, "version 3 of the features"),
         ("projected", {}, {"features": ["raw"]}, "does not have"),
         ("projected", {}, {"params": 3}, "not a table"),
         ("raw", {}, {"features": "corrected"}, "cannot be used|linear weights"),

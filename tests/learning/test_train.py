@@ -70,7 +70,7 @@ def test_the_objective_counts_blend_and_targets():
     scenario = open_document("mine-b").read(HaulageScenario)
     shifts = prepare(scenario, Policy("static", "static"))
     kpis = {name: values.mean() for name, values in shifts(3, range(2)).kpis.items()}
-    expected = np.log(kpis["tonnes"]) + kpis["plan_compliance"] / 100 + kpis["in_spec"] / 200
+    expected = np.log(kpis["tonnes"]) + kpis["plan_compliance"] / 100 + kpis["in_spec"] / 200 - kpis["off_plan"] / 100
     assert merit(shifts, 3, range(2)) == pytest.approx(expected, abs=1e-4)
 
 

@@ -9,7 +9,8 @@ from haulwise import __version__
 from haulwise.api.study_design import POLICIES
 from haulwise.contract.documents import Document
 from haulwise.contract.figures import Section
-from haulwise.contract.results import Cell
+from haulwise.contract.results import Cell, listed
+from haulwise.haulage.answer.caveats import caveats
 from haulwise.report.repeat import as_toml, repeat_section
 from haulwise.report.study_hypotheses import Verdict, answer, verdicts
 from haulwise.report.study_results import QUESTIONS, Measurements
@@ -33,6 +34,14 @@ class Study:
     @property
     def answer(self) -> str:
         return answer(self.measurements)
+
+    @property
+    def findings(self) -> list[str]:
+        """What must be said with the answer, of a mine that has a plan or was calibrated."""
+        cells = self.measurements.main[self.measurements.lags[-1]]
+        strays = [f"{name} ({cell.kpis['off_plan'].mean:.1f} %)" for name, cell in cells.items() if not cell.keeps_plan]
+        off_plan = [f"These are off the mine's plan, so their tonnes are not like for like: {listed(strays)}."]
+        return [*(off_plan if strays else []), *caveats(cells["stale"].scenario)]
 
     @property
     def hypotheses(self) -> dict[str, Verdict]:
@@ -61,6 +70,7 @@ class Study:
                 "runs": found.runs,
                 "headline": "tph",
                 "answer": self.answer,
+                "findings": self.findings,
                 "hypotheses": {name: verdict._asdict() for name, verdict in self.hypotheses.items()},
                 "results": [
                     cells[policy].to_dict(cells[found.policies[0]])
@@ -104,7 +114,7 @@ class Study:
         from haulwise.report.study import study_sections
 
         sections = [*study_sections(self.measurements), self._inputs()]
-        write_page(path, f"{self.name}: latency study", self.answer, [], sections)
+        write_page(path, f"{self.name}: latency study", self.answer, self.findings, sections)
 
     def _inputs(self) -> Section:
         found = self.measurements

@@ -8,6 +8,7 @@ from haulwise.api.result import Result
 from haulwise.contract.policy import Policy
 from haulwise.contract.results import Cell, Kpi
 from haulwise.contract.trained import TrainedPolicy
+from haulwise.experiment.verdict import off_plan
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,7 +35,7 @@ class Training:
                 opening = cell.scenario.describe(cell.settings) if cell.settings else f"In {result.name}"
                 opening += f" in {result.name}" * bool(cell.settings and len(self.held_out) > 1)
                 claims = [_against(cell, rival, result.comparison.headline) for rival in rivals]
-                found.append(f"{opening}, {cell.policy} gives {'; '.join(claims)}.")
+                found.append(f"{opening}, {cell.policy} gives {'; '.join(claims)}.{off_plan([cell, *rivals])}")
         return found
 
     def to_dict(self) -> dict[str, Any]:

@@ -52,3 +52,4 @@ def _print_study(result: "Study") -> None:
         terminal.say("", f"{name} is {'' if verdict.supported else 'not '}supported: {verdict.claim}.", bold=True)
         terminal.say(verdict.evidence)
     terminal.say("", result.answer, bold=True)
+    terminal.say(*result.findings)

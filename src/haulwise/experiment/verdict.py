@@ -41,10 +41,11 @@ def verdict(comparison: Comparison, group: Sequence[Cell]) -> str:
         if others := [cell.policy for cell in tied if cell is not best]:
             claim += f", with no detectable difference from {listed(others)}"
     opening = first.scenario.describe(first.settings) if first.settings else f"In {first.scenario.name}"
-    return f"{opening}, {claim}.{_off_plan(named)}"
+    return f"{opening}, {claim}.{off_plan(named)}"
 
 
-def _off_plan(cells: Sequence[Cell]) -> str:
+def off_plan(cells: Sequence[Cell]) -> str:
+    """A sentence to follow a gain, in a mine that has a plan."""
     if "off_plan" not in cells[0].kpis:
         return ""
     figures = [f"{cell.policy} {cell.kpis['off_plan'].mean:.1f} %" for cell in cells]

@@ -75,7 +75,7 @@ def begin_run(desk: Desk, rule: Rule, start: float) -> None:
     desk.fed_at -= minutes
     picture.heard -= minutes
     left = math.exp(-minutes / PLAN_MEMORY)
-    picture.earlier_runs = left * (picture.earlier_runs + 1)
+    picture.earlier_runs = left * (picture.earlier_runs + picture.now / mine.horizon)  # as far as it was advised
     picture.earlier_tonnes[:] = left * (picture.earlier_tonnes + np.append(stations.tonnes, picture.material_tonnes))
     stations.tonnes[:] = picture.material_tonnes[:] = 0
     _rewind(picture, mine)

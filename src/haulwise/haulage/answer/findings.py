@@ -111,7 +111,8 @@ def _price_of_tonnes(comparison: Comparison) -> Iterator[str]:
         keenest = max(group, key=lambda cell: cell.kpis["in_spec"].mean)
         theirs, ours = keenest.kpis["in_spec"], best.kpis["in_spec"]
         if theirs.mean - ours.mean > max(1, theirs.ci95 + ours.ci95):
-            yield f"But {best.policy} has {ours.text(1)} % time in specification, and {keenest.policy} {theirs.text(1)} %."
+            rival = f"{keenest.policy} {theirs.text(1)} %"
+            yield f"But {best.policy} has {ours.text(1)} % time in specification, and {rival}."
 
 
 def _headroom(comparison: Comparison) -> Iterator[str]:

@@ -37,7 +37,8 @@ def _what_limits_it(cell: Cell) -> Iterator[str]:
     ]
     if missed:
         more = f", and {len(missed) - MOST_NAMED} more" if len(missed) > MOST_NAMED else ""
-        yield f"Under {cell.policy}, these fall more than 5 % short of their targets: {', '.join(missed[:MOST_NAMED])}{more}."
+        named = ", ".join(missed[:MOST_NAMED]) + more
+        yield f"Under {cell.policy}, these fall more than 5 % short of their targets: {named}."
     on_paper = attainable(cell.scenario)
     if (missed or not on_paper.can_be_met) and on_paper.limits:
         verdict = (

@@ -54,9 +54,9 @@ def heed_clues(
 def _heed_desertions(picture: Picture, mine: Mine, request: Request, clues: Clues, projection: Projection) -> None:
     left = picture.trucks[request.truck].ordered
     # On a site it may have waited at another shovel than it was sent to.
-    if request.redirect and left != NOBODY and mine.stations[left].first_peer == NOBODY:
-        if picture.now < picture.stations[left].closes and not picture.stations[left].down:
-            clues.deserted_at[left] = clues.last_deserted = picture.now
+    gave_up = request.redirect and left != NOBODY and mine.stations[left].first_peer == NOBODY
+    if gave_up and picture.now < picture.stations[left].closes and not picture.stations[left].down:
+        clues.deserted_at[left] = clues.last_deserted = picture.now
     for station in range(len(mine.stations)):
         if is_deserted(picture, clues, station) and not picture.stations[station].down:
             repaired = clues.deserted_at[station] + (mine.stations[station].repair or UNKNOWN_REPAIR) / 2

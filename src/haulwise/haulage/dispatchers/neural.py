@@ -89,7 +89,7 @@ def prepare(scenario: HaulageScenario, policy: Policy) -> Rule:
         raise InputError(f"{policy.label} has {linear.size} linear weights for {columns} features. Train it again.")
     if not np.abs(np.append(network().weights, linear)).max() <= LARGEST_WEIGHT:
         raise InputError(f"{policy.label} has weights beyond {LARGEST_WEIGHT:,.0f}. Train it again.")
-    mine, name, version = scenario.layout.mine, str(name), int(version)  # type: ignore[arg-type]
+    mine, name, version = scenario.layout.mine, str(name), int(version)
 
     def priced_rule(prices: Prices | None) -> Rule:
         return Rule(

@@ -151,7 +151,7 @@ def _look_ahead(sandbox: Sandbox, picture: Picture, request: Request, own: predi
 
 @kernel
 def _keep_the_mix(sandbox: Sandbox, request: Request, count: int, out: Floats) -> None:
-    """The plan's prices were rehearsed for `predictive`, so in the long run each station must get the loads it would."""
+    """The prices were rehearsed for `predictive`, so over time each station must get the loads that it would."""
     options, diverted = sandbox.options, sandbox.diverted
     for option in range(1, count):
         out[options[option]] += DIVERSION * (diverted[options[option]] - diverted[options[0]])

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from haulwise.haulage.optimise.convoys import road_limits
-from haulwise.haulage.optimise.flows import Flows
+from haulwise.haulage.optimise.flows import TRUCKS, Flows
 from haulwise.haulage.optimise.programme import Solution
 from haulwise.haulage.optimise.supply import quickening, supply_over_run
 from haulwise.haulage.plan.mix import TOLERANCE
@@ -44,9 +44,16 @@ def flows_over_run(scenario: HaulageScenario, queues: bool, blockages: bool) -> 
 
 
 def _head_start(scenario: HaulageScenario, flows: Flows, solution: Solution) -> float:
-    """The minutes of work that a truck has already done on its first counted load."""
-    trips = solution.values[flows.ways]
-    loads = max(trips @ flows.full, 1e-12)
-    if scenario.shift.warm_up == 0:  # it may start beside its shovel
-        return float(trips @ (flows.minutes * ~flows.full)) / loads
-    return float(trips @ flows.minutes) / loads * (1.0 if scenario.cv < STEADY else 0.5)
+    """The minutes of work already done on loads that count, beyond what must be left unfinished at the end."""
+    trips, mine = solution.values[flows.ways], flows.mine
+    if not (loads := trips @ flows.full):
+        return 0.0
+    hauls, returns = (float(trips @ (flows.minutes * way)) / loads for way in (flows.full, ~flows.full))
+    part_way = (hauls + returns) * (1.0 if scenario.cv < STEADY else 0.5)
+    of_trucks = part_way if scenario.shift.warm_up else returns  # at the very start, each may be beside its shovel
+    # A busy station has a load under way and a crusher its pocket, and the last loads may take the shortest haul.
+    under_way = trips @ (flows.full * mine.service[flows.fleet, flows.shovel]) / loads
+    pocket = (scenario.layout.model.stations.pocket / mine.stations.rate).max()
+    of_stations = under_way + pocket + hauls - flows.minutes[flows.full].min()
+    share = flows.worth_of_limits(solution).get(TRUCKS, 0.0)
+    return float(share * of_trucks + (1 - share) * of_stations)

@@ -25,7 +25,7 @@ NEAR_THE_LIMITS = 0.5  # the same for the outer parts of the window, which leave
 BYPASSING_A_CRUSHER = 0.5
 SHORT_OF_TARGETS = 10.0  # while there is work outside them
 OFF_THE_MIX = 10.0
-PAST_THE_TARGETS = 0.4  # where shovels with no target could use the trucks
+PAST_THE_TARGETS = 0.8  # where shovels with no target could use the trucks
 
 TRUCKS = "the number of trucks"
 MOST_SHOVELS_NAMED = 3
@@ -164,7 +164,7 @@ class Flows:
     def hold_mix(self, lines: np.ndarray, rates: np.ndarray, cost: float, most: float = 1.0) -> np.ndarray:
         """Of these lines of a plan, at these tonnes a minute. Each tonne above or below its share has a `cost`.
 
-        Gives the column of their total, which has a cost beyond `most` times theirs if other shovels could work instead.
+        Gives the column of their total. Where free shovels could work instead, it costs beyond `most` times the rates.
         """
         programme, (total, _, _) = self.programme, self.gaps_from(lines, rates, cost)
         if self.mine.untargeted.any():

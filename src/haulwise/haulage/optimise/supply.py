@@ -133,7 +133,7 @@ def repair_times(scenario: HaulageScenario, failures: Recurring) -> np.ndarray:
 def _minutes_up(
     scenario: HaulageScenario, failures: Recurring | None, grace: float, spells: np.ndarray, sound: np.ndarray
 ) -> float:
-    """Expected, in these spells, of a unit that was last known `sound` before each and works on for `grace` once due to fail."""
+    """Expected, in these spells. The unit was last known `sound` at a time before each, and fails `grace` late."""
     lengths = np.diff(spells)[:, 0]
     if failures is None:
         return float(lengths.sum())

@@ -21,7 +21,7 @@ class Plan:
     most: float = math.inf  # times its tonnes. It is finite where shovels with no target can take up the spare trucks
 
     def scale(self, delivered: np.ndarray, untargeted: np.ndarray | float) -> np.ndarray:
-        """The share of its tonnes that each line should have had, given what the fleet moved. Lines are the last axis."""
+        """The share of its tonnes that each line should have had, given what was moved. Lines are the last axis."""
         attained = delivered.sum(axis=-1) / self.tonnes.sum()
         # Work outside the plan is in order only once the plan is met.
         return np.clip(attained, np.minimum(1.0, attained + untargeted / self.tonnes.sum()), self.most)

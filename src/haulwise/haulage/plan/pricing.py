@@ -70,7 +70,7 @@ def _shortfalls(plan: Plan, tonnes: np.ndarray, one_load: float) -> np.ndarray:
 
 
 def _centred(plan: Plan, minutes: np.ndarray) -> np.ndarray:
-    """Prices that only set the mix must be worth nothing on average, or they would steer trucks to or from other work."""
+    """Prices that only set the mix must be worth nothing on average, or they would steer trucks to other work."""
     return minutes - np.average(minutes, weights=plan.tonnes)
 
 
