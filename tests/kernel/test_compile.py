@@ -7,6 +7,7 @@ import sys
 import numba
 import numpy as np
 import pytest
+from numba.core.codegen import CPUCodegen
 
 from haulwise.kernel import Bundle, Floats, entry
 
@@ -35,6 +36,36 @@ def test_the_cache_is_used_until_a_callee_changes(tmp_path):
     assert run_caller(tmp_path, 1, tmp_path / "cache") == (["3", "False"], True)
     assert run_caller(tmp_path, 1, tmp_path / "cache") == (["3", "True"], False)
     assert run_caller(tmp_path, 5, tmp_path / "cache") == (["11", "False"], True)
+
+
+def doubling(x):
+    return 2 * x
+
+
+@pytest.mark.parametrize("keep", [0, 0.5, "a flipped bit"])
+def test_a_damaged_file_in_the_cache_is_made_again(tmp_path, monkeypatch, keep):
+    monkeypatch.setenv("HAULWISE_CACHE", str(tmp_path))
+    entry(doubling)(1)
+    (file,) = (tmp_path / "compiled").iterdir()
+    whole = bytearray(file.read_bytes())
+    whole[len(whole) // 2] ^= 1
+    file.write_bytes(whole if isinstance(keep, str) else whole[: int(keep * len(whole))])
+    for cached in (False, True):
+        again = entry(doubling)
+        assert (again(4), bool(again.stats.cache_hits)) == (8, cached)
+
+
+def test_code_for_another_processor_is_never_used(tmp_path, monkeypatch):
+    monkeypatch.setenv("HAULWISE_CACHE", str(tmp_path))
+    with monkeypatch.context() as elsewhere:
+        elsewhere.setattr(CPUCodegen, "magic_tuple", lambda self: ("another", "processor", ""))
+        entry(doubling)(1)
+    (theirs,) = (tmp_path / "compiled").iterdir()
+    entry(doubling)(1)
+    (ours,) = set((tmp_path / "compiled").iterdir()) - {theirs}
+    ours.write_bytes(theirs.read_bytes())
+    again = entry(doubling)
+    assert (again(4), bool(again.stats.cache_hits)) == (8, False)
 
 
 def test_it_runs_with_nowhere_to_keep_a_cache(tmp_path):

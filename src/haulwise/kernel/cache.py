@@ -1,83 +1,30 @@
 """Keeps compiled entries on disk, keyed by everything that went into them.
 
-numba's own cache watches only an entry's file, so an edit to a callee would give stale results.
+numba's own cache watches only an entry's file, so an edit to a callee would give stale results. It also numbers its
+files through an index, so two machines that save at once can each be handed the other's code.
 """
 
 import hashlib
 import os
+import pickle
 import sys
 from contextlib import suppress
-from enum import EnumMeta
 from functools import cache
-from inspect import isfunction, ismodule
 from pathlib import Path
-from types import CodeType
 from typing import Any
+from uuid import uuid4
 
-import numba
-import numpy as np
 from numba.core import caching
+from numba.core.serialize import dumps
 from platformdirs import user_cache_path
 
-_LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names} - {"__main__"}
-_COMPILER = b"".join(
-    Path(__file__).with_name(f"{name}.py").read_bytes()
-    for name in ("aliasing", "bundle", "compile", "indexing", "intrinsics", "linking", "lowering", "records", "rows")
-)
+from haulwise.kernel.fingerprint import fingerprint
+
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
 def cache_folder() -> Path:
     return Path(os.environ.get("HAULWISE_CACHE") or user_cache_path("haulwise"))
-
-
-def fingerprint(function: Any) -> str:
-    """A hash of a function, every function and constant that it reaches, and how they are compiled."""
-    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
-    digest.update(_COMPILER)
-    seen: set[int] = set()
-
-    def visit(thing: Any, names: tuple[str, ...] = ()) -> None:
-        thing = getattr(thing, "py_func", thing)
-        if isfunction(thing):
-            if id(thing) not in seen and thing.__module__.split(".")[0] not in _LIBRARIES:
-                seen.add(id(thing))
-                digest.update(repr((_instructions(thing.__code__), thing.__defaults__)).encode())
-                names = _names(thing.__code__)
-                for used in [thing.__globals__[name] for name in names if name in thing.__globals__]:
-                    visit(used, names)
-                for cell in thing.__closure__ or ():
-                    visit(cell.cell_contents, names)
-                for hint in thing.__annotations__.values():
-                    visit(hint)
-        elif ismodule(thing):
-            for name in names if thing.__name__.startswith("haulwise") else ():
-                if not ismodule(member := vars(thing).get(name)):
-                    visit(member)
-        elif isinstance(thing, EnumMeta):
-            digest.update(repr(list(thing)).encode())
-        elif isinstance(thing, type):
-            digest.update(repr(getattr(thing, "_fields", None)).encode())
-            for member in vars(thing).values():
-                if isinstance(member, property):
-                    visit(member.fget)
-        elif isinstance(thing, np.ndarray):
-            digest.update(thing.tobytes())
-        elif isinstance(thing, int | float | str | tuple | np.generic):
-            digest.update(f"{thing!r},".encode())
-
-    visit(function)
-    return digest.hexdigest()[:24]
-
-
-def _names(code: CodeType) -> tuple[str, ...]:
-    inner = [name for constant in code.co_consts if isinstance(constant, CodeType) for name in _names(constant)]
-    return (*code.co_names, *inner)
-
-
-def _instructions(code: CodeType) -> tuple[Any, ...]:
-    """What is loaded, and not its file, which may have changed since."""
-    constants = [_instructions(each) if isinstance(each, CodeType) else each for each in code.co_consts]
-    return code.co_code, code.co_names, code.co_argcount, constants
 
 
 @cache
@@ -107,9 +54,42 @@ class _Locator(caching._CacheLocator):
         return cls(function)
 
 
+class _Files:
+    """One file for each key, which numba makes of the signature and the processor. Each begins with its checksum."""
+
+    def __init__(self, folder: str, name: str) -> None:
+        self.folder, self.name = Path(folder), name
+
+    def _file(self, key: Any) -> Path:
+        return self.folder / f"{self.name}-{hashlib.sha256(repr(key).encode()).hexdigest()[:16]}.code"
+
+    def load(self, key: Any) -> Any:
+        stored = self._file(key).read_bytes()
+        checksum, contents = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+        if checksum != hashlib.sha256(contents).digest():
+            return None
+        try:
+            stored_key, compiled = pickle.loads(contents)
+        except Exception:  # it names something that this copy of Haulwise lacks
+            return None
+        return compiled if stored_key == key else None
+
+    def save(self, key: Any, compiled: Any) -> None:
+        contents, draft = dumps((key, compiled)), self.folder / f"{uuid4().hex}.draft"
+        try:
+            draft.write_bytes(hashlib.sha256(contents).digest() + contents)
+            draft.replace(self._file(key))
+        finally:
+            draft.unlink(missing_ok=True)
+
+
 class _Store(caching.FunctionCache):
     class _impl_class(caching.CompileResultCacheImpl):
         _locator_classes = (_Locator,)
+
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
+        self._cache_file = _Files(self.cache_path, self._impl.filename_base)
 
 
 class _LazyCache(caching.NullCache):
