@@ -77,6 +77,36 @@ def test_a_copy_shares_nothing():
     assert (yard.day, yard.bins.tonnes.sum(), twin.bins.tonnes.sum()) == (0, 0, 30)
 
 
+def test_a_misspelt_field_is_refused():
+    with pytest.raises(AttributeError, match="Did you mean factor"):
+        Rate(facter=2)
+    with pytest.raises(AttributeError, match="Did you mean deliveries"):
+        yard_with([[1, 2]]).delivries = [[3, 4]]
+
+
+def test_a_read_only_view_follows_its_bundle_and_copies_as_a_plain_one():
+    yard = yard_with([[1, 2]])
+    view = yard.read_only()
+    yard.deliveries = [[5, 6], [7, 8]]
+    deliver(yard)
+    assert (view.day, view.today.tolist(), view.bins[1].tonnes) == (1, [7, 8], 60)
+    with pytest.raises(AttributeError, match="read-only"):
+        view.rate.factor = 1
+    with pytest.raises(ValueError, match="read-only"):
+        view.today[0] = 1
+    deliver(twin := copy.deepcopy(view))
+    assert (yard.day, twin.day) == (1, 2)
+
+
+def test_the_copy_of_a_snapshot_restores_the_copy_of_its_bundle():
+    yard = yard_with([[1, 2], [3, 4]])
+    snapshot = snapshot_of(yard)
+    deliver(yard)
+    twin, twin_snapshot = copy.deepcopy((yard, snapshot))
+    rewind(twin_snapshot)
+    assert (yard.day, yard.bins.tonnes.sum(), twin.day, twin.bins.tonnes.sum()) == (1, 30, 0, 0)
+
+
 def test_a_snapshot_puts_scalars_and_arrays_back():
     yard = yard_with([[1, 2], [3, 4]])
     deliver(yard)

@@ -7,15 +7,17 @@ addresses in one block instead, so calls stay cheap and compile quickly however 
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from inspect import getmembers
-from typing import Annotated, Any, ClassVar, NamedTuple, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, ClassVar, NamedTuple, Self, get_args, get_origin, get_type_hints
 
 import numba
 import numpy as np
 from numba import types
 from numba.extending import register_jitable
 
+from haulwise.errors import suggest
 from haulwise.kernel.indexing import ForwardArray
 from haulwise.kernel.lowering import OPAQUE, PROPERTIES, BundleType
+from haulwise.kernel.read_only import ADVICE, READ_ONLY_TYPES, read_only, read_only_type
 from haulwise.kernel.records import SCALARS, Record, Table
 from haulwise.kernel.rows import RowType
 
@@ -32,16 +34,22 @@ class Bundle:
     an `entry`. A field annotated as plain `Bundle` holds any bundle, for a callable that knows its type.
     Fields of other types exist in Python only. Properties work on both sides. Kernels may set scalars.
     A class declared with `forward=True` has quicker arrays, which compiled code may not index from the end.
+    The arrays that it names in `writable` stay so in its `read_only` view.
     """
 
     _numba_type_: ClassVar[BundleType] = OPAQUE
     _fields: ClassVar[dict[str, Field]] = {}
+    _names: ClassVar[frozenset[str]] = frozenset()  # of all fields, with those that exist in Python only
+    _writable: ClassVar[tuple[str, ...]] = ()
     _size: ClassVar[int] = 1
     _scalar_count: ClassVar[int] = 0
 
-    def __init_subclass__(cls, forward: bool = False) -> None:
-        cls._fields, cls._size = {}, 0
+    def __init_subclass__(cls, forward: bool = False, writable: tuple[str, ...] = ()) -> None:
+        if issubclass(cls, _ReadOnly):
+            return
+        cls._fields, cls._size, cls._writable = {}, 0, writable
         hints = get_type_hints(cls, include_extras=True)
+        cls._names = frozenset(name for name, hint in hints.items() if get_origin(hint) is not ClassVar)
         cls._scalar_count = sum(hint in SCALARS for hint in hints.values())
         for name, hint in sorted(hints.items(), key=lambda item: item[1] not in SCALARS):
             if (kind := numba_type(hint)) is not None:
@@ -52,10 +60,13 @@ class Bundle:
                 cls._size += 1 + getattr(kind, "ndim", 0)
         layout = tuple((name, *field) for name, field in cls._fields.items())
         cls._numba_type_ = BundleType(f"{cls.__module__}.{cls.__qualname__}", layout)
+        guarded = tuple((name, kind if name in writable else read_only_type(kind), word) for name, kind, word in layout)
+        twin = READ_ONLY_TYPES[cls._numba_type_] = BundleType(cls._numba_type_.name, guarded, read_only=True)
         for name, member in getmembers(cls):
             if isinstance(member, property):
                 # Not a kernel, which could not return a view of an array.
-                PROPERTIES[cls._numba_type_, name] = register_jitable(_nrt=True, forceinline=True)(member.fget)
+                getter = register_jitable(_nrt=True, forceinline=True)(member.fget)
+                PROPERTIES[cls._numba_type_, name] = PROPERTIES[twin, name] = getter
 
     def __init__(self, **values: Any) -> None:
         self.keep_in(np.zeros(max(self._size, 1), np.int64))
@@ -66,8 +77,11 @@ class Bundle:
 
     def keep_in(self, block: np.ndarray) -> None:
         vars(self).update(block=block, address=block.ctypes.data, _ints=block.data, _floats=block.view(np.float64).data)
+        vars(self).pop("_view", None)
 
     def __setattr__(self, name: str, value: Any) -> None:
+        if name not in self._names:
+            raise AttributeError(f"{type(self).__name__} has no field {name}. {suggest(name, sorted(self._names))}")
         kind, word = self._fields.get(name, (None, 0))
         block = vars(self)["block"]
         if isinstance(kind, types.Array):
@@ -80,6 +94,19 @@ class Bundle:
         elif isinstance(kind, types.FunctionType):
             block[word] = 0 if value is None else _address_of(value, kind)
         super().__setattr__(name, value)
+        if "_view" in vars(self) and name in vars(self):
+            vars(self.read_only())[name] = value if name in self._writable else read_only(value)
+
+    def read_only(self) -> Self:
+        """A view for users' code. It follows this bundle, and refuses every change."""
+        if "_view" not in vars(self):
+            view: Any = object.__new__(_read_only_class(type(self)))  # type: ignore[arg-type]
+            guarded = self._names.difference(self._writable)
+            vars(view).update(
+                {name: read_only(value) if name in guarded else value for name, value in vars(self).items()}
+            )
+            vars(self)["_view"] = view
+        return vars(self)["_view"]
 
     def with_parts(self) -> Iterator["Bundle"]:
         """This bundle, and those nested in its typed fields."""
@@ -94,9 +121,32 @@ class Bundle:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Copies get a block of their own, since the addresses in this one would go stale."""
-        plumbing = ("block", "address", "_ints", "_floats")
-        names = dict.fromkeys([*self._fields, *(name for name in vars(self) if name not in plumbing)])
-        return _rebuild, (type(self), {name: getattr(self, name) for name in names})
+        return _rebuild, (type(self), self._values())
+
+    def _values(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in (*self._fields, *vars(self)) if name in self._names}
+
+
+class _ReadOnly:
+    """Comes before a bundle's own class, in the class of its view."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise AttributeError(f"{name} is read-only. {ADVICE}")
+
+    def __delattr__(self, name: str) -> None:
+        self.__setattr__(name, None)
+
+    def read_only(self) -> Self:
+        return self
+
+    def __reduce__(self: Any) -> tuple[Any, ...]:
+        """A deep copy is the user's own, to change as they like."""
+        return _rebuild, (type(self).__bases__[1], self._values())
+
+
+@cache
+def _read_only_class(cls: Any) -> type:
+    return type(cls.__name__, (_ReadOnly, cls), {"_numba_type_": read_only_type(cls._numba_type_)})
 
 
 def _rebuild(cls: type[Bundle], values: dict[str, Any]) -> Bundle:

@@ -18,7 +18,7 @@ from haulwise.kernel.aliasing import touching_only
 
 class ForwardArray(types.Array):
     def __init__(self, plain: types.Array) -> None:
-        super().__init__(plain.dtype, plain.ndim, plain.layout, name=f"forward {plain.name}")
+        super().__init__(plain.dtype, plain.ndim, plain.layout, not plain.mutable, name=f"forward {plain.name}")
 
     @property
     def key(self) -> Any:

@@ -5,6 +5,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.errors import TypingError
 from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
@@ -24,10 +25,10 @@ WORD = ir.IntType(64)
 
 
 class BundleType(types.Type):
-    def __init__(self, name: str, layout: tuple[tuple[str, Any, int], ...]) -> None:
-        self.layout = layout
+    def __init__(self, name: str, layout: tuple[tuple[str, Any, int], ...], read_only: bool = False) -> None:
+        self.layout, self.read_only = layout, read_only
         self.fields = {field: (kind, word) for field, kind, word in layout}
-        super().__init__(name)
+        super().__init__(f"read-only {name}" if read_only else name)
 
     @property
     def key(self) -> Any:
@@ -111,6 +112,8 @@ def _get(context: Any, builder: Any, bundle: BundleType, block: Any, name: str) 
 def _set(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
     bundle, given = signature.args
     kind, word = bundle.fields[name]
+    if bundle.read_only:
+        raise TypingError(f"{name} is read-only. Keep your own figures in memory.")
     if not isinstance(kind, types.Number | types.Boolean):
         raise TypeError(f"compiled code cannot replace {name}; change its items instead")
     value = context.cast(builder, arguments[1], given, kind)
