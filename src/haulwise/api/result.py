@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from haulwise import __version__
 from haulwise.contract.documents import Document
+from haulwise.contract.threads import interruptibly
 from haulwise.errors import InputError, suggest
 from haulwise.experiment.runner import Experiment, Series
 from haulwise.experiment.verdict import verdict
@@ -95,7 +96,8 @@ class Result:
     def events(self, policy: str | None = None) -> "pl.DataFrame":
         """The log of run 0 under the last combination of settings, by default for the last policy."""
         series = self._last(policy)
-        return self.experiment.world.events(series.trial.scenario, series.policy, self.comparison.seed)
+        log = self.experiment.world.events
+        return interruptibly(partial(log, series.trial.scenario, series.policy, self.comparison.seed))
 
     def write_events(self, path: str | Path, policy: str | None = None) -> None:
         from haulwise.tables.write import write_table
@@ -108,7 +110,8 @@ class Result:
 
         check_animated(self.document)
         series = self._last(policy)
-        write_replay(path, self.experiment.world.replay(series.trial.scenario, series.policy, self.comparison.seed))
+        animate = self.experiment.world.replay
+        write_replay(path, interruptibly(partial(animate, series.trial.scenario, series.policy, self.comparison.seed)))
 
     def _last(self, policy: str | None) -> Series:
         by_label = {series.policy.label: series for series in self.experiment.groups[-1]}

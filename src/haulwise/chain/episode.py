@@ -10,6 +10,7 @@ from haulwise.chain.drift import Conditions, Purpose, advance, draw_shocks, run_
 from haulwise.chain.engine import settle
 from haulwise.chain.limits import breaches, contracts, excesses
 from haulwise.chain.model import GRADE_TOLERANCE, TONNE_TOLERANCE, Chain, Flows, State
+from haulwise.contract.threads import stop_if_abandoned
 from haulwise.errors import InputError
 from haulwise.kernel import Floats, Floats2, Floats3
 
@@ -68,6 +69,7 @@ def play(chain: Chain, start: State, decide: Callable[[State], Flows], shocks: F
     """One day for each row of shocks. Every planner's flows are checked, and `label` names it if they fail."""
     episode = Episode(chain, [start.copy()])
     for overnight in shocks:
+        stop_if_abandoned()
         state = episode.mornings[-1].copy()
         flows = decide(state.copy())
         if (breach := next(breaches(chain, state, flows), None)) is None:

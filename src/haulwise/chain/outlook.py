@@ -3,8 +3,8 @@
 import os
 import time
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -14,6 +14,7 @@ from haulwise.chain.model import Chain, Flows, State
 from haulwise.chain.runs import planner_for
 from haulwise.contract.plan import Progress
 from haulwise.contract.policy import Policy
+from haulwise.contract.threads import Threads, wait_for
 
 FEWEST_RUNS = 2
 NEARLY = 0.99  # of a contract counts as filled
@@ -41,14 +42,13 @@ def play_futures(
         )
         return replace(episode, notes=tuple(planner.notes))
 
-    episodes, pool = [], ThreadPoolExecutor(os.cpu_count())
-    try:
-        for done, episode in enumerate(pool.map(future, range(runs)), start=1):
-            episodes += [episode] if episode else []
+    episodes = []
+    with Threads(os.cpu_count() or 1) as threads:
+        for done, job in enumerate([threads.submit(partial(future, run)) for run in range(runs)], start=1):
+            if episode := wait_for(job):
+                episodes.append(episode)
             if progress:
                 progress(done / runs)
-    finally:
-        pool.shutdown(cancel_futures=True)
     return episodes
 
 

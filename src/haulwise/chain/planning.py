@@ -3,6 +3,7 @@
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,7 @@ from haulwise.contract.plan import Plan, Progress
 from haulwise.contract.policy import Policy
 from haulwise.contract.results import Estimate, half_width
 from haulwise.contract.seeds import check_seed
+from haulwise.contract.threads import interruptibly
 from haulwise.errors import InputError, check_whole
 
 MAX_RUNS = 1000
@@ -49,7 +51,8 @@ def plan(
     start = opening_state(chain) if state is None else read_state(chain, state)
     policy = policy or Policy("lookahead", "lookahead")
     planner = planner_for(chain, _within(policy, seconds), seed, 0)
-    today = play(chain, start, planner.decide, world_shocks(chain, start, seed, 0)[:1], policy.label)
+    first_night = world_shocks(chain, start, seed, 0)[:1]
+    today = interruptibly(partial(play, chain, start, planner.decide, first_night, policy.label))
 
     onward, default_runs = _affordable(chain, start, policy)
     episodes = play_futures(chain, start, today.flows[0], onward, seed, runs or default_runs, deadline, progress)

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from haulwise.contract.threads import stop_if_abandoned
 from haulwise.errors import InputError, describe_failure
 from haulwise.haulage.dispatchers.contract import Rule
 from haulwise.haulage.engine import play as engine
@@ -143,6 +144,7 @@ class Simulator:
         arguments = sim.picture, sim.mine, sim.request, sim.dispatcher.params, sim.dispatcher.memory, sim.scores
         with self._blaming_the_dispatcher():
             while self.resume(played):
+                stop_if_abandoned()
                 self.rule.score(*arguments)
         return played
 
