@@ -112,7 +112,7 @@ def test_a_users_planner_is_told_what_it_did_wrong(policy, message):
 
 def test_a_users_planner_cannot_change_the_run_by_editing_what_it_sees():
     def meddle(chain, state):
-        chain.price[:], state.layer_grade[:] = 1000, 0
+        state.layer_grade[:] = 0
         return steady(100, 100, 100)(chain, state)
 
     assert record(quarry(), meddle).profit == 3 * 3500

@@ -1,4 +1,5 @@
 import math
+from functools import partial
 
 import numpy as np
 import pytest
@@ -134,6 +135,27 @@ def test_first_come_written_in_python_gives_the_same_runs():
 def test_a_faulty_scheduler_is_told_what_is_wrong(read, scheduler, message):
     with pytest.raises(InputError, match=message):
         means(read("outback"), scheduler, 1)
+
+
+def test_a_scheduler_that_changes_its_view_changes_no_run():
+    def tidy(view):
+        return dict(zip(view.idle, view.waiting, strict=False))
+
+    def careless(view):
+        orders, waiting = tidy(view), len(view.waiting)
+        view.waiting.clear()
+        view.planes.reverse()
+        assert view.times.shape == (len(view.planes), waiting)
+        view.times[:] = math.inf
+        return orders
+
+    for scenario, settings in (("outback", {"square.steps": 200}), ("alaska", {"days": 1})):
+        runs = haulwise.run(scenario, [partial(possible, tidy), partial(possible, careless)], settings, runs=1).runs
+        assert runs["deliveries"][0] == runs["deliveries"][1] > 0
+
+
+def possible(scheduler, view):
+    return {plane: order for plane, order in scheduler(view).items() if view.time_to_pickup(plane, order) < math.inf}
 
 
 def test_a_scheduler_can_be_asked_at_every_step(read):

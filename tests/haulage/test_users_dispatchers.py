@@ -1,9 +1,12 @@
 import re
 
+import numba
 import pytest
 from mines import events, kpis, two_shovels
 
 import haulwise
+from haulwise.haulage.request import ready_in
+from haulwise.kernel.streams import uniform
 
 
 def corrected_by_hand(picture, mine, request, params, memory, out):
@@ -45,6 +48,57 @@ def test_a_compiled_file_has_parameters_fresh_memory_and_bounds_checks(tmp_path)
     policy.params["every"] = 99
     with pytest.raises(haulwise.InputError, match="IndexError"):
         kpis(two_shovels(), policy)
+
+
+FAVOURITE = 0
+
+
+@numba.njit
+def favourite():
+    return FAVOURITE
+
+
+def test_a_changed_global_reaches_a_compiled_dispatcher_and_its_helpers(monkeypatch):
+    own = haulwise.dispatcher(lambda picture, mine, request: favourite())
+    assert kpis(two_shovels(), own)["loads.B"] == 0
+    compiled = own.machine_code()
+    assert own.machine_code() is compiled
+    monkeypatch.setitem(globals(), "FAVOURITE", 1)
+    assert kpis(two_shovels(), own)["loads.A"] == 0
+
+
+WRITES = [
+    "cost = mine.service[request.fleet]; cost[0] += 1",
+    "picture.stations[0].committed += 1",
+    "mine.horizon = 1",
+    "params.pace += 1",
+]
+ALSO_IN_PYTHON = [
+    "request.travel *= 2",
+    "request.candidates.sort()",
+    "mine.fleets.payload[0] = 1",
+    "mine.station_names.reverse()",
+    "picture.mark = 1",
+]
+
+
+@pytest.mark.parametrize(
+    ("line", "compiled"), [*((line, True) for line in WRITES), *((line, False) for line in WRITES + ALSO_IN_PYTHON)]
+)
+def test_what_a_dispatcher_is_given_is_read_only(line, compiled):
+    exec(f"def writes(picture, mine, request, params, memory):\n    {line}\n    return 0", names := {})
+    own = haulwise.dispatcher(names["writes"], params={"pace": 1}, compiled=compiled)
+    with pytest.raises(haulwise.InputError, match="read-only"):
+        kpis(two_shovels(), own)
+
+
+def test_a_compiled_dispatcher_can_still_draw_from_its_stream_and_call_kernels():
+    @haulwise.dispatcher
+    def drawn(picture, mine, request):
+        return int(uniform(request.stream, 0) * 2) if ready_in(picture, 0, 1.0) == 1 else 0
+
+    loads = kpis(two_shovels(), drawn, runs=20)
+    assert min(loads["loads.A"], loads["loads.B"]) > 1
 
 
 def fails(picture, mine, request):

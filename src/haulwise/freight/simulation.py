@@ -7,6 +7,7 @@ from inspect import isclass, signature
 from typing import Any
 
 from haulwise.contract.policy import Policy
+from haulwise.contract.threads import stop_if_abandoned
 from haulwise.contract.trained import TrainedPolicy
 from haulwise.contract.world import Batch
 from haulwise.errors import InputError, describe_failure
@@ -64,12 +65,13 @@ class Simulation:
 
     def _play_in_python(self, run: Run) -> None:
         # Every run gets its own instance or copy, so that runs share no state.
-        source, params, advance = self.policy.source, self.policy.params, self.setting.advance
+        source, params, advance = self.policy.source, copy.deepcopy(self.policy.params), self.setting.advance
         schedule: Any
         schedule, params = (
             (self._ask(run, source, **params), {}) if isclass(source) else (copy.deepcopy(source), params)
         )
         while True:
+            stop_if_abandoned()
             if (view := View(run.sky, self.setting)).idle:
                 view.give(self._ask(run, schedule, view, **params), self.policy.label)
             if not advance(run):

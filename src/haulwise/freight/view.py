@@ -42,7 +42,10 @@ class Plane(NamedTuple):
 
 
 class View:
-    """The present, and nothing of the future. Times are steps on the square, and minutes among airfields."""
+    """The present, and nothing of the future. Times are steps on the square, and minutes among airfields.
+
+    Its lists and `times` are copies that nothing here reads again, so a scheduler that changes them harms no run.
+    """
 
     def __init__(self, sky: Sky, setting: Setting) -> None:
         self.now = sky.now
@@ -53,20 +56,24 @@ class View:
         self._places = {shipment.number: place for place, shipment in enumerate(self.waiting)}
         by_slot = dict(zip(self._slots, self.waiting, strict=True))
         rows = np.asarray(sky.planes)[["number", "idle", "at", "order", "free", "free_at"]].tolist()
-        self.planes = [
+        self._planes = [
             Plane(number, idle, self._place(*at), by_slot.get(order), self._place(*free), free_at)
             for number, idle, at, order, free, free_at in rows
         ]
-        self.idle = [plane for plane in self.planes if plane.idle]
+        self.planes, self.idle = list(self._planes), [plane for plane in self._planes if plane.idle]
 
     def time_to_pickup(self, plane: Plane, shipment: Shipment) -> float:
         """After the work that the plane already has. Infinite if it cannot take the shipment."""
-        return float(self.times[plane.number, self._places[shipment.number]])
+        return float(self._times[plane.number, self._places[shipment.number]])
 
     @cached_property
     def times(self) -> np.ndarray:
         """Every `time_to_pickup`, as [plane, place in `waiting`]."""
-        times = np.empty((len(self.planes), len(self.waiting)))
+        return self._times.copy()
+
+    @cached_property
+    def _times(self) -> np.ndarray:
+        times = np.empty((len(self._planes), len(self._slots)))
         _fill_times(self._sky, times)
         return times
 
@@ -83,14 +90,14 @@ class View:
             raise InputError(f"{scheduler} must return a dictionary of orders by plane, not {orders!r:.60}.")
         for key, order in orders.items():
             number = key.number if isinstance(key, Plane) else key
-            if not (isinstance(number, int | np.integer) and 0 <= number < len(self.planes)):
+            if not (isinstance(number, int | np.integer) and 0 <= number < len(self._planes)):
                 raise InputError(
                     f"{scheduler} gave an order to {key!r:.60}, which is no plane. Use those in view.idle."
                 )
-            if not self.planes[number].idle:
+            if not self._planes[number].idle:
                 raise InputError(f"{scheduler} gave an order to plane {number}, which is busy. Use those in view.idle.")
             try:
-                _give(self._sky, int(number), *self._understood(self.planes[number], order))
+                _give(self._sky, int(number), *self._understood(self._planes[number], order))
             except (TypeError, ValueError) as error:
                 raise InputError(f"{scheduler} gave plane {number} the order {order!r:.60}: {error}") from None
 
@@ -115,7 +122,7 @@ class View:
 @entry
 def _fill_times(sky: Sky, times: Floats2) -> None:
     for plane in sky.planes:
-        for place in range(sky.queue):
+        for place in range(min(sky.queue, times.shape[1])):
             times[plane.number, place] = time_to_pickup(sky, plane, place)
 
 

@@ -10,7 +10,7 @@ from haulwise.kernel import Bundle, Floats, Ints, kernel
 from haulwise.kernel.intrinsics import pick
 
 
-class Request(Bundle, forward=True):
+class Request(Bundle, forward=True, writable=("stream",)):
     """`travel` and `ready` are by station, and hold only for the candidates."""
 
     truck: int

@@ -1,7 +1,7 @@
 """Haulage, as experiments and reports know it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -68,14 +68,7 @@ class Shifts:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A user's machine code cannot travel, so a cluster's worker compiles the function itself, once."""
-        return (_recompiled, (self.scenario, self.policy)) if self.rule.own else (Shifts, tuple(vars(self).values()))
-
-
-_FIRST_SEEN: dict[str, Any] = {}
-
-
-def _recompiled(scenario: HaulageScenario, policy: Policy) -> Simulate:
-    return prepare(scenario, replace(policy, source=_FIRST_SEEN.setdefault(policy.contents, policy.source)))
+        return (prepare, (self.scenario, self.policy)) if self.rule.own else (Shifts, tuple(vars(self).values()))
 
 
 def prepare(scenario: HaulageScenario, policy: Policy) -> Simulate:

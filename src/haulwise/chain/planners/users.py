@@ -1,5 +1,6 @@
 """A user's own function as a planner."""
 
+import copy
 import inspect
 from collections.abc import Mapping
 from typing import Any
@@ -21,16 +22,17 @@ def check_function(policy: Policy) -> None:
 
 
 class UsersPlanner(Planner):
-    """The function gets its own copies of the chain and state, so it cannot change the run by editing them."""
+    """The chain that the function gets is read-only. The state, scenario and parameters are its own copies."""
 
     def __init__(self, chain: Chain, policy: Policy) -> None:
         super().__init__(chain, Keys(), 0)
-        self.policy, self.shown = policy, build_chain(chain.scenario)
+        self.policy, self.params = policy, copy.deepcopy(policy.params)
+        self.shown = build_chain(chain.scenario.model_copy(deep=True)).read_only()
 
     def decide(self, state: State) -> Flows:
         where = f"policy {self.policy.label}, day {state.day}"
         try:
-            given = self.policy.source(self.shown, state, **self.policy.params)
+            given = self.policy.source(self.shown, state, **self.params)
         except (Exception, SystemExit) as error:
             raise InputError(f"{where}: it raised {describe_failure(error)}") from error
         if isinstance(given, Flows):

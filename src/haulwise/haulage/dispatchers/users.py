@@ -1,12 +1,15 @@
 """A user's own dispatcher: a plain Python function, or one that `dispatcher` compiles."""
 
 import inspect
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from numbers import Integral, Real
+from threading import Lock
 from types import SimpleNamespace
 from typing import Any
+from uuid import uuid4
 
 import numba
 import numpy as np
@@ -20,12 +23,26 @@ from haulwise.haulage.picture import Picture
 from haulwise.haulage.request import Request
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.kernel import Bundle, Floats
+from haulwise.kernel.fingerprint import fingerprint, recompile_callees
+from haulwise.kernel.read_only import ADVICE, as_read_only, read_only
 
 FORMS = (
     "(picture, mine, request) and return a station, optionally with (params, memory) after them; "
     "or take (picture, mine, request, params, memory, out) and fill out[station] with scores"
 )
 MAX_MEMORY = 10_000_000
+MOST_COMPILED = 200
+
+# By dispatcher and fingerprint. A cluster's worker gets a new copy with each task, and compiles it once.
+_COMPILED: dict[tuple[Any, ...], Callable[..., None]] = {}
+_COMPILING = Lock()
+
+
+class Params(SimpleNamespace):
+    """All runs share them."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise AttributeError(f"params.{name} is read-only. {ADVICE}")
 
 
 @dataclass
@@ -40,6 +57,7 @@ class UserDispatcher:
 
     def __post_init__(self) -> None:
         self.__name__ = getattr(self.function, "__name__", type(self.function).__name__)
+        self.serial = uuid4().hex
         if not 0.1 <= self.patience < np.inf or not 0 <= self.memory <= MAX_MEMORY or not (self.window or 0) >= 0:
             raise InputError(
                 f"{self.__name__}: patience is at least 0.1, window at least 0, and memory from 0 to {MAX_MEMORY:,}."
@@ -49,7 +67,7 @@ class UserDispatcher:
         return self.function(*arguments)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("params_type", "machine_code")}
+        return {name: value for name, value in vars(self).items() if name != "params_type"}
 
     @cached_property
     def arity(self) -> int:
@@ -63,8 +81,18 @@ class UserDispatcher:
     def params_type(self) -> type[Bundle]:
         return type("Params", (Bundle,), {"__annotations__": dict.fromkeys(self.params, float)})
 
-    @cached_property
     def machine_code(self) -> Callable[..., None]:
+        """Compiled again whenever a function or global that it uses has changed."""
+        key = self.serial, tuple(self.params), fingerprint(self.function)
+        with _COMPILING:
+            if key not in _COMPILED:
+                if len(_COMPILED) >= MOST_COMPILED:
+                    del _COMPILED[next(iter(_COMPILED))]
+                recompile_callees(self.function)
+                _COMPILED[key] = self._compile()
+            return _COMPILED[key]
+
+    def _compile(self) -> Callable[..., None]:
         """Ordinary numba, so that users may allocate, and with bounds checked, so that a slip is an error."""
         own, arity = numba.njit(boundscheck=True)(getattr(self.function, "py_func", self.function)), self.arity
         ask = numba.njit(
@@ -73,10 +101,12 @@ class UserDispatcher:
         )
 
         def scores(picture: Picture, mine: Mine, request: Request, params: Any, memory: Scratch, out: Floats) -> None:
-            own(picture, mine, request, params, memory.values, out)
+            given = as_read_only(picture), as_read_only(mine), as_read_only(request), as_read_only(params)
+            own(*given, memory.values, out)
 
         def chooses(picture: Picture, mine: Mine, request: Request, params: Any, memory: Scratch, out: Floats) -> None:
-            choice = ask(picture, mine, request, params, memory.values)
+            given = as_read_only(picture), as_read_only(mine), as_read_only(request), as_read_only(params)
+            choice = ask(*given, memory.values)
             for station in request.candidates:
                 if station == choice:
                     out[station] = 0.0
@@ -88,7 +118,8 @@ class UserDispatcher:
     def in_python(
         self, params: Any, picture: Picture, mine: Mine, request: Request, _: Bundle, memory: Scratch, out: Floats
     ) -> None:
-        choice = self.function(*(picture, mine, request, params, memory.values, out)[: self.arity])
+        given = picture.read_only(), mine.read_only(), request.read_only(), params, memory.values, out
+        choice = self.function(*given[: self.arity])
         if self.arity == 6:
             return
         station = (
@@ -129,12 +160,19 @@ def prepare(scenario: HaulageScenario, policy: Policy) -> Rule:
     traits = Rule(own, memory=scratch(own.memory), central=own.central, patience=own.patience, window=window, own=True)
     if not own.compiled:
         _ = own.arity
-        params = SimpleNamespace(**values)
+        params = Params(**{name: read_only(value) for name, value in values.items()})
         return replace(traits, score=partial(own.in_python, params), in_python=True)
-    rule = replace(traits, score=own.machine_code, params=own.params_type(**values))
+    rule = replace(traits, score=own.machine_code(), params=own.params_type(**values))
     try:
         rule.started()
     except NumbaError as error:
+        if re.search(
+            r"is read-only\.|(setitem|iadd|isub|imul|itruediv)\(readonly|(read-only|readonly) output", str(error)
+        ):
+            raise InputError(
+                f"policy {policy.label} writes to picture, mine, request or params, which are read-only. "
+                f"{ADVICE}\n{error}"
+            ) from None
         raise InputError(
             f"policy {policy.label} cannot be compiled. Mend it, or use dispatcher(compiled=False).\n{error}"
         ) from None
