@@ -26,7 +26,9 @@ class ChainEnv(SeededEnv):
     `reset(seed=s)` starts run 0 of `haulwise run --seed s`, and each later reset the next run.
     """
 
-    def __init__(self, scenario: Source = "phosphate", settings: Mapping[str, Any] | None = None) -> None:
+    def __init__(
+        self, scenario: Source = "phosphate", settings: Mapping[str, Any] | None = None, render_mode: None = None
+    ) -> None:
         self.chain = chain = build_chain(load_scenario(ChainScenario, scenario, settings))
         self.state = opening_state(chain)
         self.reward_scale = max(float(chain.price @ chain.client_cap), 1.0)

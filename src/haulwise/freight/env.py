@@ -1,5 +1,6 @@
 """`haulwise/Freight-v0`: the agent gives orders to the idle planes, one at a time."""
 
+import copy
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,7 +11,7 @@ from haulwise.contract.documents import Source, load_scenario
 from haulwise.contract.env import SeededEnv
 from haulwise.freight.engine.build import new_run, setting_of, start_run
 from haulwise.freight.engine.common import move, send
-from haulwise.freight.engine.state import STAY, Sky
+from haulwise.freight.engine.state import STAY, Run, Sky
 from haulwise.freight.kpis import figures, outcome
 from haulwise.freight.scenario import FreightScenario
 from haulwise.freight.schedulers.options import CHOICES, FEATURES, Options, new_options, survey
@@ -27,15 +28,22 @@ class FreightEnv(SeededEnv):
     `competitive` sees. An action that is not open stays put. The reward is the number of deliveries.
     """
 
-    def __init__(self, scenario: Source = "outback", settings: Mapping[str, Any] | None = None) -> None:
+    def __init__(
+        self, scenario: Source = "outback", settings: Mapping[str, Any] | None = None, render_mode: None = None
+    ) -> None:
         self._setting = setting_of(load_scenario(FreightScenario, scenario, settings))
         self._run, self._options = new_run(self._setting), new_options()
         self._table = np.zeros((CHOICES + 1, len(FEATURES) + 1))
-        self._tally = np.asarray(self._run.tally)["deliveries"]
+        self._tally = _deliveries(self._run)
         self._plane = 0
         self._over = True
         self.action_space = gymnasium.spaces.Discrete(REPOSITION + 1)
         self.observation_space = gymnasium.spaces.Box(-1, 3, (self._table.size,), np.float32)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A copy counts the deliveries of its own run."""
+        vars(self).update(state)
+        self._tally = _deliveries(self._run)
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[np.ndarray, dict[str, Any]]:
         start_run(self._run, self._setting, *self._next_run(seed))
@@ -59,7 +67,8 @@ class FreightEnv(SeededEnv):
 
     def view(self) -> View:
         """All that a scheduler may know, for building observations of your own."""
-        return View(self._run.sky, self._setting)
+        # Of a copy, so that it stays true after the next step.
+        return View(copy.deepcopy(self._run.sky, {id(self._setting.routes): self._setting.routes}), self._setting)
 
     def _next_question(self, action: int) -> np.ndarray:
         while not self._over:
@@ -68,6 +77,11 @@ class FreightEnv(SeededEnv):
                 break
             self._over = not self._setting.advance(self._run)
         return self._table.astype(np.float32).ravel()
+
+
+def _deliveries(run: Run) -> np.ndarray:
+    """A view, which is far quicker to read than the record."""
+    return np.asarray(run.tally)["deliveries"]
 
 
 @entry

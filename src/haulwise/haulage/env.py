@@ -43,7 +43,7 @@ class HaulageEnv(SeededEnv):
         render_mode: None = None,
     ) -> None:
         self._episodes = Episodes(variants_of(scenario, settings), 1, features, reward)
-        self._steps, self._observation = self._episodes.steps, self._episodes.observations[0]
+        self._steps = self._episodes.steps
         self._playing = False
         self.columns = self._episodes.columns
         self.observation_space, self.action_space = _spaces(self._episodes)
@@ -52,7 +52,7 @@ class HaulageEnv(SeededEnv):
         self._episodes.start(0, *self._next_run(seed))
         self._episodes.advance(acting=False)
         self._playing = True
-        return self._observation.copy(), {"action_mask": self.action_masks().view(np.int8)}
+        return self._episodes.observations[0].copy(), {"action_mask": self.action_masks().view(np.int8)}
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, Info]:
         if not self._playing:
@@ -63,7 +63,7 @@ class HaulageEnv(SeededEnv):
         info: Info = {"action_mask": steps.masks[0].astype(np.int8)}
         if over:
             self._playing, info["tph"] = False, self._episodes.throughput(0)
-        return self._observation.copy(), steps.rewards.item(), False, over, info
+        return self._episodes.observations[0].copy(), steps.rewards.item(), False, over, info
 
     def action_masks(self) -> np.ndarray:
         """Which actions are candidates. Any other sends the truck to the nearest candidate."""
@@ -93,7 +93,7 @@ class HaulageVectorEnv(VectorEnv):
     ) -> None:
         self._episodes = Episodes(variants_of(scenario, settings), num_envs, features, reward)
         self._steps, self._mode = self._episodes.steps, AutoresetMode(autoreset_mode)
-        self._masks, self._all = self._steps.masks.view(np.int8), np.ones(num_envs, bool)
+        self._all = np.ones(num_envs, bool)
         self._seeds, self._runs = [-1] * num_envs, [0] * num_envs
         self._ended: list[int] = list(range(num_envs))  # and not yet started again
         self.num_envs, self.columns, self.metadata = num_envs, self._episodes.columns, {"autoreset_mode": self._mode}
@@ -134,7 +134,7 @@ class HaulageVectorEnv(VectorEnv):
         return self._steps.masks.copy()
 
     def _info(self) -> Info:
-        return {"action_mask": self._masks.copy(), "_action_mask": self._all.copy()}
+        return {"action_mask": self._steps.masks.astype(np.int8), "_action_mask": self._all.copy()}
 
     def _ending(self, truncated: np.ndarray) -> Info:
         self._ended, throughput = np.flatnonzero(truncated).tolist(), np.zeros(self.num_envs)

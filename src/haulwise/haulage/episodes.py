@@ -1,5 +1,6 @@
 """The shifts behind an environment: draws a scenario for each, starts it, and makes room when the engine asks."""
 
+import copy
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import partial
@@ -69,6 +70,26 @@ class Episodes:
             by_minutes=reward == "minutes",
         )
         self.observations = self.steps.observations.reshape(count, -1)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_arena": None, "_spare": defaultdict(list), "observations": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """The addresses and views of a copy must lead to its own shifts."""
+        vars(self).update(state)
+        self.observations = self.steps.observations.reshape(len(self.steps.status), -1)
+        for shift in range(len(self.steps.addresses)):
+            self.steps.addresses[shift] = vars(self.playing.get(shift, self.steps.like))["address"]
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Episodes":
+        """What no step changes is shared, since a tree search makes many copies."""
+        memo[id(self.variants)] = self.variants
+        for episode in (self.steps.like, *self.playing.values()):
+            sim = episode.runs.sim
+            memo.update({id(fixed): fixed for fixed in (sim.mine, sim.model, episode.simulator.rule)})
+        twin = memo[id(self)] = object.__new__(Episodes)
+        twin.__setstate__(copy.deepcopy(self.__getstate__(), memo))
+        return twin
 
     def start(self, shift: int, seed: int, run: int) -> None:
         """It is under way after the next `advance`."""

@@ -41,6 +41,11 @@ class Setting:
     trip: float
     demand: Demand | None
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Setting":
+        """No run changes it, so the copies of an environment share it."""
+        memo[id(self.routes)] = self.routes
+        return self
+
     @property
     def most_waiting(self) -> int:
         return self.scenario.live if self.demand is None else 10**9
