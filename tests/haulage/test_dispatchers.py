@@ -140,3 +140,13 @@ def test_rollouts_mend_a_poor_base_policy(monkeypatch):
     policies = ["rollout:margin=0.001", "rollout:futures=12,margin=20,doubt=10"]
     base, mended = haulwise.run("mine-a", policies, {"shift.length": 360, "telemetry.lag": 5}, runs=4).comparison.cells
     assert mended.minus(base).mean > 0.1 * base.kpis["tph"].mean
+
+
+def test_rollout_tries_no_futures_while_every_shovel_is_down():
+    def scores(policy):
+        advisor = haulwise.Advisor("mine-a", policy)
+        for shovel in advisor.scenario.shovels:
+            advisor.report(shovel, "down", 1)
+        return advisor.advise("AHT-01", 2).scores
+
+    assert scores("rollout:margin=1000") == scores("predictive")

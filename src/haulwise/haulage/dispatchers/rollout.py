@@ -117,7 +117,7 @@ def _look_ahead(sandbox: Sandbox, picture: Picture, request: Request, own: predi
     sim, options = sandbox.runs.sim, sandbox.options
     ending = picture.now < sim.mine.horizon < picture.now + 1.5 * sandbox.lookahead
     count = _shortlist(sandbox, sim.mine, request, out)
-    if count < 2 or ending:
+    if count < 2 or ending or _none_is_working(picture, request):
         return
     restore(sandbox.runs.blank)
     set_scene(sim, picture, max(0.0, known_until(picture)), picture.now + sandbox.lookahead)
@@ -159,6 +159,15 @@ def _keep_the_mix(sandbox: Sandbox, request: Request, count: int, out: Floats) -
     if chosen != NOBODY:
         diverted[chosen] += 1
         diverted[options[0]] -= 1
+
+
+@kernel
+def _none_is_working(picture: Picture, request: Request) -> bool:
+    """Trucks then ask again every minute, here and in each future, and no answer can gain anything."""
+    for station in request.candidates:
+        if not (picture.stations[station].down or request.ready[station] > request.travel[station]):
+            return False
+    return True
 
 
 @kernel
