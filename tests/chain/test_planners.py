@@ -1,5 +1,6 @@
 import itertools
 
+import highspy
 import numpy as np
 import pytest
 from chain.pooling_problems import PROBLEMS, pooling
@@ -11,6 +12,7 @@ import haulwise
 from haulwise.chain.model import build_chain
 from haulwise.chain.runs import foresight_bound, record
 from haulwise.chain.scenario import ChainScenario
+from haulwise.chain.solving.program import Program
 
 QUICK = {"mcts": {"iterations": 24}, "greedy-mcts": {"iterations": 24}}
 PLANNERS = ["random", "greedy", "mcts", "greedy-mcts", "lookahead"]
@@ -112,6 +114,44 @@ def test_a_solver_that_runs_out_of_time_gives_a_feasible_plan_and_says_so(name):
     episode = record(scenario, name, seconds=1e-9)
     assert audit(scenario, episode.realisation(), episode.plan()) == pytest.approx((episode.profit, 0))
     assert "ran out of time" in episode.notes[0]
+
+
+@pytest.mark.parametrize("name", ["greedy", "lookahead"])
+def test_no_solve_outlasts_its_limit_or_passes_for_an_answer(name, monkeypatch):
+    monkeypatch.setattr("haulwise.chain.solving.program.MOST_SECONDS", 0.0)
+    assert "ran out of time" in record("phosphate", name, settings={"days": 2}).notes[0]
+
+
+def test_the_limit_is_for_each_solve_and_not_for_their_sum(monkeypatch):
+    monkeypatch.setattr(highspy.Highs, "getRunTime", lambda self: 1000.0)
+    program = Program()
+    program.columns(1, gain=1, upper=2)
+    assert program.solve().value == 2
+    assert program._highs.getOptions().time_limit == 1060
+
+
+def test_a_model_that_highs_refuses_is_not_solved_as_the_one_before():
+    program = Program()
+    term = program.terms(program.rows(1, upper=6), program.columns(1, gain=1), 2)
+    assert program.solve().value == 3
+    program.values[term] = 1e30
+    with pytest.raises(haulwise.InputError, match="refused"):
+        program.solve()
+
+
+def test_a_planner_cannot_harm_its_rivals():
+    def writes(chain, state):
+        chain.price[0] = 0
+
+    def meddles(chain, state):
+        chain.scenario.clients["buyer"].grade_min[0] = 99
+        state.left[:] = 0
+        return {}
+
+    with pytest.raises(haulwise.InputError, match="read-only"):
+        record(quarry(), writes)
+    beside = haulwise.run(quarry(), [meddles, "greedy"], runs=1, jobs=1).summary["profit"][1]
+    assert beside == record(quarry(), "greedy").profit > 0
 
 
 def test_greedy_says_when_it_stops_before_proving_the_optimum():

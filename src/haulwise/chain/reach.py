@@ -44,7 +44,7 @@ def _blends(beyond: Floats2) -> bool:
     shares = program.columns(len(beyond))
     program.terms(program.rows(1, lower=1, upper=1), shares)
     program.terms(program.rows(beyond.shape[1]), shares[:, None], beyond)
-    return program.solve() is not None
+    return program.solve() is not None or program.timed_out
 
 
 def _cause(chain: Chain, layout: Layout, client: int, nearest: np.ndarray) -> str:

@@ -5,7 +5,7 @@ from pydantic import Field
 
 from haulwise.chain.drift import Conditions, expected
 from haulwise.chain.model import Chain, Flows, State, open_layers
-from haulwise.chain.planners.base import Planner, Timed
+from haulwise.chain.planners.base import OUT_OF_TIME, Planner, Timed
 from haulwise.chain.solving.day import DaySolver, Effort
 from haulwise.chain.solving.frame import Values, cash_values
 from haulwise.chain.solving.horizon import Course, Horizon, middles, period_ends
@@ -52,7 +52,10 @@ class Lookahead(Planner):
             ends = period_ends(left, params.periods, span)
             self.horizon.load(state, ends, expected(self.chain, state, middles(ends), self.luck))
             self.horizon.hold_back(self.reserve)
+            self.horizon.program.allow_until(deadline)
             self.horizon.replan(afresh=self.plans % _RESTART_EVERY == 0)
+            if self.horizon.program.timed_out:
+                self.note(OUT_OF_TIME)
             self.plans, self.next_plan = self.plans + 1, state.day + span
         values = self._values(state, self.horizon.course, due)
         if not due and (flows := self.solver.repeat(state, values, _STILL_GOOD * self.last_value)) is not None:

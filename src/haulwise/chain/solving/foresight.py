@@ -54,7 +54,7 @@ class Foresight(Periods):
         for _ in range(_MAX_ROUNDS):
             self._offer(lot, day, recipe)
             if (found := self.program.solve()) is None:
-                return np.nan
+                return lowest + self.idle if lowest < np.inf else np.nan
             lot, day, recipe, headroom = self._worth_offering(self.program.duals())
             lowest = min(lowest, found.value + headroom)
             if lowest - found.value <= _CLOSE_ENOUGH * abs(found.value):

@@ -108,6 +108,7 @@ class Horizon(Periods):
         """On expected grades, with layers free to overlap: a value that easing a limit can never lower."""
         ends = period_ends(self.chain.days - state.day, self.count)
         self.load(state, ends, expected(self.chain, state, middles(ends)))
+        self.program.allow_until(np.inf)
         return course.value if (course := self._solve(None)) else np.nan
 
     def _settle(self, finishes: Floats) -> Course | None:
