@@ -4,6 +4,7 @@ import pytest
 from scipy import stats
 
 import haulwise
+from haulwise.contract import release
 from haulwise.experiment import runner
 from haulwise.experiment.settings import parse_settings
 
@@ -63,6 +64,34 @@ def test_an_interrupted_sweep_resumes(tmp_path, result, monkeypatch):
     assert resumed.to_dict() == result.to_dict()
     haulwise.run("mine-a", **SWEEP | {"settings": SWEEP["settings"] | {"cv": 0.1}}, checkpoint=tmp_path)
     assert len(simulated) == 3 + 8
+
+
+def test_damaged_parts_of_a_checkpoint_are_run_again(tmp_path, result, capsys):
+    haulwise.run("mine-a", **SWEEP, checkpoint=tmp_path)
+    summaries, rows = sorted(tmp_path.glob("*-0-*.npz")), sorted(tmp_path.glob("*-0-*.parquet"))
+    summaries[0].write_bytes(b"")
+    summaries[1].write_bytes(summaries[1].read_bytes()[:500])
+    rows[2].write_bytes(b"")
+    rows[3].write_bytes(rows[3].read_bytes()[:-200] + bytes(200))
+    assert haulwise.run("mine-a", **SWEEP, checkpoint=tmp_path).runs.equals(result.runs)
+    assert "of 4,400 shifts are already done" in capsys.readouterr().err
+
+
+def test_a_checkpoint_from_another_commit_is_not_used(tmp_path, monkeypatch, capsys):
+    sweep = {"settings": {"telemetry.lag": range(5)}, "runs": 2, "checkpoint": tmp_path}
+    haulwise.run("mine-a", "static", **sweep)
+    monkeypatch.setattr(runner, "engine_identity", lambda: "after git pull")
+    haulwise.run("mine-a", "static", **sweep)
+    assert capsys.readouterr().err.splitlines()[-1].startswith("Starting afresh")
+
+
+def test_the_stamp_follows_the_source_but_not_its_line_endings(tmp_path, monkeypatch):
+    monkeypatch.setattr(release, "PACKAGE", tmp_path)
+    stamps = []
+    for text in (b"a = 1\n", b"a = 1\r\n", b"a = 2\n"):
+        (tmp_path / "engine.py").write_bytes(text)
+        stamps.append(release._stamp_source())
+    assert stamps[0] == stamps[1] != stamps[2]
 
 
 def test_rows_beyond_the_memory_limit_go_to_disk(result, monkeypatch):

@@ -1,8 +1,6 @@
 """Turns what the user gave as a policy into one that a world can prepare."""
 
 import hashlib
-import runpy
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +9,7 @@ from typing import Any
 from haulwise.contract.policy import Policy
 from haulwise.contract.trained import TrainedPolicy
 from haulwise.errors import InputError, describe_failure, suggest
+from haulwise.experiment.own_code.script import Script
 from haulwise.experiment.settings import parse_value, split_commas
 from haulwise.experiment.worlds import world_of
 from haulwise.tables.files import check_input
@@ -49,7 +48,7 @@ def read_policy(given: Any, kind: str) -> Policy:
         return Policy(label, name.strip().lower(), params)
     script, _, function = name.rpartition(":")
     if script.lower().endswith(".py"):
-        return Policy(label, _from_script(Path(script), function), params, _hash(Path(script)) + function)
+        return _from_script(label, Path(script), function, params)
     if name.lower().endswith(".py"):
         raise InputError(f"Say which function of {name} to use, as in {name}:my_policy.")
     if Path(name).is_file():
@@ -81,15 +80,15 @@ def _hash(file: Path) -> str:
     return hashlib.sha256(file.read_bytes()).hexdigest()
 
 
-def _from_script(script: Path, function: str) -> Any:
-    if not script.is_file():
-        raise InputError(f"There is no file {script}.")
-    check_input(script)
-    sys.path.append(str(script.resolve().parent))  # for the script's own neighbours
+def _from_script(label: str, file: Path, function: str, params: dict[str, Any]) -> Policy:
+    if not file.is_file():
+        raise InputError(f"There is no file {file}.")
+    check_input(file)
+    script = Script(file)
     try:
-        names = runpy.run_path(str(script))
+        names = script.run()
     except (Exception, SystemExit) as error:
-        raise InputError(f"{script} cannot be run: {describe_failure(error)}") from error
+        raise InputError(f"{file} cannot be run: {describe_failure(error)}") from error
     if function not in names:
-        raise InputError(f"{script} has no {function}. {suggest(function, (n for n in names if n[0] != '_'))}")
-    return names[function]
+        raise InputError(f"{file} has no {function}. {suggest(function, (n for n in names if n[0] != '_'))}")
+    return Policy(label, names[function], params, script.identity() + function, script.files_read)

@@ -1,8 +1,12 @@
 """One finished range of runs, in memory or on disk."""
 
+import json
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+from zlib import crc32
 
 import numpy as np
 
@@ -33,23 +37,32 @@ class Part:
         columns = {"run": np.arange(self.runs.start, self.runs.stop)} | dict(zip(self.names, self.values, strict=True))
         return pl.LazyFrame(columns, nan_to_null=True)
 
-    def saved(self, stem: Path) -> "Part":
-        """The same part with its rows on disk. The summary goes last, so finding it means that all is there."""
-        with replacing(stem.with_suffix(".parquet")) as draft:
-            self.table().sink_parquet(draft, compression="lz4")
-        with replacing(stem.with_suffix(".npz")) as draft:
-            moments = {f"moments {name}": array for name, array in self.moments.items()}
-            np.savez(draft, names=self.names, headlines=self.headlines, notes=self.notes, **moments)  # type: ignore[arg-type]
+    def saved(self, stem: Path, files_read: Mapping[str, str]) -> "Part":
+        """The same part with its rows on disk. `files_read` are the checksums of what its policy has read."""
+        self.table().collect().write_parquet(rows := BytesIO(), compression="lz4")
+        arrays: dict[str, Any] = {f"moments {name}": array for name, array in self.moments.items()}
+        arrays |= {"rows_crc": crc32(rows.getbuffer()), "files_read": json.dumps(dict(files_read))}
+        with replacing(stem.with_suffix(".parquet"), durable=False) as draft:
+            draft.write_bytes(rows.getbuffer())
+        with replacing(stem.with_suffix(".npz"), durable=False) as draft:
+            np.savez(draft, names=self.names, headlines=self.headlines, notes=self.notes, **arrays)
         return replace(self, values=stem.with_suffix(".parquet"))
 
     @classmethod
-    def load(cls, stem: Path, runs: range) -> "Part | None":
-        if not (stem.with_suffix(".npz").exists() and stem.with_suffix(".parquet").exists()):
+    def load(cls, stem: Path, runs: range, checksum: Callable[[str], str]) -> "Part | None":
+        """None if it is missing or damaged, or a file that its policy read has changed since."""
+        rows = stem.with_suffix(".parquet")
+        try:
+            with np.load(BytesIO(stem.with_suffix(".npz").read_bytes())) as stored:
+                if stored.zip.testzip() or stored["rows_crc"] != crc32(rows.read_bytes()):
+                    return None
+                if any(checksum(file) != then for file, then in json.loads(stored["files_read"].item()).items()):
+                    return None
+                moments = {key.removeprefix("moments "): stored[key] for key in stored if key.startswith("moments ")}
+                names, notes = tuple(stored["names"].tolist()), tuple(stored["notes"].tolist())
+                return cls(runs, names, rows, stored["headlines"], moments, notes)
+        except Exception:  # damage takes many forms, and each has the same cure
             return None
-        with np.load(stem.with_suffix(".npz")) as stored:
-            moments = {key.removeprefix("moments "): stored[key] for key in stored if key.startswith("moments ")}
-            names, notes = tuple(stored["names"].tolist()), tuple(stored["notes"].tolist())
-            return cls(runs, names, stem.with_suffix(".parquet"), stored["headlines"], moments, notes)
 
 
 def simulate_part(simulate: Simulate, headline: str, seed: int, runs: range) -> Part:

@@ -1,26 +1,29 @@
 """Runs every policy under every combination of settings, on the same draws."""
 
 import hashlib
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
-from haulwise import __version__
 from haulwise.contract.plan import Progress
 from haulwise.contract.policy import Policy
+from haulwise.contract.release import engine_identity
 from haulwise.contract.results import Cell, Comparison, Estimate, estimate
 from haulwise.contract.schema import Scenario
 from haulwise.contract.seeds import check_seed
 from haulwise.contract.world import Simulate, World
-from haulwise.errors import check_whole
+from haulwise.errors import InputError, check_whole
 from haulwise.experiment.moments import as_estimate, merged
+from haulwise.experiment.own_code.inputs import checksum
 from haulwise.experiment.parts import KPIS, Part, simulate_part
 from haulwise.experiment.workers import Workers
+from haulwise.tables.files import checkpoint_parts
 
 MAX_RUNS = 50_000_000  # over all cells
 FEW_TASKS = 4  # too quick to be worth a checkpoint
@@ -85,13 +88,15 @@ class Experiment:
         check_whole("runs", runs, 1, self.most_runs)
         sizes = [self.world.batch_size(series.trial.scenario, series.policy) for series in self.series]
         checkpoint = self.checkpoint if sum(-(-runs // size) for size in sizes) > FEW_TASKS else None
-        work = []
+        work, checksums = [], cache(checksum)
         for series, size in zip(self.series, sizes, strict=True):
             key = _key(series, self.seed) if checkpoint else ""
             for start in range(self.runs, runs, size):
                 span = range(start, min(start + size, runs))
                 stem = checkpoint and checkpoint / f"{key}-{span.start}-{span.stop}"
-                work.append((series, span, stem, stem and Part.load(stem, span)))
+                work.append((series, span, stem, stem and Part.load(stem, span, checksums)))
+        if checkpoint:
+            self._say_what_is_reused(checkpoint, sum(len(span) for _, span, _, found in work if found), runs)
         # Ceilings go first, so that a slow one is worked out beside the runs and not after them.
         ceilings = [
             (workers.submit(partial(bound, self.seed, range(self.runs, runs))), known)
@@ -104,22 +109,33 @@ class Experiment:
             if not found
         )
         for done, (series, _, stem, found) in enumerate(work, start=1):
-            series.add(found or self._stored(next(fresh), stem))
+            series.add(found or self._stored(next(fresh), stem, series.policy))
             if progress:
                 progress(done / len(work))
         for future, known in ceilings:
-            known.extend(next(iter(future.result().kpis.values())))
+            known.extend(next(iter(workers.outcome(future).kpis.values())))
         self.runs = int(runs)
 
-    def _stored(self, part: Part, stem: Path | None) -> Part:
+    def _say_what_is_reused(self, folder: Path, reused: int, runs: int) -> None:
+        if reused:
+            wanted = (runs - self.runs) * len(self.series)
+            _say(f"Resuming from {folder}: {reused:,} of {wanted:,} {self.world.RUN_NOUN}s are already done.")
+        elif not self.runs and checkpoint_parts(folder):
+            _say(f"Starting afresh: what is in {folder} is damaged, or came from other code or inputs.")
+
+    def _stored(self, part: Part, stem: Path | None, policy: Policy) -> Part:
         self._bytes += 8 * len(part.runs) * len(part.names)
-        if stem is None and self._bytes > BYTES_IN_MEMORY:
-            self._overflow = self._overflow or TemporaryDirectory(prefix="haulwise-")
-            stem = Path(self._overflow.name, str(self._bytes))
-        if stem is None:
+        if stem and self.checkpoint:
+            try:
+                stem.parent.mkdir(parents=True, exist_ok=True)
+                return part.saved(stem, policy.files_read)
+            except (OSError, InputError):
+                _say(f"{self.checkpoint} cannot be written. The runs go on, but cannot be resumed if they are stopped.")
+                self.checkpoint = None
+        if self._bytes <= BYTES_IN_MEMORY:
             return part
-        stem.parent.mkdir(exist_ok=True)
-        return part.saved(stem)
+        self._overflow = self._overflow or TemporaryDirectory(prefix="haulwise-")
+        return part.saved(Path(self._overflow.name, str(self._bytes)), {})
 
     def comparison(self) -> Comparison:
         ceilings = [estimate(found) if found else None for found in self._ceilings]
@@ -132,7 +148,11 @@ class Experiment:
         return Comparison(groups, list(kpis.values()), self.seed, self.runs, list(notes))
 
 
+def _say(sentence: str) -> None:
+    print(sentence, file=sys.stderr, flush=True)
+
+
 def _key(series: Series, seed: int) -> str:
     """Changes with anything that could change the runs, so that a checkpoint is never reused wrongly."""
-    described = repr((__version__, seed, series.trial.scenario.identity(), series.policy.identity()))
+    described = repr((engine_identity(), seed, series.trial.scenario.identity(), series.policy.identity()))
     return hashlib.sha256(described.encode()).hexdigest()[:20]

@@ -1,15 +1,14 @@
 """Where the work is done: this machine's threads, or a Dask cluster."""
 
 import os
-import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any, TypeVar
 
+from haulwise.contract.threads import Threads, wait_for
 from haulwise.errors import InputError, require_extra
 
 MAX_JOBS = 1024
@@ -21,6 +20,7 @@ Outcome = TypeVar("Outcome")
 @dataclass(frozen=True)
 class Workers:
     submit: Callable[[Callable[[], Any]], Any]  # gives a future
+    outcome: Callable[[Any], Any]  # waits for one
     count: Callable[[], int]  # a cluster may grow
     most_at_once: int = 1  # tasks that may travel together
 
@@ -32,7 +32,7 @@ class Workers:
                 # Parcels shrink towards the end, so that all workers finish together.
                 size = max(1, min(self.most_at_once, len(waiting) // (AHEAD * self.count())))
                 ahead.append(self.submit(partial(_in_turn, [waiting.popleft() for _ in range(size)])))
-            yield from ahead.popleft().result()
+            yield from self.outcome(ahead.popleft())
 
 
 def _in_turn(tasks: list[Callable[[], Outcome]]) -> list[Outcome]:
@@ -49,30 +49,14 @@ def workers(jobs: int | None = None, cluster: str | None = None) -> Iterator[Wor
 
 @contextmanager
 def _on_threads(count: int) -> Iterator[Workers]:
-    pool = ThreadPoolExecutor(count)
-    try:
-        yield Workers(pool.submit, lambda: count)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with Threads(count) as threads:
+        yield Workers(threads.submit, wait_for, lambda: count)
 
 
 @contextmanager
 def _on_cluster(address: str) -> Iterator[Workers]:
     require_extra("cluster", "distributed", "A cluster")
-    from distributed import Client
+    from haulwise.experiment.cluster import connected
 
-    try:
-        client = Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"No Dask scheduler answers at {address}: {error}. Start one with: dask scheduler") from None
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=60)
-        except TimeoutError:
-            raise InputError(f"The cluster has no workers. Start one with: dask worker {address}") from None
-
-        @lru_cache(maxsize=1)
-        def threads(period: float) -> int:
-            return max(1, client.scheduler_info(n_workers=0)["total_threads"])
-
-        yield Workers(lambda task: client.submit(task, pure=False), lambda: threads(time.monotonic() // 5), PARCEL)
+    with connected(address) as cluster:
+        yield Workers(cluster.submit, cluster.outcome, lambda: max(1, cluster.threads()), PARCEL)

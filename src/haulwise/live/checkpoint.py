@@ -6,8 +6,8 @@ from io import BytesIO
 
 import numpy as np
 
-from haulwise import __version__
 from haulwise.api.advisor import Advisor
+from haulwise.contract.release import SOURCE_STAMP
 from haulwise.haulage.engine.play import Runs
 from haulwise.haulage.mine import Mine
 from haulwise.kernel import Bundle
@@ -63,5 +63,5 @@ def load(advisor: Advisor, saved: bytes) -> None:
 def fingerprint(advisor: Advisor) -> str:
     """Differs whenever one advisor's arrays could mean something else to another."""
     layout = [(key, _array(bundle, name).dtype.descr, list(bundle._fields)) for key, bundle, name in _parts(advisor)]
-    sources = __version__, advisor.scenario.identity(), advisor.policy.identity(), layout
+    sources = SOURCE_STAMP, advisor.scenario.identity(), advisor.policy.identity(), layout
     return hashlib.sha256(repr(sources).encode()).hexdigest()
