@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -104,6 +105,25 @@ def test_an_interrupted_training_keeps_its_best_checkpoint(lopsided_mine, tmp_pa
     assert training.to_dict()["interrupted"]
     far, near = TrainedPolicy.load(file).settings["params"]["shares"]
     assert far < near
+
+
+def test_a_finished_policy_outlives_an_interrupted_training_and_a_different_one(lopsided_mine, tmp_path, monkeypatch):
+    monkeypatch.setattr("haulwise.api.train.SAVE_EVERY", 0)
+    file = tmp_path / "mix.json"
+    train = partial(haulwise.train, lopsided_mine, out=file, policy="mix:shares=[1,1]", budget=100, runs=2)
+    train()
+    finished = file.read_bytes()
+
+    def interrupt(share):
+        assert file.read_bytes() == finished
+        if share >= 0.5:
+            raise KeyboardInterrupt
+
+    assert train(progress=interrupt).file == tmp_path / "mix.partial.json"
+    train()
+    assert sorted(each.name for each in tmp_path.glob("*.json")) == ["mix.json", "mix.partial.json"]
+    train(seed=1)
+    assert (tmp_path / "mix.old.json").read_bytes() == finished != file.read_bytes()
 
 
 def test_the_command_trains_a_freight_scheduler(tmp_path):

@@ -1,9 +1,11 @@
 """What comes with Haulwise."""
 
+from pathlib import Path
 from typing import Any
 
 from haulwise.contract.documents import KINDS, built_in_names, read_toml, scenario_file
 from haulwise.experiment.worlds import world_of
+from haulwise.tables.files import check_apart, check_output, keeping_old, replacing
 
 
 def catalogue() -> dict[str, list[dict[str, Any]]]:
@@ -21,11 +23,17 @@ def catalogue() -> dict[str, list[dict[str, Any]]]:
     return {"scenarios": sorted(scenarios, key=lambda scenario: KINDS.index(scenario["kind"])), "policies": policies}
 
 
-def show(name: str) -> str:
-    """A scenario's TOML, to start your own from."""
+def show(name: str, out: str | Path | None = None) -> str:
+    """A scenario's TOML, to start your own from. `out` is a file to write it to."""
     file = scenario_file(name)
     read_toml(file)
-    return file.read_text(encoding="utf-8-sig")
+    text = file.read_text(encoding="utf-8-sig")
+    if out is not None:
+        check_output(out, [".toml"])
+        check_apart(out, [file])
+        with keeping_old(), replacing(out) as draft:
+            draft.write_text(text, encoding="utf-8")
+    return text
 
 
 def _first_sentence(text: str) -> str:

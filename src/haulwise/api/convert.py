@@ -3,7 +3,7 @@
 from importlib import import_module
 from pathlib import Path
 
-from haulwise.tables.files import check_apart, check_output
+from haulwise.tables.files import check_apart, check_output, keeping_old
 
 
 def convert(source: str | Path, target: str | Path) -> str:
@@ -12,4 +12,5 @@ def convert(source: str | Path, target: str | Path) -> str:
     check_output(target, [".toml"])
     check_apart(target, [source])
     reader = "haulage.openmines" if source.suffix.lower() == ".json" else "freight.li_lim"
-    return import_module(f"haulwise.{reader}").convert(source, target)
+    with keeping_old():
+        return import_module(f"haulwise.{reader}").convert(source, target)

@@ -14,6 +14,7 @@ from haulwise.contract.plan import Plan, Progress
 from haulwise.errors import InputError
 from haulwise.experiment.settings import grid
 from haulwise.experiment.worlds import world_of
+from haulwise.tables.files import keeping_old
 from haulwise.tables.jsonable import jsonable
 
 
@@ -34,10 +35,11 @@ class PlanResult(Plan):
         """A workbook gets every table. A .csv or .parquet file gets the first."""
         from haulwise.tables.write import write_table, write_workbook
 
-        if Path(path).suffix.lower() == ".xlsx":
-            write_workbook(self.tables, path)
-        else:
-            write_table(next(iter(self.tables.values())), path)
+        with keeping_old():  # a posted schedule or a state may have been edited, and a timed search does not repeat
+            if Path(path).suffix.lower() == ".xlsx":
+                write_workbook(self.tables, path)
+            else:
+                write_table(next(iter(self.tables.values())), path)
 
     def report(self, path: str | Path) -> None:
         from haulwise.report.page import write_page

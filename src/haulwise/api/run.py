@@ -9,6 +9,8 @@ from haulwise.api.policies import read_policies
 from haulwise.api.result import Result
 from haulwise.contract.documents import Document, Source, open_document
 from haulwise.contract.plan import Progress
+from haulwise.contract.threads import interruptibly
+from haulwise.errors import InputError
 from haulwise.experiment.precision import FIRST_RUNS, sharpen
 from haulwise.experiment.runner import Experiment, Trial
 from haulwise.experiment.settings import grid
@@ -28,6 +30,7 @@ def run(
     roster: str | Path | None = None,
     cluster: str | None = None,
     checkpoint: str | Path | None = None,
+    destination: str | Path | None = None,
     progress: Progress | None = None,
 ) -> Result:
     """Compare `policies` under every combination of `settings`.
@@ -39,6 +42,7 @@ def run(
     roster: a table of who works when, to forecast from.
     cluster: the address of a Dask scheduler to use instead of `jobs` threads.
     checkpoint: a folder to write runs to as they finish. The same call then resumes from it.
+    destination: the file that the rows are meant for, so that more than it can hold are refused before they are run.
     """
     document = open_document(scenario)
     world = world_of(document.kind)
@@ -48,13 +52,24 @@ def run(
     first = scenarios[0][1]
     chosen = read_policies(world.default_policies(first) if policies is None else policies, document.kind)
     trials = [Trial(combination, each, chosen) for combination, each in scenarios]
-    experiment = Experiment(world, trials, seed, Path(checkpoint) if checkpoint else None)
+    if precision is None and runs is None:
+        runs = world.default_runs(first, chosen)
+    if destination is not None:
+        _check_fit(Path(destination), (runs or FIRST_RUNS) * len(trials) * len(chosen))
+    experiment = interruptibly(lambda: Experiment(world, trials, seed, Path(checkpoint) if checkpoint else None))
     with workers(jobs, cluster) as pool:
         if precision is not None:
             sharpen(experiment, precision, runs or FIRST_RUNS, pool, progress)
         else:
-            experiment.extend(world.default_runs(first, chosen) if runs is None else runs, pool, progress)
+            experiment.extend(runs or 0, pool, progress)
     return Result(document, experiment)
+
+
+def _check_fit(file: Path, rows: int) -> None:
+    from haulwise.tables.write import SHEET_ROWS
+
+    if file.suffix.lower() == ".xlsx" and rows > SHEET_ROWS:
+        raise InputError(f"{file}: a sheet holds {SHEET_ROWS:,} rows, not {rows:,}. Write .csv or .parquet instead.")
 
 
 def _rostered(document: Document, roster: Path) -> Document:

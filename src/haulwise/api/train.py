@@ -3,13 +3,14 @@
 import inspect
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from haulwise import __version__
 from haulwise.api.policies import read_policy
+from haulwise.api.policy_file import PolicyFile
 from haulwise.api.run import run
 from haulwise.api.train_result import Training
 from haulwise.contract.documents import Document, Source, open_document
@@ -49,10 +50,10 @@ def train(
     cluster: str | None = None,
     progress: Progress | None = None,
 ) -> Training:
-    """Train on a scenario, or on a list of them. If interrupted, it keeps its best checkpoint.
+    """Train on a scenario, or on a list of them. If interrupted, it keeps its best checkpoint and compares nothing.
 
     method: "search", "linear-q", "ppo" or "dqn" for haulage; "search" or "competitive" for freight.
-    out: the policy file to write, also every so often during training.
+    out: the policy file to write. One that is already there is left alone until training ends, and then copied aside.
     settings: scenario keys to override. A list or range is drawn from as training goes.
     budget: how many runs to train on.
     policy: for a search, a rule whose parameters to tune or a network to go on from, in place of a new network.
@@ -80,16 +81,19 @@ def train(
 
     how = {"method": method, "scenarios": [Path(each.origin).name for each in documents], "generated": generated}
     how |= {"settings": drawn, "budget": budget, "seed": seed, "start": start and start.label, "haulwise": __version__}
+    file = None if out is None else PolicyFile(Path(out))
     with workers(jobs, cluster) as pool:
         options |= {"workers": pool} if "workers" in inspect.signature(learn).parameters else {}
-        trained, done = _follow(learn(scenarios, seed=seed, budget=budget, **options), jsonable(how), out, progress)
+        trained, done = _follow(learn(scenarios, seed=seed, budget=budget, **options), jsonable(how), file, progress)
 
-    learnt = _runnable(trained, start, out)
+    learnt, saved = _runnable(trained, start, out), file.path if file else None
+    if done < 1:
+        return Training(trained, learnt, done, [], saved)
     rivals: list[Any] = [*(RIVALS.get(kind) or world.default_policies(samples[0]))]
     rivals += [start] if start and start.label not in rivals else []
     where: dict[str, Any] = {"jobs": jobs, "cluster": cluster}
     held_out = [run(each, [*rivals, learnt], _spread(drawn), runs, seed, **where) for each in documents]
-    return Training(trained, learnt, done, held_out)
+    return Training(trained, learnt, done, held_out, saved)
 
 
 def _one_kind(documents: Sequence[Document]) -> str:
@@ -133,30 +137,35 @@ def _check_out(out: Path, documents: Sequence[Document], start: Policy | None) -
 
 
 def _follow(
-    checkpoints: Checkpoints, how: dict[str, Any], out: str | Path | None, progress: Progress | None
+    checkpoints: Checkpoints, how: dict[str, Any], file: PolicyFile | None, progress: Progress | None
 ) -> tuple[TrainedPolicy, float]:
     """The last checkpoint, and the share of the training that was done."""
     best, done, saved_at = None, 0.0, time.monotonic()
 
-    def keep(checkpoint: TrainedPolicy) -> TrainedPolicy:
-        trained = replace(checkpoint, training=how | checkpoint.training | {"done": round(done, 3)})
-        if out is not None:
-            trained.save(out)
-        return trained
+    def labelled(checkpoint: TrainedPolicy) -> TrainedPolicy:
+        return replace(checkpoint, training=how | checkpoint.training | {"done": round(done, 3)})
 
     try:
         with closing(checkpoints):  # type: ignore[type-var]
             for done, best in checkpoints:
                 if progress:
                     progress(done)
-                if time.monotonic() - saved_at > SAVE_EVERY:
-                    keep(best)
+                if file and time.monotonic() - saved_at > SAVE_EVERY:
+                    with suppress(InputError):  # the last save, which is the one that matters, may still work
+                        file.save_checkpoint(labelled(best))
                     saved_at = time.monotonic()
     except KeyboardInterrupt:
         if best is None:
             raise
+    except InputError as error:  # such as a cluster that was lost
+        if not (file and best and done):
+            raise
+        file.save(labelled(best), finished=False)
+        raise InputError(f"{error}\nThe best checkpoint so far is in {file.path}.") from error
     assert best is not None
-    return keep(best), done
+    if file:
+        file.save(labelled(best), finished=done >= 1)
+    return labelled(best), done
 
 
 def _runnable(trained: TrainedPolicy, start: Policy | None, out: str | Path | None) -> Policy:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from haulwise.api.result import Result
@@ -15,10 +16,11 @@ class Training:
     trained: TrainedPolicy
     policy: Policy  # to give to `run`
     done: float  # the share of the training, which is under 1 if it was interrupted
-    held_out: Sequence[Result]  # one for each scenario, with the trained policy last
+    held_out: Sequence[Result]  # one for each scenario, with the trained policy last; none if interrupted
+    file: Path | None = None  # where it was saved
 
     def __repr__(self) -> str:
-        return f"<Training: {self.findings[-1]}>"
+        return f"<Training: {self.findings[-1] if self.findings else f'interrupted at {self.done:.0%}'}>"
 
     @property
     def params(self) -> dict[str, Any]:

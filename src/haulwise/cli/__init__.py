@@ -11,6 +11,8 @@ from typing import Annotated
 import typer
 
 from haulwise import __version__
+from haulwise.cli.interruption import obeying_ctrl_c
+from haulwise.cli.terminal import FAILURES
 from haulwise.errors import InputError
 
 BAD_INPUT = 2
@@ -45,13 +47,23 @@ def application() -> typer.Typer:
     return app
 
 
+def _run_command() -> None:
+    try:
+        application()(prog_name="haulwise")
+    except SystemExit:
+        if failures := FAILURES.get():
+            raise InputError("\n".join(failures)) from None
+        raise
+
+
 def main() -> None:
     # Importing numba and Polars makes a great many objects that are never garbage.
     gc.set_threshold(200_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a console that lacks a letter is no reason to fail
     try:
-        copy_context().run(application(), prog_name="haulwise")  # what a command reserves ends with it
+        with obeying_ctrl_c():
+            copy_context().run(_run_command)  # what a command reserves ends with it
     except InputError as error:
         print(error, file=sys.stderr)
         sys.exit(BAD_INPUT)

@@ -1,11 +1,15 @@
+import hashlib
+import os
 import shutil
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from haulwise.cli import options, terminal
+from haulwise.errors import InputError
+from haulwise.tables.files import checkpoint_parts, clear_checkpoint
 
 if TYPE_CHECKING:
     from haulwise.api.result import Result
@@ -36,26 +40,47 @@ def command(
     from haulwise.api.result import check_animated
     from haulwise.api.run import run
     from haulwise.contract.documents import open_document
-    from haulwise.tables.files import clear_checkpoint
 
     document = open_document(scenario)
     if replay:
         check_animated(document)
-    checkpoint = out and out.with_name(f"{out.name}.partial")
-    with terminal.progress_bar("Simulating") as progress:
-        result = run(
-            document, policy or None, options.read_settings(settings, lag), runs, seed, precision=precision,
-            roster=roster, jobs=jobs, cluster=cluster, checkpoint=checkpoint, progress=progress,
-        )  # fmt: skip
-    terminal.write_files(
-        (replay, result.replay), (events, result.write_events), (report, result.report), (out, result.write)
+    given = options.read_settings(settings, lag)
+    checkpoint = _checkpoint(out, cluster, (document.contents, policy, given, runs, precision, seed, roster))
+    try:
+        with terminal.progress_bar("Simulating") as progress:
+            result = run(
+                document, policy or None, given, runs, seed, precision=precision, roster=roster, jobs=jobs,
+                cluster=cluster, checkpoint=checkpoint, destination=out, progress=progress,
+            )  # fmt: skip
+    except (KeyboardInterrupt, InputError):
+        _say_what_is_kept(checkpoint)
+        raise
+    written = terminal.write_files(
+        (out, result.write), (report, result.report), (events, result.write_events), (replay, result.replay)
     )
-    if checkpoint:
+    if not written:
+        _say_what_is_kept(checkpoint)
+    elif checkpoint:
         clear_checkpoint(checkpoint)
     if as_json:
         terminal.print_json(result.to_dict())
     else:
         print_result(result, all_kpis)
+
+
+def _checkpoint(out: Path | None, cluster: str | None, sweep: Any) -> Path | None:
+    """Beside the output. With none, a cluster's runs are kept in the cache, where the same sweep finds them."""
+    from haulwise.kernel.cache import cache_folder
+
+    if out:
+        return out.with_name(f"{out.name}.partial")
+    folder = cache_folder() / "sweeps" / hashlib.sha256(repr(sweep).encode()).hexdigest()[:16]
+    return folder if cluster or os.path.isdir(folder) else None  # noqa: PTH112 (Path's raises if it may not look)
+
+
+def _say_what_is_kept(checkpoint: Path | None) -> None:
+    if checkpoint and checkpoint_parts(checkpoint):
+        print(f"The finished runs are kept in {checkpoint}. The same command carries on from them.", file=sys.stderr)
 
 
 def print_result(result: "Result", all_kpis: bool = False) -> None:

@@ -1,10 +1,21 @@
 import sys
+from pathlib import Path
+from typing import Annotated
 
-from haulwise.cli import options
+from typer import Option
+
+from haulwise.cli import options, terminal
 
 
-def command(scenario: options.Scenario) -> None:
+def command(
+    scenario: options.Scenario,
+    out: Annotated[Path | None, Option("--out", "-o", metavar="FILE.toml", help="Write it here instead.")] = None,
+) -> None:
     """Print a scenario, to start your own from."""
     from haulwise.api.catalogue import show
 
-    sys.stdout.buffer.write(show(scenario).encode())  # TOML is UTF-8, whatever the console uses
+    text = show(scenario, out)
+    if out:
+        terminal.wrote(out)
+    else:
+        sys.stdout.buffer.write(text.encode())  # TOML is UTF-8, whatever the console uses

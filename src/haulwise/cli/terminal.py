@@ -4,8 +4,11 @@ import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
+from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from haulwise.errors import InputError
 
 if TYPE_CHECKING:
     import polars as pl
@@ -14,6 +17,7 @@ if TYPE_CHECKING:
     from haulwise.contract.figures import Grid
 
 MOST_ROWS = 60
+FAILURES: ContextVar[tuple[str, ...]] = ContextVar("failures", default=())
 
 
 def _console() -> "Console":
@@ -59,13 +63,24 @@ def wrote(path: Path) -> None:
     print(f"Wrote {path}", file=sys.stderr)
 
 
-def write_files(*outputs: tuple[Path | None, Callable[[Path], None]]) -> None:
-    """Write those that the user gave a name for."""
+def write_files(*outputs: tuple[Path | None, Callable[[Path], None]]) -> bool:
+    """Write those that the user gave a name for, and say whether all were written.
+
+    A failure costs neither the other files nor the printed results: `main` reports it once the command has ended.
+    """
+    failures = []
     for path, write in outputs:
         if path:
-            with redirect_stdout(sys.stderr):  # an event log plays the policy again
-                write(path)
-            wrote(path)
+            try:
+                with redirect_stdout(sys.stderr):  # an event log plays the policy again
+                    write(path)
+                wrote(path)
+            except InputError as error:
+                failures.append(str(error))
+            except Exception as error:  # Polars and the workbook's writer each have their own, for a full disk
+                failures.append(f"{path} cannot be written: {error}")
+    FAILURES.set((*FAILURES.get(), *failures))
+    return not failures
 
 
 @contextmanager

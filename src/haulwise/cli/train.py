@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from haulwise.cli import options, terminal
+from haulwise.cli.interruption import INTERRUPTED
 from haulwise.errors import InputError
 
 if TYPE_CHECKING:
     from haulwise.api.train_result import Training
-
-INTERRUPTED = 130
 
 
 def command(
@@ -56,10 +55,10 @@ def command(
             )  # fmt: skip
         if training.done < 1:
             print(f"Interrupted at {training.done:.0%}. This is the best checkpoint so far.")
-        if report:
-            training.held_out[0].report(report)
-    for path in filter(None, (out, report)):
-        terminal.wrote(path)
+    if training.file:
+        terminal.wrote(training.file)
+    if training.held_out:
+        terminal.write_files((report, training.held_out[0].report))
     if as_json:
         terminal.print_json(training.to_dict())
     else:

@@ -41,7 +41,9 @@ def read_toml(file: Path) -> dict[str, Any]:
         text = file.read_text(encoding="utf-8-sig")
         return tomllib.loads(text)
     except UnicodeDecodeError:
-        raise InputError(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
+        raise InputError(
+            f"{file} is not UTF-8 text. Save it as UTF-8. If PowerShell's > wrote it, use `show -o FILE` instead."
+        ) from None
     except (ValueError, RecursionError) as error:
         place = re.search(r"at line (\d+), column (\d+)\)$", str(error))  # only Python 3.14 has them as attributes
         found = _quote(text, int(place[1]), int(place[2])) if place else ""

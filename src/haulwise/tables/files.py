@@ -1,15 +1,22 @@
 """Output files that appear whole or not at all, and never in the place of an input."""
 
 import math
+import os
+import shutil
+import sys
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from itertools import count
 from pathlib import Path
 from uuid import uuid4
+from zipfile import BadZipFile, ZipFile
 
 from haulwise.errors import InputError
 
 _RESERVED: ContextVar[tuple[Path, ...]] = ContextVar("reserved", default=())
+_KEEPING_OLD: ContextVar[bool] = ContextVar("keeping_old", default=False)
+_DRAFTS: set[Path] = set()
 
 
 def check_apart(output: str | Path | None, inputs: Iterable[str | Path | None]) -> None:
@@ -39,10 +46,22 @@ def check_input(path: str | Path, noun: str = "a file", most_bytes: float = math
 
 
 def check_output(path: str | Path, suffixes: Collection[str] = ()) -> None:
-    """Refuse a path that cannot be written, before the work that would fill it."""
+    """Refuse a path that cannot be written, before the work that would fill it. Only trying can tell."""
     path = Path(path)
     if suffixes and path.suffix.lower() not in suffixes:
         raise InputError(f"{path}: the name must end in {' or '.join(suffixes)}.")
+    with _writing(path):
+        _check_place(path)
+        with _draft_of(path) as draft:
+            draft.touch()
+        if path.is_file():
+            path.open("r+b").close()  # on Windows, this fails while Excel has it open
+        elif not os.path.lexists(path):
+            path.touch(exist_ok=False)  # the name itself may be one that the system refuses
+            path.unlink()
+
+
+def _check_place(path: Path) -> None:
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give the name of a file.")
     if not path.parent.is_dir():
@@ -50,25 +69,93 @@ def check_output(path: str | Path, suffixes: Collection[str] = ()) -> None:
 
 
 @contextmanager
-def replacing(path: str | Path) -> Iterator[Path]:
-    """Gives a draft to write, which takes the place of `path` only if all goes well."""
-    check_output(path)
-    path = Path(path)
-    draft = path.with_name(f".{uuid4().hex[:12]}{path.suffix}")
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        advice = "Close it if another program has it open, or choose another name or folder."
+        raise InputError(f"{path} cannot be written: {error.strerror or error}. {advice}") from None
+
+
+@contextmanager
+def _draft_of(path: Path) -> Iterator[Path]:
+    _DRAFTS.add(draft := path.with_name(f".{uuid4().hex[:12]}{path.suffix}"))
     try:
         yield draft
-        draft.replace(path)
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror or error}.") from None
     finally:
+        _DRAFTS.discard(draft)
         if draft.exists():
             draft.unlink()
 
 
+def discard_drafts() -> None:
+    """For a process that is about to end without unwinding."""
+    for draft in list(_DRAFTS):
+        with suppress(OSError):
+            draft.unlink()
+
+
+@contextmanager
+def replacing(path: str | Path, *, durable: bool = True) -> Iterator[Path]:
+    """Gives a draft to write, which takes the place of `path` only if all goes well.
+
+    durable: wait for the disk, so that a power cut cannot leave an empty file in place of the old one.
+    """
+    path = Path(path)
+    with _writing(path):
+        _check_place(path)
+    with _writing(path), _draft_of(path) as draft:
+        yield draft
+        if durable:
+            with draft.open("r+b") as written:
+                os.fsync(written.fileno())
+        if _KEEPING_OLD.get() and path.is_file() and _contents(path) not in (b"", _contents(draft)):
+            _keep(path)
+        draft.replace(path)
+
+
+@contextmanager
+def keeping_old() -> Iterator[None]:
+    """Within this, a file is copied before it is changed, since it may hold work that no command can make again."""
+    token = _KEEPING_OLD.set(True)
+    try:
+        yield
+    finally:
+        _KEEPING_OLD.reset(token)
+
+
+def _keep(path: Path) -> None:
+    for copy in names_beside(path, "old"):
+        if not copy.exists():
+            shutil.copy2(path, copy)
+        if copy.is_file() and _contents(copy) == _contents(path):
+            print(f"{path} held something else, which is now in {copy}", file=sys.stderr)
+            return
+
+
+def names_beside(path: Path, word: str) -> Iterator[Path]:
+    """For mine.toml and "old": mine.old.toml, mine.old-2.toml and so on."""
+    yield path.with_stem(f"{path.stem}.{word}")
+    yield from (path.with_stem(f"{path.stem}.{word}-{number}") for number in count(2))
+
+
+def _contents(path: Path) -> bytes:
+    """But for the time at which a workbook was saved."""
+    with suppress(BadZipFile), ZipFile(path) as workbook:
+        return repr(
+            [(part.filename, part.CRC) for part in workbook.filelist if "docProps" not in part.filename]
+        ).encode()
+    return path.read_bytes()
+
+
+def checkpoint_parts(folder: Path) -> list[Path]:
+    return [part for suffix in (".npz", ".parquet") for part in folder.glob(f"{'[0-9a-f]' * 20}-*-*{suffix}")]
+
+
 def clear_checkpoint(folder: Path) -> None:
     """Remove the parts of a sweep, and their folder unless the user keeps something else in it."""
-    for suffix in (".npz", ".parquet"):
-        for part in folder.glob(f"{'[0-9a-f]' * 20}-*-*{suffix}"):
-            part.unlink()
     with suppress(OSError):
+        drafts = [draft for suffix in (".npz", ".parquet") for draft in folder.glob(f".{'[0-9a-f]' * 12}{suffix}")]
+        for part in [*checkpoint_parts(folder), *drafts]:  # a process that was killed leaves its draft
+            part.unlink()
         folder.rmdir()
