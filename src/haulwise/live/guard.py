@@ -6,7 +6,7 @@ from hmac import compare_digest
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-from starlette.datastructures import Headers
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -18,6 +18,7 @@ SHORTEST_TOKEN = 16
 PAGES = ("/", "/docs")  # a link from elsewhere may open these
 _POLICY = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'; form-action 'none'"
 _DOCS_POLICY = f"{_POLICY}; script-src 'self' 'unsafe-inline'; style-src 'self' 'unsafe-inline'"
+_MEDIA_TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css"}
 _HEADERS = [
     (b"cross-origin-resource-policy", b"same-origin"),
     (b"cross-origin-opener-policy", b"same-origin"),
@@ -62,6 +63,8 @@ class Guard:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 message["headers"] = [*message["headers"], *_HEADERS, (b"content-security-policy", policy.encode())]
+                if message["status"] == 200 and (kind := _media_type(scope["path"])):
+                    MutableHeaders(scope=message)["content-type"] = f"{kind}; charset=utf-8"
             await send(message)
 
         if refusal := self._refusal(scope, Headers(scope=scope)):
@@ -84,6 +87,11 @@ class Guard:
         if posts and headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
             return 415, "Send JSON, with the header `Content-Type: application/json`."
         return None
+
+
+def _media_type(path: str) -> str | None:
+    """Python would ask Windows' registry, which may call a script plain text. Under `nosniff`, browsers refuse that."""
+    return "text/html" if path == "/" else _MEDIA_TYPES.get(path.rpartition(".")[2])
 
 
 def _host_name(host: str) -> str:

@@ -11,6 +11,8 @@ from haulwise.fms.journal import SCHEMA, check_format
 
 PRUNED_AT_ONCE = 100  # rows, and as many more as were added since the last step; few, so that no request waits long
 LOG_PAGES = 20_000  # at which SQLite does not wait for `settle`
+LOCAL_DISK = "Give a --journal in a folder that you can write, on a local disk: a network share cannot hold one safely."
+_NOT_A_JOURNAL = (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT)
 
 
 class ReportRow(NamedTuple):
@@ -55,9 +57,11 @@ class Store:
             except sqlite3.Error as error:
                 if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
                     raise InputError(
-                        f"Another service is writing {path}. Stop it, or give another --journal."
+                        f"Another service is writing {path}. Stop it, or give another --journal. "
+                        "A network share can also refuse the lock: keep the journal on a local disk."
                     ) from None
-                raise InputError(f"{path} cannot be used as a journal: {error}. Give another --journal.") from None
+                advice = "Give another --journal." if error.sqlite_errorcode in _NOT_A_JOURNAL else LOCAL_DISK
+                raise InputError(f"{path} cannot be used as a journal: {error}. {advice}") from None
             self.close = opened.pop_all().close
 
     def _open(self, opened: ExitStack) -> None:
@@ -70,8 +74,10 @@ class Store:
         # The system lets go of this lock however the process ends, and it leaves the journal open to readers.
         lock = opened.enter_context(closing(_connect(Path(f"{self.path.resolve()}-lock"))))
         lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+        if database.execute("PRAGMA journal_mode = WAL").fetchone()[0] != "wal":  # it declines without an error
+            raise InputError(f"{self.path} is on a disk that cannot hold a journal. {LOCAL_DISK}")
         database.executescript(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
+            "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
             f"PRAGMA wal_autocheckpoint = {LOG_PAGES}; PRAGMA journal_size_limit = 100000000"
         )
 
@@ -99,6 +105,11 @@ class Store:
     def reports(self, after: int, until: int = 2**62) -> Iterator[ReportRow]:
         query = f"SELECT {_REPORT} FROM reports WHERE number > ? AND number <= ? ORDER BY number"
         return map(ReportRow._make, self.database.execute(query, (after, until)))
+
+    def went_down(self, after: int, notice: bool) -> set[str]:
+        """The units that later reports, or later notices, say are down."""
+        query = "SELECT DISTINCT unit FROM reports WHERE number > ? AND state = 'down' AND notice = ?"
+        return {unit for (unit,) in self.database.execute(query, (after, notice))}
 
     def orders(self, after: int) -> Iterable[OrderRow]:
         query = f"SELECT {_ORDER} FROM orders WHERE number > ? ORDER BY number"

@@ -1,6 +1,7 @@
 """The part of a report that says how to repeat it."""
 
 import json
+import re
 import shlex
 from collections.abc import Sequence
 
@@ -12,6 +13,9 @@ from haulwise.contract.figures import Listing, Section
 from haulwise.contract.policy import Policy
 from haulwise.contract.results import Comparison
 from haulwise.tables.jsonable import jsonable
+
+_BARE = re.compile(r"--?[a-z-]+|\w[\w./:=-]*", re.ASCII)
+_DIFFERS_BY_SHELL = re.compile(r"""["“”„$`%!]|\\\\|\\\Z""")
 
 
 def inputs_section(comparison: Comparison, document: Document, policies: Sequence[Policy]) -> Section:
@@ -29,13 +33,30 @@ def repeat_section(words: Sequence[str], document: Document) -> Section:
     return Section(
         "To repeat this",
         f"Save the scenario as scenario.toml, beside any files that it names, and use Haulwise {__version__}.",
-        [Listing("Command", shlex.join(words)), Listing("scenario.toml", tomli_w.dumps(jsonable(document.contents)))],
+        [*command_listings(words), Listing("scenario.toml", tomli_w.dumps(jsonable(document.contents)))],
     )
 
 
+def command_listings(words: Sequence[str]) -> list[Listing]:
+    """One line if sh, cmd.exe and PowerShell would all read it alike, which double quotes nearly always allow."""
+    if not any(_DIFFERS_BY_SHELL.search(word) for word in words):
+        return [Listing("Command", " ".join(word if _BARE.fullmatch(word) else f'"{word}"' for word in words))]
+    for_windows = [word if _BARE.fullmatch(word) else _for_cmd(word) for word in words]
+    return [Listing("Command", shlex.join(words)), Listing("Command for cmd.exe", " ".join(for_windows))]
+
+
+def _for_cmd(word: str) -> str:
+    """Quoted for the program, and then with a caret before all that cmd.exe itself would act on."""
+    quoted = '"' + re.sub(r'(\\*)("|\Z)', lambda found: 2 * found[1] + ('\\"' if found[2] else ""), word) + '"'
+    return re.sub(r'["^&|<>()%!]', r"^\g<0>", quoted)
+
+
 def as_toml(value: object) -> str:
+    """Text goes in single quotes where TOML allows, which leaves double quotes to the shell."""
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{json.dumps(key)} = {as_toml(each)}" for key, each in value.items()) + "}"
+        return "{" + ", ".join(f"{as_toml(str(key))} = {as_toml(each)}" for key, each in value.items()) + "}"
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(as_toml, value))}]"
-    return json.dumps(jsonable(value))
+    if isinstance(plain := jsonable(value), str) and plain.isprintable() and "'" not in plain:
+        return f"'{plain}'"
+    return json.dumps(plain, ensure_ascii=False)
