@@ -122,10 +122,14 @@ class Tracker:
         with suppress(Exception):  # a dispatcher that fails is reported at the first request
             self.advisor.join(self.minutes(max(self.start, self.began)))
         if about:
-            for notice, down in enumerate((about.reported_down, about.noticed_down)):
-                self._take(ReportRow(name, "down", at, None, None, 0, at, bool(notice)) for name, at in down.items())
             shift_before = min(self.start - 60 * self.advisor.scenario.shift.length, about.saved)
-            self._play(self.store.last_before("reports", shift_before), self.store.last_before("orders", self.start))
+            after_report = self.store.last_before("reports", shift_before)
+            for notice, down in enumerate((about.reported_down, about.noticed_down)):
+                # What goes down in the rows must not be down before them, or earlier orders to it would be refused.
+                in_rows = self.store.went_down(after_report, bool(notice))
+                earlier = [(name, at) for name, at in down.items() if name not in in_rows]
+                self._take(ReportRow(name, "down", at, None, None, 0, at, bool(notice)) for name, at in earlier)
+            self._play(after_report, self.store.last_before("orders", self.start))
 
     def _play(self, after_report: int, after_order: int) -> None:
         for order in self.store.orders(after_order):
