@@ -76,7 +76,8 @@ def test_a_lost_cluster_is_reported_and_finished_runs_are_kept(lost, tmp_path, m
     monkeypatch.setattr("haulwise.experiment.cluster.COUNT_EVERY", 0.1)
     sweep = {"policies": "static", "settings": {"telemetry.lag": range(12)}, "runs": 2, "checkpoint": tmp_path}
     options = {"n_workers": 1, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    with distributed.LocalCluster(**options, processes=False, protocol="tcp://") as small:
+    impatient = pytest.importorskip("dask").config.set({"distributed.comm.timeouts.connect": "0.5s"})
+    with impatient, distributed.LocalCluster(**options, processes=False, protocol="tcp://") as small:
 
         def lose(share):
             small.sync((small.scheduler if lost == "scheduler" else small.workers[0]).close)

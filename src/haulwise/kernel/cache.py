@@ -91,6 +91,10 @@ class _Store(caching.FunctionCache):
         super().__init__(function)
         self._cache_file = _Files(self.cache_path, self._impl.filename_base)
 
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        """A bundle asks for an entry by its signature, and a call by its arguments. One file serves both."""
+        return super()._index_key(getattr(signature, "args", signature), codegen)
+
 
 class _LazyCache(caching.NullCache):
     """Takes the fingerprint at the first call, when all callees exist. With nowhere to write, it compiles afresh."""
