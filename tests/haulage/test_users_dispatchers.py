@@ -70,11 +70,12 @@ def test_a_changed_global_reaches_a_compiled_dispatcher_and_its_helpers(monkeypa
 WRITES = [
     "cost = mine.service[request.fleet]; cost[0] += 1",
     "picture.stations[0].committed += 1",
-    "mine.horizon = 1",
+    "cost = request.travel; cost += 1",
     "params.pace += 1",
 ]
 ALSO_IN_PYTHON = [
     "request.travel *= 2",
+    "mine.horizon = 1",
     "request.candidates.sort()",
     "mine.fleets.payload[0] = 1",
     "mine.station_names.reverse()",
@@ -92,9 +93,11 @@ def test_what_a_dispatcher_is_given_is_read_only(line, compiled):
         kpis(two_shovels(), own)
 
 
-def test_a_compiled_dispatcher_can_still_draw_from_its_stream_and_call_kernels():
+def test_a_compiled_dispatcher_can_still_copy_draw_from_its_stream_and_call_kernels():
     @haulwise.dispatcher
     def drawn(picture, mine, request):
+        stations = picture.stations.copy()
+        stations[0].committed += 1
         return int(uniform(request.stream, 0) * 2) if ready_in(picture, 0, 1.0) == 1 else 0
 
     loads = kpis(two_shovels(), drawn, runs=20)

@@ -91,4 +91,4 @@ def _from_script(label: str, file: Path, function: str, params: dict[str, Any]) 
         raise InputError(f"{file} cannot be run: {describe_failure(error)}") from error
     if function not in names:
         raise InputError(f"{file} has no {function}. {suggest(function, (n for n in names if n[0] != '_'))}")
-    return Policy(label, names[function], params, script.identity() + function, script.files_read)
+    return Policy(label, names[function], params, script.identity() + function, files_read=script.files_read)

@@ -1,8 +1,10 @@
 """Allocates a mine's state and drives the engine, stepping in whenever it needs Python."""
 
+import copy
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 
@@ -89,6 +91,8 @@ class Simulator:
         self, layout: Layout, rule: Rule, log: Log | None = None, room: int = 1, arena: Arena | None = None
     ) -> None:
         self.rule = rule
+        if rule.own:  # its mine is read-only, but for a gap such as numba's `array.flat`, which must harm no rival
+            layout = replace(layout, mine=copy.deepcopy(layout.mine))
         sim = self.sim = blank_simulation(layout, rule, log or blank_log())
         if room > 1:  # for a caller that cannot come back to Python when a ring is cramped
             sim.in_flight, sim.feed = np.tile(sim.in_flight, room), np.tile(sim.feed, room)  # type: ignore[assignment]

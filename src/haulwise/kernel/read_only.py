@@ -58,6 +58,16 @@ def _refuse_to_set(context: Any, builder: Any, signature: Any, arguments: Any, n
     raise TypingError(f"{name} is read-only. {ADVICE}")
 
 
+class _ReadOnlyTable(ForwardArray):
+    def copy(self, dtype: Any = None, ndim: Any = None, layout: Any = None, readonly: Any = None) -> Any:
+        """numba types `table.copy()` through this, and that copy's rows are the user's to change."""
+        if dtype is None and readonly is False:
+            dtype = RowType(self.dtype.plain)
+        return super().copy(dtype, ndim, layout, readonly)
+
+
+register_model(_ReadOnlyTable)(models.ArrayModel)
+
 READ_ONLY_TYPES: dict[BundleType, BundleType] = {}  # each class of bundle adds its own
 
 
@@ -68,7 +78,9 @@ def read_only_type(kind: Any) -> Any:
         return ReadOnlyRow(kind.plain)
     if isinstance(kind, types.Array):
         plain = kind.copy(dtype=read_only_type(kind.dtype), readonly=True)
-        return ForwardArray(plain) if isinstance(kind, ForwardArray) else plain
+        if not isinstance(kind, ForwardArray):
+            return plain
+        return _ReadOnlyTable(plain) if isinstance(kind.dtype, RowType) else ForwardArray(plain)
     return kind
 
 

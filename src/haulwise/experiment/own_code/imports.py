@@ -7,6 +7,7 @@ from importlib.util import resolve_name
 from typing import Any
 
 SCRIPT_GLOBAL = "__script__"  # in each of a script's modules, this names its `Script`
+_IMPORTING_CALLS = ("import_module", "__import__", "load", "loads")  # a pickled model imports its class
 
 
 def parse(text: bytes, file: str) -> Any:
@@ -28,7 +29,7 @@ def imported_names(tree: ast.AST, package: str) -> Iterator[str]:
 
 def _imports_by_name(node: ast.AST) -> bool:
     called = getattr(node, "func", None)
-    return getattr(called, "attr", getattr(called, "id", "")) in ("import_module", "__import__")
+    return getattr(called, "attr", getattr(called, "id", "")) in _IMPORTING_CALLS
 
 
 class LateImports(ast.NodeTransformer):

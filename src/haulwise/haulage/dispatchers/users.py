@@ -1,7 +1,6 @@
 """A user's own dispatcher: a plain Python function, or one that `dispatcher` compiles."""
 
 import inspect
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -92,7 +91,15 @@ class UserDispatcher:
                 _COMPILED[key] = self._compile()
             return _COMPILED[key]
 
-    def _compile(self) -> Callable[..., None]:
+    def compiles_unguarded(self) -> bool:
+        """Whether its only fault is that it writes to what it is given. numba's own errors seldom say so."""
+        try:
+            Rule(self._compile(guard=numba.njit(lambda bundle: bundle)), self.params_type(), scratch(0)).started()
+        except Exception:
+            return False
+        return True
+
+    def _compile(self, guard: Any = as_read_only) -> Callable[..., None]:
         """Ordinary numba, so that users may allocate, and with bounds checked, so that a slip is an error."""
         own, arity = numba.njit(boundscheck=True)(getattr(self.function, "py_func", self.function)), self.arity
         ask = numba.njit(
@@ -101,12 +108,10 @@ class UserDispatcher:
         )
 
         def scores(picture: Picture, mine: Mine, request: Request, params: Any, memory: Scratch, out: Floats) -> None:
-            given = as_read_only(picture), as_read_only(mine), as_read_only(request), as_read_only(params)
-            own(*given, memory.values, out)
+            own(guard(picture), guard(mine), guard(request), guard(params), memory.values, out)
 
         def chooses(picture: Picture, mine: Mine, request: Request, params: Any, memory: Scratch, out: Floats) -> None:
-            given = as_read_only(picture), as_read_only(mine), as_read_only(request), as_read_only(params)
-            choice = ask(*given, memory.values)
+            choice = ask(guard(picture), guard(mine), guard(request), guard(params), memory.values)
             for station in request.candidates:
                 if station == choice:
                     out[station] = 0.0
@@ -165,13 +170,11 @@ def prepare(scenario: HaulageScenario, policy: Policy) -> Rule:
     rule = replace(traits, score=own.machine_code(), params=own.params_type(**values))
     try:
         rule.started()
-    except NumbaError as error:
-        if re.search(
-            r"is read-only\.|(setitem|iadd|isub|imul|itruediv)\(readonly|(read-only|readonly) output", str(error)
-        ):
+    except Exception as error:  # not all that numba raises is a NumbaError
+        if own.compiles_unguarded():
             raise InputError(
                 f"policy {policy.label} writes to picture, mine, request or params, which are read-only. "
-                f"{ADVICE}\n{error}"
+                f"{ADVICE}\n{error if isinstance(error, NumbaError) else ''}".strip()
             ) from None
         raise InputError(
             f"policy {policy.label} cannot be compiled. Mend it, or use dispatcher(compiled=False).\n{error}"
