@@ -1,6 +1,7 @@
 """Tells one copy of Haulwise from another. Its version number does not, since most commits leave that as it is."""
 
 import hashlib
+import os
 from functools import cache
 from pathlib import Path
 
@@ -9,10 +10,12 @@ _CALCULATING_LIBRARIES = ("numpy", "scipy", "numba", "highspy")
 
 
 def _stamp_source() -> str:
-    files = {file.relative_to(PACKAGE).as_posix(): file for kind in ("*.py", "*.json") for file in PACKAGE.rglob(kind)}
     digest = hashlib.sha256()
-    for name in sorted(name for name in files if "/." not in f"/{name}"):  # editors keep hidden copies
-        digest.update(name.encode() + files[name].read_bytes().replace(b"\r\n", b"\n"))  # git may add these on Windows
+    for folder, folders, names in os.walk(PACKAGE):
+        folders[:] = sorted(name for name in folders if name[0] not in "._")  # bytecode, and editors' hidden copies
+        for name in sorted(name for name in names if name.endswith((".py", ".json")) and name[0] != "."):
+            text = Path(folder, name).read_bytes()
+            digest.update(name.encode() + text.replace(b"\r\n", b"\n"))  # git may add these on Windows
     return digest.hexdigest()[:12]
 
 
