@@ -78,7 +78,7 @@ class Cluster:
         """The client's own way to ask has no time limit, and goes on trying a scheduler that has gone."""
         with self._needing_the_scheduler():
             question = self._client.scheduler.identity(n_workers=0)
-            answer = asyncio.run_coroutine_threadsafe(question, self._client.loop.asyncio_loop)
+            answer = asyncio.run_coroutine_threadsafe(question, self._client.loop.asyncio_loop)  # type: ignore[union-attr]
             deadline = time.monotonic() + SILENCE
             while not wait([answer], GLANCE).done:
                 if self._client.status != "running" or time.monotonic() > deadline:
