@@ -43,16 +43,21 @@ class HaulageEnv(SeededEnv):
         render_mode: None = None,
     ) -> None:
         self._episodes = Episodes(variants_of(scenario, settings), 1, features, reward)
-        self._steps = self._episodes.steps
+        self._steps, self._observation = self._episodes.steps, self._episodes.observations[0]
         self._playing = False
         self.columns = self._episodes.columns
         self.observation_space, self.action_space = _spaces(self._episodes)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A copy looks at its own shift."""
+        vars(self).update(state)
+        self._observation = self._episodes.observations[0]
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[np.ndarray, Info]:
         self._episodes.start(0, *self._next_run(seed))
         self._episodes.advance(acting=False)
         self._playing = True
-        return self._episodes.observations[0].copy(), {"action_mask": self.action_masks().view(np.int8)}
+        return self._observation.copy(), {"action_mask": self.action_masks().view(np.int8)}
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, Info]:
         if not self._playing:
@@ -63,7 +68,7 @@ class HaulageEnv(SeededEnv):
         info: Info = {"action_mask": steps.masks[0].astype(np.int8)}
         if over:
             self._playing, info["tph"] = False, self._episodes.throughput(0)
-        return self._episodes.observations[0].copy(), steps.rewards.item(), False, over, info
+        return self._observation.copy(), steps.rewards.item(), False, over, info
 
     def action_masks(self) -> np.ndarray:
         """Which actions are candidates. Any other sends the truck to the nearest candidate."""
