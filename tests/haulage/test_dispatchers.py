@@ -173,3 +173,13 @@ def test_a_truck_that_gives_up_on_a_shovel_warns_the_others_before_its_report_ar
         return advisor.advise("T-02", 117, at="crusher").destination
 
     assert (advice(given_up=False), advice(given_up=True)) == ("A", "B")
+
+
+def test_rollout_tries_no_futures_while_every_shovel_is_down():
+    def scores(policy):
+        advisor = haulwise.Advisor("mine-a", policy)
+        for shovel in advisor.scenario.shovels:
+            advisor.report(shovel, "down", 1)
+        return advisor.advise("AHT-01", 2).scores
+
+    assert scores("rollout:margin=1000") == scores("predictive")

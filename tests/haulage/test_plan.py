@@ -118,8 +118,10 @@ def test_a_crusher_is_fed_though_the_stockpile_is_nearer(policy):
 
 def test_mine_b_feeds_its_crushers_from_the_start():
     log = events("mine-b", "predictive")
-    early = log.filter(log["start"] < 45, state="dumping", material="ore")["station"]
-    assert (early == "stockpile").mean() < 0.2
+    # The first loads arrive a quarter of an hour in, so neither could have had more than about 7,000 t.
+    early = log.filter(log["start"] < 60, state="dumping", material="ore")
+    tonnes = dict(early.group_by("station").sum().select("station", "tonnes").rows())
+    assert min(tonnes["north-crusher"], tonnes["south-crusher"]) > 4500 > tonnes.get("stockpile", 0)
 
 
 def test_each_load_is_of_one_material_and_goes_where_that_does():

@@ -48,6 +48,11 @@ class HaulageEnv(SeededEnv):
         self.columns = self._episodes.columns
         self.observation_space, self.action_space = _spaces(self._episodes)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A copy looks at its own shift."""
+        vars(self).update(state)
+        self._observation = self._episodes.observations[0]
+
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[np.ndarray, Info]:
         self._episodes.start(0, *self._next_run(seed))
         self._episodes.advance(acting=False)
@@ -93,7 +98,7 @@ class HaulageVectorEnv(VectorEnv):
     ) -> None:
         self._episodes = Episodes(variants_of(scenario, settings), num_envs, features, reward)
         self._steps, self._mode = self._episodes.steps, AutoresetMode(autoreset_mode)
-        self._masks, self._all = self._steps.masks.view(np.int8), np.ones(num_envs, bool)
+        self._all = np.ones(num_envs, bool)
         self._seeds, self._runs = [-1] * num_envs, [0] * num_envs
         self._ended: list[int] = list(range(num_envs))  # and not yet started again
         self.num_envs, self.columns, self.metadata = num_envs, self._episodes.columns, {"autoreset_mode": self._mode}
@@ -134,7 +139,7 @@ class HaulageVectorEnv(VectorEnv):
         return self._steps.masks.copy()
 
     def _info(self) -> Info:
-        return {"action_mask": self._masks.copy(), "_action_mask": self._all.copy()}
+        return {"action_mask": self._steps.masks.astype(np.int8), "_action_mask": self._all.copy()}
 
     def _ending(self, truncated: np.ndarray) -> Info:
         self._ended, throughput = np.flatnonzero(truncated).tolist(), np.zeros(self.num_envs)

@@ -1,11 +1,14 @@
 """Allocates a mine's state and drives the engine, stepping in whenever it needs Python."""
 
+import copy
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 
+from haulwise.contract.threads import stop_if_abandoned
 from haulwise.errors import InputError, describe_failure
 from haulwise.haulage.dispatchers.contract import Rule
 from haulwise.haulage.engine import play as engine
@@ -88,6 +91,8 @@ class Simulator:
         self, layout: Layout, rule: Rule, log: Log | None = None, room: int = 1, arena: Arena | None = None
     ) -> None:
         self.rule = rule
+        if rule.own:  # its mine is read-only, but for a gap such as numba's `array.flat`, which must harm no rival
+            layout = replace(layout, mine=copy.deepcopy(layout.mine))
         sim = self.sim = blank_simulation(layout, rule, log or blank_log())
         if room > 1:  # for a caller that cannot come back to Python when a ring is cramped
             sim.in_flight, sim.feed = np.tile(sim.in_flight, room), np.tile(sim.feed, room)  # type: ignore[assignment]
@@ -143,6 +148,7 @@ class Simulator:
         arguments = sim.picture, sim.mine, sim.request, sim.dispatcher.params, sim.dispatcher.memory, sim.scores
         with self._blaming_the_dispatcher():
             while self.resume(played):
+                stop_if_abandoned()
                 self.rule.score(*arguments)
         return played
 
