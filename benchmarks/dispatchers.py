@@ -1,12 +1,18 @@
 """The tonnes that each dispatcher moves, on seeds and mines that none was tuned on. It prints Markdown."""
 
 import argparse
+import tempfile
+from pathlib import Path
 
 import numpy as np
+from planned_mines import planned_mine
 
 import haulwise
 from haulwise.contract.results import Estimate
 from haulwise.haulage.generate import random_mine
+
+SEEDS = range(100, 130)  # of generated mines
+RIVALS = ["static", "corrected", "shortest-queue", "least-truck-wait", "lp", "neural"]
 
 
 def gain(cell, baseline):
@@ -41,47 +47,92 @@ def mine_b(policies, runs, jobs):
                 f"`{cell.policy}`",
                 cell.kpis["tph"].text(),
                 against,
+                cell.kpis["off_plan"].text(1),
                 *crushers,
                 f"{min(targets):.1f} to {max(targets):.1f}",
             ]
         )
-    table(["Mine B", "t/h", "Gain (%)", "North in spec (%)", "South in spec (%)", "Targets attained (%)"], rows)
-
-
-def generated(policies, runs, jobs, seeds=range(30)):
-    rows, gains = [], []
-    for seed in seeds:
-        both = ["corrected", "corrected:service_time=own", *policies]
-        first, *others = haulwise.run(random_mine(seed), both, runs=runs, jobs=jobs).comparison.cells
-        mine, gains_here = first.scenario.layout.mine, [gain(cell, first) for cell in others]
-        gains.append(gains_here)
-        size = [len(mine.trucks), len(mine.fleets), mine.shovel_count, len(first.scenario.dumps)]
-        match = f"{first.kpis['match_factor'].mean:.2f}"
-        rows.append(
-            [first.scenario.name, *size, match, first.kpis["tph"].text(), *(each.text(1, "+") for each in gains_here)]
-        )
-    rows.append(["Mean", *[""] * 6, *(f"{mean:+.1f}" for mean in np.array(gains)[:, :, 0].mean(axis=0))])
-    sizes = ["Trucks", "Fleets", "Shovels", "Dumps", "Match factor"]
     table(
-        [
-            "Mine (telemetry)",
-            *sizes,
-            "`corrected` (t/h)",
-            "With own service times (%)",
-            *(f"`{p}` (%)" for p in policies),
-        ],
+        ["Mine B", "t/h", "Gain (%)", "Off plan (%)", "North in spec (%)", "South in spec (%)", "Targets attained (%)"],
         rows,
     )
 
 
+def spread(gains):
+    """The mean and range of some gains, and how many are detectably above and below zero."""
+    means = [each.mean for each in gains]
+    sides = [sum(each.detectable and side * each.mean > 0 for each in gains) for side in (1, -1)]
+    return [f"{np.mean(means):+.1f}", f"{min(means):+.1f} to {max(means):+.1f}", *sides]
+
+
+def generated(policies, runs, jobs):
+    """With no plan. `corrected` takes 4.5 minutes a truck, which suits Mine A, so it also runs with each shovel's own."""
+    rivals = ["corrected", "corrected:service_time=own", *policies[1:]]
+    gains = {rival: [] for rival in rivals}
+    for seed in SEEDS:
+        ours, *others = haulwise.run(random_mine(seed), [policies[0], *rivals], runs=runs, jobs=jobs).comparison.cells
+        for cell in others:
+            gains[cell.policy].append(gain(ours, cell))
+    header = [f"`{policies[0]}` against", "Mean (%)", "Range (%)", "Detectably ahead", "Detectably behind"]
+    table(header, [[f"`{rival}`", *spread(each)] for rival, each in gains.items()])
+
+
+def planned(policies, runs, jobs):
+    """With plans. Each rival counts only on the mines where it keeps to the plan."""
+    gains, off_plan, headroom = {rival: [] for rival in RIVALS}, {name: [] for name in [policies[0], *RIVALS]}, []
+    for seed in SEEDS:
+        cells = haulwise.run(planned_mine(seed), [policies[0], *RIVALS], runs=runs, jobs=jobs).comparison.cells
+        headroom += [100 * (cell.ceiling.mean / cell.kpis["tph"].mean - 1) for cell in cells]
+        for cell in cells:
+            off_plan[cell.policy].append(cell.kpis["off_plan"].mean)
+            if cell is not cells[0] and cell.keeps_plan:
+                gains[cell.policy].append(gain(cells[0], cell))
+    rows = [
+        [f"`{name}`", sum(each <= 1.5 for each in found), f"{np.median(found):.1f}", f"{max(found):.1f}"]
+        + (spread(gains[name]) if gains.get(name) else [""] * 4)
+        for name, found in off_plan.items()
+    ]
+    header = ["Dispatcher", "Mines within 1.5 %", "Median off plan (%)", "Worst (%)"]
+    table([*header, f"`{policies[0]}` gains (%)", "Range (%)", "Detectably ahead", "Detectably behind"], rows)
+    print(f"The least that a ceiling is above its result: {min(headroom):.1f} %")
+
+
+def real_twin(policies, runs, jobs, exports):
+    with tempfile.TemporaryDirectory() as folder:
+        haulwise.calibrate(exports, twin := Path(folder, "twin.toml"))
+        result = haulwise.run(twin, ["as-operated", *policies], {"telemetry.lag": [0, 15]}, runs, jobs=jobs)
+    fresh, late = result.comparison.groups
+    rows = [
+        [
+            f"`{now.policy}`",
+            *(
+                text
+                for cell in (now, then)
+                for text in (gain(cell, fresh[0]).text(2, "+"), cell.kpis["off_plan"].text(1))
+            ),
+        ]
+        for now, then in zip(fresh, late, strict=True)
+    ]
+    table(["Dispatcher", "No lag: gain (%)", "Off plan (%)", "15 minutes: gain (%)", "Off plan (%)"], rows)
+    print(result.answer, *result.findings, sep="\n")
+
+
 if __name__ == "__main__":
-    parts = {"mine-a": (mine_a, 5000), "mine-b": (mine_b, 300), "generated": (generated, 100)}
+    parts = {
+        "mine-a": (mine_a, 5000),
+        "mine-b": (mine_b, 300),
+        "generated": (generated, 100),
+        "planned": (planned, 100),
+    }
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=[*parts], help=", ".join(parts))
+    parser.add_argument("parts", nargs="*", help=", ".join(parts))
+    parser.add_argument("--twin", nargs="+", metavar="EXPORT", help="calibrate these exports, and measure their twin")
     parser.add_argument("-p", "--policy", nargs="+", default=["predictive", "lp"])
     parser.add_argument("--runs", type=int)
     parser.add_argument("--jobs", type=int)
     args = parser.parse_args()
-    for name in args.parts:
+    if args.twin:
+        real_twin(args.policy, args.runs or 2000, args.jobs, args.twin)
+    for name in args.parts or ([] if args.twin else parts):
         measure, runs = parts[name]
         measure(args.policy, args.runs or runs, args.jobs)

@@ -120,7 +120,7 @@ def test_mine_b_feeds_its_crushers_from_the_start():
     log = events("mine-b", "predictive")
     # The first loads arrive a quarter of an hour in, so neither could have had more than about 7,000 t.
     early = log.filter(log["start"] < 60, state="dumping", material="ore")
-    tonnes = dict(early.group_by("station").sum().select("station", "tonnes").rows())
+    tonnes = dict(early.select("station", "tonnes").group_by("station").sum().rows())
     assert min(tonnes["north-crusher"], tonnes["south-crusher"]) > 4500 > tonnes.get("stockpile", 0)
 
 

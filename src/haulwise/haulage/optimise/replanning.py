@@ -27,6 +27,10 @@ class Planner:
     def __post_init__(self) -> None:
         self._lines = np.asarray(blank_tariff(self.mine, self.prices).lines)
 
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        """The remembered plans are too large to send to a cluster with every task."""
+        return Planner, (self.mine, self.roads, self.prices)
+
     def __call__(self, picture: Picture) -> None:
         mine, seen = self.mine, np.asarray(picture.stations)
         stopped = (seen["closes"] <= picture.now) & (seen["opens"] > seen["closes"] + mine.wait_out)
