@@ -66,7 +66,7 @@ def spread(gains):
 
 
 def generated(policies, runs, jobs):
-    """With no plan. `corrected` takes 4.5 minutes a truck, which suits Mine A, so it also runs with each shovel's own."""
+    """With no plan. The 4.5 minutes a truck of `corrected` suit Mine A, so it also runs with each shovel's own."""
     rivals = ["corrected", "corrected:service_time=own", *policies[1:]]
     gains = {rival: [] for rival in rivals}
     for seed in SEEDS:

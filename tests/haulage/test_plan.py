@@ -135,3 +135,18 @@ def test_each_load_is_of_one_material_and_goes_where_that_does():
     dumped = events(mine, "random").filter(state="dumping")
     assert set(dumped.filter(station="crusher")["material"]) == {"ore"}
     assert kpis(mine, "static")["loads.crusher"] / kpis(mine, "static")["loads"] == pytest.approx(0.3, abs=0.01)
+
+
+def test_a_sweep_of_lags_on_a_twin_is_answered_against_the_mine_as_it_runs_today():
+    routes = {"pile": {"A": {"empty": 12}, "B": {"empty": 3, "full": 4}}, "crusher": {"B": {"full": None}}}
+    check = {"empty_travel": {"recorded": 7.5, "paired_afresh": 4.0}, "warnings": ["A day is missing."]}
+    record = dict.fromkeys(("loads_per_shift", "loads_per_truck_hour", "loads_per_rostered_hour", "load_to_load"), 20)
+    record |= {"first_shift": "2025-01-01T06:00", "last_shift": "2025-01-02T06:00", "shifts": 3, "approach": 10}
+    mine = twin(dumps={"pile": {"dump": 1}}, routes=routes, calibration=record | check)
+    result = haulwise.run(mine, ["as-operated", "predictive"], {"telemetry.lag": [0, 15]}, runs=100)
+    today, _, _, late = result.summary["tph"]
+    assert result.answer.startswith(f"Against the {today:,.0f} t/h of as-operated today, predictive gives +")
+    assert f"({100 * (late / today - 1):+.1f} %) at 15 minutes' lag" in result.answer
+    assert "in empty travel" in result.findings[0]
+    assert result.findings[1].startswith("The export alone bears out") and "from 7.5 to 4.0" in result.findings[1]
+    assert "A day is missing." in result.findings

@@ -30,8 +30,8 @@ class Result:
 
     @property
     def answer(self) -> str:
-        """The finding in a sentence, for the last combination of settings."""
-        return verdict(self.comparison, self.comparison.groups[-1])
+        """The finding in a sentence. Unless it says otherwise, it is for the last combination of settings."""
+        return self.experiment.world.answer(self.comparison) or verdict(self.comparison, self.comparison.groups[-1])
 
     @property
     def findings(self) -> list[str]:

@@ -69,6 +69,10 @@ def conclude(cell: Cell) -> Cell:
     return cell
 
 
+def answer(comparison: Comparison) -> None:
+    return None
+
+
 def findings(comparison: Comparison) -> Sequence[str]:
     found = []
     for group in comparison.groups:

@@ -57,6 +57,9 @@ class World(Protocol):
     def conclude(self, cell: Cell) -> Cell:
         """Add whatever can be told only from all its runs together."""
 
+    def answer(self, comparison: Comparison) -> str | None:
+        """The sentence that opens the result, where the verdict on the last settings would mislead."""
+
     def findings(self, comparison: Comparison) -> Sequence[str]:
         """Sentences to follow the one that names the best policy."""
 

@@ -65,6 +65,10 @@ def conclude(cell: Cell) -> Cell:
     return cell
 
 
+def answer(comparison: Comparison) -> None:
+    return None
+
+
 def findings(comparison: Comparison) -> Sequence[str]:
     return [
         f"Under {cell.policy}{f' ({cell.setting})' * bool(comparison.swept)}, pilots spend "

@@ -6,7 +6,7 @@ from dataclasses import replace
 from haulwise.contract.figures import Chart, Grid, Section, colours, gather, kpi_chart, plain, series_chart
 from haulwise.contract.results import Cell, Comparison
 from haulwise.haulage import slots
-from haulwise.haulage.answer.charts import gain_sections, plan_sections
+from haulwise.haulage.answer.charts import conditions, gain_sections, plan_sections
 from haulwise.haulage.answer.findings import fleet_sweep
 from haulwise.haulage.kpis import slots_in_use
 
@@ -20,9 +20,9 @@ SLOT_COLOURS = (
 
 def sections(comparison: Comparison) -> list[Section]:
     group = comparison.groups[-1]
-    under = f"{group[0].scenario.describe(group[0].settings)}." if group[0].settings else ""
+    under = conditions(group)
     found = [_fleet_size(comparison)] if fleet_sweep(comparison) else []
-    found += [*gain_sections(comparison, under), *plan_sections(group, under)]
+    found += [*gain_sections(comparison), *plan_sections(group, under)]
     found += [
         time_usage(group, under),
         stations(group, under),

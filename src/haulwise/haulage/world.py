@@ -91,6 +91,12 @@ def conclude(cell: Cell) -> Cell:
     return judged(cell)
 
 
+def answer(comparison: Comparison) -> str | None:
+    from haulwise.haulage.answer.today import against_today
+
+    return against_today(comparison)
+
+
 def findings(comparison: Comparison) -> Sequence[str]:
     from haulwise.haulage.answer.findings import findings
 

@@ -5,13 +5,18 @@ from dataclasses import replace
 
 from haulwise.contract.figures import Chart, Grid, Section, colours, gather, series_chart
 from haulwise.contract.results import Cell, Comparison, Estimate
-from haulwise.haulage.answer.gain import minutes_saved, winner_over_first
+from haulwise.haulage.answer.gain import headline_group, minutes_saved, winner_over_first
 from haulwise.haulage.plan.judging import delivered, due
 from haulwise.haulage.plan.mix import TOLERANCE
 
 
-def gain_sections(comparison: Comparison, under: str) -> list[Section]:
-    group = comparison.groups[-1]
+def conditions(group: Sequence[Cell]) -> str:
+    """The sentence that says which settings a section shows."""
+    return f"{group[0].scenario.describe(group[0].settings)}." if group[0].settings else ""
+
+
+def gain_sections(comparison: Comparison) -> list[Section]:
+    group = headline_group(comparison)
     best = winner_over_first(comparison, group)
     saved = minutes_saved(best, group[0]) if best else {}
     if not (best and saved):
@@ -25,7 +30,7 @@ def gain_sections(comparison: Comparison, under: str) -> list[Section]:
         "Saved (min a load)",
         wide=True,
     )
-    text = f"{under} These intervals take no credit for the pairing of runs, so they err wide."
+    text = f"{conditions(group)} These intervals take no credit for the pairing of runs, so they err wide."
     return [Section("Where the gain comes from", text.strip(), [chart])]
 
 

@@ -1,49 +1,24 @@
 """The sentences that follow the verdict: the gain and its sources, the plan, lag, fleet size and the ceiling."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from haulwise.contract.results import Cell, Comparison, estimate, listed, percent
 from haulwise.haulage.answer.caveats import caveats
 from haulwise.haulage.answer.gain import sources_of_gain
 from haulwise.haulage.answer.plan_keeping import plan_keeping
+from haulwise.haulage.answer.today import by_lag
 from haulwise.haulage.optimise.ceiling import ceiling_of
 from haulwise.haulage.scenario import LAG
 
 
 def findings(comparison: Comparison) -> list[str]:
-    parts = _against_today, sources_of_gain, plan_keeping, _price_of_tonnes, _cost_of_lag, _fleet_size, _headroom
+    parts = sources_of_gain, plan_keeping, _price_of_tonnes, _cost_of_lag, _fleet_size, _headroom
     return [*(sentence for part in parts for sentence in part(comparison)), *caveats(comparison.cells[-1].scenario)]
 
 
-def _by_lag(comparison: Comparison) -> list[Sequence[Cell]]:
-    """The groups of a sweep of lags, from the least, with any other settings at their last values."""
-    if LAG not in comparison.swept or comparison.runs < 2:
-        return []
-    last = {**comparison.groups[-1][0].settings, LAG: None}
-    groups = [group for group in comparison.groups if {**group[0].settings, LAG: None} == last]
-    return sorted(groups, key=lambda group: group[0].scenario.telemetry.lag)
-
-
-def _against_today(comparison: Comparison) -> Iterator[str]:
-    """as-operated with no added lag is the mine as it runs now, and so is what any change must beat."""
-    groups = _by_lag(comparison)
-    if not groups or groups[0][0].policy != "as-operated" or groups[0][0].scenario.telemetry.lag > 0:
-        return
-    today, best = groups[0][0], comparison.best(groups[-1])
-    if best.policy == today.policy or not best.keeps_plan or not today.kpis["tph"].mean:
-        return
-    gains = []
-    for group in groups if len(groups) <= 4 else (groups[0], groups[-1]):
-        cell = group[comparison.policies.index(best.policy)]
-        gain, lag = cell.minus(today), cell.scenario.telemetry.lag
-        when = f"at {lag:g} minutes' lag" if lag else "with no lag"
-        gains.append(f"{gain.text(0, '+')} t/h ({percent(gain.mean / today.kpis['tph'].mean, '+')}) {when}")
-    yield f"Against the mine as it runs today, {best.policy} gives {listed(gains)}."
-
-
 def _cost_of_lag(comparison: Comparison) -> Iterator[str]:
-    if not (groups := _by_lag(comparison)):
+    if not (groups := by_lag(comparison)):
         return
     fresh, late = groups[0], groups[-1]
     costs = []

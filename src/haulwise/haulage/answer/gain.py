@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from haulwise.contract.results import Cell, Comparison, Estimate, listed, percent
 from haulwise.haulage import slots
+from haulwise.haulage.answer.today import todays_group
 
 # A truck's time for each load, but for its breakdowns and breaks, which no dispatcher changes.
 PARTS = {
@@ -18,6 +19,11 @@ PARTS = {
 }
 WORTH_SAYING = 0.05  # minutes a load
 BORNE_OUT = 0.75  # of the twin's saving in empty travel, that the export must show
+
+
+def headline_group(comparison: Comparison) -> Sequence[Cell]:
+    """The combination of settings whose gain the answer gives first."""
+    return todays_group(comparison) or comparison.groups[-1]
 
 
 def winner_over_first(comparison: Comparison, group: Sequence[Cell]) -> Cell | None:
@@ -40,7 +46,7 @@ def minutes_saved(cell: Cell, first: Cell) -> dict[str, Estimate]:
 
 
 def sources_of_gain(comparison: Comparison) -> Iterator[str]:
-    group = comparison.groups[-1]
+    group = headline_group(comparison)
     first, best = group[0], winner_over_first(comparison, group)
     if best is None or not first.kpis["loads"].mean:
         return
@@ -49,7 +55,8 @@ def sources_of_gain(comparison: Comparison) -> Iterator[str]:
     gained = [f"{saved[part]:.2f} in {part}" for part in ranked if saved[part] >= WORTH_SAYING]
     lost = [f"{-saved[part]:.2f} in {part}" for part in ranked if saved[part] <= -WORTH_SAYING]
     if gained:
-        sentence = f"In minutes a load, {best.policy} saves {listed(gained)}"
+        opening = "In" if group is comparison.groups[-1] else f"{first.scenario.describe(first.settings)}, in"
+        sentence = f"{opening} minutes a load, {best.policy} saves {listed(gained)}"
         yield sentence + (f", and loses {listed(lost)}." if lost else ".")
     payloads = [cell.kpis["tonnes"].mean / cell.kpis["loads"].mean for cell in (first, best)]
     if payloads[1] > 1.002 * payloads[0]:

@@ -1,0 +1,50 @@
+"""The answer to a sweep of lags on a calibrated twin.
+
+as-operated already includes the mine's own delay, so only with no added lag is it the mine as it runs today. A gain over
+it at any other lag would flatter the winner.
+"""
+
+from collections.abc import Sequence
+
+from haulwise.contract.results import Cell, Comparison, listed, percent
+from haulwise.haulage.scenario import LAG
+
+MOST_LAGS_NAMED = 4
+
+
+def by_lag(comparison: Comparison) -> list[Sequence[Cell]]:
+    """The groups of a sweep of lags, from the least, with any other settings at their last values."""
+    if LAG not in comparison.swept or comparison.runs < 2:
+        return []
+    last = {**comparison.groups[-1][0].settings, LAG: None}
+    groups = [group for group in comparison.groups if {**group[0].settings, LAG: None} == last]
+    return sorted(groups, key=lambda group: group[0].scenario.telemetry.lag)
+
+
+def todays_group(comparison: Comparison) -> Sequence[Cell] | None:
+    """The group with no added lag, if another dispatcher beats as-operated there and keeps to the plan at every lag."""
+    groups = by_lag(comparison)
+    if not groups or comparison.swept != [LAG] or groups[0][0].scenario.telemetry.lag > 0:
+        return None
+    today, best = groups[0][0], comparison.best(groups[0])
+    gain, place = best.minus(today), comparison.policies.index(best.policy)
+    wins = gain.mean > gain.ci95 and all(group[place].keeps_plan for group in groups)
+    return groups[0] if today.policy == "as-operated" and today.kpis["tph"].mean and wins else None
+
+
+def against_today(comparison: Comparison) -> str | None:
+    if (fresh := todays_group(comparison)) is None:
+        return None
+    today, best, groups = fresh[0], comparison.best(fresh), by_lag(comparison)
+    cells = [group[comparison.policies.index(best.policy)] for group in groups]
+    level, gains = today.kpis["tph"].mean, []
+    for cell in cells if len(cells) <= MOST_LAGS_NAMED else (cells[0], cells[-1]):
+        gain, lag = cell.minus(today), cell.scenario.telemetry.lag
+        size = (
+            f"{gain.text(0, '+')} t/h ({percent(gain.mean / level, '+')})" if gain.detectable else "no detectable gain"
+        )
+        gains.append(f"{size} at {lag:g} minutes' lag" if lag else f"{size} with no lag")
+    sentence = f"Against the {level:,.0f} t/h of as-operated today, {best.policy} gives {listed(gains)}."
+    if "off_plan" in best.kpis:
+        sentence += f" It is at most {max(cell.kpis['off_plan'].mean for cell in cells):.1f} % off plan."
+    return sentence
