@@ -1,7 +1,7 @@
 """The answer to a sweep of lags on a calibrated twin.
 
-as-operated already includes the mine's own delay, so only with no added lag is it the mine as it runs today. A gain over
-it at any other lag would flatter the winner.
+as-operated already includes the mine's own delay, so only with no added lag is it the mine as it runs today. A gain
+over it at any other lag would flatter the winner.
 """
 
 from collections.abc import Sequence

@@ -31,6 +31,7 @@ from haulwise.haulage.trips import typical_cycle
 from haulwise.kernel import Bundle, Floats, Floats2, Floats3, entry, kernel, rare
 
 NO_WAY = 1e6
+MOST_DETOUR = 0.3  # round trips, under a plan. Whole trucks must at times leave the best flows to hold its mix
 
 
 class Params(Keys):
@@ -237,7 +238,8 @@ def predictive_rule(scenario: HaulageScenario, params: Params, prices: Prices | 
     weights = Weights(
         **params.model_dump(exclude={"blur", "detour", "haste", "convoy"}),
         blur=blur,
-        detours=params.detour * trips.detour + params.haste * trips.haste,
+        detours=np.minimum(params.detour * trips.detour, MOST_DETOUR * cycle if prices else np.inf)
+        + params.haste * trips.haste,
         convoys=params.convoy * trips.lanes,
         cycle=cycle,
         heft=(mine.fleets.payload / np.average(mine.fleets.payload, weights=mine.fleets.count)) ** trips.surplus,
