@@ -15,6 +15,7 @@ from haulwise.haulage import slots
 from haulwise.haulage.dispatchers import predictive
 from haulwise.haulage.dispatchers.contract import Rule
 from haulwise.haulage.dispatchers.imagine import place_units, set_scene
+from haulwise.haulage.dispatchers.predictive.memory import Memory as BaseMemory
 from haulwise.haulage.dispatchers.projection import known_until
 from haulwise.haulage.dispatchers.steering import Steering, dump_cost, shovel_cost
 from haulwise.haulage.engine import play as engine
@@ -50,7 +51,7 @@ class Follower(Bundle):
     cycle: float  # minutes that a load is worth
     cost: float
     base: Score
-    memory: predictive.Memory
+    memory: BaseMemory
 
 
 class Sandbox(Bundle):
@@ -73,9 +74,9 @@ class Sandbox(Bundle):
 
 class Memory(Bundle):
     base: Score
-    own: predictive.Memory
+    own: BaseMemory
     sandbox: Bundle
-    look_ahead: Callable[[Bundle, Picture, Request, predictive.Memory, Floats], None]
+    look_ahead: Callable[[Bundle, Picture, Request, BaseMemory, Floats], None]
 
 
 @entry
@@ -113,7 +114,7 @@ def _order_cost(
 
 
 @entry
-def _look_ahead(sandbox: Sandbox, picture: Picture, request: Request, own: predictive.Memory, out: Floats) -> None:
+def _look_ahead(sandbox: Sandbox, picture: Picture, request: Request, own: BaseMemory, out: Floats) -> None:
     sim, options = sandbox.runs.sim, sandbox.options
     ending = picture.now < sim.mine.horizon < picture.now + 1.5 * sandbox.lookahead
     count = _shortlist(sandbox, sim.mine, request, out)
@@ -189,7 +190,7 @@ def _shortlist(sandbox: Sandbox, mine: Mine, request: Request, out: Floats) -> i
 
 
 @kernel
-def _brief(follower: Follower, mine: Mine, own: predictive.Memory) -> None:
+def _brief(follower: Follower, mine: Mine, own: BaseMemory) -> None:
     """The follower starts from what the real dispatcher remembers."""
     memory, steering = follower.memory, follower.memory.steering
     memory.averaged_at = own.averaged_at

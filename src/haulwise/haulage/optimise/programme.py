@@ -46,7 +46,8 @@ class Programme:
         model.col_cost_, model.col_lower_, model.col_upper_ = self.worth, np.zeros(width), self.most
         model.row_lower_, model.row_upper_ = self.low, self.high
         model.a_matrix_.start_ = np.searchsorted(cells // height, np.arange(width + 1)).tolist()
-        model.a_matrix_.index_, model.a_matrix_.value_ = (cells % height).tolist(), np.bincount(which, values)
+        model.a_matrix_.index_ = (cells % height).tolist()
+        model.a_matrix_.value_ = np.bincount(which, values).tolist()
         # `threads` is left alone: HiGHS will not run with a count other than the first that a thread used.
         highs = highspy.Highs()
         highs.silent()

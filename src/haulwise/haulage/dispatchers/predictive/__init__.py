@@ -1,0 +1,43 @@
+"""Scores a station by the minutes that it would cost: this truck's, other trucks', and the next leg's.
+
+The queue that the truck would meet is projected. What it would cost trucks that have not yet asked cannot be, so
+each station also carries a toll, which follows how long its queue has lately been. What suits the mine as a whole, such
+as which fleet goes where, comes from the programme of its best flows, and the plan from its prices.
+"""
+
+from functools import partial
+
+from haulwise.contract.policy import Policy
+from haulwise.haulage.dispatchers.contract import Rule
+from haulwise.haulage.dispatchers.predictive.memory import blank_memory
+from haulwise.haulage.dispatchers.predictive.scoring import score
+from haulwise.haulage.dispatchers.predictive.weights import Params, weights_for
+from haulwise.haulage.optimise.trip_costs import trip_costs
+from haulwise.haulage.plan.prices import Prices
+from haulwise.haulage.plan.pricing import prices_on_paper, rehearse
+from haulwise.haulage.rehearsal import remembered
+from haulwise.haulage.scenario import HaulageScenario
+
+
+def predictive_rule(scenario: HaulageScenario, params: Params, prices: Prices | None = None) -> Rule:
+    weights, memory = (
+        weights_for(scenario, params, prices is not None),
+        partial(blank_memory, scenario.layout.mine, prices),
+    )
+    # An order counts as recent for as long as another truck could follow it through a single lane.
+    return Rule(score, weights, memory, window=trip_costs(scenario).lanes.max())
+
+
+@remembered
+def _rehearsed(scenario: HaulageScenario, params: Params) -> Prices:
+    return rehearse(scenario, partial(predictive_rule, scenario, params), prices_on_paper(scenario))
+
+
+def usual_prices(scenario: HaulageScenario, params: Params | None = None) -> Prices | None:
+    """Those that keep it to the plan. Other dispatchers start from them."""
+    return _rehearsed(scenario, params or Params()) if scenario.plan else None
+
+
+def prepare(scenario: HaulageScenario, policy: Policy) -> Rule:
+    params = policy.read_params(Params)
+    return predictive_rule(scenario, params, usual_prices(scenario, None if policy.on_trial else params))

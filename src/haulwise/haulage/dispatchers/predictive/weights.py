@@ -1,0 +1,88 @@
+"""The weights of its score, and what they come to in one mine."""
+
+import math
+
+import numpy as np
+from pydantic import Field
+
+from haulwise.contract.schema import Keys
+from haulwise.haulage.layout import Layout
+from haulwise.haulage.mine import NOBODY
+from haulwise.haulage.optimise.trip_costs import trip_costs
+from haulwise.haulage.scenario import HaulageScenario
+from haulwise.haulage.trips import typical_cycle
+from haulwise.kernel import Bundle, Floats, Floats2, Floats3
+
+MOST_DETOUR = 0.3  # round trips, under a plan. Whole trucks must at times leave the best flows to hold its mix
+
+
+class Params(Keys):
+    """Each weight is against a minute of driving. benchmarks/tune_predictive.py finds them."""
+
+    wait: float = Field(default=2.12, ge=0, le=100)  # in a shovel's queue
+    push: float = Field(default=0.68, ge=0, le=100)  # that trucks behind would wait longer
+    idle: float = Field(default=0.21, ge=0, le=100)  # that the shovel would stand empty just before
+    toll: float = Field(default=4.65, ge=0, le=100)  # of a shovel's usual queue
+    dump_wait: float = Field(default=1.27, ge=0, le=100)
+    dump_toll: float = Field(default=3.79, ge=0, le=100)
+    slow: float = Field(default=0.27, ge=0, le=100)  # under a slower shovel than the site's best
+    back: float = Field(default=0.44, ge=0, le=1)  # of the round after this one
+    ending: float = Field(default=0.45, ge=0, le=100)  # round trips lost by a load that the shift would end before
+    blur: float = Field(default=0.27, ge=0, le=100)  # how unsure an arrival is, by the root of the minutes unseen
+    memory: float = Field(default=2.62, gt=0, le=100)  # round trips over which a usual queue is averaged
+    detour: float = Field(default=5.81, ge=0, le=100)  # by which a trip is dearer than those that the best flows use
+    haste: float = Field(default=2.87, ge=0, le=100)  # that large trucks are spared, where a dump is the bottleneck
+    convoy: float = Field(default=1.0, ge=0, le=100)  # of choked single lanes, shared with the load ahead
+
+
+class Weights(Bundle, forward=True):
+    wait: float
+    push: float
+    idle: float
+    toll: float
+    dump_wait: float
+    dump_toll: float
+    slow: float
+    back: float
+    ending: float
+    blur: float
+    memory: float
+    heft: Floats  # [fleet]: what the plan's prices are multiplied by
+    detours: Floats3  # [gear, from, to]: what the mine's best flows hold against the trip
+    convoys: Floats2  # [fleet, from]: what a load saves by following another truck through its single lanes
+    cycle: float  # minutes of a typical round trip
+    burden: Floats2  # [fleet, station]: its time for each tonne, against the whole fleet's
+    quickest: Floats2  # [fleet, shovel]: the shortest service on its site
+
+
+def weights_for(scenario: HaulageScenario, params: Params, on_a_plan: bool) -> Weights:
+    mine = scenario.layout.mine
+    cycle, usable = typical_cycle(mine), np.isfinite(mine.service)
+    per_tonne, trucks = np.where(usable, mine.service, 0) / mine.fleets.payload[:, None], mine.fleets.count + 1e-9
+    burden = per_tonne * (trucks @ usable) / np.maximum(trucks @ per_tonne, 1e-12)
+    sites = np.where(mine.stations.first_peer == NOBODY, np.arange(len(mine.stations)), mine.stations.first_peer)
+    quickest = np.stack([mine.service[:, sites == site].min(axis=1) for site in sites], axis=1)
+    blur = params.blur * math.sqrt((1 + _arrival_scatter(scenario.layout)) / 2)
+    trips = trip_costs(scenario)
+    return Weights(
+        **params.model_dump(exclude={"blur", "detour", "haste", "convoy"}),
+        blur=blur,
+        detours=np.minimum(params.detour * trips.detour, MOST_DETOUR * cycle if on_a_plan else np.inf)
+        + params.haste * trips.haste,
+        convoys=params.convoy * trips.lanes,
+        cycle=cycle,
+        heft=(mine.fleets.payload / np.average(mine.fleets.payload, weights=mine.fleets.count)) ** trips.surplus,
+        burden=burden,
+        quickest=np.where(usable, quickest, np.inf),
+    )
+
+
+def _arrival_scatter(layout: Layout) -> float:
+    """The variance of a trip to a shovel, in square minutes for each minute of driving."""
+    model, mine = layout.model, layout.mine
+    trip = max(typical_cycle(mine) / 3, 0.1)
+    squares = (model.shapes.strata.astype(float) ** 2).mean(axis=1)  # of each distribution, whose mean is 1
+    pace = np.median(squares[model.segments.shapes[:, 0]]) - 1
+    chance, delays = model.fleets.enroute_chance, np.asarray(model.fleets)["enroute"]
+    on_the_way = chance * delays["mean"] ** 2 * (squares[delays["shape"]] - chance)
+    return float(max(pace, 0) * trip + np.average(on_the_way, weights=mine.fleets.count) / trip)
