@@ -16,7 +16,7 @@ MOST_SLIP = 0.1  # of one line's
 SLIP_COST = 1.0  # the tonnes that a misplaced tonne must gain. A shorter haul alone never gains so much
 FLAT_OUT = 0.95  # of the most that a station can give. The rest would cost a long queue of trucks
 WORTH_LEAVING = 1.08  # how much more a mine must move, to leave the mix of a plan that it cannot meet
-NEGLIGIBLE = 1e-4  # of the largest line: one this small must not hold the others back
+NEGLIGIBLE = 2e-3  # of the tonnes: a line this small, or a rounding in the targets, must not hold the rest back
 ROUNDING = 1 - 1e-6
 
 
@@ -41,7 +41,9 @@ def attainable(scenario: HaulageScenario) -> Attainable:
         return flows_over_run(scenario, queues, blockages=True)
 
     # Queues are only estimated, so a plan is given up only if it is out of reach even with none.
-    tonnes, scale, limits = _raised(flows(queues=False), plan, together=True)
+    tonnes, scale, limits = _exactly(flows(queues=False), plan)
+    if scale < 1:
+        tonnes, scale, limits = _raised(flows(queues=False), plan, together=True)
     if scale >= 1:
         met = replace(plan, tonnes=tonnes / scale)
         other_work = scenario.layout.mine.untargeted.any()  # which takes up any trucks to spare
@@ -61,13 +63,25 @@ def _eased(flows: Flows, plan: Plan) -> Plan:
     return replace(plan, tonnes=plan.tonnes - np.minimum(slipped, MOST_SLIP * plan.tonnes))
 
 
+def _exactly(flows: Flows, plan: Plan) -> Raised:
+    """The most that can be moved with every line in proportion. It is nothing if lines that overlap disagree."""
+    programme, counted = flows.programme, flows.mine.horizon - flows.mine.warm_up
+    programme.worth[:] = 0
+    total, over, short = flows.gaps_from(plan.lines, plan.tonnes, 1e-3)
+    programme.worth[total] = 1.0
+    flows.limit_gaps(plan.kinds, over, short, NEGLIGIBLE)
+    solution = programme.solve()
+    scale = max(solution.values[total].item() * counted / plan.tonnes.sum(), 1e-9)
+    return Raised(scale * plan.tonnes, scale, flows.limits(solution))
+
+
 def _raised(flows: Flows, plan: Plan, together: bool) -> Raised:
     """Raises all lines in proportion. Unless `together`, those that stick while short stay there and the rest go on."""
     programme, counted, count = flows.programme, flows.mine.horizon - flows.mine.warm_up, len(plan.lines)
     each, reached, rates = np.arange(count), programme.columns(count), plan.tonnes / counted  # tonnes a minute
     programme.rows(count, flows.delivered(plan.lines), (each, reached, -1.0), low=0, high=0)
     programme.worth[:] = 0
-    matters = rates > NEGLIGIBLE * rates.max()
+    matters = rates > NEGLIGIBLE * rates.sum()
     rising, least, limits = matters.copy(), np.zeros(count), list[str]()
     while True:
         total, shares = programme.columns(1, 1.0), rising * rates / (rising @ rates)

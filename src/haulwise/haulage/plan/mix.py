@@ -40,5 +40,6 @@ def plan_from(mine: Mine, tonnes: np.ndarray, stated: bool) -> Plan:
 
 
 def has_free_shovels(mine: Mine) -> bool:
-    """Whether the mine has targets, and some face's loads count towards none wherever they go."""
-    return bool((mine.untargeted == mine.may_dump).all(axis=1).any())
+    """Whether the mine has targets, and trucks can be sent to a place whose loads count towards none."""
+    targeted = (mine.untargeted != mine.may_dump).any(axis=1)
+    return bool(np.setdiff1d(mine.faces.place, mine.faces.place[targeted]).size)
