@@ -7,6 +7,7 @@ from xlsxwriter import Workbook
 from haulwise import InputError
 from haulwise.tables.columns import MINUTES, TONNES
 from haulwise.tables.read import Column, Spelling, read_table, sheet_names
+from haulwise.tables.write import write_table
 
 WANTED = [
     Column("truck", synonyms=["Hauling unit"]),
@@ -34,6 +35,12 @@ def read(tmp_path):
         CLEAN,
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", "\r\r\n"),
+        CLEAN.replace(",1306.5", ', "1,306.5"'),
+        CLEAN.replace("truck,", "Truck ID,")
+        .replace("loaded", "Loaded Date,Loaded Time")
+        .replace(" 20:", ",20:")
+        .replace(" 00:", ",00:"),
         CLEAN.replace(",", ";").replace(".", ","),
         CLEAN.replace(",", ";").replace("1306.5", "1.306,5"),
         CLEAN.replace(",", "\t").replace("1306.5", "1 306.5"),
@@ -96,10 +103,10 @@ def test_an_ambiguous_number_names_the_option_that_settles_it(read):
     assert read(text + "T2;2,5\n", WANTED[:2]).rows["payload"][0] == 1.234
 
 
-def test_percentages_durations_and_other_columns(read):
+def test_percentages_and_durations(read):
     wanted = [Column("share", "number"), Column("grade", "percent"), Column("wait", "number", units=MINUTES)]
-    table = read("share,grade,wait,Port A\n99%,8 %,0:02:30,4\n", wanted, others="number")
-    assert table.rows.row(0) == pytest.approx((2, 0.99, 8, 2.5, 4))
+    table = read("share,grade,wait\n99%,8 %,0:02:30\n", wanted)
+    assert table.rows.row(0) == pytest.approx((2, 0.99, 8, 2.5))
     assert table.units == {"wait": "h:mm:ss"}
 
 
@@ -166,3 +173,69 @@ def test_a_damaged_file_is_refused(tmp_path, name):
 def test_a_no_break_space_in_a_name_is_a_space(tmp_path):
     (tmp_path / "t.csv").write_text("place,x\nNorth\xa0ramp,1\n", encoding="utf-8")
     assert read_table(tmp_path / "t.csv", [Column("place")]).rows["place"].to_list() == ["North ramp"]
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        (CLEAN.replace("ore\n", "ore,Driver\n"), "this column was not used: Driver."),
+        (CLEAN.replace("ore\n", "ore,\n").replace("yes", "yes,7"), "column 5 (no heading)"),
+        (CLEAN + "Total,1596.5\n", "row 4 was not used (a total)"),
+        (CLEAN + "# night shift\n", "row 4 was not used (a comment)"),
+        (CLEAN.replace("ore\n", "ore,note\n,,,,see Tuesday\n"), "row 2 was not used (empty in every column"),
+        ("T0,300,2022-11-07 19:00,no\n" + CLEAN, "row 1 was not used (above the headings)"),
+        (CLEAN.replace("payload", "payload (tons)"), "taken as tonnes"),
+    ],
+)
+def test_what_is_not_used_is_named(read, text, note):
+    table = read(text)
+    assert table.rows.drop("row").rows() == ROWS
+    assert note in " ".join(table.notes)
+    assert not read("Loads\n" + CLEAN).notes
+
+
+def test_a_filled_row_is_never_a_comment(read):
+    assert read(CLEAN.replace("T1", "# 1")).rows["truck"].to_list() == ["# 1", "T2"]
+
+
+@pytest.mark.parametrize("heading", ["Ores", "Ore or not"])
+def test_a_heading_that_looks_like_a_missing_column_stops_the_reading(read, heading):
+    with pytest.raises(InputError, match=f"no column ore, and {heading} looks like it"):
+        read(CLEAN.replace("ore", heading))
+
+
+@pytest.mark.parametrize("cell", ["#REF!", "#N/A", "?"])
+def test_a_default_never_stands_in_for_an_unreadable_cell(read, cell):
+    with pytest.raises(InputError, match="row 2: ore should be yes or no"):
+        read(CLEAN.replace("yes", cell))
+
+
+def test_short_tons_are_converted(read):
+    for heading in ("payload (short tons)", "payload_short_tons"):
+        assert read(CLEAN.replace("payload", heading)).rows["payload"][1] == pytest.approx(263.08, abs=0.01)
+
+
+def test_times_of_day_take_the_date_of_their_row(read):
+    wanted = [Column("start", "time"), Column("end", "time", required=False, overnight=0)]
+    rows = read("Date,Start,End\n13/11/2022,10:00 PM,0600\n14/11/2022,08:00,\n", wanted).rows
+    assert rows.drop("row").rows() == [
+        (datetime(2022, 11, 13, 22), datetime(2022, 11, 14, 6)),
+        (datetime(2022, 11, 14, 8), None),
+    ]
+
+
+def test_a_workbooks_long_durations_and_failed_formulas(tmp_path):
+    with Workbook(tmp_path / "stops.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 1, ["lasts", "cost"])
+        sheet.write_column(1, 1, [0.25, 1.25, 70.5], book.add_format({"num_format": "[h]:mm:ss"}))
+        sheet.write_formula(2, 2, "=1/0", None, "#DIV/0!")
+    lasts = Column("lasts", "number", units=MINUTES)
+    assert read_table(tmp_path / "stops.xlsx", [lasts]).rows["lasts"].to_list() == [360, 1800, 101_520]
+    with pytest.raises(InputError, match="row 3: cost should be a number"):
+        read_table(tmp_path / "stops.xlsx", [lasts, Column("cost", "number", required=False)])
+
+
+def test_a_csv_file_that_we_write_tells_excel_its_encoding(tmp_path):
+    write_table(pl.DataFrame({"truck": ["Camión"]}), tmp_path / "t.csv")
+    assert (tmp_path / "t.csv").read_bytes() == "truck\nCamión\n".encode("utf-8-sig")

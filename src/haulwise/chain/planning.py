@@ -48,7 +48,7 @@ def plan(
     """`seconds` limits today's search, and no more futures are started once it has passed."""
     _check(runs, seed, seconds)
     deadline, chain = time.monotonic() + (seconds or np.inf), build_chain(scenario)
-    start = opening_state(chain) if state is None else read_state(chain, state)
+    start, unused = (opening_state(chain), ()) if state is None else read_state(chain, state)
     policy = policy or Policy("lookahead", "lookahead")
     planner = planner_for(chain, _within(policy, seconds), seed, 0)
     first_night = world_shocks(chain, start, seed, 0)[:1]
@@ -75,7 +75,7 @@ def plan(
         method += f" To save time it replans only every {onward.params['every']} days, so it errs low."
     if len(episodes) < (runs or default_runs):
         method += " There was no time for more."
-    notes = [*unreachable_clients(chain, start), *surprises(chain, start), *_at_risk(tables["Contracts"])]
+    notes = [*unused, *unreachable_clients(chain, start), *surprises(chain, start), *_at_risk(tables["Contracts"])]
     notes += dict.fromkeys([*planner.notes, *(note for episode in episodes for note in episode.notes), method])
     figures = {
         "policy": policy.label,

@@ -1,6 +1,6 @@
 """Today's stocks, layers, assays and deliveries, as the user gives them to `plan`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -43,8 +43,9 @@ class Position(Keys):
     clients: dict[str, ClientToday] = Field(default_factory=dict)
 
 
-def read_state(chain: Chain, source: str | Path | Mapping[str, Any]) -> State:
-    """From a TOML file, a table, or a dictionary with the TOML file's keys."""
+def read_state(chain: Chain, source: str | Path | Mapping[str, Any]) -> tuple[State, Sequence[str]]:
+    """From a TOML file, a table, or a dictionary with the TOML file's keys. Also gives notes on what was not used."""
+    notes: Sequence[str] = ()
     origin = "the state" if isinstance(source, Mapping) else str(source)
     if isinstance(source, Mapping):
         document = source
@@ -53,11 +54,11 @@ def read_state(chain: Chain, source: str | Path | Mapping[str, Any]) -> State:
     else:
         from haulwise.chain.position_table import read_position_table
 
-        document = read_position_table(chain.scenario, Path(source))
+        document, notes = read_position_table(chain.scenario, Path(source))
     position = validated(Position, document, origin)
     if problem := next(_problems(chain, position), None):
         raise InputError(f"{origin}: {problem}")
-    return _as_state(chain, position)
+    return _as_state(chain, position), notes
 
 
 def _problems(chain: Chain, position: Position) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """The state as a spreadsheet: one row for each mine, pile, process and client."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,9 @@ from haulwise.chain.events import grade_headings
 from haulwise.chain.model import Chain, State, open_layers
 from haulwise.chain.scenario import ChainScenario
 from haulwise.errors import InputError, suggest
-from haulwise.tables.columns import TONNES, fold
-from haulwise.tables.read import Column, Table, read_table
+from haulwise.tables.columns import TONNES
+from haulwise.tables.headings import fold
+from haulwise.tables.read import Column, Spelling, Table, read_table
 
 # What each kind of row may fill in, and what its elements' columns mean.
 _KINDS = {
@@ -28,14 +30,14 @@ _FIGURES = (
 )
 
 
-def read_position_table(scenario: ChainScenario, path: Path) -> dict[str, Any]:
-    """The same keys as the TOML form."""
+def read_position_table(scenario: ChainScenario, path: Path) -> tuple[dict[str, Any], Sequence[str]]:
+    """The same keys as the TOML form, and notes on what was not used."""
     assays = [
         Column(f"assay of {element}", "percent", [heading, element], required=False)
         for element, heading in zip(scenario.elements, grade_headings(scenario), strict=True)
     ]
     labels = [Column("kind", synonyms=["type"]), Column("name"), Column("day", "number", ["days gone"], required=False)]
-    table = read_table(path, [*labels, *_FIGURES, *assays])
+    table = read_table(path, [*labels, *_FIGURES, *assays], spelling=Spelling(offered=()))
     if missing := [column.synonyms[1] for column in assays if column.name not in table.headings]:
         raise InputError(f"{table.where} has no column for {', '.join(missing)}. Add one for each element.")
     if len(days := table.rows["day"].drop_nulls().unique()) != 1:
@@ -52,7 +54,7 @@ def read_position_table(scenario: ChainScenario, path: Path) -> dict[str, Any]:
         entry = _entry(table, row, kind, [row[column.name] for column in assays])
         if document[group].setdefault(alike[0], entry) != entry:
             raise table.error(row["row"], f"{alike[0]} is listed twice, with different figures. Remove one.")
-    return document
+    return document, table.notes
 
 
 def _entry(table: Table, row: dict[str, Any], kind: str, assays: list[float | None]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import polars as pl
 from haulwise.fms.export import Export
 from haulwise.fms.holds import PAUSES
 from haulwise.fms.timeline import minutes_since
-from haulwise.tables.columns import fold
+from haulwise.tables.headings import fold
 
 # Only words are trusted. A number or an abbreviation means something else at every site.
 _WORDS = {

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from haulwise.contract.schema import Keys
-from haulwise.tables.columns import fold
+from haulwise.tables.headings import fold
 
 EARTH_RADIUS = 6371.0088  # km, the mean
 

@@ -1,7 +1,7 @@
 """Reads a table with its times on the scenario's clock."""
 
 from dataclasses import replace
-from datetime import time, timedelta
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,11 +12,8 @@ from haulwise.tables.columns import Spelling
 if TYPE_CHECKING:
     from haulwise.tables.read import Table
 
-DEADLINES = ("load_by", "due")
-
 
 def read_dated(path: Path, columns: Any, scenario: FreightScenario, sheet: str | None = None) -> "Table":
-    """A deadline that is a date alone means the end of that day."""
     import polars as pl
 
     from haulwise.tables.read import read_table
@@ -25,15 +22,6 @@ def read_dated(path: Path, columns: Any, scenario: FreightScenario, sheet: str |
     spelling = Spelling(keys.dates, keys.decimal, keys.encoding, "--set shipments.{key}={value}")
     table = read_table(path, columns, sheet=sheet, spelling=spelling)
     rows = table.rows
-    at_midnight = {key: rows[key].dt.time() == time() for key in DEADLINES if key in table.headings}
-    if any(flags.any() for flags in at_midnight.values()):
-        as_text = [replace(column, kind="text") if column.name in at_midnight else column for column in columns]
-        text = rows.select("row").join(read_table(path, as_text, sheet=sheet, spelling=spelling).rows, "row", "left")
-        for key, flags in at_midnight.items():
-            # A workbook keeps a date alone as midnight, so there only a whole column of them shows it.
-            whole_column = flags.all() and path.suffix.lower() not in (".csv", ".tsv", ".txt")
-            alone = flags & (~text.sort("row")[key].str.contains(r"(?i):|\dT\d|[ap]m") | whole_column)
-            rows = rows.with_columns(pl.col(key) + pl.duration(minutes=pl.lit(alone).cast(pl.Int64) * (24 * 60 - 1)))
     if table.utc_offset is not None:
         if scenario.timezone is None:
             advice = 'Set the scenario\'s timezone, such as "America/Anchorage", or write local times.'

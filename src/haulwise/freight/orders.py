@@ -26,14 +26,24 @@ COLUMNS = (
     Column("to", "text", ["destination", "dropoff", "delivery", "delivery airfield", "to airfield", "dest"]),
     Column("weight", "number", ["mass", "payload", "gross weight", "wt"], units=KILOGRAMS),
     Column(
-        "ready", "time", ["ready at", "ready time", "earliest", "earliest pickup", "available", "pickup after"], False
+        "ready",
+        "time",
+        ["ready at", "ready time", "earliest", "earliest pickup", "available", "pickup after", "pickup time"],
+        False,
+        hints=["pickup", "collect", "collection", "release", "start", "ship", "date"],
     ),
-    Column("load_by", "time", ["pickup by", "latest pickup"], False),
+    Column("load_by", "time", ["pickup by", "latest pickup"], False, end_of_day=True),
     Column("unload_from", "time", ["deliver after", "earliest delivery"], False),
     Column(
-        "due", "time", ["due by", "due date", "due time", "deadline", "deliver by", "latest", "latest delivery"], False
+        "due",
+        "time",
+        ["due by", "due date", "due time", "deadline", "deliver by", "latest", "latest delivery", "required by"],
+        False,
+        hints=["deliver", "delivery", "required", "need", "needed", "arrive", "by", "eta"],
+        end_of_day=True,
     ),
-    Column("priority", "text", ["urgency", "prio"], False),
+    Column("priority", "text", ["urgency", "prio"], False, hints=["importance", "service"]),
+    Column("urgent", "flag", ["rush", "express"], False),
     Column("loading", "number", ["loading time"], False, MINUTES),
     Column("unloading", "number", ["unloading time"], False, MINUTES),
 )
@@ -95,7 +105,7 @@ def read_orders(path: Path, scenario: FreightScenario) -> OrderBook:
         if name in found:
             raise table.error(row["row"], f"order {name} is there twice. Give each its own name.")
         found[name] = order_in(row, table, scenario, midnight)
-    notes = [
+    notes = [*table.notes] + [
         f"{table.where} has no column {name}, so {meaning}."
         for name, meaning in (("ready", "every order is ready at the start"), ("due", "no order has a deadline"))
         if name not in table.headings
@@ -136,6 +146,8 @@ def order_in(row: dict[str, Any], table: "Table", scenario: FreightScenario, mid
 
 
 def priority_in(row: dict[str, Any], table: "Table") -> int:
+    if row["urgent"]:
+        return URGENT
     word = (row["priority"] or "normal").casefold().removeprefix("p")
     if word not in _LEVELS:
         raise table.error(row["row"], f"the priority {row['priority']} is unknown. {suggest(word, PRIORITIES)}")

@@ -147,7 +147,7 @@ def measure(scenario: HaulageScenario, runs: Runs) -> Batch:
         lines = ledger.by_line[:, plan.lines]
         gaps = lines - np.outer(lines.sum(axis=1), plan.tonnes / plan.tonnes.sum())
         profiles |= {"plan_lines": lines, "plan_gaps": gaps, "untargeted": runs.tallies.untargeted}
-    return Batch({kpi.name: compute(ledger) for kpi, compute in definitions(scenario)}, profiles)
+    return Batch({kpi.name: compute(ledger) for kpi, compute in definitions(scenario)}, profiles, scenario.remarks)
 
 
 def _cost(scenario: HaulageScenario) -> Iterator[Definition]:

@@ -1,8 +1,7 @@
 """Reads a roster file: which units work when, their downtime, and each shovel's faces and destinations."""
 
 import math
-import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime, time, timedelta
 from pathlib import Path
 from typing import Any
@@ -12,37 +11,39 @@ from haulwise.errors import InputError, suggest
 from haulwise.haulage.duty import Duty
 from haulwise.haulage.rostering import rostered
 from haulwise.haulage.scenario import HaulageScenario
-from haulwise.tables.columns import METRES, Column, Spelling, fold
+from haulwise.tables.columns import METRES, Column, Spelling
+from haulwise.tables.headings import WHEN, fold
 from haulwise.tables.read import Table, read_table
+from haulwise.tables.times import DAY_ZERO
 
 DAY = 24 * 60
 LONGEST = 92 * DAY
 MAX_ROWS = 20_000
 _STATUS = {"": "works", "work": "works", "working": "works", "maintenance": "down", "off": "down"}
-_SPELLING = Spelling(option="it right: UTF-8, one sheet, dates like 2025-03-14 08:00 and numbers like 1234.5")
-_TIME_OF_DAY = re.compile(r"(?:1899-12-3[01] )?([01]?\d|2[0-4]):([0-5]\d)(?::00)?")
+_COLUMNS = (
+    Column("unit", synonyms=["equipment", "machine", "truck", "equipo"], required=False),
+    Column("status", synonyms=["state", "estado"], required=False, hints=["activity", "availability", "down"]),
+    Column("face", synonyms=["source"], required=False, hints=["location", "bench", "block"]),
+    Column("like", required=False),
+    Column("dump", synonyms=["destination"], required=False),
+    Column("start", "time", ["from", "begin", "inicio"], False, hints=["since", "began", "on", *WHEN], undated=True),
+    Column("end", "time", ["to", "until", "finish", "fin"], False, hints=["stop", "off"], undated=True, overnight=0),
+    Column("count", "number", ["trucks"], required=False, hints=["number", "qty", "quantity", "units"]),
+    Column("share", "number", required=False, hints=["split", "percent", "fraction"]),
+    Column("full_distance", "number", ["distance", "full"], required=False, units=METRES, hints=["km", "haul"]),
+    Column("empty_distance", "number", ["empty"], required=False, units=METRES),
+)
 
 
-def _columns(times: Any) -> list[Column]:
-    return [
-        Column("unit", synonyms=["equipment", "machine"], required=False),
-        *(Column(name, required=False) for name in ("status", "face", "like")),
-        Column("dump", synonyms=["destination"], required=False),
-        Column("start", times, ["from"], required=False),
-        Column("end", times, ["to", "until"], required=False),
-        *(Column(name, "number", required=False) for name in ("count", "share")),
-        Column("full_distance", "number", ["distance", "full"], required=False, units=METRES),
-        Column("empty_distance", "number", ["empty"], required=False, units=METRES),
-    ]
-
-
-def apply_roster(document: dict[str, Any], roster: Path, folder: Path = Path()) -> dict[str, Any]:
+def apply_roster(
+    document: dict[str, Any], roster: Path, folder: Path = Path(), dates: str | None = None
+) -> dict[str, Any]:
     """The scenario as it would be worked under the roster. `folder` is where the files that it names are."""
     scenario = validated(HaulageScenario, document, "the scenario", folder)
-    table = read_table(roster, _columns("text"), spelling=_SPELLING)
+    table = read_table(roster, _COLUMNS, spelling=Spelling(dates, offered=["dates"]))
     if "unit" not in table.headings or not 0 < table.rows.height <= MAX_ROWS:
         raise InputError(f"{roster} needs a column headed unit, and from 1 to {MAX_ROWS:,} rows below it.")
-    clock, windows = _windows(table, roster, scenario)
+    clock, windows = _windows(table, scenario)
     names = _Names(scenario, table)
     duties = [_duty(row, window, names) for row, window in zip(table.rows.iter_rows(named=True), windows, strict=True)]
     last = max((duty.end for duty in duties if duty.end < math.inf), default=scenario.shift.horizon)
@@ -61,21 +62,34 @@ def apply_roster(document: dict[str, Any], roster: Path, folder: Path = Path()) 
             for at in starts
         ]
         worked["weather"] = worked.get("weather") or paces
+    horizon = length * worked["shift"]["count"]
+    worked["notes"] = [*scenario.notes, *table.notes, *_switched_off(worked, horizon, roster)]
     return worked
 
 
-def _windows(table: Table, path: Path, scenario: HaulageScenario) -> tuple[float | None, list[tuple[float, float]]]:
+def _switched_off(worked: dict[str, Any], horizon: float, roster: Path) -> Iterator[str]:
+    """Listing one truck as working parks every other, which is easily done by mistake."""
+    trucks = [truck for fleet in worked["fleets"].values() for truck in fleet["names"]]
+    for noun, units in (("trucks", trucks), ("shovels", list(worked["shovels"]))):
+        hours = [worked["hours"].get(unit, [[0, horizon]]) for unit in units]
+        idle = sum(not windows for windows in hours)
+        share = sum(min(end, horizon) - start for windows in hours for start, end in windows) / (horizon * len(units))
+        if 2 * idle > len(units):
+            yield (
+                f"{roster.name} switches off {idle} of the {len(units)} {noun}: once any is listed as working, "
+                "only those listed work. List the others too, or list only what is down."
+            )
+        elif share < 0.5:
+            yield f"Under {roster.name} the {noun} are switched off for {1 - share:.0%} of the {horizon / 60:g} hours."
+
+
+def _windows(table: Table, scenario: HaulageScenario) -> tuple[float | None, list[tuple[float, float]]]:
     """The minute of the day at which the roster's first shift starts, and each row's start and end since then."""
     cells = table.rows.select("start", "end").rows()
     given = [cell for pair in cells for cell in pair if cell is not None]
-    by_clock = all(_TIME_OF_DAY.fullmatch(cell) for cell in given)
-    if by_clock:
-        spans = [[cell and _minute_of_day(cell) for cell in pair] for pair in cells]
-        midnight = datetime.min
-    else:
-        dated = read_table(path, _columns("time"), spelling=_SPELLING).rows.select("start", "end").rows()
-        midnight = datetime.combine(min(cell for pair in dated for cell in pair if cell), time())
-        spans = [[cell and (cell - midnight) / timedelta(minutes=1) for cell in pair] for pair in dated]
+    midnight = datetime.combine(min(given, default=DAY_ZERO), time())
+    by_clock = midnight.year <= 1900
+    spans = [[cell and (cell - midnight) / timedelta(minutes=1) for cell in pair] for pair in cells]
     starts = [minute for pair in spans for minute in pair if minute is not None]
     first = (starts[0] if by_clock else min(starts)) if starts else 0
     if scenario.calibration:
@@ -92,11 +106,6 @@ def _windows(table: Table, path: Path, scenario: HaulageScenario) -> tuple[float
             raise table.error(row, "it ends no later than it starts. Correct it, or write the dates too.")
         windows.append((start, end))
     return first if starts else None, windows
-
-
-def _minute_of_day(cell: str) -> int:
-    hour, minute = _TIME_OF_DAY.fullmatch(cell).groups()  # type: ignore[union-attr]
-    return int(hour) * 60 + int(minute)
 
 
 class _Names:

@@ -1,6 +1,6 @@
 """Turns a table's text into values. What one column shows about the file's habits settles the others."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -9,8 +9,14 @@ from haulwise.errors import InputError
 from haulwise.tables import numbers, times
 from haulwise.tables.columns import Column, Spelling
 
-_FLAGS = dict.fromkeys(["1", "1.0", "-1", "true", "t", "yes", "y", "x", "si", "sí", "verdadero"], True)
-_FLAGS |= dict.fromkeys(["0", "0.0", "false", "f", "no", "n", "falso"], False)
+FLAGS = dict.fromkeys(["1", "1.0", "-1", "true", "t", "yes", "y", "x", "si", "sí", "sim", "verdadero"], True)
+FLAGS |= dict.fromkeys(["0", "0.0", "false", "f", "no", "n", "não", "nao", "falso"], False)
+_ERROR = r"(?i)^#(n/a|n/d|[a-z/0¡¿]+[!?])$"  # what a spreadsheet shows for a formula that failed
+
+
+def date_of(name: str) -> str:
+    """The name under which a column's dates are kept, where the file has them apart from its times of day."""
+    return f"date of {name}"
 
 
 @dataclass
@@ -20,22 +26,28 @@ class Cells:
     spelling: Spelling
     separator: str
     units: dict[str, str]  # of each column, as its heading states; reading adds those that the cells state
+    lenient: bool = False
+    sharing: Collection[str] = ()  # the times of day that take the date of their row
     utc_offset: int | None = None
     values: dict[str, pl.Series] = field(default_factory=dict)
 
     def read(self, columns: Sequence[Column]) -> pl.DataFrame:
         for key, answers in (("dates", ("day-first", "month-first")), ("decimal", ("point", "comma"))):
             if getattr(self.spelling, key) not in (None, *answers):
-                raise InputError(f"{self.where}: set {self.spelling.how(key, *answers)}.")
+                raise InputError(f"{self.where}: {self.spelling.how(key, *answers)}.")
         for column in columns:
             cells = self.text[column.name]
             if column.kind == "text":
-                self.values[column.name] = cells.str.normalize("NFC").str.replace(r"^(\d+)\.0$", "$1")
+                distinct = cells.drop_nulls().unique()
+                distinct = distinct.filter(~distinct.str.contains(_ERROR))
+                names = distinct.str.normalize("NFC").str.replace(r"^(\d+)\.0$", "$1")
+                self.values[column.name] = cells.replace_strict(distinct, names, default=None, return_dtype=pl.String)
             elif column.kind == "flag":
-                flags = cells.str.to_lowercase().replace_strict(_FLAGS, default=None, return_dtype=pl.Boolean)
+                flags = cells.str.to_lowercase().replace_strict(FLAGS, default=None, return_dtype=pl.Boolean)
                 self.values[column.name] = flags
         self._numbers([column for column in columns if column.kind in ("number", "percent")])
-        self._times([column for column in columns if column.kind == "time"])
+        if timed := [column for column in columns if column.kind == "time"]:
+            self._times(timed)
         return pl.DataFrame({"row": self.text["row"], **dict.fromkeys(each.name for each in columns), **self.values})
 
     def _numbers(self, columns: Sequence[Column]) -> None:
@@ -52,36 +64,77 @@ class Cells:
                 if len(doubtful):
                     problem = "may hold a decimal mark or a thousands mark"
                     raise self._ambiguous(column.name, doubtful[0], problem, "decimal", "point", "comma")
-            parsed = numbers.parse_numbers(distinct, column, self.units.get(column.name, ""), decimal or "point")
+            unit = self.units.get(column.name, "")
+            parsed = numbers.parse_numbers(distinct, column, unit, decimal or "point", self.lenient)
             cells = self.text[column.name]
             self.values[column.name] = cells.replace_strict(distinct["cell"], parsed, default=None).cast(pl.Float64)
-            stated = distinct["unit"].fill_null("h:mm:ss").filter(parsed.is_not_null())
+            clock = pl.when(pl.col("text").str.count_matches(":") > 1).then(pl.lit("h:mm:ss"))
+            stated = distinct.select(pl.coalesce("unit", clock, pl.lit(""))).to_series().filter(parsed.is_not_null())
             if column.units and len(stated) and (stated != "").all():
                 self.units[column.name] = stated[0]
 
     def _times(self, columns: Sequence[Column]) -> None:
-        order = self.spelling.dates
-        unstated = {}
-        if order is None and columns:
-            # The dates alone settle the order, and there are few distinct ones.
-            dates = {column.name: self.text[column.name] for column in columns}
-            dates = {name: cells.filter(cells.str.head(10).is_first_distinct()) for name, cells in dates.items()}
-            unstated = {name: times.either_order(times.split_times(cells)) for name, cells in dates.items()}
-            order = times.date_order(pl.concat(unstated.values()))
+        if self._times_of_day(columns):
+            return
+        dates = {each.name: date_of(each.name) if date_of(each.name) in self.text else each.name for each in columns}
+        order = self.spelling.dates or self._date_order(list(dates.values()))
+        last = None  # the times of the last column that took its row's date
+        for column in columns:
+            clock, offset = times.parse_times(self.text[dates[column.name]], order)
+            if dates[column.name] == column.name:
+                alone = self._date_alone(column, clock)
+            else:
+                cells, alone = self.text[column.name], self.text[column.name].is_null()
+                clock += times.time_of_day(
+                    cells if self.lenient or column.name in self.sharing else cells.fill_null("0")
+                )
+            if column.name in self.sharing:
+                if last is not None:
+                    overnight = (last - clock).dt.total_minutes() >= column.overnight
+                    clock += _minutes(overnight.fill_null(False), 24 * 60)
+                last = clock if last is None else clock.fill_null(last)
+            self.values[column.name] = clock + _minutes(alone, 24 * 60 - 1) if column.end_of_day else clock
+            if len(stated := offset.drop_nulls()):
+                self.utc_offset = stated[0] if self.utc_offset is None else self.utc_offset
+                if (stated != self.utc_offset).any():
+                    self.values[f"{column.name}_as_written"] = self.values[column.name]
+                    self.values[column.name] -= _minutes((offset - self.utc_offset).fill_null(0), 1)
+
+    def _times_of_day(self, columns: Sequence[Column]) -> bool:
+        """Read them, if the columns may have no dates and do have none."""
+        if not all(column.undated and date_of(column.name) not in self.text for column in columns):
+            return False
+        clocks = {column.name: times.time_of_day(self.text[column.name]) for column in columns}
+        if any(times.parse_times(self.text[name], "day-first")["clock"].dt.year().gt(1900).any() for name in clocks):
+            return False
+        if all(clock.is_null().all() for clock in clocks.values()):
+            return False
+        self.values |= {name: pl.select(times.DAY_ZERO + pl.lit(clock)).to_series() for name, clock in clocks.items()}
+        return True
+
+    def _date_alone(self, column: Column, clock: pl.Series) -> pl.Series:
+        if not column.end_of_day:
+            return pl.Series([False])
+        at_midnight = (clock == clock.dt.truncate("1d")).fill_null(False)
+        # A workbook keeps a date alone as midnight, so there only a whole column of them shows it.
+        whole_column = not self.separator and bool((at_midnight | clock.is_null()).all())
+        return at_midnight & (~self.text[column.name].str.contains(r"(?i):|\dT\d|[ap]m") | whole_column)
+
+    def _date_order(self, names: Sequence[str]) -> str:
+        # The dates alone settle the order, and there are few distinct ones.
+        dates = {name: self.text[name].filter(self.text[name].str.head(10).is_first_distinct()) for name in names}
+        unstated = {name: times.either_order(times.split_times(cells)) for name, cells in dates.items()}
+        order = times.date_order(pl.concat(unstated.values()))
         for name, cells in unstated.items():
             if order is None and len(doubtful := cells.filter(pl.col("first") != pl.col("second"))["cell"]):
                 problem = "may have the day first or the month first"
                 raise self._ambiguous(name, doubtful[0], problem, "dates", "day-first", "month-first")
-        for column in columns:
-            clock, offset = times.parse_times(self.text[column.name], order or "day-first")
-            self.values[column.name] = clock
-            if len(stated := offset.drop_nulls()):
-                self.utc_offset = stated[0] if self.utc_offset is None else self.utc_offset
-                if (stated != self.utc_offset).any():
-                    ahead = (offset - self.utc_offset).fill_null(0) * 60_000_000
-                    self.values[column.name] = clock - ahead.cast(pl.Duration("us"))
-                    self.values[f"{column.name}_as_written"] = clock
+        return order or "day-first"
 
     def _ambiguous(self, name: str, cell: str, problem: str, key: str, *answers: str) -> InputError:
-        row = self.text.filter(pl.col(name) == cell)["row"][0]
-        return InputError(f"{self.where}, row {row}: {cell} {problem}. Set {self.spelling.how(key, *answers)}.")
+        row, remedy = self.text.filter(pl.col(name) == cell)["row"][0], self.spelling.how(key, *answers)
+        return InputError(f"{self.where}, row {row}: {cell} {problem}. {remedy[0].upper()}{remedy[1:]}.")
+
+
+def _minutes(counts: pl.Series, each: int) -> pl.Series:
+    return (counts.cast(pl.Int64) * each * 60_000_000).cast(pl.Duration("us"))

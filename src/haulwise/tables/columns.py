@@ -1,11 +1,8 @@
-"""What a reader wants from a table, and how headings are matched to it."""
+"""What a reader wants from a table, and the units that a table may state."""
 
-import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal
 
 # "8%" is 0.08 as a number and 8 as a percent. A time is a date, with or without a time of day.
 Kind = Literal["text", "number", "percent", "flag", "time"]
@@ -23,9 +20,27 @@ MINUTES = _spelt(
         "ms": 1 / 60_000,
     }
 )
-TONNES = _spelt({"t tonne tonnes ton tons toneladas wmt": 1, "kg kgs": 0.001, "lb lbs": 0.00045359237})
+SHORT_TON = 0.90718474
+TONNES = _spelt(
+    {
+        "t tonne tonnes ton tons toneladas wmt mt metricton metrictons metrictonnes": 1,
+        "kg kgs": 0.001,
+        "lb lbs pounds": 0.00045359237,
+        "st shortton shorttons shton uston ustons": SHORT_TON,
+        "lt longton longtons": 1.0160469088,
+    }
+)
+VAGUE_TONS = ("ton", "tons")  # tonnes in most of the world, and short tons in North America
 KILOGRAMS = {unit: size * 1000 for unit, size in TONNES.items()}
-METRES = _spelt({"m mt mts metres meters metros": 1, "km kms": 1000, "ft feet": 0.3048, "mi miles": 1609.344})
+METRES = _spelt(
+    {
+        "m mt mts metres meters metros": 1,
+        "km kms": 1000,
+        "ft feet foot pies": 0.3048,
+        "yd yards": 0.9144,
+        "mi miles": 1609.344,
+    }
+)
 
 
 @dataclass(frozen=True)
@@ -36,6 +51,11 @@ class Column:
     required: bool = True  # both the heading and, unless the reading is lenient, each of its cells
     units: Mapping[str, float] = field(default_factory=dict)  # a unit stated in the heading or cells is converted
     by_own_name: bool = True  # whether `name` is a heading too
+    hints: Sequence[str] = ()  # words that make an unknown heading look like this column
+    end_of_day: bool = False  # a date alone means the end of that day
+    undated: bool = False  # times of day may come with no date, and then fall on DAY_ZERO
+    # Where times of day share a date column, one that is this many minutes before the last is on the next day.
+    overnight: float = 720
 
     @property
     def headings(self) -> Sequence[str]:
@@ -50,43 +70,18 @@ class Spelling:
     decimal: str | None = None  # "point" or "comma"
     encoding: str | None = None
     option: str = "--{key} {value}"  # how the user gives one, for messages; in a scenario, '{key} = "{value}"'
+    offered: Sequence[str] = ("dates", "decimal", "encoding", "sheet")  # the keys that the command has an option for
 
     def how(self, key: str, *values: str) -> str:
-        return " or ".join(dict.fromkeys(self.option.format(key=key, value=value) for value in values))
+        """What the user can do about it, as a command: "set --dates day-first or --dates month-first"."""
+        if key not in self.offered:
+            return _WITHOUT_AN_OPTION[key]
+        return "set " + " or ".join(dict.fromkeys(self.option.format(key=key, value=value) for value in values))
 
 
-class Found(NamedTuple):
-    position: int
-    heading: str
-    unit: str  # as the heading states it, folded; or ""
-
-
-_BRACKETS = re.compile(r"(.+?)[(\[]([^()\[\]]*)[)\]]\s*")
-
-
-@lru_cache(maxsize=4096)
-def fold(name: str) -> str:
-    """A name without its case, accents, spacing and punctuation."""
-    return "".join(letter for letter in unicodedata.normalize("NFKD", name).casefold() if letter.isalnum())
-
-
-def match_headings(headings: Sequence[str], columns: Sequence[Column]) -> dict[str, list[Found]]:
-    """The headings that spell each column's likeliest name: one, unless the file repeats it."""
-    by_name: dict[str, list[Found]] = {}
-    for position, heading in enumerate(heading.strip() for heading in headings):
-        bracketed = _BRACKETS.fullmatch(unicodedata.normalize("NFKC", heading))
-        unit = fold(bracketed[2]) if bracketed else ""
-        for name in {fold(heading), fold(bracketed[1] if bracketed else heading)} - {""}:
-            by_name.setdefault(name, []).append(Found(position, heading, unit))
-    matched: dict[str, list[Found]] = {}
-    taken: set[int] = set()
-    for column in columns:
-        for name in map(fold, column.headings):
-            # A unit may also trail the name with no brackets, as in payload_kg.
-            found = [each._replace(unit=unit) for unit in column.units for each in by_name.get(name + unit, ())]
-            found = found or by_name.get(name, [])
-            if found := [each for each in found if each.position not in taken]:
-                matched[column.name] = found
-                taken.add(found[0].position)
-                break
-    return matched
+_WITHOUT_AN_OPTION = {
+    "dates": "write dates like 2025-03-14",
+    "decimal": "write numbers like 1234.5",
+    "encoding": "save it as a workbook",
+    "sheet": "keep only one of them",
+}

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import polars as pl
 
 from haulwise.tables.columns import Column
+from haulwise.tables.times import elapsed_hours
 
 # 1,234 or 1.234: a thousand and more, or one and a bit.
 _EITHER = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
@@ -12,8 +13,7 @@ _WRITTEN = {
     "point": r"^[-+]?(\d*|\d{1,3}(,\d{2,3})*,\d{3})(\.\d*)?(e[-+]?\d+)?$",
     "comma": r"^[-+]?(\d*|\d{1,3}(\.\d{3})+)(,\d*)?(e[-+]?\d+)?$",
 }
-# A workbook gives a cell formatted as a time with its own day zero in front.
-_CLOCK = r"^(?:1899-12-3[01] )?(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)$"
+_SIXTIETHS = r"^(\d+):([0-5]\d(?:\.\d+)?)$"  # minutes and seconds, or hours and minutes
 
 
 def split_numbers(cells: pl.Series) -> pl.DataFrame:
@@ -22,8 +22,16 @@ def split_numbers(cells: pl.Series) -> pl.DataFrame:
     text = text.str.replace(r"^\((.*)\)$", "-$1").str.replace(r"^([\d.,]+)-$", "-$1").str.replace(r"^[$€£]\s*", "")
     text = text.str.replace_all(r"[ '’](\d{3})\b", "$1")
     parts = pl.col("text").str.extract_groups(r"^(?<digits>[-+]?[\d.,]+(?:e[-+]?\d+)?)\s*(?<unit>%|[a-z/]*)$")
+    text = text.str.replace(r"(short|long|metric|us)[ -](ton)", "$1$2")
     distinct = cells.drop_nulls().unique(maintain_order=True).to_frame("cell")
     return distinct.with_columns(text=text).with_columns(parts.struct.unnest())
+
+
+def is_number(cells: pl.Series) -> pl.Series:
+    """Of each distinct cell. A length of time such as 0:02:30 is one too."""
+    plain = pl.col("digits").str.contains("|".join(_WRITTEN.values())) & pl.col("digits").str.contains(r"\d")
+    timed = elapsed_hours(pl.col("text")).is_not_null() | pl.col("text").str.contains(_SIXTIETHS)
+    return split_numbers(cells).select(plain.fill_null(False) | timed).to_series()
 
 
 def decimal_marks(columns: Iterable[pl.DataFrame]) -> set[str]:
@@ -40,8 +48,11 @@ def ambiguous_numbers(column: pl.DataFrame, mark: str) -> pl.Series:
     return column.filter(digits.str.contains(_EITHER) & digits.str.contains(mark))["cell"]
 
 
-def parse_numbers(split: pl.DataFrame, column: Column, stated: str, decimal: str) -> pl.Series:
-    """The value of each distinct cell, in the column's own unit. Null where it is not a number."""
+def parse_numbers(split: pl.DataFrame, column: Column, stated: str, decimal: str, lenient: bool) -> pl.Series:
+    """The value of each distinct cell, in the column's own unit. Null where it is not a number.
+
+    3:30 is three and a half of the stated unit. A lenient reader, which works units out, needs none to be stated.
+    """
     digits = pl.col("digits")
     fits = {mark: digits.str.contains(pattern) for mark, pattern in _WRITTEN.items()}
     as_comma = fits["comma"] if decimal == "comma" else fits["comma"] & ~fits["point"]
@@ -55,6 +66,8 @@ def parse_numbers(split: pl.DataFrame, column: Column, stated: str, decimal: str
     size = pl.col("unit").replace_strict(list(sizes), list(map(float, sizes.values())), default=None)
     value = plain.cast(pl.Float64, strict=False) * size
     if "h" in column.units:
-        hours, minutes, seconds = (pl.col("text").str.extract(_CLOCK, k).cast(pl.Float64) for k in (1, 2, 3))
-        value = value.fill_null((hours + minutes / 60 + seconds / 3600) * column.units["h"])
+        value = value.fill_null(elapsed_hours(pl.col("text")) * column.units["h"])
+        if lenient or column.units.get(stated, 0) >= column.units["min"]:
+            whole, sixtieths = (pl.col("text").str.extract(_SIXTIETHS, k).cast(pl.Float64) for k in (1, 2))
+            value = value.fill_null((whole + sixtieths / 60) * column.units.get(stated, 1))
     return split.select(pl.when(value.is_finite()).then(value)).to_series()

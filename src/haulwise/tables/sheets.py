@@ -4,21 +4,25 @@ import csv
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
+from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile, ZipFile, is_zipfile
 
 import polars as pl
 
 from haulwise.errors import InputError, suggest
-from haulwise.tables.columns import Spelling, fold
+from haulwise.tables.columns import Spelling
+from haulwise.tables.error_cells import error_cells
 from haulwise.tables.files import check_input
+from haulwise.tables.headings import fold
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 50  # rows
 MAX_BYTES = 2 * 10**9  # unpacked
-_EMPTY = r"(?i)^(|-+|=+|—|–|n/a|nan|nat|null|<na>|\\N|#[a-z/0]+[!?]|#n/a)$"
+_ROWS_AT_ONCE = 4000
+_EMPTY = r"(?i)^(|-+|=+|—|–|n/a|nan|nat|null|<na>|\\N)$"
 
 
 @dataclass(frozen=True)
@@ -26,8 +30,9 @@ class Sheet:
     """One way to see a file: a sheet of a workbook, or a text file split at one separator."""
 
     top: Sequence[Sequence[str]]  # the first rows, among which is the header
-    # (the header's index in `top`, column positions) -> the tidy rows below it, in columns named "0", "1", ...
-    below: Callable[[int, Sequence[int]], pl.DataFrame]
+    # (the header's index in `top`, column positions, the most rows or None) -> the rows below it that are not blank:
+    # each `row`'s number, whether it has `more` cells than headings, and its tidy cells in columns named "0", "1", ...
+    below: Callable[[int, Sequence[int], int | None], pl.DataFrame]
     name: str = ""
     separator: str = ""
 
@@ -54,19 +59,21 @@ def _reading(path: Path, spelling: Spelling) -> Iterator[None]:
         check_input(path)
         _check_size(path, path.stat().st_size)
         yield
-    except LookupError:
+    except LookupError as error:
+        if isinstance(error, KeyError):  # a part that a workbook must have
+            raise InputError(f"{path} cannot be read as a workbook. Save or export it again.") from None
         raise InputError(f"{path}: there is no encoding {spelling.encoding}. Try cp1252 or utf-16.") from None
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror or error}.") from None
-    except (pl.exceptions.PolarsError, FastExcelError, BadZipFile, csv.Error, UnicodeError) as error:
+    except (pl.exceptions.PolarsError, FastExcelError, BadZipFile, ParseError, csv.Error, UnicodeError) as error:
         reason = str(error).partition("\n")[0][:120]
-        if isinstance(error, UnicodeError) or "utf-8" in reason.lower() or "utf8" in reason:
+        if isinstance(error, UnicodeError):
             raise InputError(
                 f"{path} is not {spelling.encoding or 'UTF-8'} text. Save it as CSV UTF-8, "
-                f"or name its encoding: set {spelling.how('encoding', 'cp1252', 'utf-16')}."
+                f"or {spelling.how('encoding', 'cp1252', 'utf-16')}."
             ) from None
-        if isinstance(error, csv.Error) or "CSV" in reason or "could not parse" in reason:
-            reason = "a quotation mark is not closed, or stands inside a cell that is not quoted"
+        if isinstance(error, csv.Error):
+            reason = "a quotation mark is not closed, or stands inside a cell that is quoted"
         raise InputError(f"{path} cannot be read as a table: {reason}. Save or export it again.") from None
 
 
@@ -75,67 +82,76 @@ def _check_size(path: Path, size: int) -> None:
         raise InputError(f"{path} holds over {MAX_BYTES // 10**9} GB. Split it, or keep fewer columns.")
 
 
-def _tidy(cells: pl.LazyFrame) -> pl.DataFrame:
+def _tidy(cells: pl.DataFrame) -> pl.DataFrame:
     """Trimmed, and null where empty."""
-    trimmed = cells.select(pl.all().str.strip_chars().str.replace_all("\xa0", " ", literal=True))
-    return trimmed.select(pl.when(~pl.all().str.contains(_EMPTY)).then(pl.all()).name.keep()).collect(
-        engine="streaming"
-    )
+    text = pl.col(pl.String)
+    trimmed = cells.lazy().with_columns(text.str.strip_chars().str.replace_all("\xa0", " ", literal=True))
+    return trimmed.with_columns(pl.when(~text.str.contains(_EMPTY)).then(text).name.keep()).collect()
+
+
+def _filled_rows(cells: pl.LazyFrame, header: int, positions: Sequence[int], most: int | None) -> pl.DataFrame:
+    """`cells` are all those below the header."""
+    filled = pl.any_horizontal(pl.col(pl.String).str.contains(r"\S"))
+    rows = cells.with_row_index("row", header + 2).filter(filled).slice(0, most)
+    return _tidy(rows.select(pl.col("row").cast(pl.Int64), *map(str, positions), more=False).collect())
 
 
 def _text(path: Path, spelling: Spelling) -> list[Sheet]:
-    with path.open(encoding=spelling.encoding or "utf-8-sig") as file:
-        lines = [line[:100_000] for line in islice(file, HEADER_WITHIN)]
-        line_end = "\r" if file.newlines == "\r" and not spelling.encoding else "\n"
-    # Polars reads UTF-8 straight from the disk, which a large file needs.
-    content = path.read_text(spelling.encoding).encode() if spelling.encoding else path
+    @contextmanager
+    def records(separator: str, strict: bool) -> Iterator[Iterator[list[str]]]:
+        with _reading(path, spelling), path.open(encoding=spelling.encoding or "utf-8-sig", newline="") as file:
+            yield csv.reader(file, delimiter=separator, skipinitialspace=True, strict=strict)
 
     def split_at(separator: str) -> Sheet:
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        top, ends = [], []
-        for cells in reader:
-            top.append(cells)
-            ends.append(reader.line_num)
+        with records(separator, strict=False) as reader:  # at a wrong separator, quotes stand anywhere
+            top = list(islice(reader, HEADER_WITHIN))
 
-        def below(header: int, positions: Sequence[int]) -> pl.DataFrame:
-            schema = {str(position): pl.String for position in range(len(top[header]) + 1)}
-            with _reading(path, spelling):
-                cells = pl.scan_csv(
-                    content,
-                    has_header=False,
-                    separator=separator,
-                    skip_lines=ends[header],
-                    schema=schema,
-                    truncate_ragged_lines=True,
-                    missing_columns="insert",
-                    extra_columns="ignore",
-                    raise_if_empty=False,
-                    eol_char=line_end,
-                    glob=False,
-                )
-                return _tidy(cells.select(map(str, positions)))
+        def below(header: int, positions: Sequence[int], most: int | None) -> pl.DataFrame:
+            parts, width = [], len(top[header])
+            with records(separator, strict=True) as reader:
+                numbered = islice(enumerate(reader, start=1), header + 1, None)
+                rows = islice(((number, row) for number, row in numbered if any(map(str.strip, row))), most)
+                while chunk := dict(islice(rows, _ROWS_AT_ONCE)):
+                    parts.append(_as_columns(chunk, width, positions))
+            return pl.concat(parts or [_as_columns({}, width, positions)])
 
         return Sheet(top, below, separator=separator)
 
     return [split_at(separator) for separator in SEPARATORS]
 
 
+def _as_columns(rows: dict[int, list[str]], width: int, positions: Sequence[int]) -> pl.DataFrame:
+    columns = dict(enumerate(zip_longest(*rows.values(), fillvalue="")))
+    more = [len(row) > width and any(map(str.strip, row[width:])) for row in rows.values()]
+    cells = [pl.Series(str(position), columns.get(position, [""] * len(rows)), pl.String) for position in positions]
+    return _tidy(pl.DataFrame([pl.Series("row", list(rows), pl.Int64), *cells, pl.Series("more", more, pl.Boolean)]))
+
+
 def _workbook(path: Path, wanted: str | None) -> list[Sheet]:
     from fastexcel import read_excel
 
+    errors = {}
     if is_zipfile(path):
         with ZipFile(path) as archive:
             _check_size(path, sum(member.file_size for member in archive.infolist()))
+            errors = error_cells(archive)
     book = read_excel(path)
     names = [name for name in book.sheet_names if wanted is None or fold(name) == fold(wanted)]
     if wanted is not None and not names:
         raise InputError(f"{path} has no sheet {wanted}. {suggest(wanted, book.sheet_names)}")
 
     def load(name: str) -> Sheet:
-        cells = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
-        cells.columns = [str(position) for position in range(cells.width)]
-        top = cells.head(HEADER_WITHIN).fill_null("").rows()
-        return Sheet(top, lambda header, positions: _tidy(cells[header + 1 :].lazy().select(map(str, positions))), name)
+        sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+        columns = sheet.to_polars().get_columns()
+        for column, about in zip(columns, sheet.selected_columns, strict=True):
+            if rows := errors.get(name, {}).get(about.absolute_index):
+                column.scatter(rows, "#ERROR!")
+        cells = pl.DataFrame({str(position): column for position, column in enumerate(columns)})
+
+        def below(header: int, positions: Sequence[int], most: int | None) -> pl.DataFrame:
+            return _filled_rows(cells[header + 1 :].lazy(), header, positions, most)
+
+        return Sheet(cells.head(HEADER_WITHIN).fill_null("").rows(), below, name)
 
     return [load(name) for name in names]
 
@@ -150,8 +166,8 @@ def _parquet(path: Path, spelling: Spelling) -> Sheet:
             cells = (cells.dt.total_milliseconds() / 1000).cast(pl.String) + " s"
         return cells.cast(pl.String).alias(str(position))
 
-    def below(header: int, positions: Sequence[int]) -> pl.DataFrame:
+    def below(header: int, positions: Sequence[int], most: int | None) -> pl.DataFrame:
         with _reading(path, spelling):
-            return _tidy(source.select(map(as_text, positions)))
+            return _filled_rows(source.select(map(as_text, positions)), header, positions, most)
 
     return Sheet([source.collect_schema().names()], below)

@@ -1,5 +1,7 @@
 """Dates and times as people and programs write them."""
 
+from datetime import datetime
+
 import polars as pl
 
 # By their first three letters, in English, Spanish and Portuguese.
@@ -15,6 +17,38 @@ _WRITTEN = (
     r"(?:(?<sign>[-+])(?<zone_hours>[0-9]{1,2}):?(?<zone_minutes>[0-9]{2})?)?$"
 )
 _EPOCH_AS_SERIAL = 25_569  # 1 January 1970, as spreadsheets count days
+DAY_ZERO = datetime(1899, 12, 31)
+# A workbook gives a cell formatted as a time or a duration as that long after its day zero.
+_ELAPSED = (
+    r"^(?:(?<date>1899-12-3[01]|1900-\d\d-\d\d)[ t]|(?<days>\d+) days?,? )?"
+    r"(?<hours>\d+):(?<minutes>[0-5]\d):(?<seconds>[0-5]\d(?:\.\d+)?)$"
+)
+_OF_DAY = (
+    r"^(?<hour>[01]?\d|2[0-4])(?:[:.h]?(?<minute>[0-5]\d)(?::(?<seconds>[0-5]\d(?:\.\d+)?))?)?"
+    r" ?(?:(?<half>[ap])\.? ?m\.?|h|hrs)?$"
+)
+
+
+def elapsed_hours(text: pl.Expr) -> pl.Expr:
+    """Of lower-case text such as 26:30:00. Null for anything else."""
+    part = text.str.extract_groups(_ELAPSED).struct.field
+    days = (part("date").str.to_datetime("%Y-%m-%d", strict=False) - DAY_ZERO).dt.total_days().clip(0)
+    days += days >= 60  # spreadsheets count a 29 February 1900
+    hours, minutes, seconds = (part(name).cast(pl.Float64) for name in ("hours", "minutes", "seconds"))
+    return 24 * pl.coalesce(days, part("days").cast(pl.Int64, strict=False), 0) + hours + minutes / 60 + seconds / 3600
+
+
+def time_of_day(cells: pl.Series, plain_numbers: bool = True) -> pl.Series:
+    """The time since midnight. With `plain_numbers`, 0830 is half past eight, and so is 0.354 of a day."""
+    text = pl.col("cell").str.normalize("NFKC").str.to_lowercase()
+    part = text.str.extract_groups(_OF_DAY).struct.field
+    hour, minute, seconds = (part(name).cast(pl.Float64) for name in ("hour", "minute", "seconds"))
+    hour = pl.when(part("half").is_null()).then(hour).otherwise(hour % 12 + 12 * (part("half") == "p"))
+    share = pl.when(text.str.contains(r"^0[.,]\d+$")).then(text.str.replace(",", ".").cast(pl.Float64, strict=False))
+    hours = pl.coalesce(24 * share, hour + minute.fill_null(0) / 60 + seconds.fill_null(0) / 3600, elapsed_hours(text))
+    plausible = (hours <= 24) & (text.str.contains(r"[:hm]") | plain_numbers)
+    distinct = cells.unique().to_frame("cell").with_columns(since=_as_duration((3600 * hours).round(2)), ok=plausible)
+    return cells.to_frame("cell").join(distinct.filter("ok"), "cell", "left", maintain_order="left")["since"]
 
 
 def split_times(cells: pl.Series) -> pl.DataFrame:

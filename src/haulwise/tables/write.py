@@ -26,7 +26,8 @@ def write_table(table: pl.DataFrame | pl.LazyFrame, path: str | Path, sheet: str
             names = table.collect_schema().names()
             header = pl.Series(names, dtype=pl.String).str.replace(_FORMULA, "'$1")
             inert = table.lazy().with_columns(pl.col(pl.String).str.replace(_FORMULA, "'$1"))
-            inert.rename(dict(zip(names, header, strict=True))).sink_csv(draft)
+            # Without the byte-order mark, Excel takes UTF-8 for the local code page and garbles accents.
+            inert.rename(dict(zip(names, header, strict=True))).sink_csv(draft, include_bom=True)
 
 
 def write_workbook(sheets: Mapping[str, pl.DataFrame], path: str | Path) -> None:

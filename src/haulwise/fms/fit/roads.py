@@ -21,8 +21,8 @@ def road_times(export: Export, dumps: Collection[str], faces: Collection[str]) -
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import dijkstra
 
-    names = {key: name for file in locations for key, name in read_places(file, export.spelling)[0].items()}
-    segments = [segment for file in roads for segment in read_segments(file, names, export.spelling)]
+    names = {key: name for file in locations for key, name in read_places(file, export.spelling).names.items()}
+    segments = [segment for file in roads for segment in read_segments(file, names, export.spelling)[0]]
     places: dict[str, int] = defaultdict(lambda: len(places))
     for way in times:
         links: dict[tuple[int, int], float] = {}

@@ -17,9 +17,12 @@ COLUMNS = (
     Column("change", "text", ["type", "kind", "event", "what"]),
     Column("airfield", "text", ["airport"], False),
     Column("aircraft", "text", ["plane", "tail", "registration"], False),
-    Column("start", "time", ["starts", "since"], False),
-    Column("end", "time", ["ends", "until"], False),
-    *(replace(column, required=False) for column in orders.COLUMNS),
+    Column("start", "time", ["starts", "since"], False, hints=["begin", "begins", "began", "from"]),
+    Column("end", "time", ["ends", "until"], False, hints=["finish", "till", "reopens", "back", "to"], overnight=0),
+    *(
+        replace(column, required=False, hints=[word for word in column.hints if word != "date"])
+        for column in orders.COLUMNS
+    ),
 )
 _SPELLINGS = {
     "closure": ("closure", "closed", "close", "weather"),
@@ -66,7 +69,9 @@ def read_changes(path: Path, scenario: FreightScenario, book: OrderBook, now: fl
         pressing.add(name)
         cancelled.discard(name)
     numbers = {name: number for number, name in enumerate(terms)}
-    changes.book = replace(book, names=list(terms), orders=order_table(terms.values()))
+    changes.book = replace(
+        book, names=list(terms), orders=order_table(terms.values()), notes=(*book.notes, *table.notes)
+    )
     changes.cancelled, changes.pressing = {numbers[name] for name in cancelled}, {numbers[name] for name in pressing}
     return changes
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,8 @@ COLUMNS = (
     *(Column(name, required=False) for name in ("load", "unload")),
     Column("on_duty", "time", required=False),
     Column("format", "number", required=False),
+    # What `plan` wrote for the pilots, and works out afresh.
+    *(Column(name, required=False) for name in ("km", "kg", "flown")),
 )
 
 
@@ -63,8 +66,11 @@ def flights_of(problem: Problem, tour: int) -> list[Flight]:
     return flights
 
 
-def read_flights(path: Path, scenario: FreightScenario, book: OrderBook) -> list[Flight]:
-    """Each aircraft's in turn. They must join up, and carry each order from its origin to its destination."""
+def read_flights(path: Path, scenario: FreightScenario, book: OrderBook) -> tuple[list[Flight], Sequence[str]]:
+    """Each aircraft's in turn, and notes on what was not used.
+
+    They must join up, and carry each order from its origin to its destination.
+    """
     table = read_dated(path, COLUMNS, scenario)
     if table.rows.height and not {"load", "unload"} <= table.headings.keys():
         raise InputError(f"{table.where} lacks the column load or unload. Give the file that `plan --out` wrote.")
@@ -97,7 +103,7 @@ def read_flights(path: Path, scenario: FreightScenario, book: OrderBook) -> list
         if problem := _flaw(flight, flights[aircraft], carrier, book):
             raise table.error(row["row"], problem)
         flights[aircraft].append(flight)
-    return [flight for aircraft in sorted(flights) for flight in flights[aircraft]]
+    return [flight for aircraft in sorted(flights) for flight in flights[aircraft]], table.notes
 
 
 def aircraft_in(row: dict[str, Any], table: Table, scenario: FreightScenario) -> int:

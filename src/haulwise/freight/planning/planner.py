@@ -54,7 +54,7 @@ def plan(
     problem = problem_of(scenario, news.book, stoppages, cover_orders=from_file)
     week, tell = problem.week, progress or (lambda share: None)
     week.jobs.offered[list(news.cancelled)] = False
-    before = [] if posted is None else read_flights(Path(posted), scenario, news.book)
+    before, unused = ([], ()) if posted is None else read_flights(Path(posted), scenario, news.book)
     flown = [] if now is None else resume(problem, before, news, moment)
     placed = [stop >> 1 for tour in range(len(week.tours)) for stop in problem.stops(tour)]
     reasons = withdraw_impossible(problem, placed)
@@ -81,7 +81,7 @@ def plan(
     if posted is not None:
         tables["Changes"] = changes_table(problem, carriages(before), tables["Orders"])
         tables["Changed legs"] = changed_legs(problem, before, flights)
-    notes = [*book.notes]
+    notes = [*news.book.notes, *unused]
     if not finished:
         notes.append(f"The search was cut short at {seconds:g} s, so it may not repeat exactly. Allow more seconds.")
     return present(problem, flights, tables, notes)

@@ -26,6 +26,7 @@ class Layout:
     trace_edges: np.ndarray
     links: Sequence[tuple[int, int]]  # the pairs of places that a route or road joins
     positions: dict[str, tuple[float, float]]  # of the places that have one
+    notes: Sequence[str]  # on what the road files held that was not used
 
 
 def lay_out(scenario: HaulageScenario) -> Layout:
@@ -42,8 +43,9 @@ def lay_out(scenario: HaulageScenario) -> Layout:
     parks = [network.places[fleet.start] if fleet.start else None for fleet in scenario.fleets.values()]
     outages = calendar.unit_outages[: len(mine.trucks)]
     edges = trace_edges(scenario.shift)
+    starts = _starts(mine, parks)
     return Layout(
-        mine, model, _starts(mine, parks), outages, calendar.rostered, edges, network.links, network.positions
+        mine, model, starts, outages, calendar.rostered, edges, network.links, network.positions, network.notes
     )
 
 

@@ -28,6 +28,7 @@ class Network:
     epochs: Any
     links: Sequence[tuple[int, int]]  # the pairs of places to draw
     positions: dict[str, tuple[float, float]]
+    notes: Sequence[str] = ()  # on what its files held that was not used
 
 
 def destinations(units: Units) -> dict[str, int]:

@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import dijkstra
 from haulwise.errors import suggest
 from haulwise.haulage.engine.model import ARRIVED, BLOCKED, Segment
 from haulwise.haulage.layout.network import Network, check_size, destinations, epochs_of, minutes_by_gear
-from haulwise.haulage.layout.road_files import read_places, read_segments, spelling_of
+from haulwise.haulage.layout.road_files import Places, read_places, read_segments, spelling_of
 from haulwise.haulage.layout.shapes import Shapes
 from haulwise.haulage.layout.units import Units, numbered
 from haulwise.haulage.mine import NOBODY
@@ -21,10 +21,11 @@ STEP = 1e-8  # added to every segment, since a graph has no edges of zero weight
 
 def from_roads(units: Units, shapes: Shapes, roads: Roads) -> Network:
     scenario, ends = units.scenario, destinations(units)
-    aliases, positions = read_places(roads.places_file, spelling_of(roads)) if roads.places_file else ({}, {})
+    listed = read_places(roads.places_file, spelling_of(roads)) if roads.places_file else Places()
+    in_file, notes = read_segments(roads.file, listed.names, spelling_of(roads)) if roads.file else ([], ())
     timed: dict[tuple[str, str], list[float]] = {}
     single = set()
-    for road in [*(read_segments(roads.file, aliases, spelling_of(roads)) if roads.file else []), *roads.segments]:
+    for road in [*in_file, *roads.segments]:
         km = None if road.metres is None else road.metres / 1000
         for start, end, rise in [(road.start, road.end, 1), (road.end, road.start, -1)][: 1 + road.two_way]:
             where = f"the road from {start} to {end}"
@@ -64,7 +65,8 @@ def from_roads(units: Units, shapes: Shapes, roads: Roads) -> Network:
     ]
     next_segment, travel = (np.array(each) for each in zip(*ways, strict=True))
     _check_connected(units, places, travel[0])
-    return Network(places, segments, minutes, next_segment, travel, epochs, links, positions | scenario.places)
+    positions = {**listed.positions, **scenario.places}
+    return Network(places, segments, minutes, next_segment, travel, epochs, links, positions, [*listed.notes, *notes])
 
 
 def _quickest(

@@ -12,6 +12,7 @@ from haulwise.haulage.scenario.calibration import Calibration, Habits
 from haulwise.haulage.scenario.equipment import MAX_TRUCKS, Dump, Fleet, Ore, Shovel
 from haulwise.haulage.scenario.geography import Roads, Route, Traffic
 from haulwise.haulage.scenario.operations import Dispatch, Drift, Outage, Shift, Stop, Telemetry, Weather
+from haulwise.haulage.scenario.plausibility import implausible_figures
 from haulwise.haulage.scenario.quantities import Period, Positive, Spread, Window
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ class HaulageScenario(Scenario):
     drift: Drift = Field(default_factory=Drift)
     as_operated: Habits | None = None
     calibration: Calibration | None = None
+    notes: list[str] = Field(default_factory=list, max_length=100)  # printed with every result
 
     @model_validator(mode="before")
     @classmethod
@@ -77,6 +79,11 @@ class HaulageScenario(Scenario):
         from haulwise.haulage.layout import lay_out
 
         return lay_out(self)
+
+    @cached_property
+    def remarks(self) -> tuple[str, ...]:
+        """What the user should be told about how the scenario and its files were read."""
+        return (*self.notes, *self.layout.notes, *implausible_figures(self))
 
     @cached_property
     def plan(self) -> "Plan | None":

@@ -1,0 +1,113 @@
+"""Finds the header among a file's rows, and looks at what the columns below it hold."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from haulwise.errors import InputError
+from haulwise.tables import numbers, times
+from haulwise.tables.cells import FLAGS
+from haulwise.tables.columns import Kind, Spelling
+from haulwise.tables.headings import WHEN, Found, words
+from haulwise.tables.sheets import Sheet, open_sheets
+
+SAMPLE_ROWS = 20_000
+_GLANCE = 200  # distinct cells, from which a column's kind is judged
+_DATE = {"date", "day", "fecha", "data", "dia"}
+
+
+@dataclass(frozen=True)
+class Grid:
+    sheet: Sheet
+    header: int  # its index among the sheet's top rows
+    where: str  # the file, and the sheet if it has several
+    spelling: Spelling
+    rivals: Sequence[str] = ()  # the sheets that fit equally well, if there are several
+
+    @cached_property
+    def headings(self) -> list[str]:
+        return [heading.strip() for heading in self.sheet.top[self.header]]
+
+    @cached_property
+    def sample(self) -> pl.DataFrame:
+        """The first rows as text, in columns named by position."""
+        return self.sheet.below(self.header, range(len(self.headings)), SAMPLE_ROWS)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the sample is the whole table."""
+        return self.sample.height < SAMPLE_ROWS
+
+    def glance(self, position: int) -> pl.Series:
+        cells = self.sample[str(position)].drop_nulls()
+        return cells.filter(cells != self.headings[position]).unique(maintain_order=True).head(_GLANCE)
+
+    def holds(self, position: int, kind: Kind) -> bool:
+        """Whether most of a column's cells are of this kind. A time of day counts as a time."""
+        cells = self.glance(position)
+        if kind == "time":
+            return self.holds_dates(position) or self.holds_clocks(position)
+        if kind == "flag":
+            return _mostly(cells.str.to_lowercase().is_in(list(FLAGS)))
+        if kind == "text":
+            return len(cells) > 0 and not _mostly(cells.str.contains(r"\d[-/.]\d+[-/.]\d|\d:\d\d"))
+        return _mostly(numbers.is_number(cells))
+
+    def holds_dates(self, position: int) -> bool:
+        return _mostly(self._dates(position).is_not_null())
+
+    def holds_clocks(self, position: int) -> bool:
+        """Times of day, with no date."""
+        cells = self.glance(position)
+        return _mostly(times.time_of_day(cells, plain_numbers=False).is_not_null())
+
+    def with_date(self, found: Found) -> Found:
+        """Pairs a column of dates with its times of day, or the other way round, where the file has them apart."""
+        stem = set(words(found.heading)) - WHEN
+        others = [position for position in range(len(self.headings)) if position != found.position]
+        others.sort(key=lambda position: (abs(position - found.position), position < found.position))
+        stems = {position: set(words(self.headings[position])) - WHEN for position in others if self.headings[position]}
+        own = [position for position, other in stems.items() if other == stem]
+        if self._holds_days(found.position):
+            beside = [position for position, other in stems.items() if not other and position == found.position + 1]
+            for position in [*own, *beside]:
+                if _mostly(times.time_of_day(self.glance(position)).is_not_null()):
+                    heading = f"{found.heading} + {self.headings[position]}"
+                    return Found(position, heading, date=found.position)
+        elif not self.holds_dates(found.position):
+            dated = [position for position in stems if _DATE & set(words(self.headings[position]))]
+            shared = sorted(dated, key=lambda position: len(stems[position]))
+            for position in [*own, *shared]:
+                if self._holds_days(position):
+                    heading = f"{self.headings[position]} + {found.heading}"
+                    return Found(found.position, heading, date=position, shares_date=position not in own)
+        return found
+
+    def _dates(self, position: int) -> pl.Series:
+        cells = self.glance(position)
+        day_first, month_first = (times.parse_times(cells, order)["clock"] for order in ("day-first", "month-first"))
+        return day_first.fill_null(month_first)
+
+    def _holds_days(self, position: int) -> bool:
+        dates = self._dates(position)
+        return _mostly(dates.is_not_null()) and bool((dates == dates.dt.truncate("1d")).all())
+
+
+def _mostly(flags: pl.Series) -> bool:
+    return len(flags) > 0 and 2 * int(flags.sum()) > len(flags)
+
+
+def open_grid(path: str | Path, sheet: str | None, spelling: Spelling, fit: Callable[[Sequence[str]], Any]) -> Grid:
+    """The header is the row, of any sheet, for which `fit` is greatest."""
+    sheets = open_sheets(Path(path), sheet, spelling)
+    rows = [(fit(row), grid, index) for grid in sheets for index, row in enumerate(grid.top) if "".join(row).strip()]
+    if not rows:
+        raise InputError(f"{path} is empty.")
+    best, grid, header = max(rows, key=lambda row: row[0])
+    where = f"{path}, sheet {grid.name}" if grid.name and (sheet or len(sheets) > 1) else str(path)
+    rivals = list(dict.fromkeys(other.name for score, other, _ in rows if score == best))
+    return Grid(grid, header, where, spelling, rivals if len(rivals) > 1 else ())
