@@ -13,6 +13,8 @@ from haulwise.tables.jsonable import jsonable
 if TYPE_CHECKING:
     import polars as pl
 
+    from haulwise.fms.export import Export
+
 Files = str | Path | Sequence[str | Path]
 
 
@@ -65,35 +67,45 @@ def calibrate(
     *,
     name: str | None = None,
     mapping: str | Path | None = None,
+    delays: Files = (),
+    roads: Files = (),
+    locations: Files = (),
     **reading: Any,
 ) -> Calibration:
     """Fit a scenario, and write it to `out` if that is given.
 
     exports: cycle files, with any delay, road and location files among them. Or one TOML file of dashboard averages.
     mapping: a TOML file that names columns, units and delay codes.
+    delays, roads, locations: files that are to be read as that, whatever their headings.
     reading: any key of a mapping file, such as dates="day-first" or time_unit="s".
     """
     paths = paths_of(exports)
+    if isinstance(delays, Mapping):  # the mapping file's key of the same name
+        delays, reading = (), reading | {"delays": delays}
+    companions = {"delays": delays, "roads": roads, "locations": locations}
+    stated = {path: kind for kind, files in companions.items() if files for path in paths_of(files)}
     if out is not None:
         check_output(out, [".toml"])
-        check_apart(out, [*paths, mapping])
+        check_apart(out, [*paths, *stated, mapping])
     name = name or (Path(out).stem if out else "Calibrated mine")
-    averages = len(paths) == 1 and paths[0].suffix.lower() == ".toml"
-    result = _from_averages(paths[0], name) if averages else _from_exports(paths, name, mapping, reading)
+    if len(paths) == 1 and paths[0].suffix.lower() == ".toml":
+        result = _from_averages(paths[0], name)
+    else:
+        from haulwise.fms.export import read_export
+        from haulwise.fms.mapping import read_mapping
+
+        site = read_mapping(mapping, **reading)
+        export = read_export(paths, site, stated=stated, draft_folder=Path(out).parent if out else Path())
+        result = _from_export(export, site.delays, name)
     if out is not None:
         result.write(out)
     return result
 
 
-def _from_exports(paths: Sequence[Path], name: str, mapping: str | Path | None, reading: dict[str, Any]) -> Calibration:
-    from haulwise.fms.export import read_export
-    from haulwise.fms.mapping import read_mapping
-
-    site = read_mapping(mapping, **reading)
-    export = read_export(paths, site)
+def _from_export(export: "Export", delay_kinds: Mapping[str, str], name: str) -> Calibration:
     from haulwise.fms.calibration import fit_scenario  # the engine loads only once the files have proved good
 
-    document, notes = fit_scenario(export, site.delays, name)
+    document, notes = fit_scenario(export, delay_kinds, name)
     cycles, record = export.cycles, document["calibration"]
     reasons = dict(export.set_aside["reason"].value_counts().sort("count", "reason", descending=True).rows())
     figures = {
@@ -104,7 +116,7 @@ def _from_exports(paths: Sequence[Path], name: str, mapping: str | Path | None, 
         "mean_payload": round(cycles["payload"].mean(), 1),  # type: ignore[arg-type]
         "shifts": export.shifts.height,
         "loads_per_shift": record["loads_per_shift"],
-        "columns": [{"heading": heading, "read_as": role, "unit": unit} for heading, role, unit in export.readings],
+        "columns": [each._asdict() for each in export.readings],
         "assumed": export.assumed,
         "incomplete": export.doubts,
     }
@@ -118,10 +130,16 @@ def _from_exports(paths: Sequence[Path], name: str, mapping: str | Path | None, 
     )
     rows = [["Used", f"{cycles.height:,}"], *([f"Set aside: {reason}", f"{n:,}"] for reason, n in reasons.items())]
     grids = [
-        Grid("How the columns were read", ["Heading", "Read as", "Unit"], export.readings, labels=3),
+        Grid("How the columns were read", ["Heading", "Read as", "Unit", "Known by"], export.readings, labels=4),
         Grid(f"What became of the {export.rows_read:,} rows", ["", "Rows"], rows),
     ]
-    notes = [f"The mine works {export.rota}, {export.rota.basis}.", *export.assumed, *notes, *export.doubts]
+    notes = [
+        f"The mine works {export.rota}, {export.rota.basis}.",
+        *export.remarks,
+        *export.assumed,
+        *notes,
+        *export.doubts,
+    ]
     return Calibration(document, answer, notes, figures, grids, export.set_aside)
 
 

@@ -104,7 +104,7 @@ def validate(
         rota = Rota((fit.first_shift.hour * 60 + fit.first_shift.minute) % length, length)
         known = {"crushers": (*site.crushers, *fit.crushers), "timezone": site.timezone or fit.timezone}
         site = site.model_copy(update=known)
-    export = read_export(paths_of(exports), site, rota)
+    export = read_export(paths_of(exports), site, rota, draft_folder=Path())
     if not any(shovel in given.scenario.shovels for shovel in export.cycles["shovel"].unique()):
         named = export.cycles["shovel"][0]
         raise InputError(f"None of the export's shovels, such as {named}, is in the scenario. Are they of one mine?")

@@ -9,7 +9,7 @@ Exports = Annotated[
     list[Path],
     Argument(metavar="EXPORT...", help="Cycles, with any delay, road and location files; or a TOML file of averages."),
 ]
-Beside = Annotated[Path | None, Option(metavar="FILE", help="The same as listing it among the exports.")]
+Beside = Annotated[list[Path] | None, Option(metavar="FILE", help="Read it as this, whatever its headings.")]
 
 
 def command(
@@ -34,12 +34,12 @@ def command(
     shift_hours: reading.ShiftHours = None,
 ) -> None:
     """Fit a haulage scenario to fleet-management exports."""
-    files = [*exports, *filter(None, (delays, roads, locations))]
     options.check_outputs(tables=(set_aside,), scenarios=(out,))
     from haulwise.api.calibrate import calibrate
 
     result = calibrate(
-        files, out, name=name, mapping=mapping, dates=dates, decimal=decimal, encoding=encoding, sheet=sheet,
+        exports, out, name=name, delays=delays or (), roads=roads or (), locations=locations or (),
+        mapping=mapping, dates=dates, decimal=decimal, encoding=encoding, sheet=sheet,
         time_unit=time_unit, payload_unit=payload_unit, distance_unit=distance_unit, timezone=timezone,
         shift_start=shift_start, shift_hours=shift_hours,
     )  # fmt: skip

@@ -11,7 +11,9 @@ Decimal = Annotated[str | None, Option(metavar="MARK", help="point or comma, whe
 Encoding = Annotated[str | None, Option(metavar="NAME", help="Of a CSV file that is not UTF-8, such as cp1252.")]
 Sheet = Annotated[str | None, Option(metavar="NAME", help="Of a workbook in which several have the columns.")]
 TimeUnit = Annotated[str | None, Option(metavar="UNIT", help="Of durations that state none: s, min or h.")]
-PayloadUnit = Annotated[str | None, Option(metavar="UNIT", help="Of payloads that state none: t or kg.")]
+PayloadUnit = Annotated[
+    str | None, Option(metavar="UNIT", help="Of payloads that state none: t, kg, lb or short-tons.")
+]
 DistanceUnit = Annotated[str | None, Option(metavar="UNIT", help="Of distances that state none: m, km or ft.")]
 Timezone = Annotated[str | None, Option(metavar="ZONE", help="For clock changes, such as America/Santiago.")]
 ShiftStart = Annotated[str | None, Option(metavar="HH:MM", help="When a shift starts; found from the loads otherwise.")]

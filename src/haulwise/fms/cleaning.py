@@ -4,16 +4,21 @@ from datetime import timedelta
 
 import polars as pl
 
-from haulwise.fms.layouts import DISTANCES, MIDDLE_FIRST, NAMES, PHASES, STAMPS
+from haulwise.fms import unnamed
+from haulwise.fms.columns.known import DISTANCES, LOADER_CYCLE, MIDDLE_FIRST, NAMES, PHASES, STAMPS
 
 STRAY = timedelta(days=60)  # a date this far from the rest is a placeholder, such as 1970-01-01
+_OTHER_MACHINE = r"(?i)aux|doz|grader|drill|water"  # as a cycle_type
+_UNFINISHED = (
+    r"(?i)^(no?|n[aã]o|f|fals[eo]|0)$|^(not|no|n[aã]o|in|un)[ _]?(compl|finish|valid|concl)|abort|cancel|partial"
+)
 
 
-def give_reasons(rows: pl.DataFrame) -> pl.DataFrame:
-    """The rows with one spelling for each name, and a `reason` on those that are not loads."""
+def give_reasons(rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
+    """The rows with one spelling for each name, and a `reason` on those that are not loads; and what was assumed."""
     rows = _trucks_first(rows)
     for group in (["truck"], ["shovel"], ["face", "dump", "previous_dump"], ["material"], ["fleet"]):
-        rows = _one_spelling(rows, group)
+        rows = unnamed.without_placeholders(_one_spelling(rows, group), group)
     when = pl.coalesce(MIDDLE_FIRST)
     rows = rows.with_columns(when=when)
     first, last = (pl.col("when").quantile(share, "nearest") for share in (0.02, 0.98))
@@ -22,17 +27,56 @@ def give_reasons(rows: pl.DataFrame) -> pl.DataFrame:
     reason = (
         pl.when("by_loader")
         .then(pl.lit("loader's record of a truck's cycle"))
+        .when(pl.col("cycle_type").str.contains(_OTHER_MACHINE))
+        .then(pl.lit("cycle of a machine that does not haul"))
         .when(pl.col("when").is_null())
         .then(pl.lit("no readable time"))
         .when(when.is_null())
         .then(pl.lit("date far from the rest"))
-        .when(pl.col("truck").is_null())
-        .then(pl.lit("no truck"))
-        .when(pl.col("shovel").is_null())
-        .then(pl.lit("no shovel"))
+        .when(_unfinished())
+        .then(pl.lit("cycle not completed"))
     )
-    rows = rows.with_columns(reason=reason, when=when).sort("truck", "when", maintain_order=True)
-    return _mark_repeats(rows).drop("by_loader")
+    rows, assumed = _name_units(rows.with_columns(reason=reason, when=when).drop("by_loader"))
+    return _mark_repeats(rows), assumed
+
+
+def _unfinished() -> pl.Expr:
+    """Said to be so, or else carrying nothing and over in a fraction of the usual time."""
+    lasted = pl.max_horizontal(*STAMPS) - pl.min_horizontal(*STAMPS)
+    cut_short = (pl.col("payload") == 0) & (lasted < lasted.median() / 3) & (pl.col("payload").median() > 0)
+    return pl.col("completed").str.contains(_UNFINISHED).fill_null(cut_short)
+
+
+def _name_units(rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
+    def loads() -> pl.DataFrame:
+        return rows.select("truck", "shovel", "face", "when").filter(rows["reason"].is_null())
+
+    def filled_in(names: pl.Series, column: str) -> pl.Series:
+        return rows[column].clone().scatter(rows["reason"].is_null().arg_true(), names)
+
+    def set_aside(chosen: pl.Expr, reason: str) -> pl.DataFrame:
+        return rows.with_columns(pl.col("reason").fill_null(pl.when(chosen).then(pl.lit(reason))))
+
+    assumed = []
+    if blanks := loads()["truck"].null_count():
+        rows = rows.with_columns(filled_in(unnamed.name_trucks(loads()), "truck"))
+        if found := blanks - loads()["truck"].null_count():
+            assumed.append(f"{found:,} loads name no truck. Each is given to one that has a cycle missing there.")
+        rows = set_aside(pl.col("truck").is_null(), "no truck")
+    if loads()["shovel"].is_null().all():
+        rows = set_aside(pl.col("truck").is_in(_loaders_among_trucks(loads())), "loader's record of a truck's cycle")
+    if loads()["shovel"].has_nulls():
+        shovels, notes = unnamed.name_shovels(loads())
+        rows, assumed = rows.with_columns(filled_in(shovels, "shovel")), assumed + notes
+    return rows, assumed
+
+
+def _loaders_among_trucks(loads: pl.DataFrame) -> list[str]:
+    """A list of all machines' movements has loaders too, which finish one every few minutes."""
+    step = pl.col("when").sort().diff().dt.total_seconds().median() / 60
+    units = loads.group_by("truck").agg(step=step, loads=pl.len())
+    quick = (pl.col("step") < 7) & (pl.col("step") < pl.col("step").median() / 3) & (pl.col("loads") >= 10)
+    return units.filter(quick)["truck"].to_list()
 
 
 def without_impossible_values(rows: pl.DataFrame) -> tuple[pl.DataFrame, int]:
@@ -45,7 +89,7 @@ def without_impossible_values(rows: pl.DataFrame) -> tuple[pl.DataFrame, int]:
 
 def _trucks_first(rows: pl.DataFrame) -> pl.DataFrame:
     """In a loader's own record the loader is the primary machine. Such records count only if there are no others."""
-    by_loader = pl.col("cycle_type").str.contains("(?i)loader|shovel|excav|pala|cargu").fill_null(False)
+    by_loader = pl.col("cycle_type").str.contains(LOADER_CYCLE).fill_null(False)
     rows = rows.with_columns(by_loader=by_loader)
     if rows["by_loader"].all():
         return rows.with_columns(truck="shovel", shovel="truck", fleet=pl.lit(None, pl.String), by_loader=False)
@@ -62,6 +106,10 @@ def _one_spelling(rows: pl.DataFrame, columns: list[str]) -> pl.DataFrame:
 
 def _mark_repeats(rows: pl.DataFrame) -> pl.DataFrame:
     """Exports join loads to dumps loosely. Of a load's rows, keep one that dumps between it and the next load."""
+    rows = rows.sort("truck", "when", maintain_order=True)
+    again = (pl.col("truck") == pl.col("truck").shift()) & (pl.col("when") == pl.col("when").shift())
+    if not rows.select(again.any()).item():
+        return rows
     load = pl.struct("truck", "when", pl.col("reason").is_null())
     loads = rows.filter(pl.col("reason").is_null()).select("truck", "when").unique(maintain_order=True)
     following = loads.with_columns(next_load=pl.col("when").shift(-1).over("truck"))

@@ -1,6 +1,6 @@
 """Reads cycle exports into one clean table of loads."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, time, timedelta
 from pathlib import Path
@@ -8,18 +8,19 @@ from pathlib import Path
 import polars as pl
 
 from haulwise.errors import InputError
-from haulwise.fms import cleaning, completeness, layouts, payloads, places, shifts, timeline
+from haulwise.fms import cleaning, completeness, loaders, payloads, places, shifts, timeline
+from haulwise.fms.columns import known
+from haulwise.fms.columns.cycles import ColumnRead
 from haulwise.fms.mapping import SiteMapping
 from haulwise.fms.shifts import Rota
-from haulwise.fms.units import in_own_units
-from haulwise.tables.read import Column, MissingColumns, Spelling, Table
-
-_COMPANIONS = {"delays": layouts.DELAYS, "roads": layouts.ROADS, "locations": layouts.LOCATIONS}
+from haulwise.fms.sources import read_sources
+from haulwise.haulage.layout.road_files import Places
+from haulwise.haulage.scenario.geography import Segment
 
 
 @dataclass(frozen=True)
 class Export:
-    # One row per load, by truck and time, with the columns of `layouts.CYCLES`. Times are minutes from `origin`.
+    # One row per load, by truck and time, with the columns of `known.CYCLES`. Times are minutes from `origin`.
     cycles: pl.DataFrame
     shifts: pl.DataFrame
     rota: Rota
@@ -27,13 +28,14 @@ class Export:
     measured: set[str]  # the timestamps and phases that were not assumed
     set_aside: pl.DataFrame  # file, row, reason, and the columns that were read
     rows_read: int
-    readings: Sequence[tuple[str, str, str]] = ()  # heading, what it was read as, unit
+    readings: Sequence[ColumnRead] = ()
+    remarks: Sequence[str] = ()  # on how the files were read, and what in them was not used
     assumed: Sequence[str] = ()
     doubts: Sequence[str] = ()
-    companions: dict[str, list[Path]] = field(default_factory=dict)  # delay, road and location files
-    delays: Sequence[Table] = ()
+    delays: Sequence[pl.DataFrame] = ()
+    roads: Sequence[Segment] = ()
+    places: Places = field(default_factory=Places)
     timezone: str | None = None
-    spelling: Spelling = field(default_factory=Spelling)
     recorded: pl.DataFrame | None = None  # the loads as read, if their times had to be inferred from each other
 
     def date(self, clock: float) -> datetime:
@@ -45,30 +47,24 @@ class Export:
         cycles = self.cycles.filter(pl.col("shift").is_in(kept["shift"].implode()))
         if self.recorded is not None and cycles.height:
             again, _, _ = timeline.complete(self.recorded.filter(pl.col("load").is_in(cycles["load"].implode())))
-            times = again.select("load", *layouts.STAMPS, *layouts.PHASES).drop("travel")
+            times = again.select("load", *known.STAMPS, *known.PHASES).drop("travel")
             cycles = times.join(cycles.drop(times.columns[1:]), on="load", maintain_order="left").select(cycles.columns)
         return replace(self, shifts=kept, cycles=cycles)
 
 
-def read_export(paths: Sequence[str | Path], mapping: SiteMapping, rota: Rota | None = None) -> Export:
-    """Each file is taken for what its columns say that it is: cycles, delays, roads or locations."""
-    parts, readings, companions, tables = [], [], {}, {}  # type: ignore[var-annotated]
-    for path in paths:
-        kind, table = _recognise(path, mapping, several=len(paths) > 1)
-        units = table.units
-        if kind == "cycles":
-            rows, units = in_own_units(table, mapping)
-            parts.append(rows.with_columns(file=pl.lit(Path(path).name, pl.Categorical)))
-        else:
-            companions.setdefault(kind, []).append(Path(path))
-            tables.setdefault(kind, []).append(table)
-        readings += _readings(table, units)
-    if not parts:
-        raise InputError(f"None of {', '.join(map(str, paths))} holds haul cycles. Add the cycle export.")
-    sizes = [part.height for part in parts]
-    rows = cleaning.give_reasons(pl.concat(parts, how="diagonal"))
-    del parts
-    read = [column.name for column in layouts.CYCLES if rows[column.name].is_not_null().any()]
+def read_export(
+    paths: Sequence[Path],
+    mapping: SiteMapping,
+    rota: Rota | None = None,
+    stated: Mapping[Path, str] | None = None,
+    draft_folder: Path | None = None,
+) -> Export:
+    """Each file is taken for what its columns say that it is, unless it is `stated` to be delays, roads or locations."""
+    sources = read_sources(paths, mapping, stated or {}, draft_folder)
+    sizes = [part.height for part in sources.cycles]
+    rows, assumed = cleaning.give_reasons(pl.concat(sources.cycles, how="diagonal"))
+    sources.cycles.clear()
+    read = [column.name for column in known.CYCLES if rows[column.name].is_not_null().any()]
     set_aside = rows.filter(pl.col("reason").is_not_null()).select("file", "row", "reason", *read).sort("file", "row")
     rows, spoilt = cleaning.without_impossible_values(rows.filter(pl.col("reason").is_null()))
     if rows.is_empty():
@@ -77,18 +73,19 @@ def read_export(paths: Sequence[str | Path], mapping: SiteMapping, rota: Rota | 
     if (rows["when"].dt.time() == time()).all():
         raise InputError(f"{paths[0]} has dates but no times of day. Export it again, with the time of each load.")
     origin = datetime.combine(rows["when"].min(), time())  # type: ignore[arg-type]
-    rows = timeline.in_minutes(rows, origin, mapping.timezone).with_row_index("load")
-    cycles, measured, assumed = timeline.complete(rows)
+    rows = timeline.in_minutes(rows.drop("file", "row", "reason", "cycle_type", "completed"), origin, mapping.timezone)
+    rows, unweighed = payloads.weigh(rows.with_row_index("load"))
+    cycles, measured, inferred = timeline.complete(rows)
     recorded = None if {"loading", "full"} <= measured else rows
     del rows
-    cycles, unweighed = payloads.weigh(cycles)
+    cycles, shared = loaders.one_truck_at_a_time(cycles, measured)
     if rota is None or mapping.shift_start or mapping.shift_hours:
         rota = shifts.find_rota(cycles, mapping.shift_start, mapping.shift_hours)
     cycles, periods = shifts.number_shifts(cycles, rota)
-    cycles = cycles.drop("file", "row", "reason", "cycle_type", "shift_id", "travel", "truck_factor")
+    cycles = cycles.drop("shift_id", "travel", "truck_factor")
     doubts = completeness.doubts(cycles, periods, sizes)
-    cycles, unplaced = places.name_places(cycles, mapping, tables.get("locations", []))
-    assumed += unweighed + unplaced
+    cycles, unplaced = places.name_places(cycles, mapping, sources.places.kinds)
+    assumed += inferred + shared + unweighed + unplaced
     if cycles["weighed"].any() and (failed := (~cycles["weighed"]).sum()):
         assumed.append(f"{failed:,} loads have no believable weight. Each is given its fleet's mean payload.")
     if spoilt:
@@ -101,43 +98,13 @@ def read_export(paths: Sequence[str | Path], mapping: SiteMapping, rota: Rota | 
         measured=measured,
         set_aside=set_aside,
         rows_read=sum(sizes),
-        readings=list(dict.fromkeys(readings)),
+        readings=list(dict.fromkeys(sources.readings)),
+        remarks=list(dict.fromkeys(sources.notes)),
         assumed=assumed,
         doubts=doubts,
-        companions=companions,
-        delays=tables.get("delays", []),
+        delays=sources.delays,
+        roads=sources.roads,
+        places=sources.places,
         timezone=mapping.timezone,
-        spelling=mapping.spelling,
         recorded=recorded,
     )
-
-
-def _recognise(path: str | Path, mapping: SiteMapping, several: bool) -> tuple[str, Table]:
-    try:
-        table = mapping.read(path, layouts.CYCLES)
-    except MissingColumns as error:
-        for kind, columns in _COMPANIONS.items() if several else ():
-            if (companion := _try(path, mapping, columns)) and len(companion.headings) > 1:
-                return kind, companion
-        raise error from None
-    if not table.headings.keys() & layouts.STAMPS.keys():
-        raise InputError(
-            f"{table.where} has no column for the time of each load, such as Time Full. "
-            'Name it in a --mapping file, as [columns] loaded = "...".'
-        )
-    return "cycles", table
-
-
-def _try(path: str | Path, mapping: SiteMapping, columns: Sequence[Column]) -> Table | None:
-    try:
-        return mapping.read(path, columns)
-    except MissingColumns:
-        return None
-
-
-def _readings(table: Table, units: dict[str, str]) -> list[tuple[str, str, str]]:
-    def remark(name: str) -> str:
-        unreadable = f"{table.unreadable[name]:,} unreadable" if name in table.unreadable else ""
-        return "; ".join(filter(None, [units.get(name), unreadable]))
-
-    return [(heading, name, remark(name)) for name, heading in table.headings.items()]

@@ -37,4 +37,7 @@ def _fleets(cycles: pl.DataFrame) -> pl.DataFrame:
     trucks = trucks.with_columns(group=group)
     by_size = pl.format("{}t", pl.col("size").median().over("group").round().cast(pl.Int64))
     name = by_size if trucks["group"].n_unique() > 1 else pl.lit("trucks")
-    return trucks.select("truck", fleet=pl.col("model").fill_null(name))
+    # A model column may only say "Truck", or give one class to trucks of several sizes.
+    mixed = pl.col("size").quantile(0.9).over("model") > 1.5 * pl.col("size").quantile(0.1).over("model")
+    model = pl.when(mixed).then(pl.format("{} {}", "model", by_size)).otherwise("model")
+    return trucks.select("truck", fleet=model.fill_null(name))

@@ -1,11 +1,10 @@
 """Gives every load its places: the face, the dump and its kind, and the dump before."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 import polars as pl
 
 from haulwise.fms.mapping import SiteMapping
-from haulwise.tables.read import Table
 
 _KINDS = {
     "crusher": r"crush|chanc|britad|gyrat|\brom.?bin|hopper",
@@ -14,9 +13,7 @@ _KINDS = {
 }
 
 
-def name_places(
-    cycles: pl.DataFrame, mapping: SiteMapping, locations: Sequence[Table]
-) -> tuple[pl.DataFrame, list[str]]:
+def name_places(cycles: pl.DataFrame, mapping: SiteMapping, kinds: Mapping[str, str]) -> tuple[pl.DataFrame, list[str]]:
     """Gives every load a face, a dump with its kind, a material, and the dump that its truck came from."""
     assumed = []
     if cycles["face"].is_null().all():
@@ -32,8 +29,7 @@ def name_places(
     if cycles["dump"].has_nulls():
         cycles = cycles.with_columns(dump=pl.coalesce("dump", usual("dump", "face"), pl.lit("dump")))
     cycles = _apart(cycles)
-    listed = {place: kind for table in locations for place, kind in table.rows.select("place", "place_kind").rows()}
-    listed |= dict.fromkeys(mapping.crushers, "crusher")
+    listed = {**kinds, **dict.fromkeys(mapping.crushers, "crusher")}
     dumps = cycles.group_by("dump").agg(pl.col("dump_kind").drop_nulls().mode().min())
     stated = pl.col("dump").replace_strict(listed, default=None, return_dtype=pl.String).fill_null(pl.col("dump_kind"))
     dumps = dumps.with_columns(dump_kind=_kind(stated, pl.col("dump")))

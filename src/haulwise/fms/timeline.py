@@ -9,24 +9,11 @@ from typing import Literal
 
 import polars as pl
 
-from haulwise.fms.layouts import MIDDLE_FIRST, PHASES, STAMPS
+from haulwise.fms.columns.known import BEFORE, IN_ORDER, LEGS, MIDDLE_FIRST, PHASES, STAMPS
 
-# The phases that lie between each timestamp and the next.
-_LEGS = dict(
-    zip(
-        pairwise(STAMPS),
-        [
-            ["empty"],
-            ["queue", "spot", "wait"],
-            ["loading"],
-            ["full"],
-            ["dump_queue", "dump_spot", "dump_wait", "dumping"],
-        ],
-        strict=True,
-    )
-)
 DUMPING = 1.0  # minutes, where the export does not say
 SPOTTING_SHARE = 0.3  # of a shovel's time per truck, where the export does not say
+QUICKEST_SERVICE, USUAL_SERVICE = 0.9, 4.0  # minutes of a shovel's time per truck
 
 
 def minutes_since(
@@ -75,13 +62,9 @@ def complete(cycles: pl.DataFrame) -> tuple[pl.DataFrame, set[str], list[str]]:
     assumed: list[str] = []
     cycles = _split_travel(cycles, assumed)
     known = measured(cycles)
-    for (start, end), phases in _LEGS.items():
-        # Two timestamps give the phase between them, or the queue if the rest of the leg is known.
-        if {start, end} <= known and phases[0] not in known and (len(phases) == 1 or known & set(phases)):
-            rest = pl.sum_horizontal(0.0, *(name for name in phases[1:] if name in known))
-            span = pl.col(end) - pl.col(start)
-            cycles = cycles.with_columns(pl.when(span >= 0).then((span - rest).clip(0)).alias(phases[0]))
-            known.add(phases[0])
+    for start, end in pairwise([name for name in STAMPS if name in known]):
+        found = _phases_between(cycles, start, end, known)
+        cycles, known = cycles.with_columns(**found), known | found.keys()
     if "loading" not in known:
         cycles = _loading_from_spacing(cycles, known)
         assumed.append("There are no loading times. Each shovel's comes from how closely its loads follow each other.")
@@ -97,6 +80,35 @@ def complete(cycles: pl.DataFrame) -> tuple[pl.DataFrame, set[str], list[str]]:
     if "queue" not in known:
         assumed.append("There are no queue times. Queues emerge from the model, and cannot be checked.")
     return cycles, known, assumed
+
+
+def _phases_between(cycles: pl.DataFrame, start: str, end: str, known: set[str]) -> dict[str, pl.Expr]:
+    """Those that two timestamps give."""
+    phases = IN_ORDER[BEFORE[start] : BEFORE[end]]
+    span = pl.when(pl.col(end) >= pl.col(start)).then(pl.col(end) - pl.col(start))
+    spare = (span - pl.sum_horizontal(0.0, *(name for name in phases if name in known))).clip(0)
+    queue, *service = phases
+    if queue in known or (service and (queue not in ("queue", "dump_queue") or "full" in phases)):
+        return {}
+    if service and service[-1] in ("loading", "dumping") and service[-1] not in known:
+        return _queue_and_work(cycles, spare, service[-1])
+    if queue == "queue" and not known & {"spot", "wait"}:
+        spot = pl.min_horizontal(spare, spare.quantile(0.25).over("shovel"))  # all the time of those that found it idle
+        return {"queue": spare - spot, "spot": pl.when(spare.is_not_null()).then(spot)}
+    return {queue: spare}
+
+
+def _queue_and_work(cycles: pl.DataFrame, visit: pl.Expr, work: str) -> dict[str, pl.Expr]:
+    """Splits the whole of a visit to a shovel or a dump."""
+    if work == "dumping":
+        dumping = visit.clip(upper_bound=visit.quantile(0.6).over("dump"))
+        return {"dump_queue": visit - dumping, "dumping": dumping}
+    overtaken = pl.col("arrived").diff().over("shovel", order_by="loaded") < -1
+    if (cycles.select(overtaken.mean()).item() or 0) > 0.05:  # so the name may be that of several loaders
+        return {}
+    # A truck's turn comes as the one ahead leaves.
+    loading = visit.clip(upper_bound=pl.col("loaded").diff().over("shovel", order_by="loaded").fill_null(visit))
+    return {"queue": visit - loading, "loading": loading}
 
 
 def _split_travel(cycles: pl.DataFrame, assumed: list[str]) -> pl.DataFrame:
@@ -115,20 +127,27 @@ def _split_travel(cycles: pl.DataFrame, assumed: list[str]) -> pl.DataFrame:
 def _loading_from_spacing(cycles: pl.DataFrame, known: set[str]) -> pl.DataFrame:
     """When trucks are waiting, loads follow each other by just the time that the shovel needs."""
     stamp = pl.coalesce("loaded", "load_start", "arrived", "assigned", "dumped")
-    spacing = stamp.sort().diff().drop_nulls().sort()
+    # Spotting takes as long for any truck, and loading takes as many passes as the truck is large.
+    size = pl.col("payload").mean().over("fleet") / pl.col("payload").mean()
+    cycles = cycles.with_columns(size=size).with_columns(work=SPOTTING_SHARE + (1 - SPOTTING_SHARE) * pl.col("size"))
+    # From the start of one load to the start of the next is the first truck's time, and between their ends the second's.
+    work = pl.col("work").sort_by(stamp).shift(0 if "loaded" in known else 1)
+    spacing = (stamp.sort().diff() / work).drop_nulls().sort()
     closest = spacing.slice(spacing.len() // 20, (spacing.len() * 2 // 5).clip(1)).mean()
-    service = pl.when(pl.len().over("shovel") >= 10).then(closest.over("shovel").clip(0.5, 15))
-    cycles = cycles.with_columns(service=service)
-    cycles = cycles.with_columns(pl.col("service").fill_null(pl.col("service").median()).fill_null(4.0))
+    cycles = cycles.with_columns(service=pl.when(pl.len().over("shovel") >= 10).then(closest.over("shovel")))
+    # No one loader is quicker than this, so the name must stand for several.
+    service = pl.when(pl.col("service") >= QUICKEST_SERVICE).then(pl.col("service").clip(upper_bound=15))
+    cycles = cycles.with_columns(service=service.fill_null(service.median()).fill_null(USUAL_SERVICE))
     if "spot" not in known:
         cycles = cycles.with_columns(spot=pl.col("service") * SPOTTING_SHARE)
-    return cycles.with_columns(loading=pl.col("service") * (1 - SPOTTING_SHARE)).drop("service")
+    loading = pl.col("service") * (1 - SPOTTING_SHARE) * pl.col("size")
+    return cycles.with_columns(loading=loading).drop("service", "size", "work")
 
 
 def _fill_stamps(cycles: pl.DataFrame, known: set[str]) -> pl.DataFrame:
     """Backwards first, so that time which no phase accounts for falls where it mostly is: before the shovel."""
     spans = {}
-    for leg, phases in _LEGS.items():
+    for leg, phases in LEGS.items():
         if phases[0] in known or phases[0] not in ("empty", "full"):
             spans[leg] = pl.sum_horizontal(phases) if len(phases) > 1 else pl.col(phases[0])
     for (start, end), span in reversed(spans.items()):

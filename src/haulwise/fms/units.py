@@ -1,27 +1,35 @@
 """Works out the units that a file does not state, from what trucks can physically do."""
 
+import re
 from collections.abc import Mapping
 
 import polars as pl
 
 from haulwise.errors import InputError
-from haulwise.fms.layouts import DISTANCES, MASSES, PHASES, STAMPS
+from haulwise.fms.columns.known import DISTANCES, MASSES, PHASES, STAMPS
 from haulwise.fms.mapping import UNITS, SiteMapping
+from haulwise.tables.columns import VAGUE_TONS
 from haulwise.tables.read import Table
 
+FASTEST_HAUL = 55  # km/h
+ENOUGH_ROWS = 100_000  # from which to judge a unit
 
-def in_own_units(table: Table, mapping: SiteMapping) -> tuple[pl.DataFrame, dict[str, str]]:
-    """The rows in minutes, tonnes and metres, and how each column's unit was settled."""
-    rows, settled = table.rows, {name: f"{unit}, as stated" for name, unit in table.units.items()}
+
+def in_own_units(table: Table, mapping: SiteMapping) -> tuple[pl.DataFrame, dict[str, str], list[str]]:
+    """The rows in minutes, tonnes and metres; how each column's unit was settled; and notes."""
+    # "Tons" may be short tons, so it leaves the unit as open as no word at all.
+    stated = {name: unit for name, unit in table.units.items() if unit not in VAGUE_TONS}
+    rows, settled, notes = table.rows, {name: f"{unit}, as stated" for name, unit in stated.items()}, []
     # A truck factor such as 99% is no size.
     rows = rows.with_columns(pl.when(pl.col("truck_factor") > 5).then("truck_factor"))
-    groups = [
-        ("time_unit", list(PHASES)),
-        *(("payload_unit", [name]) for name in MASSES),
-        ("distance_unit", list(DISTANCES)),
-    ]
+    durations = [name for name in table.headings if name.split()[0] in PHASES and (rows[name] > 0).any()]
+    if (timed := [name for name in durations if name in stated]) and _plausible(rows, timed, "time_unit") == ["s"]:
+        rows = rows.with_columns(pl.col(timed) / 60)
+        settled |= {name: f"{stated[name]} as stated, but a sixtieth of that" for name in timed}
+        notes.append("As stated, the phases are sixty times too long for the timestamps. They are taken as a sixtieth.")
+    groups = [("time_unit", durations), *(("payload_unit", [name]) for name in MASSES), ("distance_unit", [*DISTANCES])]
     for option, group in groups:
-        names = [name for name in group if name not in table.units and (rows[name] > 0).any()]
+        names = [name for name in group if name not in stated and (rows[name] > 0).any()]
         if not names:
             continue
         unit, how = getattr(mapping, option), "as set"
@@ -32,9 +40,22 @@ def in_own_units(table: Table, mapping: SiteMapping) -> tuple[pl.DataFrame, dict
                 choices = " or ".join(f"--{option.replace('_', '-')} {unit}" for unit in plausible or _RANGES[option])
                 raise InputError(f"{table.where}: the unit of {headings} cannot be told. Set {choices}.")
             unit, how = plausible[0], "inferred"
+            if names == ["payload"] and unit == "t" and not re.search("(?i)tonne|tonel", table.headings["payload"]):
+                heading = table.headings["payload"]
+                notes.append(f"{heading} is taken as tonnes. If it is short tons, set --payload-unit short-tons.")
         rows = rows.with_columns(pl.col(names) * UNITS[option][unit])
         settled |= dict.fromkeys(names, f"{unit}, {how}")
-    return rows, settled
+    return rows, settled, [*notes, *_impossible_speed(rows, table)]
+
+
+def _impossible_speed(rows: pl.DataFrame, table: Table) -> list[str]:
+    speed = rows.select((0.06 * pl.col("full_distance") / pl.col("full")).filter(pl.col("full") > 0).median()).item()
+    if speed is None or speed <= FASTEST_HAUL:
+        return []
+    return [
+        f"Check {table.headings['full_distance']}: loaded trucks would average {speed:.0f} km/h, which can hardly be "
+        "right. If it is in feet, set --distance-unit ft."
+    ]
 
 
 # What the typical figure may be in each unit. For times it is the phases' sum over the minutes between loads.
@@ -46,6 +67,7 @@ _RANGES: Mapping[str, Mapping[str, tuple[float, float]]] = {
 
 
 def _plausible(rows: pl.DataFrame, names: list[str], option: str) -> list[str]:
+    rows = rows.head(ENOUGH_ROWS) if all((rows[name].head(ENOUGH_ROWS) > 0).any() for name in names) else rows
     typical = sum(rows.select(pl.col(name).filter(pl.col(name) > 0).median() for name in names).row(0))
     if option == "time_unit":
         stamp = pl.coalesce(name for name in STAMPS if rows[name].is_not_null().any())

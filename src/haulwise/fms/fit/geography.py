@@ -8,7 +8,6 @@ from haulwise.fms.export import Export
 from haulwise.fms.fit.figures import present, rounded
 from haulwise.fms.fit.roads import road_times
 from haulwise.fms.fit.routes import fit_leg
-from haulwise.haulage.layout.road_files import read_places
 from haulwise.haulage.route_guesses import Pair, guess_routes
 
 MOST_DUMPS = 60  # the busiest
@@ -23,7 +22,7 @@ class Geography:
         self.dumps = sorted({*busiest.head(MOST_DUMPS), *main})
         latest = cycles.group_by("face").agg(pl.col("loaded").max()).sort("loaded", "face", descending=True)
         self.faces = sorted(latest["face"].head(MOST_FACES))
-        self.locations = [read_places(file, export.spelling)[1] for file in export.companions.get("locations", [])]
+        self.positions = export.places.positions
         by_road = road_times(export, self.dumps, self.faces)
         self.by_face = {way: fit_leg(cycles, way, by_road[way]) for way in WAYS}
         if not self.by_face["empty"].minutes:  # no truck made two loads running
@@ -34,7 +33,7 @@ class Geography:
         self.trips = cycles.filter("usual").group_by("shovel", "face", dump="previous_dump").len().sort(pl.all())
         self.cv = self.by_face["full"].cv
         self.notes = []
-        if "roads" in export.companions:
+        if export.roads:
             reached = {face for _, face in by_road["empty"]}
             self.notes.append(
                 f"The roads reach {len(reached)} of {len(self.faces)} faces. Routes take their times from the cycles, "
@@ -68,7 +67,7 @@ class Geography:
 
     def places(self) -> dict[str, list[float]]:
         """Each dump, and each shovel at its main face, if the location file places them all."""
-        known = {name.casefold(): [*at] for positions in self.locations for name, at in positions.items()}
+        known = {name.casefold(): [*at] for name, at in self.positions.items()}
         faces = self.flows.filter(pl.col("face").str.to_lowercase().is_in(list(known))).sort("len", "face")
         names = dict(faces.select("shovel", "face").rows()) | {dump: dump for dump in self.dumps}
         return {name: known[place.casefold()] for name, place in names.items() if place.casefold() in known}

@@ -6,7 +6,6 @@ from collections.abc import Collection
 import numpy as np
 
 from haulwise.fms.export import Export
-from haulwise.haulage.layout.road_files import read_places, read_segments
 from haulwise.haulage.route_guesses import Pair
 
 SPEED = 400  # metres a minute, on a road with only a length. The cycles correct the scale.
@@ -15,18 +14,15 @@ SPEED = 400  # metres a minute, on a road with only a length. The cycles correct
 def road_times(export: Export, dumps: Collection[str], faces: Collection[str]) -> dict[str, dict[Pair, float]]:
     """By way, empty or full."""
     times: dict[str, dict[Pair, float]] = {"empty": {}, "full": {}}
-    roads, locations = (export.companions.get(kind, []) for kind in ("roads", "locations"))
-    if not roads:
+    if not export.roads:
         return times
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import dijkstra
 
-    names = {key: name for file in locations for key, name in read_places(file, export.spelling).names.items()}
-    segments = [segment for file in roads for segment in read_segments(file, names, export.spelling)[0]]
     places: dict[str, int] = defaultdict(lambda: len(places))
     for way in times:
         links: dict[tuple[int, int], float] = {}
-        for segment in segments:
+        for segment in export.roads:
             minutes = getattr(segment, way) or (segment.metres or 1) / SPEED
             ends = places[segment.start.casefold()], places[segment.end.casefold()]
             for link in [ends, ends[::-1]][: 1 + segment.two_way]:

@@ -48,13 +48,13 @@ def spelling_of(roads: Roads) -> Spelling:
     return Spelling(decimal=roads.decimal, encoding=roads.encoding, option='roads.{key} = "{value}"', offered=offered)
 
 
-def read_places(file: Path, spelling: Spelling) -> Places:
+def read_places(file: Path, spelling: Spelling, columns: Sequence[Column] = PLACES) -> Places:
     from haulwise.tables.read import read_table
 
-    table = read_table(file, PLACES, spelling=spelling)
+    table = read_table(file, columns, spelling=spelling)
 
-    def filled(*columns: str) -> list[tuple]:
-        return table.rows.select(columns).drop_nulls().rows()
+    def filled(*names: str) -> list[tuple]:
+        return table.rows.select(names).drop_nulls().rows()
 
     positions = {name: (x, y) for name, x, y in filled("name", "x", "y")}
     positions = positions or _flattened(filled("name", "latitude", "longitude"))
@@ -70,11 +70,13 @@ def _flattened(places: Sequence[tuple[str, float, float]]) -> dict[str, tuple[fl
     return {name: (round(across * (lon - east)), round(METRES_A_DEGREE * (lat - north))) for name, lat, lon in places}
 
 
-def read_segments(file: Path, names: Mapping[str, str], spelling: Spelling) -> tuple[list[Segment], Sequence[str]]:
+def read_segments(
+    file: Path, names: Mapping[str, str], spelling: Spelling, columns: Sequence[Column] = SEGMENTS
+) -> tuple[list[Segment], Sequence[str]]:
     """The open segments, and notes on what was not used. An end may be a name, or an id from the places file."""
     from haulwise.tables.read import read_table
 
-    table = read_table(file, SEGMENTS, spelling=spelling)
+    table = read_table(file, columns, spelling=spelling)
     if table.rows.height > MAX_SEGMENTS:
         raise InputError(f"{file} has {table.rows.height:,} segments, and the limit is {MAX_SEGMENTS:,}.")
     seconds = [key for key, heading in table.headings.items() if fold(heading) in _IN_SECONDS]

@@ -1,18 +1,19 @@
-"""Every heading that Haulwise knows in an export, the likeliest first.
+"""The roles that an export's columns play, and the vendors' headings for them that are known outright.
 
-Only these columns are ever read, which is what keeps people's names out of scenarios and reports.
-Case, spacing, punctuation and anything in brackets do not matter.
+The likeliest comes first. Case, spacing, punctuation and anything in brackets do not matter. Any other heading is read
+by its words, which are in `vocabulary`.
 """
 
 from collections.abc import Mapping
+from itertools import pairwise
 
 from haulwise.tables.columns import METRES, MINUTES, TONNES, Column, Kind
 
 
 def _columns(kind: Kind, synonyms: Mapping[str, str], units: Mapping[str, float] | None = None) -> list[Column]:
-    required = ("truck", "shovel", "machine", "began", "road_start", "road_end", "place", "event", "received")
+    required = ("event", "received")
     return [
-        Column(name, kind, [each.strip() for each in headings.split(",")], name in required, units or {})
+        Column(name, kind, [each.strip() for each in headings.split(",") if each], name in required, units or {})
         for name, headings in synonyms.items()
     ]
 
@@ -29,7 +30,9 @@ NAMES = {
     "fleet": "Primary Machine Class Name, Truck Model, Truck Type, Truck Class, Flota",
     "cycle_type": "Tipo Ciclo",
     "shift_id": "ShiftId_x, Shift, LOAD_START_SHIFT_IDENT, Turno",
+    "completed": "Completed Cycle Count",
 }
+LOADER_CYCLE = "(?i)loader|shovel|excav|escav|pala|cargu|carreg"  # as a cycle_type
 # In the order in which a cycle passes them.
 STAMPS = {
     "assigned": "AssignTimestamp_x, Assign Timestamp, Assign Time, Cycle Start Timestamp, START_TIMESTAMP, Start Time, "
@@ -38,11 +41,12 @@ STAMPS = {
     "load_start": "LOAD_START_TIMESTAMP, Source Loading Start Timestamp, LOADINGSTARTTIME, Time Load",
     "loaded": "FullTimestamp, Time Full, Source Loading End Timestamp, LOADINGENDTIME, LOAD_END_TIMESTAMP, Load End",
     "at_dump": "ArriveTimestamp_y, DUMP_ARRIVE_TIMESTAMP",
+    "dump_start": "Destination Dumping Start Timestamp, DUMPINGSTARTTIME, Time Dump",
     "dumped": "EmptyTimestamp, Time Empty, DUMP_END_TIMESTAMP, Cycle End Timestamp, End Time, Cycle End, Dump End, "
     "Fin Ciclo, Fecha Fin",
 }
 # The one that dates a load is the first of these that it has.
-MIDDLE_FIRST = ("loaded", "load_start", "assigned", "arrived", "dumped", "at_dump")
+MIDDLE_FIRST = ("loaded", "load_start", "assigned", "arrived", "dumped", "at_dump", "dump_start")
 PHASES = {
     "empty": "Empty Travel Duration, Travelling Empty Duration, Empty Travel, TIEMPO_VIAJE_VACIO",
     "queue": "QueueTime_x, Queuing at Source Duration, Queue at Source, Queue Time, TIEMPO_COLA, TIEMPO_ESPERA",
@@ -56,9 +60,14 @@ PHASES = {
     "dumping": "Dumping Time, Dumping Duration, TIEMPO_DESCARGA",
     "travel": "TIEMPO_VIAJE, Travel Time, Travel Duration",  # whichever way no other column covers
 }
+IN_ORDER = [name for name in PHASES if name != "travel"]
+# How many of those come before each timestamp.
+BEFORE = {"assigned": 0, "arrived": 1, "load_start": 4, "loaded": 5, "at_dump": 6, "dump_start": 9, "dumped": 10}
+# The phases that lie between each timestamp and the next.
+LEGS = {(start, end): IN_ORDER[BEFORE[start] : BEFORE[end]] for start, end in pairwise(STAMPS)}
 MASSES = {
-    "payload": "Tons_x, Tons, Tonnes, Tonnage, Tonnage_x, QUANTITY_REPORTING, Tonelaje, Toneladas",
-    "truck_factor": "ASSOCPAYLOADNOMINAL, Nominal Payload",
+    "payload": "Tons_x, Tons, Tonnes, Tonnage, Tonnage_x, QUANTITY_REPORTING, PAYLOAD_REPORTING, Tonelaje, Toneladas",
+    "truck_factor": "ASSOCPAYLOADNOMINAL, Nominal Payload, Truck Factor",
 }
 # Equivalent flat haul (EFH) allows for gradients, so it is preferred.
 DISTANCES = {
@@ -78,8 +87,9 @@ DELAYS = [
     *_columns(
         "text",
         {
-            "machine": "Target Machine Name, EQUIP_IDENT, Equipment, Unit, Equipo",
-            "code": "Delay Class Name, STATUS_CODE, Delay Code, Reason",
+            "machine": "Target Machine Name, EQUIP_IDENT, Equipment, Unit, Equipo, Equipamento",
+            "code": "Delay Class Name, STATUS_CODE, Delay Code, Reason, Codigo, Motivo",
+            "description": "STATUS_DESC, Delay Description, Descripcion, Descricao",
             "category": "Delay Class Category Name, Delay Category, Categoria",
         },
     ),
@@ -90,17 +100,12 @@ DELAYS = [
             "ended": "Delay Finish Timestamp, END_TIMESTAMP, Delay End, End Time, End, Finish, Fin",
         },
     ),
+    *_columns("number", {"lasts": "Duration, Delay Duration"}, MINUTES),
 ]
 
-ROADS = [
-    *_columns("text", {"road_start": "FieldLocstart, From, Start", "road_end": "FieldLocend, To, End"}),
-    *_columns("number", {"length": "FieldDist, Distance"}, METRES),
-    *_columns("flag", {"closed": "FieldClosed"}),
-]
-
-LOCATIONS = _columns(
-    "text", {"place": "FieldId, Name, Location, Location Name", "key": "Id", "place_kind": "Unit, Type, Kind"}
-)
+# What a mapping file calls the columns of road and location files.
+ROADS = {"road_start": "from", "road_end": "to", "length": "metres", "closed": "closed"}
+LOCATIONS = {"place": "name", "key": "id", "place_kind": "kind"}
 
 REPORTS = [
     *_columns(

@@ -1,0 +1,84 @@
+"""Reads one file of cycles."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from haulwise.fms.columns import stamps, sums, units_and_places
+from haulwise.fms.columns.candidates import candidates_in
+from haulwise.fms.columns.claims import Reading, read_headings
+from haulwise.fms.columns.known import CYCLES, STAMPS
+from haulwise.fms.mapping import SiteMapping
+from haulwise.fms.units import in_own_units
+from haulwise.tables.grid import Grid
+from haulwise.tables.read import read_columns
+
+# A file with a truck and a time is one of cycles only if it has one of these too.
+_OF_A_LOAD = {"shovel", "face", "dump", "payload", "loading", "empty", "full", "travel", "loaded", "load_start"}
+
+
+class ColumnRead(NamedTuple):
+    heading: str
+    read_as: str
+    unit: str
+    known_by: str
+
+
+def recognise(grid: Grid, mapping: SiteMapping) -> Reading:
+    reading = read_headings(candidates_in(grid), mapping.headings)
+    columns = stamps.timestamps(reading)
+    if not columns:
+        return reading
+    clock = columns[len(columns) // 2].clock
+    units_and_places.settle_units(reading, clock)
+    rows, cycle, spans = units_and_places.trucks_rows(reading), np.nan, []
+    if len(columns) > 1:
+        spans.append(columns[-1].clock - columns[0].clock)
+    if truck := reading.first("truck"):
+        now, then = stamps.next_rows(truck, np.where(rows, columns[0].clock, np.nan))
+        spans.append(np.full(len(rows), np.nan))
+        spans[-1][now] = columns[0].clock[then] - columns[0].clock[now]
+        cycle = sums.middle(spans[-1])
+    durations = sums.Durations(reading, rows, cycle)
+    sums.check_against_cycle(durations, spans)
+    stamps.settle_stamps(durations, columns)
+    sums.check_against_stamps(durations, stamps.rounding(columns))
+    haul = durations.sum(["full"]) if "full" in reading.chosen else spans[0] if len(columns) > 1 else None
+    units_and_places.find_dump_and_payload(reading, haul)
+    return reading
+
+
+def holds_cycles(reading: Reading) -> bool:
+    roles = reading.chosen.keys()
+    sure = {role for role in roles if role not in reading.questions}
+    delays = any("reason" in each.ideas for role in STAMPS for each in reading.chosen.get(role, []))
+    return "truck" in roles and bool(roles & STAMPS.keys()) and bool(sure & _OF_A_LOAD) and not delays
+
+
+def read_cycles(grid: Grid, reading: Reading, mapping: SiteMapping) -> tuple[pl.DataFrame, list[ColumnRead], list[str]]:
+    """The rows in minutes, tonnes and metres; how each column was read; and notes."""
+    columns, found, roles = list(CYCLES), {}, {}
+    for column in CYCLES:
+        for number, candidate in enumerate(reading.chosen.get(column.name, [])):
+            name = f"{column.name} {number + 1}" if number else column.name
+            columns += [replace(column, name=name)] if number else []
+            found[name], roles[name] = candidate.found(column), (column.name, reading.basis[candidate])
+    table = read_columns(grid, columns, found, lenient=True)
+    rows, units, notes = in_own_units(table, mapping)
+    for role in {role for name, (role, _) in roles.items() if name != role}:
+        parts = [name for name in roles if roles[name][0] == role]
+        rows = rows.with_columns(pl.sum_horizontal(parts).alias(role)).drop(parts[1:])
+    if reading.empty_after:
+        notes.append("Each row's empty travel is the trip back from its dump, so it is given to the truck's next load.")
+        back = pl.col("empty", "empty_distance").shift().over("truck", order_by=pl.coalesce(*STAMPS))
+        rows = rows.with_columns(back)
+
+    def how_read() -> Iterator[ColumnRead]:
+        for name, (role, basis) in roles.items():
+            unreadable = f"{table.unreadable[name]:,} unreadable" if name in table.unreadable else ""
+            yield ColumnRead(table.headings[name], role, "; ".join(filter(None, [units.get(name), unreadable])), basis)
+
+    return rows, list(how_read()), [*reading.notes, *notes, *table.notes]
