@@ -252,3 +252,20 @@ def test_each_shift_of_a_run_drifts_on_its_own():
         return haulwise.run(mine, ["static"], runs=300).runs["tph"].std()
 
     assert spread(16) == pytest.approx(spread(1) / 4, rel=0.2)
+
+
+def test_unrecorded_time_ends_with_its_shift_and_counts_against_no_kpi():
+    """A truck dumps every 20 minutes. It stops at minute 80 of each 120, and starts each shift afresh."""
+    mine = {
+        "kind": "haulage",
+        "cv": 0,
+        "shift": {"length": 120, "count": 3},
+        "fleets": {"T": {"count": 1, "payload": 100, "start": "tip"}},
+        "shovels": {"A": {"load": 4}},
+        "dumps": {"tip": {"dump": 1}},
+        "routes": {"tip": {"A": {"empty": 5, "full": 10}}},
+        "stops": [{"kind": "unrecorded", "of": "T", "start": 70, "lasts": 50, "every": 120}],
+    }
+    kpis = haulwise.run(mine, ["static"], runs=1).summary.row(0, named=True)
+    assert (kpis["loads"], kpis["cycle_time"], kpis["utilization"]) == (12, 20, 100)
+    assert kpis["share.unrecorded"] == pytest.approx(100 / 3)

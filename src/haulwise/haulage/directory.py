@@ -11,7 +11,8 @@ from haulwise.haulage.layout.units import numbered
 from haulwise.haulage.mine import NOBODY, NOWHERE, Mine, Posting
 
 STATION_STATES = {"up": slots.IDLE, "down": slots.DOWN}
-AWAY = (slots.BREAKDOWN, slots.REFUEL, slots.MAINTENANCE, slots.OFF)  # states in which a truck is in no queue
+# States in which a truck is in no queue.
+AWAY = (slots.BREAKDOWN, slots.REFUEL, slots.MAINTENANCE, slots.OFF, slots.UNRECORDED)
 
 Row = tuple[int, int, int, int, float, int, float]  # the fields of a picture.Report
 

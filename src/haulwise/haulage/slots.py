@@ -26,7 +26,8 @@ from typing import NamedTuple
     BLAST,
     MAINTENANCE,
     OFF,
-) = range(23)
+    UNRECORDED,
+) = range(24)
 
 
 class Slot(NamedTuple):
@@ -59,6 +60,7 @@ SLOTS = (
     Slot("blast", "Blast", None),
     Slot("maintenance", "Planned maintenance", None),
     Slot("off", "Not rostered", None),
+    Slot("unrecorded", "Not recorded in the export", None),
 )
 COUNT = len(SLOTS)
 BY_NAME = {slot.name: index for index, slot in enumerate(SLOTS)}

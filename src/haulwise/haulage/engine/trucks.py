@@ -124,6 +124,9 @@ def _absence(sim: Simulation, truck: Truck) -> tuple[int, float]:
             truck.last_dump += until - now
         else:
             slot, until = absence.slot, now + absence.end - absence.start  # begun late, it still takes as long
+        if slot == slots.UNRECORDED:  # it stands for what is missing from its own shift, and ends with that
+            length = sim.model.site.shift_length
+            until = max(min(until, (absence.start // length + 1) * length), now)
     while sim.model.stops[truck.outage].end <= now:
         truck.outage += 1
     outage = sim.model.stops[truck.outage]

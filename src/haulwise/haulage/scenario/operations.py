@@ -51,7 +51,7 @@ class Outage(Window):
 
 
 class Stop(Keys):
-    kind: Literal["shift_change", "meal", "blast", "maintenance", "off"]
+    kind: Literal["shift_change", "meal", "blast", "maintenance", "off", "unrecorded"]
     of: Names | None = None  # every truck and shovel, unless given
     start: Minutes
     lasts: Minutes
