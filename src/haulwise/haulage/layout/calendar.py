@@ -58,6 +58,13 @@ def _off_duty(hours: Sequence[Window], horizon: float) -> Iterator[Span]:
         yield free, 2 * horizon + 1440, slots.OFF  # long enough that nobody waits it out
 
 
+def _staggered(spans: list[Span], later: float, middle: float) -> list[Span]:
+    """Units come back from a stop one by one. Unrecorded time has no common start either, so they take it in turn."""
+    if spans[0][2] == slots.UNRECORDED:
+        return [(start + middle + later, end + middle + later, slot) for start, end, slot in spans]
+    return [(start, end + later, slot) for start, end, slot in spans]
+
+
 class Calendar:
     def __init__(self, units: Units) -> None:
         scenario, horizon = units.scenario, units.scenario.shift.horizon
@@ -81,7 +88,7 @@ class Calendar:
             if spans := [(start, start + stop.lasts, slots.BY_NAME[stop.kind]) for start in starts]:
                 for turn, unit in enumerate(concerned):
                     later = stop.stagger * ((turn + 0.5) / len(concerned) - 0.5)
-                    planned[unit].append([(start, end + later, slot) for start, end, slot in spans] if later else spans)
+                    planned[unit].append(_staggered(spans, later, stop.stagger / 2) if stop.stagger else spans)
         self.rostered = np.array([_rostered(planned[unit], scenario.shift.warm_up, horizon) for unit in everyone])
         for shovel, postings in enumerate(units.postings):
             if moves := [(each.start, each.start + each.move, slots.OFF) for each in postings if each.move]:
