@@ -103,9 +103,10 @@ def calibrate(
 
 
 def _from_export(export: "Export", delay_kinds: Mapping[str, str], name: str) -> Calibration:
+    from haulwise.fms import likeness_page
     from haulwise.fms.calibration import fit_scenario  # the engine loads only once the files have proved good
 
-    document, notes = fit_scenario(export, delay_kinds, name)
+    document, notes, pairs, misses = fit_scenario(export, delay_kinds, name)
     cycles, record = export.cycles, document["calibration"]
     reasons = dict(export.set_aside["reason"].value_counts().sort("count", "reason", descending=True).rows())
     figures = {
@@ -119,12 +120,14 @@ def _from_export(export: "Export", delay_kinds: Mapping[str, str], name: str) ->
         "columns": [each._asdict() for each in export.readings],
         "assumed": export.assumed,
         "incomplete": export.doubts,
+        "likeness": [pair._asdict() | {"missed": pair.missed} for pair in pairs],
+        "warnings": misses,
     }
     trucks, shovels, shifts = (
         f"{figures[nouns]:,} {nouns[:-1] if figures[nouns] == 1 else nouns}"
         for nouns in ("trucks", "shovels", "shifts")
     )
-    answer = (
+    fitted = (
         f"Fitted to {cycles.height:,} loads by {trucks} and {shovels}, in "
         f"{shifts} from {record['first_shift']:%Y-%m-%d} to {record['last_shift']:%Y-%m-%d}."
     )
@@ -132,6 +135,7 @@ def _from_export(export: "Export", delay_kinds: Mapping[str, str], name: str) ->
     grids = [
         Grid("How the columns were read", ["Heading", "Read as", "Unit", "Known by"], export.readings, labels=4),
         Grid(f"What became of the {export.rows_read:,} rows", ["", "Rows"], rows),
+        *likeness_page.grids(pairs),
     ]
     notes = [
         f"The mine works {export.rota}, {export.rota.basis}.",
@@ -140,6 +144,7 @@ def _from_export(export: "Export", delay_kinds: Mapping[str, str], name: str) ->
         *notes,
         *export.doubts,
     ]
+    answer = " ".join([*misses, fitted] if misses else [fitted, likeness_page.agreement(pairs)])
     return Calibration(document, answer, notes, figures, grids, export.set_aside)
 
 

@@ -1,21 +1,29 @@
 """Fits a scenario to an export."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from haulwise.errors import InputError
+from haulwise.fms import likeness, likeness_page
 from haulwise.fms.export import Export
 from haulwise.fms.fit.closing import close
 from haulwise.fms.fit.draft import draft_scenario
 from haulwise.fms.fit.period import Period
+from haulwise.fms.fit.usual_shift import check_usual_shift
 from haulwise.haulage.scenario.equipment import MAX_TRUCKS
 
 FEWEST_LOADS = 10
 MOST = {"truck": MAX_TRUCKS, "shovel": 200, "fleet": 50}
 
 
-def fit_scenario(export: Export, delay_kinds: Mapping[str, str], name: str) -> tuple[dict[str, Any], list[str]]:
-    """The scenario's document, and notes on how it was fitted."""
+class Fit(NamedTuple):
+    document: dict[str, Any]
+    notes: list[str]  # on how it was fitted
+    likeness: list[likeness.Pair]  # its usual shift beside the export's
+    misses: list[str]  # which are among the document's warnings too
+
+
+def fit_scenario(export: Export, delay_kinds: Mapping[str, str], name: str) -> Fit:
     if export.cycles.height < FEWEST_LOADS:
         raise InputError(f"The export has {export.cycles.height} loads, and a fit needs {FEWEST_LOADS}. Export more.")
     for column, most in MOST.items():
@@ -31,4 +39,13 @@ def fit_scenario(export: Export, delay_kinds: Mapping[str, str], name: str) -> t
     close(document, period)
     if period.shifts < 2:
         period.notes.append("One shift cannot show how shifts differ, so forecasts will look surer than they are.")
-    return document, period.notes
+    twin, unrecorded = check_usual_shift(document, period)
+    pairs = list(likeness.pairs(likeness.in_export(period), twin))
+    if misses := likeness_page.warnings(pairs, unrecorded):
+        document["calibration"]["warnings"] = [*misses, *document["calibration"].get("warnings", [])]
+    if unrecorded >= 0.01:
+        period.notes.append(
+            f"The export accounts for none of {unrecorded * period.length:.0f} minutes of each truck's shift. They are "
+            "booked as unrecorded: they may be loads that it lost, so they are no saving to be had."
+        )
+    return Fit(document, period.notes, pairs, misses)

@@ -15,17 +15,29 @@ def doubts(cycles: pl.DataFrame, shifts: pl.DataFrame, rows_by_file: list[int]) 
         found.append(f"Shifts with no loads at all: {empty:,}. They are left out of the averages.")
     if partial := (~shifts["whole"]).sum():
         found.append(f"Shifts that the export covers only in part: {partial:,}. They are left out of the averages.")
-    return [*found, *_lost_at_shift_change(cycles), *_backwards(cycles)]
+    return [*found, *_missing_cycles(cycles), *_backwards(cycles)]
 
 
-def _lost_at_shift_change(cycles: pl.DataFrame) -> list[str]:
+def _chains(cycles: pl.DataFrame) -> tuple[float, float] | None:
+    """How often a truck starts from its last recorded dump within a shift, and across one, if that is much rarer."""
     follows = (pl.col("previous_dump") == pl.col("dump").shift()).over("truck")
     step = pl.col("shift").diff().over("truck")
     within, across, changes = cycles.select(
         within=follows.filter(step == 0).mean(), across=follows.filter(step == 1).mean(), changes=(step == 1).sum()
     ).row(0)
-    if within is None or across is None or changes < 20 or across > within - 0.3:
+    return None if within is None or across is None or changes < 20 or across > within - 0.3 else (within, across)
+
+
+def lost_at_shift_change(cycles: pl.DataFrame) -> float:
+    """The share of trucks that lose a cycle at each change of shift."""
+    within, across = _chains(cycles) or (0, 0)
+    return within - across
+
+
+def _missing_cycles(cycles: pl.DataFrame) -> list[str]:
+    if (chains := _chains(cycles)) is None:
         return []
+    within, across = chains
     # Each truck in each shift loses a cycle as often as the chain breaks.
     lost = (within - across) * cycles.n_unique(["truck", "shift"]) / cycles.height
     return [

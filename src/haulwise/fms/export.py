@@ -32,6 +32,7 @@ class Export:
     remarks: Sequence[str] = ()  # on how the files were read, and what in them was not used
     assumed: Sequence[str] = ()
     doubts: Sequence[str] = ()
+    lost_at_shift_change: float = 0  # cycles of each truck
     delays: Sequence[pl.DataFrame] = ()
     roads: Sequence[Segment] = ()
     places: Places = field(default_factory=Places)
@@ -84,6 +85,7 @@ def read_export(
     cycles, periods = shifts.number_shifts(cycles, rota)
     cycles = cycles.drop("shift_id", "travel", "truck_factor")
     doubts = completeness.doubts(cycles, periods, sizes)
+    lost = completeness.lost_at_shift_change(cycles) if doubts else 0
     cycles, unplaced = places.name_places(cycles, mapping, sources.places.kinds)
     assumed += inferred + shared + unweighed + unplaced
     if cycles["weighed"].any() and (failed := (~cycles["weighed"]).sum()):
@@ -102,6 +104,7 @@ def read_export(
         remarks=list(dict.fromkeys(sources.notes)),
         assumed=assumed,
         doubts=doubts,
+        lost_at_shift_change=lost,
         delays=sources.delays,
         roads=sources.roads,
         places=sources.places,

@@ -53,11 +53,12 @@ def scenario_for(twin: Twin, roster: Roster, blind: bool) -> HaulageScenario:
     document, scenario = twin.document, twin.scenario
     calibration = scenario.calibration
     duties = as_duties(roster, scenario, calibration.approach if calibration else APPROACH, EARLY)
-    # The roster's first and last loads already show the shift change.
+    # The roster's first and last loads already show the shift change, and its downtime shows the shovels' gaps.
+    at_work = set(roster.flows["shovel"])
     stops = [
         stop | {"start": stop["start"] + EARLY, "every": None}
         for stop in document.get("stops", [])
-        if stop["kind"] == "meal"
+        if stop["kind"] == "meal" or (blind and stop["kind"] == "unrecorded" and str(stop.get("of")) in at_work)
     ]
     try:
         worked = rostered(document | {"stops": stops, "outages": [], "hours": {}}, scenario, duties)
@@ -75,6 +76,7 @@ def scenario_for(twin: Twin, roster: Roster, blind: bool) -> HaulageScenario:
             unit.pop("breakdown", None)
         for name, blockage in document.get("calibration", {}).get("short_blockages", {}).items():
             worked["dumps"].get(name, {})["blockage"] = blockage or None
+            worked["fleets"].get(name, {})["breakdown"] = blockage or None
     pace = calibration.pace_at(roster.clock, scenario.shift.length) if calibration else 1
     worked["weather"] = [{"start": 0, "end": worked["shift"]["length"], "speed": pace}]
     _keep_only(worked, set(roster.flows["shovel"]), set(roster.flows["dump"]))

@@ -87,4 +87,6 @@ def _from_lull(clock: np.ndarray, lengths: list[int]) -> Rota | None:
         depths[length] = (lull.min(), int(lull.argmin()) * 60)
     length = min(lengths, key=lambda length: depths[length][0] + 0.1 * (length != lengths[0]))
     depth, start = depths[length]
-    return Rota(start, length, "from the lull in loading") if depth < 0.7 and np.ptp(clock) > length else None
+    # Among few loads, some three-quarters of an hour is quiet by chance.
+    clear = depth < 0.7 and (1 - depth) * np.sqrt(len(clock) * 45 / length) > 2.5 and np.ptp(clock) > length
+    return Rota(start, length, "from the lull in loading") if clear else None

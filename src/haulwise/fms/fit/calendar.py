@@ -14,20 +14,46 @@ STEP = 5  # minutes
 LATE_START = 12  # minutes; trucks that are at work sooner than this have had no shift change
 
 
-def shift_change(spans: pl.DataFrame, cycles: pl.DataFrame, length: float, fleets: list[str]) -> list[dict[str, Any]]:
-    """`spans` has each truck's first and last load of each shift, in minutes from its start."""
+def shift_change(
+    spans: pl.DataFrame, cycles: pl.DataFrame, length: float, fleets: list[str], missing: float
+) -> list[dict[str, Any]]:
+    """`spans` has each truck's first and last load of each shift, in minutes from its start.
+
+    `missing` is how many cycles of a truck the export loses at each change, which are no part of it.
+    """
     usual = cycles.filter("usual")
     cycle = mean_of(usual["interval"], 30)
-    approach = _time_to_first_load(usual)
     # Trucks that work straight through make their first load half a cycle in, or one trip in from a standing start.
-    late, early = spans["start"] - max(approach, cycle / 2), length - spans["end"] - cycle
-    if (late.median() or 0) + max(early.median() or 0, 0) < LATE_START:  # type: ignore[operator]
+    late, early = spans["start"] - max(_time_to_first_load(usual), cycle / 2), length - spans["end"] - cycle
+    # Medians, since a truck that starts hours late was down and not waiting for its crew.
+    stopped = float(late.median() or 0) + max(float(early.median() or 0), 0)  # type: ignore[arg-type]
+    if stopped < LATE_START:
         return []
-    opening, closing = min(max(mean_of(late), 1), length / 3), min(max(mean_of(early), 0), length / 3)
-    stagger = min(2 * (late.quantile(0.75) - late.quantile(0.25)), 2 * opening)  # type: ignore[operator]
-    each = {"kind": "shift_change", "of": fleets, "every": length}
-    stops = [each | {"start": 0, "lasts": round(opening), "stagger": round(stagger)}]
-    return stops + [each | {"start": length - round(closing), "lasts": round(closing)}] * (closing >= 1)
+    lasts = min(max(stopped - missing * cycle / 2, stopped / 4), length / 3)
+    stagger = min(2 * (late.quantile(0.75) - late.quantile(0.25)), 2 * lasts)  # type: ignore[operator]
+    keys = {"start": 0, "lasts": round(lasts), "stagger": round(stagger), "every": length}
+    return [{"kind": "shift_change", "of": fleets} | keys]
+
+
+def lost_time(
+    minutes: float, change: dict[str, Any] | None, missing: float, cycle: float, length: float
+) -> list[dict[str, Any]]:
+    """Stops that cost each truck so many minutes a shift. What is not the shift change is unrecorded."""
+    stops, opens, closes = [], 0.0, length
+    if change:
+        opens = round(max(min(change["lasts"], minutes), 1), 1)
+        hidden = float(np.clip(minutes - opens, 0, missing * cycle / 2))
+        # A cycle that the end of the shift cuts short is in no record, so trucks start none in the last cycle's time.
+        closes = round(max(length - hidden - 0.9 * cycle, length / 2), 1)
+        stops.append(change | {"lasts": opens, "stagger": min(change["stagger"], int(2 * opens))})
+        stops.append({"kind": "unrecorded", "start": closes, "lasts": round(length - closes, 1), "every": length})
+        minutes -= opens + hidden
+    if minutes >= 1:  # the rest is of trucks that come late or leave early, and so is spread over the shift
+        turns = max(round(closes - opens - minutes - cycle), 0)
+        stops.append(
+            {"kind": "unrecorded", "start": opens, "lasts": round(minutes, 1), "stagger": turns, "every": length}
+        )
+    return stops
 
 
 def _time_to_first_load(cycles: pl.DataFrame) -> float:
@@ -46,27 +72,6 @@ def _lulls(into: np.ndarray, length: int) -> list[tuple[float, float]]:
         if len(lull) >= 2 and lull.min() < 0.4 * usual and lost > 5 * np.sqrt(len(lull) * usual):
             breaks.append((float((before + 1) * STEP), float((after - before - 1) * STEP)))
     return breaks
-
-
-def standby(shares: dict[str, float], length: float) -> list[dict[str, Any]]:
-    """Stands each shovel down for the part of a shift that it usually misses, in turn, so that as many always work."""
-    stops, turn = [], 0.0
-    for name, share in sorted(shares.items(), key=lambda pair: (-pair[1], pair[0])):
-        if share < 0.93:
-            idle = round((1 - share) * length)
-            for start, end in ((turn, min(turn + idle, length)), (0, turn + idle - length)):
-                if end > start:
-                    stops.append(
-                        {
-                            "kind": "off",
-                            "of": name,
-                            "start": rounded(start),
-                            "lasts": rounded(end - start),
-                            "every": length,
-                        }
-                    )
-            turn = (turn + idle) % length
-    return stops
 
 
 def fit_breaks(cycles: pl.DataFrame, recorded: pl.DataFrame, length: int) -> tuple[pl.DataFrame, list[dict[str, Any]]]:

@@ -4,64 +4,53 @@ Each step changes the document in place.
 """
 
 import numpy as np
-import polars as pl
 
 from haulwise.fms.fit.figures import Document, rounded
+from haulwise.fms.fit.habits import match_empty_travel, match_queue, match_shares
 from haulwise.fms.fit.period import Period
-from haulwise.fms.fit.replays import LOADS, POLICY, Replays, steady
-from haulwise.fms.forecast import play
+from haulwise.fms.fit.replays import Replays
+from haulwise.fms.fit.usual_shift import Closing
 from haulwise.fms.shifts import DAY
 from haulwise.haulage import slots
 from haulwise.haulage.kpis import Ledger
-from haulwise.kernel.streams import TRAINING_SEEDS
 
 
 def close(document: Document, period: Period) -> None:
     replays = Replays(period)
     replays.set_up(document)
-    ledgers = replays.play(document) if period.locked else _match_queues(document, replays)
+    if not period.locked:
+        _match_habits(document, replays)
     if not {"queue", "empty"} <= period.export.measured:
         for _ in range(2):
-            _stretch_return_trips(document, replays, ledgers)
+            _stretch_return_trips(document, replays, replays.play(document))
             replays.set_up(document)
-            ledgers = replays.play(document)
-    _match_loads(document, replays, ledgers)
-    breaks_down = any("breakdown" in fleet for fleet in document["fleets"].values())
-    for _ in range(2):
-        if any(stop["kind"] == "shift_change" for stop in document.get("stops", [])):
-            _match_shift_change(document)
-        elif breaks_down and not period.fragment:
-            _match_breakdowns(document, period)
-    if breaks_down:
-        replays.set_up(document, blind=True)
-        ledgers = replays.play(document)
-        factor = _breakdown_factor(ledgers, replays.excess(ledgers))
-        document["calibration"]["breakdowns_within_hours"] = round(factor, 2)
+    Closing(document, period).close()
+    replays.set_up(document)
+    _match_loads(document, replays, replays.play(document))
+    if any("breakdown" in fleet for fleet in document["fleets"].values()):
+        for _ in range(2):
+            replays.set_up(document, blind=True)
+            ledgers, record = replays.play(document), document["calibration"]
+            factor = record.get("breakdowns_within_hours", 1) * _breakdown_factor(ledgers, replays.excess(ledgers))
+            record["breakdowns_within_hours"] = round(float(np.clip(factor, 0.2, 8)), 2)
 
 
-def _match_queues(document: Document, replays: Replays) -> list[Ledger]:
-    """Records show where a truck ended up, and not how it was steered away from queues on its way there.
-
-    So the weight on backlog is set by the queues that come of it, and the likings by the shares of loads.
-    """
+def _match_habits(document: Document, replays: Replays) -> None:
+    """Rosters give every shovel's stops, so the queues that come of them show how the mine steers its trucks."""
     habits, real = document["as_operated"], dict(replays.cycles["shovel"].value_counts().rows())
-    queue = replays.real_queue() if "queue" in replays.period.export.measured else None
+    measured = replays.period.export.measured
     for _ in range(5):
         ledgers = replays.play(document, rough=True)
         made = dict.fromkeys(real, 0.0)
         for ledger in ledgers:
             for shovel, loads in zip(ledger.mine.station_names, ledger.shovels.loads.mean(axis=0), strict=False):
                 made[shovel] += loads
-        scale = max(sum(made.values()), 1) / replays.cycles.height
-        for shovel, loads in real.items():
-            step = 1.5 * np.log((loads * scale + 5) / (made[shovel] + 5))
-            habits["liking"][shovel] = round(habits["liking"][shovel] + float(np.clip(step, -1, 1)), 2)
-        if queue is not None:
-            simulated = replays.minutes(ledgers, slots.QUEUING_AT_SOURCE) / replays.loads(ledgers)
-            # A queue answers weakly: it takes about a tenfold weight to halve it.
-            factor = float(np.clip(((simulated + 0.05) / (queue + 0.05)) ** 3, 0.4, 2.5))
-            habits["backlog"] = rounded(min(max(habits["backlog"], 0.005) * factor, 2), 3)
-    return replays.play(document)
+        match_shares(habits, real, made)
+        loads = replays.loads(ledgers)
+        if "queue" in measured:
+            match_queue(habits, replays.real("queue"), replays.minutes(ledgers, slots.QUEUING_AT_SOURCE) / loads)
+        if "empty" in measured:
+            match_empty_travel(habits, replays.real("empty"), replays.minutes(ledgers, slots.TRAVELLING_EMPTY) / loads)
 
 
 def _stretch_return_trips(document: Document, replays: Replays, ledgers: list[Ledger]) -> None:
@@ -100,35 +89,4 @@ def _breakdown_factor(ledgers: list[Ledger], excess: float) -> float:
     """By how much to multiply the rate of trucks' breakdowns to lose this share of loads."""
     lost = sum(each.minutes(slots.BREAKDOWN).sum() for each in ledgers) / sum(each.rostered.sum() for each in ledgers)
     # With one truck fewer the others queue less, so only part of its time is lost.
-    return float(np.clip(1 + excess / max(0.75 * lost, 0.01), 0.5, 2))
-
-
-def _usual_shifts(document: Document) -> Ledger:
-    runs = int(np.clip(2 * LOADS // document["calibration"]["loads_per_shift"], 20, 500))
-    return play(steady(document).scenario, POLICY, TRAINING_SEEDS, range(runs))
-
-
-def _match_breakdowns(document: Document, period: Period) -> None:
-    """A stop shows only if a load follows it in the same shift, so the rate that was counted is too low."""
-    into = pl.col("dumped").fill_null(pl.col("loaded")) - pl.col("begins")
-    # Work that runs on across shifts may dump a load in the shift after its own.
-    counted = period.cycles.filter("whole", into % period.length >= document["shift"]["warm_up"])
-    ledger = _usual_shifts(document)
-    factor = _breakdown_factor([ledger], ledger.loads.mean() * period.shifts / max(counted.height, 1) - 1)
-    for fleet in document["fleets"].values():
-        if "breakdown" in fleet:
-            fleet["breakdown"]["every"] = rounded(fleet["breakdown"]["every"] / factor, 3)
-
-
-def _match_shift_change(document: Document) -> None:
-    """Sets its length, so that a run with no roster makes the period's mean number of loads."""
-    target, length = document["calibration"]["loads_per_shift"], document["shift"]["length"]
-    made = max(_usual_shifts(document).loads.mean(), 1)
-    changes = [stop for stop in document["stops"] if stop["kind"] == "shift_change"]
-    stopped = sum(stop["lasts"] for stop in changes)
-    factor = max(stopped + (length - stopped) * (1 - target / made), 1) / stopped
-    for stop in changes:
-        lasts = round(float(np.clip(stop["lasts"] * factor, 0.1, length / 2.5)), 1)
-        stop |= {"start": round(length - lasts, 1) if stop["start"] else 0, "lasts": lasts}
-        if "stagger" in stop:
-            stop["stagger"] = min(stop["stagger"], 2 * lasts)
+    return float(np.clip(1 + excess / max(0.75 * lost, 0.01), 0.4, 3))

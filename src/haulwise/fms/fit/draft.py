@@ -17,11 +17,13 @@ from haulwise.fms.fit.period import Period, minutes_spanned
 
 
 def draft_scenario(period: Period, name: str) -> dict[str, Any]:
-    fleet_keys, traffic, breaks = _trucks(period)
+    fleet_keys, traffic, breaks, short_breakdowns = _trucks(period)
     geography = Geography(period.cycles, period.export)
-    change = calendar.shift_change(period.spans.filter(kind="truck"), period.cycles, period.length, list(fleet_keys))
-    change = [] if period.fragment else change
-    shovels, standby = _shovels(period, geography)
+    trucks, missing = period.spans.filter(kind="truck"), period.export.lost_at_shift_change
+    change = (
+        [] if period.fragment else calendar.shift_change(trucks, period.cycles, period.length, [*fleet_keys], missing)
+    )
+    shovels = _shovels(period, geography)
     dumps, short_blockages = _dumps(period, geography)
     if period.locked:
         habits = {"locked": True}
@@ -42,9 +44,11 @@ def draft_scenario(period: Period, name: str) -> dict[str, Any]:
         places=geography.places() or None,
         traffic=traffic or None,
         drift=fit_drift(period.cycles, period.downtime("truck")) or None,
-        stops=[*change, *breaks, *standby] or None,
+        stops=[*change, *breaks],
         as_operated=habits,
-        calibration=_record(period) | present(short_blockages=short_blockages or None) | geography.record(),
+        calibration=_record(period)
+        | present(short_blockages=short_blockages | short_breakdowns or None)
+        | geography.record(),
     )
 
 
@@ -53,35 +57,33 @@ def _by(cycles: pl.DataFrame, column: str) -> Iterator[tuple[str, pl.DataFrame]]
     return ((name, cycles.filter(pl.col(column) == name)) for name in cycles[column].unique().sort())
 
 
-def _trucks(period: Period) -> tuple[dict[str, Any], dict[str, Any], list[dict[str, Any]]]:
+def _trucks(period: Period) -> tuple[dict[str, Any], dict[str, Any], list[dict[str, Any]], dict[str, Any]]:
+    """The fleets, the traffic, the breaks, and each fleet's breakdowns that are too short to show between loads."""
     recorded = delay_file.within_cycles(period.delays, period.cycles)
     recorded = recorded.filter(pl.col("kind").is_in(["breakdown", "refuel", "break"]))
     recorded = recorded.join(period.export.shifts.select("shift", begins="start"), on="shift", maintain_order="left")
     recorded = recorded.with_columns(into=(pl.col("start") - pl.col("begins")).clip(0))
     period.cycles = delay_file.without_explained(period.cycles, recorded)
     period.cycles, breaks = calendar.fit_breaks(period.cycles, recorded.filter(kind="break"), period.length)
-    traffic, downtime = fleets.fit_traffic(period.cycles), period.downtime("truck")
-    keys = {}
+    traffic, breakdowns = fleets.fit_traffic(period.cycles), period.breakdowns()
+    keys, short = {}, {}
     for fleet, loads in _by(period.cycles, "fleet"):
         own = pl.col("unit").is_in(loads["truck"].unique().implode())
-        stops = pl.concat([downtime.filter(own)["minutes"], recorded.filter(own, kind="breakdown")["lasts"]])
-        keys[fleet] = fleets.fit_fleet(loads, period.cycles, traffic, stops)
+        keys[fleet] = fleets.fit_fleet(loads, period.cycles, traffic, breakdowns.filter(own)["minutes"])
+        if brief := recurring(
+            recorded.filter(own, kind="breakdown")["lasts"], total(loads.filter("usual")["interval"])
+        ):
+            short[fleet] = brief
         keys[fleet]["count"] = max(1, round(period.spans.filter(own, kind="truck").height / period.shifts))
         if (refuels := recorded.filter(own, kind="refuel")).height:
             keys[fleet]["refuel"] = fleets.fit_refuelling(refuels, loads.n_unique(["truck", "shift"]))
-    return keys, traffic, [stop | {"of": list(keys)} for stop in breaks]
+    return keys, traffic, [stop | {"of": list(keys)} for stop in breaks], short
 
 
-def _shovels(period: Period, geography: Geography) -> tuple[dict[str, Any], list[dict[str, Any]]]:
-    cycles, downtime = period.cycles, period.downtime("shovel")
-    spans = period.spans.filter(kind="shovel")
-    open_for = minutes_spanned(spans)
-    keys, shares = {}, {}
+def _shovels(period: Period, geography: Geography) -> dict[str, Any]:
+    """Their breakdowns and standby are set in closing the usual shift."""
+    cycles, downtime, keys = period.cycles, period.downtime("shovel"), {}
     for name, loads in _by(cycles, "shovel"):
-        own = spans.filter(unit=name)
-        worked = total(own["end"] - own["start"] + mean_of(loads["service"]) + 15)
-        shares[name] = min(worked / (open_for or 1), 1)
-        stops = pl.concat([downtime.filter(unit=name)["minutes"], period.recorded(name, ("breakdown",))])
         minutes = period.minutes_worked("shovel", name)
         at_work = max(minutes - total(downtime.filter(unit=name)["minutes"]), 0) + 60
         if period.locked:
@@ -90,8 +92,8 @@ def _shovels(period: Period, geography: Geography) -> tuple[dict[str, Any], list
             plan = {"planned_share": rounded(60 * loads.height / at_work, 3)}
         keys[name] = stations.fit_shovel(loads, cycles, period.export.measured) | plan
         dumps = geography.shares(name)
-        keys[name] |= present(breakdown=recurring(stops, minutes), dumps=dumps) | fit_materials(loads, dumps)
-    return keys, calendar.standby(shares, period.length)
+        keys[name] |= {"dumps": dumps} | fit_materials(loads, dumps)
+    return keys
 
 
 def _dumps(period: Period, geography: Geography) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -115,6 +117,7 @@ def _record(period: Period) -> dict[str, Any]:
     cycle = mean_of(usual["interval"], 30)
     working = total(trucks["end"] - trucks["start"]) + cycle * trucks.height
     rostered = working + total(trucks["down"] - cycle)
+    counted, shifts = period.counted()
     long = cycles.filter(pl.col("interval") > period.truck_gap)
     inside = total(long["dumped"] - long["assigned"] - mean_of(usual["dumped"] - usual["assigned"]))
     return present(
@@ -122,7 +125,7 @@ def _record(period: Period) -> dict[str, Any]:
         last_shift=export.date(export.shifts["clock"][-1]),
         shifts=export.shifts.height,
         timezone=export.timezone,
-        loads_per_shift=rounded(mean_of(export.shifts.filter("whole")["loads"])),
+        loads_per_shift=rounded(counted.height / shifts),
         loads_per_truck_hour=rounded(60 * cycles.height / working),
         loads_per_rostered_hour=rounded(60 * cycles.height / rostered),
         load_to_load=rounded(cycle),

@@ -1,12 +1,15 @@
 """An export, with all that the fit derives from it."""
 
 from collections.abc import Mapping
+from functools import cache, cached_property
+from typing import Any
 
 import polars as pl
 
 from haulwise.fms.delays import read_delays
 from haulwise.fms.export import Export
-from haulwise.fms.fit.figures import total
+from haulwise.fms.fit.figures import mean_of, recurring, rounded, total
+from haulwise.fms.fit.standby import Hours
 from haulwise.fms.holds import with_holds
 from haulwise.fms.spells import STATION_GAP, truck_gap_for, working_spells
 
@@ -33,7 +36,7 @@ class Period:
             .agg(start=(pl.col("start") - pl.col("begins")).min(), end=(pl.col("end") - pl.col("begins")).max())
         )
         # A few hours of one shift say nothing of how a shift begins and ends.
-        self.fragment = self.shifts <= 2 and minutes_spanned(self.spans) < 0.6 * self.shifts * self.length
+        self.fragment = self.shifts <= 2 and minutes_spanned(self.spans) < 0.8 * self.shifts * self.length
         if self.fragment:
             self.notes.append(
                 "The export covers no whole shift. The twin works whole shifts at the pace that it shows."
@@ -45,8 +48,87 @@ class Period:
             self.cycles = self.cycles.join(self.homes.drop("len"), on=["shift", "truck"], maintain_order="left")
             # A truck that loads elsewhere was turned away from its own shovel, which the engine does too.
             self.cycles = self.cycles.with_columns(pl.when(shovel=pl.col("home")).then("empty"))
+        self._loads_by_shovel = dict(cycles["shovel"].value_counts().rows())
+        self.downtime = cache(self._downtime)
 
-    def downtime(self, kind: str) -> pl.DataFrame:
+    @cached_property
+    def duration(self) -> float:
+        """In shifts."""
+        return max(minutes_spanned(self.spans), 60) / self.length if self.fragment else self.shifts
+
+    def counted(self) -> tuple[pl.DataFrame, float]:
+        """The loads that make up the usual shift, and how many shifts' worth they are."""
+        loads = self.cycles.filter("whole")
+        if not self.fragment:
+            return loads, self.shifts
+        # An export of a few hours has lost the cycles that its edges cut, so only its middle shows the pace.
+        first, last = (pl.col("loaded").quantile(share, "nearest").over("shift") for share in (0.12, 0.88))
+        middle = loads.filter(pl.col("loaded").is_between(first, last))
+        minutes = minutes_spanned(middle, "loaded", "loaded") * middle.height / max(middle.height - self.shifts, 1)
+        return middle, max(minutes, 1) / self.length
+
+    @cached_property
+    def _logged_breakdowns(self) -> pl.DataFrame:
+        """Those of the delay file that began in a shift which the truck worked."""
+        shifts = self.export.shifts.filter("whole").select("shift", begins="start", length="length")
+        logged = (
+            self.delays.filter(kind="breakdown").sort("start").join_asof(shifts, left_on="start", right_on="begins")
+        )
+        logged = logged.filter(pl.col("start") < pl.col("begins") + pl.col("length"))
+        logged = logged.join(self.spans.filter(kind="truck"), on=["shift", "unit"], how="semi")
+        return logged.select("unit", "shift", minutes=(pl.col("end") - pl.col("start")).clip(upper_bound=self.length))
+
+    def breakdowns(self) -> pl.DataFrame:
+        """The `unit`, `shift` and `minutes` of trucks' breakdowns: the delay file's, or else every long stop."""
+        if self._logged_breakdowns.height:
+            return self._logged_breakdowns
+        whole = self.export.shifts.filter("whole")
+        return self.downtime("truck").join(whole, on="shift", how="semi").select("unit", "shift", "minutes")
+
+    def shovel_stops(self, name: str) -> pl.Series:
+        """The lengths of a shovel's breakdowns in the delay file, as far as they fell within its work."""
+        first, last = (
+            self.spells.filter(kind="shovel", unit=name).select(pl.col("start").min(), pl.col("end").max()).row(0)
+        )
+        logged = self.delays.filter(pl.col("start").is_between(first, last), kind="breakdown", unit=name)
+        lengths = (logged["end"] - logged["start"]).alias("minutes")
+        return lengths.filter(lengths < self.length / 2)
+
+    def shovel_hours(self, name: str, sudden: float) -> tuple[Hours, dict[str, Any] | None]:
+        """When a shovel stands, and its breakdowns.
+
+        `sudden` is the share of its long stops with no stated cause that are breakdowns.
+        """
+        spanned, open_for, long, logged = self._shovel_records[name]
+        unexplained = max(total(long) - total(logged.filter(logged > STATION_GAP)), 0)
+        rostered = max(spanned - (1 - sudden) * unexplained, 15)
+        count = len(logged) + (sudden * unexplained / mean_of(long) if unexplained else 0)
+        breakdown = recurring(pl.concat([logged, long]) if sudden and unexplained else logged, rostered)
+        if breakdown:
+            lasts = (total(logged) + sudden * unexplained) / count
+            breakdown["every"], breakdown["lasts"]["mean"] = (
+                rounded(max(rostered / count - lasts, 1), 3),
+                rounded(lasts),
+            )
+        pace = 60 * self._loads_by_shovel[name] / rostered
+        return Hours(max(1 - rostered / open_for, 0), max(1 - rostered / max(spanned, 1), 0), pace), breakdown
+
+    @cached_property
+    def _shovel_records(self) -> dict[str, tuple[float, float, pl.Series, pl.Series]]:
+        spans, records = self.spans.filter(kind="shovel"), {}
+        whole = self.downtime("shovel").join(spans, on=["shift", "unit"], how="semi")
+        for name, service in self.cycles.group_by("shovel").agg(pl.col("service").mean()).rows():
+            own = spans.filter(unit=name)
+            spanned = total(own["end"] - own["start"] + service + 15)
+            records[name] = (
+                spanned,
+                minutes_spanned(spans) or 1,
+                whole.filter(unit=name)["minutes"],
+                self.shovel_stops(name),
+            )
+        return records
+
+    def _downtime(self, kind: str) -> pl.DataFrame:
         """The `unit`, `shift` and `minutes` of each long stop, less the time that the next load would have taken."""
         spells = self.spells.filter(kind=kind)
         usual = ((pl.col("end") - pl.col("start")).sum() / (pl.col("loads") - 1).sum().clip(1)).over("unit")

@@ -64,6 +64,7 @@ class Replays:
         """The twin's loads over the mine's, less 1."""
         return self.loads(ledgers) / self.mean(self.shifts["loads"]) - 1
 
-    def real_queue(self) -> float:
-        queues = self.cycles.group_by("shift").agg(pl.col("queue").mean().fill_null(0) * pl.len()).sort("shift")
-        return self.mean(queues["queue"]) / self.mean(self.shifts["loads"])
+    def real(self, phase: str) -> float:
+        """The mine's minutes a load."""
+        minutes = self.cycles.group_by("shift").agg(pl.col(phase).mean().fill_null(0) * pl.len()).sort("shift")
+        return self.mean(minutes[phase]) / self.mean(self.shifts["loads"])

@@ -1,0 +1,134 @@
+"""Runs the draft's usual shift, and sets what no record gives directly so that it comes out as the export's does.
+
+Each step changes the document in place.
+"""
+
+import numpy as np
+
+from haulwise.fms import likeness
+from haulwise.fms.fit import calendar
+from haulwise.fms.fit.figures import Document, rounded
+from haulwise.fms.fit.habits import match_queue, match_shares
+from haulwise.fms.fit.period import Period
+from haulwise.fms.fit.replays import POLICY
+from haulwise.fms.fit.standby import standby
+from haulwise.fms.forecast import Twin, play
+from haulwise.fms.likeness import UsualShift
+from haulwise.haulage import slots
+from haulwise.kernel.streams import TRAINING_SEEDS
+
+LOADS = 120_000  # simulated in each trial
+TRIALS = 7
+CHECKING_SEED = TRAINING_SEEDS + 100
+CLOSE_ENOUGH = 0.004  # of the loads
+
+
+def run_usual_shift(document: Document, period: Period, seed: int = TRAINING_SEEDS) -> tuple[UsualShift, float]:
+    """Also gives the share of the trucks' time that is booked as unrecorded."""
+    runs = int(np.clip(LOADS // document["calibration"]["loads_per_shift"], 20, 400))
+    scenario = Twin(document).scenario
+    ledger = play(scenario, POLICY, seed, range(runs))
+    unrecorded = ledger.minutes(slots.UNRECORDED).mean() / (60 * ledger.hours * len(ledger.mine.trucks))
+    return likeness.in_twin(scenario, ledger, likeness.has_phases(period)), float(unrecorded)
+
+
+def check_usual_shift(document: Document, period: Period) -> tuple[UsualShift, float]:
+    """As `run_usual_shift`, on other draws than the fit's, and with each shovel's cycle fit to compare."""
+    twin, unrecorded = run_usual_shift(document, period, CHECKING_SEED)
+    # Trucks are assigned before the shift change halts them, so it counts in the cycles of some shovels and not others.
+    if any(stop["kind"] == "shift_change" for stop in document["stops"]):
+        stops = [stop | {"kind": "off"} if stop["kind"] == "shift_change" else stop for stop in document["stops"]]
+        for name, shovel in run_usual_shift(document | {"stops": stops}, period, CHECKING_SEED)[0].shovels.items():
+            twin.shovels[name].cycle = shovel.cycle
+    return twin, unrecorded
+
+
+class Closing:
+    def __init__(self, document: Document, period: Period) -> None:
+        self.document, self.period, self.real = document, period, likeness.in_export(period)
+        stops = document.get("stops", [])
+        self.breaks = [stop for stop in stops if stop["kind"] == "meal"]
+        self.change = next((stop for stop in stops if stop["kind"] == "shift_change"), None)
+        self.cycle = document["calibration"]["load_to_load"]
+        # Minutes for which each truck stands, for no reason that the export gives.
+        self.standing = self.change["lasts"] if self.change else 0.0
+        # The share of shovels' long stops that come without warning. The rest are planned, and others cover for them.
+        self.sudden = 0.0
+
+    def close(self) -> None:
+        twin = self._trial()
+        for _ in range(2):
+            self._adjust(twin, steer=False)
+            twin = self._trial()
+        self._match_sudden_stops(twin)
+        for trial in range(TRIALS):
+            self._adjust(self._trial(), steer=trial < TRIALS - 2)
+        self._lay_out()
+        if self.period.downtime("shovel").height:
+            self.period.notes.append(
+                f"The export does not say why shovels stopped for over an hour. Its queues suit {self.sudden:.0%} of "
+                "those stops being breakdowns, and the rest are taken as planned."
+            )
+
+    def _trial(self) -> UsualShift:
+        self._lay_out()
+        return run_usual_shift(self.document, self.period)[0]
+
+    def _lay_out(self) -> None:
+        document, length, fleets = self.document, self.period.length, list(self.document["fleets"])
+        stops = calendar.lost_time(
+            self.standing, self.change, self.period.export.lost_at_shift_change, self.cycle, length
+        )
+        opens = stops[0]["lasts"] if self.change else document["shift"].get("warm_up", 0)
+        closes = min(stops[1]["start"] + self.cycle / 2, length) if self.change else length
+        hours = {}
+        for name, shovel in document["shovels"].items():
+            hours[name], breakdown = self.period.shovel_hours(name, self.sudden)
+            shovel.pop("breakdown", None)
+            shovel |= {"breakdown": breakdown} if breakdown else {}
+        of_trucks = [stop | {"of": fleets} for stop in stops]
+        document["stops"] = [*of_trucks, *self.breaks, *standby(hours, opens, closes, length)]
+
+    def _match_sudden_stops(self, planned: UsualShift) -> None:
+        """Trucks that are on their way to a shovel when it fails queue there, so the mine's queues show how many do."""
+        if self.real.queue is None or self.period.downtime("shovel").is_empty():
+            return
+        self.sudden = 1.0
+        added = (self._trial().queue or 0) - (planned.queue or 0)
+        self.sudden = round(float(np.clip((self.real.queue - (planned.queue or 0)) / max(added, 0.01), 0, 1)), 1)
+
+    def _adjust(self, twin: UsualShift, steer: bool) -> None:
+        real, habits = self.real, self.document["as_operated"]
+        shares = ({name: each.loads for name, each in side.shovels.items()} for side in (real, twin))
+        if self.period.locked:
+            self._match_planned_trucks(*shares)
+        else:
+            match_shares(habits, *shares)
+            if steer and real.queue is not None:
+                match_queue(habits, real.queue, twin.queue or 0)
+        for fleet in self.document["fleets"].values():
+            if "breakdown" in fleet and real.breakdowns and twin.breakdowns:
+                factor = float(np.clip(twin.breakdowns / real.breakdowns, 0.6, 1.6))
+                fleet["breakdown"]["every"] = rounded(max(fleet["breakdown"]["every"] * factor, 1), 3)
+        if abs(excess := twin.loads / real.loads - 1) > CLOSE_ENOUGH or self.standing:
+            length = self.period.length
+            standing = self.standing + (length - self.standing) * excess / (1 + excess)
+            self.standing = float(np.clip(standing, 0, 0.7 * length))
+            if standing < -CLOSE_ENOUGH * length:
+                self._shorten_holds(twin, -excess)
+
+    def _match_planned_trucks(self, real: dict[str, float], made: dict[str, float]) -> None:
+        """Trucks are whole, so only a plan that is far out is changed."""
+        scale = sum(made.values()) / sum(real.values())
+        for name, loads in real.items():
+            ratio, shovel = (loads * scale + 1) / (made[name] + 1), self.document["shovels"][name]
+            if abs(ratio - 1) * shovel["planned_trucks"] > 0.7:
+                shovel["planned_trucks"] = rounded(shovel["planned_trucks"] * float(np.clip(ratio, 0.7, 1.4)) ** 0.7, 3)
+
+    def _shorten_holds(self, twin: UsualShift, short: float) -> None:
+        """The twin is short of loads with no time set aside, so some of the holds must be time that it models itself."""
+        fleets = self.document["fleets"].values()
+        holds = [fleet[key] for fleet in fleets for key in ("process_delay", "enroute_delay") if key in fleet]
+        minutes = sum(hold["chance"] * hold["lasts"]["mean"] for hold in holds) / len(fleets)
+        for hold in holds:
+            hold["chance"] = rounded(hold["chance"] * max(1 - short * self.cycle / max(minutes, 0.01), 0.7), 3)
