@@ -1,6 +1,7 @@
 """Tests a scenario against a period that it was not fitted to."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date, datetime
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -16,21 +17,28 @@ from haulwise.errors import InputError, check_whole
 from haulwise.experiment.workers import workers
 from haulwise.fms import scorecard, validation_page
 from haulwise.fms.export import Export, read_export
-from haulwise.fms.forecast import open_twin
-from haulwise.fms.mapping import read_mapping
+from haulwise.fms.forecast import Twin, open_twin
+from haulwise.fms.likeness_page import OF_THE_TWIN
+from haulwise.fms.mapping import SiteMapping, read_mapping
 from haulwise.fms.shifts import Rota
-from haulwise.fms.validation import ShiftCheck, check_shift, rolling_twins
+from haulwise.fms.validation import ShiftCheck, check_shift, rolling_twins, split_twin
 from haulwise.tables.jsonable import jsonable
 
 MAX_RUNS = 100_000
 
 
 class Validation:
-    def __init__(self, name: str, checks: Sequence[ShiftCheck], export: Export, blind: bool, method: str) -> None:
+    def __init__(
+        self, name: str, checks: Sequence[ShiftCheck], export: Export, blind: bool, method: str, warnings: Sequence[str]
+    ) -> None:
         self.name, self.checks, self.blind, self.method = name, checks, blind, method
-        self.summary = scorecard.summarise(checks)
-        self.answer, findings = scorecard.verdict(checks, self.summary, blind)
-        self.findings = [*findings, *export.doubts]
+        self.parts = scorecard.by_part(checks)
+        self.summary = scorecard.summarise(checks, self.parts)
+        self.answer, findings = scorecard.verdict(checks, self.parts, self.summary, blind)
+        self.findings = list(dict.fromkeys([*findings, *warnings, *export.doubts, *export.remarks]))
+        if export.set_aside.height:
+            reasons = export.set_aside["reason"].value_counts().sort("reason").rows()
+            self.findings.append(f"Rows set aside: {', '.join(f'{count:,} {reason}' for reason, count in reasons)}.")
         self._rows = {"rows_read": export.rows_read, "rows_used": export.cycles.height}
 
     def __repr__(self) -> str:
@@ -44,12 +52,15 @@ class Validation:
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
-        shovels = [
-            {"shovel": shovel} | {name: figure._asdict() for name, figure in figures.items()}
-            for shovel, figures in scorecard.by_shovel(self.checks).items()
-        ]
+        parts = {
+            kind: [
+                {kind[:-1]: name} | {measure: figure._asdict() for measure, figure in figures.items()}
+                for name, figures in each.items()
+            ]
+            for kind, each in self.parts.items()
+        }
         return jsonable(
-            {"scenario": self.name, "blind": self.blind, "shifts": self._entries(), "shovels": shovels}
+            {"scenario": self.name, "blind": self.blind, "shifts": self._entries(), **parts}
             | {"summary": self.summary, **self._rows, "answer": self.answer, "findings": self.findings}
         )
 
@@ -61,7 +72,7 @@ class Validation:
     def report(self, path: str | Path) -> None:
         from haulwise.report.page import write_page
 
-        sections = validation_page.sections(self.checks, scorecard.by_shovel(self.checks), self.summary, self.method)
+        sections = validation_page.sections(self.checks, self.parts, self.summary, self.method)
         write_page(path, f"Validation of {self.name}", self.answer, self.findings, sections)
 
     def _entries(self) -> list[dict[str, Any]]:
@@ -74,11 +85,12 @@ class Validation:
 
 
 def validate(
-    scenario: Source,
-    exports: Files,
+    scenario: Source | Files,
+    exports: Files = (),
     *,
     blind: bool = False,
     rolling: bool = False,
+    split: str | date | None = None,
     policy: Any = None,
     runs: int | None = None,
     seed: int = 0,
@@ -91,32 +103,75 @@ def validate(
 
     blind: withhold the downtime too.
     rolling: refit before each day, to the days before it.
+    split: a date, or a date and time. A twin is fitted to the shifts before it, and tested on the rest.
+        This needs no scenario, so the exports may come first.
     policy: the dispatcher; by default `as-operated`, or `static` for a scenario that has none.
     mapping, reading: as for `calibrate`.
     """
     check_seed(seed)
     if runs is not None:
         check_whole("runs", runs, 1, MAX_RUNS)
-    given = open_twin(scenario)
-    site, rota = read_mapping(mapping, **reading), None
-    if fit := given.scenario.calibration:
-        length = round(given.scenario.shift.length)
-        rota = Rota((fit.first_shift.hour * 60 + fit.first_shift.minute) % length, length)
-        known = {"crushers": (*site.crushers, *fit.crushers), "timezone": site.timezone or fit.timezone}
-        site = site.model_copy(update=known)
-    export = read_export(paths_of(exports), site, rota, draft_folder=Path())
-    if not any(shovel in given.scenario.shovels for shovel in export.cycles["shovel"].unique()):
-        named = export.cycles["shovel"][0]
-        raise InputError(f"None of the export's shovels, such as {named}, is in the scenario. Are they of one mine?")
+    if rolling and split is not None:
+        raise InputError("--split fits once, and --rolling before each day. Give one of them.")
+    given, paths = _twin_and_exports(scenario, exports, split is not None)
+    export, delay_kinds = _read_for(given, paths, read_mapping(mapping, **reading))
+    name = given.scenario.name if given else paths[0].stem
     whole = export.shifts.filter("whole")["shift"].to_list()
+    twins: Iterable[tuple[Twin, list[int]]]
+    if given is None or split is not None:
+        when = _read_date(split)
+        twins, refitted = (
+            [split_twin(export, when, delay_kinds, name)],
+            f"The twin was fitted to the shifts before {when}.",
+        )
+    elif rolling:
+        twins, refitted = rolling_twins(given, export, delay_kinds), "Each day's twin was fitted to earlier days only."
+    else:
+        twins, refitted = [(given, whole)], ""
     runs = runs or max(50, min(500, 3_000_000 // export.cycles.height))
     checks: list[ShiftCheck] = []
     with workers(jobs) as pool:
-        for twin, shifts in rolling_twins(given, export, site.delays) if rolling else [(given, whole)]:
+        for twin, shifts in twins:
             chosen = read_policy(policy or twin.usual_policy, "haulage")
             for check in pool.map(partial(check_shift, twin, export, k, blind, chosen, seed, runs) for k in shifts):
                 checks.append(check)
                 if progress:
                     progress(len(checks) / len(whole))
-    method = validation_page.method(blind, rolling, chosen.label, runs, seed)
-    return Validation(given.scenario.name, checks, export, blind, method)
+    method = validation_page.method(blind, refitted, chosen.label, runs, seed)
+    fit = twin.scenario.calibration
+    # The export in hand has its own doubts, so only a twin's misses are carried over.
+    misses = [each for each in fit.warnings if each.startswith(OF_THE_TWIN)] if fit else []
+    return Validation(name, checks, export, blind, method, misses)
+
+
+def _twin_and_exports(scenario: Any, exports: Files, splitting: bool) -> tuple[Twin | None, list[Path]]:
+    is_table = (
+        isinstance(scenario, str | Path) and Path(scenario).is_file() and Path(scenario).suffix.lower() != ".toml"
+    )
+    if splitting and (is_table or isinstance(scenario, list | tuple)):
+        return None, [*paths_of(scenario), *(paths_of(exports) if exports else [])]
+    if is_table and not exports:
+        raise InputError(f"Give a scenario before {scenario}, or --split DATE to fit one to its earlier shifts.")
+    return open_twin(scenario), paths_of(exports)
+
+
+def _read_for(twin: Twin | None, paths: Sequence[Path], site: SiteMapping) -> tuple[Export, Mapping[str, str]]:
+    """The export with the twin's own shifts and crushers, and the kinds of its delays."""
+    rota = None
+    if twin and (fit := twin.scenario.calibration):
+        length = round(twin.scenario.shift.length)
+        rota = Rota((fit.first_shift.hour * 60 + fit.first_shift.minute) % length, length)
+        known = {"crushers": (*site.crushers, *fit.crushers), "timezone": site.timezone or fit.timezone}
+        site = site.model_copy(update=known)
+    export = read_export(paths, site, rota, draft_folder=Path())
+    if twin and not any(shovel in twin.scenario.shovels for shovel in export.cycles["shovel"].unique()):
+        named = export.cycles["shovel"][0]
+        raise InputError(f"None of the export's shovels, such as {named}, is in the scenario. Are they of one mine?")
+    return export, site.delays
+
+
+def _read_date(split: str | date | None) -> datetime:
+    try:
+        return datetime.fromisoformat(str(split)).replace(tzinfo=None)
+    except ValueError:
+        raise InputError(f"--split should look like 2025-03-14 or 2025-03-14T08:00, not {split}.") from None

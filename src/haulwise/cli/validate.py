@@ -8,9 +8,13 @@ from haulwise.cli import options, reading, terminal
 
 def command(
     scenario: options.Scenario,
-    exports: Annotated[list[Path], Argument(metavar="EXPORT...", help="Cycles of a later period.")],
+    exports: Annotated[list[Path] | None, Argument(metavar="EXPORT...", help="Cycles of a later period.")] = None,
     blind: Annotated[bool, Option("--blind", help="Withhold the downtime too, for a true forecast.")] = False,
     rolling: Annotated[bool, Option("--rolling", help="Refit before each day, to the days before it.")] = False,
+    split: Annotated[
+        str | None,
+        Option(metavar="DATE", help="Fit to the shifts before this and test on the rest; needs no scenario."),
+    ] = None,
     policy: Annotated[str | None, Option("--policy", "-p", metavar="NAME", help="Default: as-operated.")] = None,
     runs: options.Runs = None,
     seed: options.Seed = 0,
@@ -33,12 +37,12 @@ def command(
     """Test a scenario against a period that it was not fitted to."""
     options.check_outputs(tables=(out,), pages=(report,))
     from haulwise.api.validate import validate
-    from haulwise.fms.validation_page import error_grid, shift_grid
+    from haulwise.fms.validation_page import error_grid, part_grid, shift_grid
 
     with terminal.progress_bar("Predicting") as progress:
         result = validate(
-            scenario, exports, blind=blind, rolling=rolling, policy=policy, runs=runs, seed=seed, jobs=jobs,
-            progress=progress, mapping=mapping, dates=dates, decimal=decimal, encoding=encoding, sheet=sheet,
+            scenario, exports or (), blind=blind, rolling=rolling, split=split, policy=policy, runs=runs, seed=seed,
+            jobs=jobs, progress=progress, mapping=mapping, dates=dates, decimal=decimal, encoding=encoding, sheet=sheet,
             time_unit=time_unit, payload_unit=payload_unit, distance_unit=distance_unit, timezone=timezone,
             shift_start=shift_start, shift_hours=shift_hours,
         )  # fmt: skip
@@ -46,6 +50,7 @@ def command(
     if as_json:
         return terminal.print_json(result.to_dict())
     terminal.print_grid(shift_grid(result.checks))
+    terminal.print_grid(part_grid(result.parts))
     terminal.print_grid(error_grid(result.summary))
     terminal.say("", result.answer, bold=True)
     terminal.say(*result.findings)

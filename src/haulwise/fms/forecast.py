@@ -1,10 +1,11 @@
 """Simulates one shift from its roster, and measures it as an export would."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from haulwise.contract.documents import Source, open_document
 from haulwise.contract.policy import Policy
@@ -21,6 +22,9 @@ from haulwise.haulage.simulator import Simulator
 EARLY = 120  # minutes before the shift at which the run begins, for trucks that are already on their way
 LATE = 180  # and after it at which it ends, by when every truck has dumped
 APPROACH = 15.0  # for a scenario that was not calibrated
+
+Part = tuple[str, str]  # "shovels", "materials" or "crushers", and its name
+Runs = dict[str, np.ndarray]  # each figure, by run
 
 # Where a truck's available time goes.
 PARTS = {
@@ -97,16 +101,11 @@ def _keep_only(worked: dict[str, Any], shovels: set[str], dumps: set[str]) -> No
         worked.pop(key, None)
 
 
-def forecast(
-    twin: Twin, roster: Roster, blind: bool, policy: Policy, seed: int, runs: range
-) -> tuple[dict[str, np.ndarray], dict[str, dict[str, np.ndarray]]]:
-    """Each figure by run: for the whole shift, and for each shovel on the roster."""
-    worked = scenario_for(twin, roster, blind)
-    ledger = play(worked, policy, seed, runs)
-    shovels = ledger.shovels
+def as_exported(ledger: Ledger, stops_in_cycle: float) -> tuple[Runs, dict[Part, Runs]]:
+    """The figures of the whole shift, and of each shovel, dump and material."""
+    shovels, mine = ledger.shovels, ledger.mine
     # Many systems keep a truck assigned while it is down, which the engine does not.
-    share = twin.scenario.calibration.stops_in_cycle if twin.scenario.calibration else 0
-    stopped = share * ledger.per_load(slots.BREAKDOWN)
+    stopped = stops_in_cycle * ledger.per_load(slots.BREAKDOWN)
 
     def figures(chosen: Any) -> dict[str, np.ndarray]:
         loads, tonnes, cycle, queue = (
@@ -120,4 +119,26 @@ def forecast(
         }
 
     whole = figures(slice(None)) | {part: ledger.per_load(*chosen) for part, chosen in PARTS.items()}
-    return whole, {name: figures([k]) for k, name in enumerate(worked.shovels)}
+    parts = {("shovels", name): figures([k]) for k, name in enumerate(mine.station_names[: mine.shovel_count])}
+    for k, name in enumerate(mine.station_names[mine.shovel_count :], start=mine.shovel_count):
+        parts["crushers", name] = {key: ledger.stations[key][:, k].astype(float) for key in ("loads", "tonnes")}
+    for name, tonnes in zip(mine.material_names, ledger.materials.T, strict=True):
+        parts["materials", name] = {
+            "loads": np.nan_to_num(ratio(tonnes * ledger.loads, ledger.tonnes)),
+            "tonnes": tonnes,
+        }
+    return whole, parts
+
+
+def observed(loads: pl.DataFrame, crushers: Collection[str] = ()) -> tuple[dict[str, Any], dict[Part, dict[str, Any]]]:
+    """The same figures of an export's shift. They are None where it does not record them."""
+    cycle = pl.col("dumped") - pl.col("assigned")
+    amounts = {"loads": pl.len(), "tonnes": pl.col("payload").sum()}
+    measures = amounts | {"cycle_time": cycle.filter(cycle >= 0).mean(), "queue_at_source": pl.col("queue").mean()}
+    groups = {
+        "shovels": loads.group_by(name="shovel").agg(**measures),
+        "crushers": loads.filter(pl.col("dump").is_in(list(crushers))).group_by(name="dump").agg(**amounts),
+        "materials": loads.drop_nulls("material").group_by(name="material").agg(**amounts),
+    }
+    parts = {(kind, row.pop("name")): row for kind, rows in groups.items() for row in rows.to_dicts()}
+    return loads.select(**measures).row(0, named=True), parts

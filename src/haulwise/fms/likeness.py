@@ -53,7 +53,7 @@ def in_export(period: Period) -> UsualShift:
     loads, shifts = period.counted()
     known = period.export.measured
 
-    def summed(own: pl.DataFrame, cycle: float | None, breakdowns: int) -> UsualShift:
+    def summed(own: pl.DataFrame, cycle: float | None, breakdowns: float) -> UsualShift:
         queue = mean_of(own["queue"]) if "queue" in known else None
         return UsualShift(
             own.height / shifts, total(own["payload"]) / shifts, cycle, queue, breakdowns / period.duration
@@ -68,7 +68,7 @@ def in_export(period: Period) -> UsualShift:
     for (name,), own in loads.select("shovel", "payload", "queue", "usual", "assigned", "dumped").group_by("shovel"):
         spans = own.filter("usual").select(pl.col("dumped") - pl.col("assigned")).to_series()
         cycle = mean_of(spans.filter(spans > 0)) if has_phases(period) else 0
-        mine.shovels[name] = summed(own, cycle or None, len(period.shovel_stops(name)))
+        mine.shovels[name] = summed(own, cycle or None, period.shovel_breakdowns(name))
     tonnes = loads.drop_nulls("material").group_by("material").agg(pl.col("payload").sum() / shifts)
     mine.materials = dict(tonnes.sort("material").rows())
     return mine
@@ -104,7 +104,7 @@ def pairs(export: UsualShift, twin: UsualShift) -> Iterator[Pair]:
         yield Pair("shovel", name, "tonnes", real.tonnes, own.tonnes, 0.1 * real.tonnes + 0.005 * export.tonnes)
         # A shovel with few loads has rough means, and matters little.
         rough = 1 if real.loads >= 0.05 * export.loads else np.inf
-        yield from _times("shovel", name, real, own, (0.15 * rough, 0.75, 1.5 * rough))
+        yield from _times("shovel", name, real, own, (0.2 * rough, 0.75, 2 * rough))
         yield Pair("shovel", name, "breakdowns", real.breakdowns, own.breakdowns, 0.5 * real.breakdowns + 1)
     for name, tonnes in export.materials.items():
         yield Pair("material", name, "tonnes", tonnes, twin.materials.get(name, 0), 0.1 * tonnes + 0.01 * export.tonnes)

@@ -6,6 +6,7 @@ from haulwise.contract.figures import Grid
 from haulwise.fms.likeness import Pair
 
 MOST_UNRECORDED = 0.25  # of a shift
+OF_THE_TWIN = "This twin"  # how a warning begins that is about the twin and not its export
 _MEASURES = {
     "loads": ("Loads a shift", ",.0f"),
     "tonnes": ("Tonnes a shift", ",.0f"),
@@ -52,10 +53,10 @@ def warnings(pairs: Sequence[Pair], unrecorded: float) -> list[str]:
         cause = next((cause for key, cause in _CAUSES.items() if key in whole), _IN_PARTS)
         more = f"; and {len(missed) - 4} more figures miss" if len(missed) > 4 else ""
         listed = "; ".join(map(_phrase, missed[:4]))
-        found.append(f"This twin misses its own export: {listed}{more}. The likely cause is that {cause}.")
+        found.append(f"{OF_THE_TWIN} misses its own export: {listed}{more}. The likely cause is that {cause}.")
     if unrecorded > MOST_UNRECORDED:
         found.append(
-            f"This twin meets its export only by standing its trucks down for {unrecorded:.0%} of each shift. The "
+            f"{OF_THE_TWIN} meets its export only by standing its trucks down for {unrecorded:.0%} of each shift. The "
             "likely cause is that loads are missing from the export, or that the shift times are wrong."
         )
     return found

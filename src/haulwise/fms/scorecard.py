@@ -5,7 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from haulwise.fms.forecast import Part
+from haulwise.fms.misfit import variance_of_sum
 from haulwise.fms.validation import BASELINES, MEASURES, Figure, ShiftCheck, interval
+
+SCORED_ON = {"shovels": "loads", "materials": "tonnes", "crushers": "loads"}
+Parts = dict[str, dict[str, dict[str, Figure]]]  # by kind, name and measure
 
 
 def errors(observed: Sequence[Any], predicted: Sequence[float], weights: Sequence[Any] | None = None) -> dict[str, Any]:
@@ -21,47 +26,90 @@ def errors(observed: Sequence[Any], predicted: Sequence[float], weights: Sequenc
     }
 
 
-def summarise(checks: Sequence[ShiftCheck]) -> dict[str, Any]:
+def summarise(checks: Sequence[ShiftCheck], parts: Parts) -> dict[str, Any]:
     loads = [check.figures["loads"].observed for check in checks]
     summary: dict[str, Any] = {}
     for name in MEASURES:
         figures = [check.figures[name] for check in checks]
         observed, predicted, _, _ = zip(*figures, strict=True)
-        inside = [each.low <= each.observed <= each.high for each in figures if each.observed is not None]
+        inside = [not each.missed for each in figures if each.observed is not None]
         summary[name] = errors(observed, predicted, None if name in ("loads", "tonnes") else loads)
         summary[name]["coverage"] = float(np.mean(inside)) if inside else None
+    for kind, measure in SCORED_ON.items():
+        figures = [each[measure] for each in parts[kind].values()]
+        missed, total = sum(each.missed for each in figures), sum(each.observed or 0 for each in figures)
+        astray = sum(abs(each.predicted - (each.observed or 0)) for each in figures)
+        summary[kind] = {
+            "scored": len(figures),
+            "missed": missed,
+            "mean_error": 100 * astray / total if total else None,
+        }
+        summary[kind]["coverage"] = 1 - missed / len(figures) if figures else None
     summary["baselines"] = {
         name: errors(loads, [check.baselines[name] for check in checks]) for name in checks[0].baselines
     }
     return summary
 
 
-def by_shovel(checks: Sequence[ShiftCheck]) -> dict[str, dict[str, Figure]]:
-    """Over the whole period."""
+def by_part(checks: Sequence[ShiftCheck]) -> Parts:
+    """Each shovel, material and crusher over the whole period."""
+    parts: Parts = {kind: {} for kind in SCORED_ON}
+    for part in sorted({part for check in checks for part in (*check.predicted_parts, *check.observed_parts)}):
+        parts[part[0]][part[1]] = _over_the_period(checks, part)
+    return parts
+
+
+def _over_the_period(checks: Sequence[ShiftCheck], part: Part) -> dict[str, Figure]:
+    measures = list(MEASURES) if part[0] == "shovels" else ["loads", "tonnes"]
+    worked = [check for check in checks if part in check.predicted_parts or part in check.observed_parts]
+    # A material may be in the twin's shift and not the mine's, or the other way round.
+    nothing = dict.fromkeys(measures, np.zeros(len(next(iter(checks[0].predicted_parts.values()))["loads"])))
+    runs = [check.predicted_parts.get(part, nothing) for check in worked]
+    predicted = _pooled(runs, measures)
+    observed = _pooled([check.observed_parts.get(part, dict.fromkeys(measures, 0)) for check in worked], measures)
+    variances = dict.fromkeys(measures, 0.0)
+    if misfit := checks[-1].misfit:
+        loads = np.array([each["loads"].mean() for each in runs])
+        # What one part gains another loses, so a part that is nearly the whole can stray little.
+        rest = (1 - loads / np.array([max(check.figures["loads"].predicted, 1) for check in worked])).clip(0)
+        variances["loads"] = variance_of_sum(misfit.loads, np.sqrt(loads * rest))
+        variances["tonnes"] = variances["loads"] * (predicted["tonnes"].mean() / max(loads.sum(), 1)) ** 2
+        for name in measures[2:]:
+            means = np.array([np.nan_to_num(each[name]).mean() for each in runs])
+            variances[name] = variance_of_sum(getattr(misfit, name), means * loads / max(loads.sum(), 1))
     fitted = min(check.fitted_shifts for check in checks)
-    found = {}
-    for shovel in sorted({shovel for check in checks for shovel in check.runs_by_shovel}):
-        worked = [check for check in checks if shovel in check.runs_by_shovel]
-        runs = _pooled([check.runs_by_shovel[shovel] for check in worked])
-        observed = _pooled([check.observed_by_shovel[shovel] for check in worked])
-        found[shovel] = {
-            name: interval(runs[name], None if np.isnan(observed[name]) else float(observed[name]), fitted)
-            for name in MEASURES
-        }
-    return found
+    seen = {name: None if np.isnan(value) else float(value) for name, value in observed.items()}
+    return {name: interval(predicted[name], seen[name], fitted, len(worked), variances[name]) for name in measures}
 
 
-def _pooled(shifts: Sequence[dict[str, Any]]) -> dict[str, np.ndarray]:
-    values = {name: np.array([shift[name] for shift in shifts], float) for name in MEASURES}
-    pooled = {name: values[name].sum(axis=0) for name in ("loads", "tonnes")}
-    for name in ("cycle_time", "queue_at_source"):
+def _pooled(shifts: Sequence[dict[str, Any]], measures: Sequence[str]) -> dict[str, np.ndarray]:
+    values = {name: np.array([shift[name] for shift in shifts], float) for name in measures}
+    pooled = {name: values[name].sum(axis=0) for name in measures[:2]}
+    for name in measures[2:]:
         weights = values["loads"] * ~np.isnan(values[name])
         with np.errstate(invalid="ignore"):
             pooled[name] = np.nansum(values[name] * weights, axis=0) / weights.sum(axis=0)
     return pooled
 
 
-def verdict(checks: Sequence[ShiftCheck], summary: dict[str, Any], blind: bool) -> tuple[str, list[str]]:
+def _held(checks: Sequence[ShiftCheck], parts: Parts) -> list[str]:
+    shifts = sum(not check.figures["loads"].missed for check in checks)
+    counts, outside = [f"{shifts} of {len(checks)} shifts"], []
+    for kind, measure in SCORED_ON.items():
+        figures = {name: each[measure] for name, each in parts[kind].items()}
+        if figures:
+            counts.append(f"{sum(not each.missed for each in figures.values())} of {len(figures)} {kind}")
+        outside += [
+            f"{name} ({each.predicted:,.0f} {measure} against {each.observed:,.0f})"
+            for name, each in figures.items()
+            if each.missed
+        ]
+    held = f"Its 90 % intervals held {', '.join(counts[:-1])} and {counts[-1]}."
+    more = f", and {len(outside) - 6} more" if len(outside) > 6 else ""
+    return [held, f"It missed {', '.join(outside[:6])}{more}."] if outside else [held]
+
+
+def verdict(checks: Sequence[ShiftCheck], parts: Parts, summary: dict[str, Any], blind: bool) -> tuple[str, list[str]]:
     """The answer in a sentence, and what else the reader should know."""
     loads, count, seen = summary["loads"], len(checks), sum(check.seen for check in checks)
     shifts = f"{count} shift{'s' * (count > 1)}" + " that it had not seen" * (not seen)
@@ -69,11 +117,17 @@ def verdict(checks: Sequence[ShiftCheck], summary: dict[str, Any], blind: bool) 
         f"Over {shifts}, the twin missed loads per shift by {loads['mean_error']:.1f} % on average, "
         f"and the total by {loads['total_error']:+z.1f} %."
     )
+    if missed := [
+        f"{summary[kind]['missed']} of {summary[kind]['scored']} {kind}"
+        for kind in SCORED_ON
+        if summary[kind]["missed"]
+    ]:
+        answer += f" Outside their intervals: {', '.join(missed)}."
     findings = []
     if seen:
         findings.append(
             f"The scenario was fitted to {seen} of these shifts, so this is no test of it. "
-            "Give a later export, or use --rolling."
+            "Give a later export, or use --split or --rolling."
         )
     if baselines := summary["baselines"]:
         misses = [f"{BASELINES[name].lower()} missed by {each['mean_error']:.1f} %" for name, each in baselines.items()]
@@ -83,7 +137,7 @@ def verdict(checks: Sequence[ShiftCheck], summary: dict[str, Any], blind: bool) 
         )
     else:
         findings.append("There are no baselines, as the scenario was not fitted to an export.")
-    findings.append(f"Its 90 % intervals for loads held {round(loads['coverage'] * count)} of {count} shifts.")
+    findings += _held(checks, parts)
     for name in ("cycle_time", "queue_at_source"):
         if (error := summary[name]["total_error"]) is not None:
             findings.append(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,11 +13,13 @@ from haulwise.contract.policy import Policy
 from haulwise.errors import InputError
 from haulwise.fms.calibration import fit_scenario
 from haulwise.fms.export import Export
-from haulwise.fms.forecast import PARTS, Twin, forecast
+from haulwise.fms.forecast import PARTS, Part, Runs, Twin, as_exported, observed, play, scenario_for
 from haulwise.fms.holds import HOLDS, with_holds
+from haulwise.fms.misfit import SHAPES, variance_of_shift
 from haulwise.fms.rosters import Roster, reduce_to_roster
 from haulwise.fms.shifts import DAY
 from haulwise.fms.spells import TRUCK_GAP
+from haulwise.haulage.scenario.calibration import Misfit
 
 MEASURES = {"loads": "Loads", "tonnes": "Tonnes", "cycle_time": "Cycle time", "queue_at_source": "Queue at source"}
 BASELINES = {"mean": "Last period's mean", "truck_hours": "Last period's loads per truck-hour"}
@@ -29,6 +31,10 @@ class Figure(NamedTuple):
     low: float  # of a 90 % prediction interval
     high: float
 
+    @property
+    def missed(self) -> bool:
+        return self.observed is not None and not self.low <= self.observed <= self.high
+
 
 @dataclass(frozen=True)
 class ShiftCheck:
@@ -39,19 +45,26 @@ class ShiftCheck:
     fitted_shifts: int
     seen: bool  # by the fit, so that this is no test
     roster: Roster
-    observed_by_shovel: dict[str, dict[str, Any]]
-    runs_by_shovel: dict[str, dict[str, np.ndarray]]
+    observed_parts: dict[Part, dict[str, Any]]
+    predicted_parts: dict[Part, Runs]
+    misfit: Misfit | None
 
 
-def interval(runs: np.ndarray, observed: float | None, fitted_shifts: int) -> Figure:
-    """The runs' own spread, widened for how few shifts the means and the drift were fitted to."""
+def interval(runs: np.ndarray, seen: float | None, fitted_shifts: int, shifts: int = 1, variance: float = 0) -> Figure:
+    """The runs' own spread, widened for how few shifts the means and the drift were fitted to.
+
+    The runs may be sums over several `shifts`, and `variance` is that of any error which they do not show.
+    """
     runs = runs[~np.isnan(runs)]
     if not len(runs):
-        return Figure(observed, np.nan, np.nan, np.nan)
-    widen = stdtrit(fitted_shifts + 2, 0.95) / ndtri(0.95) * np.sqrt(1 + 1 / fitted_shifts) if fitted_shifts else 1
+        return Figure(seen, np.nan, np.nan, np.nan)
+    # A shift is much like the one before it, so two count as one.
+    apart = max(fitted_shifts / 2, 1)
+    widen = stdtrit(apart + 3, 0.95) / ndtri(0.95) * np.sqrt(1 + max(shifts / 2, 1) / apart) if fitted_shifts else 1
     mean = float(runs.mean())
-    low, high = mean + widen * (np.quantile(runs, [0.05, 0.95]) - mean)
-    return Figure(observed, mean, float(np.clip(low, 0, mean)), max(float(high), mean))
+    reach = widen * (np.quantile(runs, [0.05, 0.95]) - mean) * [-1, 1]
+    below, above = np.sqrt(reach.clip(0) ** 2 + ndtri(0.95) ** 2 * variance).tolist()
+    return Figure(seen, mean, max(mean - below, 0.0), mean + above)
 
 
 def check_shift(
@@ -63,10 +76,16 @@ def check_shift(
     start = export.date(export.shifts.filter(shift=shift)["clock"].item())
     # Each shift has its own draws, which depend on its date alone.
     first = (start - datetime.min).total_seconds() // 3600 * 10**6
-    whole, by_shovel = forecast(twin, roster, blind, policy, seed, range(int(first), int(first) + runs))
+    ledger = play(scenario_for(twin, roster, blind), policy, seed, range(int(first), int(first) + runs))
+    whole, parts = as_exported(ledger, fit.stops_in_cycle if fit else 0)
     loads = with_holds(export.cycles.filter(shift=shift), export.measured, truck_gap)
-    observed = loads.select(**_measures()).row(0, named=True)
-    figures = {name: interval(whole[name], observed[name], fitted) for name in MEASURES}
+    real, real_parts = observed(loads, loads.filter(dump_kind="crusher")["dump"].unique().to_list())
+    variances = {name: variance_of_shift(fit.misfit.mine, name, whole[name]) if fit else 0 for name in SHAPES}
+    variances["tonnes"] = variances["loads"] * (whole["tonnes"].mean() / max(whole["loads"].mean(), 1)) ** 2
+    figures = {name: interval(whole[name], real[name], fitted, variance=variances[name]) for name in MEASURES}
+    # Every dump is simulated, and only crushers are scored; and materials only if the export has them.
+    kinds = {kind for kind, _ in real_parts} - {"crushers"}
+    parts = {part: each for part, each in parts.items() if part in real_parts or part[0] in kinds}
     baselines = {}
     if fit:
         rate = fit.loads_per_rostered_hour if blind else fit.loads_per_truck_hour
@@ -79,19 +98,10 @@ def check_shift(
         fitted,
         bool(fit and fit.first_shift <= start <= fit.last_shift),
         roster,
-        loads.group_by("shovel").agg(**_measures()).rows_by_key("shovel", named=True, unique=True),
-        by_shovel,
+        real_parts,
+        parts,
+        (fit.misfit.shovels_blind if blind else fit.misfit.shovels) if fit else None,
     )
-
-
-def _measures() -> dict[str, pl.Expr]:
-    cycle = pl.col("dumped") - pl.col("assigned")
-    return {
-        "loads": pl.len(),
-        "tonnes": pl.col("payload").sum(),
-        "cycle_time": cycle.filter(cycle >= 0).mean(),
-        "queue_at_source": pl.col("queue").mean(),
-    }
 
 
 def _split_miss(loads: pl.DataFrame, predicted: Mapping[str, np.ndarray]) -> dict[str, float]:
@@ -109,6 +119,20 @@ def _split_miss(loads: pl.DataFrame, predicted: Mapping[str, np.ndarray]) -> dic
     return {"availability": made - loads.height - parts.sum()} | dict(zip(PARTS, parts.tolist(), strict=True))
 
 
+def split_twin(export: Export, when: datetime, delay_kinds: Mapping[str, str], name: str) -> tuple[Twin, list[int]]:
+    """A twin of the shifts that begin before `when`, and the shifts from then on."""
+    later = pl.col("clock") >= (when - export.origin) / timedelta(minutes=1)
+    whole = export.shifts.filter("whole")
+    shifts = whole.filter(later)["shift"].to_list()
+    if not 0 < len(shifts) < whole.height:
+        first, last = (f"{export.date(whole['clock'][end]):%Y-%m-%d %H:%M}" for end in (0, -1))
+        raise InputError(
+            f"Splitting at {when:%Y-%m-%d %H:%M} leaves no shift to {'fit' if shifts else 'test'}. "
+            f"The export's shifts begin from {first} to {last}."
+        )
+    return Twin(fit_scenario(export.only(~later), delay_kinds, name).document), shifts
+
+
 def rolling_twins(given: Twin, export: Export, delay_kinds: Mapping[str, str]) -> Iterator[tuple[Twin, list[int]]]:
     """For each day, a twin that knows only earlier days, and the day's shifts.
 
@@ -122,7 +146,7 @@ def rolling_twins(given: Twin, export: Export, delay_kinds: Mapping[str, str]) -
         if fit and fit.last_shift < export.date(day * DAY) and fit.shifts > known:
             yield given, shifts
         elif known:
-            yield Twin(fit_scenario(earlier, delay_kinds, given.scenario.name)[0]), shifts
+            yield Twin(fit_scenario(earlier, delay_kinds, given.scenario.name).document), shifts
         else:
             continue
         tested = True

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from haulwise.contract.figures import PALETTE, Chart, Grid, Section, plain
+from haulwise.fms.scorecard import SCORED_ON, Parts
 from haulwise.fms.validation import BASELINES, MEASURES, Figure, ShiftCheck
 
 _AXES = {
@@ -50,6 +51,18 @@ def shift_grid(checks: Sequence[ShiftCheck]) -> Grid:
     return Grid("By shift", header, rows)
 
 
+def part_grid(parts: Parts) -> Grid:
+    rows = []
+    for kind, measure in SCORED_ON.items():
+        for name, figures in parts[kind].items():
+            observed, predicted, low, high = figure = figures[measure]
+            miss = f"{100 * (predicted / observed - 1):+z.1f} %" if observed else "n/a"
+            row = [f"{kind[:-1].capitalize()} {name}", measure, f"{observed:,.0f}", f"{predicted:,.0f}"]
+            rows.append([*row, f"{low:,.0f} to {high:,.0f}", miss, "outside" if figure.missed else ""])
+    header = ["", "Of", "Observed", "Predicted", "90 % interval", "Miss", ""]
+    return Grid("By shovel, material and crusher, over the whole period", header, rows, labels=2)
+
+
 def error_grid(summary: Mapping[str, Any]) -> Grid:
     entries = [(f"Twin: {label.lower()}", summary[name]) for name, label in MEASURES.items()]
     entries[1:1] = [(BASELINES[name], each) for name, each in summary["baselines"].items()]
@@ -65,7 +78,7 @@ def error_grid(summary: Mapping[str, Any]) -> Grid:
     return Grid("Errors", ["", "Whole period (%)", "Mean per shift (%)", "Inside the 90 % interval"], rows)
 
 
-def method(blind: bool, rolling: bool, policy: str, runs: int, seed: int) -> str:
+def method(blind: bool, refitted: str, policy: str, runs: int, seed: int) -> str:
     downtime = (
         "It is down where a shovel or crusher goes over an hour between loads, "
         "or a truck over two hours and twice the usual time."
@@ -76,12 +89,10 @@ def method(blind: bool, rolling: bool, policy: str, runs: int, seed: int) -> str
         "Faces and destinations are shares of each shovel's loads, and new routes come with their distances.",
         f"Nothing else gets through. Each shift is then simulated {runs:,} times under {policy}, with seed {seed}.",
     ]
-    return " ".join(sentences + ["Each day's twin was fitted to earlier days only."] * rolling)
+    return " ".join([*sentences, refitted]).strip()
 
 
-def sections(
-    checks: Sequence[ShiftCheck], shovels: Mapping[str, Mapping[str, Figure]], summary: Mapping[str, Any], method: str
-) -> list[Section]:
+def sections(checks: Sequence[ShiftCheck], parts: Parts, summary: Mapping[str, Any], method: str) -> list[Section]:
     labels = [_label(check) for check in checks]
     baselines = [
         {
@@ -98,7 +109,12 @@ def sections(
         _chart(name, labels, [check.figures[name] for check in checks], "Shift", baselines * (name == "loads"))
         for name in MEASURES
     ]
-    by_shovel = [_chart(name, list(shovels), [each[name] for each in shovels.values()], "Shovel") for name in MEASURES]
+    charts = [("shovels", name) for name in MEASURES] + [("materials", "tonnes"), ("crushers", "loads")]
+    by_part = [
+        _chart(name, list(parts[kind]), [each[name] for each in parts[kind].values()], kind[:-1].capitalize())
+        for kind, name in charts
+        if parts[kind]
+    ]
     causes = [
         {
             "type": "bar",
@@ -126,7 +142,7 @@ def sections(
             "truck time that there was to haul in. Holds are the time that no phase accounts for.",
             [Chart("Miss in loads, by cause", causes, layout, wide=True)],
         ),
-        Section("By shovel", "Over the whole period.", by_shovel),
+        Section("By shovel, material and crusher", "Over the whole period.", [*by_part, part_grid(parts)]),
         Section("Method", method),
     ]
 
@@ -149,4 +165,4 @@ def _chart(name: str, x: Sequence[str], figures: Sequence[Figure], x_title: str,
         {**shared, "name": "Predicted", "y": predicted, "error_y": bars, "marker": {"color": PALETTE[1], "size": 8}},
         {**shared, "name": "Observed", "y": observed, "marker": {"color": "#111", "symbol": "x", "size": 8}},
     ]
-    return Chart(MEASURES[name], traces, _layout(x_title, _AXES[name]))
+    return Chart(f"{MEASURES[name]} by {x_title.lower()}", traces, _layout(x_title, _AXES[name]))

@@ -75,9 +75,14 @@ def _add_if_new(worked: dict[str, Any], fleets: dict[str, list[str]], duty: Duty
             if duty.like in (liking := worked.get("as_operated", {}).get("liking", {})):
                 liking[duty.unit] = liking[duty.like]
     if duty.dump and duty.dump not in worked["dumps"]:
-        # A new dump is taken to be like the roomiest.
-        roomiest = max(worked["dumps"].values(), key=lambda dump: ("rate" not in dump, dump.get("bays", 1)))
-        worked["dumps"][duty.dump] = {key: roomiest[key] for key in roomiest if key in ("bays", "spot", "wait", "dump")}
+        worked["dumps"][duty.dump] = _usual_dump(list(worked["dumps"].values()))
+
+
+def _usual_dump(dumps: list[dict[str, Any]]) -> dict[str, Any]:
+    """A new dump is as roomy as any, and as slow as one that is no crusher and has been seen to keep trucks waiting."""
+    usual = max(dumps, key=lambda dump: ("rate" not in dump, "wait" in dump, dump.get("bays", 1)))
+    times = {key: usual[key] for key in ("spot", "wait", "dump") if key in usual}
+    return times | {"bays": max(dump.get("bays", 1) for dump in dumps)}
 
 
 def _units(duty: Duty, fleets: dict[str, list[str]]) -> list[str]:

@@ -3,6 +3,8 @@
 Each step changes the document in place.
 """
 
+from typing import Any
+
 import numpy as np
 
 from haulwise.fms.fit.figures import Document, rounded
@@ -10,6 +12,8 @@ from haulwise.fms.fit.habits import match_empty_travel, match_queue, match_share
 from haulwise.fms.fit.period import Period
 from haulwise.fms.fit.replays import Replays
 from haulwise.fms.fit.usual_shift import Closing
+from haulwise.fms.forecast import as_exported, observed
+from haulwise.fms.misfit import SHAPES, fit_misfit
 from haulwise.fms.shifts import DAY
 from haulwise.haulage import slots
 from haulwise.haulage.kpis import Ledger
@@ -26,13 +30,18 @@ def close(document: Document, period: Period) -> None:
             replays.set_up(document)
     Closing(document, period).close()
     replays.set_up(document)
-    _match_loads(document, replays, replays.play(document))
-    if any("breakdown" in fleet for fleet in document["fleets"].values()):
-        for _ in range(2):
-            replays.set_up(document, blind=True)
-            ledgers, record = replays.play(document), document["calibration"]
+    ledgers = replays.play(document)
+    _match_loads(document, replays, ledgers)
+    record = document["calibration"]
+    record["misfit"] = _misfits(record, replays, ledgers)
+    breaks_down = any("breakdown" in fleet for fleet in document["fleets"].values())
+    for _ in range(2 if breaks_down else 1):
+        replays.set_up(document, blind=True)
+        ledgers = replays.play(document)
+        if breaks_down:
             factor = record.get("breakdowns_within_hours", 1) * _breakdown_factor(ledgers, replays.excess(ledgers))
             record["breakdowns_within_hours"] = round(float(np.clip(factor, 0.2, 8)), 2)
+    record["misfit"]["shovels_blind"] = _misfits(record, replays, ledgers)["shovels"]
 
 
 def _match_habits(document: Document, replays: Replays) -> None:
@@ -83,6 +92,19 @@ def _match_loads(document: Document, replays: Replays, ledgers: list[Ledger]) ->
     lead = np.bincount(turns, misses - misses.mean(), a_day) / (np.bincount(turns, minlength=a_day) + 1)
     travelling = replays.share_of_cycle(ledgers, slots.TRAVELLING_EMPTY, slots.TRAVELLING_FULL)
     record["pace"] = np.exp(lead / max(travelling, 0.3)).clip(0.8, 1.2).round(3).tolist()
+
+
+def _misfits(record: Document, replays: Replays, ledgers: list[Ledger]) -> Document:
+    pairs: dict[str, list[Any]] = {"mine": [], "shovels": []}
+    for shift, ledger in zip(replays.shifts["shift"], ledgers, strict=True):
+        real, real_parts = observed(replays.cycles.filter(shift=shift))
+        made, parts = as_exported(ledger, record["stops_in_cycle"])
+        pairs["mine"].append((real, made))
+        pairs["shovels"] += [(real_parts[part], parts[part]) for part in sorted(real_parts) if part[0] == "shovels"]
+    return {
+        whose: {name: fit_misfit([(real[name], made[name]) for real, made in each], name) for name in SHAPES}
+        for whose, each in pairs.items()
+    }
 
 
 def _breakdown_factor(ledgers: list[Ledger], excess: float) -> float:

@@ -49,6 +49,8 @@ class Period:
             # A truck that loads elsewhere was turned away from its own shovel, which the engine does too.
             self.cycles = self.cycles.with_columns(pl.when(shovel=pl.col("home")).then("empty"))
         self._loads_by_shovel = dict(cycles["shovel"].value_counts().rows())
+        # The share of shovels' long stops that come without warning. The rest are planned, and others cover for them.
+        self.sudden = 0.0
         self.downtime = cache(self._downtime)
 
     @cached_property
@@ -85,7 +87,7 @@ class Period:
         whole = self.export.shifts.filter("whole")
         return self.downtime("truck").join(whole, on="shift", how="semi").select("unit", "shift", "minutes")
 
-    def shovel_stops(self, name: str) -> pl.Series:
+    def _logged_stops(self, name: str) -> pl.Series:
         """The lengths of a shovel's breakdowns in the delay file, as far as they fell within its work."""
         first, last = (
             self.spells.filter(kind="shovel", unit=name).select(pl.col("start").min(), pl.col("end").max()).row(0)
@@ -94,15 +96,20 @@ class Period:
         lengths = (logged["end"] - logged["start"]).alias("minutes")
         return lengths.filter(lengths < self.length / 2)
 
-    def shovel_hours(self, name: str, sudden: float) -> tuple[Hours, dict[str, Any] | None]:
-        """When a shovel stands, and its breakdowns.
+    def shovel_breakdowns(self, name: str) -> float:
+        """How many it had: those of the delay file, and the sudden share of its other long stops."""
+        _, _, long, logged = self._shovel_records[name]
+        return len(logged) + (self.sudden * self._unexplained(name) / mean_of(long) if len(long) else 0)
 
-        `sudden` is the share of its long stops with no stated cause that are breakdowns.
-        """
+    def _unexplained(self, name: str) -> float:
+        _, _, long, logged = self._shovel_records[name]
+        return max(total(long) - total(logged.filter(logged > STATION_GAP)), 0)
+
+    def shovel_hours(self, name: str) -> tuple[Hours, dict[str, Any] | None]:
+        """When a shovel stands, and its breakdowns."""
         spanned, open_for, long, logged = self._shovel_records[name]
-        unexplained = max(total(long) - total(logged.filter(logged > STATION_GAP)), 0)
+        unexplained, sudden, count = self._unexplained(name), self.sudden, self.shovel_breakdowns(name)
         rostered = max(spanned - (1 - sudden) * unexplained, 15)
-        count = len(logged) + (sudden * unexplained / mean_of(long) if unexplained else 0)
         breakdown = recurring(pl.concat([logged, long]) if sudden and unexplained else logged, rostered)
         if breakdown:
             lasts = (total(logged) + sudden * unexplained) / count
@@ -124,7 +131,7 @@ class Period:
                 spanned,
                 minutes_spanned(spans) or 1,
                 whole.filter(unit=name)["minutes"],
-                self.shovel_stops(name),
+                self._logged_stops(name),
             )
         return records
 

@@ -5,7 +5,7 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from haulwise.contract.policy import Policy
-from haulwise.fms.fit.figures import Document
+from haulwise.fms.fit.figures import Document, mean_of
 from haulwise.fms.fit.period import Period
 from haulwise.fms.forecast import Twin, play, scenario_for
 from haulwise.fms.rosters import Roster, reduce_to_roster
@@ -17,7 +17,6 @@ from haulwise.kernel.streams import TRAINING_SEEDS
 
 POLICY = Policy("as-operated", "as-operated")
 MOST_SHIFTS = 12
-HALF_LIFE = 2 * 24 * 60  # of a shift's weight: a mine changes, and what comes next is most like what came last
 LOADS = 100_000  # simulated in each trial, which measures loads to about 0.1 %
 
 
@@ -26,12 +25,15 @@ def steady(document: Document) -> Twin:
     return Twin(document | {"drift": {}})
 
 
+def _mean(by_shift: ArrayLike) -> float:
+    return float(np.mean(np.asarray(by_shift)))
+
+
 class Replays:
     def __init__(self, period: Period) -> None:
         self.period, self.shifts = period, period.export.shifts.filter("whole").tail(MOST_SHIFTS)
         self.cycles = period.cycles.filter(pl.col("shift").is_in(self.shifts["shift"].implode()))
         self.runs = int(np.clip(LOADS // self.cycles.height, 2, 100))
-        self.weights = 0.5 ** ((self.shifts["clock"][-1] - self.shifts["clock"].to_numpy()) / HALF_LIFE)
         self.rosters: list[Roster] = []
         self.scenarios: list[HaulageScenario] = []
 
@@ -48,23 +50,19 @@ class Replays:
             for k, scenario in enumerate(self.scenarios)
         ]
 
-    def mean(self, by_shift: ArrayLike) -> float:
-        return float(np.average(np.asarray(by_shift), weights=self.weights))
-
     def minutes(self, ledgers: list[Ledger], *chosen: int) -> float:
-        return self.mean([ledger.minutes(*chosen).mean() for ledger in ledgers])
+        return _mean([ledger.minutes(*chosen).mean() for ledger in ledgers])
 
     def share_of_cycle(self, ledgers: list[Ledger], *chosen: int) -> float:
         return self.minutes(ledgers, *chosen) / max(self.minutes(ledgers, *slots.CYCLE, slots.PROCESS_DELAY), 1)
 
     def loads(self, ledgers: list[Ledger]) -> float:
-        return max(self.mean([ledger.loads.mean() for ledger in ledgers]), 1)
+        return max(_mean([ledger.loads.mean() for ledger in ledgers]), 1)
 
     def excess(self, ledgers: list[Ledger]) -> float:
         """The twin's loads over the mine's, less 1."""
-        return self.loads(ledgers) / self.mean(self.shifts["loads"]) - 1
+        return self.loads(ledgers) / _mean(self.shifts["loads"]) - 1
 
     def real(self, phase: str) -> float:
         """The mine's minutes a load."""
-        minutes = self.cycles.group_by("shift").agg(pl.col(phase).mean().fill_null(0) * pl.len()).sort("shift")
-        return self.mean(minutes[phase]) / self.mean(self.shifts["loads"])
+        return mean_of(self.cycles[phase])

@@ -52,8 +52,6 @@ class Closing:
         self.cycle = document["calibration"]["load_to_load"]
         # Minutes for which each truck stands, for no reason that the export gives.
         self.standing = self.change["lasts"] if self.change else 0.0
-        # The share of shovels' long stops that come without warning. The rest are planned, and others cover for them.
-        self.sudden = 0.0
 
     def close(self) -> None:
         twin = self._trial()
@@ -66,7 +64,7 @@ class Closing:
         self._lay_out()
         if self.period.downtime("shovel").height:
             self.period.notes.append(
-                f"The export does not say why shovels stopped for over an hour. Its queues suit {self.sudden:.0%} of "
+                f"The export does not say why shovels stopped for over an hour. Its queues suit {self.period.sudden:.0%} of "
                 "those stops being breakdowns, and the rest are taken as planned."
             )
 
@@ -83,7 +81,7 @@ class Closing:
         closes = min(stops[1]["start"] + self.cycle / 2, length) if self.change else length
         hours = {}
         for name, shovel in document["shovels"].items():
-            hours[name], breakdown = self.period.shovel_hours(name, self.sudden)
+            hours[name], breakdown = self.period.shovel_hours(name)
             shovel.pop("breakdown", None)
             shovel |= {"breakdown": breakdown} if breakdown else {}
         of_trucks = [stop | {"of": fleets} for stop in stops]
@@ -93,9 +91,9 @@ class Closing:
         """Trucks that are on their way to a shovel when it fails queue there, so the mine's queues show how many do."""
         if self.real.queue is None or self.period.downtime("shovel").is_empty():
             return
-        self.sudden = 1.0
+        self.period.sudden = 1.0
         added = (self._trial().queue or 0) - (planned.queue or 0)
-        self.sudden = round(float(np.clip((self.real.queue - (planned.queue or 0)) / max(added, 0.01), 0, 1)), 1)
+        self.period.sudden = round(float(np.clip((self.real.queue - (planned.queue or 0)) / max(added, 0.01), 0, 1)), 1)
 
     def _adjust(self, twin: UsualShift, steer: bool) -> None:
         real, habits = self.real, self.document["as_operated"]

@@ -38,6 +38,22 @@ class EmptyTravel(Keys):
     paired_afresh: Minutes
 
 
+class Misfit(Keys):
+    """How far a shift's figures stray from the twin's, beyond chance."""
+
+    loads: Amount = 0  # times the square root of the loads
+    cycle_time: Amount = 0  # as a share
+    queue_at_source: Amount = 0
+
+
+class Misfits(Keys):
+    """For the intervals of validation. A twin that has none is given those of a real mine."""
+
+    mine: Misfit = Misfit(queue_at_source=0.25)
+    shovels: Misfit = Misfit(loads=1.4, cycle_time=0.17, queue_at_source=0.5)
+    shovels_blind: Misfit = Misfit(loads=2.4, cycle_time=0.17, queue_at_source=0.5)
+
+
 class Calibration(Keys):
     """What rosters, validation and reports need to know of the period that was fitted. It changes no plain run."""
 
@@ -54,6 +70,7 @@ class Calibration(Keys):
     pace: list[Annotated[float, Field(ge=0.1, le=2)]] = Field([1.0], min_length=1)  # of each shift of the day
     breakdowns_within_hours: Annotated[float, Field(ge=0.1, le=10)] = 1  # their rate from first to last load
     stops_in_cycle: Amount = 0  # the share of downtime that the mine records between assignment and dump
+    misfit: Misfits = Field(default_factory=Misfits)
     crushers: list[str] = Field(default_factory=list)
     stockpiles: list[str] = Field(default_factory=list)  # a load from one is rehandle
     warnings: list[str] = Field(default_factory=list)  # what every answer from this twin must say of its export

@@ -1,0 +1,36 @@
+"""How far a mine's figures stray from the twin's, beyond the chance that its runs show.
+
+A mine favours one shovel this week and another the next, for reasons that no roster holds. That hardly moves the
+total, so the runs' own spread is right for the mine and too narrow for its parts.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from haulwise.haulage.scenario.calibration import Misfit
+
+LASTING = 0.5  # the share of a part's misfit that stays the same from shift to shift
+SHAPES = {"loads": 0.5, "cycle_time": 1, "queue_at_source": 1}  # the misfit grows as this power of the figure
+
+
+def fit_misfit(pairs: Sequence[tuple[float | None, np.ndarray]], measure: str) -> float:
+    """The least that puts nine in ten of these observed figures inside the intervals of their runs."""
+    known = [(real, runs[~np.isnan(runs)]) for real, runs in pairs if real is not None]
+    known = [(real, each.mean(), each.var()) for real, each in known if len(each) > 1 and each.mean() > 0]
+    if len(known) < 2:
+        return 0.0
+    real, mean, chance = np.array(known, float).T
+    needed = ((real - mean) ** 2 / 1.645**2 - chance) / mean ** (2 * SHAPES[measure])
+    # The fit has already taken out whatever lasted through its own period.
+    return round(float(np.sqrt(max(np.nanquantile(needed, 0.9), 0) / (1 - LASTING))), 3)
+
+
+def variance_of_shift(misfit: Misfit, measure: str, runs: np.ndarray) -> float:
+    size = max(float(np.nan_to_num(runs).mean()), 0) ** SHAPES[measure]
+    return float(getattr(misfit, measure) * size) ** 2
+
+
+def variance_of_sum(misfit: float, sizes: np.ndarray) -> float:
+    """Over several shifts, in each of which the error is the misfit times this size."""
+    return misfit**2 * float((1 - LASTING) * (sizes**2).sum() + LASTING * sizes.sum() ** 2)
