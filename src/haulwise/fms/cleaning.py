@@ -43,13 +43,9 @@ def give_reasons(rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
 def _unfinished() -> pl.Expr:
     """Said to be so, or else carrying nothing and over in a fraction of the usual time."""
     lasted = pl.max_horizontal(*STAMPS) - pl.min_horizontal(*STAMPS)
-    # A dead scale gives nothing for any load, and a load that was hauled has a time for it.
-    empty = (
-        (pl.col("payload") == 0)
-        & (pl.col("payload").median().over("truck") > 0)
-        & (pl.sum_horizontal("loading", "full") == 0)
-    )
-    cut_short = empty & (lasted < lasted.median() / 3)
+    empty, brief = pl.col("payload") == 0, lasted < lasted.median() / 3
+    # Where scales often fail, a payload of nothing says nothing.
+    cut_short = empty & brief & (empty.filter(~brief).mean() < 0.01)
     return pl.col("completed").str.contains(_UNFINISHED).fill_null(cut_short)
 
 

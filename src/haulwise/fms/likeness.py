@@ -27,6 +27,7 @@ class UsualShift:
     cycle: float | None
     queue: float | None
     breakdowns: float
+    empty: float = 0  # travel
     shovels: dict[str, "UsualShift"] = field(default_factory=dict)
     materials: dict[str, float] = field(default_factory=dict)  # tonnes
 
@@ -65,6 +66,7 @@ def in_export(period: Period) -> UsualShift:
     else:
         cycle = mean_of(loads.filter("usual")["interval"])
     mine = summed(loads, cycle or None, period.breakdowns().height)
+    mine.empty = mean_of(loads["empty"])
     for (name,), own in loads.select("shovel", "payload", "queue", "usual", "assigned", "dumped").group_by("shovel"):
         spans = own.filter("usual").select(pl.col("dumped") - pl.col("assigned")).to_series()
         cycle = mean_of(spans.filter(spans > 0)) if has_phases(period) else 0
@@ -82,6 +84,7 @@ def in_twin(scenario: HaulageScenario, ledger: Ledger, phases: bool) -> UsualShi
     twin = UsualShift(
         scale * loads, scale * ledger.tonnes.mean(), cycle, queue, scale * ledger.tallies.breakdowns.mean()
     )
+    twin.empty = ledger.minutes(slots.TRAVELLING_EMPTY).mean() / loads
     for k, (name, shovel) in enumerate(scenario.shovels.items()):
         tally = ledger.shovels[:, k]
         own, tonnes = max(float(tally["loads"].mean()), 1e-9), float(tally["tonnes"].mean())

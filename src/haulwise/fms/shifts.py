@@ -66,10 +66,12 @@ def _from_labels(clock: pl.DataFrame, lengths: list[int]) -> Rota | None:
     if spells.height < 2:
         return None
     longest = spells.select((pl.col("last") - pl.col("first")).median()).item()
-    length = min(lengths, key=lambda length: abs(length - 40 - longest))
+    # Of only two shifts, both may be cut short.
+    length = min(lengths, key=lambda length: abs(length - 40 - longest)) if spells.height > 2 else lengths[0]
     starts = np.arange(0, length, 30)
     firsts, lasts = (spells[end].to_numpy()[:, None] - starts for end in ("first", "last"))
-    inside = (firsts // length == lasts // length).mean(axis=0)
+    apart = np.diff(firsts // length, axis=0, prepend=-np.inf) > 0
+    inside = ((firsts // length == lasts // length) & apart).mean(axis=0)
     if inside.max() < 0.7:
         return None
     # Of the starts that cut no labelled shift, the one nearest the middle of the lull, with whole hours first.

@@ -76,7 +76,8 @@ def _kind(grid: Grid, reading: Reading, mapping: SiteMapping, alone: bool) -> st
 def _settle_questions(path: Path, reading: Reading, mapping: SiteMapping, draft_folder: Path | None) -> None:
     """Whoever has written a mapping has chosen the columns, so a guess at another is only mentioned."""
     if reading.mapped:
-        for role in reading.questions.keys() - {"truck", *known.STAMPS}:
+        timed = reading.chosen.keys() & known.STAMPS.keys() - reading.questions.keys()
+        for role in sorted(reading.questions.keys() - {"truck", *(() if timed else known.STAMPS)}):
             why = reading.questions.pop(role)
             reading.notes.append(f"The mapping has no {role}, though {why}. It is not used.")
             reading.choose(role, [], "")

@@ -1,5 +1,6 @@
 """Each column of an export, with what its heading suggests and a sample of what it holds."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -20,9 +21,10 @@ _UNITS = {**TONNES, **METRES, **MINUTES}
 
 
 def header_fit(row: Sequence[str]) -> int:
-    """A header is the row with most words, and most of them words of the trade."""
-    worded = [cell for cell in row if sum(map(str.isalpha, cell)) > sum(map(str.isdigit, cell)) and len(cell) < 100]
-    return len(worded) + sum(bool(ideas_in(cell)[0]) for cell in worded)
+    """A header is the row with most words, most of them words of the trade, and no figures."""
+    cells = [cell.strip() for cell in row if cell.strip() and len(cell) < 100]
+    figures = [cell for cell in cells if re.match(r"[-+]?\d", cell)]
+    return len(cells) - 3 * len(figures) + sum(bool(ideas_in(cell)[0]) for cell in cells)
 
 
 @dataclass(eq=False)

@@ -45,7 +45,8 @@ def recognise(grid: Grid, mapping: SiteMapping) -> Reading:
     durations = sums.Durations(reading, rows, cycle)
     sums.check_against_cycle(durations, spans)
     stamps.settle_stamps(durations, columns)
-    sums.check_against_stamps(durations, stamps.rounding(columns))
+    if sums.check_against_stamps(durations, stamps.rounding(columns)):
+        stamps.settle_stamps(durations, columns)
     haul = durations.sum(["full"]) if "full" in reading.chosen else spans[0] if len(columns) > 1 else None
     units_and_places.find_dump_and_payload(reading, haul)
     return reading

@@ -63,7 +63,8 @@ def settle_stamps(durations: Durations, columns: Sequence[Candidate]) -> None:
     reading, slack = durations.reading, rounding(columns)
     meant = {each: _meant(each, reading) for each in columns}
     costs = {each: _costs(durations, each, meant[each], columns) for each in columns}
-    headed = any(meant.values())
+    # With no haul time and one timestamp, another is needed, whatever its heading.
+    enough = sum(map(bool, meant.values())) >= (1 if "full" in reading.chosen else 2)
 
     def between(early: Candidate, start: str, late: Candidate, end: str) -> float:
         phases = IN_ORDER[BEFORE[start] : BEFORE[end]]
@@ -77,7 +78,7 @@ def settle_stamps(durations: Durations, columns: Sequence[Candidate]) -> None:
     # The cheapest reading so far that ends with each column at each point.
     best: dict[tuple[Candidate, str] | None, tuple[float, dict[str, Candidate]]] = {None: (0.0, {})}
     for column in columns:
-        left_out = LEFT_OUT if meant[column] or not headed else LEFT_OUT_UNHEADED
+        left_out = LEFT_OUT if meant[column] or not enough else LEFT_OUT_UNHEADED
         if any(reading.first(role) is column for role in reading.mapped):
             left_out = np.inf
         extended = {last: (cost + left_out, points) for last, (cost, points) in best.items()}
@@ -90,9 +91,9 @@ def settle_stamps(durations: Durations, columns: Sequence[Candidate]) -> None:
             extended[column, point] = min(ways, key=lambda way: way[0])
         best = extended
     _, points = min(best.values(), key=lambda way: way[0])
-    for point, column in points.items():
-        if point not in reading.mapped:
-            reading.choose(point, [column], HEADING if meant[column][:1] == [point] else CONTENTS)
+    for point in STAMPS.keys() - reading.mapped:
+        found = [points[point]] if point in points else []
+        reading.choose(point, found, HEADING if found and point in meant[found[0]][:2] else CONTENTS)
     _doubt_unheaded(durations, points, meant, slack)
 
 
@@ -104,8 +105,8 @@ def _doubt_unheaded(
         matches(points[end].clock - points[start].clock, durations.sum(IN_ORDER[BEFORE[start] : BEFORE[end]]), slack)
         for start, end in combinations(points, 2)
     )
-    if len(points) > 2 and not confirmed and not any(meant.values()):
-        for point, column in points.items():
+    for point, column in points.items() if len(points) > 2 and not confirmed else ():
+        if not meant[column]:
             durations.reading.questions[point] = f"nothing but its order says which time {column.label} is"
 
 
@@ -119,8 +120,8 @@ def _costs(durations: Durations, column: Candidate, meant: list[str], columns: S
     if truck := reading.first("truck"):
         now, then = next_rows(truck, np.where(durations.rows, column.clock, np.nan))
         if len(now) >= 20 and all(role in reading.chosen for role in _TRIPS):
-            for point in _disproved(durations, column, meant, now, then):
-                costs[point] += DISPROVED
+            for point, cost in _against(durations, column, meant, now, then).items():
+                costs[point] += cost
         elif len(now) >= 20 and column is columns[0] and len(columns) > 1:
             # A cycle that is timed from assignment starts as the last one ends.
             idle = middle(column.clock[then] - columns[-1].clock[now]) / durations.cycle
@@ -131,10 +132,10 @@ def _costs(durations: Durations, column: Candidate, meant: list[str], columns: S
     return {point: cost for point, cost in costs.items() if point not in reading.mapped}
 
 
-def _disproved(
+def _against(
     durations: Durations, column: Candidate, meant: list[str], now: np.ndarray, then: np.ndarray
-) -> list[str]:
-    """The points that the column cannot mark.
+) -> dict[str, float]:
+    """How strongly the phases speak against each point.
 
     From one of a truck's timestamps to its next are the phases after that point, and the next cycle's before it.
     """
@@ -147,8 +148,12 @@ def _disproved(
     scatters = {point: scatter(IN_ORDER[: BEFORE[point]]) for point in POINTS}
     # Some systems count the trip back from the dump as the end of the cycle, and not the start of the next.
     returning = {point: scatter(IN_ORDER[1 : BEFORE[point]]) for point in meant if point != "assigned"}
-    if returning and min(returning.values()) < min(0.4 * min(scatters[point] for point in meant), 0.3):
-        if min(returning.values()) <= 1.2 * min(scatters.values()) + 0.01:
-            durations.reading.empty_after, scatters = True, dict.fromkeys(POINTS, np.inf) | returning
+    best = min(returning.values(), default=np.inf)
+    as_headed = min((scatters[point] for point in meant), default=0)
+    if best < min(0.4 * as_headed, 0.3, 1.2 * min(scatters.values()) + 0.01):
+        durations.reading.empty_after, scatters = True, dict.fromkeys(POINTS, np.inf) | returning
     least = min(scatters.values())
-    return [point for point, each in scatters.items() if least < 0.5 and each > 2.5 * least + 0.02]
+    if len(meant) == 1:  # a heading that leaves no doubt gives way only to an exact sum
+        return {point: DISPROVED * (least < 0.5 and each > 2.5 * least + 0.02) for point, each in scatters.items()}
+    worse = {point: np.log((each + 0.02) / (least + 0.02)) - 2 / np.sqrt(len(now)) for point, each in scatters.items()}
+    return {point: float(np.clip(6 * each, 0, DISPROVED)) for point, each in worse.items()}

@@ -138,9 +138,9 @@ def matches(span: np.ndarray, minutes: np.ndarray, slack: float) -> bool:
     return bool(np.mean(np.abs(span - minutes)[known] <= slack + 0.02 * span[known]) > 0.6)
 
 
-def check_against_stamps(durations: Durations, slack: float) -> None:
-    """Two phases whose headings are the wrong way round show in the time between the timestamps on either side."""
-    reading = durations.reading
+def check_against_stamps(durations: Durations, slack: float) -> bool:
+    """Exchanges phases whose headings are the wrong way round, as the timestamps show. Says whether any were."""
+    reading, exchanged = durations.reading, False
     for (start, end), phases in LEGS.items():
         first, last = reading.first(start), reading.first(end)
         if len(phases) > 1 or first is None or last is None or phases[0] in reading.mapped:
@@ -156,4 +156,6 @@ def check_against_stamps(durations: Durations, slack: float) -> None:
                 reading.notes.append(
                     f"{right[0].label} is the time from {first.label} to {last.label}, so it is {role}."
                 )
+                exchanged = True
                 break
+    return exchanged

@@ -8,7 +8,7 @@ import numpy as np
 from haulwise.fms import likeness
 from haulwise.fms.fit import calendar
 from haulwise.fms.fit.figures import Document, rounded
-from haulwise.fms.fit.habits import match_queue, match_shares
+from haulwise.fms.fit.habits import match_empty_travel, match_queue, match_shares
 from haulwise.fms.fit.period import Period
 from haulwise.fms.fit.replays import POLICY
 from haulwise.fms.fit.standby import standby
@@ -19,6 +19,7 @@ from haulwise.kernel.streams import TRAINING_SEEDS
 
 LOADS = 120_000  # simulated in each trial
 TRIALS = 7
+HEAD_START = 0.4  # of a trip, on average
 CHECKING_SEED = TRAINING_SEEDS + 100
 CLOSE_ENOUGH = 0.004  # of the loads
 
@@ -104,6 +105,10 @@ class Closing:
             match_shares(habits, *shares)
             if steer and real.queue is not None:
                 match_queue(habits, real.queue, twin.queue or 0)
+            if steer and "empty" in self.period.export.measured:
+                # Each truck begins a run part of the way to its shovel, which no dispatching would change.
+                trucks = sum(fleet["count"] for fleet in self.document["fleets"].values()) if self.change else 0
+                match_empty_travel(habits, real.empty * (1 - HEAD_START * trucks / real.loads), twin.empty)
         for fleet in self.document["fleets"].values():
             if "breakdown" in fleet and real.breakdowns and twin.breakdowns:
                 factor = float(np.clip(twin.breakdowns / real.breakdowns, 0.6, 1.6))
