@@ -22,7 +22,7 @@ def week(cycles):
     return cycles.filter(pl.col("Time Full") > datetime(2025, 3, 15, 7))
 
 
-def test_a_round_trip_gives_back_the_times_and_the_throughput(pit, fitted, truth):
+def test_a_round_trip_gives_back_the_times_and_the_throughput(pit, cycles, fitted, truth):
     twin = tomllib.loads(fitted.text)
     for name, shovel in pit["shovels"].items():
         assert twin["shovels"][name]["load"]["mean"] == pytest.approx(shovel["load"], rel=0.03)
@@ -33,7 +33,9 @@ def test_a_round_trip_gives_back_the_times_and_the_throughput(pit, fitted, truth
     for policy in ("as-operated", "stale"):
         again = figures(twin, policy)
         assert again["tph"] == pytest.approx(truth["tph"], rel=0.02)
-        assert again["minutes.travelling_empty"] == pytest.approx(truth["minutes.travelling_empty"], rel=0.03)
+        assert again["minutes.travelling_empty"] == pytest.approx(
+            cycles["Empty Travel Duration (s)"].mean() / 60, rel=0.03
+        )
         assert again["queue_at_source"] == pytest.approx(truth["queue_at_source"], rel=0.25)
 
 

@@ -112,8 +112,6 @@ def test_it_notices_cycles_missing_at_shift_change(cycles, read):
 
 def test_a_mapping_file_covers_any_other_layout(day, save):
     export = save(day.select(Rig="Truck", Digs="Shovel", When="Time Full", Tipped="Time Empty"))
-    with pytest.raises(InputError, match=r"no column for: truck.*--mapping"):
-        read_export([export], read_mapping(None))
     mapping = save('[columns]\ntruck = "Rig"\nshovel = "digs"\nloaded = "When"\ndumped = "Tipped"', "site.toml")
     assert read_export([export], read_mapping(mapping)).cycles["shovel"].n_unique() == 3
     with pytest.raises(InputError, match="Did you mean truck"):

@@ -86,6 +86,13 @@ def test_another_time_zone_is_not_delay(feed):
     assert haulwise.latency(file, clock_offset=0).to_dict()["delay"]["mean"] < -470
 
 
+def test_an_hour_late_may_be_delay_or_a_time_zone(feed):
+    file = feed(steady, ahead=lambda unit: -60)
+    with pytest.raises(InputError, match=r"Is the delay 61 minutes, or .* time zones"):
+        haulwise.latency(file)
+    assert haulwise.latency(file, clock_offset=0).to_dict()["delay"]["mean"] == pytest.approx(61.2, abs=0.1)
+
+
 def test_batches(feed):
     result = haulwise.latency(feed(lambda minute, unit, draw: 5 - minute % 5))
     assert result.telemetry["refresh"] == 5

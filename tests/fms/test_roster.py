@@ -2,6 +2,7 @@ import pytest
 
 import haulwise
 from haulwise import InputError
+from haulwise.haulage.roster import apply_roster
 
 # With no randomness and no queue, a truck dumps every 20 minutes: 5 empty, 4 loading, 10 full and 1 dumping.
 CLOCKWORK = {
@@ -74,3 +75,33 @@ def test_a_shovel_moves_between_faces(forecast):
 def test_a_bad_roster_is_refused_by_row(forecast, rows, message):
     with pytest.raises(InputError, match=message):
         forecast(rows)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Unit,Status,Start Time,End Time\nT-01,works,2025-03-20 22:00,2025-03-21 01:59",
+        "Equipment,Start Date,Start Time,End Date,End Time\nT-01,20/03/2025,22:00,21/03/2025,01:59",
+        "Date,Unit,From,To\n2025-03-20,T-01,10:00 PM,1:59 AM",
+    ],
+)
+def test_a_rosters_times_as_people_lay_them_out(save, text):
+    assert haulwise.run(CLOCKWORK, ["static"], roster=save(text), runs=1).summary["loads"][0] == 12
+
+
+def test_times_under_another_heading_are_not_dropped(save):
+    with pytest.raises(InputError, match="no column start, and Down Since looks like it"):
+        haulwise.run(CLOCKWORK, ["static"], roster=save("unit,status,Down Since\nA,down,08:00"), runs=1)
+
+
+def test_a_roster_names_what_it_leaves_out_and_switches_off(save):
+    result = haulwise.run("mine-a", ["static"], roster=save("unit,Supervisor\nAHT-01,Day crew"), runs=1)
+    assert "this column was not used: Supervisor" in " ".join(result.findings)
+    assert "switches off 22 of the 23 trucks" in " ".join(result.findings)
+
+
+def test_a_rosters_dates_can_be_settled(save):
+    roster = save("unit,start,end\nT-01,03/04/2025 08:00,04/04/2025 08:00")
+    with pytest.raises(InputError, match="--dates day-first"):
+        apply_roster(CLOCKWORK, roster)
+    assert apply_roster(CLOCKWORK, roster, dates="day-first")["hours"]["T-01"] == [[0, 1440]]

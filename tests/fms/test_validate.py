@@ -112,3 +112,24 @@ def test_times_inferred_for_earlier_days_owe_nothing_to_later_ones(cycles, read)
 
 def test_a_simulated_cycle_begins_after_the_shift_change(first_shift):
     assert first_shift["Assign Time"].min() >= datetime(2025, 3, 20, 7, 30)
+
+
+def test_one_export_is_split_at_a_date(cycles, save):
+    days = cycles.filter(pl.col("Time Full") < datetime(2025, 3, 13, 7))
+    earlier = days.filter(pl.col("Time Full") < datetime(2025, 3, 12, 7))
+    result = haulwise.validate(save(days), split="2025-03-12", **FAST)
+    assert result.shifts["start"].to_list() == [datetime(2025, 3, 12, 7), datetime(2025, 3, 12, 19)]
+    assert result.shifts["baselines_mean"][0] == pytest.approx(earlier.height / 4, abs=0.1)
+    with pytest.raises(InputError, match="leaves no shift to test"):
+        haulwise.validate(save(days), split="2025-04-01")
+
+
+def test_a_shovel_that_strays_is_counted_though_the_total_holds(fitted, later, save):
+    """The twin is made to shun a shovel that the mine does not."""
+    days = later.filter(pl.col("Time Full") < datetime(2025, 3, 22, 7))
+    shunning = fitted.scenario | {"as_operated": fitted.scenario["as_operated"] | {"liking": {"EX1": -3}}}
+    result = haulwise.validate(shunning, save(days), **FAST)
+    assert [result.summary[kind]["scored"] for kind in ("shovels", "materials", "crushers")] == [3, 1, 1]
+    assert result.summary["shovels"]["missed"] >= 1
+    assert "of 3 shovels" in result.answer
+    assert "It missed EX1" in " ".join(result.findings)

@@ -5,6 +5,7 @@ import pytest
 
 from haulwise.errors import InputError
 from haulwise.freight.orders import read_orders
+from haulwise.freight.scenario import URGENT
 from haulwise.tables.write import write_table
 
 HEADER = "order,from,to,weight,ready,due,priority"
@@ -26,6 +27,18 @@ def test_orders_read_as_people_save_them(read, write, lines):
     assert (saved.names, saved.midnight) == (["7"], datetime(2027, 6, 14))
     assert saved.orders.tolist()[0] == pytest.approx(clean.orders.tolist()[0])
     assert (clean.orders.ready[0], clean.orders.due[0]) == (480, 2879)
+
+
+def test_a_deadline_in_two_columns_and_an_urgent_flag(read, write):
+    lines = (
+        "from,to,weight,Ready,Due Date,Due Time,Urgent,Volume",
+        "PABE,PANI,5,2027-06-14 08:00,2027-06-14,09:00,yes,3",
+    )
+    book = read_orders(write("orders.csv", *lines), read("alaska"))
+    assert (book.orders.due[0], book.orders.priority[0]) == (540, URGENT)
+    assert book.notes == ("orders.csv: this column was not used: Volume.",)
+    with pytest.raises(InputError, match="no column due, and Needed On looks like it"):
+        read_orders(write("orders.csv", HEADER.replace("due", "Needed On"), CLEAN[1]), read("alaska"))
 
 
 def test_a_date_alone_is_the_end_of_that_day_but_midnight_is_midnight(read, write, tmp_path):

@@ -52,3 +52,19 @@ ROADS = {"routes": None, "fleets": {"T": {"start": None}}}
 def test_is_refused(mine, message):
     with pytest.raises(haulwise.InputError, match=re.escape(message)):
         haulwise.run(mine, ["static"], runs=1)
+
+
+def test_a_figure_that_cannot_be_right_gets_a_warning_with_its_likely_unit():
+    slow = clockwork(shovels={"A": {"load": None, "bucket": 50, "pass_time": 28}})
+    warning = "Check shovels.A.pass_time: 28 minutes can hardly be right. If that is seconds, write 0.467."
+    assert warning in haulwise.run(slow, ["static"], runs=1).findings
+    assert not any("Check" in each for each in haulwise.run(clockwork(), ["static"], runs=1).findings)
+
+
+def test_a_list_of_edges_is_read_as_roads(tmp_path):
+    (tmp_path / "edges.csv").write_text("from_node,to_node,length_ft,two_way,surface\ncrusher,A,6562,yes,gravel")
+    roads = {"file": str(tmp_path / "edges.csv"), "cv": 0}
+    mine = clockwork(routes=None, roads=roads, fleets={"T": {"start": "crusher", "speed": 20}}, shift={"length": 161})
+    result = haulwise.run(mine, ["static"], runs=1)
+    assert result.summary["loads"][0] == 10  # 6 minutes each way, and 4 at the ends
+    assert "edges.csv: this column was not used: surface." in result.findings

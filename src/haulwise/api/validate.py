@@ -163,7 +163,7 @@ def _read_for(twin: Twin | None, paths: Sequence[Path], site: SiteMapping) -> tu
         rota = Rota((fit.first_shift.hour * 60 + fit.first_shift.minute) % length, length)
         known = {"crushers": (*site.crushers, *fit.crushers), "timezone": site.timezone or fit.timezone}
         site = site.model_copy(update=known)
-    export = read_export(paths, site, rota, draft_folder=Path())
+    export = read_export(paths, site, rota, draft_folder=Path(), shovels=twin.scenario.shovels if twin else ())
     if twin and not any(shovel in twin.scenario.shovels for shovel in export.cycles["shovel"].unique()):
         named = export.cycles["shovel"][0]
         raise InputError(f"None of the export's shovels, such as {named}, is in the scenario. Are they of one mine?")

@@ -109,16 +109,15 @@ def _one_spelling(rows: pl.DataFrame, columns: list[str]) -> pl.DataFrame:
 def _mark_repeats(rows: pl.DataFrame) -> pl.DataFrame:
     """Exports join loads to dumps loosely. Of a load's rows, keep one that dumps between it and the next load."""
     rows = rows.sort("truck", "when", maintain_order=True)
-    again = (pl.col("truck") == pl.col("truck").shift()) & (pl.col("when") == pl.col("when").shift())
-    if not rows.select(again.any()).item():
-        return rows
-    load = pl.struct("truck", "when", pl.col("reason").is_null())
-    loads = rows.filter(pl.col("reason").is_null()).select("truck", "when").unique(maintain_order=True)
-    following = loads.with_columns(next_load=pl.col("when").shift(-1).over("truck"))
-    in_order = (pl.col("dumped") >= pl.col("when")) & (pl.col("dumped") <= pl.col("next_load")).fill_null(True)
-    rows = rows.join(following, on=["truck", "when"], how="left")
+    loads = rows.select("truck", "when", "dumped", *NAMES.keys() - {"truck"}, "row").with_row_index()
+    loads = loads.filter(rows["reason"].is_null())
+    same_truck = pl.col("truck") == pl.col("truck").shift()
+    again = (same_truck & (pl.col("when") == pl.col("when").shift())).fill_null(False)
+    following = pl.when(same_truck.shift(-1) & ~again.shift(-1)).then(pl.col("when").shift(-1))
+    loads = loads.with_columns(load=(~again).cum_sum(), next_load=following).filter(again | again.shift(-1))
+    next_load = pl.col("next_load").max().over("load")
+    in_order = (pl.col("dumped") >= pl.col("when")) & (pl.col("dumped") <= next_load).fill_null(True)
     # The last keys only make the choice independent of the order of the rows.
-    keys = ["truck", "when", ~in_order.fill_null(False), "dumped", *(name for name in NAMES if name != "truck"), "row"]
-    rows = rows.sort(keys, nulls_last=True)
-    repeat = pl.when(~load.is_first_distinct()).then(pl.lit("repeated load"))
-    return rows.with_columns(pl.col("reason").fill_null(repeat)).drop("next_load")
+    keys = ["load", ~in_order.fill_null(False), "dumped", *NAMES, "row"]
+    repeats = loads.sort(keys, nulls_last=True).filter(~pl.col("load").is_first_distinct())["index"]
+    return rows.with_columns(rows["reason"].clone().scatter(repeats.sort(), "repeated load"))

@@ -31,7 +31,9 @@ def _chains(cycles: pl.DataFrame) -> tuple[float, float] | None:
 def lost_at_shift_change(cycles: pl.DataFrame) -> float:
     """The share of trucks that lose a cycle at each change of shift."""
     within, across = _chains(cycles) or (0, 0)
-    return within - across
+    # A truck that lost a cycle may still come from the same dump by chance.
+    chance = float((cycles["dump"].value_counts(normalize=True)["proportion"] ** 2).sum())
+    return min((within - across) / max(within - chance, 0.1), 1)
 
 
 def _missing_cycles(cycles: pl.DataFrame) -> list[str]:

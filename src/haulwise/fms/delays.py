@@ -12,7 +12,10 @@ from haulwise.fms.timeline import minutes_since
 from haulwise.tables.headings import fold
 
 # Only words are trusted. A number or an abbreviation means something else at every site.
-_FAULT = r"fail|fault|repair|break ?down|broken|leak|maint|mechanic|electric|panne|falla|falha|aver[ií]a|quebra|manten|manut|corretiva|correctiv"
+_FAULT = (
+    r"fail|fault|repair|break ?down|broken|leak|maint|mechanic|electric"
+    r"|panne|falla|falha|aver[ií]a|quebra|manten|manut|corretiva|correctiv"
+)
 _PROCESS = (
     r"process|operat|operac|stand ?by|reserva|weather|wait|espera|aguard|\b(no|sin|sem) |(shovel|loader|crusher) down"
 )

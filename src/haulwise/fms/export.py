@@ -1,6 +1,6 @@
 """Reads cycle exports into one clean table of loads."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, time, timedelta
 from pathlib import Path
@@ -59,8 +59,12 @@ def read_export(
     rota: Rota | None = None,
     stated: Mapping[Path, str] | None = None,
     draft_folder: Path | None = None,
+    shovels: Collection[str] = (),
 ) -> Export:
-    """Each file is taken for what its columns say that it is, unless it is `stated` to be delays, roads or locations."""
+    """Each file is taken for what its columns say it is, unless it is `stated` to be delays, roads or locations.
+
+    A draft mapping goes to `draft_folder`, if one is needed. `rota` and `shovels` are those of a twin, if there is one.
+    """
     sources = read_sources(paths, mapping, stated or {}, draft_folder)
     sizes = [part.height for part in sources.cycles]
     rows, assumed = cleaning.give_reasons(pl.concat(sources.cycles, how="diagonal"))
@@ -79,7 +83,7 @@ def read_export(
     cycles, measured, inferred = timeline.complete(rows)
     recorded = None if {"loading", "full"} <= measured else rows
     del rows
-    cycles, shared = loaders.one_truck_at_a_time(cycles, measured)
+    cycles, shared = loaders.one_truck_at_a_time(cycles, measured, shovels)
     if rota is None or mapping.shift_start or mapping.shift_hours:
         rota = shifts.find_rota(cycles, mapping.shift_start, mapping.shift_hours)
     cycles, periods = shifts.number_shifts(cycles, rota)

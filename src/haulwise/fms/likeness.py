@@ -88,7 +88,7 @@ def in_twin(scenario: HaulageScenario, ledger: Ledger, phases: bool) -> UsualShi
     for k, (name, shovel) in enumerate(scenario.shovels.items()):
         tally = ledger.shovels[:, k]
         own, tonnes = max(float(tally["loads"].mean()), 1e-9), float(tally["tonnes"].mean())
-        dumped = max(tonnes / twin.tonnes * twin.loads, 1e-9) if twin.tonnes else own
+        dumped = own * loads / max(float(ledger.shovels["loads"].sum(axis=1).mean()), 1e-9)
         down = tally["minutes"][:, slots.DOWN].mean() / shovel.breakdown.lasts.mean if shovel.breakdown else 0
         cycle, queue = tally["cycle"].mean() / dumped, tally["queue"].mean() / own
         twin.shovels[name] = UsualShift(scale * own, scale * tonnes, cycle, queue, scale * down)

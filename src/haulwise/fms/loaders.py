@@ -1,17 +1,21 @@
 """Makes each shovel load one truck at a time, as the engine's do."""
 
+from collections.abc import Collection
+
 import numpy as np
 import polars as pl
 
-OVERLAPPING = 0.06  # of a shovel's loads; more than its clocks' errors explain
+OVERLAPPING = 0.03  # of a shovel's loads; more than its clocks' errors explain
 MOST_LOADERS = 30  # behind one name
 
 
-def one_truck_at_a_time(cycles: pl.DataFrame, measured: set[str]) -> tuple[pl.DataFrame, list[str]]:
-    """Also gives notes on what was assumed."""
+def one_truck_at_a_time(
+    cycles: pl.DataFrame, measured: set[str], single: Collection[str]
+) -> tuple[pl.DataFrame, list[str]]:
+    """Also gives notes on what was assumed. The `single` shovels are known to be one loader each."""
     timed = bool({"loaded", "load_start"} & measured) and "loading" in measured
     notes = []
-    for name in _pools(cycles, timed):
+    for name in sorted(_pools(cycles, timed) - set(single)):
         own = cycles.with_row_index().filter(shovel=name).sort("loaded")
         numbers = _loader_numbers(own)
         if numbers.max() > 0:
@@ -26,18 +30,18 @@ def one_truck_at_a_time(cycles: pl.DataFrame, measured: set[str]) -> tuple[pl.Da
     return cycles, notes
 
 
-def _pools(cycles: pl.DataFrame, timed: bool) -> list[str]:
+def _pools(cycles: pl.DataFrame, timed: bool) -> set[str]:
     """The shovels that do more than one loader could."""
-    loads = cycles.select("shovel", "loaded", "loading").drop_nulls().sort("shovel", "loaded")
+    loads = cycles.select("shovel", "truck", "loaded", "loading").drop_nulls().sort("loaded")
     if timed:
         usual = pl.min_horizontal("loading", pl.col("loading").median())
         rounded = float((loads["loaded"] % 1 == 0).all())
-        close = pl.col("loaded").diff() + rounded < 0.5 * usual
+        close = (pl.col("loaded").diff() + rounded < 0.5 * usual) & (pl.col("truck") != pl.col("truck").shift())
         shovels = loads.group_by("shovel").agg(pool=(close.mean() > OVERLAPPING) & (close.sum() >= 4))
     else:  # times that were worked out from others are too rough to show single overlaps
         hours = loads.group_by("shovel", pl.col("loaded") // 60).agg(busy=pl.col("loading").sum())
         shovels = hours.group_by("shovel").agg(pool=pl.col("busy").quantile(0.75) > 66)
-    return sorted(shovels.filter("pool")["shovel"])
+    return set(shovels.filter("pool")["shovel"])
 
 
 def _loader_numbers(loads: pl.DataFrame) -> np.ndarray:

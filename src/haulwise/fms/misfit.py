@@ -17,10 +17,10 @@ SHAPES = {"loads": 0.5, "cycle_time": 1, "queue_at_source": 1}  # the misfit gro
 def fit_misfit(pairs: Sequence[tuple[float | None, np.ndarray]], measure: str) -> float:
     """The least that puts nine in ten of these observed figures inside the intervals of their runs."""
     known = [(real, runs[~np.isnan(runs)]) for real, runs in pairs if real is not None]
-    known = [(real, each.mean(), each.var()) for real, each in known if len(each) > 1 and each.mean() > 0]
-    if len(known) < 2:
+    figures = [(real, each.mean(), each.var()) for real, each in known if len(each) > 1 and each.mean() > 0]
+    if len(figures) < 2:
         return 0.0
-    real, mean, chance = np.array(known, float).T
+    real, mean, chance = np.array(figures, float).T
     needed = ((real - mean) ** 2 / 1.645**2 - chance) / mean ** (2 * SHAPES[measure])
     # The fit has already taken out whatever lasted through its own period.
     return round(float(np.sqrt(max(np.nanquantile(needed, 0.9), 0) / (1 - LASTING))), 3)

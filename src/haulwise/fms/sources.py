@@ -38,6 +38,8 @@ def read_sources(
     untold = [path for path in paths if path not in stated]
     for path in dict.fromkeys([*untold, *stated]):
         grid = open_grid(path, mapping.sheet, mapping.spelling, header_fit)
+        if grid.sample.is_empty() and path not in stated and len(untold) == 1:
+            raise InputError(f"{grid.where} holds no loads: no rows below the header.")
         reading = None if path in stated else recognise(grid, mapping)
         kind = _kind(grid, reading, mapping, alone=len(untold) == 1) if reading else stated[path]
         if reading and kind == "cycles":

@@ -18,7 +18,9 @@ def records(cycles: pl.DataFrame) -> pl.DataFrame:
 def working_spells(cycles: pl.DataFrame, truck_gap: float = TRUCK_GAP) -> pl.DataFrame:
     """The `start` and `end` of each run of a unit's loads in a shift, and how long it was `down` before it."""
     keys = ["shift", "kind", "unit"]
-    times = records(cycles).sort(*keys, "time")
+    # Numbers sort far faster than names, and these keep their order.
+    times = records(cycles).with_columns(pl.col("kind").cast(pl.Enum(["dump", "shovel", "truck"])))
+    times = times.with_columns(pl.col("unit").cast(pl.Enum(times["unit"].unique().sort()))).sort(*keys, "time")
     same = pl.all_horizontal(pl.col(key) == pl.col(key).shift() for key in keys).fill_null(False)
     gap = pl.when(same).then(pl.col("time").diff())
     longest = pl.when(pl.col("kind") == "truck").then(truck_gap).otherwise(STATION_GAP)
@@ -27,6 +29,7 @@ def working_spells(cycles: pl.DataFrame, truck_gap: float = TRUCK_GAP) -> pl.Dat
         times.group_by("spell", maintain_order=True)
         .agg(pl.col(*keys, "down").first(), start=pl.col("time").first(), end=pl.col("time").last(), loads=pl.len())
         .drop("spell")
+        .cast({"kind": pl.String, "unit": pl.String})
     )
 
 

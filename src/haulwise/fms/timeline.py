@@ -133,7 +133,7 @@ def _loading_from_spacing(cycles: pl.DataFrame, known: set[str]) -> pl.DataFrame
     # Spotting takes as long for any truck, and loading takes as many passes as the truck is large.
     size = pl.col("payload").mean().over("fleet") / pl.col("payload").mean()
     cycles = cycles.with_columns(size=size).with_columns(work=SPOTTING_SHARE + (1 - SPOTTING_SHARE) * pl.col("size"))
-    # From the start of one load to the start of the next is the first truck's time, and between their ends the second's.
+    # Between the starts of two loads is the first truck's time, and between their ends the second's.
     work = pl.col("work").sort_by(stamp).shift(0 if "loaded" in known else 1)
     spacing = (stamp.sort().diff() / work).drop_nulls().sort()
     closest = spacing.slice(spacing.len() // 20, (spacing.len() * 2 // 5).clip(1)).mean()

@@ -7,8 +7,9 @@ import polars as pl
 
 POOL = "loader"  # the name for loaders that the export does not tell apart
 _PLACEHOLDER = (
-    r"(?i)^[\W_]*(|unknown.*|unk|none|nil|n\W?[ad]|null|blank|empty|undefined|unassigned|unspecified|default|dummy|tb[acd]"
-    r"|(not|no|sin|sem|n[aã]o)[ _].*|desconocid[oa]|desconhecid[oa]|indefinid[oa]|ningun[oa]|nenhuma?|x{3,}|9{4,})[\W_]*$"
+    r"(?i)^[\W_]*(|unknown.*|unk|none|nil|n\W?[ad]|null|blank|empty|undefined|unassigned|unspecified|default|dummy"
+    r"|tb[acd]|x{3,}|9{4,}|desconocid[oa]|desconhecid[oa]|indefinid[oa]|ningun[oa]|nenhuma?"
+    r"|(not|no|sin|sem|n[aã]o)[ _][^\d]*)[\W_]*$"
 )
 _ROUNDS = 4  # each fills one place in each gap between a unit's loads
 NO_FIT = 1e9

@@ -40,7 +40,7 @@ class Cells:
             if column.kind == "text":
                 distinct = cells.drop_nulls().unique()
                 distinct = distinct.filter(~distinct.str.contains(_ERROR))
-                names = distinct.str.normalize("NFC").str.replace(r"^(\d+)\.0$", "$1")
+                names = distinct.str.normalize("NFC").str.replace_all("\xa0", " ").str.replace(r"^(\d+)\.0$", "$1")
                 self.values[column.name] = cells.replace_strict(distinct, names, default=None, return_dtype=pl.String)
             elif column.kind == "flag":
                 flags = cells.str.to_lowercase().replace_strict(FLAGS, default=None, return_dtype=pl.Boolean)

@@ -89,8 +89,8 @@ class Grid:
 
     def _dates(self, position: int) -> pl.Series:
         cells = self.glance(position)
-        day_first, month_first = (times.parse_times(cells, order)["clock"] for order in ("day-first", "month-first"))
-        return day_first.fill_null(month_first)
+        dates = times.parse_times(cells, "day-first")["clock"]
+        return dates.fill_null(times.parse_times(cells, "month-first")["clock"]) if dates.has_nulls() else dates
 
     def _holds_days(self, position: int) -> bool:
         dates = self._dates(position)

@@ -1,10 +1,11 @@
 """Opens a CSV file, a workbook or a Parquet file as grids of text."""
 
 import csv
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice, zip_longest
+from itertools import islice
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile, ZipFile, is_zipfile
@@ -21,7 +22,9 @@ WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 50  # rows
 MAX_BYTES = 2 * 10**9  # unpacked
-_ROWS_AT_ONCE = 4000
+_ROWS_AT_ONCE = 25_000
+_BETWEEN_CELLS = "\x1f"
+_WRITTEN = r"[^\s\x1f]"
 _EMPTY = r"(?i)^(|-+|=+|—|–|n/a|nan|nat|null|<na>|\\N)$"
 
 
@@ -85,7 +88,7 @@ def _check_size(path: Path, size: int) -> None:
 def _tidy(cells: pl.DataFrame) -> pl.DataFrame:
     """Trimmed, and null where empty."""
     text = pl.col(pl.String)
-    trimmed = cells.lazy().with_columns(text.str.strip_chars().str.replace_all("\xa0", " ", literal=True))
+    trimmed = cells.lazy().with_columns(text.str.strip_chars())
     return trimmed.with_columns(pl.when(~text.str.contains(_EMPTY)).then(text).name.keep()).collect()
 
 
@@ -107,24 +110,27 @@ def _text(path: Path, spelling: Spelling) -> list[Sheet]:
             top = list(islice(reader, HEADER_WITHIN))
 
         def below(header: int, positions: Sequence[int], most: int | None) -> pl.DataFrame:
-            parts, width = [], len(top[header])
+            parts, first, wanted = [], header + 2, math.inf if most is None else most
             with records(separator, strict=True) as reader:
-                numbered = islice(enumerate(reader, start=1), header + 1, None)
-                rows = islice(((number, row) for number, row in numbered if any(map(str.strip, row))), most)
-                while chunk := dict(islice(rows, _ROWS_AT_ONCE)):
-                    parts.append(_as_columns(chunk, width, positions))
-            return pl.concat(parts or [_as_columns({}, width, positions)])
+                # Polars takes each row as one string far faster than it takes its cells one by one.
+                rows = map(_BETWEEN_CELLS.join, islice(reader, header + 1, None))
+                while wanted > 0:
+                    chunk = pl.Series("cells", list(islice(rows, _ROWS_AT_ONCE)), pl.String)
+                    parts.append(_as_columns(chunk, first, len(top[header]), positions))
+                    first, wanted = first + len(chunk), wanted - parts[-1].height if len(chunk) else 0
+            return pl.concat(parts, rechunk=False).slice(0, most)
 
         return Sheet(top, below, separator=separator)
 
     return [split_at(separator) for separator in SEPARATORS]
 
 
-def _as_columns(rows: dict[int, list[str]], width: int, positions: Sequence[int]) -> pl.DataFrame:
-    columns = dict(enumerate(zip_longest(*rows.values(), fillvalue="")))
-    more = [len(row) > width and any(map(str.strip, row[width:])) for row in rows.values()]
-    cells = [pl.Series(str(position), columns.get(position, [""] * len(rows)), pl.String) for position in positions]
-    return _tidy(pl.DataFrame([pl.Series("row", list(rows), pl.Int64), *cells, pl.Series("more", more, pl.Boolean)]))
+def _as_columns(chunk: pl.Series, first: int, width: int, positions: Sequence[int]) -> pl.DataFrame:
+    rows = chunk.to_frame().with_row_index("row", first).filter(pl.col("cells").str.contains(_WRITTEN))
+    cells = rows["cells"].str.splitn(_BETWEEN_CELLS, width + 1).struct.unnest().get_columns()
+    wanted = [cells[position].alias(str(position)) for position in positions]
+    more = cells[width].str.contains(_WRITTEN).fill_null(False).alias("more")
+    return _tidy(pl.DataFrame([rows["row"].cast(pl.Int64), *wanted, more]))
 
 
 def _workbook(path: Path, wanted: str | None) -> list[Sheet]:

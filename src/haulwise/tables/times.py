@@ -16,6 +16,7 @@ _WRITTEN = (
     r" ?(?:(?<half>[ap])\.? ?m\.?)? ?(?<zone>z|utc|gmt)?"
     r"(?:(?<sign>[-+])(?<zone_hours>[0-9]{1,2}):?(?<zone_minutes>[0-9]{2})?)?$"
 )
+_PLAIN = r"^[0-9]{4}-[0-9-]{5} [0-9:]{8}$"
 _EPOCH_AS_SERIAL = 25_569  # 1 January 1970, as spreadsheets count days
 DAY_ZERO = datetime(1899, 12, 31)
 # A workbook gives a cell formatted as a time or a duration as that long after its day zero.
@@ -91,6 +92,11 @@ def date_order(unstated: pl.DataFrame) -> str | None:
 
 def parse_times(cells: pl.Series, order: str) -> pl.DataFrame:
     """The `clock` as written, and its `offset` from UTC in minutes where that is stated."""
+    # Most programs write one spelling, which is far quicker to read by itself.
+    if cells.head(100).str.contains(_PLAIN).all():
+        plain = cells.str.to_datetime("%Y-%m-%d %H:%M:%S", time_unit="us", strict=False, cache=False)
+        if plain.null_count() == cells.null_count() and not (plain < datetime(1901, 1, 1)).any():
+            return plain.to_frame("clock").with_columns(offset=pl.lit(None, pl.Int64))
     # Reading any spelling is slow. Without their seconds, a long export's times are mostly repeats.
     hour, minute, rest = pl.col("hour"), pl.col("minute"), pl.col("rest")
     after = rest.str.strip_chars_start("0123456789.,")

@@ -61,7 +61,7 @@ class Candidate:
 
     @cached_property
     def filled(self) -> float:
-        return self.text.is_not_null().sum() / max(len(self.text), 1)
+        return self.text.count() / max(len(self.text), 1)
 
     @cached_property
     def distinct(self) -> int:
@@ -111,10 +111,10 @@ class Candidate:
         units = dict.fromkeys(_UNITS, 1.0) | {"h": 60.0}
         return self._read(Column("it", "number", units=units), {}).to_numpy()
 
-    @property
+    @cached_property
     def minutes_each(self) -> float | None:
         """The size of the unit of time that it states, if it states one."""
-        if self.text.str.count_matches(":").max() == 2:
+        if self.text.head(1000).str.count_matches(":").max() == 2:
             return 1.0
         in_cells = self.text.drop_nulls().head(1).str.extract(r"([a-z]+)$").to_list()
         return MINUTES.get(stated_unit(self.heading, MINUTES)) or MINUTES.get("".join(filter(None, in_cells)))

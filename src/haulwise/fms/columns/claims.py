@@ -120,9 +120,9 @@ def _tell_repeats_apart(claims: dict[str, list[Candidate]], named: Mapping[str, 
             claims[later] = [columns.pop(1)]
             if role == "travel" and lacks("empty"):
                 claims["empty"] = claims.pop("travel")
-    for role, columns in zip(("face", "dump"), claims.get("place", []), strict=False):
+    for role, place in zip(("face", "dump"), claims.get("place", []), strict=False):
         if lacks(role):
-            claims[role] = [columns]
+            claims[role] = [place]
     # Where a system has no queue of its own, the wait for the shovel is the queue.
     for wait, queue in (("wait", "queue"), ("dump_wait", "dump_queue")):
         if wait in claims and lacks(queue) and not known_role(claims[wait][0])[0]:

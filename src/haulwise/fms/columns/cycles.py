@@ -11,6 +11,7 @@ from haulwise.fms.columns import stamps, sums, units_and_places
 from haulwise.fms.columns.candidates import candidates_in
 from haulwise.fms.columns.claims import Reading, read_headings
 from haulwise.fms.columns.known import CYCLES, STAMPS
+from haulwise.fms.columns.vocabulary import ideas_in
 from haulwise.fms.mapping import SiteMapping
 from haulwise.fms.units import in_own_units
 from haulwise.tables.grid import Grid
@@ -72,6 +73,9 @@ def read_cycles(grid: Grid, reading: Reading, mapping: SiteMapping) -> tuple[pl.
     for role in {role for name, (role, _) in roles.items() if name != role}:
         parts = [name for name in roles if roles[name][0] == role]
         rows = rows.with_columns(pl.sum_horizontal(parts).alias(role)).drop(parts[1:])
+    dates = {each.date for each in found.values() if each.shares_date and each.date is not None}
+    if any("shift" in ideas_in(grid.headings[position])[0] for position in dates):
+        rows = _past_midnight(rows, notes)
     if reading.empty_after:
         notes.append("Each row's empty travel is the trip back from its dump, so it is given to the truck's next load.")
         back = pl.col("empty", "empty_distance").shift().over("truck", order_by=pl.coalesce(*STAMPS))
@@ -83,3 +87,12 @@ def read_cycles(grid: Grid, reading: Reading, mapping: SiteMapping) -> tuple[pl.
             yield ColumnRead(table.headings[name], role, "; ".join(filter(None, [units.get(name), unreadable])), basis)
 
     return rows, list(how_read()), [*reading.notes, *notes, *table.notes]
+
+
+def _past_midnight(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
+    """A shift's date is that of its start. The day begins when trucks make their first loads of each date."""
+    first = pl.coalesce(*STAMPS)
+    openings = rows.group_by("truck", day=first.dt.date()).agg(hour=first.first().dt.hour())
+    opens = int(openings["hour"].quantile(0.1, "lower") or 0)
+    notes.append(f"The dates are those of shifts, so times before {opens:02}:00 are taken to be on the next day.")
+    return rows.with_columns(pl.col(*STAMPS) + pl.duration(days=(first.dt.hour() < opens).cast(pl.Int64)))

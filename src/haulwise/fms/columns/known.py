@@ -22,7 +22,8 @@ NAMES = {
     "truck": "Primary Machine Name, HAULING_UNIT_IDENT, Truck Id, Truck Name, Hauler, Haul Unit, Camion",
     "shovel": "Excav_x, Excav, Secondary Machine Name, LOADING_UNIT_IDENT, Shovel Id, Shovel Name, Excavator, Loader, "
     "Loading Unit, Digger, Pala",
-    "face": "Load Location, Source Location Name, SOURCEDESTINATIONNAME, LOAD_LOCATION_SNAME, Source, Origin, Origen, Fase",
+    "face": "Load Location, Source Location Name, SOURCEDESTINATIONNAME, LOAD_LOCATION_SNAME, Source, Origin, "
+    "Origen, Fase",
     "dump": "Dump Location, Destination Location Name, SINKDESTINATIONNAME, DUMP_LOCATION_SNAME, Destination, Destino",
     "previous_dump": "PrevDumpLoc, PREVIOUSSINKDESTINATION",
     "dump_kind": "DumpLocationUnit, Dump Type, Destination Type, Tipo Destino",

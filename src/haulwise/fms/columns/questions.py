@@ -13,7 +13,7 @@ from haulwise.fms.mapping import SiteMapping
 from haulwise.tables.files import replacing
 from haulwise.tables.read import MissingColumns
 
-_MISSING = {"truck": "no column recurs as trucks do", "loaded": "no column holds a date and a time of day"}
+_MISSING = {"truck": "no column recurs as trucks do", "loaded": "there is no column for the time, such as Time Full"}
 
 
 def open_questions(reading: Reading) -> dict[str, str]:
@@ -29,7 +29,7 @@ def ask(path: Path, reading: Reading, mapping: SiteMapping, folder: Path | None)
     for role, why in questions.items():
         guess = reading.first(role)
         question = f"Is {guess.label} the column for {role}?" if guess else f"Which is the column for {_noun(role)}?"
-        lines.append(f"- {question} ({why[0].upper()}{why[1:]}.)" if guess is None else f"- {question} ({why}.)")
+        lines.append(f"- {question} ({why})")
     opening = f"{path}: the headings and contents do not settle every column."
     if folder is None:
         return MissingColumns("\n".join([opening, *lines, "Name them under [columns] in a --mapping file."]))

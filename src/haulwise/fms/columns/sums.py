@@ -115,7 +115,7 @@ def _guess_phases(durations: Durations, unknown: Sequence[Candidate]) -> None:
     free = [role for role in IN_ORDER if role not in {*reading.chosen, *reading.mapped} and "wait" not in role]
     trips = [role for role in ("empty", "full") if role in free]
     longest = sorted(unknown, key=lambda each: -middle(durations.of(each)))[: len(trips)]
-    guesses = dict(zip(sorted(longest, key=lambda each: each.position), trips, strict=False))
+    guesses: dict[Candidate, str] = dict(zip(sorted(longest, key=lambda each: each.position), trips, strict=False))
     haul = next((each for each, role in guesses.items() if role == "full"), reading.first("full"))
     for each in sorted(set(unknown) - guesses.keys(), key=lambda each: -middle(durations.of(each))):
         at_dump = haul is not None and each.position > haul.position

@@ -97,7 +97,7 @@ def _find_loader(reading: Reading, clock: np.ndarray) -> None:
 def _follows(column: Candidate, unit: Candidate) -> bool:
     """Whether each unit nearly always has the same value in this column, as a truck has one model."""
     pairs = pl.DataFrame({"unit": unit.text, "value": column.text}).drop_nulls().group_by("unit", "value").len()
-    return pairs.group_by("unit").agg(pl.col("len").max())["len"].sum() >= 0.98 * pairs["len"].sum()
+    return pairs.group_by("unit").agg(pl.col("len").max())["len"].sum() >= 0.98 * int(pairs["len"].sum())
 
 
 def _check_fleet(reading: Reading) -> None:

@@ -91,7 +91,7 @@ def _taken_apart(word: str) -> tuple[str, ...]:
         return (word[:-1],)
     for length in range(min(len(word) - 1, 16) if len(word) < 80 else 0, 1, -1):
         head = word[:length]
-        if head in _IDEAS and (length > 2 or head in _SHORT) and (rest := _taken_apart(word[length:])):
-            if len(rest[-1]) > 2 or rest[-1] in _SHORT:
-                return (head, *rest)
+        known = head in _IDEAS and (length > 2 or head in _SHORT)
+        if known and (rest := _taken_apart(word[length:])) and (len(rest[-1]) > 2 or rest[-1] in _SHORT):
+            return (head, *rest)
     return ()

@@ -35,12 +35,17 @@ def close(document: Document, period: Period) -> None:
     record = document["calibration"]
     record["misfit"] = _misfits(record, replays, ledgers)
     breaks_down = any("breakdown" in fleet for fleet in document["fleets"].values())
-    for _ in range(2 if breaks_down else 1):
+    for _ in range(3):
         replays.set_up(document, blind=True)
         ledgers = replays.play(document)
-        if breaks_down:
-            factor = record.get("breakdowns_within_hours", 1) * _breakdown_factor(ledgers, replays.excess(ledgers))
-            record["breakdowns_within_hours"] = round(float(np.clip(factor, 0.2, 8)), 2)
+        if not breaks_down:
+            break
+        factor = _breakdown_factor(ledgers, replays.excess(ledgers))
+        record["breakdowns_within_hours"] = round(
+            min(max(record.get("breakdowns_within_hours", 1) * factor, 0.2), 8), 2
+        )
+        if factor < 1.6:  # so small a step is near enough to right
+            break
     record["misfit"]["shovels_blind"] = _misfits(record, replays, ledgers)["shovels"]
 
 

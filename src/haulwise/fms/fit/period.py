@@ -64,10 +64,10 @@ class Period:
         if not self.fragment:
             return loads, self.shifts
         # An export of a few hours has lost the cycles that its edges cut, so only its middle shows the pace.
-        first, last = (pl.col("loaded").quantile(share, "nearest").over("shift") for share in (0.12, 0.88))
+        first, last = (pl.col("loaded").quantile(share, "nearest").over("shift") for share in (0.04, 0.96))
         middle = loads.filter(pl.col("loaded").is_between(first, last))
-        minutes = minutes_spanned(middle, "loaded", "loaded") * middle.height / max(middle.height - self.shifts, 1)
-        return middle, max(minutes, 1) / self.length
+        pace = max(middle.height - self.shifts, 1) / max(minutes_spanned(middle, "loaded", "loaded"), 1)
+        return loads, loads.height / pace / self.length
 
     @cached_property
     def _logged_breakdowns(self) -> pl.DataFrame:

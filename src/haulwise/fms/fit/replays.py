@@ -1,5 +1,8 @@
 """The period's latest shifts, run from their rosters as validation would run them."""
 
+from dataclasses import replace
+from functools import cache
+
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
@@ -34,12 +37,16 @@ class Replays:
         self.period, self.shifts = period, period.export.shifts.filter("whole").tail(MOST_SHIFTS)
         self.cycles = period.cycles.filter(pl.col("shift").is_in(self.shifts["shift"].implode()))
         self.runs = int(np.clip(LOADS // self.cycles.height, 2, 100))
+        recent = replace(period.export, cycles=self.cycles)
+        self._rosters = cache(
+            lambda blind: [reduce_to_roster(recent, shift, period.truck_gap, blind) for shift in self.shifts["shift"]]
+        )
         self.rosters: list[Roster] = []
         self.scenarios: list[HaulageScenario] = []
 
     def set_up(self, document: Document, blind: bool = False) -> None:
-        export, twin = self.period.export, steady(document)
-        self.rosters = [reduce_to_roster(export, shift, self.period.truck_gap, blind) for shift in self.shifts["shift"]]
+        twin = steady(document)
+        self.rosters = self._rosters(blind)
         self.scenarios = [scenario_for(twin, roster, blind) for roster in self.rosters]
 
     def play(self, document: Document, rough: bool = False) -> list[Ledger]:

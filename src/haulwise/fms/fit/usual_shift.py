@@ -17,7 +17,7 @@ from haulwise.fms.likeness import UsualShift
 from haulwise.haulage import slots
 from haulwise.kernel.streams import TRAINING_SEEDS
 
-LOADS = 120_000  # simulated in each trial
+LOADS = 100_000  # simulated in each trial
 TRIALS = 7
 HEAD_START = 0.4  # of a trip, on average
 CHECKING_SEED = TRAINING_SEEDS + 100
@@ -65,8 +65,8 @@ class Closing:
         self._lay_out()
         if self.period.downtime("shovel").height:
             self.period.notes.append(
-                f"The export does not say why shovels stopped for over an hour. Its queues suit {self.period.sudden:.0%} of "
-                "those stops being breakdowns, and the rest are taken as planned."
+                f"Of shovels' stops of over an hour that have no recorded cause, {self.period.sudden:.0%} are taken as "
+                "breakdowns, which is all that the mine's queues show. In the rest, the other shovels cover for them."
             )
 
     def _trial(self) -> UsualShift:
@@ -129,7 +129,7 @@ class Closing:
                 shovel["planned_trucks"] = rounded(shovel["planned_trucks"] * float(np.clip(ratio, 0.7, 1.4)) ** 0.7, 3)
 
     def _shorten_holds(self, twin: UsualShift, short: float) -> None:
-        """The twin is short of loads with no time set aside, so some of the holds must be time that it models itself."""
+        """The twin is short of loads with no time set aside, so it must already model some of the holds."""
         fleets = self.document["fleets"].values()
         holds = [fleet[key] for fleet in fleets for key in ("process_delay", "enroute_delay") if key in fleet]
         minutes = sum(hold["chance"] * hold["lasts"]["mean"] for hold in holds) / len(fleets)

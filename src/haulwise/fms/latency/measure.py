@@ -1,9 +1,10 @@
 """Reads reports' event and received times, and sums up their delay."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -36,18 +37,40 @@ class Measured:
     clock_offset: float
     telemetry: dict[str, Any]
     curve: np.ndarray  # the delay at each percentile from 0 to 100
+    notes: Sequence[str]  # on what the table held that was not used
 
 
-def read_times(path: Path, mapping: SiteMapping) -> pl.DataFrame:
-    """`unit`, `event` and `received`, from a table or from the live service's journal."""
+class Reports(NamedTuple):
+    rows: pl.DataFrame  # `unit`, `event` and `received`
+    one_clock: bool  # both times are known to be on the same one
+    notes: Sequence[str] = ()
+
+
+def read_times(path: Path, mapping: SiteMapping) -> Reports:
+    """From a table, or from the live service's journal."""
     check_input(path)
     with path.open("rb") as file:
         if file.read(len(_SQLITE)) == _SQLITE:
-            return read_reports(path).select("unit", event="event_time", received="received_time")
-    return mapping.read(path, REPORTS).rows.select("unit", "event", "received")
+            return Reports(read_reports(path).select("unit", event="event_time", received="received_time"), True)
+    table = mapping.read(path, REPORTS)
+    return Reports(table.rows.select("unit", "event", "received"), False, table.notes)
 
 
-def measure(rows: pl.DataFrame, where: str, timezone: str | None, clock_offset: float | None) -> Measured:
+def _zone_offset(delays: pl.Series, where: str) -> float:
+    """Only a time zone makes reports early, but those that look late may simply be late."""
+    offset = patterns.zone_offset(delays)
+    if offset > 0:
+        usual = float(np.median(delays))
+        raise InputError(
+            f"{where}: nearly every report is received about {offset / 60:g} h after its event. Is the delay "
+            f"{usual:.0f} minutes, or are the two times in different time zones? For a true delay set --clock-offset 0, "
+            f"and for time zones --clock-offset {offset:g}, which leaves {usual - offset:.1f} minutes."
+        )
+    return offset
+
+
+def measure(given: Reports, where: str, timezone: str | None, clock_offset: float | None) -> Measured:
+    rows = given.rows
     timed = rows.drop_nulls(["event", "received"])
     if timed.is_empty():
         raise InputError(f"{where} has no row with both an event time and a received time.")
@@ -61,7 +84,7 @@ def measure(rows: pl.DataFrame, where: str, timezone: str | None, clock_offset: 
     if reports.is_empty():
         raise InputError(f"{where}: every report is received over a week from its event. Check the two columns.")
     if clock_offset is None:
-        clock_offset = patterns.zone_offset(reports["delay"])
+        clock_offset = 0 if given.one_clock else _zone_offset(reports["delay"], where)
     reports = reports.with_columns(pl.col("received", "delay") - clock_offset)
     reasons = {"no readable time": rows.height - timed.height, "over a week apart": timed.height - reports.height}
     counts = {"rows_read": rows.height, "rows_used": reports.height}
@@ -88,6 +111,7 @@ def measure(rows: pl.DataFrame, where: str, timezone: str | None, clock_offset: 
         clock_offset,
         _telemetry(marked, bursts, lost),
         np.quantile(reports["delay"].to_numpy(), np.linspace(0, 1, 101)),
+        given.notes,
     )
 
 

@@ -29,6 +29,7 @@ def describe(found: Measured) -> tuple[str, list[str]]:
         f"95 % within {_minutes(delay['p95'])} and 99 % within {_minutes(delay['p99'])}."
     )
     findings = [f"Set aside, {reason}: {count:,} rows." for reason, count in counts["set_aside"].items()]
+    findings += found.notes
     if found.clock_offset:
         findings.append(
             f"Received times run {found.clock_offset / 60:+g} h from event times, as if in another time zone. "

@@ -65,7 +65,7 @@ def _flattened(places: Sequence[tuple[str, float, float]]) -> dict[str, tuple[fl
     """Latitudes and longitudes as metres east and north of their middle."""
     if not places:
         return {}
-    north, east = (fmean(place[k] for place in places) for k in (1, 2))
+    north, east = fmean(lat for _, lat, _ in places), fmean(lon for _, _, lon in places)
     across = METRES_A_DEGREE * math.cos(math.radians(north))
     return {name: (round(across * (lon - east)), round(METRES_A_DEGREE * (lat - north))) for name, lat, lon in places}
 
