@@ -49,7 +49,9 @@ def test_cycles_lost_at_the_shift_change_are_not_booked_to_it(days, save):
 
 def test_a_few_hours_give_whole_shifts_at_their_pace(days, save):
     hours = days.filter(pl.col("Time Full").is_between(datetime(2025, 3, 10, 10), datetime(2025, 3, 10, 14)))
-    assert usual_shift(haulwise.calibrate(save(hours)))["loads"] == pytest.approx(3 * hours.height, rel=0.06)
+    assert usual_shift(haulwise.calibrate(save(hours)))["tph"] == pytest.approx(
+        hours["Payload (t)"].sum() / 4, rel=0.03
+    )
 
 
 def test_a_repair_logged_in_pieces_is_one_breakdown(days, save):
@@ -82,3 +84,11 @@ def test_a_process_that_is_down_is_no_breakdown(days, save):
     delays = save("\n".join(["Machine,Delay Class Name,Delay Class Category Name,Start,End", *rows]), "delays.csv")
     read, _ = read_delays(read_export([save(days), delays], read_mapping(None)), {})
     assert read.sort("start")["kind"].to_list() == list(kinds.values())
+
+
+def test_queues_at_a_shovel_that_keeps_pausing_come_back(pit, save):
+    """Trucks keep to their shovels, so nothing but the pauses can make their queues."""
+    pausing = pit | {"shovel_defaults": {"spot": 1, "breakdown": {"every": 40, "lasts": {"mean": 6, "cv": 0.3}}}}
+    loads = haulwise.cycles(pausing, "static", runs=4, start="2025-03-10 07:00")
+    queue = loads["Queuing at Source Duration (s)"].mean() / 60
+    assert usual_shift(haulwise.calibrate(save(loads)))["queue_at_source"] == pytest.approx(queue, rel=0.2)

@@ -34,13 +34,23 @@ def fit_scenario(export: Export, delay_kinds: Mapping[str, str], name: str) -> F
             )
     if export.cycles["full"].is_null().all():
         raise InputError("No truck in the export makes two loads, so hauls cannot be timed. Export a longer period.")
-    period = Period(export, delay_kinds)
+    fit = _fit(Period(export, delay_kinds), name)
+    if fit.misses and fit.document["as_operated"].get("locked"):
+        # Trucks may keep to a shovel through each shift and be dealt afresh for the next, which no one plan shows.
+        steered = _fit(Period(export, delay_kinds, may_lock=False), name)
+        return min(
+            fit, steered, key=lambda each: sum(pair.missed * (3 if pair.of == "mine" else 1) for pair in each.likeness)
+        )
+    return fit
+
+
+def _fit(period: Period, name: str) -> Fit:
     document = draft_scenario(period, name)
-    close(document, period)
+    real = close(document, period)
     if period.shifts < 2:
         period.notes.append("One shift cannot show how shifts differ, so forecasts will look surer than they are.")
     twin, unrecorded = check_usual_shift(document, period)
-    pairs = list(likeness.pairs(likeness.in_export(period), twin))
+    pairs = list(likeness.pairs(real, twin))
     if misses := likeness_page.warnings(pairs, unrecorded):
         document["calibration"]["warnings"] = [*misses, *document["calibration"].get("warnings", [])]
     if unrecorded >= 0.01:

@@ -5,10 +5,9 @@ from datetime import timedelta
 import polars as pl
 
 from haulwise.fms import unnamed
-from haulwise.fms.columns.known import DISTANCES, LOADER_CYCLE, MIDDLE_FIRST, NAMES, PHASES, STAMPS
+from haulwise.fms.columns.known import DISTANCES, LOADER_CYCLE, MIDDLE_FIRST, NAMES, OTHER_CYCLE, PHASES, STAMPS
 
 STRAY = timedelta(days=60)  # a date this far from the rest is a placeholder, such as 1970-01-01
-_OTHER_MACHINE = r"(?i)aux|doz|grader|drill|water"  # as a cycle_type
 _UNFINISHED = (
     r"(?i)^(no?|n[aã]o|f|fals[eo]|0)$|^(not|no|n[aã]o|in|un)[ _]?(compl|finish|valid|concl)|abort|cancel|partial"
 )
@@ -27,7 +26,7 @@ def give_reasons(rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     reason = (
         pl.when("by_loader")
         .then(pl.lit("loader's record of a truck's cycle"))
-        .when(pl.col("cycle_type").str.contains(_OTHER_MACHINE))
+        .when(pl.col("cycle_type").str.contains(OTHER_CYCLE))
         .then(pl.lit("cycle of a machine that does not haul"))
         .when(pl.col("when").is_null())
         .then(pl.lit("no readable time"))
@@ -102,7 +101,9 @@ def _one_spelling(rows: pl.DataFrame, columns: list[str]) -> pl.DataFrame:
     counts = pl.concat(rows[column].drop_nulls().alias("name").value_counts() for column in columns)
     counts = counts.group_by("name").sum().sort("count", "name", descending=[True, False])
     tidy = pl.col("name").str.replace_all(r"[\s\p{Cc}]+", " ").str.strip_chars()
-    usual = counts.select(tidy.first().over(tidy.str.to_lowercase())).to_series()
+    usual = counts.select(
+        tidy.first().over(tidy.str.normalize("NFKC").str.to_lowercase().str.strip_suffix("."))
+    ).to_series()
     return rows.with_columns(pl.col(columns).replace(counts["name"], usual))
 
 

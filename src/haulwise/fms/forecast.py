@@ -80,7 +80,7 @@ def scenario_for(twin: Twin, roster: Roster, blind: bool) -> HaulageScenario:
             unit.pop("breakdown", None)
         for name, blockage in document.get("calibration", {}).get("short_blockages", {}).items():
             worked["dumps"].get(name, {})["blockage"] = blockage or None
-            worked["fleets"].get(name, {})["breakdown"] = blockage or None
+            (worked["fleets"] | worked["shovels"]).get(name, {})["breakdown"] = blockage or None
     pace = calibration.pace_at(roster.clock, scenario.shift.length) if calibration else 1
     worked["weather"] = [{"start": 0, "end": worked["shift"]["length"], "speed": pace}]
     _keep_only(worked, set(roster.flows["shovel"]), set(roster.flows["dump"]))

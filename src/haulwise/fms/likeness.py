@@ -51,6 +51,7 @@ def has_phases(period: Period) -> bool:
 
 
 def in_export(period: Period) -> UsualShift:
+    """The shovels' breakdowns are left for the fit to count, as it decides which stops were such."""
     loads, shifts = period.counted()
     known = period.export.measured
 
@@ -70,7 +71,7 @@ def in_export(period: Period) -> UsualShift:
     for (name,), own in loads.select("shovel", "payload", "queue", "usual", "assigned", "dumped").group_by("shovel"):
         spans = own.filter("usual").select(pl.col("dumped") - pl.col("assigned")).to_series()
         cycle = mean_of(spans.filter(spans > 0)) if has_phases(period) else 0
-        mine.shovels[name] = summed(own, cycle or None, period.shovel_breakdowns(name))
+        mine.shovels[name] = summed(own, cycle or None, 0)
     tonnes = loads.drop_nulls("material").group_by("material").agg(pl.col("payload").sum() / shifts)
     mine.materials = dict(tonnes.sort("material").rows())
     return mine
@@ -89,7 +90,9 @@ def in_twin(scenario: HaulageScenario, ledger: Ledger, phases: bool) -> UsualShi
         tally = ledger.shovels[:, k]
         own, tonnes = max(float(tally["loads"].mean()), 1e-9), float(tally["tonnes"].mean())
         dumped = own * loads / max(float(ledger.shovels["loads"].sum(axis=1).mean()), 1e-9)
-        down = tally["minutes"][:, slots.DOWN].mean() / shovel.breakdown.lasts.mean if shovel.breakdown else 0
+        idle, busy, down, stopped = tally["minutes"].mean(axis=0)
+        # It also fails while it is stood down, which no export would show.
+        down *= (idle + busy) / max(idle + busy + stopped, 1) / shovel.breakdown.lasts.mean if shovel.breakdown else 0
         cycle, queue = tally["cycle"].mean() / dumped, tally["queue"].mean() / own
         twin.shovels[name] = UsualShift(scale * own, scale * tonnes, cycle, queue, scale * down)
     twin.materials = dict(zip(ledger.mine.material_names, scale * ledger.materials.mean(axis=0), strict=True))

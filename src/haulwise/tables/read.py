@@ -159,7 +159,8 @@ def _without_units_row(text: pl.DataFrame, columns: Sequence[Column], units: dic
         first = text.row(0, named=True)
         stated = {each.name: fold(first[each.name] or "") for each in valued}
         known = {each.name: stated[each.name] for each in valued if stated[each.name] in each.units}
-        if known and not any(letter.isdigit() for cell in stated.values() for letter in cell):
+        percent = any(first[each.name] == "%" for each in valued)
+        if (known or percent) and not any(letter.isdigit() for cell in stated.values() for letter in cell):
             units |= known
             text = text[1:]
     return text.with_columns(pl.when(~pl.col(each.name).str.contains(_NO_VALUE)).then(each.name) for each in valued)
@@ -175,4 +176,4 @@ def _refuse_gaps(table: Table, text: pl.DataFrame, columns: Sequence[Column], sh
             (row, cell), heading = gaps.select("row", written).row(0), table.headings[column.name]
             if not cell:
                 raise table.error(row, f"{heading} is empty. Fill it in, or remove the row.")
-            raise table.error(row, f"{heading} should be {_EXPECTED.get(column.kind, 'a name')}, not {cell!r:.60}.")
+            raise table.error(row, f"{heading} should be {_EXPECTED.get(column.kind, 'text')}, not {cell!r:.60}.")

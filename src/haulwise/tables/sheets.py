@@ -25,7 +25,7 @@ MAX_BYTES = 2 * 10**9  # unpacked
 _ROWS_AT_ONCE = 25_000
 _BETWEEN_CELLS = "\x1f"
 _WRITTEN = r"[^\s\x1f]"
-_EMPTY = r"(?i)^(|-+|=+|—|–|n/a|nan|nat|null|<na>|\\N)$"
+_EMPTY = r"(?i)^(|-+|=+|```\w*|—|–|n/a|nan|nat|null|<na>|\\N)$"
 
 
 @dataclass(frozen=True)

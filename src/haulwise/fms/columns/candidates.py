@@ -74,7 +74,9 @@ class Candidate:
             return "text"
         numeric = self.grid.holds(self.position, "number")
         # Spreadsheets and programs also write times as plain numbers, which only a heading tells from other numbers.
-        if (not numeric or self.ideas & {"time", "start", "end"}) and self.grid.holds_dates(self.position):
+        if (
+            not numeric or self.ideas & {"time", "start", "end", "arrive", "assign", "leave"}
+        ) and self.grid.holds_dates(self.position):
             return "time"
         if self.grid.holds_clocks(self.position) and self.dated.date is not None and self._runs_through_the_day:
             return "time"

@@ -15,10 +15,11 @@ from haulwise.fms.columns.vocabulary import ideas_in
 from haulwise.fms.mapping import SiteMapping
 from haulwise.fms.units import in_own_units
 from haulwise.tables.grid import Grid
-from haulwise.tables.read import read_columns
+from haulwise.tables.read import Table, read_columns
 
 # A file with a truck and a time is one of cycles only if it has one of these too.
 _OF_A_LOAD = {"shovel", "face", "dump", "payload", "loading", "empty", "full", "travel", "loaded", "load_start"}
+_WAITS = ("queue", "wait", "dump_queue", "dump_wait")
 
 
 class ColumnRead(NamedTuple):
@@ -73,6 +74,7 @@ def read_cycles(grid: Grid, reading: Reading, mapping: SiteMapping) -> tuple[pl.
     for role in {role for name, (role, _) in roles.items() if name != role}:
         parts = [name for name in roles if roles[name][0] == role]
         rows = rows.with_columns(pl.sum_horizontal(parts).alias(role)).drop(parts[1:])
+    rows = _blanks_as_no_wait(rows, table, notes)
     dates = {each.date for each in found.values() if each.shares_date and each.date is not None}
     if any("shift" in ideas_in(grid.headings[position])[0] for position in dates):
         rows = _past_midnight(rows, notes)
@@ -96,3 +98,16 @@ def _past_midnight(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
     opens = int(openings["hour"].quantile(0.1, "lower") or 0)
     notes.append(f"The dates are those of shifts, so times before {opens:02}:00 are taken to be on the next day.")
     return rows.with_columns(pl.col(*STAMPS) + pl.duration(days=(first.dt.hour() < opens).cast(pl.Int64)))
+
+
+def _blanks_as_no_wait(rows: pl.DataFrame, table: Table, notes: list[str]) -> pl.DataFrame:
+    """Some systems leave a queue blank when there was none, and so never write a nought."""
+    hauled = pl.coalesce("full", "empty", "loading").is_not_null()
+    for name in [name for name in _WAITS if name in table.headings and name not in table.unreadable]:
+        blank, nought = rows.select(
+            pl.col(name).filter(hauled).is_null().mean(), nought=(pl.col(name) == 0).mean()
+        ).row(0)
+        if 0.05 < (blank or 0) < 1 and (nought or 0) < 0.02:
+            rows = rows.with_columns(pl.col(name).fill_null(pl.when(hauled).then(0)))
+            notes.append(f"{table.headings[name]} is often blank and never 0, so a blank is taken as no wait.")
+    return rows

@@ -34,6 +34,7 @@ NAMES = {
     "completed": "Completed Cycle Count",
 }
 LOADER_CYCLE = "(?i)loader|shovel|excav|escav|pala|cargu|carreg"  # as a cycle_type
+OTHER_CYCLE = "(?i)aux|doz|grader|drill|water"
 # In the order in which a cycle passes them.
 STAMPS = {
     "assigned": "AssignTimestamp_x, Assign Timestamp, Assign Time, Cycle Start Timestamp, START_TIMESTAMP, Start Time, "

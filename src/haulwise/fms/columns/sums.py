@@ -11,6 +11,7 @@ from haulwise.fms.columns.known import IN_ORDER, LEGS, PHASES
 
 EXACT = 0.012  # of the cycle: a sum that is usually this close is the cycle
 WORTH_ASKING = 0.04  # of the cycle
+MOST_TERMS = 24
 _STOPS = {"empty_stop": "empty", "full_stop": "full"}
 
 
@@ -55,6 +56,7 @@ def check_against_cycle(durations: Durations, spans: Sequence[np.ndarray]) -> No
     roles = {each: role for role in (*_STOPS, *PHASES) for each in reading.claims.get(role, [])}
     pool = [each for each in reading.spare if each in roles and each.kind == "number"] + durations.unknown
     totals = [each.numbers * size for each in reading.claims.get("cycle", []) for size in (1 / 60, 1, 60)]
+    pool = [each for each in pool if 0 <= middle(durations.of(each)) <= durations.cycle][:MOST_TERMS]
     if not durations.phases:  # the cycle may be among the unknown columns too
         pool = [each for each in pool if not 0.93 < middle(durations.of(each)) / durations.cycle < 1.07]
     for total in [*totals, *spans]:
@@ -71,7 +73,7 @@ def check_against_cycle(durations: Durations, spans: Sequence[np.ndarray]) -> No
 
 def _terms(durations: Durations, pool: Sequence[Candidate], total: np.ndarray) -> list[Candidate]:
     """The columns that add up to the total, found by adding, dropping or exchanging one at a time; or none."""
-    rows = np.flatnonzero(durations.rows & (total > 0))[:2000]
+    rows = np.flatnonzero(durations.rows & (total > 0))[:500]
     values = {each: durations.of(each)[rows] for each in (*durations.phases, *pool)}
     if len(rows) < 10:
         return []

@@ -5,16 +5,17 @@ import polars as pl
 
 from haulwise.fms.columns.candidates import Candidate
 from haulwise.fms.columns.claims import CONTENTS, HEADING, Reading
-from haulwise.fms.columns.known import LOADER_CYCLE
+from haulwise.fms.columns.known import LOADER_CYCLE, OTHER_CYCLE
 
 SHORTEST_CYCLE = 6  # minutes
 FEWEST_ROWS = 20  # from which to judge
+_A_MACHINE = {"truck", "shovel", "machine", "load", "id"}
 
 
 def trucks_rows(reading: Reading) -> np.ndarray:
-    """Which rows of the sample are not a loader's own records."""
+    """Which rows of the sample are not the records of loaders or other machines."""
     if kinds := reading.first("cycle_type"):
-        return ~kinds.text.str.contains(LOADER_CYCLE).fill_null(False).to_numpy()
+        return ~kinds.text.str.contains(f"{LOADER_CYCLE}|{OTHER_CYCLE}").fill_null(False).to_numpy()
     return np.ones(len(reading.candidates[0].text), bool)
 
 
@@ -53,7 +54,7 @@ def _check_truck_and_loader(reading: Reading, clock: np.ndarray) -> None:
     if reading.first("shovel") in (None, truck):
         loaders = [each for each in reading.claims.get("shovel", []) if each is not truck]
         if "shovel" not in reading.mapped:
-            fewer = [each for each in rivals if each.distinct < truck.distinct]
+            fewer = [each for each in rivals if each.distinct < truck.distinct and each.ideas <= _A_MACHINE]
             loaders += [each for each in fewer if each.heading == truck.heading or not _follows(each, truck)]
         reading.choose("shovel", loaders[:1], CONTENTS)
 
@@ -103,9 +104,9 @@ def _follows(column: Candidate, unit: Candidate) -> bool:
 def _check_fleet(reading: Reading) -> None:
     truck, columns = reading.first("truck"), reading.claims.get("fleet", [])
     if truck and len(columns) > 1 and "fleet" not in reading.mapped:
-        # A repeated heading belongs to the unit whose column it follows.
         own = [each for each in columns if _follows(each, truck)]
-        own.sort(key=lambda each: each.heading == columns[0].heading and each.position < truck.position)
+        # The second of two repeated headings goes with the second of another two.
+        own.sort(key=lambda each: each.label.partition(" #")[2] != truck.label.partition(" #")[2])
         reading.choose("fleet", own[:1], HEADING if own[:1] == columns[:1] else CONTENTS)
 
 

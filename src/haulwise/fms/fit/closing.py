@@ -13,13 +13,15 @@ from haulwise.fms.fit.period import Period
 from haulwise.fms.fit.replays import Replays
 from haulwise.fms.fit.usual_shift import Closing
 from haulwise.fms.forecast import as_exported, observed
+from haulwise.fms.likeness import UsualShift
 from haulwise.fms.misfit import SHAPES, fit_misfit
 from haulwise.fms.shifts import DAY
 from haulwise.haulage import slots
 from haulwise.haulage.kpis import Ledger
 
 
-def close(document: Document, period: Period) -> None:
+def close(document: Document, period: Period) -> UsualShift:
+    """Gives the export's usual shift, which is what the twin's was brought to."""
     replays = Replays(period)
     replays.set_up(document)
     if not period.locked:
@@ -28,7 +30,7 @@ def close(document: Document, period: Period) -> None:
         for _ in range(2):
             _stretch_return_trips(document, replays, replays.play(document))
             replays.set_up(document)
-    Closing(document, period).close()
+    real = Closing(document, period).close()
     replays.set_up(document)
     ledgers = replays.play(document)
     _match_loads(document, replays, ledgers)
@@ -47,6 +49,7 @@ def close(document: Document, period: Period) -> None:
         if factor < 1.6:  # so small a step is near enough to right
             break
     record["misfit"]["shovels_blind"] = _misfits(record, replays, ledgers)["shovels"]
+    return real
 
 
 def _match_habits(document: Document, replays: Replays) -> None:
@@ -63,7 +66,7 @@ def _match_habits(document: Document, replays: Replays) -> None:
         loads = replays.loads(ledgers)
         if "queue" in measured:
             match_queue(habits, replays.real("queue"), replays.minutes(ledgers, slots.QUEUING_AT_SOURCE) / loads)
-        if "empty" in measured:
+        if replays.period.pairing_matters:
             match_empty_travel(habits, replays.real("empty"), replays.minutes(ledgers, slots.TRAVELLING_EMPTY) / loads)
 
 

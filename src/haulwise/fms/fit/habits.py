@@ -29,4 +29,4 @@ def match_queue(habits: dict[str, Any], real: float, made: float) -> None:
 def match_empty_travel(habits: dict[str, Any], real: float, made: float) -> None:
     factor = float(np.clip((made / max(real, 0.1)) ** 8, 0.7, 1.4))
     if habits["travel"] > 0:
-        habits["travel"] = rounded(min(habits["travel"] * factor, 1), 3)
+        habits["travel"] = rounded(min(habits["travel"] * factor, 0.6), 3)

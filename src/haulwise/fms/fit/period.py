@@ -2,14 +2,12 @@
 
 from collections.abc import Mapping
 from functools import cache, cached_property
-from typing import Any
 
 import polars as pl
 
 from haulwise.fms.delays import read_delays
 from haulwise.fms.export import Export
-from haulwise.fms.fit.figures import mean_of, recurring, rounded, total
-from haulwise.fms.fit.standby import Hours
+from haulwise.fms.fit.figures import total
 from haulwise.fms.holds import with_holds
 from haulwise.fms.spells import STATION_GAP, truck_gap_for, working_spells
 
@@ -22,7 +20,7 @@ def minutes_spanned(rows: pl.DataFrame, start: str = "start", end: str = "end") 
 
 
 class Period:
-    def __init__(self, export: Export, delay_kinds: Mapping[str, str]) -> None:
+    def __init__(self, export: Export, delay_kinds: Mapping[str, str], may_lock: bool = True) -> None:
         self.export, self.length, self.truck_gap = export, export.rota.length, truck_gap_for(export.cycles)
         self.shifts = int(export.shifts["whole"].sum())
         self.delays, self.notes = read_delays(export, delay_kinds)
@@ -43,20 +41,23 @@ class Period:
             )
         visits = cycles.group_by("shift", "truck", "shovel").len().sort("len", "shovel", descending=True)
         self.homes = visits.unique(["shift", "truck"], keep="first").rename({"shovel": "home"})
-        self.locked = total(self.homes["len"]) > LOCKED * cycles.height
+        self.locked = may_lock and total(self.homes["len"]) > LOCKED * cycles.height
         if self.locked:
             self.cycles = self.cycles.join(self.homes.drop("len"), on=["shift", "truck"], maintain_order="left")
             # A truck that loads elsewhere was turned away from its own shovel, which the engine does too.
             self.cycles = self.cycles.with_columns(pl.when(shovel=pl.col("home")).then("empty"))
-        self._loads_by_shovel = dict(cycles["shovel"].value_counts().rows())
-        # The share of shovels' long stops that come without warning. The rest are planned, and others cover for them.
-        self.sudden = 0.0
         self.downtime = cache(self._downtime)
 
     @cached_property
     def duration(self) -> float:
         """In shifts."""
         return max(minutes_spanned(self.spans), 60) / self.length if self.fragment else self.shifts
+
+    @cached_property
+    def pairing_matters(self) -> bool:
+        """Whether empty travel is recorded, and depends on which truck goes where. From one dump it does not."""
+        shares = self.cycles["dump"].value_counts(normalize=True)["proportion"]
+        return "empty" in self.export.measured and bool((shares < 0.9).all())
 
     def counted(self) -> tuple[pl.DataFrame, float]:
         """The loads that make up the usual shift, and how many shifts' worth they are."""
@@ -86,54 +87,6 @@ class Period:
             return self._logged_breakdowns
         whole = self.export.shifts.filter("whole")
         return self.downtime("truck").join(whole, on="shift", how="semi").select("unit", "shift", "minutes")
-
-    def _logged_stops(self, name: str) -> pl.Series:
-        """The lengths of a shovel's breakdowns in the delay file, as far as they fell within its work."""
-        first, last = (
-            self.spells.filter(kind="shovel", unit=name).select(pl.col("start").min(), pl.col("end").max()).row(0)
-        )
-        logged = self.delays.filter(pl.col("start").is_between(first, last), kind="breakdown", unit=name)
-        lengths = (logged["end"] - logged["start"]).alias("minutes")
-        return lengths.filter(lengths < self.length / 2)
-
-    def shovel_breakdowns(self, name: str) -> float:
-        """How many it had: those of the delay file, and the sudden share of its other long stops."""
-        _, _, long, logged = self._shovel_records[name]
-        return len(logged) + (self.sudden * self._unexplained(name) / mean_of(long) if len(long) else 0)
-
-    def _unexplained(self, name: str) -> float:
-        _, _, long, logged = self._shovel_records[name]
-        return max(total(long) - total(logged.filter(logged > STATION_GAP)), 0)
-
-    def shovel_hours(self, name: str) -> tuple[Hours, dict[str, Any] | None]:
-        """When a shovel stands, and its breakdowns."""
-        spanned, open_for, long, logged = self._shovel_records[name]
-        unexplained, sudden, count = self._unexplained(name), self.sudden, self.shovel_breakdowns(name)
-        rostered = max(spanned - (1 - sudden) * unexplained, 15)
-        breakdown = recurring(pl.concat([logged, long]) if sudden and unexplained else logged, rostered)
-        if breakdown:
-            lasts = (total(logged) + sudden * unexplained) / count
-            breakdown["every"], breakdown["lasts"]["mean"] = (
-                rounded(max(rostered / count - lasts, 1), 3),
-                rounded(lasts),
-            )
-        pace = 60 * self._loads_by_shovel[name] / rostered
-        return Hours(max(1 - rostered / open_for, 0), max(1 - rostered / max(spanned, 1), 0), pace), breakdown
-
-    @cached_property
-    def _shovel_records(self) -> dict[str, tuple[float, float, pl.Series, pl.Series]]:
-        spans, records = self.spans.filter(kind="shovel"), {}
-        whole = self.downtime("shovel").join(spans, on=["shift", "unit"], how="semi")
-        for name, service in self.cycles.group_by("shovel").agg(pl.col("service").mean()).rows():
-            own = spans.filter(unit=name)
-            spanned = total(own["end"] - own["start"] + service + 15)
-            records[name] = (
-                spanned,
-                minutes_spanned(spans) or 1,
-                whole.filter(unit=name)["minutes"],
-                self._logged_stops(name),
-            )
-        return records
 
     def _downtime(self, kind: str) -> pl.DataFrame:
         """The `unit`, `shift` and `minutes` of each long stop, less the time that the next load would have taken."""

@@ -11,14 +11,17 @@ from haulwise.fms.fit.figures import Document, rounded
 from haulwise.fms.fit.habits import match_empty_travel, match_queue, match_shares
 from haulwise.fms.fit.period import Period
 from haulwise.fms.fit.replays import POLICY
+from haulwise.fms.fit.shovel_stops import Suddenness, shovel_stops
 from haulwise.fms.fit.standby import standby
 from haulwise.fms.forecast import Twin, play
 from haulwise.fms.likeness import UsualShift
+from haulwise.fms.spells import STATION_GAP
 from haulwise.haulage import slots
 from haulwise.kernel.streams import TRAINING_SEEDS
 
 LOADS = 100_000  # simulated in each trial
 TRIALS = 7
+MOST_PAUSES = 4  # for each that was seen
 HEAD_START = 0.4  # of a trip, on average
 CHECKING_SEED = TRAINING_SEEDS + 100
 CLOSE_ENOUGH = 0.004  # of the loads
@@ -53,19 +56,33 @@ class Closing:
         self.cycle = document["calibration"]["load_to_load"]
         # Minutes for which each truck stands, for no reason that the export gives.
         self.standing = self.change["lasts"] if self.change else 0.0
+        self.stops, self.sudden = shovel_stops(period), Suddenness()
 
-    def close(self) -> None:
+    def close(self) -> UsualShift:
+        """Gives the export's own usual shift."""
         twin = self._trial()
         for _ in range(2):
             self._adjust(twin, steer=False)
             twin = self._trial()
         self._match_sudden_stops(twin)
         for trial in range(TRIALS):
-            self._adjust(self._trial(), steer=trial < TRIALS - 2)
+            twin = self._trial()
+            self._adjust(twin, steer=trial < TRIALS - 2)
+            if self.period.locked and self.sudden.pauses and 0 < trial < TRIALS - 2:
+                self._match_pauses(twin)
         self._lay_out()
-        if self.period.downtime("shovel").height:
+        self._record_stops()
+        return self.real
+
+    def _record_stops(self) -> None:
+        record = self.document["calibration"]
+        for name, stops in self.stops.items():
+            self.real.shovels[name].breakdowns = stops.count(self.sudden) / self.period.duration
+            if short := stops.breakdown(self.sudden, STATION_GAP):
+                record.setdefault("short_blockages", {})[name] = short
+        if any(stops.unexplained for stops in self.stops.values()):
             self.period.notes.append(
-                f"Of shovels' stops of over an hour that have no recorded cause, {self.period.sudden:.0%} are taken as "
+                f"Of shovels' stops of over an hour that have no recorded cause, {self.sudden.gaps:.0%} are taken as "
                 "breakdowns, which is all that the mine's queues show. In the rest, the other shovels cover for them."
             )
 
@@ -82,19 +99,30 @@ class Closing:
         closes = min(stops[1]["start"] + self.cycle / 2, length) if self.change else length
         hours = {}
         for name, shovel in document["shovels"].items():
-            hours[name], breakdown = self.period.shovel_hours(name)
+            hours[name], breakdown = self.stops[name].hours(self.sudden), self.stops[name].breakdown(self.sudden)
             shovel.pop("breakdown", None)
             shovel |= {"breakdown": breakdown} if breakdown else {}
         of_trucks = [stop | {"of": fleets} for stop in stops]
         document["stops"] = [*of_trucks, *self.breaks, *standby(hours, opens, closes, length)]
 
-    def _match_sudden_stops(self, planned: UsualShift) -> None:
-        """Trucks that are on their way to a shovel when it fails queue there, so the mine's queues show how many do."""
-        if self.real.queue is None or self.period.downtime("shovel").is_empty():
+    def _match_sudden_stops(self, twin: UsualShift) -> None:
+        """Trucks that are on their way to a shovel when it stops queue there, so the mine's queues show how many do."""
+        if self.real.queue is None:
             return
-        self.period.sudden = 1.0
-        added = (self._trial().queue or 0) - (planned.queue or 0)
-        self.period.sudden = round(float(np.clip((self.real.queue - (planned.queue or 0)) / max(added, 0.01), 0, 1)), 1)
+        queue = twin.queue or 0
+        # Pauses were seen, so they come first. Only queues that they leave unexplained are put down to the long stops.
+        for key in Suddenness._fields:
+            if queue >= self.real.queue:
+                break
+            self.sudden = self.sudden._replace(**{key: 1})
+            before, queue = queue, self._trial().queue or 0
+            share = min((self.real.queue - before) / max(queue - before, 0.01), 1)
+            self.sudden = self.sudden._replace(**{key: round(share, 1)})
+
+    def _match_pauses(self, twin: UsualShift) -> None:
+        """Trucks that keep to one shovel are not steered, so its pauses are all that sets their queues."""
+        factor = np.clip(((self.real.queue or 0) / max(twin.queue or 0, 0.01)) ** 2, 0.6, 1.6)
+        self.sudden = self.sudden._replace(pauses=min(self.sudden.pauses * float(factor), MOST_PAUSES))
 
     def _adjust(self, twin: UsualShift, steer: bool) -> None:
         real, habits = self.real, self.document["as_operated"]
@@ -105,7 +133,7 @@ class Closing:
             match_shares(habits, *shares)
             if steer and real.queue is not None:
                 match_queue(habits, real.queue, twin.queue or 0)
-            if steer and "empty" in self.period.export.measured:
+            if steer and self.period.pairing_matters:
                 # Each truck begins a run part of the way to its shovel, which no dispatching would change.
                 trucks = sum(fleet["count"] for fleet in self.document["fleets"].values()) if self.change else 0
                 match_empty_travel(habits, real.empty * (1 - HEAD_START * trucks / real.loads), twin.empty)

@@ -63,8 +63,8 @@ def _zone_offset(delays: pl.Series, where: str) -> float:
         usual = float(np.median(delays))
         raise InputError(
             f"{where}: nearly every report is received about {offset / 60:g} h after its event. Is the delay "
-            f"{usual:.0f} minutes, or are the two times in different time zones? For a true delay set --clock-offset 0, "
-            f"and for time zones --clock-offset {offset:g}, which leaves {usual - offset:.1f} minutes."
+            f"{usual:.0f} minutes, or are the two times in different time zones? For a true delay set "
+            f"--clock-offset 0, and for time zones --clock-offset {offset:g}, leaving {usual - offset:.1f} minutes."
         )
     return offset
 

@@ -11,6 +11,7 @@ from haulwise.freight.dated import read_dated
 from haulwise.freight.orders import WINDOWS, Order, OrderBook, airfield_in, minutes_from, order_in, order_table
 from haulwise.freight.planning.flights import aircraft_in
 from haulwise.freight.scenario import PRIORITIES, FreightScenario
+from haulwise.tables.headings import fold
 from haulwise.tables.read import Column, Table
 
 COLUMNS = (
@@ -31,7 +32,7 @@ _SPELLINGS = {
     "order": ("order", "new", "new order"),
     "cancel": ("cancel", "cancelled", "canceled", "cancellation", "cancelled order"),
 }
-_KINDS = {spelling: kind for kind, spellings in _SPELLINGS.items() for spelling in spellings}
+_KINDS = {fold(spelling): kind for kind, spellings in _SPELLINGS.items() for spelling in spellings}
 
 
 @dataclass
@@ -47,7 +48,7 @@ def read_changes(path: Path, scenario: FreightScenario, book: OrderBook, now: fl
     changes, terms = Changes(book), dict(zip(book.names, book.orders.tolist(), strict=True))
     cancelled, pressing = set(), set()
     for row in table.rows.iter_rows(named=True):
-        kind = _KINDS.get(row["change"].casefold())
+        kind = _KINDS.get(fold(row["change"]))
         if kind is None:
             raise table.error(row["row"], f"{row['change']} is no kind of change. {suggest(row['change'], _SPELLINGS)}")
         if kind in ("closure", "breakdown"):

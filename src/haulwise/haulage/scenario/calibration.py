@@ -75,7 +75,7 @@ class Calibration(Keys):
     stockpiles: list[str] = Field(default_factory=list)  # a load from one is rehandle
     warnings: list[str] = Field(default_factory=list)  # what every answer from this twin must say of its export
     empty_travel: EmptyTravel | None = None
-    # What is left of a crusher's blockages or a fleet's breakdowns when a roster gives the long ones; {} for none.
+    # What is left of a unit's blockages or breakdowns when a roster gives the long ones; {} for none.
     short_blockages: dict[str, dict[str, Any]] = Field(default_factory=dict)
     empty_by_distance: ByDistance | None = None
     full_by_distance: ByDistance | None = None
