@@ -160,3 +160,14 @@ def test_an_export_that_cannot_be_fitted_leaves_no_scenario(save, tmp_path, text
     with pytest.raises(InputError, match=message):
         haulwise.calibrate(save(text), tmp_path / "mine.toml")
     assert not (tmp_path / "mine.toml").exists()
+
+
+def test_a_twin_that_was_corrected_by_hand_is_never_lost(fitted, tmp_path):
+    twin = tmp_path / "mine.toml"
+    for _ in range(2):
+        fitted.write(twin)
+    assert list(tmp_path.iterdir()) == [twin]
+    corrected = fitted.text.replace("count = 16", "count = 15")
+    twin.write_text(corrected, encoding="utf-8")
+    fitted.write(twin)
+    assert (tmp_path / "mine.old.toml").read_text(encoding="utf-8") == corrected != twin.read_text(encoding="utf-8")

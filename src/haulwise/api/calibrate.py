@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from haulwise.contract.figures import Grid
 from haulwise.errors import InputError
-from haulwise.tables.files import check_apart, check_output, replacing
+from haulwise.tables.files import check_apart, check_output, keeping_old, replacing
 from haulwise.tables.jsonable import jsonable
 
 if TYPE_CHECKING:
@@ -39,7 +39,8 @@ class Calibration:
         return scenario_text(self.scenario, [self.answer, units, *self.notes], explain="calibration" in self.scenario)
 
     def write(self, path: str | Path) -> None:
-        with replacing(path) as draft:
+        """Whatever else the file held is first copied beside it, since its owner may have corrected it."""
+        with keeping_old(), replacing(path) as draft:
             draft.write_text(self.text, encoding="utf-8")
 
     def write_set_aside(self, path: str | Path) -> None:
@@ -150,6 +151,13 @@ def _from_export(export: "Export", delay_kinds: Mapping[str, str], name: str) ->
 
 def _from_averages(path: Path, name: str) -> Calibration:
     from haulwise.fms.dashboard import fit_dashboard
+    from haulwise.fms.forecast import Twin
 
     fit = fit_dashboard(path, name)
-    return Calibration(fit.document, fit.answer, fit.notes, {"averages": fit.averages}, [fit.grid])
+    return Calibration(
+        fit.document,
+        fit.answer,
+        [*Twin(fit.document).scenario.remarks, *fit.notes],
+        {"averages": fit.averages},
+        [fit.grid],
+    )

@@ -13,7 +13,7 @@ from haulwise.fms.fit.text import scenario_text
 from haulwise.fms.latency import page
 from haulwise.fms.latency.measure import Measured, measure, read_times
 from haulwise.fms.mapping import read_mapping
-from haulwise.tables.files import check_output, replacing
+from haulwise.tables.files import check_output, keeping_old, replacing
 from haulwise.tables.jsonable import jsonable
 
 Costs = dict[str, dict[str, Estimate]]  # by dispatcher: tonnes in a run with no delay, with it, and lost to it
@@ -67,7 +67,7 @@ class Latency:
 
     def write(self, path: str | Path) -> None:
         check_output(path, [".toml"])
-        with replacing(path) as draft:
+        with keeping_old(), replacing(path) as draft:
             draft.write_text(self.text, encoding="utf-8")
 
     def report(self, path: str | Path) -> None:

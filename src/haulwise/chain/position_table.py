@@ -63,6 +63,8 @@ def _entry(table: Table, row: dict[str, Any], kind: str, assays: list[float | No
     if strays := [name for name, value in entry.items() if name not in figures and value]:
         raise table.error(row["row"], f"a {kind} has no {strays[0]}. Give its {' and '.join(figures)}.")
     entry = {name: value for name, value in entry.items() if name in figures}
+    if assay_key is None and any(assays):
+        raise table.error(row["row"], f"a {kind} has no grades. Give its {' and '.join(figures)}.")
     if assay_key and any(value is not None for value in assays):
         if None in assays:
             raise table.error(row["row"], f"give the {assay_key} of every element, or of none.")

@@ -48,6 +48,7 @@ def command(
     if as_json:
         terminal.print_json(result.to_dict())
     else:
+        terminal.say(*result.figures.get("warnings", ()), bold=True)
         for grid in result.grids:
             terminal.print_grid(grid)
         terminal.say("", result.answer, bold=True)

@@ -17,7 +17,9 @@ def command(
     """Export a simulated mine's haul cycles, as a fleet-management system would."""
     options.check_outputs(tables=(out,))
     from haulwise.api.cycles import cycles
+    from haulwise.tables.files import keeping_old
     from haulwise.tables.write import write_table
 
-    write_table(cycles(scenario, policy, runs, seed, start), out, sheet="Cycles")
+    with keeping_old():  # the name may be that of a real export
+        write_table(cycles(scenario, policy, runs, seed, start), out, sheet="Cycles")
     terminal.wrote(out)

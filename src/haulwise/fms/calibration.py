@@ -10,6 +10,7 @@ from haulwise.fms.fit.closing import close
 from haulwise.fms.fit.draft import draft_scenario
 from haulwise.fms.fit.period import Period
 from haulwise.fms.fit.usual_shift import check_usual_shift
+from haulwise.fms.forecast import Twin
 from haulwise.haulage.scenario.equipment import MAX_TRUCKS
 
 FEWEST_LOADS = 10
@@ -38,10 +39,14 @@ def fit_scenario(export: Export, delay_kinds: Mapping[str, str], name: str) -> F
     if fit.misses and fit.document["as_operated"].get("locked"):
         # Trucks may keep to a shovel through each shift and be dealt afresh for the next, which no one plan shows.
         steered = _fit(Period(export, delay_kinds, may_lock=False), name)
-        return min(
-            fit, steered, key=lambda each: sum(pair.missed * (3 if pair.of == "mine" else 1) for pair in each.likeness)
-        )
+        return min(fit, steered, key=_missed)
     return fit
+
+
+def _missed(fit: Fit) -> tuple[int, int]:
+    """Figures of the whole mine, and then all."""
+    missed = [pair for pair in fit.likeness if pair.missed]
+    return sum(pair.of == "mine" for pair in missed), len(missed)
 
 
 def _fit(period: Period, name: str) -> Fit:
@@ -53,6 +58,7 @@ def _fit(period: Period, name: str) -> Fit:
     pairs = list(likeness.pairs(real, twin))
     if misses := likeness_page.warnings(pairs, unrecorded):
         document["calibration"]["warnings"] = [*misses, *document["calibration"].get("warnings", [])]
+    period.notes += Twin(document).scenario.remarks
     if unrecorded >= 0.01:
         period.notes.append(
             f"The export accounts for none of {unrecorded * period.length:.0f} minutes of each truck's shift. They are "

@@ -49,6 +49,8 @@ def read_sources(
             sources.cycles.append(rows.with_columns(file=pl.lit(path.name, pl.Categorical)))
             sources.readings += read
             sources.notes += notes
+            if grid.other_sheets:
+                sources.notes.append(f"{path.name}: these sheets were not used: {', '.join(grid.other_sheets)}.")
         else:
             others[path] = kind, grid
     if not sources.cycles:

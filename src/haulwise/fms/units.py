@@ -12,6 +12,8 @@ from haulwise.tables.columns import VAGUE_TONS
 from haulwise.tables.read import Table
 
 FASTEST_HAUL = 55  # km/h
+# Units that the size of a payload cannot tell apart.
+_ALIKE = {"t": ("tonnes", "short tons", "short-tons"), "kg": ("kilograms", "pounds", "lb")}
 ENOUGH_ROWS = 100_000  # from which to judge a unit
 
 
@@ -40,9 +42,10 @@ def in_own_units(table: Table, mapping: SiteMapping) -> tuple[pl.DataFrame, dict
                 choices = " or ".join(f"--{option.replace('_', '-')} {unit}" for unit in plausible or _RANGES[option])
                 raise InputError(f"{table.where}: the unit of {headings} cannot be told. Set {choices}.")
             unit, how = plausible[0], "inferred"
-            if names == ["payload"] and unit == "t" and not re.search("(?i)tonne|tonel", table.headings["payload"]):
-                heading = table.headings["payload"]
-                notes.append(f"{heading} is taken as tonnes. If it is short tons, set --payload-unit short-tons.")
+            heading = table.headings[names[0]]
+            if names == ["payload"] and not re.search("(?i)tonne|tonel", heading):
+                taken, other, option_value = _ALIKE[unit]
+                notes.append(f"{heading} is taken as {taken}. If it is {other}, set --payload-unit {option_value}.")
         rows = rows.with_columns(pl.col(names) * UNITS[option][unit])
         settled |= dict.fromkeys(names, f"{unit}, {how}")
     return rows, settled, [*notes, *_impossible_speed(rows, table)]

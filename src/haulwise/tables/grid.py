@@ -27,6 +27,7 @@ class Grid:
     where: str  # the file, and the sheet if it has several
     spelling: Spelling
     rivals: Sequence[str] = ()  # the sheets that fit equally well, if there are several
+    other_sheets: Sequence[str] = ()  # that hold anything
 
     @cached_property
     def headings(self) -> list[str]:
@@ -110,4 +111,5 @@ def open_grid(path: str | Path, sheet: str | None, spelling: Spelling, fit: Call
     best, grid, header = max(rows, key=lambda row: row[0])
     where = f"{path}, sheet {grid.name}" if grid.name and (sheet or len(sheets) > 1) else str(path)
     rivals = list(dict.fromkeys(other.name for score, other, _ in rows if score == best))
-    return Grid(grid, header, where, spelling, rivals if len(rivals) > 1 else ())
+    others = list(dict.fromkeys(other.name for _, other, _ in rows if other.name != grid.name))
+    return Grid(grid, header, where, spelling, rivals if len(rivals) > 1 else (), others)

@@ -4,27 +4,30 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from haulwise.errors import InputError
+from haulwise.fms.columns.known import CYCLES
 from haulwise.fms.columns.vocabulary import ideas_in
 from haulwise.tables.cells import Cells, date_of
 from haulwise.tables.columns import METRES, MINUTES, TONNES, Column, Kind, Spelling
 from haulwise.tables.grid import Grid
-from haulwise.tables.headings import Found, fold, split_heading, stated_unit
+from haulwise.tables.headings import Found, fold, match_headings, split_heading, stated_unit
 
 _UNITS = {**TONNES, **METRES, **MINUTES}
 
 
-def header_fit(row: Sequence[str]) -> int:
-    """A header is the row with most words, most of them words of the trade, and no figures."""
+def header_fit(row: Sequence[str]) -> tuple[int, int]:
+    """A header is the row that has a cycle's own headings; or else most words of the trade, and no figures."""
     cells = [cell.strip() for cell in row if cell.strip() and len(cell) < 100]
     figures = [cell for cell in cells if re.match(r"[-+]?\d", cell)]
-    return len(cells) - 3 * len(figures) + sum(bool(ideas_in(cell)[0]) for cell in cells)
+    listed = match_headings(cells, CYCLES, loosely=False).keys()
+    of_cycles = len(listed) if {"truck", "shovel"} < listed and not figures else 0
+    return of_cycles, len(cells) - 3 * len(figures) + sum(bool(ideas_in(cell)[0]) for cell in cells)
 
 
 @dataclass(eq=False)
@@ -135,7 +138,7 @@ class Candidate:
             return Cells(text, "", given, separator, {}, lenient=True).read([column])["it"]
         # The user is asked about what is ambiguous only if the column turns out to be used.
         either = Spelling(given.dates or "day-first", given.decimal or "point")
-        return Cells(text, "", replace(either, encoding=given.encoding), separator, {}, True).read([column])["it"]
+        return Cells(text, "", either, separator, {}, lenient=True).read([column])["it"]
 
 
 def candidates_in(grid: Grid) -> list[Candidate]:

@@ -14,7 +14,8 @@ _COMMENTS = {
     "cv": "The spread of any time that does not give its own.",
     "dispatch": "Each shovel's loads follow its shares under `dumps`, so dispatchers choose only shovels.",
     "fleets": "`count` is how many trucks work a usual shift. `process_delay` and `enroute_delay` are the time that no "
-    "phase accounts for, before and after assignment. `breakdown` is every long stop, whatever its cause.",
+    "phase accounts for, before and after assignment. `breakdown` is those of the delay file, or else every long "
+    "stop, whatever its cause.",
     "shovels": "`dumps` are percentages of its loads. They are of its `material`, but for those under `materials`, and "
     "`rehandle` is the share dug from stockpiles. The static plan is `planned_share`, the loads an hour that it "
     "made while working, or `planned_trucks`. No queue is given, as queues emerge.",
@@ -24,8 +25,9 @@ _COMMENTS = {
     "places": "For the map.",
     "traffic": "Stops on the road, from the time that loaded trucks lost. The rate is per minute of travel.",
     "drift": "How much each kind of time differs from shift to shift, as a share of its mean.",
-    "stops": "The usual shift. `shift_change` covers trucks' late starts and early finishes, and `off` is the part of "
-    "a shift that a shovel misses on average, in turn. A roster replaces the `off` times.",
+    "stops": "The usual shift. `unrecorded` is time of which the export says nothing: it may hold loads that were "
+    "lost, so it is no saving to be had. `off` is the part of a shift that a shovel misses on average, in turn. A "
+    "roster replaces the `off` times.",
     "as_operated": "How the mine's own dispatching picks shovels, in log odds. Run it with -p as-operated.",
     "calibration": "For rosters, validation and reports: the period that was fitted, and its routes face by face.",
 }
