@@ -7,6 +7,7 @@ total, so the runs' own spread is right for the mine and too narrow for its part
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.special import ndtri, stdtrit
 
 from haulwise.haulage.scenario.calibration import Misfit
 
@@ -14,16 +15,26 @@ LASTING = 0.5  # the share of a part's misfit that stays the same from shift to 
 SHAPES = {"loads": 0.5, "cycle_time": 1, "queue_at_source": 1}  # the misfit grows as this power of the figure
 
 
-def fit_misfit(pairs: Sequence[tuple[float | None, np.ndarray]], measure: str) -> float:
-    """The least that puts nine in ten of these observed figures inside the intervals of their runs."""
+def widening(fitted_shifts: int, shifts: int = 1) -> float:
+    """Of the runs' spread, for how few shifts the means and the drift were fitted to. It is of a sum over `shifts`."""
+    if not fitted_shifts:
+        return 1.0
+    apart = max(fitted_shifts / 2, 1)  # a shift is much like the one before it, so two count as one
+    return float(stdtrit(apart + 3, 0.95) / ndtri(0.95) * np.sqrt(1 + max(shifts / 2, 1) / apart))
+
+
+def fit_misfit(pairs: Sequence[tuple[float | None, np.ndarray]], measure: str, widen: float, lasting: float) -> float:
+    """The least that puts nine in ten of these observed figures inside the widened intervals of their runs.
+
+    `lasting` is the share of it that the fit has taken out, as it lasted through the whole period.
+    """
     known = [(real, runs[~np.isnan(runs)]) for real, runs in pairs if real is not None]
     figures = [(real, each.mean(), each.var()) for real, each in known if len(each) > 1 and each.mean() > 0]
     if len(figures) < 2:
         return 0.0
     real, mean, chance = np.array(figures, float).T
-    needed = ((real - mean) ** 2 / 1.645**2 - chance) / mean ** (2 * SHAPES[measure])
-    # The fit has already taken out whatever lasted through its own period.
-    return round(float(np.sqrt(max(np.nanquantile(needed, 0.9), 0) / (1 - LASTING))), 3)
+    needed = ((real - mean) ** 2 / ndtri(0.95) ** 2 - widen**2 * chance) / mean ** (2 * SHAPES[measure])
+    return round(float(np.sqrt(max(np.nanquantile(needed, 0.9), 0) / (1 - lasting))), 3)
 
 
 def variance_of_shift(misfit: Misfit, measure: str, runs: np.ndarray) -> float:

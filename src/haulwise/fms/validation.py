@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
-from scipy.special import ndtri, stdtrit
+from scipy.special import ndtri
 
 from haulwise.contract.policy import Policy
 from haulwise.errors import InputError
@@ -15,7 +15,7 @@ from haulwise.fms.calibration import fit_scenario
 from haulwise.fms.export import Export
 from haulwise.fms.forecast import PARTS, Part, Runs, Twin, as_exported, observed, play, scenario_for
 from haulwise.fms.holds import HOLDS, with_holds
-from haulwise.fms.misfit import SHAPES, variance_of_shift
+from haulwise.fms.misfit import SHAPES, variance_of_shift, widening
 from haulwise.fms.rosters import Roster, reduce_to_roster
 from haulwise.fms.shifts import DAY
 from haulwise.fms.spells import TRUCK_GAP
@@ -51,18 +51,15 @@ class ShiftCheck:
 
 
 def interval(runs: np.ndarray, seen: float | None, fitted_shifts: int, shifts: int = 1, variance: float = 0) -> Figure:
-    """The runs' own spread, widened for how few shifts the means and the drift were fitted to.
+    """The runs' own spread, widened.
 
     The runs may be sums over several `shifts`, and `variance` is that of any error which they do not show.
     """
     runs = runs[~np.isnan(runs)]
     if not len(runs):
         return Figure(seen, np.nan, np.nan, np.nan)
-    # A shift is much like the one before it, so two count as one.
-    apart = max(fitted_shifts / 2, 1)
-    widen = stdtrit(apart + 3, 0.95) / ndtri(0.95) * np.sqrt(1 + max(shifts / 2, 1) / apart) if fitted_shifts else 1
     mean = float(runs.mean())
-    reach = widen * (np.quantile(runs, [0.05, 0.95]) - mean) * [-1, 1]
+    reach = widening(fitted_shifts, shifts) * (np.quantile(runs, [0.05, 0.95]) - mean) * [-1, 1]
     below, above = np.sqrt(reach.clip(0) ** 2 + ndtri(0.95) ** 2 * variance).tolist()
     return Figure(seen, mean, max(mean - below, 0.0), mean + above)
 

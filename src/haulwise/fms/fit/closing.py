@@ -14,7 +14,7 @@ from haulwise.fms.fit.replays import Replays
 from haulwise.fms.fit.usual_shift import Closing
 from haulwise.fms.forecast import as_exported, observed
 from haulwise.fms.likeness import UsualShift
-from haulwise.fms.misfit import SHAPES, fit_misfit
+from haulwise.fms.misfit import LASTING, SHAPES, fit_misfit, widening
 from haulwise.fms.shifts import DAY
 from haulwise.haulage import slots
 from haulwise.haulage.kpis import Ledger
@@ -109,10 +109,14 @@ def _misfits(record: Document, replays: Replays, ledgers: list[Ledger]) -> Docum
         made, parts = as_exported(ledger, record["stops_in_cycle"])
         pairs["mine"].append((real, made))
         pairs["shovels"] += [(real_parts[part], parts[part]) for part in sorted(real_parts) if part[0] == "shovels"]
-    return {
-        whose: {name: fit_misfit([(real[name], made[name]) for real, made in each], name) for name in SHAPES}
-        for whose, each in pairs.items()
-    }
+
+    def misfit(whose: str, name: str) -> float:
+        # The runs show most of how the mine's loads and cycles vary, and little of how its queues or its shovels do.
+        shown = whose == "mine" and name != "queue_at_source"
+        figures = [(real[name], made[name]) for real, made in pairs[whose]]
+        return fit_misfit(figures, name, *((widening(record["shifts"]), 0) if shown else (1, LASTING)))
+
+    return {whose: {name: misfit(whose, name) for name in SHAPES} for whose in pairs}
 
 
 def _breakdown_factor(ledgers: list[Ledger], excess: float) -> float:
