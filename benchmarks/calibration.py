@@ -2,6 +2,7 @@
 
 python benchmarks/calibration.py round-trip
 python benchmarks/calibration.py accuracy cycles.csv
+python benchmarks/calibration.py held-out cycles.csv
 python benchmarks/calibration.py speed cycles.csv
 """
 
@@ -10,12 +11,21 @@ import subprocess
 import sys
 import tempfile
 import tomllib
+from collections import defaultdict
 from datetime import timedelta
 from pathlib import Path
+from statistics import fmean
 
 import polars as pl
 
 import haulwise
+from haulwise.fms.calibration import fit_scenario
+from haulwise.fms.export import read_export
+from haulwise.fms.fit.replays import POLICY
+from haulwise.fms.forecast import Twin
+from haulwise.fms.mapping import read_mapping
+from haulwise.fms.scorecard import SCORED_ON, by_part
+from haulwise.fms.validation import check_shift
 
 TIMES = ("travelling_empty", "spotting_at_source", "loading", "travelling_full", "dumping")
 
@@ -36,12 +46,43 @@ def round_trip(folder: Path) -> None:
 
 
 def accuracy(export: Path) -> None:
-    twin = haulwise.calibrate(export).scenario
+    fit = haulwise.calibrate(export)
+    twin = fit.scenario
+    for pair in fit.figures["likeness"]:
+        if pair["of"] == "mine":
+            print(f"Usual shift, {pair['measure']}: {pair['twin']:.2f} against the export's {pair['export']:.2f}")
     for blind in (False, True):
         print("Blind" if blind else "With downtime")
         summary = haulwise.validate(twin, export, rolling=True, blind=blind).summary
         for name, figures in (summary.pop("baselines") | summary).items():
             print(f"  {name:16}", *(f"{key} {value:.2f} " for key, value in figures.items() if value is not None))
+
+
+def held_out(path: Path) -> None:
+    """Holds out each day in turn, and the first and the last two and three days, and fits to the rest."""
+    export = read_export([path], read_mapping(None))
+    days = [
+        shifts.to_list()
+        for shifts in export.shifts.group_by(pl.col("clock") // 1440, maintain_order=True).agg("shift")["shift"]
+    ]
+    folds = [*([day] for day in days), days[:2], days[:3], days[-2:], days[-3:]]
+    folds = [[shift for day in fold for shift in day] for fold in folds]
+    twins = [Twin(fit_scenario(export.only(~pl.col("shift").is_in(fold)), {}, "").document) for fold in folds]
+    for blind in (False, True):
+        found = defaultdict(list)
+        for twin, fold in zip(twins, folds, strict=True):
+            checks = [check_shift(twin, export, shift, blind, POLICY, 0, 200) for shift in fold]
+            for check in checks:
+                observed, predicted, _, _ = check.figures["loads"]
+                found["error of the twin"].append(abs(predicted / observed - 1))
+                found["error of loads per truck-hour"].append(abs(check.baselines["truck_hours"] / observed - 1))
+                for name, figure in check.figures.items():
+                    found[f"shifts inside, {name}"].append(not figure.missed)
+            for kind, parts in by_part(checks).items():
+                found[f"{kind} inside"] += [not figures[SCORED_ON[kind]].missed for figures in parts.values()]
+        print("Blind" if blind else "With downtime")
+        for name, values in found.items():
+            print(f"  {name:32} {100 * fmean(values):5.1f} % of {len(values)}")
 
 
 def speed(export: Path, folder: Path) -> None:
@@ -68,6 +109,8 @@ if __name__ == "__main__":
                 round_trip(Path(scratch))
             case ["accuracy", file]:
                 accuracy(Path(file))
+            case ["held-out", file]:
+                held_out(Path(file))
             case ["speed", file]:
                 speed(Path(file), Path(scratch))
             case _:

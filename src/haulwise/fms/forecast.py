@@ -57,12 +57,11 @@ def scenario_for(twin: Twin, roster: Roster, blind: bool) -> HaulageScenario:
     document, scenario = twin.document, twin.scenario
     calibration = scenario.calibration
     duties = as_duties(roster, scenario, calibration.approach if calibration else APPROACH, EARLY)
-    # The roster's first and last loads already show the shift change, and its downtime shows the shovels' gaps.
-    at_work = set(roster.flows["shovel"])
+    # The roster's first and last loads already show the shift change, and the time that trucks stood round it.
     stops = [
         stop | {"start": stop["start"] + EARLY, "every": None}
         for stop in document.get("stops", [])
-        if stop["kind"] == "meal" or (blind and stop["kind"] == "unrecorded" and str(stop.get("of")) in at_work)
+        if stop["kind"] == "meal"
     ]
     try:
         worked = rostered(document | {"stops": stops, "outages": [], "hours": {}}, scenario, duties)

@@ -67,16 +67,14 @@ def _over_the_period(checks: Sequence[ShiftCheck], part: Part) -> dict[str, Figu
     runs = [check.predicted_parts.get(part, nothing) for check in worked]
     predicted = _pooled(runs, measures)
     observed = _pooled([check.observed_parts.get(part, dict.fromkeys(measures, 0)) for check in worked], measures)
-    variances = dict.fromkeys(measures, 0.0)
-    if misfit := checks[-1].misfit:
-        loads = np.array([each["loads"].mean() for each in runs])
-        # What one part gains another loses, so a part that is nearly the whole can stray little.
-        rest = (1 - loads / np.array([max(check.figures["loads"].predicted, 1) for check in worked])).clip(0)
-        variances["loads"] = variance_of_sum(misfit.loads, np.sqrt(loads * rest))
-        variances["tonnes"] = variances["loads"] * (predicted["tonnes"].mean() / max(loads.sum(), 1)) ** 2
-        for name in measures[2:]:
-            means = np.array([np.nan_to_num(each[name]).mean() for each in runs])
-            variances[name] = variance_of_sum(getattr(misfit, name), means * loads / max(loads.sum(), 1))
+    misfit, loads = checks[-1].misfit, np.array([each["loads"].mean() for each in runs])
+    # What one part gains another loses, so a part that is nearly the whole can stray little.
+    rest = (1 - loads / np.array([max(check.figures["loads"].predicted, 1) for check in worked])).clip(0)
+    variances = {"loads": variance_of_sum(misfit.loads, np.sqrt(loads * rest))}
+    variances["tonnes"] = variances["loads"] * (predicted["tonnes"].mean() / max(loads.sum(), 1)) ** 2
+    for name in measures[2:]:
+        means = np.array([np.nan_to_num(each[name]).mean() for each in runs])
+        variances[name] = variance_of_sum(getattr(misfit, name), means * loads / max(loads.sum(), 1))
     fitted = min(check.fitted_shifts for check in checks)
     seen = {name: None if np.isnan(value) else float(value) for name, value in observed.items()}
     return {name: interval(predicted[name], seen[name], fitted, len(worked), variances[name]) for name in measures}

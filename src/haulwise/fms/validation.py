@@ -47,7 +47,7 @@ class ShiftCheck:
     roster: Roster
     observed_parts: dict[Part, dict[str, Any]]
     predicted_parts: dict[Part, Runs]
-    misfit: Misfit | None
+    misfit: Misfit  # of a shovel
 
 
 def interval(runs: np.ndarray, seen: float | None, fitted_shifts: int, shifts: int = 1, variance: float = 0) -> Figure:
@@ -77,7 +77,8 @@ def check_shift(
     whole, parts = as_exported(ledger, fit.stops_in_cycle if fit else 0)
     loads = with_holds(export.cycles.filter(shift=shift), export.measured, truck_gap)
     real, real_parts = observed(loads, loads.filter(dump_kind="crusher")["dump"].unique().to_list())
-    variances = {name: variance_of_shift(fit.misfit.mine, name, whole[name]) if fit else 0 for name in SHAPES}
+    of_mine, of_shovels = fit.misfit.of(blind) if fit else (Misfit(), Misfit())
+    variances = {name: variance_of_shift(of_mine, name, whole[name]) for name in SHAPES}
     variances["tonnes"] = variances["loads"] * (whole["tonnes"].mean() / max(whole["loads"].mean(), 1)) ** 2
     figures = {name: interval(whole[name], real[name], fitted, variance=variances[name]) for name in MEASURES}
     # Every dump is simulated, and only crushers are scored; and materials only if the export has them.
@@ -97,7 +98,7 @@ def check_shift(
         roster,
         real_parts,
         parts,
-        (fit.misfit.shovels_blind if blind else fit.misfit.shovels) if fit else None,
+        of_shovels,
     )
 
 

@@ -48,7 +48,7 @@ def close(document: Document, period: Period) -> UsualShift:
         )
         if factor < 1.6:  # so small a step is near enough to right
             break
-    record["misfit"]["shovels_blind"] = _misfits(record, replays, ledgers)["shovels"]
+    record["misfit"] |= {f"{whose}_blind": each for whose, each in _misfits(record, replays, ledgers).items()}
     return real
 
 

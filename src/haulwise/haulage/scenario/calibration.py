@@ -50,8 +50,13 @@ class Misfits(Keys):
     """For the intervals of validation. A twin that has none is given those of a real mine."""
 
     mine: Misfit = Misfit(queue_at_source=0.25)
+    mine_blind: Misfit = Misfit(queue_at_source=0.5)
     shovels: Misfit = Misfit(loads=1.4, cycle_time=0.17, queue_at_source=0.5)
     shovels_blind: Misfit = Misfit(loads=2.4, cycle_time=0.17, queue_at_source=0.5)
+
+    def of(self, blind: bool) -> tuple[Misfit, Misfit]:
+        """That of the mine, and that of a shovel."""
+        return (self.mine_blind, self.shovels_blind) if blind else (self.mine, self.shovels)
 
 
 class Calibration(Keys):
