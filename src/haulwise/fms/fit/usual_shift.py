@@ -141,12 +141,13 @@ class Closing:
             if "breakdown" in fleet and real.breakdowns and twin.breakdowns:
                 factor = float(np.clip(twin.breakdowns / real.breakdowns, 0.6, 1.6))
                 fleet["breakdown"]["every"] = rounded(max(fleet["breakdown"]["every"] * factor, 1), 3)
-        if abs(excess := twin.loads / real.loads - 1) > CLOSE_ENOUGH or self.standing:
+        excess = (twin.loads / real.loads + twin.tonnes / real.tonnes) / 2 - 1
+        if abs(excess) > CLOSE_ENOUGH or self.standing:
             length = self.period.length
             standing = self.standing + (length - self.standing) * excess / (1 + excess)
             self.standing = float(np.clip(standing, 0, 0.7 * length))
             if standing < -CLOSE_ENOUGH * length:
-                self._shorten_holds(twin, -excess)
+                self._shorten_holds(-excess)
 
     def _match_planned_trucks(self, real: dict[str, float], made: dict[str, float]) -> None:
         """Trucks are whole, so only a plan that is far out is changed."""
@@ -156,7 +157,7 @@ class Closing:
             if abs(ratio - 1) * shovel["planned_trucks"] > 0.7:
                 shovel["planned_trucks"] = rounded(shovel["planned_trucks"] * float(np.clip(ratio, 0.7, 1.4)) ** 0.7, 3)
 
-    def _shorten_holds(self, twin: UsualShift, short: float) -> None:
+    def _shorten_holds(self, short: float) -> None:
         """The twin is short of loads with no time set aside, so it must already model some of the holds."""
         fleets = self.document["fleets"].values()
         holds = [fleet[key] for fleet in fleets for key in ("process_delay", "enroute_delay") if key in fleet]
