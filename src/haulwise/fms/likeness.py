@@ -68,6 +68,8 @@ def in_export(period: Period) -> UsualShift:
         cycle = mean_of(loads.filter("usual")["interval"])
     mine = summed(loads, cycle or None, period.breakdowns().height)
     mine.empty = mean_of(loads["empty"])
+    # A shovel may have worked only in a shift that the export covers in part.
+    mine.shovels = {name: UsualShift(0, 0, None, None, 0) for name in period.cycles["shovel"].unique().sort()}
     for (name,), own in loads.select("shovel", "payload", "queue", "usual", "assigned", "dumped").group_by("shovel"):
         spans = own.filter("usual").select(pl.col("dumped") - pl.col("assigned")).to_series()
         cycle = mean_of(spans.filter(spans > 0)) if has_phases(period) else 0

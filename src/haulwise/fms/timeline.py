@@ -74,9 +74,12 @@ def complete(cycles: pl.DataFrame) -> tuple[pl.DataFrame, set[str], list[str]]:
     cycles = _fill_stamps(cycles, known)
     if "full" not in known:
         cycles = _full_from_stamps(cycles, assumed)
-    cycles = _fill_stamps(cycles, known | {"full"}).sort("truck", "loaded", maintain_order=True)
+    cycles = _fill_stamps(cycles, known | {"full"})
+    if cycles["arrived"].has_nulls():
+        cycles = _fill_stamps(_arrivals_from_spacing(cycles), known | {"full"})
     # A truck with no known haul still made its load.
-    cycles = cycles.with_columns(pl.col("loaded").fill_null(pl.coalesce(*STAMPS)))
+    loaded = pl.coalesce("loaded", pl.col("at_dump") - pl.col("full").median().over("shovel"), *STAMPS)
+    cycles = cycles.with_columns(loaded).sort("truck", "loaded", maintain_order=True)
     if "queue" not in known:
         assumed.append("There are no queue times. Queues emerge from the model, and cannot be checked.")
     return cycles, known, assumed
@@ -129,7 +132,11 @@ def _split_travel(cycles: pl.DataFrame, assumed: list[str]) -> pl.DataFrame:
 
 def _loading_from_spacing(cycles: pl.DataFrame, known: set[str]) -> pl.DataFrame:
     """When trucks are waiting, loads follow each other by just the time that the shovel needs."""
-    stamp = pl.coalesce("loaded", "load_start", "arrived", "assigned", "dumped")
+    served = [
+        pl.col("arrived") + pl.col("queue").fill_null(0),
+        pl.col("assigned") + pl.sum_horizontal("empty", "queue"),
+    ]
+    stamp = pl.coalesce("loaded", "load_start", *served, pl.coalesce("at_dump", "dumped") - pl.col("full").fill_null(0))
     # Spotting takes as long for any truck, and loading takes as many passes as the truck is large.
     size = pl.col("payload").mean().over("fleet") / pl.col("payload").mean()
     cycles = cycles.with_columns(size=size).with_columns(work=SPOTTING_SHARE + (1 - SPOTTING_SHARE) * pl.col("size"))
@@ -145,6 +152,16 @@ def _loading_from_spacing(cycles: pl.DataFrame, known: set[str]) -> pl.DataFrame
         cycles = cycles.with_columns(spot=pl.col("service") * SPOTTING_SHARE)
     loading = pl.col("service") * (1 - SPOTTING_SHARE) * pl.col("size")
     return cycles.with_columns(loading=loading).drop("service", "size", "work")
+
+
+def _arrivals_from_spacing(cycles: pl.DataFrame) -> pl.DataFrame:
+    """Where only the start of a cycle is timed, the trip to the shovel is what its phases leave until the next."""
+    lasted = -pl.col("assigned").diff(-1).over("truck", order_by="assigned")
+    rest = pl.sum_horizontal(pl.col(name).fill_null(pl.col(name).median()) for name in IN_ORDER[1:])
+    cycles = cycles.with_columns(trip=(lasted - rest).clip(0))
+    usual = pl.col("trip").median().over("shovel")
+    trip = pl.coalesce("empty", pl.when(pl.col("trip") < 2 * usual).then("trip"), usual)
+    return cycles.with_columns(pl.col("arrived").fill_null(pl.col("assigned") + trip)).drop("trip")
 
 
 def _fill_stamps(cycles: pl.DataFrame, known: set[str]) -> pl.DataFrame:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import polars as pl
 
 from haulwise.errors import InputError
-from haulwise.fms.columns.known import DISTANCES, MASSES, PHASES, STAMPS
+from haulwise.fms.columns.known import DISTANCES, MASSES, PHASES, STAMPS, TRIPS
 from haulwise.fms.mapping import UNITS, SiteMapping
 from haulwise.tables.columns import VAGUE_TONS
 from haulwise.tables.read import Table
@@ -77,7 +77,8 @@ def _plausible(rows: pl.DataFrame, names: list[str], option: str) -> list[str]:
         between = stamp.sort().diff().over("truck").dt.total_seconds() / 60
         cycle = (pl.col("dumped") - pl.col("assigned")).dt.total_seconds() / 60
         span = rows.select(cycle.filter(cycle > 0).median().fill_null(between.filter(between > 0).median())).item()
-        typical = typical / span if span else 0
+        trips = any(name.split()[0] in TRIPS for name in names)
+        typical = typical / span * (1 if trips else 3) if span else 0  # the rest are about a third of a cycle at most
     else:
         typical /= len(names)
     return [unit for unit, (low, high) in _RANGES[option].items() if low <= typical <= high]

@@ -62,6 +62,7 @@ PHASES = {
     "dumping": "Dumping Time, Dumping Duration, TIEMPO_DESCARGA",
     "travel": "TIEMPO_VIAJE, Travel Time, Travel Duration",  # whichever way no other column covers
 }
+TRIPS = ("empty", "full", "travel")
 IN_ORDER = [name for name in PHASES if name != "travel"]
 # How many of those come before each timestamp.
 BEFORE = {"assigned": 0, "arrived": 1, "load_start": 4, "loaded": 5, "at_dump": 6, "dump_start": 9, "dumped": 10}

@@ -7,7 +7,7 @@ import numpy as np
 
 from haulwise.fms.columns.candidates import Candidate
 from haulwise.fms.columns.claims import CONTENTS, Reading
-from haulwise.fms.columns.known import IN_ORDER, LEGS, PHASES
+from haulwise.fms.columns.known import IN_ORDER, LEGS, PHASES, TRIPS
 
 EXACT = 0.012  # of the cycle: a sum that is usually this close is the cycle
 WORTH_ASKING = 0.04  # of the cycle
@@ -29,7 +29,8 @@ class Durations:
         unstated = [each for each in self.phases if each.minutes_each is None] or self.unknown
         unstated = [*unstated, *(each for role in _STOPS for each in reading.claims.get(role, []))]
         typical = np.nansum([middle(each.numbers[each.numbers > 0]) for each in unstated])
-        sizes = [size for size in (1 / 60, 1, 60) if typical * size <= 1.8 * cycle]
+        trips = not self.phases or any(each in unstated for role in TRIPS for each in reading.chosen.get(role, []))
+        sizes = [size for size in (1 / 60, 1, 60) if typical * size <= (1.8 if trips else 0.6) * cycle]
         self.size = max(sizes, default=1 / 60)
 
     @property

@@ -26,10 +26,6 @@ def close(document: Document, period: Period) -> UsualShift:
     replays.set_up(document)
     if not period.locked:
         _match_habits(document, replays)
-    if not {"queue", "empty"} <= period.export.measured:
-        for _ in range(2):
-            _stretch_return_trips(document, replays, replays.play(document))
-            replays.set_up(document)
     real = Closing(document, period).close()
     replays.set_up(document)
     ledgers = replays.play(document)
@@ -68,22 +64,6 @@ def _match_habits(document: Document, replays: Replays) -> None:
             match_queue(habits, replays.real("queue"), replays.minutes(ledgers, slots.QUEUING_AT_SOURCE) / loads)
         if replays.period.pairing_matters:
             match_empty_travel(habits, replays.real("empty"), replays.minutes(ledgers, slots.TRAVELLING_EMPTY) / loads)
-
-
-def _stretch_return_trips(document: Document, replays: Replays, ledgers: list[Ledger]) -> None:
-    """Where queues or trips were not recorded, only their sum is known. The queues that emerge leave the rest."""
-    share = replays.share_of_cycle(ledgers, slots.TRAVELLING_EMPTY, slots.PROCESS_DELAY)
-    factor = float(np.clip(1 + replays.excess(ledgers) / max(share, 0.05), 0.5, 1.5))
-    delays = [fleet.get(key) for fleet in document["fleets"].values() for key in ("process_delay", "enroute_delay")]
-    times = [delay["lasts"] for delay in delays if delay]
-    times += [route["empty"] for routes in document["routes"].values() for route in routes.values()]
-    for time in times:
-        time["mean"] = rounded(time["mean"] * factor)
-    record = document["calibration"]
-    for route in (route for routes in record.get("routes", {}).values() for route in routes.values()):
-        route |= {"empty": rounded(route["empty"] * factor, 3)} if "empty" in route else {}
-    if line := record.get("empty_by_distance"):
-        line |= {key: rounded(value * factor) for key, value in line.items()}
 
 
 def _match_loads(document: Document, replays: Replays, ledgers: list[Ledger]) -> None:

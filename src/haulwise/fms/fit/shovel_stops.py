@@ -39,6 +39,8 @@ class ShovelStops:
         self.pauses = idle.to_series().filter(idle.to_series() > PAUSE)
 
     def hours(self, sudden: Suddenness) -> Hours:
+        if not self.spanned:  # it worked in no whole shift
+            return Hours(1, 0, 0)
         rostered = self._rostered(sudden)
         gaps = max(1 - rostered / max(self.spanned, 1), 0)
         return Hours(max(1 - rostered / self.open_for, 0), gaps, 60 * self.loads / rostered)

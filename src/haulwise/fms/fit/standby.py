@@ -27,7 +27,8 @@ def standby(shovels: Mapping[str, Hours], opens: float, closes: float, length: f
         hours = shovels[name]
         if hours.idle < LEAST:
             continue
-        long, short = min(round(hours.idle * STEPS), STEPS - 2), round(min(hours.gaps, hours.idle) * STEPS)
+        most = STEPS if hours.idle == 1 else STEPS - 2  # one that made any load needs time for it
+        long, short = min(round(hours.idle * STEPS), most), round(min(hours.gaps, hours.idle) * STEPS)
         first = _quietest(idle, long, range(STEPS))
         within = _quietest(in_gaps, short, range(first, first + max(long - short, 0) + 1))
         for kind, start, steps, load in (("off", first, long, idle), ("unrecorded", within, short, in_gaps)):

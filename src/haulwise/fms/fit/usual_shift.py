@@ -56,6 +56,7 @@ class Closing:
         self.cycle = document["calibration"]["load_to_load"]
         # Minutes for which each truck stands, for no reason that the export gives.
         self.standing = self.change["lasts"] if self.change else 0.0
+        self.stretched = 1.0  # the factor on empty trips
         self.stops, self.sudden = shovel_stops(period), Suddenness()
 
     def close(self) -> UsualShift:
@@ -133,7 +134,7 @@ class Closing:
             match_shares(habits, *shares)
             if steer and real.queue is not None:
                 match_queue(habits, real.queue, twin.queue or 0)
-            if steer and self.period.pairing_matters:
+            if steer and self.period.pairing_matters and likeness.has_phases(self.period):
                 # Each truck begins a run part of the way to its shovel, which no dispatching would change.
                 trucks = sum(fleet["count"] for fleet in self.document["fleets"].values()) if self.change else 0
                 match_empty_travel(habits, real.empty * (1 - HEAD_START * trucks / real.loads), twin.empty)
@@ -141,13 +142,32 @@ class Closing:
             if "breakdown" in fleet and real.breakdowns and twin.breakdowns:
                 factor = float(np.clip(twin.breakdowns / real.breakdowns, 0.6, 1.6))
                 fleet["breakdown"]["every"] = rounded(max(fleet["breakdown"]["every"] * factor, 1), 3)
-        excess = (twin.loads / real.loads + twin.tonnes / real.tonnes) / 2 - 1
+        slower = 1.0
+        if not likeness.has_phases(self.period) and real.cycle and twin.cycle and twin.empty:
+            slower = self._stretch_return_trips(real.cycle - twin.cycle, twin) / twin.cycle + 1
+        excess = (twin.loads / real.loads + twin.tonnes / real.tonnes) / 2 / slower - 1
         if abs(excess) > CLOSE_ENOUGH or self.standing:
             length = self.period.length
             standing = self.standing + (length - self.standing) * excess / (1 + excess)
             self.standing = float(np.clip(standing, 0, 0.7 * length))
             if standing < -CLOSE_ENOUGH * length:
                 self._shorten_holds(-excess)
+
+    def _stretch_return_trips(self, minutes: float, twin: UsualShift) -> float:
+        """Where queues or trips were not recorded, only their sum is known. The queues that emerge leave the rest.
+
+        Adds about so many minutes to a cycle, and gives how many it added.
+        """
+        document, record = self.document, self.document["calibration"]
+        factor = float(np.clip(self.stretched * (1 + minutes / twin.empty), 0.4, 2)) / self.stretched
+        self.stretched *= factor
+        for route in (route for routes in document["routes"].values() for route in routes.values()):
+            route["empty"]["mean"] = rounded(route["empty"]["mean"] * factor)
+        for route in (route for routes in record.get("routes", {}).values() for route in routes.values()):
+            route |= {"empty": rounded(route["empty"] * factor)} if "empty" in route else {}
+        if line := record.get("empty_by_distance"):
+            line |= {key: rounded(value * factor) for key, value in line.items()}
+        return (factor - 1) * twin.empty
 
     def _match_planned_trucks(self, real: dict[str, float], made: dict[str, float]) -> None:
         """Trucks are whole, so only a plan that is far out is changed."""
