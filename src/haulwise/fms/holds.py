@@ -18,7 +18,7 @@ def with_holds(cycles: pl.DataFrame, measured: set[str], truck_gap: float) -> pl
     cycles = cycles.with_columns(
         interval=pl.when(follows).then(pl.col("loaded").diff()),
         free=pl.when(follows).then(pl.col("dumped").shift()),
-        service=pl.sum_horizontal(SERVICE),
+        service=pl.sum_horizontal(pl.col(name).fill_null(pl.col(name).mean().over("shovel")) for name in SERVICE),
     )
     cycles = cycles.with_columns(usual=(pl.col("interval") <= truck_gap).fill_null(False))
     if not cycles["usual"].any():

@@ -90,5 +90,5 @@ def _from_lull(clock: np.ndarray, lengths: list[int]) -> Rota | None:
     length = min(lengths, key=lambda length: depths[length][0] + 0.1 * (length != lengths[0]))
     depth, start = depths[length]
     # Among few loads, some three-quarters of an hour is quiet by chance.
-    clear = depth < 0.7 and (1 - depth) * np.sqrt(len(clock) * 45 / length) > 2.5 and np.ptp(clock) > length
+    clear = depth < 0.7 and (1 - depth) * np.sqrt(len(clock) * 45 / length) > 2.5 and np.ptp(clock) > 1.5 * length
     return Rota(start, length, "from the lull in loading") if clear else None

@@ -96,8 +96,9 @@ def _phases_between(cycles: pl.DataFrame, start: str, end: str, known: set[str])
     if service and service[-1] in ("loading", "dumping") and service[-1] not in known:
         return _queue_and_work(cycles, spare, service[-1])
     if queue == "queue" and not known & {"spot", "wait"}:
-        ahead = pl.col("loaded").shift().over("shovel", order_by="load_start")
-        spot = spare.clip(upper_bound=(pl.col(end) - ahead).clip(0).fill_null(spare))  # once the truck ahead has gone
+        starts = pl.col("load_start") if end == "load_start" else pl.col("loaded") - pl.col("loading")
+        ahead = pl.col("loaded").shift().over("shovel", order_by="loaded")
+        spot = spare.clip(upper_bound=(starts - ahead).clip(0).fill_null(spare))  # once the truck ahead has gone
         if "loaded" not in known:
             spot = spare.clip(upper_bound=spare.quantile(0.2).over("shovel"))
         return {"queue": spare - spot, "spot": spot}

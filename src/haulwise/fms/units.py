@@ -70,14 +70,16 @@ _RANGES: Mapping[str, Mapping[str, tuple[float, float]]] = {
 
 
 def _plausible(rows: pl.DataFrame, names: list[str], option: str) -> list[str]:
-    rows = rows.head(ENOUGH_ROWS) if all((rows[name].head(ENOUGH_ROWS) > 0).any() for name in names) else rows
-    typical = sum(rows.select(pl.col(name).filter(pl.col(name) > 0).median() for name in names).row(0))
+    if trips := [name for name in names if name.split()[0] in TRIPS]:  # loaders' records have none, and are shorter
+        rows = rows.select("truck", *STAMPS, *names).filter(pl.any_horizontal(pl.col(trips) > 0))
+    if all((rows[name].head(ENOUGH_ROWS) > 0).any() for name in names):
+        rows = rows.head(ENOUGH_ROWS)
+    typical = sum(filter(None, rows.select(pl.col(name).filter(pl.col(name) > 0).median() for name in names).row(0)))
     if option == "time_unit":
         stamp = pl.coalesce(name for name in STAMPS if rows[name].is_not_null().any())
         between = stamp.sort().diff().over("truck").dt.total_seconds() / 60
         cycle = (pl.col("dumped") - pl.col("assigned")).dt.total_seconds() / 60
         span = rows.select(cycle.filter(cycle > 0).median().fill_null(between.filter(between > 0).median())).item()
-        trips = any(name.split()[0] in TRIPS for name in names)
         typical = typical / span * (1 if trips else 3) if span else 0  # the rest are about a third of a cycle at most
     else:
         typical /= len(names)

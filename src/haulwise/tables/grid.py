@@ -1,7 +1,7 @@
 """Finds the header among a file's rows, and looks at what the columns below it hold."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -42,6 +42,11 @@ class Grid:
     def is_whole(self) -> bool:
         """Whether the sample is the whole table."""
         return self.sample.height < SAMPLE_ROWS
+
+    def sampling(self, rows: pl.Series) -> "Grid":
+        """A view in which only these rows of the sample are looked at. It is not for reading the table."""
+        sample = self.sample.filter(rows)
+        return replace(self, sheet=replace(self.sheet, below=lambda header, positions, most: sample))
 
     def glance(self, position: int) -> pl.Series:
         cells = self.sample[str(position)].drop_nulls()

@@ -10,7 +10,7 @@ import polars as pl
 from haulwise.fms.columns import stamps, sums, units_and_places
 from haulwise.fms.columns.candidates import candidates_in
 from haulwise.fms.columns.claims import Reading, read_headings
-from haulwise.fms.columns.known import CYCLES, STAMPS
+from haulwise.fms.columns.known import CYCLES, LOADER_CYCLE, OTHER_CYCLE, STAMPS
 from haulwise.fms.columns.vocabulary import ideas_in
 from haulwise.fms.mapping import SiteMapping
 from haulwise.fms.units import in_own_units
@@ -31,20 +31,27 @@ class ColumnRead(NamedTuple):
 
 def recognise(grid: Grid, mapping: SiteMapping) -> Reading:
     reading = read_headings(candidates_in(grid), mapping.headings)
+    if kinds := reading.first("cycle_type"):
+        # The records of loaders and other machines are timed differently, and would confuse the checks.
+        of_trucks = ~kinds.text.str.contains(f"{LOADER_CYCLE}|{OTHER_CYCLE}").fill_null(False)
+        if not of_trucks.any():
+            stamps.settle_by_headings(reading)
+            return reading
+        reading = read_headings(candidates_in(grid.sampling(of_trucks)), mapping.headings)
     columns = stamps.timestamps(reading)
     if not columns:
         return reading
     clock = columns[len(columns) // 2].clock
     units_and_places.settle_units(reading, clock)
-    rows, cycle, spans = units_and_places.trucks_rows(reading), np.nan, []
+    cycle, spans = np.nan, []
     if len(columns) > 1:
         spans.append(columns[-1].clock - columns[0].clock)
     if truck := reading.first("truck"):
-        now, then = stamps.next_rows(truck, np.where(rows, columns[0].clock, np.nan))
-        spans.append(np.full(len(rows), np.nan))
+        now, then = stamps.next_rows(truck, columns[0].clock)
+        spans.append(np.full(len(clock), np.nan))
         spans[-1][now] = columns[0].clock[then] - columns[0].clock[now]
         cycle = sums.middle(spans[-1])
-    durations = sums.Durations(reading, rows, cycle)
+    durations = sums.Durations(reading, cycle)
     sums.check_against_cycle(durations, spans)
     stamps.settle_stamps(durations, columns)
     if sums.check_against_stamps(durations, stamps.rounding(columns)):

@@ -43,7 +43,16 @@ def timestamps(reading: Reading) -> list[Candidate]:
         if not copy and not (apart and abs(middle(apart[0])) > LONGEST_CYCLE):
             kept.append(each)
     kept = kept[:10]
-    return sorted(kept, key=lambda each: np.nan_to_num(middle(each.clock - kept[0].clock)))
+    # Row by row, since a time that only some cycles have, such as the start of a queue, may be in the longer ones.
+    return sorted(kept, key=lambda each: sum(middle(each.clock - other.clock) > 0 for other in kept))
+
+
+def settle_by_headings(reading: Reading) -> None:
+    """For a file whose first rows hold no truck's cycle to check them by."""
+    timed = [each for each in reading.spare if each.kind == "time"]
+    for point in STAMPS.keys() - reading.mapped:
+        worded = [each for each in timed if _meant(each, reading)[:1] == [point]]
+        reading.choose(point, (reading.claims.get(point) or worded)[:1], HEADING)
 
 
 def rounding(columns: Sequence[Candidate]) -> float:
@@ -118,7 +127,7 @@ def _costs(durations: Durations, column: Candidate, meant: list[str], columns: S
     costs = {point: AGAINST_HEADING if meant else UNHEADED + 0.01 * usual.index(point) for point in POINTS}
     costs |= {point: SECOND_CHOICE * rank for rank, point in enumerate(meant)}
     if truck := reading.first("truck"):
-        now, then = next_rows(truck, np.where(durations.rows, column.clock, np.nan))
+        now, then = next_rows(truck, column.clock)
         if len(now) >= 20 and all(role in reading.chosen for role in _TRIPS):
             for point, cost in _against(durations, column, meant, now, then).items():
                 costs[point] += cost

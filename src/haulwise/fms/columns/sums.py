@@ -23,9 +23,9 @@ def middle(values: np.ndarray) -> float:
 class Durations:
     """The sample's durations in minutes."""
 
-    def __init__(self, reading: Reading, rows: np.ndarray, cycle: float) -> None:
-        """`rows` are those to use, and `cycle` is the usual time between a truck's loads."""
-        self.reading, self.rows, self.cycle = reading, rows, cycle
+    def __init__(self, reading: Reading, cycle: float) -> None:
+        """`cycle` is the usual time between a truck's loads."""
+        self.reading, self.cycle = reading, cycle
         unstated = [each for each in self.phases if each.minutes_each is None] or self.unknown
         unstated = [*unstated, *(each for role in _STOPS for each in reading.claims.get(role, []))]
         typical = np.nansum([middle(each.numbers[each.numbers > 0]) for each in unstated])
@@ -44,11 +44,11 @@ class Durations:
         ]
 
     def of(self, column: Candidate) -> np.ndarray:
-        return np.where(self.rows, np.nan_to_num(column.numbers) * (column.minutes_each or self.size), np.nan)
+        return np.nan_to_num(column.numbers) * (column.minutes_each or self.size)
 
     def sum(self, roles: Sequence[str]) -> np.ndarray:
         columns = [each for role in roles for each in self.reading.chosen.get(role, [])]
-        return sum((self.of(each) for each in columns), np.where(self.rows, 0.0, np.nan))
+        return sum((self.of(each) for each in columns), np.zeros(len(self.reading.candidates[0].text)))
 
 
 def check_against_cycle(durations: Durations, spans: Sequence[np.ndarray]) -> None:
@@ -74,7 +74,7 @@ def check_against_cycle(durations: Durations, spans: Sequence[np.ndarray]) -> No
 
 def _terms(durations: Durations, pool: Sequence[Candidate], total: np.ndarray) -> list[Candidate]:
     """The columns that add up to the total, found by adding, dropping or exchanging one at a time; or none."""
-    rows = np.flatnonzero(durations.rows & (total > 0))[:500]
+    rows = np.flatnonzero(total > 0)[:500]
     values = {each: durations.of(each)[rows] for each in (*durations.phases, *pool)}
     if len(rows) < 10:
         return []

@@ -5,18 +5,10 @@ import polars as pl
 
 from haulwise.fms.columns.candidates import Candidate
 from haulwise.fms.columns.claims import CONTENTS, HEADING, Reading
-from haulwise.fms.columns.known import LOADER_CYCLE, OTHER_CYCLE
 
 SHORTEST_CYCLE = 6  # minutes
 FEWEST_ROWS = 20  # from which to judge
 _A_MACHINE = {"truck", "shovel", "machine", "load", "id"}
-
-
-def trucks_rows(reading: Reading) -> np.ndarray:
-    """Which rows of the sample are not the records of loaders or other machines."""
-    if kinds := reading.first("cycle_type"):
-        return ~kinds.text.str.contains(f"{LOADER_CYCLE}|{OTHER_CYCLE}").fill_null(False).to_numpy()
-    return np.ones(len(reading.candidates[0].text), bool)
 
 
 def _rests(column: Candidate, clock: np.ndarray) -> tuple[float, float]:
@@ -28,7 +20,6 @@ def _rests(column: Candidate, clock: np.ndarray) -> tuple[float, float]:
 
 def settle_units(reading: Reading, clock: np.ndarray) -> None:
     """`clock` has any one time of each row."""
-    clock = np.where(trucks_rows(reading), clock, np.nan)
     if np.isfinite(clock).sum() >= FEWEST_ROWS:
         _check_truck_and_loader(reading, clock)
         _find_truck(reading, clock)

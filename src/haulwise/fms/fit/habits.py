@@ -12,7 +12,7 @@ from haulwise.fms.fit.figures import rounded
 
 
 def match_shares(habits: dict[str, Any], real: Mapping[str, float], made: Mapping[str, float]) -> None:
-    """Of each shovel's loads."""
+    """Of each shovel's loads or tonnes."""
     floor = 0.002 * sum(real.values())
     scale = sum(real.values()) / max(sum(made.values()), 1e-9)
     for shovel, loads in real.items():

@@ -11,6 +11,7 @@ from haulwise.fms.holds import TIPPING
 BLOCKED = 2.0  # minutes at a free bay, beyond which it was not really free
 CHOKED = 20.0  # the same, for a crusher whose ordinary waits are not recorded apart
 OPEN_DUMP = 20  # bays, where there is no sign of trucks waiting for each other
+SELDOM = 0.15  # of the visits that chance would bring
 ENOUGH = 10  # loads, to trust a figure of their own
 
 
@@ -23,10 +24,15 @@ def fit_shovel(loads: pl.DataFrame, cycles: pl.DataFrame, measured: set[str]) ->
     fleets = dict(cycles["fleet"].value_counts(normalize=True).sort("fleet").rows())
     if len(fleets) > 1:
         own = {fleet: loads.filter(fleet=fleet)["loading"] for fleet in fleets}
-        # It cannot load a fleet that, by chance alone, would have come to it many times.
-        able = [fleet for fleet, share in fleets.items() if len(own[fleet]) or share * loads.height < 3 * ENOUGH]
+        # It does not load a fleet that hardly came to it, and by chance alone would have come many times.
+        by_chance = {fleet: share * loads.height for fleet, share in fleets.items()}
+        able = [fleet for fleet, due in by_chance.items() if len(own[fleet]) > SELDOM * due or due < 1.5 * ENOUGH]
         keys["load"] = {fleet: duration(own[fleet] if own[fleet].count() >= ENOUGH else sample) for fleet in able}
         keys |= present(fleets=able if len(able) < len(fleets) else None)
+    if "loading" not in measured:  # an inferred time shows no spread, so it takes the scenario's
+        for time in (keys.get("spot", {}), *(keys["load"].values() if len(fleets) > 1 else [keys["load"]])):
+            if not time.get("cv"):
+                time.pop("cv", None)
     return keys
 
 

@@ -82,9 +82,10 @@ class Closing:
             if short := stops.breakdown(self.sudden, STATION_GAP):
                 record.setdefault("short_blockages", {})[name] = short
         if any(stops.unexplained for stops in self.stops.values()):
+            why = "there are no queue times" if self.real.queue is None else "the mine's queues bear out no more"
             self.period.notes.append(
                 f"Of shovels' stops of over an hour that have no recorded cause, {self.sudden.gaps:.0%} are taken as "
-                "breakdowns, which is all that the mine's queues show. In the rest, the other shovels cover for them."
+                f"breakdowns, as {why}. In the rest, the other shovels cover for them."
             )
 
     def _trial(self) -> UsualShift:
@@ -127,7 +128,7 @@ class Closing:
 
     def _adjust(self, twin: UsualShift, steer: bool) -> None:
         real, habits = self.real, self.document["as_operated"]
-        shares = ({name: each.loads for name, each in side.shovels.items()} for side in (real, twin))
+        shares = ({name: each.tonnes for name, each in side.shovels.items()} for side in (real, twin))
         if self.period.locked:
             self._match_planned_trucks(*shares)
         else:
