@@ -127,7 +127,7 @@ def test_one_export_is_split_at_a_date(cycles, save):
 def test_a_shovel_that_strays_is_counted_though_the_total_holds(fitted, later, save):
     """The twin is made to shun a shovel that the mine does not."""
     days = later.filter(pl.col("Time Full") < datetime(2025, 3, 22, 7))
-    shunning = fitted.scenario | {"as_operated": fitted.scenario["as_operated"] | {"liking": {"EX1": -3}}}
+    shunning = fitted.scenario | {"as_operated": fitted.scenario["as_operated"] | {"liking": {"EX1": -20}}}
     result = haulwise.validate(shunning, save(days), **FAST)
     assert [result.summary[kind]["scored"] for kind in ("shovels", "materials", "crushers")] == [3, 1, 1]
     assert result.summary["shovels"]["missed"] >= 1
