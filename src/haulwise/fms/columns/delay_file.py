@@ -34,8 +34,9 @@ def read_delay_file(
         if size is None:
             raise InputError(f"{grid.where}: the unit of {found['lasts'].heading} cannot be told. Set --time-unit.")
         rows = rows.with_columns(ended=pl.col("began") + pl.duration(seconds=(60 * size * pl.col("lasts")).round()))
-    if not found.keys() & set(LABELS):  # a file of one kind of delay says which in its name or its headings
-        rows = rows.with_columns(code=pl.lit(" ".join([Path(grid.where).stem, *grid.headings])))
+    # A file with no heading for a reason may be of one kind of delay, and then says which in its name.
+    if all(chosen[name][1] == CONTENTS for name in LABELS if name in chosen):
+        rows = rows.with_columns(description=pl.lit(Path(grid.where).stem))
     unreadable = {name: f"{count:,} unreadable" for name, count in table.unreadable.items()}
     read = [ColumnRead(each.heading, name, unreadable.get(name, ""), chosen[name][1]) for name, each in found.items()]
     return rows.select("machine", *LABELS, "began", "ended"), read, table.notes
