@@ -51,7 +51,7 @@ def test_no_result_passes_the_ceiling_of_a_random_calendar(seed):
 
     def stop():
         kind, of = (
-            random.choice(["meal", "blast", "off", "maintenance"]),
+            random.choice(["meal", "blast", "off", "maintenance", "unrecorded"]),
             random.choice(["T", "A", "shovels", "crusher"]),
         )
         times = {"start": random.uniform(0, 200), "lasts": random.uniform(2, 40), "every": random.uniform(60, 300)}

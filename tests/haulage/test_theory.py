@@ -137,3 +137,8 @@ def test_the_static_plan_scales_with_the_fleet():
 
     assert homes(23)["count"].to_list() == [9, 5, 4, 3, 2]
     assert homes(46)["count"].to_list() == [18, 10, 8, 6, 4]
+
+
+def test_mtbf_is_true_when_most_runs_have_no_breakdown():
+    mine = clockwork(shift={"length": 1500}, fleets={"T": {"breakdown": {"every": 3000, "lasts": 30}}})
+    assert kpis(mine, "static", runs=4000)["mtbf"] == pytest.approx(50, rel=0.07)

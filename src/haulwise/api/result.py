@@ -31,7 +31,7 @@ class Result:
     @property
     def answer(self) -> str:
         """The finding in a sentence. Unless it says otherwise, it is for the last combination of settings."""
-        return self.experiment.world.answer(self.comparison) or verdict(self.comparison, self.comparison.groups[-1])
+        return self.experiment.world.answer(self.comparison, verdict(self.comparison, self.comparison.groups[-1]))
 
     @property
     def findings(self) -> list[str]:

@@ -28,6 +28,7 @@ def run(
     jobs: int | None = None,
     precision: str | float | None = None,
     roster: str | Path | None = None,
+    dates: str | None = None,
     cluster: str | None = None,
     checkpoint: str | Path | None = None,
     destination: str | Path | None = None,
@@ -40,6 +41,7 @@ def run(
     settings: scenario keys to override, such as {"telemetry.lag": [0, 15]}. A list is a sweep.
     precision: add runs until every paired difference has this half-width, such as "0.1%".
     roster: a table of who works when, to forecast from.
+    dates: "day-first" or "month-first", where the roster's dates do not show it.
     cluster: the address of a Dask scheduler to use instead of `jobs` threads.
     checkpoint: a folder to write runs to as they finish. The same call then resumes from it.
     destination: the file that the rows are meant for, so that more than it can hold are refused before they are run.
@@ -47,7 +49,7 @@ def run(
     document = open_document(scenario)
     world = world_of(document.kind)
     if roster is not None:
-        document = _rostered(document, Path(roster))
+        document = _rostered(document, Path(roster), dates)
     scenarios = [(combination, document.read(world.SCENARIO, combination)) for combination in grid(settings)]
     first = scenarios[0][1]
     chosen = read_policies(world.default_policies(first) if policies is None else policies, document.kind)
@@ -72,8 +74,8 @@ def _check_fit(file: Path, rows: int) -> None:
         raise InputError(f"{file}: a sheet holds {SHEET_ROWS:,} rows, not {rows:,}. Write .csv or .parquet instead.")
 
 
-def _rostered(document: Document, roster: Path) -> Document:
+def _rostered(document: Document, roster: Path, dates: str | None) -> Document:
     from haulwise.haulage.roster import apply_roster
 
     document.require("haulage", "A roster")
-    return replace(document, contents=apply_roster(dict(document.contents), roster, document.folder))
+    return replace(document, contents=apply_roster(dict(document.contents), roster, document.folder, dates))

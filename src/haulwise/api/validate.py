@@ -18,10 +18,10 @@ from haulwise.experiment.workers import workers
 from haulwise.fms import scorecard, validation_page
 from haulwise.fms.export import Export, read_export
 from haulwise.fms.forecast import Twin, open_twin
-from haulwise.fms.likeness_page import OF_THE_TWIN
 from haulwise.fms.mapping import SiteMapping, read_mapping
 from haulwise.fms.shifts import Rota
 from haulwise.fms.validation import ShiftCheck, check_shift, rolling_twins, split_twin
+from haulwise.haulage.answer.caveats import misses
 from haulwise.tables.jsonable import jsonable
 
 MAX_RUNS = 100_000
@@ -138,10 +138,8 @@ def validate(
                 if progress:
                     progress(len(checks) / len(whole))
     method = validation_page.method(blind, refitted, chosen.label, runs, seed)
-    fit = twin.scenario.calibration
     # The export in hand has its own doubts, so only a twin's misses are carried over.
-    misses = [each for each in fit.warnings if each.startswith(OF_THE_TWIN)] if fit else []
-    return Validation(name, checks, export, blind, method, misses)
+    return Validation(name, checks, export, blind, method, misses(twin.scenario))
 
 
 def _twin_and_exports(scenario: Any, exports: Files, splitting: bool) -> tuple[Twin | None, list[Path]]:

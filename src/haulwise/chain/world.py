@@ -69,8 +69,8 @@ def conclude(cell: Cell) -> Cell:
     return cell
 
 
-def answer(comparison: Comparison) -> None:
-    return None
+def answer(comparison: Comparison, verdict: str) -> str:
+    return verdict
 
 
 def findings(comparison: Comparison) -> Sequence[str]:

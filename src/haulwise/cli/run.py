@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from haulwise.cli import options, terminal
+from haulwise.cli import options, reading, terminal
 from haulwise.errors import InputError
 from haulwise.tables.files import checkpoint_parts, clear_checkpoint
 
@@ -28,6 +28,7 @@ def command(
     jobs: options.Jobs = None,
     cluster: options.Cluster = None,
     roster: Annotated[Path | None, Option(metavar="FILE", help="Forecast from this table of who works when.")] = None,
+    dates: reading.Dates = None,
     as_json: options.Json = False,
     all_kpis: Annotated[bool, Option("--all-kpis", help="Print every KPI beside its target.")] = False,
     out: options.Out = None,
@@ -45,12 +46,12 @@ def command(
     if replay:
         check_animated(document)
     given = options.read_settings(settings, lag)
-    checkpoint = _checkpoint(out, cluster, (document.contents, policy, given, runs, precision, seed, roster))
+    checkpoint = _checkpoint(out, cluster, (document.contents, policy, given, runs, precision, seed, roster, dates))
     try:
         with terminal.progress_bar("Simulating") as progress:
             result = run(
-                document, policy or None, given, runs, seed, precision=precision, roster=roster, jobs=jobs,
-                cluster=cluster, checkpoint=checkpoint, destination=out, progress=progress,
+                document, policy or None, given, runs, seed, precision=precision, roster=roster, dates=dates,
+                jobs=jobs, cluster=cluster, checkpoint=checkpoint, destination=out, progress=progress,
             )  # fmt: skip
     except (KeyboardInterrupt, InputError):
         _say_what_is_kept(checkpoint)

@@ -49,7 +49,7 @@ def percent(share: float, sign: str = "") -> str:
 
 
 def listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def half_width(count: Any, squares: Any) -> Any:

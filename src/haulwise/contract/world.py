@@ -57,8 +57,8 @@ class World(Protocol):
     def conclude(self, cell: Cell) -> Cell:
         """Add whatever can be told only from all its runs together."""
 
-    def answer(self, comparison: Comparison) -> str | None:
-        """The sentence that opens the result, where the verdict on the last settings would mislead."""
+    def answer(self, comparison: Comparison, verdict: str) -> str:
+        """What opens the result: the `verdict` on the last settings, unless that alone would mislead."""
 
     def findings(self, comparison: Comparison) -> Sequence[str]:
         """Sentences to follow the one that names the best policy."""

@@ -2,7 +2,7 @@
 
 import sqlite3
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
 from haulwise.errors import InputError
@@ -58,6 +58,12 @@ def check_format(database: sqlite3.Connection, path: Path) -> None:
         raise InputError(f"{path} is a journal of format {version}, and this reads up to {VERSION}. Upgrade Haulwise.")
 
 
+def _read_only_uri(path: PurePath) -> str:
+    """SQLite refuses file://server/share, and takes a network share as file:////server/share."""
+    place = path.as_uri().removeprefix("file://")
+    return f"file://{place if place.startswith('/') else '//' + place}?mode=ro"
+
+
 def read_reports(path: str | Path) -> "pl.DataFrame":
     """The feed's reports: `unit`, and `event_time` and `received_time` as UTC times with no zone attached.
 
@@ -69,12 +75,13 @@ def read_reports(path: str | Path) -> "pl.DataFrame":
     columns = pl.Schema({"unit": pl.String, "event_time": pl.Float64, "received_time": pl.Float64})
     parts = [columns.to_frame()]
     try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
+        with closing(sqlite3.connect(_read_only_uri(path.resolve()), uri=True)) as database:
             check_format(database, path)
             rows = database.execute(f"SELECT {', '.join(columns)} FROM reports WHERE NOT notice ORDER BY number")
             while part := rows.fetchmany(ROWS_AT_ONCE):
                 parts.append(pl.DataFrame(part, columns, orient="row"))
     except sqlite3.Error as error:
-        raise InputError(f"{path} cannot be read as a journal: {error}.") from error
+        advice = "If it is on a network share or in a folder that you cannot write, copy it to a local disk."
+        raise InputError(f"{path} cannot be read as a journal: {error}. {advice}") from error
     times = pl.col("event_time", "received_time")
     return pl.concat(parts).select("unit", (times * 1e6).round().cast(pl.Int64).cast(pl.Datetime("us")))

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from haulwise.contract.figures import Grid
 from haulwise.fms.likeness import Pair
+from haulwise.haulage.scenario.calibration import OF_THE_TWIN
 
 MOST_UNRECORDED = 0.25  # of a shift
-OF_THE_TWIN = "This twin"  # how a warning begins that is about the twin and not its export
 _MEASURES = {
     "loads": ("Loads a shift", ",.0f"),
     "tonnes": ("Tonnes a shift", ",.0f"),

@@ -1,12 +1,13 @@
 """Every haulage KPI. A new one is one definition here, and then shows in the terminal, the JSON and the page."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from haulwise.contract.results import Kpi
+from haulwise.contract.results import Cell, Estimate, Kpi
 from haulwise.contract.world import Batch
 from haulwise.haulage import slots
 from haulwise.haulage.engine.play import Runs
@@ -142,12 +143,21 @@ def slots_in_use(scenario: HaulageScenario) -> list[int]:
 def measure(scenario: HaulageScenario, runs: Runs) -> Batch:
     ledger = Ledger(scenario, runs)
     trace = runs.trace * (60 / np.diff(scenario.layout.trace_edges))
-    profiles = {"trace": trace}
+    profiles = {"trace": trace, "available": ledger.available}
     if plan := scenario.plan:
         lines = ledger.by_line[:, plan.lines]
         gaps = lines - np.outer(lines.sum(axis=1), plan.tonnes / plan.tonnes.sum())
         profiles |= {"plan_lines": lines, "plan_gaps": gaps, "untargeted": runs.tallies.untargeted}
     return Batch({kpi.name: compute(ledger) for kpi, compute in definitions(scenario)}, profiles, scenario.remarks)
+
+
+def with_pooled_mtbf(cell: Cell) -> Cell:
+    """The mean of each run's own ratio would read high wherever a run has few breakdowns."""
+    count = cell.kpis["breakdowns"]
+    if not count.mean:
+        return cell
+    hours = float(cell.profiles["available"].mean) / 60 / count.mean
+    return replace(cell, kpis={**cell.kpis, "mtbf": Estimate(hours, hours * count.ci95 / count.mean)})
 
 
 def _cost(scenario: HaulageScenario) -> Iterator[Definition]:

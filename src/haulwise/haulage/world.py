@@ -13,7 +13,7 @@ from haulwise.contract.results import Cell, Comparison, Kpi
 from haulwise.contract.world import Batch, Simulate
 from haulwise.haulage.dispatchers import BUILT_IN, rule_for
 from haulwise.haulage.dispatchers.contract import Rule
-from haulwise.haulage.kpis import definitions, measure
+from haulwise.haulage.kpis import definitions, measure, with_pooled_mtbf
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.simulator import Simulator, logged_run
 
@@ -88,13 +88,15 @@ def _ceiling(scenario: HaulageScenario, seed: int, runs: range) -> Batch:
 def conclude(cell: Cell) -> Cell:
     from haulwise.haulage.plan.judging import judged
 
-    return judged(cell)
+    return judged(with_pooled_mtbf(cell))
 
 
-def answer(comparison: Comparison) -> str | None:
+def answer(comparison: Comparison, verdict: str) -> str:
+    from haulwise.haulage.answer.caveats import misses
     from haulwise.haulage.answer.today import against_today
 
-    return against_today(comparison)
+    caution = " But this twin does not match its export." if misses(comparison.cells[-1].scenario) else ""
+    return (against_today(comparison) or verdict) + caution
 
 
 def findings(comparison: Comparison) -> Sequence[str]:

@@ -135,5 +135,5 @@ def _record(period: Period) -> dict[str, Any]:
         crushers=sorted(cycles.filter(dump_kind="crusher")["dump"].unique()),
         stockpiles=stockpiles(cycles) or None,
         empty_travel=empty_travel(export.cycles) if {"empty", "assigned"} & export.measured else None,
-        warnings=list(export.doubts) or None,
+        warnings=list(export.doubts),
     )

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from haulwise.contract.results import Cell, Comparison, estimate, listed, percent
-from haulwise.haulage.answer.caveats import caveats
+from haulwise.haulage.answer.caveats import caveats, misses
 from haulwise.haulage.answer.gain import sources_of_gain
 from haulwise.haulage.answer.plan_keeping import plan_keeping
 from haulwise.haulage.answer.today import by_lag
@@ -14,7 +14,8 @@ from haulwise.haulage.scenario import LAG
 
 def findings(comparison: Comparison) -> list[str]:
     parts = sources_of_gain, plan_keeping, _price_of_tonnes, _cost_of_lag, _fleet_size, _headroom
-    return [*(sentence for part in parts for sentence in part(comparison)), *caveats(comparison.cells[-1].scenario)]
+    scenario, found = comparison.cells[-1].scenario, [sentence for part in parts for sentence in part(comparison)]
+    return list(dict.fromkeys([*misses(scenario), *found, *caveats(scenario)]))
 
 
 def _cost_of_lag(comparison: Comparison) -> Iterator[str]:

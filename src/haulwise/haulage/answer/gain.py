@@ -72,7 +72,6 @@ def _check_from_export(first: Cell, best: Cell, saved: float) -> Iterator[str]:
     if not (record and record.empty_travel and first.policy == "as-operated"):
         return
     recorded, afresh = record.empty_travel.recorded, record.empty_travel.paired_afresh
-    before, after = (cell.kpis["minutes.travelling_empty"].mean for cell in (first, best))
     opening = "The export alone gives a check"
     if saved >= WORTH_SAYING:
         borne_out = recorded - afresh >= BORNE_OUT * saved
@@ -80,5 +79,5 @@ def _check_from_export(first: Cell, best: Cell, saved: float) -> Iterator[str]:
     yield (
         f"{opening}, with no simulation. Pairing each quarter-hour's trucks and faces afresh, on routes that were "
         f"driven and at their mean times, cuts its empty travel from {recorded:.1f} to {afresh:.1f} minutes a load. "
-        f"In the twin it goes from {before:.1f} to {after:.1f}."
+        f"That saves {recorded - afresh:.1f}, and {best.policy} saves {saved:.1f} in the twin."
     )

@@ -11,6 +11,7 @@ from haulwise.haulage.optimise.flows import Dig, Supply
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.scenario.equipment import Fleet
 from haulwise.haulage.scenario.quantities import Recurring
+from haulwise.haulage.trips import typical_cycle
 
 MOMENTS = 48  # at which availability is worked out, in each spell of work
 
@@ -62,27 +63,43 @@ def _digs(scenario: HaulageScenario, shovel: int, overrun: float) -> list[Dig]:
     return digs
 
 
-def _trucks_at_work(scenario: HaulageScenario, cycle: float) -> np.ndarray:
+def _trucks_at_work(scenario: HaulageScenario, longest: float) -> np.ndarray:
+    """[fleet]. `longest` is the minutes of driving in the longest round."""
     mine, fleets = scenario.layout.mine, list(scenario.fleets.values())
     calendars, counts = np.unique(np.asarray(mine.trucks)[["fleet", "first_halt", "first_absence"]], return_counts=True)
-    at_work = np.zeros(len(fleets))
+    at_work, cycle = np.zeros(len(fleets)), typical_cycle(mine) + mine.fleets.enroute_delay.max()
     for (fleet, halt, absence), count in zip(calendars.tolist(), counts, strict=True):
-        absences = _stops(mine, absence)
-        off, pause = absences[absences["slot"] == slots.OFF], absences[absences["slot"] != slots.OFF]
-        # It finishes its load before it goes off duty, and a late meal may fall after the end of the run.
-        away = np.concatenate([_spans(off, cycle), _spans(pause[pause["end"] + cycle < mine.horizon], 0.0)])
-        # A meal that is put off may fall in a halt, so only the longer of the two is sure to be lost.
-        choices = (
-            _between(mine, away),
-            _between(mine, np.concatenate([_spans(off, cycle), _spans(_stops(mine, halt), 0.0)])),
-        )
-        minutes = []
-        for spells in choices:
-            sound = np.append(0.0, off["end"])[np.searchsorted(off["end"], spells[:, 0], "right")]  # mended while off
-            minutes.append(_minutes_up(scenario, fleets[fleet].breakdown, cycle / 2, spells, sound))
-        refuelling = _refuelling(scenario, fleets[fleet], cycle, np.concatenate([absences, _stops(mine, halt)]))
+        halts, absences = _stops(mine, halt), _stops(mine, absence)
+        off_ends, minutes = absences["end"][absences["slot"] == slots.OFF], []
+        for stopped in _sure_to_be_lost(scenario, halts, absences, cycle):
+            spells = _between(mine, stopped)
+            sound = np.append(0.0, off_ends)[np.searchsorted(off_ends, spells[:, 0], "right")]  # mended while off duty
+            minutes.append(_minutes_up(scenario, fleets[fleet].breakdown, longest / 2, spells, sound))
+        refuelling = _refuelling(scenario, fleets[fleet], longest, np.concatenate([absences, halts]))
         at_work[fleet] += count * min(minutes) * (1 - refuelling) / (mine.horizon - mine.warm_up)
     return at_work
+
+
+def _sure_to_be_lost(
+    scenario: HaulageScenario, halts: np.ndarray, absences: np.ndarray, cycle: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Two sets of spans, either of which a truck loses whole: with all its breaks, or with all its halts.
+
+    A truck finishes its round before it leaves. So it works on into time off duty, and a break that is put off may fall
+    in a halt or after the end.
+    """
+    shift, is_off = scenario.shift, absences["slot"] == slots.OFF
+    off, breaks = _spans(absences[is_off], cycle), _spans(absences[~is_off], 0.0)
+    shift_ends = (breaks[:, 0] // shift.length + 1) * shift.length
+    cut_at = np.where(absences["slot"][~is_off] == slots.UNRECORDED, shift_ends, shift.horizon)
+    breaks[:, 1] = np.minimum(breaks[:, 1], np.maximum(cut_at - cycle, breaks[:, 0]))
+    clear = _clashes(halts, breaks[:, 0], breaks[:, 1] + cycle) == 0
+    return np.concatenate([off, breaks]), np.concatenate([off, breaks[clear], _spans(halts, 0.0)])
+
+
+def _clashes(stops: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """How many of the stops overlap each of these spans."""
+    return np.searchsorted(np.sort(stops["start"]), ends) - np.searchsorted(np.sort(stops["end"]), starts, "right")
 
 
 def _refuelling(scenario: HaulageScenario, fleet: Fleet, cycle: float, stops: np.ndarray) -> float:
@@ -92,8 +109,11 @@ def _refuelling(scenario: HaulageScenario, fleet: Fleet, cycle: float, stops: np
         return 0.0
     starts = shift.length * np.arange(shift.count) + refuel.between.start
     ends = starts - refuel.between.start + refuel.between.end + cycle + refuel.lasts.mean
-    clashes = np.searchsorted(np.sort(stops["start"]), ends) - np.searchsorted(np.sort(stops["end"]), starts, "right")
-    sure = (starts >= shift.warm_up) & (ends <= shift.length * np.arange(1, shift.count + 1)) & (clashes == 0)
+    sure = (
+        (starts >= shift.warm_up)
+        & (ends <= shift.length * np.arange(1, shift.count + 1))
+        & (_clashes(stops, starts, ends) == 0)
+    )
     return sure.sum() * refuel.lasts.mean / (shift.horizon - shift.warm_up)
 
 

@@ -7,6 +7,8 @@ from pydantic import Field, NaiveDatetime
 from haulwise.contract.schema import Keys
 from haulwise.haulage.scenario.quantities import Amount, Minutes
 
+OF_THE_TWIN = "This twin"  # how a warning begins that is about the twin and not its export
+
 Weight = Annotated[float, Field(ge=-1000, le=1000)]
 
 

@@ -21,7 +21,7 @@ from haulwise.haulage.scenario import HaulageScenario
 
 def predictive_rule(scenario: HaulageScenario, params: Params, prices: Prices | None = None) -> Rule:
     weights, memory = (
-        weights_for(scenario, params, prices is not None),
+        weights_for(scenario, params, prices),
         partial(blank_memory, scenario.layout.mine, prices),
     )
     # An order counts as recent for as long as another truck could follow it through a single lane.

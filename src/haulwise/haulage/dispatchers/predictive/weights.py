@@ -9,10 +9,13 @@ from haulwise.contract.schema import Keys
 from haulwise.haulage.layout import Layout
 from haulwise.haulage.mine import NOBODY
 from haulwise.haulage.optimise.trip_costs import trip_costs
+from haulwise.haulage.plan.mix import SHOVEL
+from haulwise.haulage.plan.prices import Prices
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.trips import typical_cycle
 from haulwise.kernel import Bundle, Floats, Floats2, Floats3
 
+LEAST_TOLL = 0.15  # of the usual
 MOST_DETOUR = 0.3  # round trips, under a plan. Whole trucks must at times leave the best flows to hold its mix
 
 
@@ -55,7 +58,7 @@ class Weights(Bundle, forward=True):
     quickest: Floats2  # [fleet, shovel]: the shortest service on its site
 
 
-def weights_for(scenario: HaulageScenario, params: Params, on_a_plan: bool) -> Weights:
+def weights_for(scenario: HaulageScenario, params: Params, prices: Prices | None) -> Weights:
     mine = scenario.layout.mine
     cycle, usable = typical_cycle(mine), np.isfinite(mine.service)
     per_tonne, trucks = np.where(usable, mine.service, 0) / mine.fleets.payload[:, None], mine.fleets.count + 1e-9
@@ -64,10 +67,12 @@ def weights_for(scenario: HaulageScenario, params: Params, on_a_plan: bool) -> W
     quickest = np.stack([mine.service[:, sites == site].min(axis=1) for site in sites], axis=1)
     blur = params.blur * math.sqrt((1 + _arrival_scatter(scenario.layout)) / 2)
     trips = trip_costs(scenario)
+    if prices:  # a shovel's price does its toll's work with less noise, unless trucks are so many that queues are long
+        burden[:, prices.plan.lines[prices.plan.kinds == SHOVEL]] *= max(LEAST_TOLL, trips.surplus)
     return Weights(
         **params.model_dump(exclude={"blur", "detour", "haste", "convoy"}),
         blur=blur,
-        detours=np.minimum(params.detour * trips.detour, MOST_DETOUR * cycle if on_a_plan else np.inf)
+        detours=np.minimum(params.detour * trips.detour, MOST_DETOUR * cycle if prices else np.inf)
         + params.haste * trips.haste,
         convoys=params.convoy * trips.lanes,
         cycle=cycle,
