@@ -1,7 +1,7 @@
 """Finds the weights that `predictive` ships with, by CMA-ES across generated mines and Mine A.
 
 Each generation meets new mines and new draws, none of which any reported figure uses. Falling behind `lp` on a mine
-counts threefold.
+counts threefold. Single lanes seldom choke these mines, so their three weights were set on small mines that they do.
 """
 
 import argparse
@@ -19,7 +19,7 @@ from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.simulator import Simulator
 from haulwise.kernel.streams import TRAINING_SEEDS
 
-NAMES = list(Params.model_fields)
+NAMES = [name for name in Params.model_fields if name not in ("lane", "convoy", "follow")]
 MINES, SHIFTS, MINE_A_SHIFTS = 16, 4, 60
 
 

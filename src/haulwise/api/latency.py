@@ -113,6 +113,7 @@ def latency(
     if scenario is None:
         return Latency(found, {})
     from haulwise.api.run import run
+    from haulwise.experiment.verdict import not_like_for_like
     from haulwise.haulage.answer.caveats import export_warnings
 
     document = open_document(scenario).require("haulage", "Pricing delay")
@@ -125,7 +126,9 @@ def latency(
     }
     twin = result.comparison.cells[0].scenario
     already_in = [ALREADY_IN] if any(policy.source == "as-operated" for policy in policies_run) else []
-    return Latency(found, costs, [*already_in, *export_warnings(twin)])
+    return Latency(
+        found, costs, [*not_like_for_like(result.comparison.groups[-1]), *already_in, *export_warnings(twin)]
+    )
 
 
 def _cost(live: Cell, late: Cell) -> dict[str, Estimate]:

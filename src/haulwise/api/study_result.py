@@ -9,7 +9,8 @@ from haulwise import __version__
 from haulwise.api.study_design import POLICIES
 from haulwise.contract.documents import Document
 from haulwise.contract.figures import Section
-from haulwise.contract.results import Cell, listed
+from haulwise.contract.results import Cell
+from haulwise.experiment.verdict import not_like_for_like
 from haulwise.haulage.answer.caveats import caveats
 from haulwise.report.repeat import as_toml, repeat_section
 from haulwise.report.study_hypotheses import Verdict, answer, verdicts
@@ -33,15 +34,13 @@ class Study:
 
     @property
     def answer(self) -> str:
-        return answer(self.measurements)
+        cells = self.measurements.main[self.measurements.lags[-1]]
+        return " ".join([answer(self.measurements), *not_like_for_like(list(cells.values()))])
 
     @property
     def findings(self) -> list[str]:
-        """What must be said with the answer, of a mine that has a plan or was calibrated."""
-        cells = self.measurements.main[self.measurements.lags[-1]]
-        strays = [f"{name} ({cell.kpis['off_plan'].mean:.1f} %)" for name, cell in cells.items() if not cell.keeps_plan]
-        off_plan = [f"These are off the mine's plan, so their tonnes are not like for like: {listed(strays)}."]
-        return [*(off_plan if strays else []), *caveats(cells["stale"].scenario)]
+        """What must be said of a calibrated twin."""
+        return caveats(self.measurements.main[self.measurements.lags[-1]]["stale"].scenario)
 
     @property
     def hypotheses(self) -> dict[str, Verdict]:

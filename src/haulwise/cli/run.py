@@ -91,7 +91,8 @@ def print_result(result: "Result", all_kpis: bool = False) -> None:
     spare = (shutil.get_terminal_size().columns - 70) // 14 if sys.stdout.isatty() else None
     main = [kpi for kpi in comparison.kpis[1:] if kpi.main and kpi.name != "off_plan"][: spare and max(spare, 0)]
     noun = result.experiment.world.RUN_NOUN
-    terminal.say(f"{result.name}: means of {comparison.runs:,} {noun}s with 95 % intervals, seed {comparison.seed}")
+    basis = f"means of {comparison.runs:,} {noun}s with 95 % intervals" if comparison.runs > 1 else f"one {noun}"
+    terminal.say(f"{result.name}: {basis}, seed {comparison.seed}")
     terminal.print_grid(summary_grid(comparison, main), titled=False)
     for grid in kpi_grids(comparison) if all_kpis else ():
         terminal.print_grid(grid)

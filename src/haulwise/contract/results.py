@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+AS_NEAR = 0.5  # points of a percentage, within which two policies are as near to a plan
+
 
 @dataclass(frozen=True)
 class Kpi:
@@ -133,5 +135,8 @@ class Comparison:
         if ranked := [cell for cell in group if cell.keeps_plan]:
             return max(ranked, key=lambda cell: cell.kpis[self.headline.name].mean)
         if "plan_compliance" in group[0].kpis:
-            return max(group, key=lambda cell: cell.kpis["plan_compliance"].mean)
-        return min(group, key=lambda cell: cell.kpis["off_plan"].mean)
+            misses = [-cell.kpis["plan_compliance"].mean for cell in group]
+        else:
+            misses = [cell.kpis["off_plan"].mean for cell in group]
+        nearest = [cell for cell, miss in zip(group, misses, strict=True) if miss <= min(misses) + AS_NEAR]
+        return max(nearest, key=lambda cell: cell.kpis[self.headline.name].mean)

@@ -44,6 +44,14 @@ def verdict(comparison: Comparison, group: Sequence[Cell]) -> str:
     return f"{opening}, {claim}.{off_plan(named)}"
 
 
+def not_like_for_like(cells: Sequence[Cell]) -> list[str]:
+    """For a result that shows each policy's figures and ranks none."""
+    strays = [f"{cell.policy} ({cell.kpis['off_plan'].mean:.1f} %)" for cell in cells if not cell.keeps_plan]
+    return (
+        [f"These are off the mine's plan, so their tonnes are not like for like: {listed(strays)}."] if strays else []
+    )
+
+
 def off_plan(cells: Sequence[Cell]) -> str:
     """A sentence to follow a gain, in a mine that has a plan."""
     if "off_plan" not in cells[0].kpis:

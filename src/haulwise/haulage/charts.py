@@ -22,7 +22,7 @@ def sections(comparison: Comparison) -> list[Section]:
     group = comparison.groups[-1]
     under = conditions(group)
     found = [_fleet_size(comparison)] if fleet_sweep(comparison) else []
-    found += [*gain_sections(comparison), *plan_sections(group, under)]
+    found += [*gain_sections(comparison), *plan_sections(comparison)]
     found += [
         time_usage(group, under),
         stations(group, under),

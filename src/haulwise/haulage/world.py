@@ -92,11 +92,9 @@ def conclude(cell: Cell) -> Cell:
 
 
 def answer(comparison: Comparison, verdict: str) -> str:
-    from haulwise.haulage.answer.caveats import misses
-    from haulwise.haulage.answer.today import against_today
+    from haulwise.haulage.answer.findings import answer
 
-    caution = " But this twin does not match its export." if misses(comparison.cells[-1].scenario) else ""
-    return (against_today(comparison) or verdict) + caution
+    return answer(comparison, verdict)
 
 
 def findings(comparison: Comparison) -> Sequence[str]:

@@ -51,7 +51,9 @@ def summary_grid(comparison: Comparison, extra: Sequence[Kpi] = ()) -> Grid:
         first = group[0]
         values = [str(first.settings[path]) for path in swept]
         for cell in group:
-            against = ["", ""] if cell is first else [_difference(cell, first, kpi), f"{cell.wins(first):.0%}"]
+            against = [_difference(cell, first, kpi), f"{cell.wins(first):.0%}"]
+            if cell is first:
+                against = ["" if cell.keeps_plan else "(off plan)", ""]
             figures = [cell.kpis.get(each.name, UNKNOWN).text(each.decimals) for each in extra]
             rows.append([*values, cell.policy, cell.kpis[kpi.name].text(kpi.decimals), *against * paired, *figures])
         if top := comparison.best(group).ceiling:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from haulwise.contract.figures import Chart, Grid, Section, colours, gather, series_chart
 from haulwise.contract.results import Cell, Comparison, Estimate
-from haulwise.haulage.answer.gain import headline_group, minutes_saved, winner_over_first
+from haulwise.haulage.answer.gain import baseline, headline_group, minutes_saved, winner
 from haulwise.haulage.plan.judging import delivered, due
 from haulwise.haulage.plan.mix import TOLERANCE
 
@@ -17,12 +17,12 @@ def conditions(group: Sequence[Cell]) -> str:
 
 def gain_sections(comparison: Comparison) -> list[Section]:
     group = headline_group(comparison)
-    best = winner_over_first(comparison, group)
-    saved = minutes_saved(best, group[0]) if best else {}
+    best = winner(comparison, group)
+    saved = minutes_saved(best, baseline(group)) if best else {}
     if not (best and saved):
         return []
     chart = series_chart(
-        f"Minutes a load that {best.policy} saves against {group[0].policy}",
+        f"Minutes a load that {best.policy} saves against {baseline(group).policy}",
         [part.capitalize() for part in saved],
         {best.policy: gather(list(saved.values()))},
         colours(comparison.policies),
@@ -34,12 +34,13 @@ def gain_sections(comparison: Comparison) -> list[Section]:
     return [Section("Where the gain comes from", text.strip(), [chart])]
 
 
-def plan_sections(group: Sequence[Cell], under: str) -> list[Section]:
+def plan_sections(comparison: Comparison) -> list[Section]:
+    group = headline_group(comparison)
     if not all("off_plan" in cell.kpis and cell.kpis["tonnes"].mean for cell in group):
         return []
     text = (
-        f"{under} Off plan is the share of all tonnes that would have to change shovel, dump or material to match the "
-        f"plan's mix. A dispatcher is ranked only within {TOLERANCE:g} %."
+        f"{conditions(group)} Off plan is the share of all tonnes that would have to change shovel, dump or material "
+        f"to match the plan's mix. A dispatcher is ranked only within {TOLERANCE:g} %."
     )
     return [Section("The plan", text.strip(), [_gaps(group), _shares(group)])]
 

@@ -1,15 +1,20 @@
-"""The sentences that follow the verdict: the gain and its sources, the plan, lag, fleet size and the ceiling."""
+"""The answer, and the sentences that follow it: the gain and its sources, the plan, lag, fleet size and the ceiling."""
 
 import math
 from collections.abc import Iterator
 
 from haulwise.contract.results import Cell, Comparison, estimate, listed, percent
 from haulwise.haulage.answer.caveats import caveats, misses
-from haulwise.haulage.answer.gain import sources_of_gain
+from haulwise.haulage.answer.gain import all_rehandle, sources_of_gain
 from haulwise.haulage.answer.plan_keeping import plan_keeping
-from haulwise.haulage.answer.today import by_lag
+from haulwise.haulage.answer.today import against_today, by_lag, charged_twice
 from haulwise.haulage.optimise.ceiling import ceiling_of
 from haulwise.haulage.scenario import LAG
+
+
+def answer(comparison: Comparison, verdict: str) -> str:
+    caution = " But this twin does not match its export." if misses(comparison.cells[-1].scenario) else ""
+    return (against_today(comparison) or verdict + charged_twice(comparison)) + all_rehandle(comparison) + caution
 
 
 def findings(comparison: Comparison) -> list[str]:
@@ -27,7 +32,9 @@ def _cost_of_lag(comparison: Comparison) -> Iterator[str]:
         loss, level = before.minus(after), before.kpis["tph"].mean
         share = f" ({percent(loss.mean / level)})" if level else ""
         costs.append(
-            f"{after.policy} {loss.text()} t/h{share}" if loss.detectable else f"{after.policy} nothing detectable"
+            f"{after.policy} {loss.text()} t/h{share}"
+            if loss.mean > loss.ci95
+            else f"{after.policy} nothing detectable"
         )
     yield f"Going from {fresh[0].settings[LAG]} to {late[0].settings[LAG]} minutes' lag costs {'; '.join(costs)}."
 

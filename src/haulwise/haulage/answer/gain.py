@@ -3,9 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from haulwise.contract.results import Cell, Comparison, Estimate, listed, percent
 from haulwise.haulage import slots
-from haulwise.haulage.answer.today import todays_group
+from haulwise.haulage.answer.today import today_in, todays_group
+from haulwise.haulage.plan.mix import TOLERANCE
 
 # A truck's time for each load, but for its breakdowns and breaks, which no dispatcher changes.
 PARTS = {
@@ -18,6 +21,7 @@ PARTS = {
     "holds and stops": (slots.HOLD, slots.PROCESS_DELAY, slots.INTERACTION_STOP, slots.EMERGENCY_STOP),
 }
 WORTH_SAYING = 0.05  # minutes a load
+WORTH_CHECKING = 0.2
 BORNE_OUT = 0.75  # of the twin's saving in empty travel, that the export must show
 
 
@@ -26,10 +30,36 @@ def headline_group(comparison: Comparison) -> Sequence[Cell]:
     return todays_group(comparison) or comparison.groups[-1]
 
 
-def winner_over_first(comparison: Comparison, group: Sequence[Cell]) -> Cell | None:
+def baseline(group: Sequence[Cell]) -> Cell:
+    """Today's dispatching, or else the first policy."""
+    return today_in(group) or group[0]
+
+
+def winner(comparison: Comparison, group: Sequence[Cell]) -> Cell | None:
+    """The best that keeps to the plan, if it is detectably ahead of the baseline."""
     best = comparison.best(group)
-    gain = best.minus(group[0])
+    gain = best.minus(baseline(group))
     return best if best.keeps_plan and gain.mean > 0 and gain.detectable else None
+
+
+def all_rehandle(comparison: Comparison) -> str:
+    """What must follow an answer whose gain takes no more out of the pit."""
+    group = headline_group(comparison)
+    first, best = baseline(group), winner(comparison, group)
+    if best is None or not first.kpis["ex_pit"].mean > best.kpis["ex_pit"].mean:
+        return ""
+    fall = 1 - best.kpis["ex_pit"].mean / first.kpis["ex_pit"].mean
+    return f" But the gain is all rehandle: tonnes out of the pit fall by {percent(fall)}."
+
+
+def shovel_shares(cell: Cell) -> np.ndarray:
+    tonnes = np.array([cell.kpis[f"tonnes.{name}"].mean for name in cell.scenario.shovels])
+    return tonnes / max(tonnes.sum(), 1e-9)
+
+
+def share_moved(cell: Cell, first: Cell) -> float:
+    """Of the tonnes, to other shovels."""
+    return float(np.abs(shovel_shares(cell) - shovel_shares(first)).sum() / 2)
 
 
 def minutes_saved(cell: Cell, first: Cell) -> dict[str, Estimate]:
@@ -47,7 +77,7 @@ def minutes_saved(cell: Cell, first: Cell) -> dict[str, Estimate]:
 
 def sources_of_gain(comparison: Comparison) -> Iterator[str]:
     group = headline_group(comparison)
-    first, best = group[0], winner_over_first(comparison, group)
+    first, best = baseline(group), winner(comparison, group)
     if best is None or not first.kpis["loads"].mean:
         return
     saved = {part: minutes.mean for part, minutes in minutes_saved(best, first).items()}
@@ -61,6 +91,9 @@ def sources_of_gain(comparison: Comparison) -> Iterator[str]:
     payloads = [cell.kpis["tonnes"].mean / cell.kpis["loads"].mean for cell in (first, best)]
     if payloads[1] > 1.002 * payloads[0]:
         yield f"Large trucks make more of its loads, which are {percent(payloads[1] / payloads[0] - 1)} heavier."
+    if payloads[1] < 0.998 * payloads[0]:
+        lighter = percent(1 - payloads[1] / payloads[0])
+        yield f"Small trucks take more of the short trips, so its loads are {lighter} lighter, which offsets some."
     if first.kpis["rehandle"].mean and first.kpis["ex_pit"].mean:
         ex_pit, rehandle = (best.kpis[name].mean / first.kpis[name].mean - 1 for name in ("ex_pit", "rehandle"))
         yield f"Tonnes out of the pit change by {percent(ex_pit, '+')}, and rehandle by {percent(rehandle, '+')}."
@@ -71,9 +104,11 @@ def _check_from_export(first: Cell, best: Cell, saved: float) -> Iterator[str]:
     record = first.scenario.calibration
     if not (record and record.empty_travel and first.policy == "as-operated"):
         return
-    recorded, afresh = record.empty_travel.recorded, record.empty_travel.paired_afresh
+    if 100 * share_moved(best, first) > 2 * TOLERANCE:  # the check keeps every face's loads as they were
+        return
+    recorded, afresh = round(record.empty_travel.recorded, 1), round(record.empty_travel.paired_afresh, 1)
     opening = "The export alone gives a check"
-    if saved >= WORTH_SAYING:
+    if saved >= WORTH_CHECKING:
         borne_out = recorded - afresh >= BORNE_OUT * saved
         opening = f"The export alone {'bears out' if borne_out else 'supports only part of'} the saving in travel"
     yield (

@@ -21,30 +21,46 @@ def by_lag(comparison: Comparison) -> list[Sequence[Cell]]:
     return sorted(groups, key=lambda group: group[0].scenario.telemetry.lag)
 
 
+def today_in(group: Sequence[Cell]) -> Cell | None:
+    return next((cell for cell in group if cell.policy == "as-operated"), None)
+
+
 def todays_group(comparison: Comparison) -> Sequence[Cell] | None:
     """The group with no added lag, if another dispatcher beats as-operated there and keeps to the plan at every lag."""
     groups = by_lag(comparison)
-    if not groups or comparison.swept != [LAG] or groups[0][0].scenario.telemetry.lag > 0:
+    if not groups or groups[0][0].scenario.telemetry.lag > 0 or not (today := today_in(groups[0])):
         return None
-    today, best = groups[0][0], comparison.best(groups[0])
+    best = comparison.best(groups[0])
     gain, place = best.minus(today), comparison.policies.index(best.policy)
     wins = gain.mean > gain.ci95 and all(group[place].keeps_plan for group in groups)
-    return groups[0] if today.policy == "as-operated" and today.kpis["tph"].mean and wins else None
+    return groups[0] if today.kpis["tph"].mean and wins else None
 
 
 def against_today(comparison: Comparison) -> str | None:
-    if (fresh := todays_group(comparison)) is None:
+    fresh = todays_group(comparison)
+    if fresh is None or not (today := today_in(fresh)):
         return None
-    today, best, groups = fresh[0], comparison.best(fresh), by_lag(comparison)
-    cells = [group[comparison.policies.index(best.policy)] for group in groups]
+    best = comparison.best(fresh)
+    cells = [group[comparison.policies.index(best.policy)] for group in by_lag(comparison)]
     level, gains = today.kpis["tph"].mean, []
     for cell in cells if len(cells) <= MOST_LAGS_NAMED else (cells[0], cells[-1]):
         gain, lag = cell.minus(today), cell.scenario.telemetry.lag
-        size = (
-            f"{gain.text(0, '+')} t/h ({percent(gain.mean / level, '+')})" if gain.detectable else "no detectable gain"
-        )
-        gains.append(f"{size} at {lag:g} minutes' lag" if lag else f"{size} with no lag")
-    sentence = f"Against the {level:,.0f} t/h of as-operated today, {best.policy} gives {listed(gains)}."
+        size = f"{gain.text(0, '+')} t/h ({percent(gain.mean / level, '+')})"
+        when = f"at {lag:g} minutes' lag" if lag else "with no lag"
+        gains.append(f"{size if gain.detectable else 'no detectable gain'} {when}")
+    others = {path: value for path, value in today.settings.items() if path != LAG}
+    opening = f"{today.scenario.describe(others)}, against" if others else "Against"
+    sentence = f"{opening} the {level:,.0f} t/h of as-operated today, {best.policy} gives {listed(gains)}."
     if "off_plan" in best.kpis:
         sentence += f" It is at most {max(cell.kpis['off_plan'].mean for cell in cells):.1f} % off plan."
     return sentence
+
+
+def charged_twice(comparison: Comparison) -> str:
+    """What must follow a verdict that compares others with as-operated under added lag."""
+    group = comparison.groups[-1]
+    if len(group) > 1 and today_in(group) and group[0].scenario.layout.mine.mean_delay > 0:
+        return (
+            " But as-operated bears this lag on top of its own, so any gain over today is smaller: add lag 0 to see it."
+        )
+    return ""

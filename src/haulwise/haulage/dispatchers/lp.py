@@ -1,5 +1,6 @@
 """The industry's two stages: a linear programme plans flows, and each truck goes to the route in most need."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,8 +11,9 @@ from haulwise.haulage.dispatchers.outlook import arrival_time, chance_too_late, 
 from haulwise.haulage.dispatchers.projection import Projection, blank_projection, project
 from haulwise.haulage.dispatchers.steering import Steering, blank_steering, keep_prices_current, plan_cost
 from haulwise.haulage.mine import NOBODY, Mine, gear, is_dump
-from haulwise.haulage.optimise.convoys import road_limits
+from haulwise.haulage.optimise.convoys import AT_RANDOM, static_convoys
 from haulwise.haulage.optimise.replanning import Planner
+from haulwise.haulage.optimise.road_limits import RoadLimits
 from haulwise.haulage.picture import Picture
 from haulwise.haulage.plan.prices import Prices
 from haulwise.haulage.plan.pricing import prices_on_paper, rehearse
@@ -160,13 +162,16 @@ def _memory(mine: Mine, prices: Prices | None) -> Memory:
 @remembered
 def _rehearsed(scenario: HaulageScenario) -> Rule:
     mine, prices = scenario.layout.mine, prices_on_paper(scenario) if scenario.plan else None
-    planner = Planner(mine, road_limits(scenario, margin=1.0), prices)
+    roads = RoadLimits(scenario.layout, np.maximum(static_convoys(scenario), AT_RANDOM)) if scenario.roads else None
+    planner = Planner(mine, roads, prices)
 
     def priced_rule(prices: Prices | None) -> Rule:
         return Rule(score, memory=partial(_memory, mine, prices), planner=planner)
 
     # The programme already holds the mix, so prices have only its errors to mend.
-    return priced_rule(prices and rehearse(scenario, priced_rule, Prices(prices.plan, 0 * prices.minutes), MOST_PRICE))
+    return priced_rule(
+        prices and rehearse(scenario, priced_rule, replace(prices, minutes=0 * prices.minutes), MOST_PRICE)
+    )
 
 
 def prepare(scenario: HaulageScenario, policy: Policy) -> Rule:

@@ -1,17 +1,22 @@
 """The most that any dispatcher could move on the mine's plan: every truck and shovel at work, with no queues."""
 
-from dataclasses import replace
+import math
+from contextlib import suppress
 from typing import NamedTuple
 
-from haulwise.haulage.optimise.convoys import road_limits
+import numpy as np
+
+from haulwise.haulage.dispatchers.predictive import Params, predictive_rule, usual_prices
+from haulwise.haulage.optimise.convoys import convoys_under, generous, static_convoys
 from haulwise.haulage.optimise.flows import TRUCKS, Flows
-from haulwise.haulage.optimise.programme import Solution
-from haulwise.haulage.optimise.supply import quickening, supply_over_run
-from haulwise.haulage.plan.mix import TOLERANCE
+from haulwise.haulage.optimise.programme import Infeasible, Solution
+from haulwise.haulage.optimise.road_limits import A_LANE
+from haulwise.haulage.optimise.whole_run import flows_over_run
+from haulwise.haulage.plan.mix import TOLERANCE, Plan
 from haulwise.haulage.rehearsal import remembered
 from haulwise.haulage.scenario import HaulageScenario
 
-CONVOY_MARGIN = 1.25  # for a dispatcher that gathers trucks at a single lane better than the static plan
+NEARLY = 0.95  # of the targets, since loads under way make up the rest
 STEADY = 0.05  # the spread of times below which trucks keep in step all run
 
 
@@ -23,24 +28,42 @@ class Ceiling(NamedTuple):
 @remembered
 def ceiling_of(scenario: HaulageScenario, off_plan: float = TOLERANCE) -> Ceiling:
     """For any dispatcher that is no more than `off_plan` percent off the plan, if there is one."""
-    flows = flows_over_run(scenario, queues=False, blockages=False)
-    if plan := scenario.plan:
-        _, over, short = flows.gaps_from(plan.lines, plan.tonnes, 0.0)
-        flows.limit_gaps(plan.kinds, over, short, off_plan / 100)
-    solution = flows.programme.solve()
-    rate = float(solution.values[flows.ways] @ flows.tonnes)
-    counted = scenario.shift.horizon - scenario.shift.warm_up
-    return Ceiling(float(60 * rate * (1 + _head_start(scenario, flows, solution) / counted)), flows.limits(solution))
+    found = _ceiling(scenario, off_plan, static_convoys(scenario))
+    if any(limit.startswith(A_LANE) for limit in found.limits):  # and `predictive` may gather longer convoys for it
+        rule = predictive_rule(scenario, Params(), usual_prices(scenario))
+        return _ceiling(scenario, off_plan, np.maximum(static_convoys(scenario), convoys_under(scenario, rule)))
+    return found
 
 
-def flows_over_run(scenario: HaulageScenario, queues: bool, blockages: bool) -> Flows:
-    """A plan must allow for the dumps' `blockages`, which a bound need not."""
-    mine = scenario.layout.mine
-    roads = road_limits(scenario, CONVOY_MARGIN, mine.epochs.slowdown.min() * quickening(scenario.drift.travel))
-    supply = replace(supply_over_run(scenario), roads=roads)
-    if blockages:
-        supply = replace(supply, open=supply.open * mine.stations.availability)
-    return Flows(mine, supply, queues)
+def _ceiling(scenario: HaulageScenario, off_plan: float, convoys: np.ndarray) -> Ceiling:
+    plan, found = scenario.plan, []
+    # Work outside the targets is on plan only if they are met. So either they are, or there is next to none of it.
+    for targets_met in (False, True) if scenario.layout.mine.untargeted.any() else (False,):
+        flows = flows_over_run(scenario, queues=False, blockages=False, convoys=generous(convoys))
+        if plan:
+            _keep_near(flows, plan, off_plan / 100, targets_met)
+        with suppress(Infeasible):
+            solution = flows.programme.solve()
+            rate = solution.values[flows.ways] @ flows.tonnes
+            head_start = _head_start(scenario, flows, solution) / (scenario.shift.horizon - scenario.shift.warm_up)
+            found.append(Ceiling(float(60 * rate * (1 + head_start)), flows.limits(solution)))
+    return max(found)
+
+
+def _keep_near(flows: Flows, plan: Plan, off_plan: float, targets_met: bool) -> None:
+    total, over, short = flows.gaps_from(plan.lines, plan.tonnes, 0.0)
+    flows.limit_gaps(plan.kinds, over, short, off_plan)
+    mine, leeway = flows.mine, len(set(plan.kinds)) * off_plan * flows.tonnes  # a tonne counts once in each kind
+    if targets_met:
+        least = NEARLY * plan.tonnes.sum() / (mine.horizon - mine.warm_up)
+        flows.programme.rows(1, (0, total, 1.0), (0, flows.ways, leeway), low=least)
+    else:
+        flows.programme.rows(
+            1, (0, flows.ways, flows.tonnes * mine.untargeted[flows.face, flows.dump] - leeway), high=0
+        )
+    if plan.most < math.inf:
+        most = plan.most * plan.tonnes.sum() / (mine.horizon - mine.warm_up)
+        flows.programme.rows(1, (0, total, 1.0), (0, flows.ways, -leeway), high=most)
 
 
 def _head_start(scenario: HaulageScenario, flows: Flows, solution: Solution) -> float:

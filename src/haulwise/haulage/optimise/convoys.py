@@ -4,8 +4,8 @@ import numpy as np
 
 from haulwise.contract.policy import Policy
 from haulwise.haulage.dispatchers import static
+from haulwise.haulage.dispatchers.contract import Rule
 from haulwise.haulage.mine import NOBODY
-from haulwise.haulage.optimise.road_limits import RoadLimits
 from haulwise.haulage.rehearsal import remembered, runs_for
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.simulator import Simulator
@@ -13,19 +13,27 @@ from haulwise.kernel.streams import TRAINING_SEEDS
 
 LOADS = 10_000
 AT_RANDOM = 2.0  # the mean convoy where trucks come from both ends by chance
+MARGIN = 1.25  # for a dispatcher that gathers trucks better than the one that was measured
+WHEN_BUSY = 1.6  # the least that convoys grow to, on a lane that was left part idle
+BUSY = 0.85  # of the time
 
 
-def road_limits(scenario: HaulageScenario, margin: float, pace: float = 1.0) -> RoadLimits | None:
-    """Convoys are taken to be `margin` times as long as those that form under the static plan, or by chance."""
-    if not scenario.roads:
-        return None
-    lanes = scenario.layout.model.segments.lane
-    convoys = _static_convoys(scenario) if (lanes != NOBODY).any() else np.ones(len(lanes))
-    return RoadLimits(scenario.layout, margin * np.maximum(convoys, AT_RANDOM), pace)
+def convoys_under(scenario: HaulageScenario, rule: Rule) -> np.ndarray:
+    """[segment]: how long they are once the lane is busy."""
+    layout, runs = scenario.layout, runs_for(scenario, LOADS)
+    tally = Simulator(layout, rule).play(TRAINING_SEEDS, runs).lanes
+    convoys, lanes = tally.trucks / np.maximum(tally.convoys, 1), layout.model.segments.lane.clip(min=0)
+    taken = np.bincount(lanes, tally.convoys * layout.model.segment_minutes.mean(axis=1))[lanes]
+    return np.maximum(convoys, np.where(taken > BUSY * len(runs) * layout.mine.horizon, 1.0, WHEN_BUSY))
 
 
 @remembered
-def _static_convoys(scenario: HaulageScenario) -> np.ndarray:
-    rule = static.prepare(scenario, Policy("static", "static"))
-    lanes = Simulator(scenario.layout, rule).play(TRAINING_SEEDS, runs_for(scenario, LOADS)).lanes
-    return lanes.trucks / np.maximum(lanes.convoys, 1)
+def static_convoys(scenario: HaulageScenario) -> np.ndarray:
+    lanes = scenario.layout.model.segments.lane
+    if (lanes == NOBODY).all():
+        return np.ones(len(lanes))
+    return convoys_under(scenario, static.prepare(scenario, Policy("static", "static")))
+
+
+def generous(convoys: np.ndarray) -> np.ndarray:
+    return MARGIN * np.maximum(convoys, AT_RANDOM)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from haulwise.haulage.mine import Mine, parts_of
-from haulwise.haulage.optimise.programme import Programme, Solution, Term
+from haulwise.haulage.optimise.programme import Programme, Solution
 from haulwise.haulage.optimise.road_limits import RoadLimits
 from haulwise.haulage.plan.mix import has_free_shovels
 from haulwise.haulage.trips import bypasses
@@ -27,6 +27,7 @@ SHORT_OF_TARGETS = 10.0  # while there is work outside them
 OFF_THE_MIX = 10.0
 PAST_THE_TARGETS = 0.8  # where shovels with no target could use the trucks
 
+SATURATED = 0.849
 TRUCKS = "the number of trucks"
 MOST_SHOVELS_NAMED = 3
 
@@ -96,7 +97,7 @@ class Flows:
             supply.service[self.fleet, self.dump] / mine.stations.bays[self.dump],
             self.tonnes / mine.stations.rate[self.dump],
         )
-        busy: list[Term] = [(self.dig, ways, self.full * supply.service[self.fleet, self.shovel])]
+        busy = [(self.dig, ways, self.full * supply.service[self.fleet, self.shovel])]
         busy.append((digs + self.dump, ways, self.tipping))
         servers = [f"shovel {names[shovel]}" for shovel in self._dig_shovels] + [f"dumping at {name}" for name in names]
         shares = np.append([dig.share for dig in supply.digs], supply.open)
@@ -115,7 +116,7 @@ class Flows:
         pieces = programme.columns(len(shares) * len(widths), most=np.outer(shares, widths).ravel())
         pieces = pieces.reshape(len(shares), len(widths))
         rows = programme.rows(len(shares), *busy, (np.arange(len(shares))[:, None], pieces, -1.0), high=0)
-        self._lane_pieces = pieces[queued[:, -1] == AT_A_LANE[-1]]
+        self._busy, self._pieces, self._shares = busy, pieces, shares
         self.dump_rows = rows[digs + self.dump]
         self._limits.append((rows, shares, servers))
         part = supply.trucks / max(supply.trucks.sum(), 1e-9)
@@ -194,22 +195,32 @@ class Flows:
         for gaps in (over, short):
             self.programme.rows(3, (kinds, gaps, 1.0), allowed, high=0)
 
-    def delivered(self, lines: np.ndarray) -> Term:
+    def delivered(self, lines: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The tonnes a minute that count towards each of these lines of a plan, as a block of rows."""
         material = len(self.mine.stations) + self.mine.faces.material[self.face]
         counts = (lines[:, None] == self.shovel) | (lines[:, None] == self.dump) | (lines[:, None] == material)
         row, way = np.nonzero(counts & self.full)
         return row, way, self.tonnes[way]
 
-    def busiest_lane(self, solution: Solution) -> float:
-        """The share of its capacity that is used, in a programme with queues."""
-        return float(solution.values[self._lane_pieces].sum(axis=1).max(initial=0))
+    def held_up(self, lines: np.ndarray, solution: Solution) -> np.ndarray:
+        """[line]: whether nearly all of its tonnes pass a shovel, dump or road that is nearly always busy."""
+        saturated, passes = (
+            solution.values[self._pieces].sum(axis=1) >= SATURATED * self._shares,
+            np.zeros(len(self.ways)),
+        )
+        for server, way, minutes in self._busy:
+            np.add.at(passes, way, saturated[server] * minutes)
+        line, way, tonnes = self.delivered(lines)
+        tonnes = tonnes * solution.values[way]
+        return np.bincount(line, tonnes * (passes[way] > 0), len(lines)) >= SATURATED * np.bincount(
+            line, tonnes, len(lines)
+        )
 
     def worth_of_limits(self, solution: Solution) -> dict[str, float]:
         """The share of the solution's worth that is due to each limit that binds, by name."""
         worth: dict[str, float] = defaultdict(float)
         for rows, sizes, names in self._limits:
-            for name, amount in zip(names, sizes * solution.duals[rows], strict=True):
+            for name, amount in zip(names, np.maximum(sizes, 1e-6) * solution.duals[rows], strict=True):
                 if amount > 1e-9:
                     worth[name] += amount
         return {name: amount / sum(worth.values()) for name, amount in worth.items()}

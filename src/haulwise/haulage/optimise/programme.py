@@ -11,6 +11,10 @@ from numpy.typing import ArrayLike
 Term = tuple[ArrayLike, ArrayLike, ArrayLike]
 
 
+class Infeasible(RuntimeError):
+    """No solution meets all the rows."""
+
+
 class Solution(NamedTuple):
     values: np.ndarray  # [column]
     duals: np.ndarray  # [row]: what one more unit of its limit would add to the objective
@@ -55,7 +59,8 @@ class Programme:
         highs.passModel(model)
         highs.run()
         if (status := highs.getModelStatus()) != highspy.HighsModelStatus.kOptimal:
-            raise RuntimeError(f"HiGHS found no plan of flows: {highs.modelStatusToString(status)}.")
+            failure = Infeasible if status == highspy.HighsModelStatus.kInfeasible else RuntimeError
+            raise failure(f"HiGHS found no plan of flows: {highs.modelStatusToString(status)}.")
         solution = highs.getSolution()
         return Solution(
             np.array(solution.col_value).clip(min=0), np.array(solution.row_dual), np.array(solution.col_dual)

@@ -7,6 +7,8 @@ import numpy as np
 from haulwise.haulage.layout import Layout
 from haulwise.haulage.mine import NOBODY
 
+A_LANE = "the single lane"
+
 
 def segments_driven(
     layout: Layout, wanted: np.ndarray, gear: np.ndarray, start: np.ndarray, end: np.ndarray
@@ -38,7 +40,7 @@ class RoadLimits:
     def name(self, limit: int) -> str:
         is_lane, segment = divmod(limit, len(self.layout.links))
         start, end = (self.layout.mine.place_names[place] for place in self.layout.links[segment])
-        return f"the single lane between {start} and {end}" if is_lane else f"the road from {start} to {end}"
+        return f"{A_LANE} between {start} and {end}" if is_lane else f"the road from {start} to {end}"
 
     def taken_by(self, gear: np.ndarray, start: np.ndarray, end: np.ndarray) -> tuple[np.ndarray, ...]:
         """Limits, trips and the minutes that the trip takes of the limit."""

@@ -4,26 +4,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from haulwise.haulage.mine import NOBODY
-from haulwise.haulage.optimise.ceiling import flows_over_run
 from haulwise.haulage.optimise.flows import OFF_THE_MIX, TRUCKS, Flows
 from haulwise.haulage.optimise.programme import Solution
-from haulwise.haulage.optimise.road_limits import segments_driven
+from haulwise.haulage.optimise.whole_run import flows_over_run
 from haulwise.haulage.plan.attainable import attainable
 from haulwise.haulage.rehearsal import remembered
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.trips import crushers, typical_cycle
 
 TRUCKS_MATTER = 0.5  # the share of the tonnes that is due to the trucks, from which none is to spare
-CHOKED = 0.8  # the share of its capacity at which a single lane is the mine's bottleneck
 
 
 class TripCosts(NamedTuple):
-    """The arrays are minutes of a truck's time, and the first two are by [gear, from, to]."""
+    """The arrays are minutes of a truck's time, by [gear, from, to]."""
 
     detour: np.ndarray  # by which the trip is dearer to the mine than those that the best flows use: its reduced cost
     haste: np.ndarray  # by which its minutes count more for this fleet than for the average truck
-    lanes: np.ndarray  # [fleet, from]: that a load must spend on single lanes, in a mine that a lane chokes
     # From 0 to 1. Where trucks are to spare their time is worth little, and a price counts by the tonne.
     surplus: float
 
@@ -42,16 +38,7 @@ def trip_costs(scenario: HaulageScenario) -> TripCosts:
     detour[flows.full & (mine.may_dump & crushers(mine)).any(axis=1)[flows.face]] = 0
     haste = flows.minutes * _haste(flows, solution)[flows.fleet]
     surplus = max(0.0, 1 - flows.worth_of_limits(solution).get(TRUCKS, 0.0) / TRUCKS_MATTER)
-    return TripCosts(_by_places(flows, detour), _by_places(flows, haste), _choked(scenario, flows, solution), surplus)
-
-
-def _choked(scenario: HaulageScenario, flows: Flows, solution: Solution) -> np.ndarray:
-    model, least = scenario.layout.model, np.full((len(scenario.fleets), flows.mine.travel.shape[1]), np.inf)
-    if flows.busiest_lane(solution) > CHOKED:
-        way, lane = segments_driven(scenario.layout, model.segments.lane != NOBODY, flows.gear, flows.start, flows.end)
-        minutes = np.bincount(way, model.segment_minutes[lane, flows.gear[way]], len(flows.ways))
-        np.minimum.at(least, (flows.fleet[flows.full], flows.start[flows.full]), minutes[flows.full])
-    return np.nan_to_num(least, posinf=0)
+    return TripCosts(_by_places(flows, detour), _by_places(flows, haste), surplus)
 
 
 def _by_places(flows: Flows, minutes: np.ndarray) -> np.ndarray:

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from haulwise.haulage.optimise.ceiling import flows_over_run
+from haulwise.haulage.optimise.convoys import static_convoys
 from haulwise.haulage.optimise.flows import TRUCKS, Flows
+from haulwise.haulage.optimise.whole_run import flows_over_run
 from haulwise.haulage.plan.mix import Plan
 from haulwise.haulage.rehearsal import remembered
 from haulwise.haulage.scenario import HaulageScenario
@@ -22,8 +23,13 @@ ROUNDING = 1 - 1e-6
 
 class Attainable(NamedTuple):
     plan: Plan
-    can_be_met: bool
+    scale: float  # the most of the mine's plan that could be moved in its mix, with no queues
     limits: list[str]  # what stops the mine from moving more in the plan's mix, in words
+    at_odds: list[str]  # the lines that must run over if the others are to have their share
+
+    @property
+    def can_be_met(self) -> bool:
+        return self.scale >= 1
 
 
 class Raised(NamedTuple):
@@ -38,20 +44,23 @@ def attainable(scenario: HaulageScenario) -> Attainable:
     assert plan is not None
 
     def flows(queues: bool) -> Flows:
-        return flows_over_run(scenario, queues, blockages=True)
+        return flows_over_run(scenario, queues, blockages=True, convoys=static_convoys(scenario))
 
     # Queues are only estimated, so a plan is given up only if it is out of reach even with none.
     tonnes, scale, limits = _exactly(flows(queues=False), plan)
-    if scale < 1:
+    at_odds = []
+    if (exact := scale) < 1:
         tonnes, scale, limits = _raised(flows(queues=False), plan, together=True)
+        if exact < scale / 2:
+            at_odds = [name for name, over in zip(plan.names, tonnes / scale / plan.tonnes, strict=True) if over > 1.02]
     if scale >= 1:
         met = replace(plan, tonnes=tonnes / scale)
         other_work = scenario.layout.mine.untargeted.any()  # which takes up any trucks to spare
-        return Attainable(met if other_work else _eased(flows(queues=True), met), True, limits)
+        return Attainable(met if other_work else _eased(flows(queues=True), met), scale, limits, at_odds)
     in_the_mix, apart = (_raised(flows(queues=True), plan, together).tonnes for together in (True, False))
-    if apart.sum() > WORTH_LEAVING * in_the_mix.sum():
-        return Attainable(replace(plan, tonnes=apart), False, limits)
-    return Attainable(replace(plan, tonnes=in_the_mix * (1 if TRUCKS in limits else FLAT_OUT)), False, limits)
+    if apart.sum() <= WORTH_LEAVING * in_the_mix.sum():
+        apart = in_the_mix * (1 if TRUCKS in limits else FLAT_OUT)
+    return Attainable(replace(plan, tonnes=apart), scale, limits, at_odds)
 
 
 def _eased(flows: Flows, plan: Plan) -> Plan:
@@ -90,6 +99,8 @@ def _raised(flows: Flows, plan: Plan, together: bool) -> Raised:
         programme.worth[total], limits = 0, limits or flows.limits(solution)
         least[rising] = shares[rising] * solution.values[total]
         stuck = np.abs(solution.duals[rows]) * shares > 1e-7
+        if (stuck == rising).all():  # by the trucks, which may only be queuing for one of them
+            stuck = rising & flows.held_up(plan.lines, solution)
         if together or solution.values[total] >= rising @ rates or not stuck.any() or (stuck == rising).all():
             break
         rising &= ~stuck

@@ -27,6 +27,7 @@ REVIEW = 5.0  # minutes between changes of price
 class Prices:
     plan: Plan
     minutes: np.ndarray  # [line of the plan]
+    size: float  # about how many times the plan's tonnes the fleet will move
     # What a load costs that counts towards no target: above 0 to reach the targets, and below to stop at them.
     to_reach: float = 0.0
     to_stop: float = 0.0
@@ -59,7 +60,7 @@ def blank_tariff(mine: Mine, prices: Prices | None) -> Tariff:
     working = np.full(len(plan.lines), counted)
     for k in np.flatnonzero(plan.lines < len(mine.stations)):
         working[k] = max(np.diff(working_spells(mine, mine.stations[plan.lines[k]].first_stop, 0.0)).sum(), 1.0)
-    a_shift = plan.tonnes * SHIFT / counted + FEW_LOADS * mine.fleets.payload.max()
+    a_shift = prices.size * plan.tonnes * SHIFT / counted + FEW_LOADS * mine.fleets.payload.max()
     lines = Line.table(
         len(plan.lines),
         number=plan.lines,

@@ -20,6 +20,8 @@ ROUNDS = (*[2000] * 6, *[5000] * 6, *[12_000] * 4, *[30_000] * 6)  # loads in ea
 MOST_LOADS = 1_000_000  # in all. Runs so long that they pass this mend their own prices as they go
 LONGER, SHORTER = 1.6, 0.6  # a step, after an error on the same side as the last or on the other
 
+OF_THE_MOST = 0.85  # that a mine moves, once it has queues
+
 # In round trips.
 FIRST_STEP = 0.3  # for an error of 100 % in a line's tonnes
 LONGEST_STEP = 15.0
@@ -28,11 +30,11 @@ MOST_PRICE = 3.0
 
 def prices_on_paper(scenario: HaulageScenario) -> Prices:
     """A start for the rehearsal: each planned shovel's price makes up for the length of its round trip."""
-    mine, plan = scenario.layout.mine, attainable(scenario).plan
+    mine, (plan, scale, _, _) = scenario.layout.mine, attainable(scenario)
     trips, shovels = round_trips(mine).min(axis=0), plan.kinds == SHOVEL
     minutes = np.zeros(len(plan.lines))
     minutes[shovels] = np.nan_to_num(trips[plan.lines[shovels]] - typical_cycle(mine), posinf=0)
-    return Prices(plan, _centred(plan, minutes))
+    return Prices(plan, _centred(plan, minutes), float(np.clip(OF_THE_MOST * scale, 1, plan.most)))
 
 
 def rehearse(

@@ -6,8 +6,8 @@ import numpy as np
 
 from haulwise.contract.policy import Policy
 from haulwise.haulage.dispatchers import as_operated
-from haulwise.haulage.optimise.ceiling import flows_over_run
 from haulwise.haulage.optimise.flows import OFF_THE_MIX
+from haulwise.haulage.optimise.whole_run import flows_over_run
 from haulwise.haulage.plan.luck import expected_working, tonnes_with_usual_luck
 from haulwise.haulage.plan.mix import Plan, has_free_shovels, plan_from
 from haulwise.haulage.rehearsal import remembered, runs_for

@@ -9,10 +9,10 @@ from functools import partial
 
 from haulwise.contract.policy import Policy
 from haulwise.haulage.dispatchers.contract import Rule
+from haulwise.haulage.dispatchers.predictive.lanes import Lanes, has_lanes, no_lanes, rehearse_lanes
 from haulwise.haulage.dispatchers.predictive.memory import blank_memory
 from haulwise.haulage.dispatchers.predictive.scoring import score
 from haulwise.haulage.dispatchers.predictive.weights import Params, weights_for
-from haulwise.haulage.optimise.trip_costs import trip_costs
 from haulwise.haulage.plan.prices import Prices
 from haulwise.haulage.plan.pricing import prices_on_paper, rehearse
 from haulwise.haulage.rehearsal import remembered
@@ -20,12 +20,20 @@ from haulwise.haulage.scenario import HaulageScenario
 
 
 def predictive_rule(scenario: HaulageScenario, params: Params, prices: Prices | None = None) -> Rule:
-    weights, memory = (
-        weights_for(scenario, params, prices),
-        partial(blank_memory, scenario.layout.mine, prices),
-    )
+    return _rule(scenario, params, prices, _lanes(scenario, params) if has_lanes(scenario) else no_lanes(scenario))
+
+
+def _rule(scenario: HaulageScenario, params: Params, prices: Prices | None, lanes: Lanes) -> Rule:
+    weights, memory = weights_for(scenario, params, prices, lanes), partial(blank_memory, scenario.layout.mine, prices)
     # An order counts as recent for as long as another truck could follow it through a single lane.
-    return Rule(score, weights, memory, window=trip_costs(scenario).lanes.max())
+    return Rule(score, weights, memory, window=lanes.choked.max())
+
+
+@remembered
+def _lanes(scenario: HaulageScenario, params: Params) -> Lanes:
+    return rehearse_lanes(
+        scenario, partial(_rule, scenario, params, prices_on_paper(scenario) if scenario.plan else None)
+    )
 
 
 @remembered

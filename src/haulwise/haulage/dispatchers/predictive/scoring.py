@@ -54,6 +54,9 @@ def _score_shovel(
     cost += params.slow * (service - params.quickest[fleet, shovel]) + 1e-3 * (served_by != shovel)
     cost += _lateness(picture, mine, params, arrives + there.wait + service + memory.hauls[served_by])
     cost += params.detours[gear(fleet, False), request.place, picture.stations[shovel].place]
+    # Where a lane chokes the way, trucks do better in convoys than evenly spaced. Half each way favours no shovel.
+    alone = 0.5 if picture.stations[shovel].recent == 0 else -0.5
+    cost += params.follow * params.convoys[fleet, picture.stations[shovel].place] * alone
     _note_queue(picture, memory, shovel, there.wait, fresh)
     return cost
 

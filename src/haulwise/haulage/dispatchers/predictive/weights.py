@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from haulwise.contract.schema import Keys
+from haulwise.haulage.dispatchers.predictive.lanes import Lanes
 from haulwise.haulage.layout import Layout
 from haulwise.haulage.mine import NOBODY
 from haulwise.haulage.optimise.trip_costs import trip_costs
@@ -35,7 +36,9 @@ class Params(Keys):
     memory: float = Field(default=2.62, gt=0, le=100)  # round trips over which a usual queue is averaged
     detour: float = Field(default=5.81, ge=0, le=100)  # by which a trip is dearer than those that the best flows use
     haste: float = Field(default=2.87, ge=0, le=100)  # that large trucks are spared, where a dump is the bottleneck
-    convoy: float = Field(default=1.0, ge=0, le=100)  # of choked single lanes, shared with the load ahead
+    lane: float = Field(default=5.0, ge=0, le=100)  # of the usual wait for single lanes on the way
+    convoy: float = Field(default=1.5, ge=0, le=100)  # of choked single lanes, shared with the load ahead
+    follow: float = Field(default=3.0, ge=0, le=100)  # times that, for an empty truck
 
 
 class Weights(Bundle, forward=True):
@@ -50,6 +53,7 @@ class Weights(Bundle, forward=True):
     ending: float
     blur: float
     memory: float
+    follow: float
     heft: Floats  # [fleet]: what the plan's prices are multiplied by
     detours: Floats3  # [gear, from, to]: what the mine's best flows hold against the trip
     convoys: Floats2  # [fleet, from]: what a load saves by following another truck through its single lanes
@@ -58,7 +62,7 @@ class Weights(Bundle, forward=True):
     quickest: Floats2  # [fleet, shovel]: the shortest service on its site
 
 
-def weights_for(scenario: HaulageScenario, params: Params, prices: Prices | None) -> Weights:
+def weights_for(scenario: HaulageScenario, params: Params, prices: Prices | None, lanes: Lanes) -> Weights:
     mine = scenario.layout.mine
     cycle, usable = typical_cycle(mine), np.isfinite(mine.service)
     per_tonne, trucks = np.where(usable, mine.service, 0) / mine.fleets.payload[:, None], mine.fleets.count + 1e-9
@@ -70,11 +74,12 @@ def weights_for(scenario: HaulageScenario, params: Params, prices: Prices | None
     if prices:  # a shovel's price does its toll's work with less noise, unless trucks are so many that queues are long
         burden[:, prices.plan.lines[prices.plan.kinds == SHOVEL]] *= max(LEAST_TOLL, trips.surplus)
     return Weights(
-        **params.model_dump(exclude={"blur", "detour", "haste", "convoy"}),
+        **params.model_dump(exclude={"blur", "detour", "haste", "lane", "convoy"}),
         blur=blur,
         detours=np.minimum(params.detour * trips.detour, MOST_DETOUR * cycle if prices else np.inf)
-        + params.haste * trips.haste,
-        convoys=params.convoy * trips.lanes,
+        + params.haste * trips.haste
+        + params.lane * lanes.waits,
+        convoys=params.convoy * lanes.choked,
         cycle=cycle,
         heft=(mine.fleets.payload / np.average(mine.fleets.payload, weights=mine.fleets.count)) ** trips.surplus,
         burden=burden,

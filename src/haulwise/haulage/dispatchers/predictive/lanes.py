@@ -1,0 +1,75 @@
+"""What single lanes cost. No truck reports from one, so their waits are found by rehearsal."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from haulwise.haulage.dispatchers.contract import Rule
+from haulwise.haulage.mine import NOBODY
+from haulwise.haulage.optimise.road_limits import segments_driven
+from haulwise.haulage.rehearsal import remembered, runs_for
+from haulwise.haulage.scenario import HaulageScenario
+from haulwise.haulage.simulator import Simulator
+from haulwise.kernel.streams import TRAINING_SEEDS
+
+ROUNDS = 12
+LOADS = 3000  # in each
+
+
+class Lanes(NamedTuple):
+    waits: np.ndarray  # [gear, from, to]: the usual minutes of waiting for the single lanes on the way
+    choked: (
+        np.ndarray
+    )  # [fleet, from]: minutes that any load from there spends on lanes where it waits half as long again
+
+
+def has_lanes(scenario: HaulageScenario) -> bool:
+    return bool((scenario.layout.model.segments.lane != NOBODY).any())
+
+
+def no_lanes(scenario: HaulageScenario) -> Lanes:
+    mine = scenario.layout.mine
+    gears, places = 2 * len(mine.fleets), mine.travel.shape[1]
+    return Lanes(np.zeros((gears, places, places)), np.zeros((len(mine.fleets), places)))
+
+
+def rehearse_lanes(scenario: HaulageScenario, rule_given: Callable[[Lanes], Rule]) -> Lanes:
+    """A toll on a lane shortens its wait, so each round moves the waits only part of the way to what it found."""
+    waits, runs = np.zeros(len(scenario.layout.links)), range(0)
+    for turn in range(ROUNDS):
+        runs = runs_for(scenario, LOADS, runs.stop)
+        tally = Simulator(scenario.layout, rule_given(_by_trip(scenario, waits))).play(TRAINING_SEEDS, runs).lanes
+        waits += (tally.wait / np.maximum(tally.trucks, 1) - waits) * 1.5 / (turn + 3)
+    lanes = _by_trip(scenario, waits)
+    if scenario.plan or not lanes.choked.any():
+        return lanes
+    # With no plan to force trucks through the lane, convoys may cost more in queues than they save.
+    runs = runs_for(scenario, ROUNDS * LOADS / 2, runs.stop)
+
+    def tonnes(tried: Lanes) -> float:
+        return Simulator(scenario.layout, rule_given(tried)).play(TRAINING_SEEDS, runs).tallies.tonnes.sum()
+
+    return max(lanes, lanes._replace(choked=0 * lanes.choked), key=tonnes)
+
+
+def _by_trip(scenario: HaulageScenario, waits: np.ndarray) -> Lanes:
+    mine, (trips, lanes), total = scenario.layout.mine, _lanes_driven(scenario), no_lanes(scenario).waits
+    crossing, choked = scenario.layout.model.segment_minutes[lanes, trips[0]], total.copy()
+    np.add.at(total, trips, waits[lanes])
+    np.add.at(choked, trips, crossing * (waits[lanes] > crossing / 2))
+    # Only what every dump has in common counts, or a convoy would draw loads on to a lane that they could avoid.
+    dumps, least = mine.postings.place[mine.stations.first_posting], no_lanes(scenario).choked
+    least[:, mine.faces.place] = np.where(mine.may_dump, choked[1::2][:, mine.faces.place][:, :, dumps], np.inf).min(
+        axis=2
+    )
+    return Lanes(total, least)
+
+
+@remembered
+def _lanes_driven(scenario: HaulageScenario) -> tuple[tuple[np.ndarray, ...], np.ndarray]:
+    """Each pair of a trip, as its gear and two places, and a single lane on its way."""
+    layout = scenario.layout
+    trips = np.indices(no_lanes(scenario).waits.shape).reshape(3, -1)
+    trip, lanes = segments_driven(layout, layout.model.segments.lane != NOBODY, *trips)
+    return tuple(trips[:, trip]), lanes
