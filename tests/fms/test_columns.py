@@ -157,6 +157,15 @@ def test_cycles_that_were_not_completed_are_no_loads(day, read):
     assert export.set_aside["reason"].to_list() == ["cycle not completed"] * 4
 
 
+def test_a_bare_model_heading_names_the_fleets_only_if_it_goes_with_the_truck(day, read):
+    def fleets(on):
+        model = pl.when(on).then(pl.lit("793F")).otherwise(pl.lit("930E"))
+        return set(read(day.select("Truck", "Shovel", "Time Full", "Time Empty", Model=model)).cycles["fleet"])
+
+    assert fleets(pl.col("Truck") < "T-07") == {"793F", "930E"}
+    assert fleets(pl.int_range(pl.len()) % 7 < 3) == {"trucks"}
+
+
 def test_an_inferred_loading_time_grows_with_the_truck(day, read):
     payload = pl.col("Payload (t)") * pl.when(pl.col("Truck") < "T-07").then(90 / 220).otherwise(1)
     loads = read(day.select("Truck", "Shovel", "Time Full", "Time Empty", Tonnes=payload)).cycles.filter(shovel="EX1")

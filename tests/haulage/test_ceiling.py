@@ -82,3 +82,15 @@ def test_a_single_lane_is_named_as_the_limit_and_predictive_forms_convoys():
     assert predictive.minus(static).mean > predictive.minus(static).ci95
     assert predictive.kpis["tph"].mean < predictive.ceiling.mean < 0.85 * 4000  # which the shovels could dig
     assert "It is set by the single lane between pit and rim." in result.findings[-1]
+
+
+def test_predictive_does_not_choke_the_lane_to_a_shovel_that_the_plan_needs():
+    ends = [("A", "fork", 4, 6, True), ("B", "fork", 7, 10, False), ("fork", "crusher", 3, 4, False)]
+    roads = [
+        dict(zip(("from", "to", "empty", "full", "single_lane"), each, strict=True), two_way=True) for each in ends
+    ]
+    mine = two_shovels(16, cv=0.2, shift={"length": 720}, routes=None, roads={"segments": roads})
+    mine = changed(mine, fleets={"T": {"start": None}}, targets={"A": 16_000, "B": 16_000})
+    static, predictive = haulwise.run(mine, ["static", "predictive"], runs=30).comparison.cells
+    assert static.kpis["tph"].mean < predictive.kpis["tph"].mean < predictive.ceiling.mean
+    assert predictive.kpis["off_plan"].mean < static.kpis["off_plan"].mean

@@ -56,6 +56,33 @@ def test_a_plan_that_cannot_be_met_keeps_its_limit_busy_and_names_it():
     assert "The plan cannot be met. It is limited by shovel A." in result.findings
 
 
+def test_targets_of_a_tonne_or_two_still_give_the_mix():
+    assert share_of_b(kpis(mine_with({"A": 2, "B": 3}), "predictive", 10)) == pytest.approx(0.6, abs=0.015)
+
+
+def test_targets_that_disagree_are_named():
+    ore = {"material": "ore"}
+    mine = mine_with({"A": 6000, "B": 6000, "ore": 4000}, shovels={"A": ore, "B": ore})
+    assert "The targets disagree" in " ".join(haulwise.run(mine, ["predictive"], runs=5).findings)
+
+
+def test_a_fleet_too_small_for_a_partial_plan_has_the_ceiling_of_the_planned_work():
+    cell = haulwise.run(mine_with({"B": 30_000}, trucks=2), ["predictive"], runs=20).comparison.cells[0]
+    assert cell.kpis["tph"].mean < cell.ceiling.mean < 1.06 * 2 * 100 * 60 / 26
+
+
+def test_an_outage_is_named_as_what_limits_the_plan():
+    mine = mine_with({"A": 6000, "B": 6000}, outages=[{"of": "B", "start": 0, "end": 720}])
+    assert "The plan is limited by the outage of B." in haulwise.run(mine, ["predictive"], runs=5).findings
+
+
+def test_a_gain_that_is_all_rehandle_is_called_so():
+    result = haulwise.run(
+        two_shovels(5, cv=0.2, shift=SHIFT, shovels={"A": {"rehandle": 1}}), ["static", "predictive"], runs=10
+    )
+    assert "the gain is all rehandle" in result.answer
+
+
 def test_targets_scale_with_the_run_that_a_setting_or_a_roster_makes(tmp_path):
     mine, roster = mine_with({"A": 6000, "B": 9000}), tmp_path / "roster.csv"
     roster.write_text("unit,start,end\nT,2025-03-01 00:00,2025-03-02 00:00\n")

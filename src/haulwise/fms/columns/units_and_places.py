@@ -94,7 +94,12 @@ def _follows(column: Candidate, unit: Candidate) -> bool:
 
 def _check_fleet(reading: Reading) -> None:
     truck, columns = reading.first("truck"), reading.claims.get("fleet", [])
-    if truck and len(columns) > 1 and "fleet" not in reading.mapped:
+    if not truck or "fleet" in reading.mapped:
+        return
+    if not columns:  # a bare "Model" or "Type" is the truck's only if it goes with the truck
+        models = [each for each in reading.spare if each.ideas == {"class"} and 1 < each.distinct < truck.distinct]
+        reading.choose("fleet", [each for each in models if _follows(each, truck)][:1], CONTENTS)
+    elif len(columns) > 1:
         own = [each for each in columns if _follows(each, truck)]
         # The second of two repeated headings goes with the second of another two.
         own.sort(key=lambda each: each.label.partition(" #")[2] != truck.label.partition(" #")[2])

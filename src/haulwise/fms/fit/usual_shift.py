@@ -83,10 +83,12 @@ class Closing:
                 record.setdefault("short_blockages", {})[name] = short
         if any(stops.unexplained for stops in self.stops.values()):
             why = "there are no queue times" if self.real.queue is None else "the mine's queues bear out no more"
-            self.period.notes.append(
+            some = (
                 f"Of shovels' stops of over an hour that have no recorded cause, {self.sudden.gaps:.0%} are taken as "
                 f"breakdowns, as {why}. In the rest, the other shovels cover for them."
             )
+            every = "Shovels' stops of over an hour that have no recorded cause are all taken as breakdowns."
+            self.period.notes.append(some if self.sudden.gaps < 0.995 else every)
 
     def _trial(self) -> UsualShift:
         self._lay_out()
