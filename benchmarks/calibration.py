@@ -19,13 +19,13 @@ from statistics import fmean
 import polars as pl
 
 import haulwise
-from haulwise.fms.calibration import fit_scenario
-from haulwise.fms.export import read_export
-from haulwise.fms.fit.replays import POLICY
-from haulwise.fms.forecast import Twin
-from haulwise.fms.mapping import read_mapping
-from haulwise.fms.scorecard import SCORED_ON, by_part
-from haulwise.fms.validation import check_shift
+from haulwise.fms.fitting.calibration import fit_scenario
+from haulwise.fms.fitting.replays import POLICY
+from haulwise.fms.forecasting.forecast import Twin
+from haulwise.fms.reading.export import read_export
+from haulwise.fms.reading.mapping import read_mapping
+from haulwise.fms.validating.scorecard import SCORED_ON, by_part
+from haulwise.fms.validating.validation import check_shift
 
 TIMES = ("travelling_empty", "spotting_at_source", "loading", "travelling_full", "dumping")
 

@@ -11,13 +11,13 @@ from pathlib import Path
 import numpy as np
 
 import haulwise
-from haulwise.api.policies import read_policy
 from haulwise.chain.generate import generate_chain
 from haulwise.chain.model import build_chain
 from haulwise.chain.runs import foresight_bound, play_run, record
 from haulwise.chain.scenario import ChainScenario
-from haulwise.contract.documents import load_scenario
 from haulwise.contract.results import estimate
+from haulwise.experiment.policies import read_policy
+from haulwise.scenarios.documents import load_scenario
 
 SEED = 0
 

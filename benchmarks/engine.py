@@ -16,8 +16,8 @@ from pathlib import Path
 from timing import seconds_each
 
 import haulwise
-from haulwise.contract.documents import open_document
 from haulwise.haulage.openmines import as_scenario
+from haulwise.scenarios.documents import open_document
 
 REPEATS = 3
 ROUNDS = 9

@@ -10,10 +10,10 @@ from importlib.util import find_spec
 
 from timing import seconds_each
 
-from haulwise.contract.documents import load_scenario
 from haulwise.contract.policy import Policy
 from haulwise.contract.results import estimate
 from haulwise.freight import world
+from haulwise.scenarios.documents import load_scenario
 
 SHOWN = ("deliveries", "wait_mean", "wait_p95", "wait_max", "waiting_share", "repositioning_share")
 

@@ -11,13 +11,13 @@ from pathlib import Path
 import numpy as np
 
 import haulwise
-from haulwise.contract.documents import load_scenario
 from haulwise.freight.demand import Stoppage
 from haulwise.freight.li_lim import convert
 from haulwise.freight.orders import read_orders
 from haulwise.freight.planning.problem import problem_of
 from haulwise.freight.planning.routing import route
 from haulwise.freight.scenario import FreightScenario
+from haulwise.scenarios.documents import load_scenario
 
 BEST_KNOWN = {"lc101": (10, 828.94), "lr101": (19, 1650.80), "lrc101": (14, 1708.80)}  # as SINTEF lists them
 TEN_AIRCRAFT = {"aircraft.Caravan.count": 4, "aircraft.C207.count": 4, "aircraft.Beaver.count": 2}

@@ -10,14 +10,14 @@ import cma
 import numpy as np
 from planned_mines import with_single_lanes
 
-from haulwise.contract.documents import load_scenario
 from haulwise.contract.policy import Policy
 from haulwise.haulage.dispatchers import rule_for
 from haulwise.haulage.dispatchers.predictive import Params, predictive_rule
+from haulwise.haulage.engine.simulator import Simulator
 from haulwise.haulage.generate import REPORTED_MINES, random_mine
-from haulwise.haulage.scenario import HaulageScenario
-from haulwise.haulage.simulator import Simulator
+from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.kernel.streams import TRAINING_SEEDS
+from haulwise.scenarios.documents import load_scenario
 
 NAMES = [name for name in Params.model_fields if name not in ("lane", "convoy", "follow")]
 MINES, SHIFTS, MINE_A_SHIFTS = 16, 4, 60
@@ -34,7 +34,7 @@ def log_tonnes(scenario, rule, seed, shifts):
 
 def generated(seed):
     mine = random_mine(seed)
-    return load_scenario(HaulageScenario, with_single_lanes(mine, seed) if seed % 5 == 0 else mine)
+    return load_scenario(PlannedScenario, with_single_lanes(mine, seed) if seed % 5 == 0 else mine)
 
 
 def merit(params, mines, by_lp, mine_a, seed):
@@ -49,7 +49,7 @@ if __name__ == "__main__":
     generations = parser.parse_args().generations
     start = np.log([getattr(Params(), name) for name in NAMES])
     search = cma.CMAEvolutionStrategy(start, 0.35, {"popsize": 12, "seed": 1, "verbose": -9})
-    mine_a, means = [load_scenario(HaulageScenario, "mine-a", {"telemetry.lag": lag}) for lag in (0, 5, 15)], []
+    mine_a, means = [load_scenario(PlannedScenario, "mine-a", {"telemetry.lag": lag}) for lag in (0, 5, 15)], []
     for generation in range(generations):
         mines = [generated(REPORTED_MINES + MINES * generation + k) for k in range(MINES)]
         by_lp = [log_tonnes(mine, rule_for(mine, Policy("lp", "lp")), generation, SHIFTS) for mine in mines]

@@ -1,7 +1,9 @@
 import shutil
+from pathlib import Path
 
 import pytest
 
+TESTS = Path(__file__).parent
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
@@ -9,7 +11,7 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 def pytest_collection_modifyitems(items):
     """One process starts on haulage and the other on the other worlds, so that little is compiled twice."""
     for item in items:
-        folder = item.path.parent.name
+        folder = item.path.parent.name if item.path.parent.name == "learning" else item.path.relative_to(TESTS).parts[0]
         item.add_marker(pytest.mark.xdist_group("other worlds" if folder in ("chain", "freight") else folder))
 
 
@@ -24,3 +26,17 @@ def page():
         tab.on("pageerror", lambda error: errors.append(error))
         yield tab
     assert not errors
+
+
+@pytest.fixture
+def lopsided_mine():
+    """Too few trucks to queue for long, so the near shovel, which is listed last, is always best."""
+    return {
+        "kind": "haulage",
+        "name": "Lopsided",
+        "shift": {"length": 360},
+        "fleets": {"T": {"count": 4, "payload": 100}},
+        "shovels": {"far": {"load": 1}, "near": {"load": 1}},
+        "dumps": {"tip": {"dump": 1, "bays": 4}},
+        "routes": {"tip": {"far": {"empty": 15, "full": 15}, "near": {"empty": 4, "full": 4}}},
+    }

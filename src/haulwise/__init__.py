@@ -21,7 +21,7 @@ _HOMES = {
     "run": "api.run",
     "serve": "live.server",
     "show": "api.catalogue",
-    "study": "api.study",
+    "study": "latency_study.run",
     "train": "api.train",
     "validate": "api.validate",
 }
@@ -37,7 +37,7 @@ def __getattr__(name: str) -> Any:
 
 @when_imported("gymnasium")
 def _register_environments(gymnasium: Any) -> None:
-    haulage = "haulwise.haulage.env"
+    haulage = "haulwise.haulage.learning.env"
     gymnasium.register("haulwise/Haulage-v0", f"{haulage}:HaulageEnv", vector_entry_point=f"{haulage}:HaulageVectorEnv")
     gymnasium.register("haulwise/Chain-v0", "haulwise.chain.env:ChainEnv")
     gymnasium.register("haulwise/Freight-v0", "haulwise.freight.env:FreightEnv")

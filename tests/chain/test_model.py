@@ -8,7 +8,7 @@ from haulwise.chain.drift import draw_shocks, realised
 from haulwise.chain.model import build_chain, opening_state
 from haulwise.chain.runs import record
 from haulwise.chain.scenario import ChainScenario
-from haulwise.contract.documents import load_scenario
+from haulwise.scenarios.documents import load_scenario
 
 
 def steady(dig=0, feed=0, ship=0):

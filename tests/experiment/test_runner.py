@@ -4,9 +4,9 @@ import pytest
 from scipy import stats
 
 import haulwise
-from haulwise.contract import release
+from haulwise import release
 from haulwise.experiment import runner
-from haulwise.experiment.settings import parse_settings
+from haulwise.scenarios.settings import parse_settings
 
 SWEEP = {"policies": ["static", "corrected"], "settings": {"telemetry.lag": [0, 15]}, "runs": 1100}
 

@@ -1,8 +1,8 @@
 import pytest
 
 import haulwise
-from haulwise.fms.export import read_export
-from haulwise.fms.mapping import read_mapping
+from haulwise.fms.reading.export import read_export
+from haulwise.fms.reading.mapping import read_mapping
 
 # Three shovels of different speeds, two dumps, a shift change, and holds that no phase records.
 PIT = {

@@ -2,8 +2,8 @@ import copy
 
 import pytest
 
-from haulwise.contract.documents import load_scenario
 from haulwise.freight.scenario import FreightScenario
+from haulwise.scenarios.documents import load_scenario
 
 # Four airfields on a line, 100 km apart. At 100 km/h a leg between neighbours takes an hour.
 LINE = {

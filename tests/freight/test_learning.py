@@ -4,10 +4,10 @@ from gymnasium.utils.env_checker import check_env
 
 import haulwise
 from haulwise.contract.policy import Policy
-from haulwise.contract.trained import TrainedPolicy
 from haulwise.errors import InputError
 from haulwise.freight import world
-from haulwise.freight.training import METHODS
+from haulwise.freight.learning.methods import METHODS
+from haulwise.policies.trained import TrainedPolicy
 
 
 def mean(scenario, policy, kpi="deliveries"):

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 import pytest
 
 import haulwise
+from haulwise.haulage.engine.simulator import logged_run
 from haulwise.haulage.generate import random_mine
-from haulwise.haulage.simulator import logged_run
 from haulwise.live.messages import Batch
 from haulwise.live.twin import conversation
 

@@ -3,7 +3,7 @@ import shlex
 from mines import clockwork
 
 import haulwise
-from haulwise.experiment.settings import parse_settings
+from haulwise.scenarios.settings import parse_settings
 
 NASTY = "</script><b>A"
 MINE = clockwork(

@@ -5,8 +5,8 @@ import shlex
 
 import pytest
 
-from haulwise.experiment.settings import parse_settings
 from haulwise.report.repeat import as_toml, command_listings
+from haulwise.scenarios.settings import parse_settings
 
 
 def as_windows_reads(line):

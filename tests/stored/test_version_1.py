@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 
 import haulwise
-from haulwise.contract.trained import TrainedPolicy
 from haulwise.fms.journal import read_reports
+from haulwise.policies.trained import TrainedPolicy
 
 STORED = Path(__file__).with_name("version-1")
 EXPECTED = json.loads((STORED / "expected.json").read_text())

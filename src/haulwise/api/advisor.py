@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from haulwise.api.policies import read_policy
-from haulwise.contract.documents import Source, open_document
-from haulwise.haulage.advisor import MineAdvisor
+from haulwise.experiment.policies import read_policy
+from haulwise.haulage.advice.advisor import MineAdvisor
 from haulwise.haulage.dispatchers import rule_for
-from haulwise.haulage.scenario import HaulageScenario
+from haulwise.haulage.plan.planned import PlannedScenario
+from haulwise.scenarios.documents import Source, open_document
 
 
 class Advisor(MineAdvisor):
@@ -18,5 +18,5 @@ class Advisor(MineAdvisor):
             open_document(scenario).require("haulage", "Dispatch advice"),
             dict(settings or {}),
         )
-        read, self.policy = self.document.read(HaulageScenario, settings), read_policy(policy, "haulage")
+        read, self.policy = self.document.read(PlannedScenario, settings), read_policy(policy, "haulage")
         super().__init__(read, rule_for(read, self.policy))

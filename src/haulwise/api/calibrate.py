@@ -13,7 +13,7 @@ from haulwise.tables.jsonable import jsonable
 if TYPE_CHECKING:
     import polars as pl
 
-    from haulwise.fms.export import Export
+    from haulwise.fms.reading.export import Export
 
 Files = str | Path | Sequence[str | Path]
 
@@ -33,7 +33,7 @@ class Calibration:
     @property
     def text(self) -> str:
         """The scenario as commented TOML."""
-        from haulwise.fms.fit.text import scenario_text
+        from haulwise.fms.fitting.text import scenario_text
 
         units = "Times are minutes and masses are tonnes."
         return scenario_text(self.scenario, [self.answer, units, *self.notes], explain="calibration" in self.scenario)
@@ -92,8 +92,8 @@ def calibrate(
     if len(paths) == 1 and paths[0].suffix.lower() == ".toml":
         result = _from_averages(paths[0], name)
     else:
-        from haulwise.fms.export import read_export
-        from haulwise.fms.mapping import read_mapping
+        from haulwise.fms.reading.export import read_export
+        from haulwise.fms.reading.mapping import read_mapping
 
         site = read_mapping(mapping, **reading)
         export = read_export(paths, site, stated=stated, draft_folder=Path(out).parent if out else Path())
@@ -104,8 +104,8 @@ def calibrate(
 
 
 def _from_export(export: "Export", delay_kinds: Mapping[str, str], name: str) -> Calibration:
-    from haulwise.fms import likeness_page
-    from haulwise.fms.calibration import fit_scenario  # the engine loads only once the files have proved good
+    from haulwise.fms.fitting import likeness_page
+    from haulwise.fms.fitting.calibration import fit_scenario  # the engine loads only once the files have proved good
 
     document, notes, pairs, misses = fit_scenario(export, delay_kinds, name)
     cycles, record = export.cycles, document["calibration"]
@@ -150,8 +150,8 @@ def _from_export(export: "Export", delay_kinds: Mapping[str, str], name: str) ->
 
 
 def _from_averages(path: Path, name: str) -> Calibration:
-    from haulwise.fms.dashboard import fit_dashboard
-    from haulwise.fms.forecast import Twin
+    from haulwise.fms.fitting.dashboard import fit_dashboard
+    from haulwise.fms.forecasting.forecast import Twin
 
     fit = fit_dashboard(path, name)
     return Calibration(

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from haulwise.contract.documents import KINDS, built_in_names, read_toml, scenario_file
 from haulwise.experiment.worlds import world_of
+from haulwise.scenarios.documents import KINDS, built_in_names, read_toml, scenario_file
 from haulwise.tables.files import check_apart, check_output, keeping_old, replacing
 
 

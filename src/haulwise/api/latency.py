@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from haulwise.contract.documents import Source, open_document
-from haulwise.contract.figures import Grid, Section, colours, gather, series_chart
+from haulwise.charts import colours, gather, series_chart
+from haulwise.contract.figures import Grid, Section
 from haulwise.contract.plan import Progress
 from haulwise.contract.results import UNKNOWN, Cell, Estimate, estimate
 from haulwise.errors import InputError
-from haulwise.fms.fit.text import scenario_text
+from haulwise.fms.fitting.text import scenario_text
 from haulwise.fms.latency import page
 from haulwise.fms.latency.measure import Measured, measure, read_times
-from haulwise.fms.mapping import read_mapping
+from haulwise.fms.reading.mapping import read_mapping
+from haulwise.scenarios.documents import Source, open_document
 from haulwise.tables.files import check_output, keeping_old, replacing
 from haulwise.tables.jsonable import jsonable
 
@@ -114,7 +115,7 @@ def latency(
         return Latency(found, {})
     from haulwise.api.run import run
     from haulwise.experiment.verdict import not_like_for_like
-    from haulwise.haulage.answer.caveats import export_warnings
+    from haulwise.haulage.results.answer.caveats import export_warnings
 
     document = open_document(scenario).require("haulage", "Pricing delay")
     settings = {"telemetry": [{}, found.telemetry]}

@@ -8,12 +8,12 @@ from inspect import signature
 from pathlib import Path
 from typing import Any
 
-from haulwise.api.policies import read_policy
-from haulwise.contract.documents import Source, open_document
 from haulwise.contract.plan import Plan, Progress
 from haulwise.errors import InputError
-from haulwise.experiment.settings import grid
+from haulwise.experiment.policies import read_policy
 from haulwise.experiment.worlds import world_of
+from haulwise.scenarios.documents import Source, open_document
+from haulwise.scenarios.settings import grid
 from haulwise.tables.files import keeping_old
 from haulwise.tables.jsonable import jsonable
 

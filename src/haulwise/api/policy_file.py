@@ -3,8 +3,8 @@
 from pathlib import Path
 from tempfile import mkdtemp
 
-from haulwise.contract.trained import TrainedPolicy
 from haulwise.errors import InputError
+from haulwise.policies.trained import TrainedPolicy
 from haulwise.tables.files import keeping_old, names_beside
 
 

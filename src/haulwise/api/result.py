@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from haulwise import __version__
-from haulwise.contract.documents import Document
-from haulwise.contract.threads import interruptibly
 from haulwise.errors import InputError, suggest
 from haulwise.experiment.runner import Experiment, Series
 from haulwise.experiment.verdict import verdict
 from haulwise.experiment.worlds import world_of
+from haulwise.scenarios.documents import Document
 from haulwise.tables.jsonable import jsonable
+from haulwise.workers.threads import interruptibly
 
 if TYPE_CHECKING:
     import polars as pl

@@ -5,17 +5,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from haulwise.api.policies import read_policies
 from haulwise.api.result import Result
-from haulwise.contract.documents import Document, Source, open_document
 from haulwise.contract.plan import Progress
-from haulwise.contract.threads import interruptibly
 from haulwise.errors import InputError
+from haulwise.experiment.policies import read_policies
 from haulwise.experiment.precision import FIRST_RUNS, sharpen
 from haulwise.experiment.runner import Experiment, Trial
-from haulwise.experiment.settings import grid
-from haulwise.experiment.workers import workers
 from haulwise.experiment.worlds import world_of
+from haulwise.scenarios.documents import Document, Source, open_document
+from haulwise.scenarios.settings import grid
+from haulwise.workers.pool import workers
+from haulwise.workers.threads import interruptibly
 
 
 def run(
@@ -75,7 +75,7 @@ def _check_fit(file: Path, rows: int) -> None:
 
 
 def _rostered(document: Document, roster: Path, dates: str | None) -> Document:
-    from haulwise.haulage.roster import apply_roster
+    from haulwise.haulage.roster.reading import apply_roster
 
     document.require("haulage", "A roster")
     return replace(document, contents=apply_roster(dict(document.contents), roster, document.folder, dates))

@@ -9,23 +9,23 @@ from pathlib import Path
 from typing import Any
 
 from haulwise import __version__
-from haulwise.api.policies import read_policy
 from haulwise.api.policy_file import PolicyFile
 from haulwise.api.run import run
 from haulwise.api.train_result import Training
-from haulwise.contract.documents import Document, Source, open_document
 from haulwise.contract.plan import Progress
 from haulwise.contract.policy import Policy
 from haulwise.contract.seeds import check_seed
-from haulwise.contract.trained import TrainedPolicy
-from haulwise.contract.variants import Variants
 from haulwise.errors import InputError, check_whole, suggest
-from haulwise.experiment.settings import choices
-from haulwise.experiment.workers import workers
-from haulwise.experiment.worlds import world_of
-from haulwise.learning.methods import Checkpoints, Method, methods_for
+from haulwise.experiment.policies import read_policy
+from haulwise.experiment.worlds import methods_for, world_of
+from haulwise.policies.trained import TrainedPolicy
+from haulwise.policies.training import Checkpoints, Method
+from haulwise.scenarios.documents import Document, Source, open_document
+from haulwise.scenarios.settings import choices
+from haulwise.scenarios.variants import Variants
 from haulwise.tables.files import check_apart, check_output
 from haulwise.tables.jsonable import jsonable
+from haulwise.workers.pool import workers
 
 MAX_BUDGET = 10**10
 MAX_GENERATED = 10_000

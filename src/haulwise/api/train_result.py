@@ -8,8 +8,8 @@ from typing import Any
 from haulwise.api.result import Result
 from haulwise.contract.policy import Policy
 from haulwise.contract.results import Cell, Kpi
-from haulwise.contract.trained import TrainedPolicy
 from haulwise.experiment.verdict import off_plan
+from haulwise.policies.trained import TrainedPolicy
 
 
 @dataclass(frozen=True, repr=False)

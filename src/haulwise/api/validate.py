@@ -9,20 +9,21 @@ from typing import Any
 import polars as pl
 
 from haulwise.api.calibrate import Files, paths_of
-from haulwise.api.policies import read_policy
-from haulwise.contract.documents import Source
 from haulwise.contract.plan import Progress
 from haulwise.contract.seeds import check_seed
 from haulwise.errors import InputError, check_whole
-from haulwise.experiment.workers import workers
-from haulwise.fms import scorecard, validation_page
-from haulwise.fms.export import Export, read_export
-from haulwise.fms.forecast import Twin, open_twin
-from haulwise.fms.mapping import SiteMapping, read_mapping
-from haulwise.fms.shifts import Rota
-from haulwise.fms.validation import ShiftCheck, check_shift, rolling_twins, split_twin
-from haulwise.haulage.answer.caveats import misses
+from haulwise.experiment.policies import read_policy
+from haulwise.fms.forecasting.forecast import Twin, open_twin
+from haulwise.fms.reading.export import Export, read_export
+from haulwise.fms.reading.mapping import SiteMapping, read_mapping
+from haulwise.fms.reading.shifts import Rota
+from haulwise.fms.validating import page as validation_page
+from haulwise.fms.validating import scorecard
+from haulwise.fms.validating.validation import ShiftCheck, check_shift, rolling_twins, split_twin
+from haulwise.haulage.results.answer.caveats import misses
+from haulwise.scenarios.documents import Source
 from haulwise.tables.jsonable import jsonable
+from haulwise.workers.pool import workers
 
 MAX_RUNS = 100_000
 

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from haulwise.chain.model import Chain, Flows
-from haulwise.contract.figures import Chart, Section, plain
+from haulwise.charts import plain
+from haulwise.contract.figures import Chart, Section
 from haulwise.contract.results import Estimate
 
 Profiles = Mapping[str, Mapping[str, Estimate]]  # [policy][profile]

@@ -12,9 +12,9 @@ from haulwise.chain.episode import world_shocks
 from haulwise.chain.model import Flows, build_chain, no_flows, open_layers, opening_state
 from haulwise.chain.scenario import ChainScenario
 from haulwise.chain.trimming import scratch_for, trim
-from haulwise.contract.documents import Source, load_scenario
-from haulwise.contract.env import SeededEnv
+from haulwise.environments import SeededEnv
 from haulwise.errors import InputError
+from haulwise.scenarios.documents import Source, load_scenario
 
 _BOUND = 10.0  # of an observation
 

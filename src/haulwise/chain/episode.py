@@ -10,9 +10,9 @@ from haulwise.chain.drift import Conditions, Purpose, advance, draw_shocks, run_
 from haulwise.chain.engine import settle
 from haulwise.chain.limits import breaches, contracts, excesses
 from haulwise.chain.model import GRADE_TOLERANCE, TONNE_TOLERANCE, Chain, Flows, State
-from haulwise.contract.threads import stop_if_abandoned
 from haulwise.errors import InputError
 from haulwise.kernel import Floats, Floats2, Floats3
+from haulwise.workers.threads import stop_if_abandoned
 
 
 @dataclass

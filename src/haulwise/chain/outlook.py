@@ -14,7 +14,7 @@ from haulwise.chain.model import Chain, Flows, State
 from haulwise.chain.runs import planner_for
 from haulwise.contract.plan import Progress
 from haulwise.contract.policy import Policy
-from haulwise.contract.threads import Threads, wait_for
+from haulwise.workers.threads import Threads, wait_for
 
 FEWEST_RUNS = 2
 NEARLY = 0.99  # of a contract counts as filled

@@ -23,13 +23,14 @@ from haulwise.chain.position_table import position_table
 from haulwise.chain.reach import unreachable_clients
 from haulwise.chain.runs import planner_for
 from haulwise.chain.scenario import ChainScenario
-from haulwise.contract.figures import PALETTE, Grid, Section, frame_grid
+from haulwise.charts import PALETTE, frame_grid
+from haulwise.contract.figures import Grid, Section
 from haulwise.contract.plan import Plan, Progress
 from haulwise.contract.policy import Policy
 from haulwise.contract.results import Estimate, half_width
 from haulwise.contract.seeds import check_seed
-from haulwise.contract.threads import interruptibly
 from haulwise.errors import InputError, check_whole
+from haulwise.workers.threads import interruptibly
 
 MAX_RUNS = 1000
 _LARGE = 600  # a scenario's size

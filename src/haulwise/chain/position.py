@@ -9,9 +9,9 @@ from pydantic import Field
 
 from haulwise.chain.model import TONNE_TOLERANCE, Chain, State, opening_state
 from haulwise.chain.scenario import Grades, Tonnes
-from haulwise.contract.documents import read_toml
 from haulwise.contract.schema import Keys, validated
 from haulwise.errors import InputError, suggest
+from haulwise.scenarios.documents import read_toml
 
 
 class MineToday(Keys):

@@ -11,8 +11,8 @@ from haulwise.chain.planners import planner_maker
 from haulwise.chain.planners.base import Planner
 from haulwise.chain.scenario import ChainScenario
 from haulwise.chain.solving.foresight import Foresight
-from haulwise.contract.documents import Source, load_scenario
 from haulwise.contract.policy import Policy
+from haulwise.scenarios.documents import Source, load_scenario
 
 
 def planner_for(chain: Chain, policy: Policy, seed: int, run: int) -> Planner:

@@ -13,7 +13,8 @@ from haulwise.chain.planners import PLANNERS, planner_maker
 from haulwise.chain.reach import unreachable_clients
 from haulwise.chain.runs import foresight_bound, play_run
 from haulwise.chain.scenario import ChainScenario
-from haulwise.contract.figures import Section, colours
+from haulwise.charts import colours
+from haulwise.contract.figures import Section
 from haulwise.contract.policy import Policy
 from haulwise.contract.results import Cell, Comparison
 from haulwise.contract.world import Batch, Simulate

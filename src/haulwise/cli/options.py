@@ -28,7 +28,7 @@ Outputs = tuple[Path | None, ...]
 
 
 def read_settings(assignments: list[str] | None, lag: str | None = None) -> dict[str, list[Any]]:
-    from haulwise.experiment.settings import parse_settings
+    from haulwise.scenarios.settings import parse_settings
 
     return parse_settings([*([] if lag is None else [f"telemetry.lag={lag}"]), *(assignments or [])])
 

@@ -40,7 +40,7 @@ def command(
     options.check_outputs(tables=(out, events), pages=(report, replay))
     from haulwise.api.result import check_animated
     from haulwise.api.run import run
-    from haulwise.contract.documents import open_document
+    from haulwise.scenarios.documents import open_document
 
     document = open_document(scenario)
     if replay:

@@ -5,7 +5,7 @@ from typer import Option
 from haulwise.cli import options, terminal
 
 if TYPE_CHECKING:
-    from haulwise.api.study_result import Study
+    from haulwise.latency_study.outcome import Study
 
 
 def command(
@@ -25,7 +25,7 @@ def command(
 ) -> None:
     """Find what late telemetry costs a mine, and what rules and learning win back."""
     options.check_outputs(tables=(out,), pages=(report,))
-    from haulwise.api.study import study
+    from haulwise.latency_study.run import study
 
     with terminal.progress_bar("Studying") as progress:
         given = options.read_settings(settings, lag)
@@ -40,7 +40,7 @@ def command(
 
 
 def _print_study(result: "Study") -> None:
-    from haulwise.report import study_tables as tables
+    from haulwise.latency_study import tables
 
     found = result.measurements
     terminal.say(f"{result.name}: means of {found.runs:,} shifts with 95 % intervals, seed {found.seed}")

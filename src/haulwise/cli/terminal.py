@@ -51,7 +51,7 @@ def print_grid(grid: "Grid", titled: bool = True) -> None:
 
 def print_frame(title: str, frame: "pl.DataFrame") -> None:
     """Without the columns that are empty."""
-    from haulwise.contract.figures import frame_grid
+    from haulwise.charts import frame_grid
 
     shown = frame.select(column for column in frame if any(value not in (None, "") for value in column))
     print_grid(frame_grid(title, shown.head(MOST_ROWS), lambda value: f"{value:z,.{0 if abs(value) >= 1000 else 2}f}"))

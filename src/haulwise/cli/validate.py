@@ -37,7 +37,7 @@ def command(
     """Test a scenario against a period that it was not fitted to."""
     options.check_outputs(tables=(out,), pages=(report,))
     from haulwise.api.validate import validate
-    from haulwise.fms.validation_page import error_grid, part_grid, shift_grid
+    from haulwise.fms.validating.page import error_grid, part_grid, shift_grid
 
     with terminal.progress_bar("Predicting") as progress:
         result = validate(

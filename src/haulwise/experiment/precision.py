@@ -6,7 +6,7 @@ from haulwise.contract.plan import Progress
 from haulwise.contract.results import Comparison
 from haulwise.errors import InputError
 from haulwise.experiment.runner import Experiment
-from haulwise.experiment.workers import Workers
+from haulwise.workers.pool import Workers
 
 FIRST_RUNS = 30  # fewer could look sharp by luck
 

@@ -13,17 +13,17 @@ import numpy as np
 
 from haulwise.contract.plan import Progress
 from haulwise.contract.policy import Policy
-from haulwise.contract.release import engine_identity
 from haulwise.contract.results import Cell, Comparison, Estimate, estimate
 from haulwise.contract.schema import Scenario
 from haulwise.contract.seeds import check_seed
 from haulwise.contract.world import Simulate, World
 from haulwise.errors import InputError, check_whole
 from haulwise.experiment.moments import as_estimate, merged
-from haulwise.experiment.own_code.inputs import checksum
 from haulwise.experiment.parts import KPIS, Part, simulate_part
-from haulwise.experiment.workers import Workers
+from haulwise.policies.own_code.inputs import checksum
+from haulwise.release import engine_identity
 from haulwise.tables.files import checkpoint_parts
+from haulwise.workers.pool import Workers
 
 MAX_RUNS = 50_000_000  # over all cells
 FEW_TASKS = 4  # too quick to be worth a checkpoint

@@ -6,9 +6,9 @@ import polars as pl
 
 from haulwise.contract.policy import Policy
 from haulwise.haulage.dispatchers import rule_for
-from haulwise.haulage.events import event_table
-from haulwise.haulage.scenario import HaulageScenario
-from haulwise.haulage.simulator import logged_run
+from haulwise.haulage.engine.simulator import logged_run
+from haulwise.haulage.plan.planned import PlannedScenario
+from haulwise.haulage.results.events import event_table
 
 _PHASES = {
     "travelling_empty": "Empty Travel Duration",
@@ -24,7 +24,7 @@ _PHASES = {
 }
 
 
-def simulated_cycles(scenario: HaulageScenario, policy: Policy, seed: int, runs: int, start: datetime) -> pl.DataFrame:
+def simulated_cycles(scenario: PlannedScenario, policy: Policy, seed: int, runs: int, start: datetime) -> pl.DataFrame:
     """The runs follow each other from `start`. A cycle that its run cuts short is left out."""
     mine, rule = scenario.layout.mine, rule_for(scenario, policy)
     fleets = dict(zip(mine.truck_names, (mine.fleet_names[fleet] for fleet in mine.trucks.fleet), strict=True))

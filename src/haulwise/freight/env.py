@@ -7,8 +7,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from haulwise.contract.documents import Source, load_scenario
-from haulwise.contract.env import SeededEnv
+from haulwise.environments import SeededEnv
 from haulwise.freight.engine.build import new_run, setting_of, start_run
 from haulwise.freight.engine.common import move, send
 from haulwise.freight.engine.state import STAY, Run, Sky
@@ -17,6 +16,7 @@ from haulwise.freight.scenario import FreightScenario
 from haulwise.freight.schedulers.options import CHOICES, FEATURES, Options, new_options, survey
 from haulwise.freight.view import View
 from haulwise.kernel import Floats2, entry
+from haulwise.scenarios.documents import Source, load_scenario
 
 REPOSITION = CHOICES + 1
 

@@ -7,8 +7,6 @@ from inspect import isclass, signature
 from typing import Any
 
 from haulwise.contract.policy import Policy
-from haulwise.contract.threads import stop_if_abandoned
-from haulwise.contract.trained import TrainedPolicy
 from haulwise.contract.world import Batch
 from haulwise.errors import InputError, describe_failure
 from haulwise.freight.engine.advance import play
@@ -17,6 +15,8 @@ from haulwise.freight.engine.state import Game, Run
 from haulwise.freight.kpis import figures, outcome
 from haulwise.freight.schedulers import new_scheduler
 from haulwise.freight.view import View
+from haulwise.policies.trained import TrainedPolicy
+from haulwise.workers.threads import stop_if_abandoned
 
 
 def is_compiled(policy: Policy) -> bool:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from haulwise.contract.figures import Replay, Section, colours, gather, series_chart
+from haulwise.charts import colours, gather, series_chart
+from haulwise.contract.figures import Replay, Section
 from haulwise.contract.policy import Policy
 from haulwise.contract.results import Cell, Comparison, Kpi
 from haulwise.contract.world import Simulate

@@ -8,10 +8,10 @@ from typing import Any, Self
 import tomli_w
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveFloat, model_validator
 
-from haulwise.contract.documents import MAX_BYTES, read_json_object
 from haulwise.contract.schema import validated
 from haulwise.errors import InputError
-from haulwise.haulage.scenario import HaulageScenario
+from haulwise.haulage.build import BuiltScenario
+from haulwise.scenarios.documents import MAX_BYTES, read_json_object
 from haulwise.tables.files import check_input, replacing
 
 CAVEAT = (
@@ -34,7 +34,7 @@ class Place(Named):
     position: list[float] | None = None
 
 
-class Fleet(Part):
+class TruckType(Part):
     type: str
     count: NonNegativeInt
     capacity: PositiveFloat
@@ -42,16 +42,16 @@ class Fleet(Part):
 
 
 class ChargingSite(Place):
-    trucks: list[Fleet]
+    trucks: list[TruckType]
 
 
-class Shovel(Named):
+class SiteShovel(Named):
     tons: PositiveFloat  # in one bucket
     cycle_time: float
 
 
 class LoadSite(Place):
-    shovels: list[Shovel]
+    shovels: list[SiteShovel]
 
 
 class Dumper(Part):
@@ -69,7 +69,7 @@ class DumpSite(Place):
         return self
 
 
-class Road(Part):
+class RoadMatrices(Part):
     """Kilometres. Both matrices are indexed [load site][dump site]."""
 
     full: list[list[float]] = Field(alias="l2d_road_matrix")
@@ -83,7 +83,7 @@ class Configuration(Part):
     charging_site: ChargingSite
     load_sites: list[LoadSite]
     dump_sites: list[DumpSite]
-    road: Road
+    road: RoadMatrices
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -103,7 +103,7 @@ def convert(source: Path, target: Path) -> str:
     except ValueError as error:
         raise InputError(f"{refusal}: {error}.") from None
     document = as_scenario(contents, refusal)
-    scenario = validated(HaulageScenario, document, str(source))
+    scenario = validated(BuiltScenario, document, str(source))
     with replacing(target) as draft:
         draft.write_text(f"# Converted from OpenMines. {CAVEAT}\n{tomli_w.dumps(document)}", encoding="utf-8")
     mine = scenario.layout.mine
@@ -154,7 +154,7 @@ def _by_name(things: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     return table
 
 
-def _loading_times(shovel: Shovel, fleets: dict[str, Fleet]) -> dict[str, float]:
+def _loading_times(shovel: SiteShovel, fleets: dict[str, TruckType]) -> dict[str, float]:
     """Not a dig rate, which would round differently. With no randomness many events tie, and the last digit decides."""
     return {name: fleet.capacity / shovel.tons * shovel.cycle_time for name, fleet in fleets.items()}
 

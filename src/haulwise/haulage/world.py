@@ -11,16 +11,16 @@ from haulwise.contract.figures import Replay, Section
 from haulwise.contract.policy import Policy
 from haulwise.contract.results import Cell, Comparison, Kpi
 from haulwise.contract.world import Batch, Simulate
+from haulwise.haulage.dispatch.rule import Rule
 from haulwise.haulage.dispatchers import BUILT_IN, rule_for
-from haulwise.haulage.dispatchers.contract import Rule
-from haulwise.haulage.kpis import definitions, measure, with_pooled_mtbf
-from haulwise.haulage.scenario import HaulageScenario
-from haulwise.haulage.simulator import Simulator, logged_run
+from haulwise.haulage.engine.simulator import Simulator, logged_run
+from haulwise.haulage.plan.planned import PlannedScenario
+from haulwise.haulage.results.kpis import definitions, measure, with_pooled_mtbf
 
 if TYPE_CHECKING:
     import polars as pl
 
-SCENARIO = HaulageScenario
+SCENARIO = PlannedScenario
 HEADLINE = "tph"
 RUN_NOUN = "shift"
 ANIMATED = True
@@ -32,34 +32,34 @@ SLOWER = {"rollout": 8000}  # than a simple rule, roughly
 PYTHON_SLOWER = 200
 
 
-def default_policies(scenario: HaulageScenario) -> Sequence[str]:
+def default_policies(scenario: PlannedScenario) -> Sequence[str]:
     # Gains are quoted against the first, which should be today's practice where that is known.
     return ["as-operated"] * bool(scenario.as_operated) + ["static", "stale", "corrected", "predictive"]
 
 
-def _work(scenario: HaulageScenario, policy: Policy) -> float:
+def _work(scenario: PlannedScenario, policy: Policy) -> float:
     source = policy.source
     in_python = callable(source) and not getattr(source, "compiled", False)
     slower = SLOWER.get(source, 1) if isinstance(source, str) else PYTHON_SLOWER if in_python else 1
     return slower * len(scenario.layout.mine.trucks) * scenario.shift.horizon / 60
 
 
-def default_runs(scenario: HaulageScenario, policies: Sequence[Policy]) -> int:
+def default_runs(scenario: PlannedScenario, policies: Sequence[Policy]) -> int:
     affordable = DEFAULT_WORK / max(_work(scenario, policy) for policy in policies)
     return next((runs for runs in (1000, 500, 200, 100, 50, 20) if runs <= affordable), 10)
 
 
-def batch_size(scenario: HaulageScenario, policy: Policy) -> int:
+def batch_size(scenario: PlannedScenario, policy: Policy) -> int:
     return max(1, min(1000, int(BATCH_WORK / _work(scenario, policy))))
 
 
-def kpis(scenario: HaulageScenario) -> Sequence[Kpi]:
+def kpis(scenario: PlannedScenario) -> Sequence[Kpi]:
     return [kpi for kpi, _ in definitions(scenario)]
 
 
 @dataclass(frozen=True)
 class Shifts:
-    scenario: HaulageScenario
+    scenario: PlannedScenario
     policy: Policy
     rule: Rule
 
@@ -71,51 +71,51 @@ class Shifts:
         return (prepare, (self.scenario, self.policy)) if self.rule.own else (Shifts, tuple(vars(self).values()))
 
 
-def prepare(scenario: HaulageScenario, policy: Policy) -> Simulate:
+def prepare(scenario: PlannedScenario, policy: Policy) -> Simulate:
     return Shifts(scenario, policy, rule_for(scenario, policy))
 
 
-def ceiling(scenario: HaulageScenario) -> Simulate:
+def ceiling(scenario: PlannedScenario) -> Simulate:
     return partial(_ceiling, scenario)
 
 
-def _ceiling(scenario: HaulageScenario, seed: int, runs: range) -> Batch:
-    from haulwise.haulage.optimise.ceiling import ceiling_of
+def _ceiling(scenario: PlannedScenario, seed: int, runs: range) -> Batch:
+    from haulwise.haulage.results.ceiling import ceiling_of
 
     return Batch({"tph": np.array([ceiling_of(scenario).tph])})
 
 
 def conclude(cell: Cell) -> Cell:
-    from haulwise.haulage.plan.judging import judged
+    from haulwise.haulage.results.judging import judged
 
     return judged(with_pooled_mtbf(cell))
 
 
 def answer(comparison: Comparison, verdict: str) -> str:
-    from haulwise.haulage.answer.findings import answer
+    from haulwise.haulage.results.answer.findings import answer
 
     return answer(comparison, verdict)
 
 
 def findings(comparison: Comparison) -> Sequence[str]:
-    from haulwise.haulage.answer.findings import findings
+    from haulwise.haulage.results.answer.findings import findings
 
     return findings(comparison)
 
 
 def sections(comparison: Comparison) -> Sequence[Section]:
-    from haulwise.haulage.charts import sections
+    from haulwise.haulage.results.charts import sections
 
     return sections(comparison)
 
 
-def events(scenario: HaulageScenario, policy: Policy, seed: int) -> "pl.DataFrame":
-    from haulwise.haulage.events import event_table
+def events(scenario: PlannedScenario, policy: Policy, seed: int) -> "pl.DataFrame":
+    from haulwise.haulage.results.events import event_table
 
     return event_table(scenario.layout.mine, logged_run(scenario.layout, rule_for(scenario, policy), seed))
 
 
-def replay(scenario: HaulageScenario, policy: Policy, seed: int) -> Replay:
-    from haulwise.haulage.replay import animation
+def replay(scenario: PlannedScenario, policy: Policy, seed: int) -> Replay:
+    from haulwise.haulage.results.replay import animation
 
     return animation(scenario, policy.label, logged_run(scenario.layout, rule_for(scenario, policy), seed))

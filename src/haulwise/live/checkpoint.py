@@ -7,20 +7,20 @@ from io import BytesIO
 import numpy as np
 
 from haulwise.api.advisor import Advisor
-from haulwise.contract.release import SOURCE_STAMP
 from haulwise.haulage.engine.play import Runs
-from haulwise.haulage.mine import Mine
+from haulwise.haulage.model.paper_mine import PaperMine
 from haulwise.kernel import Bundle
 from haulwise.kernel.snapshot import Snapshot
+from haulwise.release import SOURCE_STAMP
 
-_LEFT_OUT = (Mine, Runs, Snapshot)  # made from the scenario; a rollout's scratch; this process's addresses
-_SCRATCH = {"desk.calendar", "desk.request", "desk.scores", "desk.inbox"}
+_LEFT_OUT = (PaperMine, Runs, Snapshot)  # made from the scenario; a rollout's scratch; this process's addresses
+_SCRATCH = {"state.calendar", "state.request", "state.scores", "state.inbox"}
 
 
 def _parts(advisor: Advisor) -> Iterator[tuple[str, Bundle, str | None]]:
     """Each array's key, bundle and field. No field stands for all of the bundle's scalars."""
-    desk = advisor.desk
-    waiting, seen = [("memory", desk.dispatcher.memory), ("desk", desk)], {id(desk.dispatcher)}
+    state = advisor.state
+    waiting, seen = [("memory", state.dispatcher.memory), ("state", state)], {id(state.dispatcher)}
     while waiting:
         path, bundle = waiting.pop()
         if id(bundle) in seen or isinstance(bundle, _LEFT_OUT):

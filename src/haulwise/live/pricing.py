@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from haulwise.api.advisor import Advisor
-from haulwise.api.policies import read_policy
 from haulwise.contract.results import estimate
+from haulwise.experiment.policies import read_policy
 from haulwise.haulage import world
+from haulwise.haulage.dispatch.rule import Rule
 from haulwise.haulage.dispatchers import rule_for
-from haulwise.haulage.dispatchers.contract import Rule
-from haulwise.haulage.scenario import HaulageScenario
-from haulwise.haulage.simulator import Simulator
+from haulwise.haulage.engine.simulator import Simulator
+from haulwise.haulage.plan.planned import PlannedScenario
 
 FEWEST_REPORTS = 10
 QUANTILES = (np.arange(100) + 0.5) / 100
@@ -62,9 +62,9 @@ class Pricer:
         figures = map(float, (*lost, self._without_delay.mean(), sample.mean()))
         self.cost, self._priced = Cost(*figures, self.runs, self.policy.label), sample  # type: ignore[call-arg,arg-type]
 
-    def _with_delays(self, delays: list[float]) -> HaulageScenario:
+    def _with_delays(self, delays: list[float]) -> PlannedScenario:
         kept = {path: value for path, value in self.advisor.settings.items() if not path.startswith("telemetry")}
-        return self.advisor.document.read(HaulageScenario, kept | {"telemetry": {"delays": delays}})
+        return self.advisor.document.read(PlannedScenario, kept | {"telemetry": {"delays": delays}})
 
-    def _tonnes(self, scenario: HaulageScenario, rule: Rule) -> np.ndarray:
+    def _tonnes(self, scenario: PlannedScenario, rule: Rule) -> np.ndarray:
         return Simulator(scenario.layout, rule).play(0, range(self.runs)).tallies.tonnes / scenario.shift.count

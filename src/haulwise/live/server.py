@@ -11,8 +11,8 @@ from pathlib import Path
 from time import time
 from typing import TYPE_CHECKING, Any
 
-from haulwise.contract.documents import Source
 from haulwise.errors import InputError, require_extra
+from haulwise.scenarios.documents import Source
 
 if TYPE_CHECKING:
     from haulwise.api.advisor import Advisor

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from haulwise.api.advisor import Advisor
 from haulwise.errors import InputError
-from haulwise.haulage.advisor import Advice
+from haulwise.haulage.advice.advisor import Advice
 from haulwise.live.clock import DAY, Clock, check_event_time
 from haulwise.live.messages import Alternative, Answer, Basis, Batch, Notice, Override, Question, Receipt
 from haulwise.live.monitor import MOST_REPORTS, Monitor
@@ -159,7 +159,7 @@ class Service:
 
     def quiet_for(self, now: float) -> float:
         """Minutes since news or a heartbeat. A feed that only repeats itself is quiet."""
-        return max(0.0, now - max(self.heartbeat, self.tracker.moment(self.advisor.desk.fed_at))) / 60
+        return max(0.0, now - max(self.heartbeat, self.tracker.moment(self.advisor.state.fed_at))) / 60
 
     def is_quiet(self, now: float) -> bool:
         return self.quiet_for(now) > self.advisor.scenario.dispatch.fallback_after

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from haulwise.haulage import slots
-from haulwise.haulage.directory import AWAY
-from haulwise.haulage.mine import NOBODY, NOWHERE
-from haulwise.haulage.pit_map import positions
+from haulwise.haulage.advice.directory import AWAY
+from haulwise.haulage.model.paper_mine import NOBODY, NOWHERE
+from haulwise.haulage.results.pit_map import positions
 from haulwise.live.monitor import WINDOW
 from haulwise.live.pricing import Cost
 from haulwise.live.service import Service, finite
@@ -36,7 +36,7 @@ def pit(service: Service) -> dict[str, Any]:
 def silent_trucks(service: Service, now: float) -> list[dict[str, Any]]:
     """Longest first. A truck that has said that it is out of work is not expected to say more."""
     advisor, trucks = service.advisor, np.asarray(service.advisor.picture.trucks)
-    minutes = service.tracker.minutes(now) - advisor.desk.run_start - trucks["since"]
+    minutes = service.tracker.minutes(now) - advisor.state.run_start - trucks["since"]
     unheard, waited = np.isinf(minutes), (now - service.tracker.began) / 60 > service.limits.silent_after
     silent = np.where(unheard, waited, (minutes > service.limits.silent_after) & ~np.isin(trucks["phase"], AWAY))
     longest = sorted(np.flatnonzero(silent).tolist(), key=lambda truck: -minutes[truck])
@@ -86,12 +86,12 @@ def status(service: Service, cost: Cost | None) -> dict[str, Any]:
 
 def _units(service: Service, now: float) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
     advisor, minutes = service.advisor, service.tracker.minutes(now)
-    mine, desk, seen = advisor.mine, advisor.desk, np.asarray(advisor.picture.trucks)
+    mine, state, seen = advisor.mine, advisor.state, np.asarray(advisor.picture.trucks)
     places = [int(advisor.names.posting(k, minutes).place) for k in range(len(mine.stations))]
     stations: list[dict[str, Any]] = [
         {"name": name, "place": place, "down": down, "notice": notice, "on_the_way": 0, "queuing": 0, "served": 0}
         for name, place, down, notice in zip(
-            mine.station_names, places, desk.picture.stations.down.tolist(), desk.noticed_down.tolist(), strict=True
+            mine.station_names, places, state.picture.stations.down.tolist(), state.noticed_down.tolist(), strict=True
         )
     ]
     # An order that no report has yet confirmed is taken to be under way.
@@ -100,7 +100,7 @@ def _units(service: Service, now: float) -> tuple[list[dict[str, Any]], list[dic
     loaded = bound >= mine.shovel_count
     phases = np.where(ordered, np.take(_TRAVELLING, loaded), seen["phase"])
     origins = np.where(ordered, seen["ordered_from"], seen["place"])
-    ages = minutes - desk.run_start - np.where(ordered, seen["ordered_at"], seen["since"])
+    ages = minutes - state.run_start - np.where(ordered, seen["ordered_at"], seen["since"])
     drives = mine.stretch * mine.travel[2 * mine.trucks.fleet + loaded, origins, np.take(places, bound)]
     shares = np.minimum(ages.clip(0, 1e9) / drives.clip(1e-9), 1)
     trucks = []

@@ -11,8 +11,8 @@ from pydantic import BaseModel
 
 from haulwise.api.advisor import Advisor
 from haulwise.errors import InputError
-from haulwise.haulage.advisor import Advice
-from haulwise.haulage.directory import Row
+from haulwise.haulage.advice.advisor import Advice
+from haulwise.haulage.advice.directory import Row
 from haulwise.live import checkpoint
 from haulwise.live.clock import MOST_AHEAD, Clock, Kind, text
 from haulwise.live.messages import MAX_BATCH, Override, Question
@@ -75,7 +75,7 @@ class Tracker:
 
     def moment(self, minute_of_run: float) -> float:
         """The real time of one in the picture."""
-        return self.start + 60 * (self.advisor.desk.run_start + minute_of_run)
+        return self.start + 60 * (self.advisor.state.run_start + minute_of_run)
 
     def encode(self, row: ReportRow) -> Row:
         sent, received = self.minutes(row.event_time), self.minutes(row.received_time)
@@ -95,16 +95,16 @@ class Tracker:
         self.advisor.order(told.truck, told.destination, self.minutes(now), told.at, told.face, told.redirect)
 
     def save(self) -> None:
-        desk, names = self.advisor.desk, self.advisor.mine.station_names
-        since = [self.moment(minute) for minute in desk.picture.stations.since.tolist()]
+        state, names = self.advisor.state, self.advisor.mine.station_names
+        since = [self.moment(minute) for minute in state.picture.stations.since.tolist()]
         about = About(
             clock=self.clock.kind,
             start=self.start,
             began=self.began,
             saved=self.clock.now(),
             fingerprint=self.fingerprint,
-            reported_down={names[k]: since[k] for k in desk.reported_down.nonzero()[0]},
-            noticed_down={names[k]: since[k] for k in desk.noticed_down.nonzero()[0]},
+            reported_down={names[k]: since[k] for k in state.reported_down.nonzero()[0]},
+            noticed_down={names[k]: since[k] for k in state.noticed_down.nonzero()[0]},
         )
         self.store.save(about.model_dump_json(), checkpoint.dump(self.advisor))
 

@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 from haulwise.api.advisor import Advisor
 from haulwise.haulage import slots
-from haulwise.haulage.engine.state import Decision
-from haulwise.haulage.mine import NOBODY, Mine
-from haulwise.haulage.picture import Report as Sent
-from haulwise.haulage.request import Request
-from haulwise.haulage.simulator import Simulator, blank_log
+from haulwise.haulage.dispatch.picture import Report as Sent
+from haulwise.haulage.dispatch.request import Request
+from haulwise.haulage.engine.log import Decision, blank_log
+from haulwise.haulage.engine.simulator import Simulator
+from haulwise.haulage.model.paper_mine import NOBODY, PaperMine
 from haulwise.live.messages import MAX_BATCH, Batch, Question, Report
 from haulwise.live.service import JournalError, Service
 
@@ -78,7 +78,7 @@ def _when(start: float, minute: float) -> datetime:
     return datetime.fromtimestamp(start + 60 * minute, UTC)
 
 
-def _report(mine: Mine, sent: Sent, start: float) -> Report:
+def _report(mine: PaperMine, sent: Sent, start: float) -> Report:
     station = sent.unit - len(mine.trucks)
     return Report(
         unit=mine.truck_names[sent.unit] if station < 0 else mine.station_names[station],
@@ -90,7 +90,7 @@ def _report(mine: Mine, sent: Sent, start: float) -> Report:
     )
 
 
-def _question(mine: Mine, asked: Decision | Request, id: str, by_plan: bool) -> Question:
+def _question(mine: PaperMine, asked: Decision | Request, id: str, by_plan: bool) -> Question:
     return Question(
         id=id,
         truck=mine.truck_names[asked.truck],

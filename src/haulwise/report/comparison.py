@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from haulwise.contract.figures import MOST_BARS, Chart, Grid, Section, chart_by_setting, kpi_chart
+from haulwise.charts import MOST_BARS, chart_by_setting, kpi_chart
+from haulwise.contract.figures import Chart, Grid, Section
 from haulwise.contract.results import UNKNOWN, Cell, Comparison, Estimate, Kpi
 
 

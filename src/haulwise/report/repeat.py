@@ -8,10 +8,10 @@ from collections.abc import Sequence
 import tomli_w
 
 from haulwise import __version__
-from haulwise.contract.documents import Document
 from haulwise.contract.figures import Listing, Section
 from haulwise.contract.policy import Policy
 from haulwise.contract.results import Comparison
+from haulwise.scenarios.documents import Document
 from haulwise.tables.jsonable import jsonable
 
 _BARE = re.compile(r"--?[a-z-]+|\w[\w./:=-]*", re.ASCII)

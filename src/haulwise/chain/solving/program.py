@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import highspy
 import numpy as np
 
-from haulwise.contract.threads import stop_if_abandoned
 from haulwise.errors import InputError
 from haulwise.kernel import Floats
+from haulwise.workers.threads import stop_if_abandoned
 
 INFINITY = np.inf
 MOST_SECONDS = 60.0  # for one solve, where milliseconds are usual

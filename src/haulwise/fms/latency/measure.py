@@ -10,12 +10,12 @@ import numpy as np
 import polars as pl
 
 from haulwise.errors import InputError
-from haulwise.fms.columns.known import REPORTS
-from haulwise.fms.fit.figures import duration, mean_of, present, rounded, total
+from haulwise.fms.fitting.figures import duration, mean_of, present, rounded, total
 from haulwise.fms.journal import read_reports
 from haulwise.fms.latency import patterns
-from haulwise.fms.mapping import SiteMapping
-from haulwise.fms.timeline import minutes_since
+from haulwise.fms.reading.layouts import REPORTS
+from haulwise.fms.reading.mapping import SiteMapping
+from haulwise.fms.reading.timeline import minutes_since
 from haulwise.tables.files import check_input
 
 PERCENTILES = (50, 90, 95, 99)

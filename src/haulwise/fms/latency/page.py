@@ -4,7 +4,8 @@ from typing import Any
 
 import polars as pl
 
-from haulwise.contract.figures import PALETTE, Chart, Grid, Listing, Section, plain
+from haulwise.charts import PALETTE, plain
+from haulwise.contract.figures import Chart, Grid, Listing, Section
 from haulwise.fms.latency.measure import Measured
 
 MOST_ROWS = 60

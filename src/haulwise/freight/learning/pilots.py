@@ -6,7 +6,6 @@ from itertools import pairwise
 import numpy as np
 
 from haulwise.contract.policy import Policy
-from haulwise.contract.trained import TrainedPolicy
 from haulwise.freight.engine.advance import play
 from haulwise.freight.engine.build import Setting, new_run, setting_of, start_run
 from haulwise.freight.engine.state import Event, Game
@@ -17,6 +16,7 @@ from haulwise.freight.schedulers.patience import Patience
 from haulwise.freight.simulation import Simulation
 from haulwise.kernel.network import network_from
 from haulwise.kernel.streams import TRAINING_SEEDS
+from haulwise.policies.trained import TrainedPolicy
 
 EPISODES = 1000
 LAYERS = (len(FEATURES), 24, 24, 1)

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from haulwise.contract.policy import Policy
-from haulwise.contract.trained import TrainedPolicy
 from haulwise.freight.engine.build import Setting, setting_of
 from haulwise.freight.scenario import HOUR, FreightScenario
 from haulwise.freight.schedulers.lookahead import REGIMES, regime_of
 from haulwise.freight.schedulers.patience import Patience
 from haulwise.freight.simulation import Simulation
 from haulwise.kernel.streams import TRAINING_SEEDS
+from haulwise.policies.trained import TrainedPolicy
 
 RUNS = 12_000
 PAIRS = 16  # of opposite trials, in each generation

@@ -6,7 +6,8 @@ from typing import Any
 
 import polars as pl
 
-from haulwise.contract.figures import PALETTE, Chart, plain
+from haulwise.charts import PALETTE, plain
+from haulwise.contract.figures import Chart
 from haulwise.freight.planning.flights import Flight
 from haulwise.freight.planning.problem import Problem
 

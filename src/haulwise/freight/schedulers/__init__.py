@@ -8,7 +8,6 @@ import numpy as np
 
 from haulwise.contract.policy import Policy
 from haulwise.contract.schema import Keys
-from haulwise.contract.trained import TrainedPolicy
 from haulwise.errors import InputError
 from haulwise.freight.engine.build import Setting
 from haulwise.freight.engine.state import Scheduler
@@ -20,6 +19,7 @@ from haulwise.freight.schedulers.nearest import nearest, new_choices
 from haulwise.freight.schedulers.options import FEATURES
 from haulwise.freight.schedulers.patience import Patience
 from haulwise.kernel.network import network_from
+from haulwise.policies.trained import TrainedPolicy
 
 SHIPPED = Path(__file__).parent.parent / "trained"
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 from importlib import import_module
 
 from haulwise.contract.policy import Policy
-from haulwise.contract.trained import TrainedPolicy
 from haulwise.errors import InputError, suggest
-from haulwise.haulage.dispatchers.contract import Rule
-from haulwise.haulage.scenario import HaulageScenario
+from haulwise.haulage.dispatch.rule import Rule
+from haulwise.haulage.plan.planned import PlannedScenario
+from haulwise.policies.trained import TrainedPolicy
 
 # name: (module, what it does)
 BUILT_IN = {
@@ -29,7 +29,7 @@ BUILT_IN = {
 }
 
 
-def rule_for(scenario: HaulageScenario, policy: Policy) -> Rule:
+def rule_for(scenario: PlannedScenario, policy: Policy) -> Rule:
     source = policy.source
     if isinstance(source, Rule):
         return source

@@ -6,22 +6,22 @@ from functools import partial
 import numpy as np
 
 from haulwise.contract.policy import Policy
-from haulwise.haulage.dispatchers.contract import NoParams, Rule
-from haulwise.haulage.dispatchers.outlook import arrival_time, chance_too_late, outlook
-from haulwise.haulage.dispatchers.projection import Projection, blank_projection, project
-from haulwise.haulage.dispatchers.steering import Steering, blank_steering, keep_prices_current, plan_cost
-from haulwise.haulage.mine import NOBODY, Mine, gear, is_dump
+from haulwise.haulage.dispatch.picture import Picture
+from haulwise.haulage.dispatch.request import Request
+from haulwise.haulage.dispatch.rule import NoParams, Rule
+from haulwise.haulage.dispatch.static_plan import NOT_WORKING, OFF_PLAN, is_closed
+from haulwise.haulage.estimate.outlook import arrival_time, chance_too_late, outlook
+from haulwise.haulage.estimate.prices import Prices
+from haulwise.haulage.estimate.projection import Projection, blank_projection, project
+from haulwise.haulage.estimate.steering import Steering, blank_steering, keep_prices_current, plan_cost
+from haulwise.haulage.estimate.trips import shortest_haul, typical_cycle
+from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, is_dump, travel_class_of
 from haulwise.haulage.optimise.convoys import AT_RANDOM, static_convoys
+from haulwise.haulage.optimise.rehearsal import remembered
 from haulwise.haulage.optimise.replanning import Planner
 from haulwise.haulage.optimise.road_limits import RoadLimits
-from haulwise.haulage.picture import Picture
-from haulwise.haulage.plan.prices import Prices
+from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.plan.pricing import prices_on_paper, rehearse
-from haulwise.haulage.rehearsal import remembered
-from haulwise.haulage.request import Request
-from haulwise.haulage.scenario import HaulageScenario
-from haulwise.haulage.static_plan import NOT_WORKING, OFF_PLAN, is_closed
-from haulwise.haulage.trips import shortest_haul, typical_cycle
 from haulwise.kernel import Bundle, Floats, Floats2, Ints, entry, kernel, rare
 
 MOST_PRICE = 1.0  # round trips
@@ -45,7 +45,7 @@ class Memory(Bundle):
 
 
 @entry
-def score(picture: Picture, mine: Mine, request: Request, params: Bundle, memory: Memory, out: Floats) -> None:
+def score(picture: Picture, mine: PaperMine, request: Request, params: Bundle, memory: Memory, out: Floats) -> None:
     _settle(picture, mine, request, memory)
     project(picture, mine, request, memory.projection)
     keep_prices_current(picture, mine, memory.steering)
@@ -74,29 +74,29 @@ def score(picture: Picture, mine: Mine, request: Request, params: Bundle, memory
 
 
 @kernel
-def _planned(picture: Picture, mine: Mine, shovel: int, station: int) -> float:
+def _planned(picture: Picture, mine: PaperMine, shovel: int, station: int) -> float:
     """Tonnes a minute from a shovel: to one dump, or to all if `station` is the shovel itself."""
     rate = 0.0
     for fleet in range(len(mine.fleets)):
         for dump in range(mine.shovel_count, len(mine.stations)):
             if station == dump or not is_dump(mine, station):
-                rate += picture.flows[gear(fleet, True), shovel, dump] * mine.fleets[fleet].payload
+                rate += picture.flows[travel_class_of(fleet, True), shovel, dump] * mine.fleets[fleet].payload
     return rate
 
 
 @kernel
-def _detour(picture: Picture, mine: Mine, request: Request, shovel: int) -> float:
+def _detour(picture: Picture, mine: PaperMine, request: Request, shovel: int) -> float:
     for dump in range(mine.shovel_count, len(mine.stations)):
         if (
             picture.stations[dump].place == request.place
-            and picture.flows[gear(request.fleet, False), shovel, dump] > 0
+            and picture.flows[travel_class_of(request.fleet, False), shovel, dump] > 0
         ):
             return 0.0
     return UNPLANNED_WAY * request.travel[shovel]
 
 
 @rare
-def _settle(picture: Picture, mine: Mine, request: Request, memory: Memory) -> None:
+def _settle(picture: Picture, mine: PaperMine, request: Request, memory: Memory) -> None:
     """Book the order that followed the last request, and what has fallen due since."""
     if picture.orders_made > memory.last_order and memory.last_truck != NOBODY:
         station, payload = (
@@ -134,7 +134,7 @@ def _settle(picture: Picture, mine: Mine, request: Request, memory: Memory) -> N
 
 
 @kernel
-def _shovel_that_loaded(picture: Picture, mine: Mine, request: Request) -> int:
+def _shovel_that_loaded(picture: Picture, mine: PaperMine, request: Request) -> int:
     """The one at the load's face. Where several share it, the one that the truck was sent to."""
     sent_to, face, found = picture.trucks[request.truck].ordered, mine.faces[request.face].whole, 0
     for shovel in range(mine.shovel_count):
@@ -147,7 +147,7 @@ def _shovel_that_loaded(picture: Picture, mine: Mine, request: Request) -> int:
     return sent_to if moved_on else found
 
 
-def _memory(mine: Mine, prices: Prices | None) -> Memory:
+def _memory(mine: PaperMine, prices: Prices | None) -> Memory:
     return Memory(
         cycle=typical_cycle(mine),
         steering=blank_steering(mine, prices),
@@ -160,7 +160,7 @@ def _memory(mine: Mine, prices: Prices | None) -> Memory:
 
 
 @remembered
-def _rehearsed(scenario: HaulageScenario) -> Rule:
+def _rehearsed(scenario: PlannedScenario) -> Rule:
     mine, prices = scenario.layout.mine, prices_on_paper(scenario) if scenario.plan else None
     roads = RoadLimits(scenario.layout, np.maximum(static_convoys(scenario), AT_RANDOM)) if scenario.roads else None
     planner = Planner(mine, roads, prices)
@@ -174,6 +174,6 @@ def _rehearsed(scenario: HaulageScenario) -> Rule:
     )
 
 
-def prepare(scenario: HaulageScenario, policy: Policy) -> Rule:
+def prepare(scenario: PlannedScenario, policy: Policy) -> Rule:
     policy.read_params(NoParams)
     return _rehearsed(scenario)

@@ -5,14 +5,14 @@ import numpy as np
 from haulwise.contract.policy import Policy
 from haulwise.contract.schema import Keys
 from haulwise.errors import InputError
-from haulwise.haulage.dispatchers.contract import Rule
-from haulwise.haulage.mine import Mine
-from haulwise.haulage.picture import Picture
-from haulwise.haulage.request import Request
-from haulwise.haulage.scenario import HaulageScenario
+from haulwise.haulage.dispatch.picture import Picture
+from haulwise.haulage.dispatch.request import Request
+from haulwise.haulage.dispatch.rule import Rule
+from haulwise.haulage.dispatch.static_plan import NOT_WORKING, is_closed, score_by_plan
+from haulwise.haulage.engine.simulator import Simulator
+from haulwise.haulage.model.paper_mine import PaperMine
+from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.scenario.quantities import Amount
-from haulwise.haulage.simulator import Simulator
-from haulwise.haulage.static_plan import NOT_WORKING, is_closed, score_by_plan
 from haulwise.kernel import Bundle, Floats, entry
 from haulwise.kernel.streams import TRAINING_SEEDS, exponential
 
@@ -29,7 +29,7 @@ class Shares(Bundle):
 
 
 @entry
-def score(picture: Picture, mine: Mine, request: Request, params: Shares, memory: Bundle, out: Floats) -> None:
+def score(picture: Picture, mine: PaperMine, request: Request, params: Shares, memory: Bundle, out: Floats) -> None:
     if request.needs_dump:
         score_by_plan(picture, mine, request, out)
         return
@@ -44,7 +44,7 @@ def _rule(shares: np.ndarray) -> Rule:
     return Rule(score, Shares(of_shovels=shares / shares.sum()), central=False, patience=6.0)
 
 
-def prepare(scenario: HaulageScenario, policy: Policy) -> Rule:
+def prepare(scenario: PlannedScenario, policy: Policy) -> Rule:
     shares = policy.read_params(Params).shares
     if shares is None:
         return _rule(tuned_shares(scenario))
@@ -55,7 +55,7 @@ def prepare(scenario: HaulageScenario, policy: Policy) -> Rule:
     return _rule(np.array(shares))
 
 
-def tuned_shares(scenario: HaulageScenario) -> np.ndarray:
+def tuned_shares(scenario: PlannedScenario) -> np.ndarray:
     """The best of a random search around shares that favour near shovels, on seeds that no report uses."""
     mine = scenario.layout.mine
     places = mine.postings.place[mine.stations.first_posting]

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from haulwise.contract.policy import Policy
-from haulwise.contract.trained import TrainedPolicy
 from haulwise.errors import InputError
-from haulwise.haulage.dispatchers.contract import NoParams, Rule
+from haulwise.haulage.dispatch.picture import Picture
+from haulwise.haulage.dispatch.request import Request
+from haulwise.haulage.dispatch.rule import NoParams, Rule
 from haulwise.haulage.dispatchers.predictive import usual_prices
-from haulwise.haulage.dispatchers.steering import Steering, blank_steering, keep_prices_current, plan_cost
-from haulwise.haulage.features import (
+from haulwise.haulage.estimate.features import (
     FEATURE_SETS,
     VERSION,
     VERSIONS,
@@ -23,15 +23,15 @@ from haulwise.haulage.features import (
     sees_the_plan,
     window_for,
 )
-from haulwise.haulage.features.projected import DRIVE
-from haulwise.haulage.mine import Mine
-from haulwise.haulage.picture import Picture
-from haulwise.haulage.plan.prices import Prices
+from haulwise.haulage.estimate.features.projected import DRIVE
+from haulwise.haulage.estimate.prices import Prices
+from haulwise.haulage.estimate.steering import Steering, blank_steering, keep_prices_current, plan_cost
+from haulwise.haulage.model.paper_mine import PaperMine
+from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.plan.pricing import rehearse
-from haulwise.haulage.request import Request
-from haulwise.haulage.scenario import HaulageScenario
 from haulwise.kernel import Bundle, Floats, entry
 from haulwise.kernel.network import Network, evaluate, network_from
+from haulwise.policies.trained import TrainedPolicy
 
 SHIPPED = Path(__file__).with_name("neural.json")
 LARGEST_WEIGHT = 1e6
@@ -46,7 +46,7 @@ class Memory(Bundle, forward=True):
 
 
 @entry
-def score(picture: Picture, mine: Mine, request: Request, params: Bundle, memory: Memory, out: Floats) -> None:
+def score(picture: Picture, mine: PaperMine, request: Request, params: Bundle, memory: Memory, out: Floats) -> None:
     describe(picture, mine, request, memory.features)
     for k in range(request.count):
         station, total = request.shortlist[k], 0.0
@@ -73,7 +73,7 @@ def shipped() -> TrainedPolicy:
     return TrainedPolicy.load(SHIPPED)
 
 
-def prepare(scenario: HaulageScenario, policy: Policy) -> Rule:
+def prepare(scenario: PlannedScenario, policy: Policy) -> Rule:
     policy.read_params(NoParams)
     trained = policy.source if isinstance(policy.source, TrainedPolicy) else shipped()
     name, version, activation = (trained.settings.get(key) for key in ("features", "features_version", "activation"))
@@ -100,7 +100,9 @@ def prepare(scenario: HaulageScenario, policy: Policy) -> Rule:
     return priced_rule(prices if prices is None or policy.on_trial else rehearse(scenario, priced_rule, prices))
 
 
-def _memory(mine: Mine, name: str, version: int, network: Any, linear: np.ndarray, prices: Prices | None) -> Memory:
+def _memory(
+    mine: PaperMine, name: str, version: int, network: Any, linear: np.ndarray, prices: Prices | None
+) -> Memory:
     """A searched network has a weight for a minute of driving, and the plan's prices are added at that weight.
 
     So it keeps to a plan though it was trained on mines with none. Any other sees the prices among its features.
@@ -112,5 +114,5 @@ def _memory(mine: Mine, name: str, version: int, network: Any, linear: np.ndarra
         network=network(),
         linear=linear.copy(),
         steering=blank_steering(mine, prices if added else None, feed_crushers=False),
-        a_minute=linear[DRIVE] / features.foresight.pace if added else 0.0,
+        a_minute=linear[DRIVE] / features.context.pace if added else 0.0,
     )

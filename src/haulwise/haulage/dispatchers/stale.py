@@ -7,11 +7,11 @@ from pydantic import BeforeValidator
 
 from haulwise.contract.policy import Policy
 from haulwise.contract.schema import Keys
-from haulwise.haulage.dispatchers.contract import Rule
-from haulwise.haulage.mine import Mine, pace_of
-from haulwise.haulage.picture import Picture
-from haulwise.haulage.request import Request
-from haulwise.haulage.scenario import HaulageScenario
+from haulwise.haulage.dispatch.picture import Picture
+from haulwise.haulage.dispatch.request import Request
+from haulwise.haulage.dispatch.rule import Rule
+from haulwise.haulage.model.paper_mine import PaperMine, pace_of
+from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.scenario.quantities import Chance, Positive
 from haulwise.kernel import Bundle, Floats, entry
 from haulwise.kernel.streams import normal
@@ -29,13 +29,15 @@ class Params(Keys):
     noise: Chance = 0  # the log standard deviation of an error in each score
 
 
-class Weights(Bundle):
+class CountingWeights(Bundle):
     service_time: float
     noise: float
 
 
 @entry
-def score(picture: Picture, mine: Mine, request: Request, params: Weights, memory: Bundle, out: Floats) -> None:
+def score(
+    picture: Picture, mine: PaperMine, request: Request, params: CountingWeights, memory: Bundle, out: Floats
+) -> None:
     for k in range(request.count):
         station = request.shortlist[k]
         seen = picture.stations[station]
@@ -45,16 +47,18 @@ def score(picture: Picture, mine: Mine, request: Request, params: Weights, memor
 
 
 @entry
-def _noisy_score(picture: Picture, mine: Mine, request: Request, params: Weights, memory: Bundle, out: Floats) -> None:
+def _noisy_score(
+    picture: Picture, mine: PaperMine, request: Request, params: CountingWeights, memory: Bundle, out: Floats
+) -> None:
     score(picture, mine, request, params, memory, out)
     for station in request.candidates:
         out[station] *= math.exp(params.noise * normal(request.stream, 0))
 
 
 def counting_rule(params: Params, window: float) -> Rule:
-    weights = Weights(service_time=params.service_time or 0, noise=params.noise)
+    weights = CountingWeights(service_time=params.service_time or 0, noise=params.noise)
     return Rule(_noisy_score if params.noise else score, weights, window=window)
 
 
-def prepare(scenario: HaulageScenario, policy: Policy) -> Rule:
+def prepare(scenario: PlannedScenario, policy: Policy) -> Rule:
     return counting_rule(policy.read_params(Params), window=0.0)

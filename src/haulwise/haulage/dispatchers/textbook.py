@@ -3,14 +3,14 @@
 from functools import partial
 
 from haulwise.contract.policy import Policy
-from haulwise.haulage.dispatchers.contract import NoParams, Rule
-from haulwise.haulage.dispatchers.outlook import arrival_time, outlook
-from haulwise.haulage.dispatchers.projection import Projection, blank_projection, project
-from haulwise.haulage.mine import Mine
-from haulwise.haulage.picture import Picture
-from haulwise.haulage.request import Request
-from haulwise.haulage.scenario import HaulageScenario
-from haulwise.haulage.static_plan import NOT_WORKING, is_closed
+from haulwise.haulage.dispatch.picture import Picture
+from haulwise.haulage.dispatch.request import Request
+from haulwise.haulage.dispatch.rule import NoParams, Rule
+from haulwise.haulage.dispatch.static_plan import NOT_WORKING, is_closed
+from haulwise.haulage.estimate.outlook import arrival_time, outlook
+from haulwise.haulage.estimate.projection import Projection, blank_projection, project
+from haulwise.haulage.model.paper_mine import PaperMine
+from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.kernel import Bundle, Floats, entry
 from haulwise.kernel.streams import uniform
 
@@ -24,7 +24,7 @@ class Choice(Bundle):
 
 
 @entry
-def score(picture: Picture, mine: Mine, request: Request, params: Choice, memory: Projection, out: Floats) -> None:
+def score(picture: Picture, mine: PaperMine, request: Request, params: Choice, memory: Projection, out: Floats) -> None:
     if params.rule >= LEAST_TRUCK_WAIT:
         project(picture, mine, request, memory)
     for station in request.candidates:
@@ -42,7 +42,7 @@ def score(picture: Picture, mine: Mine, request: Request, params: Choice, memory
         )
 
 
-def prepare(scenario: HaulageScenario, policy: Policy) -> Rule:
+def prepare(scenario: PlannedScenario, policy: Policy) -> Rule:
     policy.read_params(NoParams)
     mine = scenario.layout.mine
     return Rule(score, Choice(rule=RULES.index(policy.source)), partial(blank_projection, mine), window=mine.mean_delay)

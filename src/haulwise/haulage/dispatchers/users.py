@@ -16,11 +16,11 @@ from numba.core.errors import NumbaError
 
 from haulwise.contract.policy import Policy
 from haulwise.errors import InputError, suggest
-from haulwise.haulage.dispatchers.contract import Rule, Scratch, scratch
-from haulwise.haulage.mine import Mine
-from haulwise.haulage.picture import Picture
-from haulwise.haulage.request import Request
-from haulwise.haulage.scenario import HaulageScenario
+from haulwise.haulage.dispatch.picture import Picture
+from haulwise.haulage.dispatch.request import Request
+from haulwise.haulage.dispatch.rule import Rule, Scratch, scratch
+from haulwise.haulage.model.paper_mine import PaperMine
+from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.kernel import Bundle, Floats
 from haulwise.kernel.fingerprint import fingerprint, recompile_callees
 from haulwise.kernel.read_only import ADVICE, as_read_only, read_only
@@ -107,10 +107,14 @@ class UserDispatcher:
             boundscheck=True,
         )
 
-        def scores(picture: Picture, mine: Mine, request: Request, params: Any, memory: Scratch, out: Floats) -> None:
+        def scores(
+            picture: Picture, mine: PaperMine, request: Request, params: Any, memory: Scratch, out: Floats
+        ) -> None:
             own(guard(picture), guard(mine), guard(request), guard(params), memory.values, out)
 
-        def chooses(picture: Picture, mine: Mine, request: Request, params: Any, memory: Scratch, out: Floats) -> None:
+        def chooses(
+            picture: Picture, mine: PaperMine, request: Request, params: Any, memory: Scratch, out: Floats
+        ) -> None:
             choice = ask(guard(picture), guard(mine), guard(request), guard(params), memory.values)
             for station in request.candidates:
                 if station == choice:
@@ -121,7 +125,7 @@ class UserDispatcher:
         return numba.njit(nogil=True)(score)
 
     def in_python(
-        self, params: Any, picture: Picture, mine: Mine, request: Request, _: Bundle, memory: Scratch, out: Floats
+        self, params: Any, picture: Picture, mine: PaperMine, request: Request, _: Bundle, memory: Scratch, out: Floats
     ) -> None:
         given = picture.read_only(), mine.read_only(), request.read_only(), params, memory.values, out
         choice = self.function(*given[: self.arity])
@@ -149,7 +153,7 @@ def dispatcher(function: Callable[..., Any] | None = None, **traits: Any) -> Any
     return UserDispatcher(function, **traits) if function else lambda later: UserDispatcher(later, **traits)
 
 
-def prepare(scenario: HaulageScenario, policy: Policy) -> Rule:
+def prepare(scenario: PlannedScenario, policy: Policy) -> Rule:
     own = policy.source
     if not callable(own):
         raise InputError(f"policy {policy.label} is not a function. A dispatcher must take {FORMS}.")

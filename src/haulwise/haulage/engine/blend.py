@@ -13,7 +13,7 @@ def feed_crusher(sim: Simulation, station: Station, truck: Truck) -> None:
     feed.time, feed.tonnes, feed.face = sim.now, truck.tonnes, truck.face
     station.feeds_in += 1
     _mix(sim, station, feed, 1.0)
-    sim.cramped |= 2 * (station.feeds_in - station.feeds_out) * len(sim.stations) > len(sim.feed)
+    sim.buffer_full |= 2 * (station.feeds_in - station.feeds_out) * len(sim.stations) > len(sim.feed)
 
 
 @rare

@@ -3,9 +3,14 @@
 import math
 
 from haulwise.haulage import slots
+from haulwise.haulage.dispatch.assignments import record_order
+from haulwise.haulage.dispatch.picture import set_clock
+from haulwise.haulage.dispatch.request import lowest_scored, open_request
+from haulwise.haulage.dispatch.static_plan import score_by_plan
+from haulwise.haulage.engine.cycle import depart, finish_dumping, finish_loading
+from haulwise.haulage.engine.downtime import is_delayed, is_taken_out
 from haulwise.haulage.engine.drift import begin_shift
 from haulwise.haulage.engine.ledger import spend, then, wait_until
-from haulwise.haulage.engine.model import ARRIVED, draw
 from haulwise.haulage.engine.state import (
     ASK,
     CHOICES,
@@ -21,27 +26,23 @@ from haulwise.haulage.engine.state import (
 )
 from haulwise.haulage.engine.stations import arrive, leave_queue, review, start_waiting
 from haulwise.haulage.engine.telemetry import deliver, measure_picture, report
-from haulwise.haulage.engine.travel import drive_on, way_to
-from haulwise.haulage.engine.trucks import depart, finish_dumping, finish_loading, is_delayed, is_taken_out
-from haulwise.haulage.mine import NOBODY, Stop
-from haulwise.haulage.orders import record_order
-from haulwise.haulage.picture import set_clock
-from haulwise.haulage.request import lowest_scored, open_request
-from haulwise.haulage.static_plan import score_by_plan
+from haulwise.haulage.engine.traffic import drive_on, way_to
+from haulwise.haulage.model.paper_mine import NOBODY, Stop
+from haulwise.haulage.model.true_mine import ARRIVED, draw
 from haulwise.kernel import kernel, rare
 from haulwise.kernel.agenda import cancel, next_unit, schedule
 from haulwise.kernel.intrinsics import seldom
 from haulwise.kernel.streams import random_bits
 
 # Why `advance` returned.
-ASKS, CRAMPED, OVER = range(3)
+ASKS, BUFFER_FULL, OVER = range(3)
 
 RETRY = 5.0  # minutes until a truck with nowhere to go asks again
 
 
 @kernel
 def advance(sim: Simulation) -> int:
-    while not (sim.cramped or sim.picture.cramped):
+    while not (sim.buffer_full or sim.picture.buffer_full):
         unit = next_unit(sim.agenda)
         if seldom(sim.agenda.due[unit] >= sim.shift_end):
             if sim.agenda.due[unit] >= sim.end:
@@ -54,7 +55,7 @@ def advance(sim: Simulation) -> int:
             review(sim, sim.stations[unit - len(sim.trucks)])
         elif _needs_a_destination(sim, sim.trucks[unit]) and _asks(sim, sim.trucks[unit]):
             return ASKS
-    return CRAMPED
+    return BUFFER_FULL
 
 
 @kernel
@@ -94,8 +95,8 @@ def _asks(sim: Simulation, truck: Truck) -> bool:
     if cut_off and redirect:
         schedule(sim.agenda, truck.index, outage.end)
         return False
-    if cut_off and not loaded and sim.now < outage.start + sim.model.site.fallback_after:
-        _hold(sim, truck, min(outage.end, outage.start + sim.model.site.fallback_after))
+    if cut_off and not loaded and sim.now < outage.start + sim.truth.conditions.fallback_after:
+        _hold(sim, truck, min(outage.end, outage.start + sim.truth.conditions.fallback_after))
         return False
     deliver(sim)
     set_clock(sim.picture, sim.mine, sim.now)
@@ -121,9 +122,9 @@ def _asks(sim: Simulation, truck: Truck) -> bool:
 @kernel
 def _dispatch_outage(sim: Simulation) -> Stop:
     """The present one, or the next."""
-    while sim.model.stops[sim.dispatch_outage].end <= sim.now:
+    while sim.truth.stops[sim.dispatch_outage].end <= sim.now:
         sim.dispatch_outage += 1
-    return sim.model.stops[sim.dispatch_outage]
+    return sim.truth.stops[sim.dispatch_outage]
 
 
 @rare
@@ -136,7 +137,7 @@ def _hold(sim: Simulation, truck: Truck, until: float) -> None:
 @rare
 def follow(sim: Simulation, station: int, asked: bool) -> None:
     """Send the truck whose request is open to `station`."""
-    request, truck, approval = sim.request, sim.trucks[sim.request.truck], sim.model.site.approval
+    request, truck, approval = sim.request, sim.trucks[sim.request.truck], sim.truth.conditions.approval
     if sim.log.on:
         _log(sim, station, asked)
     if request.redirect:
@@ -153,7 +154,7 @@ def follow(sim: Simulation, station: int, asked: bool) -> None:
     truck.station = station
     if approval.mean > 0 and asked and not (request.redirect or request.needs_dump or sim.opening):
         report(sim, truck, slots.HOLD)
-        spend(sim, truck, slots.HOLD, draw(sim.model, approval, random_bits(truck.streams, CHOICES)))
+        spend(sim, truck, slots.HOLD, draw(sim.truth, approval, random_bits(truck.streams, CHOICES)))
         then(sim, truck, DEPART)
     else:
         depart(sim, truck)

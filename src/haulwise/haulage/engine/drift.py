@@ -9,8 +9,8 @@ from haulwise.kernel.streams import normal
 
 @rare
 def begin_shift(sim: Simulation, now: float) -> None:
-    site = sim.model.site
-    sim.shift_end = min(sim.end, (now // site.shift_length + 1) * site.shift_length)
+    conditions = sim.truth.conditions
+    sim.shift_end = min(sim.end, (now // conditions.shift_length + 1) * conditions.shift_length)
     for kind in range(len(sim.drift)):
-        spread = site.drift[kind]
+        spread = conditions.drift[kind]
         sim.drift[kind] = math.exp(spread * normal(sim.streams, TRAVEL) - spread * spread / 2)

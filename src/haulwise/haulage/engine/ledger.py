@@ -3,7 +3,7 @@
 import math
 
 from haulwise.haulage.engine.state import LEAVE_SHOVEL, Simulation, Station, Truck
-from haulwise.haulage.mine import NOBODY, NOWHERE
+from haulwise.haulage.model.paper_mine import NOBODY, NOWHERE
 from haulwise.kernel import kernel, rare
 from haulwise.kernel.agenda import schedule
 from haulwise.kernel.intrinsics import seldom
@@ -26,7 +26,7 @@ def wait_until(sim: Simulation, truck: Truck, slot: int, time: float) -> None:
 
 @kernel
 def stay_away(sim: Simulation, truck: Truck, slot: int, until: float) -> None:
-    book_with_care(sim, truck, slot, until, IS_IGNORED)
+    book_slow_path(sim, truck, slot, until, IS_IGNORED)
 
 
 @kernel
@@ -40,14 +40,14 @@ def then(sim: Simulation, truck: Truck, step: int) -> None:
 @kernel
 def _book(sim: Simulation, truck: Truck, slot: int, end: float, halts: int) -> None:
     if seldom(end > truck.boundary):
-        book_with_care(sim, truck, slot, end, halts)
+        book_slow_path(sim, truck, slot, end, halts)
     else:
         truck.minutes[slot] += (end - truck.booked) * truck.counted
         truck.booked = end
 
 
 @rare
-def book_with_care(sim: Simulation, truck: Truck, slot: int, end: float, halts: int) -> None:
+def book_slow_path(sim: Simulation, truck: Truck, slot: int, end: float, halts: int) -> None:
     """Minds the warm-up, the end of the run, halts and the event log."""
     while True:
         halt = sim.mine.stops[truck.halt]

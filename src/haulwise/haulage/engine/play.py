@@ -1,15 +1,16 @@
 """Plays a range of runs. Batches, Python dispatchers, environments, rollouts and replays all enter here."""
 
 from haulwise.haulage import slots
+from haulwise.haulage.dispatch.request import lowest_scored
 from haulwise.haulage.engine.blend import roll_window
-from haulwise.haulage.engine.decisions import ASKS, CRAMPED, advance, follow
+from haulwise.haulage.engine.decisions import ASKS, BUFFER_FULL, advance, follow
+from haulwise.haulage.engine.downtime import plan_refuel
 from haulwise.haulage.engine.drift import begin_shift
 from haulwise.haulage.engine.ledger import set_state
-from haulwise.haulage.engine.state import FAILURES, PURPOSES, TRAFFIC, LaneTally, Simulation, StationTally, Tally
+from haulwise.haulage.engine.state import FAILURES, PURPOSES, TRAFFIC, Simulation
 from haulwise.haulage.engine.stations import leave_queue, review
-from haulwise.haulage.engine.trucks import plan_refuel
-from haulwise.haulage.mine import NOBODY
-from haulwise.haulage.request import lowest_scored
+from haulwise.haulage.engine.tallies import LaneTally, StationTally, Tally
+from haulwise.haulage.model.paper_mine import NOBODY
 from haulwise.kernel import Bundle, Floats2, Ints, Table, entry, kernel, rare
 from haulwise.kernel.agenda import schedule
 from haulwise.kernel.snapshot import Snapshot, restore
@@ -48,7 +49,7 @@ def play(runs: Runs) -> int:
             runs.stage = RUNNING
         if runs.stage == RUNNING:
             reason = advance(sim)
-            if reason == CRAMPED:
+            if reason == BUFFER_FULL:
                 return NEEDS_ROOM
             if reason != ASKS:
                 _close_run(runs)
@@ -72,19 +73,19 @@ def play(runs: Runs) -> int:
 @rare
 def seed_streams(sim: Simulation, run: int) -> None:
     """Give every unit its streams, and draw what is next to befall it."""
-    model = sim.model
+    truth = sim.truth
     _fan_out(sim.streams, substream(run, 0))
     begin_shift(sim, sim.now)
     for index in range(len(sim.trucks)):
         truck = sim.trucks[index]
         _fan_out(truck.streams, substream(run, truck.identity))
-        truck.fails_at = sim.now + model.fleets[truck.fleet].fails_every * exponential(truck.streams, FAILURES)
-        truck.until_stop = exponential(truck.streams, TRAFFIC) / model.site.stop_rate
-        plan_refuel(sim, truck, sim.now // model.site.shift_length)
+        truck.fails_at = sim.now + truth.fleets[truck.fleet].fails_every * exponential(truck.streams, FAILURES)
+        truck.until_stop = exponential(truck.streams, TRAFFIC) / truth.conditions.stop_rate
+        plan_refuel(sim, truck, sim.now // truth.conditions.shift_length)
     for index in range(len(sim.stations)):
         station = sim.stations[index]
         _fan_out(station.streams, substream(run, -1 - index))
-        station.fails_at = sim.now + model.stations[index].fails_every * exponential(station.streams, FAILURES)
+        station.fails_at = sim.now + truth.stations[index].fails_every * exponential(station.streams, FAILURES)
 
 
 @kernel

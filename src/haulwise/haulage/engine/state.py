@@ -1,13 +1,15 @@
 """Everything that changes during a run."""
 
-from collections.abc import Callable
 from typing import Annotated
 
 from haulwise.haulage import slots
-from haulwise.haulage.engine.model import Model
-from haulwise.haulage.mine import Mine
-from haulwise.haulage.picture import Picture, Report
-from haulwise.haulage.request import Request
+from haulwise.haulage.dispatch.picture import Picture, Report
+from haulwise.haulage.dispatch.request import Request
+from haulwise.haulage.dispatch.rule import Dispatcher
+from haulwise.haulage.engine.log import Log
+from haulwise.haulage.engine.tallies import LaneTally, StationTally, Tally
+from haulwise.haulage.model.paper_mine import PaperMine
+from haulwise.haulage.model.true_mine import TrueMine
 from haulwise.kernel import Bundle, Floats, Floats2, Ints, Record, Table
 from haulwise.kernel.agenda import Agenda
 
@@ -32,15 +34,15 @@ class Truck(Record):
     shovel: int  # that loaded it
     tonnes: float
     behind: int  # the next truck in its queue
-    trip_luck: int  # one stratum for all segments of a trip
+    trip_quantile: int  # one stratum for all segments of a trip
     trip_scale: float
     until_stop: float  # minutes of driving
     booked: float  # the ledger is written up to here
     boundary: float  # and up to here needs no care
     counted: float  # 1 once the warm-up is over, and 0 before
-    halt: int  # rows of Mine.stops
+    halt: int  # rows of PaperMine.stops
     absence: int
-    outage: int  # a row of Model.stops
+    outage: int  # a row of TrueMine.stops
     away_at: float  # the start of whichever absence or outage is next
     fails_at: float
     refuel_at: float
@@ -53,16 +55,6 @@ class Truck(Record):
     identity: int  # keys its streams, and stays the same when another fleet grows
     streams: Annotated[Ints, PURPOSES]
     minutes: Annotated[Floats, slots.COUNT]
-
-
-class StationTally(Record):
-    loads: int
-    tonnes: float  # dumped at it, or dumped from it
-    queue: float  # truck minutes
-    cycle: float  # from assignment to dump, of the loads dumped from it
-    minutes: Annotated[Floats, 4]  # in each state
-    fed: float  # minutes with any feed in the blend window
-    in_spec: float
 
 
 class Station(Record):
@@ -80,7 +72,7 @@ class Station(Record):
     place: int
     fails_at: float
     repaired_at: float
-    stop: int  # rows of Mine.stops, Model.stops and Mine.postings
+    stop: int  # rows of PaperMine.stops, TrueMine.stops and PaperMine.postings
     outage: int
     posting: int
     crushed_at: float  # when all that was tipped has gone through
@@ -91,15 +83,7 @@ class Station(Record):
     tally: StationTally
 
 
-class LaneTally(Record):
-    """What passed one way along a single lane, warm-up included."""
-
-    trucks: int
-    convoys: int  # how often the lane turned this way
-    wait: float  # truck minutes
-
-
-class Road(Record):
+class SegmentTraffic(Record):
     last_exit: float
     lane_user: int  # the segment, and so the direction, that has the single lane
     lane_entry: float
@@ -113,80 +97,9 @@ class Feed(Record):
     face: int
 
 
-class Tally(Record):
-    """What one run adds up to after its warm-up."""
-
-    loads: int
-    tonnes: float
-    rehandle: float  # of those tonnes
-    untargeted: float  # and those that count towards no target
-    cycle_wall: float
-    interaction_stops: int
-    emergency_stops: int
-    hardware_stops: int
-    breakdowns: int
-    repair: float
-    decisions: int
-    picture_age: float
-    picture_age_max: float
-    stale_trucks: int
-    minutes: Annotated[Floats, slots.COUNT]
-
-
-class Entry(Record):
-    """A line of the event log."""
-
-    unit: int
-    slot: int  # or a station's state
-    start: float
-    end: float
-    station: int
-    place: int
-    to: int  # the far end of the segment that it is on, or NOWHERE
-    face: int
-    tonnes: float
-
-
-class Decision(Record):
-    time: float
-    truck: int
-    place: int
-    face: int
-    redirect: bool
-    asked: bool  # or it followed the static plan without asking
-    station: int
-    reports: int  # how many had been sent before it
-
-
-class Log(Bundle):
-    """Counts go on past the end of a table, which tells Python how much room a second try needs."""
-
-    on: bool
-    to: int
-    entry_count: int
-    report_count: int
-    decision_count: int
-    entries: Table[Entry]
-    reports: Table[Report]
-    decisions: Table[Decision]
-
-
-class Dispatcher(Bundle):
-    score: Callable[[Picture, Mine, Request, Bundle, Bundle, Floats], None]
-    on_loaded: Callable[[Picture, Bundle, Bundle, int, float], None]  # params, memory, truck, minutes since it left
-    params: Bundle
-    memory: Bundle
-    central: bool
-    patience: float
-    learns: bool
-    uses_plan: bool
-    in_python: bool
-    leaves_gaps: bool  # it need not score every candidate
-
-
 class Simulation(Bundle, forward=True):
-    mine: Mine
-    model: Model
+    mine: PaperMine
+    truth: TrueMine
     picture: Picture
     request: Request
     dispatcher: Dispatcher
@@ -197,12 +110,12 @@ class Simulation(Bundle, forward=True):
     end: float
     shift_end: float  # when drift is next drawn, or `end` if that is sooner
     opening: bool  # the open request is a truck's first
-    cramped: bool  # a ring is half full, and Python must double it
+    buffer_full: bool  # a ring is half full, and Python must double it
     epoch: int
-    dispatch_outage: int  # a row of Model.stops
+    dispatch_outage: int  # a row of TrueMine.stops
     trucks: Table[Truck]
     stations: Table[Station]
-    roads: Table[Road]  # [segment]
+    roads: Table[SegmentTraffic]  # [segment]
     scores: Floats  # [station]
     drift: Floats
     streams: Ints

@@ -4,7 +4,6 @@ import math
 
 from haulwise.haulage import slots
 from haulwise.haulage.engine.ledger import set_state, spend, then, wait_until
-from haulwise.haulage.engine.model import STRATUM_BITS, draw
 from haulwise.haulage.engine.state import (
     AT_SINK,
     AT_SOURCE,
@@ -21,7 +20,8 @@ from haulwise.haulage.engine.state import (
     Truck,
 )
 from haulwise.haulage.engine.telemetry import report, send
-from haulwise.haulage.mine import NOBODY, is_dump
+from haulwise.haulage.model.paper_mine import NOBODY, is_dump
+from haulwise.haulage.model.true_mine import STRATUM_BITS, draw
 from haulwise.kernel import kernel, rare
 from haulwise.kernel.agenda import NEVER, cancel, schedule
 from haulwise.kernel.intrinsics import pick, seldom
@@ -108,8 +108,8 @@ def _serve_first(sim: Simulation, station: Station) -> None:
 @rare
 def serve(sim: Simulation, station: Station, truck: Truck) -> None:
     """Spotting, waiting and the loading or dumping itself are drawn together, as one event."""
-    model, dumping = sim.model, truck.face != NOBODY
-    figures, work = model.stations[station.index], model.work[truck.fleet * len(sim.stations) + station.index]
+    truth, dumping = sim.truth, truck.face != NOBODY
+    figures, work = truth.stations[station.index], truth.work[truck.fleet * len(sim.stations) + station.index]
     spotting = slots.SPOTTING_AT_SINK if dumping else slots.SPOTTING_AT_SOURCE
     bits = random_bits(truck.streams, AT_SINK if dumping else AT_SOURCE)
     drift = sim.drift[DUMPING_DRIFT if dumping else LOADING_DRIFT]
@@ -117,20 +117,20 @@ def serve(sim: Simulation, station: Station, truck: Truck) -> None:
     set_state(sim, station, slots.BUSY)
     truck.place = station.place
     report(sim, truck, spotting)
-    spend(sim, truck, spotting, drift * draw(model, figures.spot, bits))
-    spend(sim, truck, spotting + 1, drift * draw(model, figures.wait, bits >> STRATUM_BITS))
+    spend(sim, truck, spotting, drift * draw(truth, figures.spot, bits))
+    spend(sim, truck, spotting + 1, drift * draw(truth, figures.wait, bits >> STRATUM_BITS))
     # An empty truck has no tonnes. Arithmetic is quicker here than a branch, which would be a coin toss.
-    truck.tonnes += draw(model, model.fleets[truck.fleet].payload, bits >> 3 * STRATUM_BITS) * (1 - dumping)
+    truck.tonnes += draw(truth, truth.fleets[truck.fleet].payload, bits >> 3 * STRATUM_BITS) * (1 - dumping)
     if seldom(sim.mine.stations[station.index].rate < math.inf):
         _wait_for_the_crusher(sim, station, truck)
-    spend(sim, truck, spotting + 2, drift * draw(model, work, bits >> 2 * STRATUM_BITS))
+    spend(sim, truck, spotting + 2, drift * draw(truth, work, bits >> 2 * STRATUM_BITS))
     then(sim, truck, LEAVE_DUMP if dumping else LEAVE_SHOVEL)
 
 
 @rare
 def _wait_for_the_crusher(sim: Simulation, station: Station, truck: Truck) -> None:
     rate = sim.mine.stations[station.index].rate
-    wait_until(sim, truck, slots.WAIT_FOR_DUMP, station.crushed_at - sim.model.stations[station.index].pocket / rate)
+    wait_until(sim, truck, slots.WAIT_FOR_DUMP, station.crushed_at - sim.truth.stations[station.index].pocket / rate)
     station.crushed_at = max(station.crushed_at, truck.booked) + truck.tonnes / rate
 
 
@@ -148,23 +148,23 @@ def free_bay(sim: Simulation, station: Station) -> None:
 @rare
 def review(sim: Simulation, station: Station) -> None:
     """Work out whether a station is down, stopped or working, and when that may next change."""
-    mine, model, now = sim.mine, sim.model, sim.now
+    mine, truth, now = sim.mine, sim.truth, sim.now
     unit = len(sim.trucks) + station.index
     station.review_due = station.busy > 0 and not is_dump(mine, station.index)
     if station.review_due:
         return
     if now >= station.fails_at:
-        figures = model.stations[station.index]
-        repair = sim.drift[REPAIR_DRIFT] * draw(model, figures.repair, random_bits(station.streams, FAILURES))
+        figures = truth.stations[station.index]
+        repair = sim.drift[REPAIR_DRIFT] * draw(truth, figures.repair, random_bits(station.streams, FAILURES))
         station.repaired_at = now + repair
         station.fails_at = station.repaired_at + figures.fails_every * exponential(station.streams, FAILURES)
     while mine.stops[station.stop].end <= now:
         station.stop += 1
-    while model.stops[station.outage].end <= now:
+    while truth.stops[station.outage].end <= now:
         station.outage += 1
     while mine.postings[station.posting].end <= now:
         station.posting += 1
-    stop, outage, posting = mine.stops[station.stop], model.stops[station.outage], mine.postings[station.posting]
+    stop, outage, posting = mine.stops[station.stop], truth.stops[station.outage], mine.postings[station.posting]
     down, stopped = now < station.repaired_at or outage.start <= now, stop.start <= now
     if down != (station.state == slots.DOWN):
         station.reports += 1

@@ -2,9 +2,9 @@
 
 import math
 
-from haulwise.haulage.engine.model import STRATUM_BITS, draw, happens
+from haulwise.haulage.dispatch.picture import Report, receive
 from haulwise.haulage.engine.state import RADIO, Simulation, Truck
-from haulwise.haulage.picture import Report, receive
+from haulwise.haulage.model.true_mine import STRATUM_BITS, draw, happens
 from haulwise.kernel import kernel, rare
 from haulwise.kernel.intrinsics import seldom
 from haulwise.kernel.streams import exponential, random_bits
@@ -23,19 +23,19 @@ def send(sim: Simulation, unit: int, serial: int, phase: int, station: int, plac
     now, count = sim.now, sim.reports_in
     sent = sim.in_flight[count & (len(sim.in_flight) - 1)]
     sent.unit, sent.phase, sent.station, sent.place = unit, phase, station, place
-    sent.time, sent.serial, sent.arrives = now, serial, now + sim.model.link.lag
+    sent.time, sent.serial, sent.arrives = now, serial, now + sim.truth.radio.lag
     sim.reports_in = count + 1
     if seldom(count - sim.reports_out >= sim.plain_room):
-        _send_with_care(sim, sent)
+        _send_slow_path(sim, sent)
 
 
 @rare
-def _send_with_care(sim: Simulation, sent: Report) -> None:
+def _send_slow_path(sim: Simulation, sent: Report) -> None:
     """Minds the opening, irregular delays, the event log, and a ring that is filling."""
-    ring, link, mask = sim.in_flight, sim.model.link, len(sim.in_flight) - 1
+    ring, radio, mask = sim.in_flight, sim.truth.radio, len(sim.in_flight) - 1
     if sim.opening:
         sent.arrives = sim.now
-    elif link.irregular:
+    elif radio.irregular:
         sent.arrives = _irregular_arrival(sim, sent.unit, sent.place)
     if sim.log.on:
         _log(sim, sent)
@@ -50,8 +50,8 @@ def _send_with_care(sim: Simulation, sent: Report) -> None:
         ring[slot & mask] = ring[spare]
     if 2 * (sim.reports_in - sim.reports_out) > mask:
         deliver(sim)
-        sim.cramped |= 4 * (sim.reports_in - sim.reports_out) > mask
-    sim.plain_room = 0 if link.irregular or sim.log.on or sim.now == 0 else mask // 2
+        sim.buffer_full |= 4 * (sim.reports_in - sim.reports_out) > mask
+    sim.plain_room = 0 if radio.irregular or sim.log.on or sim.now == 0 else mask // 2
 
 
 @kernel
@@ -63,27 +63,27 @@ def _log(sim: Simulation, sent: Report) -> None:
 
 @rare
 def _irregular_arrival(sim: Simulation, unit: int, place: int) -> float:
-    model, link = sim.model, sim.model.link
+    truth, radio = sim.truth, sim.truth.radio
     is_truck = unit < len(sim.trucks)
     bits = random_bits(sim.trucks[unit].streams if is_truck else sim.stations[unit - len(sim.trucks)].streams, RADIO)
-    gets_through, sent = 1 - link.dropout, sim.now
-    for spot in range(len(model.dead_spots)):
-        if model.dead_units[spot, unit] and model.dead_places[spot, place]:
-            gets_through *= 1 - model.dead_spots[spot].dropout
-            sent += model.dead_spots[spot].delay
+    gets_through, sent = 1 - radio.dropout, sim.now
+    for spot in range(len(truth.dead_spots)):
+        if truth.dead_units[spot, unit] and truth.dead_places[spot, place]:
+            gets_through *= 1 - truth.dead_spots[spot].dropout
+            sent += truth.dead_spots[spot].delay
     if not happens(gets_through, bits):
         if is_truck or gets_through == 0:
             return math.inf
         # A station says nothing more until its state changes, so it repeats itself until heard.
         failures = exponential(sim.stations[unit - len(sim.trucks)].streams, RADIO) / -math.log1p(-gets_through)
-        sent += link.resend * (1 + failures // 1)
+        sent += radio.resend * (1 + failures // 1)
     while sim.burst_end <= sim.now:
-        sim.burst_start = sim.burst_end + link.burst_every * exponential(sim.streams, RADIO)
-        sim.burst_end = sim.burst_start + draw(model, link.burst, random_bits(sim.streams, RADIO))
+        sim.burst_start = sim.burst_end + radio.burst_every * exponential(sim.streams, RADIO)
+        sim.burst_end = sim.burst_start + draw(truth, radio.burst, random_bits(sim.streams, RADIO))
     if sim.burst_start <= sim.now:
         sent = max(sent, sim.burst_end)
-    arrives = sent + link.lag + draw(model, link.jitter, bits) + draw(model, link.measured, bits >> STRATUM_BITS)
-    return -(-arrives // link.refresh) * link.refresh if link.refresh > 0 else arrives
+    arrives = sent + radio.lag + draw(truth, radio.jitter, bits) + draw(truth, radio.measured, bits >> STRATUM_BITS)
+    return -(-arrives // radio.refresh) * radio.refresh if radio.refresh > 0 else arrives
 
 
 @rare

@@ -6,15 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from haulwise.haulage.dispatchers.predictive import Params, predictive_rule, usual_prices
-from haulwise.haulage.optimise.convoys import convoys_under, generous, static_convoys
+from haulwise.haulage.build import BuiltScenario
+from haulwise.haulage.model.mine_plan import MinePlan
+from haulwise.haulage.optimise.convoys import generous
 from haulwise.haulage.optimise.flows import TRUCKS, Flows
 from haulwise.haulage.optimise.programme import Infeasible, Solution
-from haulwise.haulage.optimise.road_limits import A_LANE
 from haulwise.haulage.optimise.whole_run import flows_over_run
-from haulwise.haulage.plan.mix import TOLERANCE, Plan
-from haulwise.haulage.rehearsal import remembered
-from haulwise.haulage.scenario import HaulageScenario
 
 NEARLY = 0.95  # of the targets, since loads under way make up the rest
 STEADY = 0.05  # the spread of times below which trucks keep in step all run
@@ -25,18 +22,9 @@ class Ceiling(NamedTuple):
     limits: list[str]  # what sets it, in words
 
 
-@remembered
-def ceiling_of(scenario: HaulageScenario, off_plan: float = TOLERANCE) -> Ceiling:
-    """For any dispatcher that is no more than `off_plan` percent off the plan, if there is one."""
-    found = _ceiling(scenario, off_plan, static_convoys(scenario))
-    if any(limit.startswith(A_LANE) for limit in found.limits):  # and `predictive` may gather longer convoys for it
-        rule = predictive_rule(scenario, Params(), usual_prices(scenario))
-        return _ceiling(scenario, off_plan, np.maximum(static_convoys(scenario), convoys_under(scenario, rule)))
-    return found
-
-
-def _ceiling(scenario: HaulageScenario, off_plan: float, convoys: np.ndarray) -> Ceiling:
-    plan, found = scenario.plan, []
+def ceiling_given(scenario: BuiltScenario, plan: MinePlan | None, off_plan: float, convoys: np.ndarray) -> Ceiling:
+    """For any dispatcher that is no more than `off_plan` percent off the plan, and gathers such convoys."""
+    found = []
     # Work outside the targets is on plan only if they are met. So either they are, or there is next to none of it.
     for targets_met in (False, True) if scenario.layout.mine.untargeted.any() else (False,):
         flows = flows_over_run(scenario, queues=False, blockages=False, convoys=generous(convoys))
@@ -50,7 +38,7 @@ def _ceiling(scenario: HaulageScenario, off_plan: float, convoys: np.ndarray) ->
     return max(found)
 
 
-def _keep_near(flows: Flows, plan: Plan, off_plan: float, targets_met: bool) -> None:
+def _keep_near(flows: Flows, plan: MinePlan, off_plan: float, targets_met: bool) -> None:
     total, over, short = flows.gaps_from(plan.lines, plan.tonnes, 0.0)
     flows.limit_gaps(plan.kinds, over, short, off_plan)
     mine, leeway = flows.mine, len(set(plan.kinds)) * off_plan * flows.tonnes  # a tonne counts once in each kind
@@ -66,7 +54,7 @@ def _keep_near(flows: Flows, plan: Plan, off_plan: float, targets_met: bool) -> 
         flows.programme.rows(1, (0, total, 1.0), (0, flows.ways, -leeway), high=most)
 
 
-def _head_start(scenario: HaulageScenario, flows: Flows, solution: Solution) -> float:
+def _head_start(scenario: BuiltScenario, flows: Flows, solution: Solution) -> float:
     """The minutes of work already done on loads that count, beyond what must be left unfinished at the end."""
     trips, mine = solution.values[flows.ways], flows.mine
     if not (loads := trips @ flows.full):
@@ -76,7 +64,7 @@ def _head_start(scenario: HaulageScenario, flows: Flows, solution: Solution) -> 
     of_trucks = part_way if scenario.shift.warm_up else returns  # at the very start, each may be beside its shovel
     # A busy station has a load under way and a crusher its pocket, and the last loads may take the shortest haul.
     under_way = trips @ (flows.full * mine.service[flows.fleet, flows.shovel]) / loads
-    pocket = (scenario.layout.model.stations.pocket / mine.stations.rate).max()
+    pocket = (scenario.layout.truth.stations.pocket / mine.stations.rate).max()
     of_stations = under_way + pocket + hauls - flows.minutes[flows.full].min()
     share = flows.worth_of_limits(solution).get(TRUCKS, 0.0)
     return float(share * of_trucks + (1 - share) * of_stations)

@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from haulwise.contract.policy import Policy
-from haulwise.haulage.dispatchers import static
-from haulwise.haulage.dispatchers.contract import Rule
-from haulwise.haulage.mine import NOBODY
-from haulwise.haulage.rehearsal import remembered, runs_for
-from haulwise.haulage.scenario import HaulageScenario
-from haulwise.haulage.simulator import Simulator
+from haulwise.haulage.build import BuiltScenario
+from haulwise.haulage.dispatch.rule import Rule
+from haulwise.haulage.dispatch.static_plan import STATIC_RULE
+from haulwise.haulage.engine.simulator import Simulator
+from haulwise.haulage.model.paper_mine import NOBODY
+from haulwise.haulage.optimise.rehearsal import remembered, runs_for
 from haulwise.kernel.streams import TRAINING_SEEDS
 
 LOADS = 10_000
@@ -18,21 +17,21 @@ WHEN_BUSY = 1.6  # the least that convoys grow to, on a lane that was left part 
 BUSY = 0.85  # of the time
 
 
-def convoys_under(scenario: HaulageScenario, rule: Rule) -> np.ndarray:
+def convoys_under(scenario: BuiltScenario, rule: Rule) -> np.ndarray:
     """[segment]: how long they are once the lane is busy."""
     layout, runs = scenario.layout, runs_for(scenario, LOADS)
     tally = Simulator(layout, rule).play(TRAINING_SEEDS, runs).lanes
-    convoys, lanes = tally.trucks / np.maximum(tally.convoys, 1), layout.model.segments.lane.clip(min=0)
-    taken = np.bincount(lanes, tally.convoys * layout.model.segment_minutes.mean(axis=1))[lanes]
+    convoys, lanes = tally.trucks / np.maximum(tally.convoys, 1), layout.truth.segments.lane.clip(min=0)
+    taken = np.bincount(lanes, tally.convoys * layout.truth.segment_minutes.mean(axis=1))[lanes]
     return np.maximum(convoys, np.where(taken > BUSY * len(runs) * layout.mine.horizon, 1.0, WHEN_BUSY))
 
 
 @remembered
-def static_convoys(scenario: HaulageScenario) -> np.ndarray:
-    lanes = scenario.layout.model.segments.lane
+def static_convoys(scenario: BuiltScenario) -> np.ndarray:
+    lanes = scenario.layout.truth.segments.lane
     if (lanes == NOBODY).all():
         return np.ones(len(lanes))
-    return convoys_under(scenario, static.prepare(scenario, Policy("static", "static")))
+    return convoys_under(scenario, STATIC_RULE)
 
 
 def generous(convoys: np.ndarray) -> np.ndarray:

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from haulwise.haulage.mine import Mine, parts_of
+from haulwise.haulage.estimate.trips import bypasses
+from haulwise.haulage.model.mine_plan import has_free_shovels
+from haulwise.haulage.model.paper_mine import PaperMine, parts_of
 from haulwise.haulage.optimise.programme import Programme, Solution
 from haulwise.haulage.optimise.road_limits import RoadLimits
-from haulwise.haulage.plan.mix import has_free_shovels
-from haulwise.haulage.trips import bypasses
 
 # How many trucks are found queuing at a server that is this busy. A dispatcher can space them out at a station, but
 # they come to a single lane by chance.
@@ -46,7 +46,7 @@ class Supply:
     open: np.ndarray  # [station]: the share of the time that a dump takes trucks
     steady: np.ndarray  # [station]: the least part of its share of a face's loads that a dump gets, despite its stops
     trucks: np.ndarray  # [fleet]: on hand on average
-    travel: np.ndarray  # [gear, from, to], with expected stops
+    travel: np.ndarray  # [travel_class, from, to], with expected stops
     service: np.ndarray  # [fleet, station]
     delays: np.ndarray  # [fleet]: minutes a load
     roads: RoadLimits | None = None
@@ -58,7 +58,7 @@ class Flows:
     With `queues`, busy stations also tie up trucks.
     """
 
-    def __init__(self, mine: Mine, supply: Supply, queues: bool) -> None:
+    def __init__(self, mine: PaperMine, supply: Supply, queues: bool) -> None:
         self.mine, self.supply, self.programme = mine, supply, Programme()
         self._list_ways()
         self.tonnes = self.full * mine.fleets.payload[self.fleet]
@@ -75,17 +75,22 @@ class Flows:
         sources = [(k, part) for k, face in enumerate(self._dig_faces) for part in parts_of(mine, face)]
         self._source_digs, self._source_faces = np.array(sources, int).reshape(-1, 2).T
         dumps = np.flatnonzero(supply.open[mine.shovel_count :]) + mine.shovel_count
-        gear, source, column = np.indices((2 * len(mine.fleets), len(sources), len(dumps))).reshape(3, -1)
-        fleet, full, dump = gear // 2, gear % 2 == 1, dumps[column]
+        travel_class, source, column = np.indices((2 * len(mine.fleets), len(sources), len(dumps))).reshape(3, -1)
+        fleet, full, dump = travel_class // 2, travel_class % 2 == 1, dumps[column]
         dig, face = self._source_digs[source], self._source_faces[source]
         shovel, at, tip = self._dig_shovels[dig], faces["place"][face], mine.postings.place[mine.stations.first_posting]
         start, end = np.where(full, at, tip[dump]), np.where(full, tip[dump], at)
         stay = np.where(full, supply.service[fleet, dump], supply.service[fleet, shovel] + supply.delays[fleet])
-        minutes = supply.travel[gear, start, end] + stay
+        minutes = supply.travel[travel_class, start, end] + stay
         first_of_dig = np.diff(self._source_digs, prepend=-1)[source] > 0
         usable = np.isfinite(minutes + supply.service[fleet, shovel])
         usable &= np.where(full, mine.may_dump[face, dump], first_of_dig)
-        self.gear, self.fleet, self.full, self.minutes = gear[usable], fleet[usable], full[usable], minutes[usable]
+        self.travel_class, self.fleet, self.full, self.minutes = (
+            travel_class[usable],
+            fleet[usable],
+            full[usable],
+            minutes[usable],
+        )
         self.source, self.dig, self.shovel, self.face = source[usable], dig[usable], shovel[usable], face[usable]
         self.dump, self.start, self.end = dump[usable], start[usable], end[usable]
 
@@ -103,7 +108,7 @@ class Flows:
         shares = np.append([dig.share for dig in supply.digs], supply.open)
         queued = np.tile(AT_A_STATION, (len(servers), 1))
         if supply.roads:
-            road, way, minutes = supply.roads.taken_by(self.gear, self.start, self.end)
+            road, way, minutes = supply.roads.taken_by(self.travel_class, self.start, self.end)
             used, road = np.unique(road, return_inverse=True)
             queued = np.vstack([queued, np.where(supply.roads.is_lane(used)[:, None], AT_A_LANE, AT_A_STATION)])
             busy.append((len(servers) + road, way, minutes))

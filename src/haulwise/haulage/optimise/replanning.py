@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from haulwise.haulage.mine import Mine
+from haulwise.haulage.dispatch.picture import Picture
+from haulwise.haulage.estimate.prices import Prices, blank_tariff
+from haulwise.haulage.model.paper_mine import PaperMine
 from haulwise.haulage.optimise.flows import Dig, Flows, Supply
 from haulwise.haulage.optimise.road_limits import RoadLimits
-from haulwise.haulage.picture import Picture
-from haulwise.haulage.plan.prices import Prices, blank_tariff
 
 MOST_PLANS = 20_000  # remembered
 HEADROOM = 1.06  # over the targets, for the refuelling, breaks and breakdowns that a plan for the moment leaves out
@@ -19,7 +19,7 @@ OFF_THE_MIX_FOR_NOW = 1.5  # against a tonne moved. It is low, since the mix nee
 class Planner:
     """Solves from cold for each set of working equipment, so that a plan never depends on those before it."""
 
-    mine: Mine
+    mine: PaperMine
     roads: RoadLimits | None
     prices: Prices | None
     plans: dict[bytes, np.ndarray] = field(default_factory=dict)
@@ -44,12 +44,12 @@ class Planner:
         picture.flows[:] = flows
 
     def solve(self, working: np.ndarray, faces: np.ndarray, layer: int, slowdown: float) -> np.ndarray:
-        mine, gears = self.mine, 2 * len(self.mine.fleets)
-        planned = np.zeros((gears, mine.shovel_count, len(mine.stations)))
+        mine, travel_classes = self.mine, 2 * len(self.mine.fleets)
+        planned = np.zeros((travel_classes, mine.shovel_count, len(mine.stations)))
         digs = [Dig(shovel, faces[shovel], 1.0) for shovel in range(mine.shovel_count) if working[shovel]]
         if not digs or not working[mine.shovel_count :].any():
             return planned
-        travel = mine.travel[layer : layer + gears] * mine.stretch * slowdown
+        travel = mine.travel[layer : layer + travel_classes] * mine.stretch * slowdown
         supply = Supply(
             digs=digs,
             open=working.astype(float),
@@ -66,7 +66,7 @@ class Planner:
         if self.prices:
             self._hold_mix(flows, self.prices.plan.most)
         trips = flows.programme.solve().values[flows.ways]
-        np.add.at(planned, (flows.gear, flows.shovel, flows.dump), np.where(trips > 1e-6, trips, 0))
+        np.add.at(planned, (flows.travel_class, flows.shovel, flows.dump), np.where(trips > 1e-6, trips, 0))
         return planned
 
     def _hold_mix(self, flows: Flows, most: float) -> None:

@@ -4,24 +4,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from haulwise.haulage.layout import Layout
-from haulwise.haulage.mine import NOBODY
+from haulwise.haulage.build import Layout
+from haulwise.haulage.model.paper_mine import NOBODY
 
 A_LANE = "the single lane"
 
 
 def segments_driven(
-    layout: Layout, wanted: np.ndarray, gear: np.ndarray, start: np.ndarray, end: np.ndarray
+    layout: Layout, wanted: np.ndarray, travel_class: np.ndarray, start: np.ndarray, end: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each pair of a trip and a `wanted` segment on its quickest way. `gear` may include an epoch's layer."""
-    model, trips = layout.model, np.arange(len(gear))
+    """Each pair of a trip and a `wanted` segment on its quickest way. `travel_class` may include an epoch's layer."""
+    truth, trips = layout.truth, np.arange(len(travel_class))
     found, place = [np.zeros((2, 0), int)], start
     while len(trips):
-        segment = model.next_segment[gear[trips], place, end[trips]]
+        segment = truth.next_segment[travel_class[trips], place, end[trips]]
         going = (segment >= 0) & (place != end[trips])
         trips, segment = trips[going], segment[going]
         found.append(np.array([trips, segment])[:, wanted[segment]])
-        place = model.segments.end[segment]
+        place = truth.segments.end[segment]
     trip, segment = np.concatenate(found, axis=1)
     return trip, segment
 
@@ -42,17 +42,17 @@ class RoadLimits:
         start, end = (self.layout.mine.place_names[place] for place in self.layout.links[segment])
         return f"{A_LANE} between {start} and {end}" if is_lane else f"the road from {start} to {end}"
 
-    def taken_by(self, gear: np.ndarray, start: np.ndarray, end: np.ndarray) -> tuple[np.ndarray, ...]:
+    def taken_by(self, travel_class: np.ndarray, start: np.ndarray, end: np.ndarray) -> tuple[np.ndarray, ...]:
         """Limits, trips and the minutes that the trip takes of the limit."""
-        model, lanes, headway = self.layout.model, self.layout.model.segments.lane, self.layout.model.site.headway
-        limited = (lanes != NOBODY) | (model.segments.bunches & (headway > 0))
-        trip, segment = segments_driven(self.layout, limited, gear, start, end)
+        truth, lanes, headway = self.layout.truth, self.layout.truth.segments.lane, self.layout.truth.conditions.headway
+        limited = (lanes != NOBODY) | (truth.segments.bunches & (headway > 0))
+        trip, segment = segments_driven(self.layout, limited, travel_class, start, end)
         for layer in np.unique(self.layout.mine.epochs.layer)[1:]:  # a closure may send trucks round a limit
-            other = segments_driven(self.layout, limited, gear + layer, start, end)
+            other = segments_driven(self.layout, limited, travel_class + layer, start, end)
             still = np.isin(trip * len(lanes) + segment, other[0] * len(lanes) + other[1])
             trip, segment = trip[still], segment[still]
         single, spaced = lanes[segment] != NOBODY, np.full(len(trip), headway > 0)
-        crossing = self.pace * model.segment_minutes[segment, gear[trip]] / self.convoy[segment]
+        crossing = self.pace * truth.segment_minutes[segment, travel_class[trip]] / self.convoy[segment]
         return (
             np.append(segment[spaced], len(lanes) + lanes[segment[single]]),
             np.append(trip[spaced], trip[single]),

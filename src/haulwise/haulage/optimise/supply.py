@@ -5,22 +5,23 @@ import math
 import numpy as np
 
 from haulwise.haulage import slots
-from haulwise.haulage.layout.shapes import strata
-from haulwise.haulage.mine import Mine
+from haulwise.haulage.build import BuiltScenario
+from haulwise.haulage.build.distributions import strata
+from haulwise.haulage.estimate.trips import typical_cycle
+from haulwise.haulage.model.paper_mine import PaperMine
+from haulwise.haulage.model.spells import spans_of, spells_between, stops_from, working_spells
 from haulwise.haulage.optimise.flows import Dig, Supply
-from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.scenario.equipment import Fleet
 from haulwise.haulage.scenario.quantities import Recurring
-from haulwise.haulage.trips import typical_cycle
 
 MOMENTS = 48  # at which availability is worked out, in each spell of work
 
 
-def supply_over_run(scenario: HaulageScenario) -> Supply:
+def supply_over_run(scenario: BuiltScenario) -> Supply:
     """It leaves out scripted outages, closures and bad weather."""
     mine, drift = scenario.layout.mine, scenario.drift
-    shovels, gears = mine.shovel_count, 2 * len(mine.fleets)
-    travel = mine.travel[:gears] * mine.stretch * mine.epochs.slowdown.min() * quickening(drift.travel)
+    shovels, travel_classes = mine.shovel_count, 2 * len(mine.fleets)
+    travel = mine.travel[:travel_classes] * mine.stretch * mine.epochs.slowdown.min() * quickening(drift.travel)
     service = mine.service * np.where(
         np.arange(len(mine.stations)) < shovels, *map(quickening, (drift.loading, drift.dumping))
     )
@@ -48,7 +49,7 @@ def quickening(cv: float) -> float:
     return 1 / (1 + cv * cv)
 
 
-def _digs(scenario: HaulageScenario, shovel: int, overrun: float) -> list[Dig]:
+def _digs(scenario: BuiltScenario, shovel: int, overrun: float) -> list[Dig]:
     mine, failures = scenario.layout.mine, list(scenario.shovels.values())[shovel].breakdown
     figures, digs, start = mine.stations[shovel], [], mine.warm_up
     spells = working_spells(mine, figures.first_stop, overrun)
@@ -63,16 +64,16 @@ def _digs(scenario: HaulageScenario, shovel: int, overrun: float) -> list[Dig]:
     return digs
 
 
-def _trucks_at_work(scenario: HaulageScenario, longest: float) -> np.ndarray:
+def _trucks_at_work(scenario: BuiltScenario, longest: float) -> np.ndarray:
     """[fleet]. `longest` is the minutes of driving in the longest round."""
     mine, fleets = scenario.layout.mine, list(scenario.fleets.values())
     calendars, counts = np.unique(np.asarray(mine.trucks)[["fleet", "first_halt", "first_absence"]], return_counts=True)
     at_work, cycle = np.zeros(len(fleets)), typical_cycle(mine) + mine.fleets.enroute_delay.max()
     for (fleet, halt, absence), count in zip(calendars.tolist(), counts, strict=True):
-        halts, absences = _stops(mine, halt), _stops(mine, absence)
+        halts, absences = stops_from(mine, halt), stops_from(mine, absence)
         off_ends, minutes = absences["end"][absences["slot"] == slots.OFF], []
         for stopped in _sure_to_be_lost(scenario, halts, absences, cycle):
-            spells = _between(mine, stopped)
+            spells = spells_between(mine, stopped)
             sound = np.append(0.0, off_ends)[np.searchsorted(off_ends, spells[:, 0], "right")]  # mended while off duty
             minutes.append(_minutes_up(scenario, fleets[fleet].breakdown, longest / 2, spells, sound))
         refuelling = _refuelling(scenario, fleets[fleet], longest, np.concatenate([absences, halts]))
@@ -81,7 +82,7 @@ def _trucks_at_work(scenario: HaulageScenario, longest: float) -> np.ndarray:
 
 
 def _sure_to_be_lost(
-    scenario: HaulageScenario, halts: np.ndarray, absences: np.ndarray, cycle: float
+    scenario: BuiltScenario, halts: np.ndarray, absences: np.ndarray, cycle: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Two sets of spans, either of which a truck loses whole: with all its breaks, or with all its halts.
 
@@ -89,12 +90,12 @@ def _sure_to_be_lost(
     in a halt or after the end.
     """
     shift, is_off = scenario.shift, absences["slot"] == slots.OFF
-    off, breaks = _spans(absences[is_off], cycle), _spans(absences[~is_off], 0.0)
+    off, breaks = spans_of(absences[is_off], cycle), spans_of(absences[~is_off], 0.0)
     shift_ends = (breaks[:, 0] // shift.length + 1) * shift.length
     cut_at = np.where(absences["slot"][~is_off] == slots.UNRECORDED, shift_ends, shift.horizon)
     breaks[:, 1] = np.minimum(breaks[:, 1], np.maximum(cut_at - cycle, breaks[:, 0]))
     clear = _clashes(halts, breaks[:, 0], breaks[:, 1] + cycle) == 0
-    return np.concatenate([off, breaks]), np.concatenate([off, breaks[clear], _spans(halts, 0.0)])
+    return np.concatenate([off, breaks]), np.concatenate([off, breaks[clear], spans_of(halts, 0.0)])
 
 
 def _clashes(stops: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
@@ -102,7 +103,7 @@ def _clashes(stops: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndar
     return np.searchsorted(np.sort(stops["start"]), ends) - np.searchsorted(np.sort(stops["end"]), starts, "right")
 
 
-def _refuelling(scenario: HaulageScenario, fleet: Fleet, cycle: float, stops: np.ndarray) -> float:
+def _refuelling(scenario: BuiltScenario, fleet: Fleet, cycle: float, stops: np.ndarray) -> float:
     """The share of the counted time, from the refuels that are sure to fall in it and in no planned stop."""
     shift, refuel = scenario.shift, fleet.refuel
     if not refuel:
@@ -117,33 +118,11 @@ def _refuelling(scenario: HaulageScenario, fleet: Fleet, cycle: float, stops: np
     return sure.sum() * refuel.lasts.mean / (shift.horizon - shift.warm_up)
 
 
-def _stops(mine: Mine, first: int) -> np.ndarray:
-    stops = np.asarray(mine.stops)[first:]
-    return stops[: np.isinf(stops["start"]).argmax()]
-
-
-def _spans(stops: np.ndarray, overrun: float) -> np.ndarray:
-    """[stop, 2]: starts and ends, less the work that runs on into each."""
-    late = np.where(stops["start"] > 0, np.minimum(stops["start"] + overrun, stops["end"]), 0)
-    return np.column_stack([late, stops["end"]])
-
-
-def _between(mine: Mine, spans: np.ndarray) -> np.ndarray:
-    """[spell, 2]: the parts of the counted time that lie in none of the spans."""
-    spans = spans[np.argsort(spans[:, 0])]
-    starts, ends = np.append(0.0, np.maximum.accumulate(spans[:, 1])), np.append(spans[:, 0], math.inf)
-    return np.column_stack([starts, np.maximum(starts, ends)]).clip(mine.warm_up, mine.horizon)
-
-
-def working_spells(mine: Mine, first_stop: int, overrun: float) -> np.ndarray:
-    return _between(mine, _spans(_stops(mine, first_stop), overrun))
-
-
-def _open_share(mine: Mine, first_stop: int, overrun: float) -> float:
+def _open_share(mine: PaperMine, first_stop: int, overrun: float) -> float:
     return float(np.diff(working_spells(mine, first_stop, overrun)).sum()) / (mine.horizon - mine.warm_up)
 
 
-def repair_times(scenario: HaulageScenario, failures: Recurring) -> np.ndarray:
+def repair_times(scenario: BuiltScenario, failures: Recurring) -> np.ndarray:
     """[drift, stratum]: equally likely minutes, in rising order."""
     lasts = failures.lasts
     drift = strata("lognormal", scenario.drift.repairs).reshape(8, -1).mean(axis=1)
@@ -151,7 +130,7 @@ def repair_times(scenario: HaulageScenario, failures: Recurring) -> np.ndarray:
 
 
 def _minutes_up(
-    scenario: HaulageScenario, failures: Recurring | None, grace: float, spells: np.ndarray, sound: np.ndarray
+    scenario: BuiltScenario, failures: Recurring | None, grace: float, spells: np.ndarray, sound: np.ndarray
 ) -> float:
     """Expected, in these spells. The unit was last known `sound` at a time before each, and fails `grace` late."""
     lengths = np.diff(spells)[:, 0]

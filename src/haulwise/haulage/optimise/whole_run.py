@@ -4,16 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from haulwise.haulage.build import BuiltScenario
 from haulwise.haulage.optimise.convoys import generous, static_convoys
 from haulwise.haulage.optimise.flows import Flows
 from haulwise.haulage.optimise.road_limits import RoadLimits
 from haulwise.haulage.optimise.supply import quickening, supply_over_run
-from haulwise.haulage.scenario import HaulageScenario
 
 
-def flows_over_run(
-    scenario: HaulageScenario, queues: bool, blockages: bool, convoys: np.ndarray | None = None
-) -> Flows:
+def flows_over_run(scenario: BuiltScenario, queues: bool, blockages: bool, convoys: np.ndarray | None = None) -> Flows:
     """A plan must allow for the dumps' `blockages`, which a bound need not. Convoys are generous, unless given."""
     mine, supply = scenario.layout.mine, supply_over_run(scenario)
     if scenario.roads:

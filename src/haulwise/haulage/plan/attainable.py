@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from haulwise.haulage.model.mine_plan import MinePlan
 from haulwise.haulage.optimise.convoys import static_convoys
 from haulwise.haulage.optimise.flows import TRUCKS, Flows
+from haulwise.haulage.optimise.rehearsal import remembered
 from haulwise.haulage.optimise.whole_run import flows_over_run
-from haulwise.haulage.plan.mix import Plan
-from haulwise.haulage.rehearsal import remembered
-from haulwise.haulage.scenario import HaulageScenario
+from haulwise.haulage.plan.planned import PlannedScenario
 
 SLIP = 0.008  # of all tonnes, which leaves room for chance within the plan's tolerance
 MOST_SLIP = 0.1  # of one line's
@@ -22,7 +22,7 @@ ROUNDING = 1 - 1e-6
 
 
 class Attainable(NamedTuple):
-    plan: Plan
+    plan: MinePlan
     scale: float  # the most of the mine's plan that could be moved in its mix, with no queues
     limits: list[str]  # what stops the mine from moving more in the plan's mix, in words
     at_odds: list[str]  # the lines that must run over if the others are to have their share
@@ -39,7 +39,7 @@ class Raised(NamedTuple):
 
 
 @remembered
-def attainable(scenario: HaulageScenario) -> Attainable:
+def attainable(scenario: PlannedScenario) -> Attainable:
     plan = scenario.plan
     assert plan is not None
 
@@ -63,7 +63,7 @@ def attainable(scenario: HaulageScenario) -> Attainable:
     return Attainable(replace(plan, tonnes=apart), scale, limits, at_odds)
 
 
-def _eased(flows: Flows, plan: Plan) -> Plan:
+def _eased(flows: Flows, plan: MinePlan) -> MinePlan:
     """Where one station holds the whole mix back, lets its share slip a little rather than queue trucks at it."""
     total, over, short = flows.gaps_from(plan.lines, plan.tonnes, SLIP_COST / 2)
     flows.limit_gaps(plan.kinds, over, short, SLIP)
@@ -72,7 +72,7 @@ def _eased(flows: Flows, plan: Plan) -> Plan:
     return replace(plan, tonnes=plan.tonnes - np.minimum(slipped, MOST_SLIP * plan.tonnes))
 
 
-def _exactly(flows: Flows, plan: Plan) -> Raised:
+def _exactly(flows: Flows, plan: MinePlan) -> Raised:
     """The most that can be moved with every line in proportion. It is nothing if lines that overlap disagree."""
     programme, counted = flows.programme, flows.mine.horizon - flows.mine.warm_up
     programme.worth[:] = 0
@@ -84,7 +84,7 @@ def _exactly(flows: Flows, plan: Plan) -> Raised:
     return Raised(scale * plan.tonnes, scale, flows.limits(solution))
 
 
-def _raised(flows: Flows, plan: Plan, together: bool) -> Raised:
+def _raised(flows: Flows, plan: MinePlan, together: bool) -> Raised:
     """Raises all lines in proportion. Unless `together`, those that stick while short stay there and the rest go on."""
     programme, counted, count = flows.programme, flows.mine.horizon - flows.mine.warm_up, len(plan.lines)
     each, reached, rates = np.arange(count), programme.columns(count), plan.tonnes / counted  # tonnes a minute

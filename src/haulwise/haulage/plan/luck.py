@@ -6,9 +6,10 @@ That luck is most of the noise in a mix, so this makes a rehearsal as sharp as o
 import numpy as np
 
 from haulwise.haulage import slots
+from haulwise.haulage.build import BuiltScenario
 from haulwise.haulage.engine.play import Runs
-from haulwise.haulage.optimise.supply import repair_times, working_spells
-from haulwise.haulage.scenario import HaulageScenario
+from haulwise.haulage.model.spells import working_spells
+from haulwise.haulage.optimise.supply import repair_times
 from haulwise.kernel.streams import TRAINING_SEEDS
 
 FAILURES = 40_000  # drawn for each shovel
@@ -17,7 +18,7 @@ OVERRUN = 0.4  # of a loading: how long a shovel usually works on into a stop
 RESPONSE = 0.9  # the share of its tonnes that a shovel loses with a share of its working time
 
 
-def expected_working(scenario: HaulageScenario) -> np.ndarray:
+def expected_working(scenario: BuiltScenario) -> np.ndarray:
     """[shovel]: the minutes after the warm-up in which it is neither down nor stopped, from its breakdowns alone."""
     mine, random, minutes = scenario.layout.mine, np.random.default_rng(TRAINING_SEEDS), []
     for k, shovel in enumerate(scenario.shovels.values()):

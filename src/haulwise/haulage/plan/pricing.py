@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from haulwise.haulage.dispatchers.contract import Rule
+from haulwise.haulage.dispatch.rule import Rule
+from haulwise.haulage.engine.simulator import Simulator
+from haulwise.haulage.estimate.prices import Prices
+from haulwise.haulage.estimate.trips import round_trips, typical_cycle
+from haulwise.haulage.model.mine_plan import SHOVEL, MinePlan
+from haulwise.haulage.optimise.rehearsal import loads_a_run, runs_for
 from haulwise.haulage.plan.attainable import attainable
 from haulwise.haulage.plan.luck import expected_working, tonnes_with_usual_luck
-from haulwise.haulage.plan.mix import SHOVEL, Plan
-from haulwise.haulage.plan.prices import Prices
-from haulwise.haulage.rehearsal import loads_a_run, runs_for
-from haulwise.haulage.scenario import HaulageScenario
-from haulwise.haulage.simulator import Simulator
-from haulwise.haulage.trips import round_trips, typical_cycle
+from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.kernel.streams import TRAINING_SEEDS
 
 ROUNDS = (*[2000] * 6, *[5000] * 6, *[12_000] * 4, *[30_000] * 6)  # loads in each
@@ -28,7 +28,7 @@ LONGEST_STEP = 15.0
 MOST_PRICE = 3.0
 
 
-def prices_on_paper(scenario: HaulageScenario) -> Prices:
+def prices_on_paper(scenario: PlannedScenario) -> Prices:
     """A start for the rehearsal: each planned shovel's price makes up for the length of its round trip."""
     mine, (plan, scale, _, _) = scenario.layout.mine, attainable(scenario)
     trips, shovels = round_trips(mine).min(axis=0), plan.kinds == SHOVEL
@@ -38,7 +38,7 @@ def prices_on_paper(scenario: HaulageScenario) -> Prices:
 
 
 def rehearse(
-    scenario: HaulageScenario, priced_rule: Callable[[Prices], Rule], prices: Prices, most: float = MOST_PRICE
+    scenario: PlannedScenario, priced_rule: Callable[[Prices], Rule], prices: Prices, most: float = MOST_PRICE
 ) -> Prices:
     """Each round raises the price of every line that fell behind, by steps that grow until they overshoot.
 
@@ -63,7 +63,7 @@ def rehearse(
     return _at(prices, np.mean(points[-max(1, len(points) // 4) :], axis=0))
 
 
-def _shortfalls(plan: Plan, tonnes: np.ndarray, one_load: float) -> np.ndarray:
+def _shortfalls(plan: MinePlan, tonnes: np.ndarray, one_load: float) -> np.ndarray:
     """As logarithms: of each line from its share, and of their total from the least and the most that it should be."""
     total, planned = tonnes[plan.lines].sum(), plan.tonnes.sum()
     delivered = np.append(tonnes[plan.lines], [total, total])
@@ -71,7 +71,7 @@ def _shortfalls(plan: Plan, tonnes: np.ndarray, one_load: float) -> np.ndarray:
     return np.log((due + one_load) / (delivered + one_load))
 
 
-def _centred(plan: Plan, minutes: np.ndarray) -> np.ndarray:
+def _centred(plan: MinePlan, minutes: np.ndarray) -> np.ndarray:
     """Prices that only set the mix must be worth nothing on average, or they would steer trucks to other work."""
     return minutes - np.average(minutes, weights=plan.tonnes)
 

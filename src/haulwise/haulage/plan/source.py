@@ -4,23 +4,22 @@ from dataclasses import replace
 
 import numpy as np
 
-from haulwise.contract.policy import Policy
-from haulwise.haulage.dispatchers import as_operated
+from haulwise.haulage.build import BuiltScenario
+from haulwise.haulage.dispatch.habits import habits_rule
+from haulwise.haulage.engine.simulator import Simulator
+from haulwise.haulage.model.mine_plan import MinePlan, has_free_shovels, plan_from
 from haulwise.haulage.optimise.flows import OFF_THE_MIX
+from haulwise.haulage.optimise.rehearsal import remembered, runs_for
 from haulwise.haulage.optimise.whole_run import flows_over_run
 from haulwise.haulage.plan.luck import expected_working, tonnes_with_usual_luck
-from haulwise.haulage.plan.mix import Plan, has_free_shovels, plan_from
-from haulwise.haulage.rehearsal import remembered, runs_for
-from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.scenario.operations import Telemetry
-from haulwise.haulage.simulator import Simulator
 from haulwise.kernel.streams import TRAINING_SEEDS
 
 LOADS = 800_000  # which fix a real mine's mix to about 0.3 %
 NEXT_TO_NOTHING = 1e-3  # t/h, so that a station that the mine does not use is still a line of the plan
 
 
-def plan_of(scenario: HaulageScenario) -> Plan | None:
+def plan_of(scenario: BuiltScenario) -> MinePlan | None:
     mine = scenario.layout.mine
     if scenario.targets:
         plan = plan_from(mine, np.append(mine.stations.target, mine.material_targets), stated=True)
@@ -34,7 +33,7 @@ def plan_of(scenario: HaulageScenario) -> Plan | None:
     return plan_from(mine, tonnes * (mine.horizon - mine.warm_up) / 60, stated=False) if tonnes.any() else None
 
 
-def _most_needed(scenario: HaulageScenario, plan: Plan) -> float:
+def _most_needed(scenario: BuiltScenario, plan: MinePlan) -> float:
     """How far past its targets the fleet must go so as not to queue at the shovels that have none."""
     rates, most = plan.tonnes / (scenario.shift.horizon - scenario.shift.warm_up), 1.0
     for queues in (False, True):
@@ -44,14 +43,16 @@ def _most_needed(scenario: HaulageScenario, plan: Plan) -> float:
     return most
 
 
-def tph_as_operated(scenario: HaulageScenario) -> dict[str, float]:
+def tph_as_operated(scenario: BuiltScenario) -> dict[str, float]:
     """By shovel and dump. The recorded habits already include the mine's own telemetry, so none is added."""
     return _play_as_operated(scenario.changed(telemetry=Telemetry()))
 
 
 @remembered
-def _play_as_operated(scenario: HaulageScenario) -> dict[str, float]:
-    mine, rule = scenario.layout.mine, as_operated.prepare(scenario, Policy("as-operated", "as-operated"))
+def _play_as_operated(scenario: BuiltScenario) -> dict[str, float]:
+    assert scenario.as_operated is not None
+    mine = scenario.layout.mine
+    rule = habits_rule(mine, scenario.as_operated)
     played = Simulator(scenario.layout, rule).play(TRAINING_SEEDS, runs_for(scenario, LOADS))
     tonnes = tonnes_with_usual_luck(played, expected_working(scenario))[: len(mine.stations)]
     return dict(zip(mine.station_names, (60 * tonnes / (mine.horizon - mine.warm_up)).tolist(), strict=True))

@@ -1,8 +1,7 @@
-"""The haulage scenario format."""
+"""The keys of a haulage scenario. `build` turns them into arrays, and `plan` adds the mine's plan."""
 
-from collections.abc import Callable, Collection, Mapping
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, Self
+from collections.abc import Mapping
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -11,13 +10,8 @@ from haulwise.errors import suggest
 from haulwise.haulage.scenario.calibration import Calibration, Habits
 from haulwise.haulage.scenario.equipment import MAX_TRUCKS, Dump, Fleet, Ore, Shovel
 from haulwise.haulage.scenario.geography import Roads, Route, Traffic
-from haulwise.haulage.scenario.operations import Dispatch, Drift, Outage, Shift, Stop, Telemetry, Weather
-from haulwise.haulage.scenario.plausibility import implausible_figures
+from haulwise.haulage.scenario.operations import Dispatch, Drift, Outage, Shift, StopKeys, Telemetry, Weather
 from haulwise.haulage.scenario.quantities import Period, Positive, Spread, Window
-
-if TYPE_CHECKING:
-    from haulwise.haulage.layout import Layout
-    from haulwise.haulage.plan.mix import Plan
 
 LAG = "telemetry.lag"
 _LOADING_KEYS = {"load", "dig_rate", "bucket", "pass_time"}
@@ -41,7 +35,7 @@ class HaulageScenario(Scenario):
     targets: dict[str, Positive] = Field(default_factory=dict)  # tonnes, by shovel, dump or material
     target_period: Period | None = None  # the minutes that they are for; the run after its warm-up, unless given
     hours: dict[str, list[Window]] = Field(default_factory=dict)  # when a unit or fleet works; always, unless given
-    stops: list[Stop] = Field(default_factory=list, max_length=20_000)
+    stops: list[StopKeys] = Field(default_factory=list, max_length=20_000)
     outages: list[Outage] = Field(default_factory=list, max_length=20_000)
     weather: list[Weather] = Field(default_factory=list, max_length=2000)
     drift: Drift = Field(default_factory=Drift)
@@ -62,7 +56,7 @@ class HaulageScenario(Scenario):
         return given | {"shovels": {name: _with_defaults(own, defaults) for name, own in shovels.items()}}
 
     @model_validator(mode="after")
-    def _can_be_worked(self) -> Self:
+    def _has_its_parts(self) -> Self:
         trucks = sum(fleet.count for fleet in self.fleets.values())
         if not 1 <= trucks <= MAX_TRUCKS:
             raise ValueError(f"the fleets have {trucks:,} trucks. Set their count to total from 1 to {MAX_TRUCKS:,}.")
@@ -71,25 +65,7 @@ class HaulageScenario(Scenario):
                 raise ValueError(f"there are no {table}. Add one under [{table}].")
         if self.routes and self.roads:
             raise ValueError("[routes] and [roads] are alternatives. Remove one.")
-        _ = self.layout  # laying it out finds what is unreachable or misnamed
         return self
-
-    @cached_property
-    def layout(self) -> "Layout":
-        from haulwise.haulage.layout import lay_out
-
-        return lay_out(self)
-
-    @cached_property
-    def remarks(self) -> tuple[str, ...]:
-        """What the user should be told about how the scenario and its files were read."""
-        return (*self.notes, *self.layout.notes, *implausible_figures(self))
-
-    @cached_property
-    def plan(self) -> "Plan | None":
-        from haulwise.haulage.plan.source import plan_of
-
-        return plan_of(self)
 
     @property
     def target_minutes(self) -> float:
@@ -103,20 +79,6 @@ class HaulageScenario(Scenario):
     def changed(self, **keys: Any) -> Self:
         """A copy with these keys replaced, which are not checked."""
         return self.model_construct(**{name: getattr(self, name) for name in type(self).model_fields} | keys)
-
-    @classmethod
-    def held_fixed(
-        cls, contents: Mapping[str, Any], paths: Collection[str], read: Callable[[], Self]
-    ) -> dict[str, Any]:
-        """Settings change the mine and not its plan, so that every cell of a sweep is judged on the same one."""
-        if contents.get("targets"):
-            return {"target_period": read().target_minutes} if any(path.startswith("shift") for path in paths) else {}
-        if "as_operated" in contents and not all(path.startswith(("telemetry", "targets")) for path in paths):
-            from haulwise.haulage.plan.source import tph_as_operated
-
-            habits = read().as_operated
-            return {"as_operated.tph": (habits and habits.tph) or tph_as_operated(read())}
-        return {}
 
     def axis_title(self, path: str) -> str:
         if path.startswith("fleets.") and path.endswith(".count"):

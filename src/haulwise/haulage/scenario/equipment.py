@@ -106,7 +106,7 @@ class Ore(Keys):
         return {material: dumps for material, dumps in loads.items() if any(dumps.values())}
 
 
-class Posting(Keys):
+class PostingKeys(Keys):
     face: str
     start: Minutes = 0
     move: Minutes = 0  # how long the shovel then stands still
@@ -130,7 +130,7 @@ class Shovel(Ore):
     pass_time: Duration | None = None
     fleets: Names | None = None  # that it can load; all unless given
     site: str | None = None  # shovels on one site share arriving trucks
-    faces: Annotated[list[Posting], BeforeValidator(_postings)] = Field(default_factory=list)
+    faces: Annotated[list[PostingKeys], BeforeValidator(_postings)] = Field(default_factory=list)
     breakdown: Recurring | None = None
     planned_trucks: Annotated[dict[str, Amount], BeforeValidator(_for_each_fleet)] = Field(default_factory=dict)
     planned_share: Amount | None = None

@@ -27,7 +27,7 @@ class Route(Keys):
         return self
 
 
-class Segment(Keys):
+class SegmentKeys(Keys):
     start: str = Field(alias="from")
     end: str = Field(alias="to")
     empty: Minutes | None = None
@@ -49,7 +49,7 @@ class Closure(Window):
 
 
 class Roads(Keys):
-    segments: list[Segment] = Field(default_factory=list, max_length=MAX_SEGMENTS)
+    segments: list[SegmentKeys] = Field(default_factory=list, max_length=MAX_SEGMENTS)
     file: NamedFile | None = None
     places_file: NamedFile | None = None
     decimal: Literal["point", "comma"] | None = None  # of those files, where they leave it in doubt

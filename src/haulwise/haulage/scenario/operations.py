@@ -50,7 +50,7 @@ class Outage(Window):
     of: Names
 
 
-class Stop(Keys):
+class StopKeys(Keys):
     kind: Literal["shift_change", "meal", "blast", "maintenance", "off", "unrecorded"]
     of: Names | None = None  # every truck and shovel, unless given
     start: Minutes
@@ -73,7 +73,7 @@ class Drift(Keys):
     repairs: float = Field(default=0, ge=0, le=3)
 
 
-class DeadSpot(Keys):
+class DeadSpotKeys(Keys):
     units: Names | None = None  # all, unless given
     at: Names | None = None  # places; everywhere, unless given
     dropout: Chance | None = None  # all are lost, unless this or a delay is given
@@ -88,7 +88,7 @@ class Telemetry(Keys):
     refresh: Minutes = 0  # reports are handed over in batches, this far apart
     dropout: Chance = 0
     resend: Period = 5  # a shovel or dump repeats a lost report after this long
-    dead_spots: list[DeadSpot] = Field(default_factory=list, max_length=200)
+    dead_spots: list[DeadSpotKeys] = Field(default_factory=list, max_length=200)
 
     def mean_delay(self, default_cv: float) -> float:
         held = 0.0

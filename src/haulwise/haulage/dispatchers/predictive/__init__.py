@@ -8,44 +8,44 @@ as which fleet goes where, comes from the programme of its best flows, and the p
 from functools import partial
 
 from haulwise.contract.policy import Policy
-from haulwise.haulage.dispatchers.contract import Rule
+from haulwise.haulage.dispatch.rule import Rule
 from haulwise.haulage.dispatchers.predictive.lanes import Lanes, has_lanes, no_lanes, rehearse_lanes
 from haulwise.haulage.dispatchers.predictive.memory import blank_memory
 from haulwise.haulage.dispatchers.predictive.scoring import score
 from haulwise.haulage.dispatchers.predictive.weights import Params, weights_for
-from haulwise.haulage.plan.prices import Prices
+from haulwise.haulage.estimate.prices import Prices
+from haulwise.haulage.optimise.rehearsal import remembered
+from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.plan.pricing import prices_on_paper, rehearse
-from haulwise.haulage.rehearsal import remembered
-from haulwise.haulage.scenario import HaulageScenario
 
 
-def predictive_rule(scenario: HaulageScenario, params: Params, prices: Prices | None = None) -> Rule:
+def predictive_rule(scenario: PlannedScenario, params: Params, prices: Prices | None = None) -> Rule:
     return _rule(scenario, params, prices, _lanes(scenario, params) if has_lanes(scenario) else no_lanes(scenario))
 
 
-def _rule(scenario: HaulageScenario, params: Params, prices: Prices | None, lanes: Lanes) -> Rule:
+def _rule(scenario: PlannedScenario, params: Params, prices: Prices | None, lanes: Lanes) -> Rule:
     weights, memory = weights_for(scenario, params, prices, lanes), partial(blank_memory, scenario.layout.mine, prices)
     # An order counts as recent for as long as another truck could follow it through a single lane.
     return Rule(score, weights, memory, window=lanes.choked.max())
 
 
 @remembered
-def _lanes(scenario: HaulageScenario, params: Params) -> Lanes:
+def _lanes(scenario: PlannedScenario, params: Params) -> Lanes:
     return rehearse_lanes(
         scenario, partial(_rule, scenario, params, prices_on_paper(scenario) if scenario.plan else None)
     )
 
 
 @remembered
-def _rehearsed(scenario: HaulageScenario, params: Params) -> Prices:
+def _rehearsed(scenario: PlannedScenario, params: Params) -> Prices:
     return rehearse(scenario, partial(predictive_rule, scenario, params), prices_on_paper(scenario))
 
 
-def usual_prices(scenario: HaulageScenario, params: Params | None = None) -> Prices | None:
+def usual_prices(scenario: PlannedScenario, params: Params | None = None) -> Prices | None:
     """Those that keep it to the plan. Other dispatchers start from them."""
     return _rehearsed(scenario, params or Params()) if scenario.plan else None
 
 
-def prepare(scenario: HaulageScenario, policy: Policy) -> Rule:
+def prepare(scenario: PlannedScenario, policy: Policy) -> Rule:
     params = policy.read_params(Params)
     return predictive_rule(scenario, params, usual_prices(scenario, None if policy.on_trial else params))

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from haulwise.haulage.dispatchers.projection import UNKNOWN_REPAIR, Projection, known_until
-from haulwise.haulage.mine import NOBODY, Mine
-from haulwise.haulage.picture import Picture
-from haulwise.haulage.request import Request
+from haulwise.haulage.dispatch.picture import Picture
+from haulwise.haulage.dispatch.request import Request
+from haulwise.haulage.estimate.projection import UNKNOWN_REPAIR, Projection, known_until
+from haulwise.haulage.model.paper_mine import NOBODY, PaperMine
 from haulwise.kernel import Bundle, Floats, Ints, kernel, rare
 from haulwise.kernel.intrinsics import seldom
 
@@ -21,7 +21,7 @@ class Clues(Bundle, forward=True):
     telling: Ints  # the shovels whose trucks give away when they have been loaded
 
 
-def blank_clues(mine: Mine) -> Clues:
+def blank_clues(mine: PaperMine) -> Clues:
     shovels = np.arange(mine.shovel_count)
     telling = (mine.stations.loss[shovels] > UNRELIABLE) | (mine.faces.only_dump == NOBODY).any()
     return Clues(last_deserted=-math.inf, deserted_at=np.full(len(mine.stations), -math.inf), telling=shovels[telling])
@@ -35,7 +35,7 @@ def is_deserted(picture: Picture, clues: Clues, station: int) -> bool:
 
 @kernel
 def heed_clues(
-    picture: Picture, mine: Mine, request: Request, clues: Clues, projection: Projection, hauls: Floats
+    picture: Picture, mine: PaperMine, request: Request, clues: Clues, projection: Projection, hauls: Floats
 ) -> None:
     """`hauls` has the minutes from each shovel until its load is dumped."""
     if seldom(request.redirect or clues.last_deserted > known_until(picture)):
@@ -51,7 +51,7 @@ def heed_clues(
 
 
 @rare
-def _heed_desertions(picture: Picture, mine: Mine, request: Request, clues: Clues, projection: Projection) -> None:
+def _heed_desertions(picture: Picture, mine: PaperMine, request: Request, clues: Clues, projection: Projection) -> None:
     left = picture.trucks[request.truck].ordered
     # On a site it may have waited at another shovel than it was sent to.
     gave_up = request.redirect and left != NOBODY and mine.stations[left].first_peer == NOBODY

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from haulwise.haulage.dispatchers.contract import Rule
-from haulwise.haulage.mine import NOBODY
+from haulwise.haulage.dispatch.rule import Rule
+from haulwise.haulage.engine.simulator import Simulator
+from haulwise.haulage.model.paper_mine import NOBODY
+from haulwise.haulage.optimise.rehearsal import remembered, runs_for
 from haulwise.haulage.optimise.road_limits import segments_driven
-from haulwise.haulage.rehearsal import remembered, runs_for
-from haulwise.haulage.scenario import HaulageScenario
-from haulwise.haulage.simulator import Simulator
+from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.kernel.streams import TRAINING_SEEDS
 
 ROUNDS = 12
@@ -18,23 +18,23 @@ LOADS = 3000  # in each
 
 
 class Lanes(NamedTuple):
-    waits: np.ndarray  # [gear, from, to]: the usual minutes of waiting for the single lanes on the way
+    waits: np.ndarray  # [travel_class, from, to]: the usual minutes of waiting for the single lanes on the way
     choked: (
         np.ndarray
     )  # [fleet, from]: minutes that any load from there spends on lanes where it waits half as long again
 
 
-def has_lanes(scenario: HaulageScenario) -> bool:
-    return bool((scenario.layout.model.segments.lane != NOBODY).any())
+def has_lanes(scenario: PlannedScenario) -> bool:
+    return bool((scenario.layout.truth.segments.lane != NOBODY).any())
 
 
-def no_lanes(scenario: HaulageScenario) -> Lanes:
+def no_lanes(scenario: PlannedScenario) -> Lanes:
     mine = scenario.layout.mine
-    gears, places = 2 * len(mine.fleets), mine.travel.shape[1]
-    return Lanes(np.zeros((gears, places, places)), np.zeros((len(mine.fleets), places)))
+    travel_classes, places = 2 * len(mine.fleets), mine.travel.shape[1]
+    return Lanes(np.zeros((travel_classes, places, places)), np.zeros((len(mine.fleets), places)))
 
 
-def rehearse_lanes(scenario: HaulageScenario, rule_given: Callable[[Lanes], Rule]) -> Lanes:
+def rehearse_lanes(scenario: PlannedScenario, rule_given: Callable[[Lanes], Rule]) -> Lanes:
     """A toll on a lane shortens its wait, so each round moves the waits only part of the way to what it found."""
     waits, runs = np.zeros(len(scenario.layout.links)), range(0)
     for turn in range(ROUNDS):
@@ -53,9 +53,9 @@ def rehearse_lanes(scenario: HaulageScenario, rule_given: Callable[[Lanes], Rule
     return max(lanes, lanes._replace(choked=0 * lanes.choked), key=tonnes)
 
 
-def _by_trip(scenario: HaulageScenario, waits: np.ndarray) -> Lanes:
+def _by_trip(scenario: PlannedScenario, waits: np.ndarray) -> Lanes:
     mine, (trips, lanes), total = scenario.layout.mine, _lanes_driven(scenario), no_lanes(scenario).waits
-    crossing, choked = scenario.layout.model.segment_minutes[lanes, trips[0]], total.copy()
+    crossing, choked = scenario.layout.truth.segment_minutes[lanes, trips[0]], total.copy()
     np.add.at(total, trips, waits[lanes])
     np.add.at(choked, trips, crossing * (waits[lanes] > crossing / 2))
     # Only what every dump has in common counts, or a convoy would draw loads on to a lane that they could avoid.
@@ -67,9 +67,9 @@ def _by_trip(scenario: HaulageScenario, waits: np.ndarray) -> Lanes:
 
 
 @remembered
-def _lanes_driven(scenario: HaulageScenario) -> tuple[tuple[np.ndarray, ...], np.ndarray]:
-    """Each pair of a trip, as its gear and two places, and a single lane on its way."""
+def _lanes_driven(scenario: PlannedScenario) -> tuple[tuple[np.ndarray, ...], np.ndarray]:
+    """Each pair of a trip, as its travel_class and two places, and a single lane on its way."""
     layout = scenario.layout
     trips = np.indices(no_lanes(scenario).waits.shape).reshape(3, -1)
-    trip, lanes = segments_driven(layout, layout.model.segments.lane != NOBODY, *trips)
+    trip, lanes = segments_driven(layout, layout.truth.segments.lane != NOBODY, *trips)
     return tuple(trips[:, trip]), lanes

@@ -3,10 +3,10 @@
 import numpy as np
 
 from haulwise.haulage.dispatchers.predictive.clues import Clues, blank_clues
-from haulwise.haulage.dispatchers.projection import Projection, blank_projection
-from haulwise.haulage.dispatchers.steering import Steering, blank_steering
-from haulwise.haulage.mine import Mine
-from haulwise.haulage.plan.prices import Prices
+from haulwise.haulage.estimate.prices import Prices
+from haulwise.haulage.estimate.projection import Projection, blank_projection
+from haulwise.haulage.estimate.steering import Steering, blank_steering
+from haulwise.haulage.model.paper_mine import PaperMine
 from haulwise.kernel import Bundle, Floats, Floats2
 
 
@@ -22,7 +22,7 @@ class Memory(Bundle, forward=True):
     hauls: Floats  # [shovel]: and the minutes until that load is dumped
 
 
-def blank_memory(mine: Mine, prices: Prices | None) -> Memory:
+def blank_memory(mine: PaperMine, prices: Prices | None) -> Memory:
     return Memory(
         projection=blank_projection(mine, minds_dump_queues=True),
         steering=blank_steering(mine, prices),

@@ -1,11 +1,11 @@
 """What the legs after this one would cost: the haul to a dump, and the way back from it."""
 
+from haulwise.haulage.dispatch.picture import Picture
+from haulwise.haulage.dispatch.request import drive_time
 from haulwise.haulage.dispatchers.predictive.memory import Memory
 from haulwise.haulage.dispatchers.predictive.weights import Weights
-from haulwise.haulage.dispatchers.steering import dump_cost, shovel_cost
-from haulwise.haulage.mine import Mine, parts_of
-from haulwise.haulage.picture import Picture
-from haulwise.haulage.request import drive_time
+from haulwise.haulage.estimate.steering import dump_cost, shovel_cost
+from haulwise.haulage.model.paper_mine import PaperMine, parts_of
 from haulwise.kernel import kernel, rare
 
 NO_WAY = 1e6
@@ -18,7 +18,7 @@ def visit_cost(params: Weights, fleet: int, shovel: int, usual: float) -> float:
 
 @kernel
 def dumping_cost(
-    picture: Picture, mine: Mine, params: Weights, memory: Memory, fleet: int, face: int, dump: int
+    picture: Picture, mine: PaperMine, params: Weights, memory: Memory, fleet: int, face: int, dump: int
 ) -> float:
     cost = mine.service[fleet, dump] + params.dump_toll * params.burden[fleet, dump] * memory.usual[dump]
     if memory.steering.active:
@@ -27,7 +27,7 @@ def dumping_cost(
 
 
 @rare
-def cost_hauls(picture: Picture, mine: Mine, fleet: int, params: Weights, memory: Memory) -> None:
+def cost_hauls(picture: Picture, mine: PaperMine, fleet: int, params: Weights, memory: Memory) -> None:
     for shovel in range(mine.shovel_count):
         memory.onward[shovel] = shovel_cost(picture, mine, memory.steering, shovel) if memory.steering.active else 0.0
         memory.onward[shovel] *= params.heft[fleet]
@@ -40,7 +40,7 @@ def cost_hauls(picture: Picture, mine: Mine, fleet: int, params: Weights, memory
 
 @kernel
 def _haul_from(
-    picture: Picture, mine: Mine, fleet: int, params: Weights, memory: Memory, face: int
+    picture: Picture, mine: PaperMine, fleet: int, params: Weights, memory: Memory, face: int
 ) -> tuple[float, float]:
     """Its cost and its minutes: by the best dump, or by the face's shares where the dispatcher has no say in it."""
     cost, minutes = 0.0 if mine.keep_dump_shares else NO_WAY, 0.0
@@ -58,7 +58,7 @@ def _haul_from(
 
 
 @rare
-def cost_returns(picture: Picture, mine: Mine, fleet: int, params: Weights, memory: Memory) -> None:
+def cost_returns(picture: Picture, mine: PaperMine, fleet: int, params: Weights, memory: Memory) -> None:
     """One step of relative value iteration, so each request looks a leg further ahead than the last."""
     cheapest = NO_WAY
     for dump in range(mine.shovel_count, len(mine.stations)):

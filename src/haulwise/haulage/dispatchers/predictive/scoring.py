@@ -2,21 +2,21 @@
 
 import math
 
-from haulwise.haulage.dispatchers.outlook import arrival_time, chance_too_late, outlook, peer_taken
+from haulwise.haulage.dispatch.picture import Picture
+from haulwise.haulage.dispatch.request import Request
 from haulwise.haulage.dispatchers.predictive.clues import heed_clues, is_deserted
 from haulwise.haulage.dispatchers.predictive.memory import Memory
 from haulwise.haulage.dispatchers.predictive.onward import cost_hauls, cost_returns, dumping_cost, visit_cost
 from haulwise.haulage.dispatchers.predictive.weights import Weights
-from haulwise.haulage.dispatchers.projection import project
-from haulwise.haulage.dispatchers.steering import keep_prices_current
-from haulwise.haulage.mine import NOBODY, Mine, gear
-from haulwise.haulage.picture import Picture
-from haulwise.haulage.request import Request
+from haulwise.haulage.estimate.outlook import arrival_time, chance_too_late, outlook, peer_taken
+from haulwise.haulage.estimate.projection import project
+from haulwise.haulage.estimate.steering import keep_prices_current
+from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, travel_class_of
 from haulwise.kernel import Floats, entry, kernel, rare
 
 
 @entry
-def score(picture: Picture, mine: Mine, request: Request, params: Weights, memory: Memory, out: Floats) -> None:
+def score(picture: Picture, mine: PaperMine, request: Request, params: Weights, memory: Memory, out: Floats) -> None:
     several_dumps = len(mine.stations) > mine.shovel_count + 1
     project(picture, mine, request, memory.projection, several_dumps)
     heed_clues(picture, mine, request, memory.clues, memory.projection, memory.hauls)
@@ -40,7 +40,7 @@ def score(picture: Picture, mine: Mine, request: Request, params: Weights, memor
 
 @kernel
 def _score_shovel(
-    picture: Picture, mine: Mine, request: Request, params: Weights, memory: Memory, shovel: int, fresh: float
+    picture: Picture, mine: PaperMine, request: Request, params: Weights, memory: Memory, shovel: int, fresh: float
 ) -> float:
     fleet, served_by, arrives = request.fleet, shovel, arrival_time(picture, mine, request, shovel)
     if mine.stations[shovel].first_peer != NOBODY:
@@ -53,7 +53,7 @@ def _score_shovel(
     cost += params.wait * there.wait + params.push * there.pushed + params.idle * min(there.idle, service)
     cost += params.slow * (service - params.quickest[fleet, shovel]) + 1e-3 * (served_by != shovel)
     cost += _lateness(picture, mine, params, arrives + there.wait + service + memory.hauls[served_by])
-    cost += params.detours[gear(fleet, False), request.place, picture.stations[shovel].place]
+    cost += params.detours[travel_class_of(fleet, False), request.place, picture.stations[shovel].place]
     # Where a lane chokes the way, trucks do better in convoys than evenly spaced. Half each way favours no shovel.
     alone = 0.5 if picture.stations[shovel].recent == 0 else -0.5
     cost += params.follow * params.convoys[fleet, picture.stations[shovel].place] * alone
@@ -62,14 +62,16 @@ def _score_shovel(
 
 
 @rare
-def _score_dumps(picture: Picture, mine: Mine, request: Request, params: Weights, memory: Memory, out: Floats) -> None:
+def _score_dumps(
+    picture: Picture, mine: PaperMine, request: Request, params: Weights, memory: Memory, out: Floats
+) -> None:
     fleet = request.fleet
     for dump in request.candidates:
         arrives = arrival_time(picture, mine, request, dump)
         there = outlook(picture, mine, memory.projection, fleet, dump, arrives, 0.0)
         out[dump] = arrives - picture.now + params.dump_wait * (there.wait + there.pushed)
         out[dump] += dumping_cost(picture, mine, params, memory, fleet, request.face, dump)
-        trip = gear(fleet, True), request.place, picture.stations[dump].place
+        trip = travel_class_of(fleet, True), request.place, picture.stations[dump].place
         out[dump] += params.detours[trip] - params.convoys[fleet, request.place] * min(picture.stations[dump].recent, 1)
         if picture.now < mine.horizon < picture.now + request.travel[dump] + params.cycle / 2:
             out[dump] -= params.back * memory.returns[fleet, dump]  # there is no time for another round
@@ -85,5 +87,5 @@ def _note_queue(picture: Picture, memory: Memory, station: int, wait: float, fre
 
 
 @kernel
-def _lateness(picture: Picture, mine: Mine, params: Weights, dumped: float) -> float:
+def _lateness(picture: Picture, mine: PaperMine, params: Weights, dumped: float) -> float:
     return params.ending * params.cycle * chance_too_late(picture, mine, dumped)

@@ -6,14 +6,14 @@ import numpy as np
 from pydantic import Field
 
 from haulwise.contract.schema import Keys
+from haulwise.haulage.build import Layout
 from haulwise.haulage.dispatchers.predictive.lanes import Lanes
-from haulwise.haulage.layout import Layout
-from haulwise.haulage.mine import NOBODY
-from haulwise.haulage.optimise.trip_costs import trip_costs
-from haulwise.haulage.plan.mix import SHOVEL
-from haulwise.haulage.plan.prices import Prices
-from haulwise.haulage.scenario import HaulageScenario
-from haulwise.haulage.trips import typical_cycle
+from haulwise.haulage.estimate.prices import Prices
+from haulwise.haulage.estimate.trips import typical_cycle
+from haulwise.haulage.model.mine_plan import SHOVEL
+from haulwise.haulage.model.paper_mine import NOBODY
+from haulwise.haulage.plan.planned import PlannedScenario
+from haulwise.haulage.plan.trip_costs import trip_costs
 from haulwise.kernel import Bundle, Floats, Floats2, Floats3
 
 LEAST_TOLL = 0.15  # of the usual
@@ -55,14 +55,14 @@ class Weights(Bundle, forward=True):
     memory: float
     follow: float
     heft: Floats  # [fleet]: what the plan's prices are multiplied by
-    detours: Floats3  # [gear, from, to]: what the mine's best flows hold against the trip
+    detours: Floats3  # [travel_class, from, to]: what the mine's best flows hold against the trip
     convoys: Floats2  # [fleet, from]: what a load saves by following another truck through its single lanes
     cycle: float  # minutes of a typical round trip
     burden: Floats2  # [fleet, station]: its time for each tonne, against the whole fleet's
     quickest: Floats2  # [fleet, shovel]: the shortest service on its site
 
 
-def weights_for(scenario: HaulageScenario, params: Params, prices: Prices | None, lanes: Lanes) -> Weights:
+def weights_for(scenario: PlannedScenario, params: Params, prices: Prices | None, lanes: Lanes) -> Weights:
     mine = scenario.layout.mine
     cycle, usable = typical_cycle(mine), np.isfinite(mine.service)
     per_tonne, trucks = np.where(usable, mine.service, 0) / mine.fleets.payload[:, None], mine.fleets.count + 1e-9
@@ -89,10 +89,10 @@ def weights_for(scenario: HaulageScenario, params: Params, prices: Prices | None
 
 def _arrival_scatter(layout: Layout) -> float:
     """The variance of a trip to a shovel, in square minutes for each minute of driving."""
-    model, mine = layout.model, layout.mine
+    truth, mine = layout.truth, layout.mine
     trip = max(typical_cycle(mine) / 3, 0.1)
-    squares = (model.shapes.strata.astype(float) ** 2).mean(axis=1)  # of each distribution, whose mean is 1
-    pace = np.median(squares[model.segments.shapes[:, 0]]) - 1
-    chance, delays = model.fleets.enroute_chance, np.asarray(model.fleets)["enroute"]
+    squares = (truth.distributions.strata.astype(float) ** 2).mean(axis=1)  # of each distribution, whose mean is 1
+    pace = np.median(squares[truth.segments.distributions[:, 0]]) - 1
+    chance, delays = truth.fleets.enroute_chance, np.asarray(truth.fleets)["enroute"]
     on_the_way = chance * delays["mean"] ** 2 * (squares[delays["shape"]] - chance)
     return float(max(pace, 0) * trip + np.average(on_the_way, weights=mine.fleets.count) / trip)

@@ -1,0 +1,95 @@
+"""Draws the charts and tables that every world's pages use, as plain Plotly figures that import nothing heavy."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+from haulwise.contract.figures import Chart, Grid
+from haulwise.contract.results import UNKNOWN, Cell, Comparison, Estimate, Kpi
+
+if TYPE_CHECKING:
+    import polars as pl
+
+MOST_BARS = 4  # with more values of one setting, lines read better
+
+PALETTE = (
+    *("#7f7f7f", "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#6a3d9a", "#8c564b", "#b5a800"),
+    *("#1b2a49", "#f4a6a0", "#7bc8a4", "#a0522d", "#c5b0d5", "#17becf", "#ffd27f", "#b2182b", "#4d9221", "#bdbdbd"),
+)
+
+
+def frame_grid(title: str, frame: "pl.DataFrame", number: Callable[[float], str]) -> Grid:
+    """The columns before the first that holds numbers are its labels."""
+
+    def text(value: Any) -> str:
+        return number(value) if isinstance(value, float) else "" if value is None else str(value)
+
+    labels = next((k for k, kind in enumerate(frame.dtypes) if kind.is_numeric()), frame.width)
+    return Grid(title, frame.columns, [list(map(text, row)) for row in frame.rows()], labels)
+
+
+def plain(text: object) -> str:
+    return escape(str(text), quote=False)
+
+
+def colours(names: Sequence[str]) -> dict[str, str]:
+    """One colour per name, the same in every chart that is given the same names."""
+    return {name: PALETTE[k % len(PALETTE)] for k, name in enumerate(names)}
+
+
+def series_chart(
+    title: str,
+    x: Sequence[Any],
+    series: Mapping[str, Estimate],
+    colour: Mapping[str, str],
+    x_title: str,
+    y_title: str,
+    style: str = "bars",
+    wide: bool = False,
+) -> Chart:
+    """Means with error bars, as "bars", "points" or "lines". Each estimate holds one value per x."""
+    named = style != "lines" or any(isinstance(value, str) for value in x)
+    traces = [
+        {
+            "name": plain(name),
+            "x": [plain(value) for value in x] if named else list(x),
+            "y": list(values.mean),
+            "error_y": {"array": list(values.ci95), "thickness": 1, "width": 2, "color": "#444"},
+            "marker": {"color": colour[name]},
+            **({"type": "bar"} if style == "bars" else {"mode": "markers" if style == "points" else "lines+markers"}),
+        }
+        for name, values in series.items()
+    ]
+    layout = {
+        "xaxis": {"title": {"text": plain(x_title)}, "type": "category" if named else "linear"},
+        "yaxis": {"title": {"text": plain(y_title)}},
+        "scattermode": "group" if style == "points" else "overlay",
+    }
+    return Chart(title, traces, layout, wide)
+
+
+def gather(estimates: Sequence[Estimate]) -> Estimate:
+    """Single estimates as one series."""
+    return Estimate([each.mean for each in estimates], [each.ci95 for each in estimates])
+
+
+def kpi_chart(comparison: Comparison, kpi: Kpi) -> Chart:
+    return chart_by_setting(comparison, kpi.label, kpi.title, 0, lambda cell, _: cell.kpis.get(kpi.name, UNKNOWN))
+
+
+def chart_by_setting(
+    comparison: Comparison, title: str, y_title: str, skip: int, measure: Callable[[Cell, Cell], Estimate]
+) -> Chart:
+    groups, swept = comparison.groups, comparison.swept
+    values = [[group[0].settings[path] for path in swept] for group in groups]
+    numeric = len(swept) == 1 and all(isinstance(value, int | float) for (value,) in values)
+    x = [each[0] if numeric else ", ".join(map(str, each)) for each in values]
+    series = {
+        policy: gather([measure(group[k], group[0]) for group in groups])
+        for k, policy in list(enumerate(comparison.policies))[skip:]
+    }
+    style = "lines" if numeric and len(groups) > MOST_BARS else "bars"
+    x_title = ", ".join(map(groups[0][0].scenario.axis_title, swept))
+    chart = series_chart(title, x, series, colours(comparison.policies), x_title, y_title, style)
+    return replace(chart, layout={**chart.layout, "showlegend": True})

@@ -1,0 +1,1 @@
+"""Fits a scenario to an export, or to a dashboard's averages."""

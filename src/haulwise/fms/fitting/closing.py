@@ -1,0 +1,106 @@
+"""Runs the draft on the shifts that it came from, and adjusts the few figures that no record gives directly.
+
+Each step changes the document in place.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from haulwise.fms.fitting.figures import Document, rounded
+from haulwise.fms.fitting.likeness import UsualShift
+from haulwise.fms.fitting.parts.habits import match_empty_travel, match_queue, match_shares
+from haulwise.fms.fitting.period import Period
+from haulwise.fms.fitting.replays import Replays
+from haulwise.fms.fitting.usual_shift import Closing
+from haulwise.fms.forecasting.forecast import as_exported, observed
+from haulwise.fms.forecasting.misfit import LASTING, SHAPES, fit_misfit, widening
+from haulwise.fms.reading.shifts import DAY
+from haulwise.haulage import slots
+from haulwise.haulage.results.kpis import Ledger
+
+
+def close(document: Document, period: Period) -> UsualShift:
+    """Gives the export's usual shift, which is what the twin's was brought to."""
+    replays = Replays(period)
+    replays.set_up(document)
+    if not period.locked:
+        _match_habits(document, replays)
+    real = Closing(document, period).close()
+    replays.set_up(document)
+    ledgers = replays.play(document)
+    _match_loads(document, replays, ledgers)
+    record = document["calibration"]
+    record["misfit"] = _misfits(record, replays, ledgers)
+    breaks_down = any("breakdown" in fleet for fleet in document["fleets"].values())
+    for _ in range(3):
+        replays.set_up(document, blind=True)
+        ledgers = replays.play(document)
+        if not breaks_down:
+            break
+        factor = _breakdown_factor(ledgers, replays.excess(ledgers))
+        record["breakdowns_within_hours"] = round(
+            min(max(record.get("breakdowns_within_hours", 1) * factor, 0.2), 8), 2
+        )
+        if factor < 1.6:  # so small a step is near enough to right
+            break
+    record["misfit"] |= {f"{whose}_blind": each for whose, each in _misfits(record, replays, ledgers).items()}
+    return real
+
+
+def _match_habits(document: Document, replays: Replays) -> None:
+    """Rosters give every shovel's stops, so the queues that come of them show how the mine steers its trucks."""
+    habits, real = document["as_operated"], dict(replays.cycles["shovel"].value_counts().rows())
+    measured = replays.period.export.measured
+    for _ in range(5):
+        ledgers = replays.play(document, rough=True)
+        made = dict.fromkeys(real, 0.0)
+        for ledger in ledgers:
+            for shovel, loads in zip(ledger.mine.station_names, ledger.shovels.loads.mean(axis=0), strict=False):
+                made[shovel] += loads
+        match_shares(habits, real, made)
+        loads = replays.loads(ledgers)
+        if "queue" in measured:
+            match_queue(habits, replays.real("queue"), replays.minutes(ledgers, slots.QUEUING_AT_SOURCE) / loads)
+        if replays.period.pairing_matters:
+            match_empty_travel(habits, replays.real("empty"), replays.minutes(ledgers, slots.TRAVELLING_EMPTY) / loads)
+
+
+def _match_loads(document: Document, replays: Replays, ledgers: list[Ledger]) -> None:
+    """Sets how long before its first load a truck is at work, and how the day's shifts differ in pace."""
+    record, excess = document["calibration"], replays.excess(ledgers)
+    spells = sum(roster.spells.filter(kind="truck").height for roster in replays.rosters)
+    spare = excess * replays.cycles.height * record["load_to_load"] / spells
+    record["approach"] = rounded(float(np.clip(record["approach"] - spare, 0, 1.5 * record["load_to_load"])))
+
+    a_day = DAY // replays.period.length
+    turns = (replays.shifts["shift"].to_numpy() - replays.period.export.shifts["shift"][0]) % a_day
+    misses = np.log(replays.shifts["loads"].to_numpy() / np.maximum([each.loads.mean() for each in ledgers], 1))
+    # One imaginary day on which the shifts were alike keeps a few real days from being taken too seriously.
+    lead = np.bincount(turns, misses - misses.mean(), a_day) / (np.bincount(turns, minlength=a_day) + 1)
+    travelling = replays.share_of_cycle(ledgers, slots.TRAVELLING_EMPTY, slots.TRAVELLING_FULL)
+    record["pace"] = np.exp(lead / max(travelling, 0.3)).clip(0.8, 1.2).round(3).tolist()
+
+
+def _misfits(record: Document, replays: Replays, ledgers: list[Ledger]) -> Document:
+    pairs: dict[str, list[Any]] = {"mine": [], "shovels": []}
+    for shift, ledger in zip(replays.shifts["shift"], ledgers, strict=True):
+        real, real_parts = observed(replays.cycles.filter(shift=shift))
+        made, parts = as_exported(ledger, record["stops_in_cycle"])
+        pairs["mine"].append((real, made))
+        pairs["shovels"] += [(real_parts[part], parts[part]) for part in sorted(real_parts) if part[0] == "shovels"]
+
+    def misfit(whose: str, name: str) -> float:
+        # The runs show most of how the mine's loads and cycles vary, and little of how its queues or its shovels do.
+        shown = whose == "mine" and name != "queue_at_source"
+        figures = [(real[name], made[name]) for real, made in pairs[whose]]
+        return fit_misfit(figures, name, *((widening(record["shifts"]), 0) if shown else (1, LASTING)))
+
+    return {whose: {name: misfit(whose, name) for name in SHAPES} for whose in pairs}
+
+
+def _breakdown_factor(ledgers: list[Ledger], excess: float) -> float:
+    """By how much to multiply the rate of trucks' breakdowns to lose this share of loads."""
+    lost = sum(each.minutes(slots.BREAKDOWN).sum() for each in ledgers) / sum(each.rostered.sum() for each in ledgers)
+    # With one truck fewer the others queue less, so only part of its time is lost.
+    return float(np.clip(1 + excess / max(0.75 * lost, 0.01), 0.4, 3))

@@ -1,0 +1,139 @@
+"""Puts the fitted parts together as a scenario's document."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import polars as pl
+
+from haulwise.fms.fitting.figures import mean_of, present, recurring, rounded, total
+from haulwise.fms.fitting.parts import calendar, fleets, stations
+from haulwise.fms.fitting.parts.choices import learn_habits
+from haulwise.fms.fitting.parts.drift import fit_drift
+from haulwise.fms.fitting.parts.geography import Geography
+from haulwise.fms.fitting.parts.materials import fit_materials, stockpiles
+from haulwise.fms.fitting.parts.pairing import empty_travel
+from haulwise.fms.fitting.period import Period, minutes_spanned
+from haulwise.fms.reading import delays as delay_file
+
+
+def draft_scenario(period: Period, name: str) -> dict[str, Any]:
+    fleet_keys, traffic, breaks, short_breakdowns = _trucks(period)
+    geography = Geography(period.cycles, period.export)
+    trucks, missing = period.spans.filter(kind="truck"), period.export.lost_at_shift_change
+    change = (
+        [] if period.fragment else calendar.shift_change(trucks, period.cycles, period.length, [*fleet_keys], missing)
+    )
+    shovels = _shovels(period, geography)
+    dumps, short_blockages = _dumps(period, geography)
+    if period.locked:
+        habits = {"locked": True}
+        period.notes.append("Trucks keep to one shovel through a shift, so as-operated is the static plan.")
+    else:
+        habits = learn_habits(period.cycles, period.spells.filter(kind="shovel"), geography.empty_by_face())
+    period.notes += geography.notes
+    return present(
+        kind="haulage",
+        name=name,
+        cv=geography.cv,
+        shift={"length": period.length} | ({} if change else {"warm_up": 60}),
+        dispatch={"keep_dump_shares": True},
+        fleets=fleet_keys,
+        shovels=shovels,
+        dumps=dumps,
+        routes=geography.routes(),
+        places=geography.places() or None,
+        traffic=traffic or None,
+        drift=fit_drift(period.cycles, period.downtime("truck")) or None,
+        stops=[*change, *breaks],
+        as_operated=habits,
+        calibration=_record(period)
+        | present(short_blockages=short_blockages | short_breakdowns or None)
+        | geography.record(),
+    )
+
+
+def _by(cycles: pl.DataFrame, column: str) -> Iterator[tuple[str, pl.DataFrame]]:
+    """One group at a time, as all at once would double the memory."""
+    return ((name, cycles.filter(pl.col(column) == name)) for name in cycles[column].unique().sort())
+
+
+def _trucks(period: Period) -> tuple[dict[str, Any], dict[str, Any], list[dict[str, Any]], dict[str, Any]]:
+    """The fleets, the traffic, the breaks, and each fleet's breakdowns that are too short to show between loads."""
+    recorded = delay_file.within_cycles(period.delays, period.cycles)
+    recorded = recorded.filter(pl.col("kind").is_in(["breakdown", "refuel", "break"]))
+    recorded = recorded.join(period.export.shifts.select("shift", begins="start"), on="shift", maintain_order="left")
+    recorded = recorded.with_columns(into=(pl.col("start") - pl.col("begins")).clip(0))
+    period.cycles = delay_file.without_explained(period.cycles, recorded)
+    period.cycles, breaks = calendar.fit_breaks(period.cycles, recorded.filter(kind="break"), period.length)
+    traffic, breakdowns = fleets.fit_traffic(period.cycles), period.breakdowns()
+    keys, short = {}, {}
+    for fleet, loads in _by(period.cycles, "fleet"):
+        own = pl.col("unit").is_in(loads["truck"].unique().implode())
+        keys[fleet] = fleets.fit_fleet(loads, period.cycles, traffic, breakdowns.filter(own)["minutes"])
+        if brief := recurring(
+            recorded.filter(own, kind="breakdown")["lasts"], total(loads.filter("usual")["interval"])
+        ):
+            short[fleet] = brief
+        keys[fleet]["count"] = max(1, round(period.spans.filter(own, kind="truck").height / period.shifts))
+        if (refuels := recorded.filter(own, kind="refuel")).height:
+            keys[fleet]["refuel"] = fleets.fit_refuelling(refuels, loads.n_unique(["truck", "shift"]))
+    return keys, traffic, [stop | {"of": list(keys)} for stop in breaks], short
+
+
+def _shovels(period: Period, geography: Geography) -> dict[str, Any]:
+    """Their breakdowns and standby are set in closing the usual shift."""
+    cycles, downtime, keys = period.cycles, period.downtime("shovel"), {}
+    for name, loads in _by(cycles, "shovel"):
+        minutes = period.minutes_worked("shovel", name)
+        at_work = max(minutes - total(downtime.filter(unit=name)["minutes"]), 0) + 60
+        if period.locked:
+            plan = {"planned_trucks": rounded(period.homes.filter(home=name).height / period.export.shifts.height, 3)}
+        else:
+            plan = {"planned_share": rounded(60 * loads.height / at_work, 3)}
+        keys[name] = stations.fit_shovel(loads, cycles, period.export.measured) | plan
+        dumps = geography.shares(name)
+        keys[name] |= {"dumps": dumps} | fit_materials(loads, dumps)
+    return keys
+
+
+def _dumps(period: Period, geography: Geography) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Also gives the short blockages alone, of each crusher whose `blockage` includes long outages."""
+    keys, short, downtime = {}, {}, period.downtime("dump")
+    for name, loads in _by(period.cycles, "dump"):
+        if name in geography.dumps:
+            keys[name], blocked = stations.fit_dump(loads, period.cycles, period.export.measured)
+            if len(recorded := period.recorded(name, ("breakdown", "hold"))):
+                blocked = recorded
+            minutes = minutes_spanned(loads, "loaded", "loaded")
+            if len(outages := downtime.filter(unit=name)["minutes"]):
+                short[name] = recurring(blocked, minutes - total(outages)) or {}
+            keys[name] |= present(blockage=recurring(pl.concat([blocked, outages]), minutes))
+    return keys, short
+
+
+def _record(period: Period) -> dict[str, Any]:
+    export, cycles = period.export, period.cycles
+    usual, trucks = cycles.filter("usual"), period.spells.filter(kind="truck")
+    cycle = mean_of(usual["interval"], 30)
+    working = total(trucks["end"] - trucks["start"]) + cycle * trucks.height
+    rostered = working + total(trucks["down"] - cycle)
+    counted, shifts = period.counted()
+    long = cycles.filter(pl.col("interval") > period.truck_gap)
+    inside = total(long["dumped"] - long["assigned"] - mean_of(usual["dumped"] - usual["assigned"]))
+    return present(
+        first_shift=export.date(export.shifts["clock"][0]),
+        last_shift=export.date(export.shifts["clock"][-1]),
+        shifts=export.shifts.height,
+        timezone=export.timezone,
+        loads_per_shift=rounded(counted.height / shifts),
+        loads_per_truck_hour=rounded(60 * cycles.height / working),
+        loads_per_rostered_hour=rounded(60 * cycles.height / rostered),
+        load_to_load=rounded(cycle),
+        truck_gap=period.truck_gap,
+        approach=rounded(cycle / 2),
+        stops_in_cycle=round(min(max(inside / max(total(long["interval"] - cycle), 1), 0), 1), 2),
+        crushers=sorted(cycles.filter(dump_kind="crusher")["dump"].unique()),
+        stockpiles=stockpiles(cycles) or None,
+        empty_travel=empty_travel(export.cycles) if {"empty", "assigned"} & export.measured else None,
+        warnings=list(export.doubts),
+    )

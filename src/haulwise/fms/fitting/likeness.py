@@ -1,0 +1,126 @@
+"""Sets a twin's usual shift beside the export that it was fitted to."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from haulwise.fms.fitting.figures import mean_of, total
+from haulwise.fms.fitting.period import Period
+from haulwise.fms.reading.holds import TIPPING
+from haulwise.haulage import slots
+from haulwise.haulage.plan.planned import PlannedScenario
+from haulwise.haulage.results.kpis import Ledger
+
+# What stops a truck briefly, between one load and the next.
+_PAUSES = (*range(slots.REFUEL, slots.ROAD_WAIT), slots.MEAL)
+
+
+@dataclass
+class UsualShift:
+    """Means of a shift, in the export or in the twin. Times are minutes a load, and None where not recorded."""
+
+    loads: float
+    tonnes: float
+    cycle: float | None
+    queue: float | None
+    breakdowns: float
+    empty: float = 0  # travel
+    shovels: dict[str, "UsualShift"] = field(default_factory=dict)
+    materials: dict[str, float] = field(default_factory=dict)  # tonnes
+
+
+class Pair(NamedTuple):
+    of: str  # "mine", "shovel" or "material"
+    name: str
+    measure: str
+    export: float
+    twin: float
+    allowed: float  # the difference that is no miss
+
+    @property
+    def missed(self) -> bool:
+        return abs(self.twin - self.export) > self.allowed
+
+
+def has_phases(period: Period) -> bool:
+    """Whether a cycle is the sum of its recorded phases. If not, it is the time from one load to the next."""
+    return {"empty", "queue", "full"} <= period.export.measured
+
+
+def in_export(period: Period) -> UsualShift:
+    """The shovels' breakdowns are left for the fit to count, as it decides which stops were such."""
+    loads, shifts = period.counted()
+    known = period.export.measured
+
+    def summed(own: pl.DataFrame, cycle: float | None, breakdowns: float) -> UsualShift:
+        queue = mean_of(own["queue"]) if "queue" in known else None
+        return UsualShift(
+            own.height / shifts, total(own["payload"]) / shifts, cycle, queue, breakdowns / period.duration
+        )
+
+    if has_phases(period):
+        phases = ("empty", "queue", "service", "full", "dump_queue", *TIPPING)
+        cycle = sum(mean_of(loads[name]) for name in phases) + max(mean_of(loads["at_sink"]), 0)
+    else:
+        cycle = mean_of(loads.filter("usual")["interval"])
+    mine = summed(loads, cycle or None, period.breakdowns().height)
+    mine.empty = mean_of(loads["empty"])
+    # A shovel may have worked only in a shift that the export covers in part.
+    mine.shovels = {name: UsualShift(0, 0, None, None, 0) for name in period.cycles["shovel"].unique().sort()}
+    for (name,), own in loads.select("shovel", "payload", "queue", "usual", "assigned", "dumped").group_by("shovel"):
+        spans = own.filter("usual").select(pl.col("dumped") - pl.col("assigned")).to_series()
+        cycle = mean_of(spans.filter(spans > 0)) if has_phases(period) else 0
+        mine.shovels[name] = summed(own, cycle or None, 0)
+    tonnes = loads.drop_nulls("material").group_by("material").agg(pl.col("payload").sum() / shifts)
+    mine.materials = dict(tonnes.sort("material").rows())
+    return mine
+
+
+def in_twin(scenario: PlannedScenario, ledger: Ledger, phases: bool) -> UsualShift:
+    """Scaled from the hours after the warm-up to a whole shift."""
+    scale, loads = scenario.shift.length / 60 / ledger.hours, max(float(ledger.loads.mean()), 1e-9)
+    cycle = ledger.minutes(*slots.CYCLE, *(() if phases else _PAUSES)).mean() / loads
+    queue = ledger.minutes(slots.QUEUING_AT_SOURCE).mean() / loads
+    twin = UsualShift(
+        scale * loads, scale * ledger.tonnes.mean(), cycle, queue, scale * ledger.tallies.breakdowns.mean()
+    )
+    twin.empty = ledger.minutes(slots.TRAVELLING_EMPTY).mean() / loads
+    for k, (name, shovel) in enumerate(scenario.shovels.items()):
+        tally = ledger.shovels[:, k]
+        own, tonnes = max(float(tally["loads"].mean()), 1e-9), float(tally["tonnes"].mean())
+        dumped = own * loads / max(float(ledger.shovels["loads"].sum(axis=1).mean()), 1e-9)
+        idle, busy, down, stopped = tally["minutes"].mean(axis=0)
+        # It also fails while it is stood down, which no export would show.
+        down *= (idle + busy) / max(idle + busy + stopped, 1) / shovel.breakdown.lasts.mean if shovel.breakdown else 0
+        cycle, queue = tally["cycle"].mean() / dumped, tally["queue"].mean() / own
+        twin.shovels[name] = UsualShift(scale * own, scale * tonnes, cycle, queue, scale * down)
+    twin.materials = dict(zip(ledger.mine.material_names, scale * ledger.materials.mean(axis=0), strict=True))
+    return twin
+
+
+def pairs(export: UsualShift, twin: UsualShift) -> Iterator[Pair]:
+    """Each figure that the export has."""
+    yield Pair("mine", "", "loads", export.loads, twin.loads, 0.03 * export.loads)
+    yield Pair("mine", "", "tonnes", export.tonnes, twin.tonnes, 0.03 * export.tonnes)
+    yield from _times("mine", "", export, twin, (0.05, 0.25, 0.3))
+    yield Pair("mine", "", "breakdowns", export.breakdowns, twin.breakdowns, 0.25 * export.breakdowns + 0.5)
+    for name, real in sorted(export.shovels.items()):
+        own = twin.shovels[name]
+        yield Pair("shovel", name, "tonnes", real.tonnes, own.tonnes, 0.1 * real.tonnes + 0.005 * export.tonnes)
+        # A shovel with few loads has rough means, and matters little.
+        rough = 1 if real.loads >= 0.05 * export.loads else np.inf
+        yield from _times("shovel", name, real, own, (0.2 * rough, 0.75, 2 * rough))
+        yield Pair("shovel", name, "breakdowns", real.breakdowns, own.breakdowns, 0.5 * real.breakdowns + 1)
+    for name, tonnes in export.materials.items():
+        yield Pair("material", name, "tonnes", tonnes, twin.materials.get(name, 0), 0.1 * tonnes + 0.01 * export.tonnes)
+
+
+def _times(of: str, name: str, export: UsualShift, twin: UsualShift, slack: tuple[float, ...]) -> Iterator[Pair]:
+    """`slack` is a share of the cycle, a share of the queue, and the minutes by which any queue may differ."""
+    if export.cycle is not None:
+        yield Pair(of, name, "cycle", export.cycle, twin.cycle or 0, slack[0] * export.cycle)
+    if export.queue is not None:
+        yield Pair(of, name, "queue", export.queue, twin.queue or 0, max(slack[1] * export.queue, slack[2]))

@@ -1,0 +1,143 @@
+"""Simulates one shift from its roster, and measures it as an export would."""
+
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from haulwise.contract.policy import Policy
+from haulwise.contract.schema import validated
+from haulwise.errors import InputError
+from haulwise.fms.forecasting.rosters import Roster, as_duties
+from haulwise.haulage import slots
+from haulwise.haulage.dispatchers import rule_for
+from haulwise.haulage.engine.simulator import Simulator
+from haulwise.haulage.plan.planned import PlannedScenario
+from haulwise.haulage.results.kpis import Ledger, ratio
+from haulwise.haulage.roster.applying import rostered
+from haulwise.scenarios.documents import Source, open_document
+
+EARLY = 120  # minutes before the shift at which the run begins, for trucks that are already on their way
+LATE = 180  # and after it at which it ends, by when every truck has dumped
+APPROACH = 15.0  # for a scenario that was not calibrated
+
+Part = tuple[str, str]  # "shovels", "materials" or "crushers", and its name
+Runs = dict[str, np.ndarray]  # each figure, by run
+
+# Where a truck's available time goes.
+PARTS = {
+    "travel": (slots.TRAVELLING_EMPTY, slots.TRAVELLING_FULL, slots.ROAD_WAIT),
+    "queues": (slots.QUEUING_AT_SOURCE, slots.QUEUING_AT_SINK, slots.WAIT_FOR_DUMP),
+    "holds": (*range(slots.REFUEL, slots.ROAD_WAIT), slots.MEAL, slots.BLAST),
+    "service": (*slots.SERVICE_AT_SOURCE, slots.SPOTTING_AT_SINK, slots.DUMPING),
+}
+
+
+class Twin:
+    """A scenario, with the document that it was read from."""
+
+    def __init__(self, document: Mapping[str, Any], origin: str = "the fitted scenario", folder: Path = Path()) -> None:
+        self.document, self.folder = dict(document), folder
+        self.scenario = validated(PlannedScenario, document, origin, folder)
+        self.usual_policy = "as-operated" if self.scenario.as_operated else "static"
+
+
+def open_twin(source: Source) -> Twin:
+    document = open_document(source).require("haulage", "A twin")
+    return Twin(document.contents, document.origin, document.folder)
+
+
+def play(scenario: PlannedScenario, policy: Policy, seed: int, runs: range) -> Ledger:
+    return Ledger(scenario, Simulator(scenario.layout, rule_for(scenario, policy)).play(seed, runs))
+
+
+def scenario_for(twin: Twin, roster: Roster, blind: bool) -> PlannedScenario:
+    document, scenario = twin.document, twin.scenario
+    calibration = scenario.calibration
+    duties = as_duties(roster, scenario, calibration.approach if calibration else APPROACH, EARLY)
+    # The roster's first and last loads already show the shift change, and the time that trucks stood round it.
+    stops = [
+        stop | {"start": stop["start"] + EARLY, "every": None}
+        for stop in document.get("stops", [])
+        if stop["kind"] == "meal"
+    ]
+    try:
+        worked = rostered(document | {"stops": stops, "outages": [], "hours": {}}, scenario, duties)
+    except ValueError as error:
+        raise InputError(f"The export does not suit the scenario: {error}") from None
+    worked["shift"] = {"length": scenario.shift.length + EARLY + LATE}
+    for fleet in worked["fleets"].values():
+        if refuel := fleet.get("refuel"):
+            between = refuel["between"]
+            refuel["between"] = [edge + EARLY for edge in (between.values() if isinstance(between, dict) else between)]
+        if calibration and (breakdown := fleet.get("breakdown")):
+            breakdown["every"] /= calibration.breakdowns_within_hours
+    if not blind:  # its downtime takes the place of chance breakdowns
+        for unit in (*worked["fleets"].values(), *worked["shovels"].values(), worked.get("shovel_defaults", {})):
+            unit.pop("breakdown", None)
+        for name, blockage in document.get("calibration", {}).get("short_blockages", {}).items():
+            worked["dumps"].get(name, {})["blockage"] = blockage or None
+            (worked["fleets"] | worked["shovels"]).get(name, {})["breakdown"] = blockage or None
+    pace = calibration.pace_at(roster.clock, scenario.shift.length) if calibration else 1
+    worked["weather"] = [{"start": 0, "end": worked["shift"]["length"], "speed": pace}]
+    _keep_only(worked, set(roster.flows["shovel"]), set(roster.flows["dump"]))
+    return validated(PlannedScenario, worked, "the scenario under a shift's roster", twin.folder)
+
+
+def _keep_only(worked: dict[str, Any], shovels: set[str], dumps: set[str]) -> None:
+    """Laying a scenario out takes longer than running it, so what the shift does not use is left out."""
+    unused = (worked["shovels"].keys() - shovels) | (worked["dumps"].keys() - dumps)
+    for table in ("shovels", "dumps", "hours", "routes"):
+        worked[table] = {name: keys for name, keys in worked[table].items() if name not in unused}
+    faces = {posting["face"] for shovel in worked["shovels"].values() for posting in shovel["faces"]}
+    worked["routes"] = {
+        origin: {face: route for face, route in row.items() if face in faces}
+        for origin, row in worked["routes"].items()
+    }
+    for key in ("calibration", "targets"):
+        worked.pop(key, None)
+
+
+def as_exported(ledger: Ledger, stops_in_cycle: float) -> tuple[Runs, dict[Part, Runs]]:
+    """The figures of the whole shift, and of each shovel, dump and material."""
+    shovels, mine = ledger.shovels, ledger.mine
+    # Many systems keep a truck assigned while it is down, which the engine does not.
+    stopped = stops_in_cycle * ledger.per_load(slots.BREAKDOWN)
+
+    def figures(chosen: Any) -> dict[str, np.ndarray]:
+        loads, tonnes, cycle, queue = (
+            shovels[key][:, chosen].sum(axis=1) for key in ("loads", "tonnes", "cycle", "queue")
+        )
+        return {
+            "loads": loads.astype(float),
+            "tonnes": tonnes,
+            "cycle_time": ratio(cycle, loads) + stopped,
+            "queue_at_source": ratio(queue, loads),
+        }
+
+    whole = figures(slice(None)) | {part: ledger.per_load(*chosen) for part, chosen in PARTS.items()}
+    parts = {("shovels", name): figures([k]) for k, name in enumerate(mine.station_names[: mine.shovel_count])}
+    for k, name in enumerate(mine.station_names[mine.shovel_count :], start=mine.shovel_count):
+        parts["crushers", name] = {key: ledger.stations[key][:, k].astype(float) for key in ("loads", "tonnes")}
+    for name, tonnes in zip(mine.material_names, ledger.materials.T, strict=True):
+        parts["materials", name] = {
+            "loads": np.nan_to_num(ratio(tonnes * ledger.loads, ledger.tonnes)),
+            "tonnes": tonnes,
+        }
+    return whole, parts
+
+
+def observed(loads: pl.DataFrame, crushers: Collection[str] = ()) -> tuple[dict[str, Any], dict[Part, dict[str, Any]]]:
+    """The same figures of an export's shift. They are None where it does not record them."""
+    cycle = pl.col("dumped") - pl.col("assigned")
+    amounts = {"loads": pl.len(), "tonnes": pl.col("payload").sum()}
+    measures = amounts | {"cycle_time": cycle.filter(cycle >= 0).mean(), "queue_at_source": pl.col("queue").mean()}
+    groups = {
+        "shovels": loads.group_by(name="shovel").agg(**measures),
+        "crushers": loads.filter(pl.col("dump").is_in(list(crushers))).group_by(name="dump").agg(**amounts),
+        "materials": loads.drop_nulls("material").group_by(name="material").agg(**amounts),
+    }
+    parts = {(kind, row.pop("name")): row for kind, rows in groups.items() for row in rows.to_dicts()}
+    return loads.select(**measures).row(0, named=True), parts

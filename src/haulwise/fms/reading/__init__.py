@@ -1,0 +1,1 @@
+"""Reads a mine's exports into one clean table of loads."""

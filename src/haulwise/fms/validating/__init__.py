@@ -1,0 +1,1 @@
+"""Tests a scenario against a period that it was not fitted to."""

@@ -1,0 +1,1 @@
+"""Runs a dispatcher outside the simulator, on real reports."""

@@ -1,0 +1,230 @@
+"""Runs a dispatcher outside the simulator: reports go in, and advice comes out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from haulwise.errors import InputError
+from haulwise.haulage import slots
+from haulwise.haulage.advice.directory import Directory, Row, checked
+from haulwise.haulage.advice.state import (
+    AVOID_DOWN,
+    AVOID_NONE,
+    AVOID_NOTICED,
+    begin_run,
+    blank_state,
+    choose,
+    leave_out,
+    list_candidates,
+    open_at,
+    send_to,
+    take_inbox,
+)
+from haulwise.haulage.dispatch.picture import Report, make_room
+from haulwise.haulage.dispatch.rule import Rule
+from haulwise.haulage.model.paper_mine import NOBODY
+from haulwise.haulage.plan.planned import PlannedScenario
+
+
+@dataclass(frozen=True)
+class Advice:
+    destination: str
+    scores: dict[str, float]  # of every place that the truck may go; the lowest wins
+    picture_age: float  # minutes since the newest report was sent; infinite if there has been none
+
+
+class MineAdvisor:
+    """Times are minutes on the scenario's clock, whose run repeats. It is not safe to share between threads."""
+
+    def __init__(self, scenario: PlannedScenario, rule: Rule) -> None:
+        self.scenario, self.mine, self.rule = scenario, scenario.layout.mine, rule
+        self.names = Directory(self.mine)
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget every report and order."""
+        self.state = blank_state(self.mine, self.rule, self.scenario.shift.length)
+        self.picture, self._here = self.state.picture, NOBODY
+
+    def report(
+        self,
+        unit: str,
+        state: str,
+        time: float,
+        station: str | None = None,
+        at: str | None = None,
+        received: float | None = None,
+        serial: int = 0,
+    ) -> None:
+        """A unit entered `state` at `time`. Reports may come late, twice or out of order.
+
+        state: "up" or "down" for a shovel or dump; a time-usage slot such as "travelling_empty" for a truck.
+        station: the shovel or dump that a truck is heading for or is at; that of its last order, unless given.
+        at: the place, shovel or dump that it was sent from.
+        received: when it reached the dispatcher, from which the delay is learned; at once, unless given.
+        serial: orders one unit's reports that have the same time.
+        """
+        self.take([self.names.report(unit, state, time, station, at, serial, time if received is None else received)])
+
+    def take(self, rows: Sequence[Row]) -> None:
+        """Add rows from `names.report` to the picture, in the order that they arrived."""
+        if len(rows) > len(self.state.inbox):
+            self.state.inbox = Report.table(2 * len(rows))
+        if rows:
+            np.asarray(self.state.inbox)[: len(rows)] = list(rows)
+        take_inbox(self.state, len(rows))
+
+    def notice(self, unit: str, down: bool, time: float) -> None:
+        """A controller's word. A station then stays down until the next notice, and a truck until it next reports."""
+        state, index, minute = self.state, self.names.unit(unit), checked(time) - self.state.run_start
+        if (station := index - len(self.mine.trucks)) < 0:
+            leave_out(self.picture, index)
+            truck = self.picture.trucks[index]
+            truck.phase, truck.since = slots.BREAKDOWN if down else slots.HOLD, max(truck.since, minute)
+        else:
+            seen = self.picture.stations[station]
+            seen.down, seen.since, seen.serial = down, max(seen.since, minute), 0
+            state.noticed_down[station], state.reported_down[station], self.picture.plan_due = down, False, True
+
+    def advise(
+        self,
+        truck: str,
+        time: float,
+        at: str | None = None,
+        loaded: bool = False,
+        face: str | None = None,
+        redirect: bool = False,
+        by_plan: bool = False,
+        order: bool = True,
+        avoid_down: bool = False,
+    ) -> Advice:
+        """Where a truck should go: to a dump if it is `loaded`, and otherwise to a shovel.
+
+        at: the place, shovel or dump where it is; where it was last sent, unless given.
+        face: of its load; that of the shovel that it is at or was last sent to, unless given.
+        redirect: it is giving up on its last order.
+        by_plan: follow the static plan rather than the dispatcher.
+        order: take it that the truck goes there. Otherwise `follow` can say where it went.
+        avoid_down: leave out stations that are reported down, as those under a notice always are, if any other is left.
+        """
+        state, rule = self.state, self.rule
+        self._open(truck, time, at, loaded, face, redirect, AVOID_DOWN if avoid_down else AVOID_NOTICED)
+        by_plan, own = by_plan or (loaded and self.mine.keep_dump_shares), state.dispatcher
+        if rule.planner and self.picture.plan_due and not by_plan:
+            rule.planner(self.picture)
+            self.picture.plan_due = False
+        if rule.in_python and not by_plan:
+            rule.score(self.picture, self.mine, state.request, own.params, own.memory, state.scores)
+        if (station := choose(state, bool(by_plan))) == NOBODY:
+            raise InputError(f"{rule.label} gave no station a finite score for {truck}, or scored one as NaN.")
+        names, scores = self.mine.station_names, state.scores.tolist()
+        if order:
+            self.follow(names[station])
+        age = self.picture_age(state.run_start + self.picture.now)
+        return Advice(names[station], {names[k]: scores[k] for k in state.request.candidates.tolist()}, age)
+
+    def follow(self, station: str) -> None:
+        """The truck that was last advised goes to `station`."""
+        target = self._check_candidate(station)
+        if not (self.state.request.redirect and self._waits_on(target)):
+            send_to(self.state, target)
+            make_room(self.picture)
+
+    def order(
+        self,
+        truck: str,
+        station: str,
+        time: float,
+        at: str | None = None,
+        face: str | None = None,
+        redirect: bool | None = None,
+    ) -> None:
+        """Someone else sent a truck somewhere.
+
+        redirect: this takes the place of its last order; unless given, so it does if that order is still under way.
+        """
+        seen, loaded = (
+            self.picture.trucks[self.names.truck(truck)],
+            self.names.station(station) >= self.mine.shovel_count,
+        )
+        if redirect is None:
+            same_kind = seen.ordered != NOBODY and (seen.ordered >= self.mine.shovel_count) == loaded
+            redirect = same_kind and (seen.ordered_at >= seen.since or seen.station == seen.ordered)
+        on_its_way = seen.ordered_at >= seen.since or seen.phase in (slots.TRAVELLING_EMPTY, slots.TRAVELLING_FULL)
+        if redirect and at is None and seen.ordered != NOBODY and on_its_way:
+            at = self.mine.place_names[seen.ordered_from]
+        self._open(truck, time, at, loaded, face, redirect, AVOID_NONE, station)
+        self.follow(station)
+
+    def join(self, time: float) -> None:
+        """Start part-way through a run, taking every target to have been on pace until now."""
+        mine, share = (
+            self.mine,
+            (time % self.mine.horizon - self.mine.warm_up) / (self.mine.horizon - self.mine.warm_up),
+        )
+        if share > 0 and (mine.stations.target.any() or mine.material_targets.any()):
+            # A dispatcher takes whatever was ordered before its first request for the warm-up's.
+            self.advise(mine.truck_names[0], time, order=False)
+            self.picture.stations.tonnes[:] += share * mine.stations.target
+            self.picture.material_tonnes[:] += share * mine.material_targets
+
+    def picture_age(self, time: float) -> float:
+        """Minutes since the newest report was sent."""
+        return max(0.0, time - self.state.run_start - self.state.heard)
+
+    def _open(
+        self,
+        name: str,
+        time: float,
+        at: str | None,
+        loaded: bool,
+        face: str | None,
+        redirect: bool,
+        avoid: int,
+        station: str | None = None,
+    ) -> None:
+        """A request that is refused changes nothing."""
+        mine, state, names, truck = self.mine, self.state, self.names, self.names.truck(name)
+        time, seen = max(checked(time), state.run_start + self.picture.now), self.picture.trucks[truck]
+        last = int(seen.ordered if seen.ordered_at > seen.since or seen.station == NOBODY else seen.station)
+        here = names.stations.get(at, last) if at else last
+        at_shovel = 0 <= here < mine.shovel_count
+        load = NOBODY
+        if loaded:
+            load = names.face(face) if face else int(names.posting(here, time).face if at_shovel else seen.face)
+            if load == NOBODY:
+                raise InputError(f"Nothing says where {name} was loaded. Give the shovel that it is at, or the face.")
+        if at is None and at_shovel and not (loaded or redirect):
+            here = int(mine.dump_shares[names.posting(here, time).face].argmax())  # it has dumped since, unheard
+        if at is not None:
+            place = names.place(at, time)
+        else:
+            place = self.scenario.layout.starts[truck] if here == NOBODY else names.posting(here, time).place
+        start = max(state.run_start, time // mine.horizon * mine.horizon)
+        list_candidates(state, float(time - start), truck, int(place), load)
+        if state.request.count == 0:
+            raise InputError(
+                f"{name} has no route to a {'dump' if loaded else 'shovel'} from {mine.place_names[place]}."
+            )
+        if station is not None:
+            self._check_candidate(station)
+        if start > state.run_start:
+            begin_run(state, self.rule, start)
+        open_at(state, float(time - start), truck, int(place), load, bool(redirect), avoid)
+        self._here = here
+
+    def _check_candidate(self, station: str) -> int:
+        target, request, names = self.names.station(station), self.state.request, self.mine.station_names
+        if target not in request.candidates:
+            truck, allowed = self.mine.truck_names[request.truck], ", ".join(names[k] for k in request.candidates)
+            raise InputError(f"{truck} cannot go to {station}. It can go to: {allowed}.")
+        return target
+
+    def _waits_on(self, station: int) -> bool:
+        """Whether a truck that gave up is told to stay where it is, which is no new order."""
+        request, stations, here = self.state.request, self.picture.stations, self._here
+        at_a_neighbour = here not in (NOBODY, station) and stations[here].place == request.place
+        # A route table sends a truck round again to a broken shovel, as in the twin.
+        stays = request.travel[station] == 0 or stations[station].closes <= self.picture.now
+        return bool(stations[station].place == request.place and stays and not at_a_neighbour)

@@ -1,0 +1,206 @@
+"""The state of a dispatcher that runs outside the simulator, and the compiled steps that change it."""
+
+import math
+
+import numpy as np
+
+from haulwise.haulage import slots
+from haulwise.haulage.dispatch.assignments import record_order
+from haulwise.haulage.dispatch.picture import Picture, Report, blank_picture, receive, set_clock
+from haulwise.haulage.dispatch.request import Request, blank_request, lowest_scored, open_request
+from haulwise.haulage.dispatch.rule import Dispatcher, Rule
+from haulwise.haulage.dispatch.static_plan import score_by_plan
+from haulwise.haulage.model.paper_mine import NOBODY, NOWHERE, PaperMine, is_dump
+from haulwise.kernel import Bools, Bundle, Floats, Table, entry, kernel
+from haulwise.kernel.streams import substream
+
+# Which stations to leave out of a request, as long as another remains.
+AVOID_NONE, AVOID_NOTICED, AVOID_DOWN = range(3)
+
+PLAN_MEMORY = 7 * 1440  # minutes, in which the weight of a run that was off plan falls to 1/e
+
+
+class AdvisorState(Bundle):
+    """Times are minutes since the present run of the scenario began, as they are in the twin."""
+
+    mine: PaperMine
+    picture: Picture
+    calendar: Picture  # of no units: it shows where a truck may go before its request touches the real one
+    request: Request
+    dispatcher: Dispatcher
+    scores: Floats
+    inbox: Table[Report]
+    run_start: float  # on the caller's clock
+    shift_length: float
+    heard: float  # when the newest report was sent; the picture's own starts at 0, as if all were known then
+    fed_at: float  # when news last arrived
+    asked_at: Floats  # [truck]
+    left_at: Floats  # [truck]: when it was sent to a shovel; infinite once it is known to be loaded
+    reported_down: Bools  # [station]
+    noticed_down: Bools  # [station]: a controller has taken it out, whatever its reports say
+
+
+def blank_state(mine: PaperMine, rule: Rule, shift_length: float) -> AdvisorState:
+    trucks, stations = len(mine.trucks), len(mine.stations)
+    picture = blank_picture(mine, rule.window)
+    set_clock(picture, mine, 0.0)
+    return AdvisorState(
+        mine=mine,
+        picture=picture,
+        calendar=blank_picture(mine, 0.0),
+        request=blank_request(mine),
+        dispatcher=rule.started(),
+        scores=np.zeros(stations),
+        inbox=Report.table(1),
+        shift_length=shift_length,
+        heard=-math.inf,
+        fed_at=-math.inf,
+        asked_at=np.full(trucks, -math.inf),
+        left_at=np.full(trucks, math.inf),
+        reported_down=np.zeros(stations),
+        noticed_down=np.zeros(stations),
+    )
+
+
+def begin_run(state: AdvisorState, rule: Rule, start: float) -> None:
+    """Trucks stay where they are. The calendar and the dispatcher's memory start again, and the plan carries on."""
+    picture, mine, minutes = state.picture, state.mine, start - state.run_start
+    trucks, stations = picture.trucks, picture.stations
+    for times in (trucks.since, trucks.ordered_at, stations.since, stations.fed_at, picture.orders.time):
+        times -= minutes
+    state.asked_at -= minutes
+    state.left_at -= minutes
+    state.heard -= minutes
+    state.fed_at -= minutes
+    picture.heard -= minutes
+    left = math.exp(-minutes / PLAN_MEMORY)
+    picture.earlier_runs = left * (picture.earlier_runs + picture.now / mine.horizon)  # as far as it was advised
+    picture.earlier_tonnes[:] = left * (picture.earlier_tonnes + np.append(stations.tonnes, picture.material_tonnes))
+    stations.tonnes[:] = picture.material_tonnes[:] = 0
+    _rewind(picture, mine)
+    state.run_start, state.dispatcher = start, rule.started()
+
+
+@kernel
+def _rewind(picture: Picture, mine: PaperMine) -> None:
+    picture.epoch, picture.now, picture.calendar_due = 0, 0.0, -math.inf
+    for station in range(len(mine.stations)):
+        seen, figures = picture.stations[station], mine.stations[station]
+        seen.stop, seen.posting = figures.first_stop, figures.first_posting
+    for truck in range(len(mine.trucks)):
+        picture.trucks[truck].halt = mine.trucks[truck].first_halt
+
+
+@entry
+def take_inbox(state: AdvisorState, count: int) -> None:
+    picture = state.picture
+    for k in range(count):
+        report = state.inbox[k]
+        report.time -= state.run_start
+        arrives = report.arrives = report.arrives - state.run_start
+        if arrives - report.time > state.shift_length:
+            report.arrives = report.time + picture.delay  # it tells of a standing state, and not of the link
+        is_truck = report.unit < len(picture.trucks)
+        if _take_from_truck(state, report) if is_truck else _take_from_station(state, report):
+            state.heard, state.fed_at = max(state.heard, report.time), max(state.fed_at, arrives)
+
+
+@kernel
+def _take_from_station(state: AdvisorState, report: Report) -> bool:
+    station = report.unit - len(state.picture.trucks)
+    seen, down = state.picture.stations[station], report.phase == slots.DOWN
+    if report.time == seen.since and report.serial == seen.serial and down == state.reported_down[station]:
+        return False
+    if not receive(state.picture, report):
+        return False
+    state.reported_down[station], seen.down = down, down or state.noticed_down[station]
+    return True
+
+
+@kernel
+def _take_from_truck(state: AdvisorState, report: Report) -> bool:
+    picture, seen = state.picture, state.picture.trucks[report.unit]
+    loaded = slots.TRAVELLING_FULL <= report.phase <= slots.DUMPING
+    if report.station == NOBODY and report.phase <= slots.DUMPING and seen.ordered != NOBODY:
+        if is_dump(state.mine, seen.ordered) == loaded:
+            report.station = seen.ordered
+        elif loaded:
+            report.station = state.mine.faces[seen.face].only_dump
+    if report.place == NOWHERE:
+        moved_on = seen.station != NOBODY and seen.station != report.station
+        report.place = picture.stations[seen.station].place if moved_on else seen.place
+    same_moment = report.time == seen.since and report.serial == seen.serial
+    if (same_moment and report.phase == seen.phase and report.station == seen.station) or not receive(picture, report):
+        return False
+    if seen.ordered == NOBODY and 0 <= seen.station < state.mine.shovel_count:
+        seen.face = picture.stations[seen.station].face
+    if loaded:
+        _hear_of_load(state, report.unit, report.time)
+    return True
+
+
+@kernel
+def _hear_of_load(state: AdvisorState, truck: int, time: float) -> None:
+    own, minutes = state.dispatcher, time - state.left_at[truck]
+    if minutes > 0:
+        state.left_at[truck] = math.inf
+        if own.learns:
+            own.on_loaded(state.picture, own.params, own.memory, truck, minutes)
+
+
+@kernel
+def leave_out(picture: Picture, truck: int) -> None:
+    """Count a truck at no station until it next reports or is given an order."""
+    seen = picture.trucks[truck]
+    if seen.station != NOBODY:
+        picture.stations[seen.station].committed -= 1
+    seen.station = seen.ordered = NOBODY
+
+
+@entry
+def list_candidates(state: AdvisorState, now: float, truck: int, place: int, face: int) -> None:
+    if now < state.calendar.now:
+        _rewind(state.calendar, state.mine)
+    set_clock(state.calendar, state.mine, now)
+    open_request(state.calendar, state.mine, state.request, truck, place, face, False)
+
+
+@entry
+def open_at(state: AdvisorState, now: float, truck: int, place: int, face: int, redirect: bool, avoid: int) -> None:
+    picture, request = state.picture, state.request
+    state.asked_at[truck] = now
+    for other in range(len(picture.trucks)):
+        if now - max(picture.trucks[other].since, state.asked_at[other]) > state.shift_length:
+            leave_out(picture, other)
+    set_clock(picture, state.mine, now)
+    if face != NOBODY:
+        _hear_of_load(state, truck, now)
+    open_request(picture, state.mine, request, truck, place, face, redirect)
+    kept = 0
+    for k in range(request.count if avoid != AVOID_NONE else 0):
+        station = request.shortlist[k]
+        if not (picture.stations[station].down if avoid == AVOID_DOWN else state.noticed_down[station]):
+            request.shortlist[kept] = station
+            kept += 1
+    if kept > 0:
+        request.count = kept
+    request.stream[0] = substream(picture.orders_made, truck)
+    for station in range(len(state.scores)):
+        state.scores[station] = math.inf
+
+
+@entry
+def choose(state: AdvisorState, by_plan: bool) -> int:
+    own = state.dispatcher
+    if by_plan:
+        score_by_plan(state.picture, state.mine, state.request, state.scores)
+    elif not own.in_python:
+        own.score(state.picture, state.mine, state.request, own.params, own.memory, state.scores)
+    return lowest_scored(state.request, state.scores)
+
+
+@entry
+def send_to(state: AdvisorState, station: int) -> None:
+    record_order(state.picture, state.mine, state.request, station)
+    if not state.request.needs_dump:
+        state.left_at[state.request.truck] = state.picture.now

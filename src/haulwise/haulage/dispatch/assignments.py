@@ -1,0 +1,74 @@
+"""Adds the dispatcher's own orders to its picture."""
+
+import math
+
+from haulwise.haulage.dispatch.picture import Picture
+from haulwise.haulage.dispatch.request import Request, held_on_the_way
+from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, is_dump, parts_of
+from haulwise.kernel import kernel, rare
+
+FADE = 0.5  # of a blend window: the time in which an order's weight in Picture.feed falls to 1/e
+
+
+@kernel
+def record_order(picture: Picture, mine: PaperMine, request: Request, station: int) -> None:
+    truck, seen = picture.trucks[request.truck], picture.stations[station]
+    payload = mine.fleets[request.fleet].payload
+    if request.redirect and truck.ordered != NOBODY:
+        _count_tonnes(picture, mine, truck.ordered, truck.face, -payload)
+    truck.ordered, truck.ordered_at, truck.ordered_from = station, picture.now, request.place
+    truck.drive, truck.held = request.travel[station], held_on_the_way(picture, request, station)
+    truck.face = request.face if request.needs_dump else seen.face
+    _count_tonnes(picture, mine, station, truck.face, payload)
+    seen.recent += 1
+    order = picture.orders[picture.orders_made & (len(picture.orders) - 1)]
+    order.time, order.station = picture.now, station
+    picture.orders_made += 1
+    if 2 * (picture.orders_made - picture.orders_expired) > len(picture.orders):
+        picture.buffer_full = True
+    _advance_rota(picture, mine, request.face, station)
+
+
+@kernel
+def _advance_rota(picture: Picture, mine: PaperMine, face: int, station: int) -> None:
+    """Start-time fair queueing: shares hold over time, and a station back from a stop is not flooded."""
+    if not is_dump(mine, station):
+        if mine.stations[station].share > 0:
+            picture.rota = max(picture.rota, picture.stations[station].turn)
+            picture.stations[station].turn = picture.rota + 1 / mine.stations[station].share
+    elif mine.dump_shares[face, station] > 0:
+        picture.dump_rota[face] = max(picture.dump_rota[face], picture.dump_turns[face, station])
+        picture.dump_turns[face, station] = picture.dump_rota[face] + 1 / mine.dump_shares[face, station]
+
+
+@kernel
+def _count_tonnes(picture: Picture, mine: PaperMine, station: int, face: int, tonnes: float) -> None:
+    """A load with only one dump to go to never asks for it, so it counts there from its order to the shovel."""
+    dump = mine.faces[face].only_dump
+    if not is_dump(mine, station):
+        picture.stations[station].tonnes += tonnes
+        for part in parts_of(mine, face):
+            picture.material_tonnes[mine.faces[part].material] += tonnes * mine.faces[part].share
+    else:
+        dump = station if dump == NOBODY else NOBODY
+    if dump != NOBODY:
+        picture.stations[dump].tonnes += tonnes
+        if mine.stations[dump].blend_window > 0:
+            _feed(picture, mine, dump, face, tonnes)
+
+
+@kernel
+def faded(picture: Picture, mine: PaperMine, dump: int) -> float:
+    """What a crusher's row of Picture.feed must be multiplied by to bring it up to now."""
+    return math.exp((picture.stations[dump].fed_at - picture.now) / (FADE * mine.stations[dump].blend_window))
+
+
+@rare
+def _feed(picture: Picture, mine: PaperMine, dump: int, face: int, tonnes: float) -> None:
+    left = faded(picture, mine, dump)
+    picture.stations[dump].fed_at = picture.now
+    if left * picture.feed[dump, mine.grades.shape[1]] + tonnes <= 0:
+        left = tonnes = 0.0  # the load taken back had all but faded
+    for element in range(mine.grades.shape[1]):
+        picture.feed[dump, element] = left * picture.feed[dump, element] + tonnes * mine.grades[face, element]
+    picture.feed[dump, mine.grades.shape[1]] = left * picture.feed[dump, mine.grades.shape[1]] + tonnes

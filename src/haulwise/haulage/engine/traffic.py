@@ -1,0 +1,126 @@
+"""Drives trucks one segment at a time. A route in a route table is a single segment that nobody shares."""
+
+from haulwise.haulage import slots
+from haulwise.haulage.engine.ledger import spend, then, wait_until
+from haulwise.haulage.engine.state import DRIVE, TRAFFIC, TRAVEL, TRAVEL_DRIFT, Simulation, Truck
+from haulwise.haulage.model.paper_mine import NOBODY, NOWHERE, Epoch, travel_class_of
+from haulwise.haulage.model.true_mine import ARRIVED, BLOCKED, STRATA, Segment, draw, happens
+from haulwise.kernel import kernel, rare
+from haulwise.kernel.intrinsics import seldom
+from haulwise.kernel.streams import exponential, random_bits
+
+
+@kernel
+def begin_trip(sim: Simulation, truck: Truck) -> None:
+    truck.trip_quantile = random_bits(truck.streams, TRAVEL) & (STRATA - 1)
+    truck.trip_scale = sim.drift[TRAVEL_DRIFT]
+
+
+@kernel
+def epoch_now(sim: Simulation) -> Epoch:
+    while seldom(sim.mine.epochs[sim.epoch].end <= sim.now):
+        sim.epoch += 1
+    return sim.mine.epochs[sim.epoch]
+
+
+@kernel
+def way_to(sim: Simulation, truck: Truck, station: int) -> int:
+    """The next segment on the quickest way that is open now."""
+    layer = epoch_now(sim).layer + travel_class_of(truck.fleet, truck.face != NOBODY)
+    return sim.truth.next_segment[layer, truck.place, sim.stations[station].place]
+
+
+@rare
+def drive_on(sim: Simulation, truck: Truck) -> None:
+    """From a junction. Segments that nobody shares need no event of their own until a road or the weather changes."""
+    index, goal = way_to(sim, truck, truck.station), sim.stations[truck.station].place
+    while index >= 0 and not _is_shared(sim.truth.segments[index]):
+        _drive_segment(sim, truck, index)
+        if truck.place == goal or truck.booked >= sim.mine.epochs[sim.epoch].end:
+            break
+        index = way_to(sim, truck, truck.station)
+    if truck.booked > sim.now or truck.place == goal:
+        then(sim, truck, DRIVE)
+    else:
+        drive(sim, truck)
+
+
+@kernel
+def _is_shared(segment: Segment) -> bool:
+    return segment.bunches or segment.lane != NOBODY
+
+
+@kernel
+def drive(sim: Simulation, truck: Truck) -> None:
+    index = way_to(sim, truck, truck.station)
+    if seldom(index == BLOCKED):
+        wait_until(sim, truck, slots.ROAD_WAIT, sim.mine.epochs[sim.epoch].end)
+    elif index != ARRIVED:
+        _drive_segment(sim, truck, index)
+    then(sim, truck, DRIVE)
+
+
+@kernel
+def _drive_segment(sim: Simulation, truck: Truck, index: int) -> None:
+    truth, loaded = sim.truth, truck.face != NOBODY
+    segment = truth.segments[index]
+    slot = slots.TRAVELLING_FULL if loaded else slots.TRAVELLING_EMPTY
+    pace = truth.distributions[segment.distributions[int(loaded)]].strata[truck.trip_quantile] * truck.trip_scale
+    minutes = (
+        truth.segment_minutes[index, travel_class_of(truck.fleet, loaded)] * pace * sim.mine.epochs[sim.epoch].slowdown
+    )
+    if seldom(segment.lane != NOBODY):
+        _enter_lane(sim, truck, index)
+    sim.log.to = segment.end
+    while truck.until_stop < minutes and truck.booked < sim.end:
+        spend(sim, truck, slot, truck.until_stop)
+        minutes -= truck.until_stop
+        _stop_on_the_road(sim, truck)
+    truck.until_stop -= minutes
+    spend(sim, truck, slot, minutes)
+    if _is_shared(segment):
+        _follow_the_truck_ahead(sim, truck, index)
+    sim.log.to = NOWHERE
+    truck.place = segment.end
+
+
+@rare
+def _enter_lane(sim: Simulation, truck: Truck, index: int) -> None:
+    """Trucks take the lane in order of arrival. One may follow another, but must let oncoming ones clear."""
+    lane = sim.roads[sim.truth.segments[index].lane]
+    tally, came = sim.roads[index].tally, truck.booked
+    wait_until(sim, truck, slots.ROAD_WAIT, lane.lane_entry if lane.lane_user == index else lane.lane_clear)
+    tally.trucks += 1
+    tally.convoys += lane.lane_user != index
+    tally.wait += truck.booked - came
+    lane.lane_user, lane.lane_entry = index, truck.booked
+
+
+@rare
+def _follow_the_truck_ahead(sim: Simulation, truck: Truck, index: int) -> None:
+    road, lane = sim.roads[index], sim.truth.segments[index].lane
+    wait_until(sim, truck, slots.ROAD_WAIT, road.last_exit + sim.truth.conditions.headway)
+    road.last_exit = truck.booked
+    if lane != NOBODY:
+        sim.roads[lane].lane_clear = truck.booked
+
+
+@rare
+def _stop_on_the_road(sim: Simulation, truck: Truck) -> None:
+    conditions, tally = sim.truth.conditions, sim.tally
+    counted = sim.warm_up <= truck.booked < sim.end
+    cause, bits = random_bits(truck.streams, TRAFFIC), random_bits(truck.streams, TRAFFIC)
+    truck.until_stop = exponential(truck.streams, TRAFFIC) / conditions.stop_rate
+    if happens(conditions.hardware_share, cause):
+        slot, lasts = slots.HARDWARE_STOP, conditions.hardware_stop
+        tally.hardware_stops += counted
+    else:
+        tally.interaction_stops += counted
+        if happens(conditions.comms_coverage, cause << 32):
+            slot, lasts = slots.INTERACTION_STOP, conditions.soft_stop
+        elif happens(conditions.emergency_chance, bits):
+            slot, lasts = slots.EMERGENCY_STOP, conditions.emergency_stop
+            tally.emergency_stops += counted
+        else:
+            slot, lasts = slots.INTERACTION_STOP, conditions.hard_stop
+    spend(sim, truck, slot, draw(sim.truth, lasts, bits))

@@ -1,0 +1,1 @@
+"""What dispatchers work out from the picture and share: trips, queues, prices and features."""

@@ -1,0 +1,96 @@
+"""What a truck would meet at a station, given the projected lines."""
+
+import math
+from typing import NamedTuple
+
+from haulwise.haulage.dispatch.picture import Picture, SeenStation
+from haulwise.haulage.dispatch.request import Request, held_on_the_way
+from haulwise.haulage.estimate.projection import Projection
+from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, pace_of
+from haulwise.kernel import kernel, rare
+from haulwise.kernel.intrinsics import seldom
+
+
+class Outlook(NamedTuple):
+    """What a truck would meet, in minutes."""
+
+    wait: float
+    idle: float  # that the station would have stood empty before it came
+    pushed: float  # on to trucks behind it, weighted by their payload over its own
+    ahead: int  # trucks still there
+    done: float  # from now, until the station is through all that are bound for it without this truck
+
+
+@kernel
+def later_of(first: float, second: float, blur: float) -> float:
+    """The expected later of two uncertain times. It is `blur` past both when they are equal."""
+    gap = abs(first - second)
+    overlap = max(0.0, 1 - gap * (1 / (4 * blur + 1e-9)))
+    return max(first, second) + blur * overlap * overlap
+
+
+@kernel
+def _when_open(seen: SeenStation, time: float) -> float:
+    return seen.opens if seldom(seen.closes <= time) and time < seen.opens else time
+
+
+@kernel
+def outlook(
+    picture: Picture, mine: PaperMine, projection: Projection, fleet: int, station: int, arrives: float, blur: float
+) -> Outlook:
+    """For a truck of this fleet that arrives at this time. `blur` is how unsure the arrivals are, in minutes."""
+    seen, trucks = picture.stations[station], projection.trucks
+    pace = pace_of(mine, fleet, station)
+    spare = max(0.0, mine.service[fleet, station] - pace)  # with several bays, a truck need not wait for the last
+    free, truck = projection.lines[station].free, projection.lines[station].first
+    ahead = int(free > arrives)
+    while truck != NOBODY and trucks[truck].arrives <= arrives:
+        start = later_of(free, trucks[truck].arrives, blur / 2)
+        free = _when_open(seen, start) + pace_of(mine, mine.trucks[truck].fleet, station)
+        ahead += free > arrives
+        truck = trucks[truck].behind
+    start = later_of(free - spare, arrives, blur)
+    start = _when_open(seen, start)
+    idle, with_it, pushed = max(0.0, arrives - max(free, picture.now)), max(start, free) + pace, 0.0
+    while truck != NOBODY:
+        other = mine.trucks[truck].fleet
+        without = later_of(free - spare, trucks[truck].arrives, blur)
+        delayed = later_of(with_it - spare, trucks[truck].arrives, blur)
+        pushed += (delayed - without) * mine.fleets[other].payload
+        free, with_it = (
+            max(free, without) + pace_of(mine, other, station),
+            max(with_it, delayed) + pace_of(mine, other, station),
+        )
+        truck = trucks[truck].behind
+    return Outlook(start - arrives, idle, pushed / mine.fleets[fleet].payload, ahead, free - picture.now)
+
+
+@rare
+def peer_taken(
+    picture: Picture, mine: PaperMine, projection: Projection, fleet: int, shovel: int, arrives: float
+) -> int:
+    """Which of a site's shovels a truck would end up at."""
+    best, fewest, peer = shovel, len(mine.trucks) + 1, mine.stations[shovel].first_peer
+    while peer != NOBODY:
+        seen = picture.stations[peer]
+        if mine.service[fleet, peer] < math.inf and not (seen.down or seen.closes <= arrives < seen.opens):
+            ahead = outlook(picture, mine, projection, fleet, peer, arrives, 0.0).ahead
+            if ahead < fewest:
+                best, fewest = peer, ahead
+        peer = mine.stations[peer].next_peer
+    return best
+
+
+@kernel
+def arrival_time(picture: Picture, mine: PaperMine, request: Request, station: int) -> float:
+    delay = 0.0 if request.needs_dump else mine.fleets[request.fleet].enroute_delay
+    return picture.now + request.travel[station] * mine.stretch + delay + held_on_the_way(picture, request, station)
+
+
+@kernel
+def chance_too_late(picture: Picture, mine: PaperMine, dumped: float) -> float:
+    """That the run ends before a load that is expected to be dumped at this time."""
+    spare, unsure = mine.horizon - dumped, 0.12 * (dumped - picture.now) + 1e-9
+    if spare > 6 * unsure or picture.now >= mine.horizon:
+        return 0.0
+    return 1 / (1 + math.exp(spare / unsure))

@@ -1,0 +1,1 @@
+"""Trains dispatchers: by search, by a linear agent, or by deep reinforcement learning."""

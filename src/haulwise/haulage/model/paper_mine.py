@@ -1,0 +1,135 @@
+"""The mine on paper: the nominal figures and planned calendar that every dispatcher may read.
+
+Shovels and dumps are both stations, numbered shovels first. A unit is a truck or a station, trucks first.
+Places that trucks drive to or start from are numbered before the junctions between them.
+"""
+
+from haulwise.kernel import Bools2, Bundle, Floats, Floats2, Floats3, Record, Table, kernel
+
+NOBODY = -1
+NOWHERE = -1
+
+
+class PaperFleet(Record):
+    payload: float
+    count: int
+    availability: float  # the share of time that a truck is not broken
+    between_loads: float  # expected minutes from dumping to asking for a shovel
+    enroute_delay: float  # expected minutes lost from being assigned to reaching the shovel
+
+
+class PaperTruck(Record):
+    fleet: int
+    home: int  # the shovel that the static plan locks it to, or NOBODY
+    first_halt: int  # rows of PaperMine.stops: when it stands still wherever it is
+    first_absence: int  # and when it leaves between loads
+
+
+class PaperStation(Record):
+    bays: int
+    first_peer: int  # the shovels of a site form a chain, which ends with NOBODY
+    next_peer: int
+    share: float  # of all loads, in the static plan
+    target: float  # tonnes after the warm-up, or 0
+    rate: float  # tonnes a minute that a crusher can take; infinite elsewhere
+    availability: float
+    repair: float  # expected minutes
+    loss: float  # the share of trucks' reports from it that never arrive
+    blend_window: float  # or 0
+    first_stop: int  # a row of PaperMine.stops
+    first_posting: int  # a row of PaperMine.postings
+
+
+class Face(Record):
+    place: int
+    material: int
+    only_dump: int  # where its loads go if there is no choice, or NOBODY
+    rehandle: float  # the share of its tonnes that come from a stockpile
+    # A face with several materials has a part for each, in consecutive rows, and every load comes from one part.
+    first_part: int  # or its own row
+    parts: int  # how many, or 0
+    share: float  # of its whole face's loads
+    whole: int  # the face that it is a part of, or else its own row
+
+
+class Stop(Record):
+    """A unit's stops are consecutive rows, and its last starts at infinity."""
+
+    start: float
+    end: float
+    slot: int
+
+
+class Posting(Record):
+    """Where a station is until `end`. A dump has one, with no face."""
+
+    end: float
+    face: int
+    place: int
+
+
+class Epoch(Record):
+    """A time in which no road opens or closes and the weather holds."""
+
+    end: float
+    layer: int  # the first of its travel_classes in PaperMine.travel
+    slowdown: float
+    reopens: float  # when the next closed road does
+
+
+class PaperMine(Bundle, forward=True):
+    shovel_count: int
+    warm_up: float
+    horizon: float
+    mean_delay: float  # of a report
+    stretch: float  # expected minutes on the road for each minute of driving
+    wait_out: float
+    keep_dump_shares: bool
+    fleets: Table[PaperFleet]
+    trucks: Table[PaperTruck]
+    stations: Table[PaperStation]
+    faces: Table[Face]
+    stops: Table[Stop]
+    postings: Table[Posting]
+    epochs: Table[Epoch]
+    service: Floats2  # [fleet, station]: expected minutes in the bay; infinite if it cannot load that fleet
+    pace: Floats2  # [fleet, station]: see pace_of
+    travel: Floats3  # [epoch.layer + travel_class, from, to]: minutes; infinite with no route, negative while cut off
+    may_dump: Bools2  # [face, station]
+    dump_shares: Floats2  # [face, station], in the static plan
+    grades: Floats2  # [face, element]
+    blend_low: Floats2  # [station, element]
+    blend_high: Floats2
+    material_targets: Floats  # [material]: tonnes after the warm-up, or 0
+    untargeted: Bools2  # [face, station]: the mine has targets, and a load that goes this way counts towards none
+
+    truck_names: list[str]
+    station_names: list[str]
+    place_names: list[str]
+    fleet_names: list[str]
+    face_names: list[str]
+    material_names: list[str]
+    element_names: list[str]
+
+
+@kernel
+def travel_class_of(fleet: int, loaded: bool) -> int:
+    """Travel times differ by fleet and by whether the truck is loaded."""
+    return 2 * fleet + loaded
+
+
+@kernel
+def is_dump(mine: PaperMine, station: int) -> bool:
+    return station >= mine.shovel_count
+
+
+@kernel
+def pace_of(mine: PaperMine, fleet: int, station: int) -> float:
+    """Expected minutes between trucks at a station that is kept busy."""
+    return mine.pace[fleet, station]
+
+
+@kernel
+def parts_of(mine: PaperMine, face: int) -> range:
+    """The faces that its loads come from: one for each material, or else itself."""
+    return range(mine.faces[face].first_part, mine.faces[face].first_part + max(mine.faces[face].parts, 1))

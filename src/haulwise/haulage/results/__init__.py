@@ -1,0 +1,1 @@
+"""What runs are reported as: KPIs, the answer, charts, events, the replay and its map."""

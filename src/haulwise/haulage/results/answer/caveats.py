@@ -1,0 +1,27 @@
+"""What every answer from a calibrated twin must say of how far it can be trusted."""
+
+from haulwise.haulage.plan.planned import PlannedScenario
+from haulwise.haulage.scenario.calibration import OF_THE_TWIN
+
+TODAYS_DELAY = (
+    "as-operated was fitted to what the mine did, so it already includes today's telemetry delay. "
+    "Any lag in the scenario comes on top of that."
+)
+NEVER_CHECKED = (
+    "The twin was calibrated by an earlier release, which did not check it against its export or tell its rehandle "
+    "apart. Calibrate it again."
+)
+
+
+def export_warnings(scenario: PlannedScenario) -> list[str]:
+    record = scenario.calibration
+    return [] if record is None else record.warnings if "warnings" in record.model_fields_set else [NEVER_CHECKED]
+
+
+def misses(scenario: PlannedScenario) -> list[str]:
+    """The warnings that the twin does not match its export."""
+    return [warning for warning in export_warnings(scenario) if warning.startswith(OF_THE_TWIN)]
+
+
+def caveats(scenario: PlannedScenario) -> list[str]:
+    return [*export_warnings(scenario), *([TODAYS_DELAY] if scenario.as_operated else [])]

@@ -1,0 +1,72 @@
+"""One run as data for its animation: where each truck was, and what the dispatcher had heard."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from haulwise.contract.figures import Replay
+from haulwise.errors import InputError
+from haulwise.haulage import slots
+from haulwise.haulage.engine.log import Log
+from haulwise.haulage.plan.planned import PlannedScenario
+from haulwise.haulage.results.charts import SLOT_COLOURS
+from haulwise.haulage.results.pit_map import positions
+
+MOST_ENTRIES = 500_000
+
+
+def animation(scenario: PlannedScenario, policy: str, log: Log) -> Replay:
+    layout, mine = scenario.layout, scenario.layout.mine
+    entries, reports = np.asarray(log.entries), np.asarray(log.reports)
+    entries = entries[entries["start"] < scenario.shift.length]
+    if len(entries) > MOST_ENTRIES:
+        raise InputError(f"The shift has {len(entries):,} events, and a replay holds {MOST_ENTRIES:,}. Shorten it.")
+    units = range(len(mine.trucks) + len(mine.stations))
+    data = {
+        "trucks": mine.truck_names,
+        "stations": mine.station_names,
+        "shovels": mine.shovel_count,
+        "places": positions(layout),
+        "links": layout.links,
+        "parks": {mine.place_names[k]: k for k in layout.starts.tolist() if k not in mine.postings.place},
+        "slots": [
+            {"label": slot.label, "colour": colour} for slot, colour in zip(slots.SLOTS, SLOT_COLOURS, strict=True)
+        ],
+        "queues": [slots.QUEUING_AT_SOURCE, slots.QUEUING_AT_SINK],
+        "down": slots.DOWN,
+        "end": scenario.shift.length,
+        "truth": [_truth(entries[entries["unit"] == unit]) for unit in units],
+        "heard": [_heard(reports[reports["unit"] == unit], scenario.shift.length) for unit in units],
+    }
+    text = (
+        f"One shift under {policy}. A dot is where a truck is. Its ring is where the dispatcher believes it is, "
+        "going by the newest report received; it turns red once that is out of date. "
+        "Click a timeline to follow a truck."
+    )
+    return Replay(
+        f"{scenario.name}: replay", text, Path(__file__).with_suffix(".js"), data, scenario.shift.length, "min", 5
+    )
+
+
+def _truth(entries: np.ndarray) -> list[Any]:
+    """Rows of start, end, slot, station, place, next place, and the share of that segment done at start and end."""
+    driving = np.isin(entries["slot"], (slots.TRAVELLING_EMPTY, slots.TRAVELLING_FULL)) * (
+        entries["end"] - entries["start"]
+    )
+    way = entries[["place", "to"]]
+    leg = np.cumsum(np.append(False, way[1:] != way[:-1])) if len(entries) else np.zeros(0, int)
+    totals, driven = np.bincount(leg, driving), np.cumsum(driving)
+    before = np.append(0, np.cumsum(totals))[leg]
+    shares = [(done - before) / np.maximum(totals[leg], 1e-9) for done in (driven - driving, driven)]
+    columns = [entries[name] for name in ("start", "end", "slot", "station", "place", "to")]
+    return list(zip(*(column.round(3).tolist() for column in (*columns, *shares)), strict=True))
+
+
+def _heard(sent: np.ndarray, end: float) -> list[Any]:
+    """Rows of arrival, phase, station, and when that stopped being true, for each report that changed the picture."""
+    superseded = np.append(sent["time"][1:], 2 * end)
+    order = np.argsort(sent["arrives"], kind="stable")
+    order = order[(order == np.maximum.accumulate(order)) & (sent["arrives"][order] < end)]
+    columns = sent["arrives"], sent["phase"], sent["station"], superseded
+    return list(zip(*(column[order].round(3).tolist() for column in columns), strict=True))

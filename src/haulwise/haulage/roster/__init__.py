@@ -1,0 +1,1 @@
+"""Rosters: reading one, and applying it to a scenario."""

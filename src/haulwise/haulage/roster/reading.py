@@ -1,0 +1,164 @@
+"""Reads a roster file: which units work when, their downtime, and each shovel's faces and destinations."""
+
+import math
+from collections.abc import Collection, Iterator, Mapping
+from datetime import datetime, time, timedelta
+from pathlib import Path
+from typing import Any
+
+from haulwise.contract.schema import validated
+from haulwise.errors import InputError, suggest
+from haulwise.haulage.build import BuiltScenario
+from haulwise.haulage.roster.applying import rostered
+from haulwise.haulage.roster.duty import Duty
+from haulwise.tables.columns import METRES, Column, Spelling
+from haulwise.tables.headings import WHEN, fold
+from haulwise.tables.read import Table, read_table
+from haulwise.tables.times import DAY_ZERO
+
+DAY = 24 * 60
+LONGEST = 92 * DAY
+MAX_ROWS = 20_000
+_STATUS = {"": "works", "work": "works", "working": "works", "maintenance": "down", "off": "down"}
+_COLUMNS = (
+    Column("unit", synonyms=["equipment", "machine", "truck", "equipo"], required=False),
+    Column("status", synonyms=["state", "estado"], required=False, hints=["activity", "availability", "down"]),
+    Column("face", synonyms=["source"], required=False, hints=["location", "bench", "block"]),
+    Column("like", required=False),
+    Column("dump", synonyms=["destination"], required=False),
+    Column("start", "time", ["from", "begin", "inicio"], False, hints=["since", "began", "on", *WHEN], undated=True),
+    Column("end", "time", ["to", "until", "finish", "fin"], False, hints=["stop", "off"], undated=True, overnight=0),
+    Column("count", "number", ["trucks"], required=False, hints=["number", "qty", "quantity", "units"]),
+    Column("share", "number", required=False, hints=["split", "percent", "fraction"]),
+    Column("full_distance", "number", ["distance", "full"], required=False, units=METRES, hints=["km", "haul"]),
+    Column("empty_distance", "number", ["empty"], required=False, units=METRES),
+)
+
+
+def apply_roster(
+    document: dict[str, Any], roster: Path, folder: Path = Path(), dates: str | None = None
+) -> dict[str, Any]:
+    """The scenario as it would be worked under the roster. `folder` is where the files that it names are."""
+    scenario = validated(BuiltScenario, document, "the scenario", folder)
+    table = read_table(roster, _COLUMNS, spelling=Spelling(dates, offered=["dates"]))
+    if "unit" not in table.headings or not 0 < table.rows.height <= MAX_ROWS:
+        raise InputError(f"{roster} needs a column headed unit, and from 1 to {MAX_ROWS:,} rows below it.")
+    clock, windows = _windows(table, scenario)
+    names = _Names(scenario, table)
+    duties = [_duty(row, window, names) for row, window in zip(table.rows.iter_rows(named=True), windows, strict=True)]
+    last = max((duty.end for duty in duties if duty.end < math.inf), default=scenario.shift.horizon)
+    if last > LONGEST:
+        raise InputError(f"{roster} spans {last / DAY:,.0f} days, and the most is {LONGEST // DAY}. Check its dates.")
+    try:
+        worked = rostered(document, scenario, duties)
+    except ValueError as error:
+        raise InputError(f"{roster}: {error}") from None
+    length = scenario.shift.length
+    worked["shift"] = {"length": length, "count": max(math.ceil(last / length), 1)}
+    if scenario.calibration and clock is not None:
+        starts = [length * shift for shift in range(worked["shift"]["count"])]
+        paces = [
+            {"start": at, "end": at + length, "speed": scenario.calibration.pace_at(clock + at, length)}
+            for at in starts
+        ]
+        worked["weather"] = worked.get("weather") or paces
+    horizon = length * worked["shift"]["count"]
+    worked["notes"] = [*scenario.notes, *table.notes, *_switched_off(worked, horizon, roster)]
+    return worked
+
+
+def _switched_off(worked: dict[str, Any], horizon: float, roster: Path) -> Iterator[str]:
+    """Listing one truck as working parks every other, which is easily done by mistake."""
+    trucks = [truck for fleet in worked["fleets"].values() for truck in fleet["names"]]
+    for noun, units in (("trucks", trucks), ("shovels", list(worked["shovels"]))):
+        hours = [worked["hours"].get(unit, [[0, horizon]]) for unit in units]
+        idle = sum(not windows for windows in hours)
+        share = sum(min(end, horizon) - start for windows in hours for start, end in windows) / (horizon * len(units))
+        if 2 * idle > len(units):
+            yield (
+                f"{roster.name} switches off {idle} of the {len(units)} {noun}: once any is listed as working, "
+                "only those listed work. List the others too, or list only what is down."
+            )
+        elif share < 0.5:
+            yield f"Under {roster.name} the {noun} are switched off for {1 - share:.0%} of the {horizon / 60:g} hours."
+
+
+def _windows(table: Table, scenario: BuiltScenario) -> tuple[float | None, list[tuple[float, float]]]:
+    """The minute of the day at which the roster's first shift starts, and each row's start and end since then."""
+    cells = table.rows.select("start", "end").rows()
+    given = [cell for pair in cells for cell in pair if cell is not None]
+    midnight = datetime.combine(min(given, default=DAY_ZERO), time())
+    by_clock = midnight.year <= 1900
+    spans = [[cell and (cell - midnight) / timedelta(minutes=1) for cell in pair] for pair in cells]
+    starts = [minute for pair in spans for minute in pair if minute is not None]
+    first = (starts[0] if by_clock else min(starts)) if starts else 0
+    if scenario.calibration:
+        usual = scenario.calibration.first_shift
+        first -= (first - usual.hour * 60 - usual.minute) % scenario.shift.length
+    elif by_clock and starts and max(starts) - min(starts) <= scenario.shift.length:
+        first = min(starts)
+    windows = []
+    for row, (start, end) in zip(table.rows["row"], spans, strict=True):
+        start, end = 0 if start is None else start - first, math.inf if end is None else end - first
+        if by_clock:  # a night shift runs past midnight
+            start, end = start % DAY, end if end == math.inf else end % DAY or DAY
+        if end <= start:
+            raise table.error(row, "it ends no later than it starts. Correct it, or write the dates too.")
+        windows.append((start, end))
+    return first if starts else None, windows
+
+
+class _Names:
+    """The scenario's own spelling of what a roster names."""
+
+    def __init__(self, scenario: BuiltScenario, table: Table) -> None:
+        self.scenario, self.table = scenario, table
+        self.models = [*scenario.fleets, *scenario.shovels, *scenario.dumps]
+        added = table.rows.filter(table.rows["like"].is_not_null())["unit"].drop_nulls()
+        self.units = [*added, *scenario.layout.mine.truck_names, *self.models]
+        library = scenario.calibration.routes if scenario.calibration else {}
+        measured = table.rows.filter(table.rows["full_distance"].is_not_null())
+        self.faces = [*measured["face"].drop_nulls(), *scenario.shovels, *scenario.faces]
+        self.faces += [face for routes in library.values() for face in routes]
+        self.faces += [face for routes in scenario.routes.values() for face in routes]
+        self.dumps = [*added, *measured["dump"].drop_nulls(), *scenario.dumps]
+        self._folded: dict[int, Mapping[str, str]] = {}
+
+    def find(self, row: Mapping[str, Any], column: str, known: Collection[str], remedy: str) -> str | None:
+        if (name := row[column]) is None:
+            return None
+        if id(known) not in self._folded:
+            self._folded[id(known)] = {each.casefold(): each for each in known}
+        if found := self._folded[id(known)].get(name.casefold()):
+            return found
+        raise self.table.error(row["row"], f"the scenario has no {name}. {suggest(name, known)} {remedy}".strip())
+
+
+def _duty(row: Mapping[str, Any], window: tuple[float, float], names: _Names) -> Duty:
+    def refuse(problem: str) -> InputError:
+        return names.table.error(row["row"], problem)
+
+    status = _STATUS.get(fold(row["status"] or ""), fold(row["status"] or ""))
+    if status not in ("works", "down", "route"):
+        raise refuse(f"the status is works, down or route, not {row['status']}.")
+    new_place = "If it is new, give its full_distance."
+    duty = Duty(
+        names.find(row, "unit", names.units, "If it is new, say in a column headed like what it resembles.") or "",
+        status,
+        *window,
+        face=names.find(row, "face", names.faces, new_place),
+        dump=names.find(row, "dump", names.dumps, new_place),
+        like=names.find(row, "like", names.models, ""),
+        trucks=row["count"],
+        **{key: row[key] for key in ("share", "full_distance", "empty_distance")},
+    )
+    if not (duty.face and duty.dump if status == "route" else duty.unit):
+        raise refuse("a route needs a face and a dump." if status == "route" else "the unit is empty. Fill it in.")
+    if duty.trucks is not None and (duty.unit not in names.scenario.fleets or duty.trucks not in range(5001)):
+        raise refuse("count is a whole number of trucks, in a row whose unit is a fleet.")
+    if duty.share is not None and duty.share < 0:
+        raise refuse("the share is negative.")
+    for key in ("full_distance", "empty_distance"):
+        if row[key] is not None and not 20 <= row[key] <= 300_000:
+            raise refuse(f"{key} is {row[key]:g} m. For kilometres, head the column {key} (km).")
+    return duty

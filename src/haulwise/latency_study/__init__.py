@@ -1,0 +1,1 @@
+"""The study of what late telemetry costs a mine, and of what rules and learning win back."""

@@ -1,1 +1,0 @@
-"""Trains policies: by search, by a linear agent, or by deep reinforcement learning."""

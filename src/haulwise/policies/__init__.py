@@ -1,0 +1,1 @@
+"""Policies in every world: users' own code, trained weights, and training."""

@@ -1,0 +1,1 @@
+"""The built-in scenarios, and how any scenario's document is found, read and changed by settings."""
