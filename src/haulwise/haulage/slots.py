@@ -1,6 +1,11 @@
-"""The time-usage model: every minute of every truck lands in exactly one slot."""
+"""The time-usage model: every minute of every truck lands in exactly one slot. A truck's phase is its present slot.
+
+What a slot means is in the table `SLOTS`. Nothing may be read from the order of their numbers.
+"""
 
 from typing import NamedTuple
+
+import numpy as np
 
 (
     TRAVELLING_EMPTY,
@@ -29,48 +34,75 @@ from typing import NamedTuple
     UNRECORDED,
 ) = range(24)
 
+# Where a truck is in its round. It is off the round in every delay and stop, whether or not it has a load.
+ON_THE_ROAD, IN_QUEUE, IN_BAY, OFF_THE_ROUND = range(4)
+
 
 class Slot(NamedTuple):
     name: str
     label: str
     code: int | None  # in the time-usage standard that Mine A follows
+    counts_as: str  # in the KPIs: work, wait, queue, delay, downtime, standby or unrostered
+    stage: int = OFF_THE_ROUND
+    loaded: bool = False
+    service_left: float = 0.0  # the share of its time in the bay that is usually still to come, as the phase begins
+    planned: bool = False  # it comes from the calendar
+    halts: bool = False  # it stops trucks wherever they are. Other planned stops are taken between loads
+    away: bool = False  # the truck has left, and is no longer expected at any station
 
 
 SLOTS = (
-    Slot("travelling_empty", "Travelling empty", 1010),
-    Slot("queuing_at_source", "Queuing at source", 7010),
-    Slot("spotting_at_source", "Spotting at source", 1010),
-    Slot("wait_for_load", "Wait for load", 7000),
-    Slot("loading", "Loading", 1010),
-    Slot("travelling_full", "Travelling full", 1010),
-    Slot("queuing_at_sink", "Queuing at sink", 7020),
-    Slot("spotting_at_sink", "Spotting at sink", 1010),
-    Slot("wait_for_dump", "Wait for dump", 7000),
-    Slot("dumping", "Dumping", 1010),
-    Slot("breakdown", "Breakdown", 5000),
-    Slot("refuel", "Refuel", 2020),
-    Slot("hold", "Hold for dispatch or approval", 4060),
-    Slot("interaction_stop", "Interaction stop", 4070),
-    Slot("emergency_stop", "Emergency stop", 4110),
-    Slot("hardware_stop", "Autonomy hardware stop", 5060),
-    Slot("process_delay", "Process delay", 4000),
-    Slot("road_wait", "Held up on the road", None),
-    Slot("shift_change", "Shift change", None),
-    Slot("meal", "Meal break", None),
-    Slot("blast", "Blast", None),
-    Slot("maintenance", "Planned maintenance", None),
-    Slot("off", "Not rostered", None),
-    Slot("unrecorded", "Not recorded in the export", None),
+    Slot("travelling_empty", "Travelling empty", 1010, "work", ON_THE_ROAD),
+    Slot("queuing_at_source", "Queuing at source", 7010, "queue", IN_QUEUE),
+    Slot("spotting_at_source", "Spotting at source", 1010, "work", IN_BAY, service_left=1.0),
+    Slot("wait_for_load", "Wait for load", 7000, "wait", IN_BAY, service_left=0.75),
+    Slot("loading", "Loading", 1010, "work", IN_BAY, service_left=0.5),
+    Slot("travelling_full", "Travelling full", 1010, "work", ON_THE_ROAD, loaded=True),
+    Slot("queuing_at_sink", "Queuing at sink", 7020, "queue", IN_QUEUE, loaded=True),
+    Slot("spotting_at_sink", "Spotting at sink", 1010, "work", IN_BAY, loaded=True, service_left=1.0),
+    Slot("wait_for_dump", "Wait for dump", 7000, "wait", IN_BAY, loaded=True, service_left=0.75),
+    Slot("dumping", "Dumping", 1010, "work", IN_BAY, loaded=True, service_left=0.5),
+    Slot("breakdown", "Breakdown", 5000, "downtime", away=True),
+    Slot("refuel", "Refuel", 2020, "delay", away=True),
+    Slot("hold", "Hold for dispatch or approval", 4060, "delay"),
+    Slot("interaction_stop", "Interaction stop", 4070, "delay"),
+    Slot("emergency_stop", "Emergency stop", 4110, "delay"),
+    Slot("hardware_stop", "Autonomy hardware stop", 5060, "downtime"),
+    Slot("process_delay", "Process delay", 4000, "delay"),
+    Slot("road_wait", "Held up on the road", None, "queue"),
+    Slot("shift_change", "Shift change", None, "standby", planned=True, halts=True),
+    Slot("meal", "Meal break", None, "standby", planned=True),
+    Slot("blast", "Blast", None, "delay", planned=True, halts=True),
+    Slot("maintenance", "Planned maintenance", None, "downtime", planned=True, away=True),
+    Slot("off", "Not rostered", None, "unrostered", planned=True, away=True),
+    Slot("unrecorded", "Not recorded in the export", None, "unrostered", planned=True, away=True),
 )
 COUNT = len(SLOTS)
 BY_NAME = {slot.name: index for index, slot in enumerate(SLOTS)}
 
-CYCLE = (*range(BREAKDOWN), ROAD_WAIT)
-QUEUES = (QUEUING_AT_SOURCE, QUEUING_AT_SINK, ROAD_WAIT)
-WAITS = (WAIT_FOR_LOAD, WAIT_FOR_DUMP)
+# Columns of the table, which compiled code can read too: `STAGE[phase]`.
+STAGE = np.array([slot.stage for slot in SLOTS])
+LOADED = np.array([slot.loaded for slot in SLOTS])
+SERVICE_LEFT = np.array([slot.service_left for slot in SLOTS])
+AWAY = np.array([slot.away for slot in SLOTS])
+TAKEN_BETWEEN_LOADS = np.array([slot.planned and not slot.halts for slot in SLOTS])
+
+
+def _counted_as(*uses: str) -> tuple[int, ...]:
+    return tuple(index for index, slot in enumerate(SLOTS) if slot.counts_as in uses)
+
+
+CYCLE = _counted_as("work", "wait", "queue")
+QUEUES = _counted_as("queue")
+WAITS = _counted_as("wait")
+DOWNTIME = _counted_as("downtime")
+STANDBY = _counted_as("standby")
+ROSTERED = _counted_as("work", "wait", "queue", "delay", "downtime", "standby")
+SHORT_STOPS = (REFUEL, HOLD, INTERACTION_STOP, EMERGENCY_STOP, HARDWARE_STOP, PROCESS_DELAY)
+
+# The three steps in a bay, in order.
 SERVICE_AT_SOURCE = (SPOTTING_AT_SOURCE, WAIT_FOR_LOAD, LOADING)
-DOWNTIME = (BREAKDOWN, HARDWARE_STOP, MAINTENANCE)
-STANDBY = (SHIFT_CHANGE, MEAL)
+SERVICE_AT_SINK = (SPOTTING_AT_SINK, WAIT_FOR_DUMP, DUMPING)
 
 # The states of a shovel or dump.
 IDLE, BUSY, DOWN, STOPPED = range(4)

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from haulwise.haulage import slots
-from haulwise.haulage.advice.directory import AWAY
 from haulwise.haulage.model.paper_mine import NOBODY, NOWHERE
 from haulwise.haulage.results.pit_map import positions
 from haulwise.live.monitor import WINDOW
@@ -27,8 +26,8 @@ def pit(service: Service) -> dict[str, Any]:
         "places": positions(scenario.layout),
         "links": [list(map(int, link)) for link in scenario.layout.links],
         "trucks": mine.truck_names,
-        "shovels": mine.station_names[: mine.shovel_count],
-        "dumps": mine.station_names[mine.shovel_count :],
+        "shovels": mine.shovel_names,
+        "dumps": mine.dump_names,
         "states": [slot.name for slot in slots.SLOTS],
     }
 
@@ -38,7 +37,7 @@ def silent_trucks(service: Service, now: float) -> list[dict[str, Any]]:
     advisor, trucks = service.advisor, np.asarray(service.advisor.picture.trucks)
     minutes = service.tracker.minutes(now) - advisor.state.run_start - trucks["since"]
     unheard, waited = np.isinf(minutes), (now - service.tracker.began) / 60 > service.limits.silent_after
-    silent = np.where(unheard, waited, (minutes > service.limits.silent_after) & ~np.isin(trucks["phase"], AWAY))
+    silent = np.where(unheard, waited, (minutes > service.limits.silent_after) & ~slots.AWAY[trucks["phase"]])
     longest = sorted(np.flatnonzero(silent).tolist(), key=lambda truck: -minutes[truck])
     return [{"unit": advisor.mine.truck_names[truck], "minutes": finite(float(minutes[truck]))} for truck in longest]
 
@@ -97,7 +96,7 @@ def _units(service: Service, now: float) -> tuple[list[dict[str, Any]], list[dic
     # An order that no report has yet confirmed is taken to be under way.
     ordered = (seen["ordered_at"] > seen["since"]) & (seen["ordered"] != NOBODY)
     bound = np.where(ordered, seen["ordered"], seen["station"])
-    loaded = bound >= mine.shovel_count
+    loaded = np.isin(bound, mine.dumps)
     phases = np.where(ordered, np.take(_TRAVELLING, loaded), seen["phase"])
     origins = np.where(ordered, seen["ordered_from"], seen["place"])
     ages = minutes - state.run_start - np.where(ordered, seen["ordered_at"], seen["since"])
@@ -106,7 +105,7 @@ def _units(service: Service, now: float) -> tuple[list[dict[str, Any]], list[dic
     trucks = []
     columns = (column.tolist() for column in (phases, bound, origins, shares.round(3)))
     for name, phase, station, origin, share in zip(mine.truck_names, *columns, strict=True):
-        there = phase <= slots.DUMPING and phase not in _TRAVELLING
+        there = slots.SLOTS[phase].stage in (slots.IN_QUEUE, slots.IN_BAY)
         if station != NOBODY:
             stations[station]["queuing" if phase in _QUEUING else "served" if there else "on_the_way"] += 1
         trucks.append(

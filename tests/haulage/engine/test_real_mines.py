@@ -4,6 +4,8 @@ import pytest
 from mines import changed, clockwork, dump_times, events, kpis, spans, two_shovels
 
 import haulwise
+from haulwise.haulage.build import BuiltScenario
+from haulwise.scenarios.documents import load_scenario
 
 SECOND_DUMP = {"dumps": {"pile": {"dump": 1}}, "routes": {"pile": {"A": {"empty": 2, "full": 3}}}}
 
@@ -130,6 +132,19 @@ def test_speed_depends_on_gradient_and_load():
     log = events(changed(on_roads([ramp]), fleets={"T": {"speed": speed}}))
     assert spans(log, "travelling_empty")[0] == (0, 2)  # downhill at 45 km/h
     assert spans(log, "travelling_full")[0] == (5, 8.6)  # uphill at 25
+
+
+def test_segments_keep_their_length_and_gradient():
+    def profiles(document):
+        layout = load_scenario(BuiltScenario, document).layout
+        segments = layout.truth.segments
+        return [(layout.mine.place_names[each.end], each.metres, each.gradient) for each in segments if each.metres > 0]
+
+    speed = {"T": {"speed": {"gradients": [-10, 10], "empty": [30, 20], "full": [20, 10]}}}
+    ramp = {"from": "A", "to": "crusher", "metres": 1500, "gradient": 5, "two_way": True}
+    assert profiles(changed(on_roads([ramp]), fleets=speed)) == [("crusher", 1500, 5), ("A", 1500, -5)]
+    route = {"crusher": {"A": {"empty": None, "full": None, "empty_km": 2, "full_km": 2.5}}}
+    assert profiles(clockwork(fleets=speed, routes=route)) == [("A", 2000, 0), ("crusher", 2500, 0)]
 
 
 @pytest.mark.parametrize(("bunching", "arrives"), [(True, 8.5), (False, 4)])

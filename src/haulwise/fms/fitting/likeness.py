@@ -15,7 +15,7 @@ from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.results.kpis import Ledger
 
 # What stops a truck briefly, between one load and the next.
-_PAUSES = (*range(slots.REFUEL, slots.ROAD_WAIT), slots.MEAL)
+_PAUSES = (*slots.SHORT_STOPS, slots.MEAL)
 
 
 @dataclass

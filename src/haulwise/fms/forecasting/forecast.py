@@ -30,7 +30,7 @@ Runs = dict[str, np.ndarray]  # each figure, by run
 PARTS = {
     "travel": (slots.TRAVELLING_EMPTY, slots.TRAVELLING_FULL, slots.ROAD_WAIT),
     "queues": (slots.QUEUING_AT_SOURCE, slots.QUEUING_AT_SINK, slots.WAIT_FOR_DUMP),
-    "holds": (*range(slots.REFUEL, slots.ROAD_WAIT), slots.MEAL, slots.BLAST),
+    "holds": (*slots.SHORT_STOPS, slots.MEAL, slots.BLAST),
     "service": (*slots.SERVICE_AT_SOURCE, slots.SPOTTING_AT_SINK, slots.DUMPING),
 }
 
@@ -118,8 +118,8 @@ def as_exported(ledger: Ledger, stops_in_cycle: float) -> tuple[Runs, dict[Part,
         }
 
     whole = figures(slice(None)) | {part: ledger.per_load(*chosen) for part, chosen in PARTS.items()}
-    parts = {("shovels", name): figures([k]) for k, name in enumerate(mine.station_names[: mine.shovel_count])}
-    for k, name in enumerate(mine.station_names[mine.shovel_count :], start=mine.shovel_count):
+    parts = {("shovels", name): figures([k]) for k, name in enumerate(mine.shovel_names)}
+    for k, name in zip(mine.dumps, mine.dump_names, strict=True):
         parts["crushers", name] = {key: ledger.stations[key][:, k].astype(float) for key in ("loads", "tonnes")}
     for name, tonnes in zip(mine.material_names, ledger.materials.T, strict=True):
         parts["materials", name] = {

@@ -16,11 +16,12 @@ from haulwise.haulage.advice.state import (
     blank_state,
     choose,
     leave_out,
-    list_candidates,
     open_at,
+    preview_request,
     send_to,
     take_inbox,
 )
+from haulwise.haulage.dispatch.decision import NEEDS_FLOWS, NEEDS_SCORES, NO_FINITE_SCORE, help_decide
 from haulwise.haulage.dispatch.picture import Report, make_room
 from haulwise.haulage.dispatch.rule import Rule
 from haulwise.haulage.model.paper_mine import NOBODY
@@ -78,14 +79,17 @@ class MineAdvisor:
     def notice(self, unit: str, down: bool, time: float) -> None:
         """A controller's word. A station then stays down until the next notice, and a truck until it next reports."""
         state, index, minute = self.state, self.names.unit(unit), checked(time) - self.state.run_start
-        if (station := index - len(self.mine.trucks)) < 0:
+        if index < len(self.mine.trucks):
             leave_out(self.picture, index)
             truck = self.picture.trucks[index]
-            truck.phase, truck.since = slots.BREAKDOWN if down else slots.HOLD, max(truck.since, minute)
+            truck.phase = slots.BREAKDOWN if down else slots.HOLD
+            truck.since = max(truck.since, minute)
         else:
+            station = index - len(self.mine.trucks)
             seen = self.picture.stations[station]
             seen.down, seen.since, seen.serial = down, max(seen.since, minute), 0
-            state.noticed_down[station], state.reported_down[station], self.picture.plan_due = down, False, True
+            state.noticed_down[station], state.reported_down[station] = down, False
+            self.picture.flows_due = True
 
     def advise(
         self,
@@ -109,14 +113,10 @@ class MineAdvisor:
         avoid_down: leave out stations that are reported down, as those under a notice always are, if any other is left.
         """
         state, rule = self.state, self.rule
-        self._open(truck, time, at, loaded, face, redirect, AVOID_DOWN if avoid_down else AVOID_NOTICED)
-        by_plan, own = by_plan or (loaded and self.mine.keep_dump_shares), state.dispatcher
-        if rule.planner and self.picture.plan_due and not by_plan:
-            rule.planner(self.picture)
-            self.picture.plan_due = False
-        if rule.in_python and not by_plan:
-            rule.score(self.picture, self.mine, state.request, own.params, own.memory, state.scores)
-        if (station := choose(state, bool(by_plan))) == NOBODY:
+        self._open(truck, time, at, loaded, face, redirect, by_plan, AVOID_DOWN if avoid_down else AVOID_NOTICED)
+        while (station := choose(state)) in (NEEDS_FLOWS, NEEDS_SCORES):
+            help_decide(station, rule, self.picture, self.mine, state.request, state.dispatcher, state.scores)
+        if station == NO_FINITE_SCORE:
             raise InputError(f"{rule.label} gave no station a finite score for {truck}, or scored one as NaN.")
         names, scores = self.mine.station_names, state.scores.tolist()
         if order:
@@ -144,30 +144,27 @@ class MineAdvisor:
 
         redirect: this takes the place of its last order; unless given, so it does if that order is still under way.
         """
-        seen, loaded = (
-            self.picture.trucks[self.names.truck(truck)],
-            self.names.station(station) >= self.mine.shovel_count,
-        )
+        seen = self.picture.trucks[self.names.truck(truck)]
+        loaded = self.names.station(station) in self.mine.dumps
+        not_heard_since = seen.ordered_at >= seen.since
         if redirect is None:
-            same_kind = seen.ordered != NOBODY and (seen.ordered >= self.mine.shovel_count) == loaded
-            redirect = same_kind and (seen.ordered_at >= seen.since or seen.station == seen.ordered)
-        on_its_way = seen.ordered_at >= seen.since or seen.phase in (slots.TRAVELLING_EMPTY, slots.TRAVELLING_FULL)
+            same_purpose = int(seen.ordered) in (self.mine.dumps if loaded else self.mine.shovels)
+            redirect = same_purpose and (not_heard_since or seen.station == seen.ordered)
+        on_its_way = not_heard_since or slots.SLOTS[seen.phase].stage == slots.ON_THE_ROAD
         if redirect and at is None and seen.ordered != NOBODY and on_its_way:
             at = self.mine.place_names[seen.ordered_from]
-        self._open(truck, time, at, loaded, face, redirect, AVOID_NONE, station)
+        self._open(truck, time, at, loaded, face, redirect, False, AVOID_NONE, station)
         self.follow(station)
 
     def join(self, time: float) -> None:
         """Start part-way through a run, taking every target to have been on pace until now."""
-        mine, share = (
-            self.mine,
-            (time % self.mine.horizon - self.mine.warm_up) / (self.mine.horizon - self.mine.warm_up),
-        )
-        if share > 0 and (mine.stations.target.any() or mine.material_targets.any()):
+        mine = self.mine
+        share_done = (time % mine.horizon - mine.warm_up) / (mine.horizon - mine.warm_up)
+        if share_done > 0 and (mine.stations.target.any() or mine.material_targets.any()):
             # A dispatcher takes whatever was ordered before its first request for the warm-up's.
             self.advise(mine.truck_names[0], time, order=False)
-            self.picture.stations.tonnes[:] += share * mine.stations.target
-            self.picture.material_tonnes[:] += share * mine.material_targets
+            self.picture.stations.tonnes[:] += share_done * mine.stations.target
+            self.picture.material_tonnes[:] += share_done * mine.material_targets
 
     def picture_age(self, time: float) -> float:
         """Minutes since the newest report was sent."""
@@ -181,38 +178,49 @@ class MineAdvisor:
         loaded: bool,
         face: str | None,
         redirect: bool,
+        by_plan: bool,
         avoid: int,
         station: str | None = None,
     ) -> None:
         """A request that is refused changes nothing."""
-        mine, state, names, truck = self.mine, self.state, self.names, self.names.truck(name)
-        time, seen = max(checked(time), state.run_start + self.picture.now), self.picture.trucks[truck]
-        last = int(seen.ordered if seen.ordered_at > seen.since or seen.station == NOBODY else seen.station)
-        here = names.stations.get(at, last) if at else last
-        at_shovel = 0 <= here < mine.shovel_count
-        load = NOBODY
-        if loaded:
-            load = names.face(face) if face else int(names.posting(here, time).face if at_shovel else seen.face)
-            if load == NOBODY:
-                raise InputError(f"Nothing says where {name} was loaded. Give the shovel that it is at, or the face.")
-        if at is None and at_shovel and not (loaded or redirect):
-            here = int(mine.dump_shares[names.posting(here, time).face].argmax())  # it has dumped since, unheard
-        if at is not None:
-            place = names.place(at, time)
-        else:
-            place = self.scenario.layout.starts[truck] if here == NOBODY else names.posting(here, time).place
-        start = max(state.run_start, time // mine.horizon * mine.horizon)
-        list_candidates(state, float(time - start), truck, int(place), load)
+        mine, state, truck = self.mine, self.state, self.names.truck(name)
+        time = max(checked(time), state.run_start + self.picture.now)
+        here, place, load = self._locate(truck, time, at, loaded, face, redirect)
+        run_start = max(state.run_start, time // mine.horizon * mine.horizon)
+        minute = float(time - run_start)
+        preview_request(state, minute, truck, place, load)
         if state.request.count == 0:
-            raise InputError(
-                f"{name} has no route to a {'dump' if loaded else 'shovel'} from {mine.place_names[place]}."
-            )
+            wanted = "dump" if loaded else "shovel"
+            raise InputError(f"{name} has no route to a {wanted} from {mine.place_names[place]}.")
         if station is not None:
             self._check_candidate(station)
-        if start > state.run_start:
-            begin_run(state, self.rule, start)
-        open_at(state, float(time - start), truck, int(place), load, bool(redirect), avoid)
+        if run_start > state.run_start:
+            begin_run(state, self.rule, run_start)
+        open_at(state, minute, truck, place, load, bool(redirect), bool(by_plan), avoid)
         self._here = here
+
+    def _locate(
+        self, truck: int, time: float, at: str | None, loaded: bool, face: str | None, redirect: bool
+    ) -> tuple[int, int, int]:
+        """The truck's station, its place and the face of its load. The picture gives what the caller does not."""
+        mine, names, seen = self.mine, self.names, self.picture.trucks[truck]
+        last = int(seen.ordered if seen.ordered_at > seen.since or seen.station == NOBODY else seen.station)
+        here = names.stations.get(at, last) if at else last
+        at_shovel = here in mine.shovels
+        load = NOBODY
+        if loaded and face:
+            load = names.face(face)
+        elif loaded:
+            load = int(names.posting(here, time).face if at_shovel else seen.face)
+            if load == NOBODY:
+                name = mine.truck_names[truck]
+                raise InputError(f"Nothing says where {name} was loaded. Give the shovel that it is at, or the face.")
+        if at is not None:
+            return here, names.place(at, time), load
+        if at_shovel and not (loaded or redirect):
+            here = int(mine.dump_shares[names.posting(here, time).face].argmax())  # it has dumped since, unheard
+        place = self.scenario.layout.starts[truck] if here == NOBODY else names.posting(here, time).place
+        return here, int(place), load
 
     def _check_candidate(self, station: str) -> int:
         target, request, names = self.names.station(station), self.state.request, self.mine.station_names

@@ -11,15 +11,13 @@ from haulwise.haulage.build.units import numbered
 from haulwise.haulage.model.paper_mine import NOBODY, NOWHERE, PaperMine, Posting
 
 STATION_STATES = {"up": slots.IDLE, "down": slots.DOWN}
-# States in which a truck is in no queue.
-AWAY = (slots.BREAKDOWN, slots.REFUEL, slots.MAINTENANCE, slots.OFF, slots.UNRECORDED)
 
 Row = tuple[int, int, int, int, float, int, float]  # the fields of a picture.Report
 
 
 class Directory:
     def __init__(self, mine: PaperMine) -> None:
-        self.mine, self._shovel_count = mine, mine.shovel_count
+        self.mine, self._dumps = mine, mine.dumps
         self._units = numbered([*mine.truck_names, *mine.station_names])
         self._trucks, self.stations = numbered(mine.truck_names), numbered(mine.station_names)
         self._places = numbered(mine.place_names[: mine.travel.shape[1]])
@@ -58,10 +56,11 @@ class Directory:
         is_truck = index < len(self._trucks)
         phase = _find(state, slots.BY_NAME if is_truck else STATION_STATES, f"state of {unit}")
         target = NOBODY if station is None else self.station(station)
-        if not is_truck or phase in AWAY:
+        if not is_truck or slots.SLOTS[phase].away:
             target = NOBODY
         if target != NOBODY:
-            if phase <= slots.DUMPING and (phase >= slots.TRAVELLING_FULL) != (target >= self._shovel_count):
+            slot = slots.SLOTS[phase]
+            if slot.stage != slots.OFF_THE_ROUND and slot.loaded != (target in self._dumps):
                 raise InputError(f"{unit} cannot be {state} with {station} as its station.")
             if not self._serves[index][target]:
                 raise InputError(f"{station} cannot load {unit}.")

@@ -6,11 +6,11 @@ import numpy as np
 
 from haulwise.haulage import slots
 from haulwise.haulage.dispatch.assignments import record_order
+from haulwise.haulage.dispatch.decision import decide, open_request
 from haulwise.haulage.dispatch.picture import Picture, Report, blank_picture, receive, set_clock
-from haulwise.haulage.dispatch.request import Request, blank_request, lowest_scored, open_request
+from haulwise.haulage.dispatch.request import Request, blank_request
 from haulwise.haulage.dispatch.rule import Dispatcher, Rule
-from haulwise.haulage.dispatch.static_plan import score_by_plan
-from haulwise.haulage.model.paper_mine import NOBODY, NOWHERE, PaperMine, is_dump
+from haulwise.haulage.model.paper_mine import NOBODY, NOWHERE, PaperMine, is_dump, is_shovel
 from haulwise.kernel import Bools, Bundle, Floats, Table, entry, kernel
 from haulwise.kernel.streams import substream
 
@@ -73,9 +73,9 @@ def begin_run(state: AdvisorState, rule: Rule, start: float) -> None:
     state.heard -= minutes
     state.fed_at -= minutes
     picture.heard -= minutes
-    left = math.exp(-minutes / PLAN_MEMORY)
-    picture.earlier_runs = left * (picture.earlier_runs + picture.now / mine.horizon)  # as far as it was advised
-    picture.earlier_tonnes[:] = left * (picture.earlier_tonnes + np.append(stations.tonnes, picture.material_tonnes))
+    weight = math.exp(-minutes / PLAN_MEMORY)
+    picture.earlier_runs = weight * (picture.earlier_runs + picture.now / mine.horizon)  # as far as it was advised
+    picture.earlier_tonnes[:] = weight * (picture.earlier_tonnes + np.append(stations.tonnes, picture.material_tonnes))
     stations.tonnes[:] = picture.material_tonnes[:] = 0
     _rewind(picture, mine)
     state.run_start, state.dispatcher = start, rule.started()
@@ -120,8 +120,9 @@ def _take_from_station(state: AdvisorState, report: Report) -> bool:
 @kernel
 def _take_from_truck(state: AdvisorState, report: Report) -> bool:
     picture, seen = state.picture, state.picture.trucks[report.unit]
-    loaded = slots.TRAVELLING_FULL <= report.phase <= slots.DUMPING
-    if report.station == NOBODY and report.phase <= slots.DUMPING and seen.ordered != NOBODY:
+    loaded = slots.LOADED[report.phase]
+    in_the_round = slots.STAGE[report.phase] != slots.OFF_THE_ROUND
+    if report.station == NOBODY and in_the_round and seen.ordered != NOBODY:
         if is_dump(state.mine, seen.ordered) == loaded:
             report.station = seen.ordered
         elif loaded:
@@ -130,9 +131,10 @@ def _take_from_truck(state: AdvisorState, report: Report) -> bool:
         moved_on = seen.station != NOBODY and seen.station != report.station
         report.place = picture.stations[seen.station].place if moved_on else seen.place
     same_moment = report.time == seen.since and report.serial == seen.serial
-    if (same_moment and report.phase == seen.phase and report.station == seen.station) or not receive(picture, report):
+    repeated = same_moment and report.phase == seen.phase and report.station == seen.station
+    if repeated or not receive(picture, report):
         return False
-    if seen.ordered == NOBODY and 0 <= seen.station < state.mine.shovel_count:
+    if seen.ordered == NOBODY and is_shovel(state.mine, seen.station):
         seen.face = picture.stations[seen.station].face
     if loaded:
         _hear_of_load(state, report.unit, report.time)
@@ -141,11 +143,11 @@ def _take_from_truck(state: AdvisorState, report: Report) -> bool:
 
 @kernel
 def _hear_of_load(state: AdvisorState, truck: int, time: float) -> None:
-    own, minutes = state.dispatcher, time - state.left_at[truck]
+    dispatcher, minutes = state.dispatcher, time - state.left_at[truck]
     if minutes > 0:
         state.left_at[truck] = math.inf
-        if own.learns:
-            own.on_loaded(state.picture, own.params, own.memory, truck, minutes)
+        if dispatcher.learns:
+            dispatcher.on_loaded(state.picture, dispatcher.params, dispatcher.memory, truck, minutes)
 
 
 @kernel
@@ -158,45 +160,46 @@ def leave_out(picture: Picture, truck: int) -> None:
 
 
 @entry
-def list_candidates(state: AdvisorState, now: float, truck: int, place: int, face: int) -> None:
+def preview_request(state: AdvisorState, now: float, truck: int, place: int, face: int) -> None:
+    """List the candidates, and leave the picture as it is."""
     if now < state.calendar.now:
         _rewind(state.calendar, state.mine)
-    set_clock(state.calendar, state.mine, now)
-    open_request(state.calendar, state.mine, state.request, truck, place, face, False)
+    open_request(state.calendar, state.mine, state.request, now, truck, place, face, False, False)
 
 
 @entry
-def open_at(state: AdvisorState, now: float, truck: int, place: int, face: int, redirect: bool, avoid: int) -> None:
+def open_at(
+    state: AdvisorState, now: float, truck: int, place: int, face: int, redirect: bool, by_plan: bool, avoid: int
+) -> None:
     picture, request = state.picture, state.request
     state.asked_at[truck] = now
     for other in range(len(picture.trucks)):
         if now - max(picture.trucks[other].since, state.asked_at[other]) > state.shift_length:
             leave_out(picture, other)
-    set_clock(picture, state.mine, now)
+    open_request(picture, state.mine, request, now, truck, place, face, redirect, by_plan)
     if face != NOBODY:
         _hear_of_load(state, truck, now)
-    open_request(picture, state.mine, request, truck, place, face, redirect)
-    kept = 0
-    for k in range(request.count if avoid != AVOID_NONE else 0):
+    if avoid != AVOID_NONE:
+        _drop_candidates(state, avoid)
+    request.stream[0] = substream(picture.orders_made, truck)
+
+
+@kernel
+def _drop_candidates(state: AdvisorState, avoid: int) -> None:
+    request, kept = state.request, 0
+    for k in range(request.count):
         station = request.shortlist[k]
-        if not (picture.stations[station].down if avoid == AVOID_DOWN else state.noticed_down[station]):
+        down = state.picture.stations[station].down if avoid == AVOID_DOWN else state.noticed_down[station]
+        if not down:
             request.shortlist[kept] = station
             kept += 1
     if kept > 0:
         request.count = kept
-    request.stream[0] = substream(picture.orders_made, truck)
-    for station in range(len(state.scores)):
-        state.scores[station] = math.inf
 
 
 @entry
-def choose(state: AdvisorState, by_plan: bool) -> int:
-    own = state.dispatcher
-    if by_plan:
-        score_by_plan(state.picture, state.mine, state.request, state.scores)
-    elif not own.in_python:
-        own.score(state.picture, state.mine, state.request, own.params, own.memory, state.scores)
-    return lowest_scored(state.request, state.scores)
+def choose(state: AdvisorState) -> int:
+    return decide(state.picture, state.mine, state.request, state.dispatcher, state.scores)
 
 
 @entry

@@ -4,7 +4,8 @@ import math
 
 from haulwise.haulage.dispatch.picture import Picture
 from haulwise.haulage.dispatch.request import Request, held_on_the_way
-from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, is_dump, parts_of
+from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, is_shovel, parts_of
+from haulwise.haulage.model.rings import row_of
 from haulwise.kernel import kernel, rare
 
 FADE = 0.5  # of a blend window: the time in which an order's weight in Picture.feed falls to 1/e
@@ -15,13 +16,13 @@ def record_order(picture: Picture, mine: PaperMine, request: Request, station: i
     truck, seen = picture.trucks[request.truck], picture.stations[station]
     payload = mine.fleets[request.fleet].payload
     if request.redirect and truck.ordered != NOBODY:
-        _count_tonnes(picture, mine, truck.ordered, truck.face, -payload)
+        count_tonnes(picture, mine, truck.ordered, truck.face, -payload)
     truck.ordered, truck.ordered_at, truck.ordered_from = station, picture.now, request.place
     truck.drive, truck.held = request.travel[station], held_on_the_way(picture, request, station)
     truck.face = request.face if request.needs_dump else seen.face
-    _count_tonnes(picture, mine, station, truck.face, payload)
+    count_tonnes(picture, mine, station, truck.face, payload)
     seen.recent += 1
-    order = picture.orders[picture.orders_made & (len(picture.orders) - 1)]
+    order = picture.orders[row_of(picture.orders_made, len(picture.orders))]
     order.time, order.station = picture.now, station
     picture.orders_made += 1
     if 2 * (picture.orders_made - picture.orders_expired) > len(picture.orders):
@@ -32,7 +33,7 @@ def record_order(picture: Picture, mine: PaperMine, request: Request, station: i
 @kernel
 def _advance_rota(picture: Picture, mine: PaperMine, face: int, station: int) -> None:
     """Start-time fair queueing: shares hold over time, and a station back from a stop is not flooded."""
-    if not is_dump(mine, station):
+    if is_shovel(mine, station):
         if mine.stations[station].share > 0:
             picture.rota = max(picture.rota, picture.stations[station].turn)
             picture.stations[station].turn = picture.rota + 1 / mine.stations[station].share
@@ -42,19 +43,24 @@ def _advance_rota(picture: Picture, mine: PaperMine, face: int, station: int) ->
 
 
 @kernel
-def _count_tonnes(picture: Picture, mine: PaperMine, station: int, face: int, tonnes: float) -> None:
+def count_tonnes(picture: Picture, mine: PaperMine, station: int, face: int, tonnes: float) -> None:
     """A load with only one dump to go to never asks for it, so it counts there from its order to the shovel."""
-    dump = mine.faces[face].only_dump
-    if not is_dump(mine, station):
+    only_dump = mine.faces[face].only_dump
+    if is_shovel(mine, station):
         picture.stations[station].tonnes += tonnes
         for part in parts_of(mine, face):
             picture.material_tonnes[mine.faces[part].material] += tonnes * mine.faces[part].share
-    else:
-        dump = station if dump == NOBODY else NOBODY
-    if dump != NOBODY:
-        picture.stations[dump].tonnes += tonnes
-        if mine.stations[dump].blend_window > 0:
-            _feed(picture, mine, dump, face, tonnes)
+        if only_dump != NOBODY:
+            _count_at_dump(picture, mine, only_dump, face, tonnes)
+    elif only_dump == NOBODY:
+        _count_at_dump(picture, mine, station, face, tonnes)
+
+
+@kernel
+def _count_at_dump(picture: Picture, mine: PaperMine, dump: int, face: int, tonnes: float) -> None:
+    picture.stations[dump].tonnes += tonnes
+    if mine.stations[dump].blend_window > 0:
+        note_feed(picture, mine, dump, face, tonnes)
 
 
 @kernel
@@ -64,11 +70,11 @@ def faded(picture: Picture, mine: PaperMine, dump: int) -> float:
 
 
 @rare
-def _feed(picture: Picture, mine: PaperMine, dump: int, face: int, tonnes: float) -> None:
-    left = faded(picture, mine, dump)
+def note_feed(picture: Picture, mine: PaperMine, dump: int, face: int, tonnes: float) -> None:
+    fade = faded(picture, mine, dump)
     picture.stations[dump].fed_at = picture.now
-    if left * picture.feed[dump, mine.grades.shape[1]] + tonnes <= 0:
-        left = tonnes = 0.0  # the load taken back had all but faded
+    if fade * picture.feed[dump, mine.grades.shape[1]] + tonnes <= 0:
+        fade = tonnes = 0.0  # the load taken back had all but faded
     for element in range(mine.grades.shape[1]):
-        picture.feed[dump, element] = left * picture.feed[dump, element] + tonnes * mine.grades[face, element]
-    picture.feed[dump, mine.grades.shape[1]] = left * picture.feed[dump, mine.grades.shape[1]] + tonnes
+        picture.feed[dump, element] = fade * picture.feed[dump, element] + tonnes * mine.grades[face, element]
+    picture.feed[dump, mine.grades.shape[1]] = fade * picture.feed[dump, mine.grades.shape[1]] + tonnes

@@ -9,6 +9,7 @@ import numpy as np
 
 from haulwise.haulage import slots
 from haulwise.haulage.model.paper_mine import NOBODY, NOWHERE, PaperMine
+from haulwise.haulage.model.rings import enlarged, row_of
 from haulwise.kernel import Bundle, Floats, Floats2, Floats3, Record, Table, kernel, rare
 from haulwise.kernel.intrinsics import seldom
 
@@ -82,14 +83,14 @@ class Picture(Bundle, forward=True):
     earlier_tonnes: Floats  # by station and then by material
     feed: Floats2  # [station, element]: fading tonnes times grade sent to a crusher; the last column is tonnes
     epoch: int
-    calendar_due: float
-    flows: Floats3  # [travel_class, shovel, station]: planned trips a minute, for dispatchers that ask for a plan
-    plan_due: bool  # equipment has come or gone since `flows` was planned
+    calendar_due: float  # when a stop, posting or epoch next begins or ends
+    flows: Floats3  # [travel class, shovel, station]: planned trips a minute, for dispatchers that plan them
+    flows_due: bool  # equipment has come or gone since `flows` was planned
 
 
 def blank_picture(mine: PaperMine, window: float) -> Picture:
     trucks, stations = len(mine.trucks), len(mine.stations)
-    with np.errstate(divide="ignore"):
+    with np.errstate(divide="ignore"):  # a station with no share never has a turn
         turns, dump_turns = 0.5 / mine.stations.share, 0.5 / mine.dump_shares
     return Picture(
         trucks=SeenTruck.table(
@@ -113,7 +114,9 @@ def blank_picture(mine: PaperMine, window: float) -> Picture:
 
 @kernel
 def is_newer(report: Report, since: float, serial: int) -> bool:
-    return not (seldom(report.time <= since) and (report.time < since or report.serial < serial))
+    if seldom(report.time <= since):
+        return report.time == since and report.serial >= serial
+    return True
 
 
 @kernel
@@ -126,12 +129,14 @@ def receive(picture: Picture, report: Report) -> bool:
         if not is_newer(report, station.since, station.serial):
             return False
         down = report.phase == slots.DOWN
-        picture.plan_due |= down != station.down
+        if down != station.down:
+            picture.flows_due = True
         station.down, station.since, station.serial = down, report.time, report.serial
         return True
     truck = picture.trucks[report.unit]
     if seldom(not is_newer(report, truck.since, truck.serial)):
         return False
+    # With no branch, for speed: a truck with no station adds 0 to station 0.
     picture.stations[max(truck.station, 0)].committed -= truck.station != NOBODY
     picture.stations[max(report.station, 0)].committed += report.station != NOBODY
     truck.phase, truck.station, truck.place = report.phase, report.station, report.place
@@ -145,7 +150,7 @@ def set_clock(picture: Picture, mine: PaperMine, now: float) -> None:
     if now >= picture.calendar_due:
         turn_calendar(picture, mine)
     while picture.orders_expired < picture.orders_made:
-        order = picture.orders[picture.orders_expired & (len(picture.orders) - 1)]
+        order = picture.orders[row_of(picture.orders_expired, len(picture.orders))]
         if order.time + picture.window > now:
             break
         picture.stations[order.station].recent -= 1
@@ -165,13 +170,13 @@ def turn_calendar(picture: Picture, mine: PaperMine) -> None:
         while mine.postings[seen.posting].end <= now:
             seen.posting += 1
         stop, posting = mine.stops[seen.stop], mine.postings[seen.posting]
-        seen.closes, seen.opens, seen.face, seen.place = stop.start, stop.end, posting.face, posting.place
+        seen.closes, seen.opens = stop.start, stop.end
+        seen.face, seen.place = posting.face, posting.place
         due = min(due, posting.end, stop.start if stop.start > now else stop.end)
     picture.calendar_due = due
-    picture.plan_due = True
+    picture.flows_due = True
 
 
 def make_room(picture: Picture) -> None:
-    """Double the ring of orders. Repeating it leaves every entry where its count points."""
     if picture.buffer_full:
-        picture.orders, picture.buffer_full = np.tile(picture.orders, 2), False  # type: ignore[assignment]
+        picture.orders, picture.buffer_full = enlarged(picture.orders), False

@@ -9,6 +9,9 @@ from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, travel_class_of
 from haulwise.kernel import Bundle, Floats, Ints, kernel
 from haulwise.kernel.intrinsics import pick
 
+# What a truck wants a station for.
+TO_LOAD, TO_DUMP = range(2)
+
 
 class Request(Bundle, forward=True, writable=("stream",)):
     """`travel` and `ready` are by station, and hold only for the candidates."""
@@ -16,9 +19,11 @@ class Request(Bundle, forward=True, writable=("stream",)):
     truck: int
     fleet: int
     place: int
-    needs_dump: bool
+    purpose: int
     face: int  # of the load aboard, or NOBODY
     redirect: bool  # it gave up waiting at a station that is not working
+    by_plan: bool  # the static plan answers it, and the dispatcher is not asked
+    scored: bool  # the dispatcher has been asked
     travel: Floats  # expected minutes of driving
     ready: Floats  # minutes until it could be served with no queue: longer if it would arrive in a planned stop
     halt_start: float  # its present or next blast or shift change
@@ -31,6 +36,14 @@ class Request(Bundle, forward=True, writable=("stream",)):
     def candidates(self) -> Ints:
         return self.shortlist[: self.count]
 
+    @property
+    def needs_shovel(self) -> bool:
+        return self.purpose == TO_LOAD
+
+    @property
+    def needs_dump(self) -> bool:
+        return self.purpose == TO_DUMP
+
 
 def blank_request(mine: PaperMine) -> Request:
     stations = len(mine.stations)
@@ -42,7 +55,11 @@ def drive_time(picture: Picture, mine: PaperMine, fleet: int, loaded: bool, star
     """Expected minutes of driving between two places today, with any wait for a road that cuts them apart."""
     epoch = mine.epochs[picture.epoch]
     minutes = mine.travel[epoch.layer + travel_class_of(fleet, loaded), start, end] * epoch.slowdown
-    return minutes if minutes >= 0 else max(-minutes, epoch.reopens - picture.now - minutes / 2)
+    if minutes >= 0:
+        return minutes
+    # It is cut off. The truck drives about half way, and waits there for the road to open.
+    driving = -minutes
+    return max(driving, epoch.reopens - picture.now + driving / 2)
 
 
 @kernel
@@ -53,21 +70,18 @@ def ready_in(picture: Picture, station: int, minutes: float) -> float:
 
 
 @kernel
-def open_request(
-    picture: Picture, mine: PaperMine, request: Request, truck: int, place: int, face: int, redirect: bool
-) -> None:
-    """List where a truck may go: to a dump if it carries a load from `face`, or else to a shovel."""
-    fleet, loaded = mine.trucks[truck].fleet, face != NOBODY
-    request.truck, request.fleet, request.place = truck, fleet, place
-    request.face, request.needs_dump, request.redirect = face, loaded, redirect
-    seen = picture.trucks[truck]
-    while mine.stops[seen.halt].end <= picture.now:
-        seen.halt += 1
-    request.halt_start, request.halt_end = max(mine.stops[seen.halt].start, picture.now), mine.stops[seen.halt].end
-    count = 0
-    for station in range(mine.shovel_count if loaded else 0, len(mine.stations) if loaded else mine.shovel_count):
-        minutes = drive_time(picture, mine, fleet, loaded, place, picture.stations[station].place)
-        if minutes + mine.service[fleet, station] < math.inf and (not loaded or mine.may_dump[face, station]):
+def stations_for(mine: PaperMine, purpose: int) -> range:
+    return mine.dumps if purpose == TO_DUMP else mine.shovels
+
+
+@kernel
+def list_candidates(picture: Picture, mine: PaperMine, request: Request) -> None:
+    """The stations that suit the request's purpose, can serve its truck, and can be reached."""
+    fleet, loaded, count = request.fleet, request.face != NOBODY, 0
+    for station in stations_for(mine, request.purpose):
+        minutes = drive_time(picture, mine, fleet, loaded, request.place, picture.stations[station].place)
+        takes_the_load = not loaded or mine.may_dump[request.face, station]
+        if takes_the_load and minutes + mine.service[fleet, station] < math.inf:
             request.travel[station] = minutes
             request.ready[station] = ready_in(picture, station, minutes)
             request.shortlist[count] = station
@@ -89,7 +103,7 @@ def lowest_scored(request: Request, scores: Floats) -> int:
     for k in range(request.count):
         station = request.shortlist[k]
         score = scores[station]
-        if score != score:
+        if math.isnan(score):
             return NOBODY
         best, lowest = pick(score < lowest, station, best), min(lowest, score)
     return best

@@ -34,7 +34,7 @@ class Dispatcher(Bundle):
     central: bool
     patience: float
     learns: bool
-    uses_plan: bool
+    plans_flows: bool
     in_python: bool
     leaves_gaps: bool  # it need not score every candidate
 
@@ -65,7 +65,7 @@ class Rule:
             central=self.central,
             patience=self.patience,
             learns=self.on_loaded is not None,
-            uses_plan=self.planner is not None,
+            plans_flows=self.planner is not None,
             in_python=self.in_python,
             leaves_gaps=self.own or self.in_python,
         )

@@ -15,7 +15,13 @@ from haulwise.haulage.estimate.prices import Prices
 from haulwise.haulage.estimate.projection import Projection, blank_projection, project
 from haulwise.haulage.estimate.steering import Steering, blank_steering, keep_prices_current, plan_cost
 from haulwise.haulage.estimate.trips import shortest_haul, typical_cycle
-from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, is_dump, travel_class_of
+from haulwise.haulage.model.paper_mine import (
+    NOBODY,
+    PaperMine,
+    is_dump,
+    is_shovel,
+    travel_class_of,
+)
 from haulwise.haulage.optimise.convoys import AT_RANDOM, static_convoys
 from haulwise.haulage.optimise.rehearsal import remembered
 from haulwise.haulage.optimise.replanning import Planner
@@ -46,7 +52,9 @@ class Memory(Bundle):
 
 @entry
 def score(picture: Picture, mine: PaperMine, request: Request, params: Bundle, memory: Memory, out: Floats) -> None:
-    _settle(picture, mine, request, memory)
+    _book_last_order(picture, mine, memory)
+    _accrue(picture, mine, request, memory)
+    _note_request(picture, mine, request, memory)
     project(picture, mine, request, memory.projection)
     keep_prices_current(picture, mine, memory.steering)
     for station in request.candidates:
@@ -78,54 +86,63 @@ def _planned(picture: Picture, mine: PaperMine, shovel: int, station: int) -> fl
     """Tonnes a minute from a shovel: to one dump, or to all if `station` is the shovel itself."""
     rate = 0.0
     for fleet in range(len(mine.fleets)):
-        for dump in range(mine.shovel_count, len(mine.stations)):
-            if station == dump or not is_dump(mine, station):
+        for dump in mine.dumps:
+            if station in (dump, shovel):
                 rate += picture.flows[travel_class_of(fleet, True), shovel, dump] * mine.fleets[fleet].payload
     return rate
 
 
 @kernel
 def _detour(picture: Picture, mine: PaperMine, request: Request, shovel: int) -> float:
-    for dump in range(mine.shovel_count, len(mine.stations)):
-        if (
-            picture.stations[dump].place == request.place
-            and picture.flows[travel_class_of(request.fleet, False), shovel, dump] > 0
-        ):
+    empty = travel_class_of(request.fleet, False)
+    for dump in mine.dumps:
+        if picture.stations[dump].place == request.place and picture.flows[empty, shovel, dump] > 0:
             return 0.0
     return UNPLANNED_WAY * request.travel[shovel]
 
 
 @rare
-def _settle(picture: Picture, mine: PaperMine, request: Request, memory: Memory) -> None:
-    """Book the order that followed the last request, and what has fallen due since."""
-    if picture.orders_made > memory.last_order and memory.last_truck != NOBODY:
-        station, payload = (
-            picture.trucks[memory.last_truck].ordered,
-            mine.fleets[mine.trucks[memory.last_truck].fleet].payload,
-        )
-        if station != NOBODY and not is_dump(mine, station):
-            memory.owed[station, station] -= payload
-        elif station != NOBODY and memory.last_shovel != NOBODY:
-            # Each load is owed to the shovel's dumps in the plan's proportions.
-            shovel = memory.last_shovel
-            total = max(_planned(picture, mine, shovel, shovel), 1e-9)
-            memory.owed[shovel, station] -= payload
-            for dump in range(mine.shovel_count, len(mine.stations)):
-                owed = memory.owed[shovel, dump] + payload * _planned(picture, mine, shovel, dump) / total
-                memory.owed[shovel, dump] = max(-2 * payload, min(2 * payload, owed))
-    most, owed, total = MOST_BEHIND * mine.fleets[request.fleet].payload, 0.0, 1e-9
-    for shovel in range(mine.shovel_count):
+def _book_last_order(picture: Picture, mine: PaperMine, memory: Memory) -> None:
+    """The one that followed the last request, if any did."""
+    if picture.orders_made <= memory.last_order or memory.last_truck == NOBODY:
+        return
+    station, shovel = picture.trucks[memory.last_truck].ordered, memory.last_shovel
+    payload = mine.fleets[mine.trucks[memory.last_truck].fleet].payload
+    if is_shovel(mine, station):
+        memory.owed[station, station] -= payload
+    elif is_dump(mine, station) and shovel != NOBODY:
+        # Each load is owed to the shovel's dumps in the plan's proportions.
+        total = max(_planned(picture, mine, shovel, shovel), 1e-9)
+        memory.owed[shovel, station] -= payload
+        for dump in mine.dumps:
+            owed = memory.owed[shovel, dump] + payload * _planned(picture, mine, shovel, dump) / total
+            memory.owed[shovel, dump] = max(-2 * payload, min(2 * payload, owed))
+
+
+@rare
+def _accrue(picture: Picture, mine: PaperMine, request: Request, memory: Memory) -> None:
+    """Add the tonnes that have fallen due at each shovel since the last request."""
+    all_owed, total_rate = 0.0, 1e-9
+    for shovel in mine.shovels:
         rate = _planned(picture, mine, shovel, shovel)
-        memory.owed[shovel, shovel] = (memory.owed[shovel, shovel] + rate * (picture.now - memory.accrued_at)) * (
-            rate > 0
-        )
-        owed, total = owed + memory.owed[shovel, shovel], total + rate
-    for shovel in range(mine.shovel_count):
-        # Only shares matter: a fleet that is behind everywhere is behind nowhere.
-        net = memory.owed[shovel, shovel] - owed * _planned(picture, mine, shovel, shovel) / total
+        if rate > 0:
+            memory.owed[shovel, shovel] += rate * (picture.now - memory.accrued_at)
+        else:
+            memory.owed[shovel, shovel] = 0.0
+        all_owed += memory.owed[shovel, shovel]
+        total_rate += rate
+    most = MOST_BEHIND * mine.fleets[request.fleet].payload
+    for shovel in mine.shovels:
+        # Only differences between shovels matter, so subtract each one's share of what all are owed.
+        net = memory.owed[shovel, shovel] - all_owed * _planned(picture, mine, shovel, shovel) / total_rate
         memory.owed[shovel, shovel] = max(-most, min(most, net))
-    memory.accrued_at, memory.last_truck, memory.last_order = picture.now, request.truck, picture.orders_made
-    if not request.needs_dump:
+    memory.accrued_at = picture.now
+
+
+@kernel
+def _note_request(picture: Picture, mine: PaperMine, request: Request, memory: Memory) -> None:
+    memory.last_truck, memory.last_order = request.truck, picture.orders_made
+    if request.needs_shovel:
         memory.last_shovel = NOBODY
     elif request.redirect:
         memory.last_shovel = memory.loaded_by[request.truck]
@@ -137,13 +154,13 @@ def _settle(picture: Picture, mine: PaperMine, request: Request, memory: Memory)
 def _shovel_that_loaded(picture: Picture, mine: PaperMine, request: Request) -> int:
     """The one at the load's face. Where several share it, the one that the truck was sent to."""
     sent_to, face, found = picture.trucks[request.truck].ordered, mine.faces[request.face].whole, 0
-    for shovel in range(mine.shovel_count):
+    for shovel in mine.shovels:
         if picture.stations[shovel].face == face:
             if shovel == sent_to:
                 return shovel
             found = shovel
     # A shovel that has moved on since is at no such face.
-    moved_on = picture.stations[found].face != face and 0 <= sent_to < mine.shovel_count
+    moved_on = picture.stations[found].face != face and is_shovel(mine, sent_to)
     return sent_to if moved_on else found
 
 
@@ -161,17 +178,19 @@ def _memory(mine: PaperMine, prices: Prices | None) -> Memory:
 
 @remembered
 def _rehearsed(scenario: PlannedScenario) -> Rule:
-    mine, prices = scenario.layout.mine, prices_on_paper(scenario) if scenario.plan else None
+    mine = scenario.layout.mine
+    prices = prices_on_paper(scenario) if scenario.plan else None
     roads = RoadLimits(scenario.layout, np.maximum(static_convoys(scenario), AT_RANDOM)) if scenario.roads else None
     planner = Planner(mine, roads, prices)
 
     def priced_rule(prices: Prices | None) -> Rule:
         return Rule(score, memory=partial(_memory, mine, prices), planner=planner)
 
-    # The programme already holds the mix, so prices have only its errors to mend.
-    return priced_rule(
-        prices and rehearse(scenario, priced_rule, replace(prices, minutes=0 * prices.minutes), MOST_PRICE)
-    )
+    if prices is None:
+        return priced_rule(None)
+    # The programme already holds the mix, so prices start at 0 and have only its errors to mend.
+    unpriced = replace(prices, minutes=np.zeros_like(prices.minutes))
+    return priced_rule(rehearse(scenario, priced_rule, unpriced, MOST_PRICE))
 
 
 def prepare(scenario: PlannedScenario, policy: Policy) -> Rule:

@@ -10,7 +10,10 @@ from haulwise.haulage.dispatch.request import Request
 from haulwise.haulage.dispatch.rule import Rule
 from haulwise.haulage.dispatch.static_plan import NOT_WORKING, is_closed, score_by_plan
 from haulwise.haulage.engine.simulator import Simulator
-from haulwise.haulage.model.paper_mine import PaperMine
+from haulwise.haulage.model.paper_mine import (
+    PaperMine,
+    opening_places,
+)
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.scenario.quantities import Amount
 from haulwise.kernel import Bundle, Floats, entry
@@ -34,10 +37,10 @@ def score(picture: Picture, mine: PaperMine, request: Request, params: Shares, m
         score_by_plan(picture, mine, request, out)
         return
     for shovel in request.candidates:
-        # Of exponential clocks that run at the shares' rates, each rings first with its own chance.
-        rings = exponential(request.stream, 0) / max(params.of_shovels[shovel], 1e-12)
+        # The least of exponential draws is each one's with a chance in proportion to its rate.
+        drawn = exponential(request.stream, 0) / max(params.of_shovels[shovel], 1e-12)
         usable = not (picture.stations[shovel].down or is_closed(mine, request, shovel))
-        out[shovel] = min(rings, NOT_WORKING / 2) if usable else NOT_WORKING + request.ready[shovel]
+        out[shovel] = min(drawn, NOT_WORKING / 2) if usable else NOT_WORKING + request.ready[shovel]
 
 
 def _rule(shares: np.ndarray) -> Rule:
@@ -58,10 +61,8 @@ def prepare(scenario: PlannedScenario, policy: Policy) -> Rule:
 def tuned_shares(scenario: PlannedScenario) -> np.ndarray:
     """The best of a random search around shares that favour near shovels, on seeds that no report uses."""
     mine = scenario.layout.mine
-    places = mine.postings.place[mine.stations.first_posting]
-    nearness = 1 / np.maximum(
-        mine.travel[0][np.ix_(places[mine.shovel_count :], places[: mine.shovel_count])].min(0), 0.1
-    )
+    places = opening_places(mine)
+    nearness = 1 / np.maximum(mine.travel[0][np.ix_(places[mine.dumps], places[mine.shovels])].min(0), 0.1)
     centre = nearness / nearness.sum()
     candidates = [centre, *np.random.default_rng(0).dirichlet(2.4 * len(centre) * centre, CANDIDATES - 1)]
     runs = range(max(3, min(200, round(60 * TUNING_WORK / (len(mine.trucks) * mine.horizon)))))

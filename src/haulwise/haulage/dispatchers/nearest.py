@@ -8,13 +8,13 @@ from haulwise.haulage.model.paper_mine import PaperMine
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.kernel import Bundle, Floats, entry
 
-DOWN = 1e4
+DOWN = 1e4  # minutes added for a station that is seen to be down
 
 
 @entry
 def score(picture: Picture, mine: PaperMine, request: Request, params: Bundle, memory: Bundle, out: Floats) -> None:
     for station in request.candidates:
-        out[station] = request.ready[station] + DOWN * picture.stations[station].down
+        out[station] = request.ready[station] + (DOWN if picture.stations[station].down else 0.0)
 
 
 def prepare(scenario: PlannedScenario, policy: Policy) -> Rule:

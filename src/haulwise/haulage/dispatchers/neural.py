@@ -42,7 +42,7 @@ class Memory(Bundle, forward=True):
     network: Network
     linear: Floats  # [column]: weights that pass the network by
     steering: Steering  # the plan's prices, where they are added to its scores
-    a_minute: float  # what a minute adds to a score
+    minute_weight: float  # what a minute adds to a score
 
 
 @entry
@@ -55,10 +55,10 @@ def score(picture: Picture, mine: PaperMine, request: Request, params: Bundle, m
             memory.network.values[0, column] = value
             total += memory.linear[column] * value
         out[station] = total + evaluate(memory.network)
-    if memory.a_minute > 0:
+    if memory.minute_weight > 0:
         keep_prices_current(picture, mine, memory.steering)
         for station in request.candidates:
-            out[station] += memory.a_minute * plan_cost(picture, mine, memory.steering, request, station)
+            out[station] += memory.minute_weight * plan_cost(picture, mine, memory.steering, request, station)
 
 
 def as_policy(weights: Mapping[str, np.ndarray], features: str, activation: str) -> TrainedPolicy:
@@ -97,7 +97,9 @@ def prepare(scenario: PlannedScenario, policy: Policy) -> Rule:
         )
 
     prices = usual_prices(scenario) if sees_the_plan(name, version) else None
-    return priced_rule(prices if prices is None or policy.on_trial else rehearse(scenario, priced_rule, prices))
+    if prices is not None and not policy.on_trial:
+        prices = rehearse(scenario, priced_rule, prices)
+    return priced_rule(prices)
 
 
 def _memory(
@@ -114,5 +116,5 @@ def _memory(
         network=network(),
         linear=linear.copy(),
         steering=blank_steering(mine, prices if added else None, feed_crushers=False),
-        a_minute=linear[DRIVE] / features.context.pace if added else 0.0,
+        minute_weight=linear[DRIVE] / features.context.pace if added else 0.0,
     )

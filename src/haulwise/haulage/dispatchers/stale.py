@@ -10,7 +10,9 @@ from haulwise.contract.schema import Keys
 from haulwise.haulage.dispatch.picture import Picture
 from haulwise.haulage.dispatch.request import Request
 from haulwise.haulage.dispatch.rule import Rule
-from haulwise.haulage.model.paper_mine import PaperMine, pace_of
+from haulwise.haulage.model.paper_mine import (
+    PaperMine,
+)
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.scenario.quantities import Chance, Positive
 from haulwise.kernel import Bundle, Floats, entry
@@ -30,7 +32,7 @@ class Params(Keys):
 
 
 class CountingWeights(Bundle):
-    service_time: float
+    service_time: float  # or 0 for each shovel's own
     noise: float
 
 
@@ -42,8 +44,9 @@ def score(
         station = request.shortlist[k]
         seen = picture.stations[station]
         own = request.needs_dump or params.service_time == 0
-        pace = pace_of(mine, request.fleet, station) if own else params.service_time
-        out[station] = max(request.ready[station], (seen.committed + seen.recent) * pace) + DOWN * seen.down
+        pace = mine.pace[request.fleet, station] if own else params.service_time
+        starts_in = max(request.ready[station], (seen.committed + seen.recent) * pace)
+        out[station] = starts_in + (DOWN if seen.down else 0.0)
 
 
 @entry

@@ -25,7 +25,7 @@ class Choice(Bundle):
 
 @entry
 def score(picture: Picture, mine: PaperMine, request: Request, params: Choice, memory: Projection, out: Floats) -> None:
-    if params.rule >= LEAST_TRUCK_WAIT:
+    if params.rule in (LEAST_TRUCK_WAIT, LEAST_SHOVEL_WAIT):
         project(picture, mine, request, memory)
     for station in request.candidates:
         seen = picture.stations[station]
@@ -37,9 +37,9 @@ def score(picture: Picture, mine: PaperMine, request: Request, params: Choice, m
             arrives = arrival_time(picture, mine, request, station)
             there = outlook(picture, mine, memory, request.fleet, station, arrives, 0.0)
             cost = there.wait if params.rule == LEAST_TRUCK_WAIT else max(there.done, 0.0)
-        out[station] = (
-            cost + NEARER * request.ready[station] + NOT_WORKING * (seen.down or is_closed(mine, request, station))
-        )
+        out[station] = cost + NEARER * request.ready[station]
+        if seen.down or is_closed(mine, request, station):
+            out[station] += NOT_WORKING
 
 
 def prepare(scenario: PlannedScenario, policy: Policy) -> Rule:

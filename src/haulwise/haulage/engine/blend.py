@@ -1,6 +1,7 @@
 """The grade of what a crusher was fed over a rolling window, and how long it was in specification."""
 
 from haulwise.haulage.engine.state import Feed, Simulation, Station, Truck
+from haulwise.haulage.model.rings import row_of
 from haulwise.kernel import kernel, rare
 
 TOLERANCE = 1e-9  # so that a grade exactly on its limit stays in, whatever the rounding
@@ -9,11 +10,17 @@ TOLERANCE = 1e-9  # so that a grade exactly on its limit stays in, whatever the 
 @rare
 def feed_crusher(sim: Simulation, station: Station, truck: Truck) -> None:
     roll_window(sim, station)
+    add_feed(sim, station, sim.now, truck.face, truck.tonnes)
+
+
+@kernel
+def add_feed(sim: Simulation, station: Station, time: float, face: int, tonnes: float) -> None:
     feed = _ring_entry(sim, station, station.feeds_in)
-    feed.time, feed.tonnes, feed.face = sim.now, truck.tonnes, truck.face
+    feed.time, feed.tonnes, feed.face = time, tonnes, face
     station.feeds_in += 1
     _mix(sim, station, feed, 1.0)
-    sim.buffer_full |= 2 * (station.feeds_in - station.feeds_out) * len(sim.stations) > len(sim.feed)
+    if 2 * (station.feeds_in - station.feeds_out) * len(sim.stations) > len(sim.feed):
+        sim.buffer_full = True
 
 
 @rare
@@ -25,7 +32,8 @@ def roll_window(sim: Simulation, station: Station) -> None:
         until = min(leaves, sim.now)
         minutes = max(until, sim.warm_up) - max(station.blend_since, sim.warm_up)
         station.tally.fed += minutes
-        station.tally.in_spec += minutes * _in_spec(sim, station.index)
+        if _in_spec(sim, station.index):
+            station.tally.in_spec += minutes
         station.blend_since = until
         if leaves > sim.now:
             break
@@ -37,11 +45,12 @@ def roll_window(sim: Simulation, station: Station) -> None:
 @kernel
 def _ring_entry(sim: Simulation, station: Station, count: int) -> Feed:
     stations = len(sim.stations)
-    return sim.feed[(count & (len(sim.feed) // stations - 1)) * stations + station.index]
+    return sim.feed[row_of(count, len(sim.feed) // stations) * stations + station.index]
 
 
 @kernel
 def _mix(sim: Simulation, station: Station, feed: Feed, sign: float) -> None:
+    """Adds a load to the window's totals, or with a sign of -1 takes it out."""
     for element in range(sim.mine.grades.shape[1]):
         sim.blend[station.index, element] += sign * feed.tonnes * sim.mine.grades[feed.face, element]
     sim.blend[station.index, sim.mine.grades.shape[1]] += sign * feed.tonnes

@@ -2,7 +2,7 @@
 
 from haulwise.haulage import slots
 from haulwise.haulage.engine.blend import feed_crusher
-from haulwise.haulage.engine.ledger import spend, then
+from haulwise.haulage.engine.ledger import schedule_step, spend
 from haulwise.haulage.engine.state import (
     AT_SOURCE,
     DELAY_DRIFT,
@@ -29,7 +29,8 @@ def finish_loading(sim: Simulation, truck: Truck) -> None:
     truck.face, truck.shovel = shovel.face, shovel.index
     if seldom(sim.mine.faces[shovel.face].parts > 0):
         truck.face = _part_dug(sim, shovel)
-    shovel.tally.loads += sim.now >= sim.warm_up
+    if sim.now >= sim.warm_up:
+        shovel.tally.loads += 1
     if dispatcher.learns:
         dispatcher.on_loaded(sim.picture, dispatcher.params, dispatcher.memory, truck.index, sim.now - truck.departed)
     free_bay(sim, shovel)
@@ -40,7 +41,7 @@ def _part_dug(sim: Simulation, shovel: Station) -> int:
     """Which of its face's materials a load is. Steps of the golden ratio keep to their shares within a few loads."""
     face = sim.mine.faces[shovel.face]
     shovel.streams[AT_SOURCE] += STRIDE
-    left = (shovel.streams[AT_SOURCE] >> 32) / 2**32 + 0.5
+    left = (shovel.streams[AT_SOURCE] >> 32) / 2**32 + 0.5  # its top 32 bits, as a number from 0 to 1
     for part in range(face.first_part, face.first_part + face.parts - 1):
         left -= sim.mine.faces[part].share
         if left < 0:
@@ -61,13 +62,14 @@ def finish_dumping(sim: Simulation, truck: Truck) -> None:
         sim.stations[truck.shovel].tally.cycle += sim.now - truck.assigned
         sim.material_tonnes[sim.mine.faces[truck.face].material] += truck.tonnes
         tally.rehandle += truck.tonnes * sim.mine.faces[truck.face].rehandle
-        tally.untargeted += truck.tonnes * sim.mine.untargeted[truck.face, dump.index]
-        sim.trace[min(int((sim.now - sim.warm_up) / sim.truth.conditions.trace_step), len(sim.trace) - 1)] += (
-            truck.tonnes
-        )
+        if sim.mine.untargeted[truck.face, dump.index]:
+            tally.untargeted += truck.tonnes
+        trace_bin = int((sim.now - sim.warm_up) / sim.truth.conditions.trace_step)
+        sim.trace[min(trace_bin, len(sim.trace) - 1)] += truck.tonnes
     if sim.mine.stations[dump.index].blend_window > 0:
         feed_crusher(sim, dump, truck)
-    truck.last_dump, truck.face, truck.station, truck.tonnes = sim.now, NOBODY, NOBODY, 0.0
+    truck.face = truck.station = NOBODY
+    truck.last_dump, truck.tonnes = sim.now, 0.0
     free_bay(sim, dump)
 
 
@@ -86,6 +88,7 @@ def depart(sim: Simulation, truck: Truck) -> None:
 
 @rare
 def _is_slow_to_leave(sim: Simulation, truck: Truck) -> bool:
+    """Shortens a run's first trip, and draws any delay on the way to the shovel. True if there is one."""
     fleet = sim.truth.fleets[truck.fleet]
     if sim.opening and not fleet.parks:
         truck.trip_scale *= 0.2 + 0.8 * uniform(truck.streams, FUEL)  # it is already part of the way there
@@ -93,6 +96,6 @@ def _is_slow_to_leave(sim: Simulation, truck: Truck) -> bool:
         bits = random_bits(truck.streams, DELAYS)
         if happens(fleet.enroute_chance, bits):
             spend(sim, truck, slots.PROCESS_DELAY, sim.drift[DELAY_DRIFT] * draw(sim.truth, fleet.enroute, bits))
-            then(sim, truck, DRIVE)
+            schedule_step(sim, truck, DRIVE)
             return True
     return False

@@ -1,16 +1,12 @@
 """Advances to the next truck that needs the dispatcher, and carries out the answer."""
 
-import math
-
 from haulwise.haulage import slots
 from haulwise.haulage.dispatch.assignments import record_order
-from haulwise.haulage.dispatch.picture import set_clock
-from haulwise.haulage.dispatch.request import lowest_scored, open_request
-from haulwise.haulage.dispatch.static_plan import score_by_plan
+from haulwise.haulage.dispatch.decision import open_request
 from haulwise.haulage.engine.cycle import depart, finish_dumping, finish_loading
 from haulwise.haulage.engine.downtime import is_delayed, is_taken_out
 from haulwise.haulage.engine.drift import begin_shift
-from haulwise.haulage.engine.ledger import spend, then, wait_until
+from haulwise.haulage.engine.ledger import schedule_step, spend, wait_until
 from haulwise.haulage.engine.state import (
     ASK,
     CHOICES,
@@ -27,7 +23,7 @@ from haulwise.haulage.engine.state import (
 from haulwise.haulage.engine.stations import arrive, leave_queue, review, start_waiting
 from haulwise.haulage.engine.telemetry import deliver, measure_picture, report
 from haulwise.haulage.engine.traffic import drive_on, way_to
-from haulwise.haulage.model.paper_mine import NOBODY, Stop
+from haulwise.haulage.model.paper_mine import NOBODY
 from haulwise.haulage.model.true_mine import ARRIVED, draw
 from haulwise.kernel import kernel, rare
 from haulwise.kernel.agenda import cancel, next_unit, schedule
@@ -60,6 +56,7 @@ def advance(sim: Simulation) -> int:
 
 @kernel
 def _needs_a_destination(sim: Simulation, truck: Truck) -> bool:
+    """Takes the truck's step. One step may lead straight into the next, as dumping does into resuming."""
     step = truck.step
     if step == DRIVE:
         if truck.place == sim.stations[truck.station].place:
@@ -83,63 +80,63 @@ def _needs_a_destination(sim: Simulation, truck: Truck) -> bool:
         return not is_delayed(sim, truck)
     if step == START:
         sim.opening = True
-        return not (truck.away_at <= 0 and is_taken_out(sim, truck))
+        return truck.away_at > 0 or not is_taken_out(sim, truck)
     return True
 
 
 @kernel
 def _asks(sim: Simulation, truck: Truck) -> bool:
-    """Open the truck's request. False if it has been dealt with, by a hold or the static plan, without asking."""
-    redirect, loaded, outage = truck.step == GIVE_UP, truck.face != NOBODY, _dispatch_outage(sim)
-    cut_off = outage.start <= sim.now and sim.dispatcher.central and not sim.opening
+    """Open the truck's request. False if it has to wait instead."""
+    redirect = truck.step == GIVE_UP
+    orders_resume, hold_ends = _break_in_orders(sim)
+    cut_off = sim.now < orders_resume
     if cut_off and redirect:
-        schedule(sim.agenda, truck.index, outage.end)
+        schedule(sim.agenda, truck.index, orders_resume)
         return False
-    if cut_off and not loaded and sim.now < outage.start + sim.truth.conditions.fallback_after:
-        _hold(sim, truck, min(outage.end, outage.start + sim.truth.conditions.fallback_after))
+    if sim.now < hold_ends and truck.face == NOBODY:
+        _hold(sim, truck, hold_ends)
         return False
     deliver(sim)
-    set_clock(sim.picture, sim.mine, sim.now)
-    open_request(sim.picture, sim.mine, sim.request, truck.index, truck.place, truck.face, redirect)
+    open_request(sim.picture, sim.mine, sim.request, sim.now, truck.index, truck.place, truck.face, redirect, cut_off)
     if sim.request.count == 0:
         if redirect:
             start_waiting(sim, sim.stations[truck.station], truck)
         else:
             _hold(sim, truck, sim.now + RETRY)
         return False
-    if cut_off or (loaded and sim.mine.keep_dump_shares):
-        score_by_plan(sim.picture, sim.mine, sim.request, sim.scores)
-        follow(sim, lowest_scored(sim.request, sim.scores), False)
-        return False
-    if sim.now >= sim.warm_up and not sim.opening:
-        measure_picture(sim)
-    sim.request.stream[0] = random_bits(truck.streams, CHOICES)
-    for k in range(sim.request.count if sim.dispatcher.leaves_gaps else 0):
-        sim.scores[sim.request.shortlist[k]] = math.inf
+    if not sim.request.by_plan:
+        if sim.now >= sim.warm_up and not sim.opening:
+            measure_picture(sim)
+        sim.request.stream[0] = random_bits(truck.streams, CHOICES)
     return True
 
 
 @kernel
-def _dispatch_outage(sim: Simulation) -> Stop:
-    """The present one, or the next."""
+def _break_in_orders(sim: Simulation) -> tuple[float, float]:
+    """When the dispatcher can next give an order, and until when empty trucks wait for one. Both may be past."""
+    if sim.now < sim.first_order_at:
+        return sim.first_order_at, sim.first_order_at
     while sim.truth.stops[sim.dispatch_outage].end <= sim.now:
         sim.dispatch_outage += 1
-    return sim.truth.stops[sim.dispatch_outage]
+    outage = sim.truth.stops[sim.dispatch_outage]
+    if outage.start <= sim.now and sim.dispatcher.central and not sim.opening:
+        return outage.end, min(outage.end, outage.start + sim.truth.conditions.fallback_after)
+    return 0.0, 0.0
 
 
 @rare
 def _hold(sim: Simulation, truck: Truck, until: float) -> None:
     report(sim, truck, slots.HOLD)
     wait_until(sim, truck, slots.HOLD, until)
-    then(sim, truck, ASK)
+    schedule_step(sim, truck, ASK)
 
 
 @rare
-def follow(sim: Simulation, station: int, asked: bool) -> None:
+def follow(sim: Simulation, station: int) -> None:
     """Send the truck whose request is open to `station`."""
     request, truck, approval = sim.request, sim.trucks[sim.request.truck], sim.truth.conditions.approval
     if sim.log.on:
-        _log(sim, station, asked)
+        _log(sim, station)
     if request.redirect:
         here = sim.stations[truck.station]
         # A route table sends a truck round again, even to the broken shovel that it is at.
@@ -148,24 +145,24 @@ def follow(sim: Simulation, station: int, asked: bool) -> None:
             start_waiting(sim, here, truck)
             return
         leave_queue(sim, here, truck)
-    elif not request.needs_dump:
+    elif request.needs_shovel:
         truck.assigned = sim.now
     record_order(sim.picture, sim.mine, request, station)
     truck.station = station
-    if approval.mean > 0 and asked and not (request.redirect or request.needs_dump or sim.opening):
+    if approval.mean > 0 and request.needs_shovel and not (request.by_plan or request.redirect or sim.opening):
         report(sim, truck, slots.HOLD)
         spend(sim, truck, slots.HOLD, draw(sim.truth, approval, random_bits(truck.streams, CHOICES)))
-        then(sim, truck, DEPART)
+        schedule_step(sim, truck, DEPART)
     else:
         depart(sim, truck)
 
 
 @kernel
-def _log(sim: Simulation, station: int, asked: bool) -> None:
+def _log(sim: Simulation, station: int) -> None:
     log, request = sim.log, sim.request
     if log.decision_count < len(log.decisions):
         decision = log.decisions[log.decision_count]
         decision.time, decision.truck, decision.place = sim.now, request.truck, request.place
-        decision.face, decision.redirect, decision.asked = request.face, request.redirect, asked
+        decision.face, decision.redirect, decision.asked = request.face, request.redirect, not request.by_plan
         decision.station, decision.reports = station, log.report_count
     log.decision_count += 1

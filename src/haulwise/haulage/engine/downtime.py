@@ -1,7 +1,7 @@
 """What takes a truck out of its round between loads: breaks, breakdowns, refuelling and delays."""
 
 from haulwise.haulage import slots
-from haulwise.haulage.engine.ledger import spend, stay_away, then
+from haulwise.haulage.engine.ledger import schedule_step, spend, stay_away
 from haulwise.haulage.engine.state import (
     ASK,
     DELAY_DRIFT,
@@ -30,7 +30,7 @@ def is_delayed(sim: Simulation, truck: Truck) -> bool:
         return False
     report(sim, truck, slots.PROCESS_DELAY)
     spend(sim, truck, slots.PROCESS_DELAY, sim.drift[DELAY_DRIFT] * draw(sim.truth, fleet.delay, bits))
-    then(sim, truck, ASK)
+    schedule_step(sim, truck, ASK)
     return True
 
 
@@ -52,7 +52,7 @@ def is_taken_out(sim: Simulation, truck: Truck) -> bool:
         sim.tally.repair += until - now
     report(sim, truck, slot)
     stay_away(sim, truck, slot, until)
-    then(sim, truck, RESUME)
+    schedule_step(sim, truck, RESUME)
     return True
 
 

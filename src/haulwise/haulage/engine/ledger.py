@@ -2,7 +2,7 @@
 
 import math
 
-from haulwise.haulage.engine.state import LEAVE_SHOVEL, Simulation, Station, Truck
+from haulwise.haulage.engine.state import LEAVE_DUMP, LEAVE_SHOVEL, Simulation, Station, Truck
 from haulwise.haulage.model.paper_mine import NOBODY, NOWHERE
 from haulwise.kernel import kernel, rare
 from haulwise.kernel.agenda import schedule
@@ -30,11 +30,11 @@ def stay_away(sim: Simulation, truck: Truck, slot: int, until: float) -> None:
 
 
 @kernel
-def then(sim: Simulation, truck: Truck, step: int) -> None:
+def schedule_step(sim: Simulation, truck: Truck, step: int) -> None:
     """What the truck does once its booked time is up."""
     truck.step = step
     # A truck that arrives at the very moment another leaves finds it still there.
-    schedule(sim.agenda, truck.index, truck.booked, step >= LEAVE_SHOVEL)
+    schedule(sim.agenda, truck.index, truck.booked, last=step in (LEAVE_SHOVEL, LEAVE_DUMP))
 
 
 @kernel
@@ -63,7 +63,10 @@ def book_slow_path(sim: Simulation, truck: Truck, slot: int, end: float, halts: 
         else:
             break
     truck.counted = truck.booked >= sim.warm_up
-    truck.boundary = -math.inf if sim.log.on else min(halt.start, sim.end if truck.counted else sim.warm_up)
+    if sim.log.on:
+        truck.boundary = -math.inf
+    else:
+        truck.boundary = min(halt.start, sim.end if truck.counted else sim.warm_up)
 
 
 @kernel

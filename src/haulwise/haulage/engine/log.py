@@ -34,7 +34,7 @@ class Log(Bundle):
     """Counts go on past the end of a table, which tells Python how much room a second try needs."""
 
     on: bool
-    to: int
+    to: int  # the far end of the segment that is being booked, or NOWHERE
     entry_count: int
     report_count: int
     decision_count: int
@@ -44,5 +44,10 @@ class Log(Bundle):
 
 
 def blank_log(entries: int = 0, reports: int = 0, decisions: int = 0) -> Log:
-    tables = LogEntry.table(entries), Report.table(reports), Decision.table(decisions)
-    return Log(on=entries > 0, to=NOWHERE, entries=tables[0], reports=tables[1], decisions=tables[2])
+    return Log(
+        on=entries > 0,
+        to=NOWHERE,
+        entries=LogEntry.table(entries),
+        reports=Report.table(reports),
+        decisions=Decision.table(decisions),
+    )

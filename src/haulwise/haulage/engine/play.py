@@ -1,26 +1,25 @@
 """Plays a range of runs. Batches, Python dispatchers, environments, rollouts and replays all enter here."""
 
+from collections.abc import Callable
+
 from haulwise.haulage import slots
-from haulwise.haulage.dispatch.request import lowest_scored
+from haulwise.haulage.dispatch.decision import decide
 from haulwise.haulage.engine.blend import roll_window
-from haulwise.haulage.engine.decisions import ASKS, BUFFER_FULL, advance, follow
-from haulwise.haulage.engine.downtime import plan_refuel
-from haulwise.haulage.engine.drift import begin_shift
+from haulwise.haulage.engine.decisions import BUFFER_FULL, OVER, advance, follow
 from haulwise.haulage.engine.ledger import set_state
-from haulwise.haulage.engine.state import FAILURES, PURPOSES, TRAFFIC, Simulation
-from haulwise.haulage.engine.stations import leave_queue, review
+from haulwise.haulage.engine.start import start_at_the_beginning
+from haulwise.haulage.engine.state import Simulation
+from haulwise.haulage.engine.stations import leave_queue
 from haulwise.haulage.engine.tallies import LaneTally, StationTally, Tally
-from haulwise.haulage.model.paper_mine import NOBODY
-from haulwise.kernel import Bundle, Floats2, Ints, Table, entry, kernel, rare
-from haulwise.kernel.agenda import schedule
+from haulwise.kernel import Bundle, Floats2, Table, entry, rare
 from haulwise.kernel.snapshot import Snapshot, restore
-from haulwise.kernel.streams import STRIDE, exponential, scramble, substream
+from haulwise.kernel.streams import substream
 
 # Where `play` takes up.
-FRESH, RUNNING, TO_SCORE, SCORED = range(4)
+TO_RESET, TO_START, RUNNING, DECIDING = range(4)
 
-# Why it returned: all runs are done, or Python must score, plan, make room, or complain.
-DONE, NEEDS_SCORES, NEEDS_PLAN, NEEDS_ROOM, BAD_SCORES = range(5)
+# Why it returned, if not for one of the reasons that `decide` gives, which are all negative.
+DONE, NEEDS_ROOM = range(2)
 
 
 class Runs(Bundle):
@@ -30,6 +29,9 @@ class Runs(Bundle):
     first: int  # the number of the run in row 0
     row: int
     stage: int
+    from_position: bool
+    position: Bundle  # a Position
+    start_from: Callable[[Simulation, Bundle, int], None]  # a pointer, so that it is compiled only if it is used
     tallies: Table[Tally]  # [row]
     stations: Table[StationTally]  # [row * stations + station]
     material_tonnes: Floats2  # [row, material]
@@ -40,67 +42,36 @@ class Runs(Bundle):
 @entry
 def play(runs: Runs) -> int:
     sim = runs.sim
-    dispatcher = sim.dispatcher
     while runs.row < len(runs.tallies):
-        if runs.stage == FRESH:
+        if runs.stage == TO_RESET:
             restore(runs.blank)
-            seed_streams(sim, substream(runs.seed, runs.first + runs.row))
-            _open_run(sim)
+            runs.stage = TO_START
+        if runs.stage == TO_START:
+            _start_run(runs)
             runs.stage = RUNNING
         if runs.stage == RUNNING:
             reason = advance(sim)
             if reason == BUFFER_FULL:
                 return NEEDS_ROOM
-            if reason != ASKS:
+            if reason == OVER:
                 _close_run(runs)
                 continue
-            runs.stage = TO_SCORE
-        if runs.stage == TO_SCORE:
-            if dispatcher.uses_plan and sim.picture.plan_due:
-                return NEEDS_PLAN
-            runs.stage = SCORED
-            if dispatcher.in_python:
-                return NEEDS_SCORES
-            dispatcher.score(sim.picture, sim.mine, sim.request, dispatcher.params, dispatcher.memory, sim.scores)
-        station = lowest_scored(sim.request, sim.scores)
-        if station == NOBODY:
-            return BAD_SCORES
-        follow(sim, station, True)
+            runs.stage = DECIDING
+        station = decide(sim.picture, sim.mine, sim.request, sim.dispatcher, sim.scores)
+        if station < 0:
+            return station
+        follow(sim, station)
         runs.stage = RUNNING
     return DONE
 
 
 @rare
-def seed_streams(sim: Simulation, run: int) -> None:
-    """Give every unit its streams, and draw what is next to befall it."""
-    truth = sim.truth
-    _fan_out(sim.streams, substream(run, 0))
-    begin_shift(sim, sim.now)
-    for index in range(len(sim.trucks)):
-        truck = sim.trucks[index]
-        _fan_out(truck.streams, substream(run, truck.identity))
-        truck.fails_at = sim.now + truth.fleets[truck.fleet].fails_every * exponential(truck.streams, FAILURES)
-        truck.until_stop = exponential(truck.streams, TRAFFIC) / truth.conditions.stop_rate
-        plan_refuel(sim, truck, sim.now // truth.conditions.shift_length)
-    for index in range(len(sim.stations)):
-        station = sim.stations[index]
-        _fan_out(station.streams, substream(run, -1 - index))
-        station.fails_at = sim.now + truth.stations[index].fails_every * exponential(station.streams, FAILURES)
-
-
-@kernel
-def _fan_out(streams: Ints, unit: int) -> None:
-    for purpose in range(PURPOSES):
-        streams[purpose] = scramble(unit + purpose * STRIDE)
-
-
-@kernel
-def _open_run(sim: Simulation) -> None:
-    sim.opening = True
-    for index in range(len(sim.stations)):
-        review(sim, sim.stations[index])
-    for index in range(len(sim.trucks)):
-        schedule(sim.agenda, index, 0.0)
+def _start_run(runs: Runs) -> None:
+    stream = substream(runs.seed, runs.first + runs.row)
+    if runs.from_position:
+        runs.start_from(runs.sim, runs.position, stream)
+    else:
+        start_at_the_beginning(runs.sim, stream)
 
 
 @rare
@@ -127,4 +98,4 @@ def _close_run(runs: Runs) -> None:
         lane.trucks += tally.trucks
         lane.convoys += tally.convoys
         lane.wait += tally.wait
-    runs.row, runs.stage = row + 1, FRESH
+    runs.row, runs.stage = row + 1, TO_RESET

@@ -14,7 +14,7 @@ from haulwise.kernel import Bundle, Floats, Floats2, Ints, Record, Table
 from haulwise.kernel.agenda import Agenda
 
 # What a truck does at its next event.
-START, DRIVE, GIVE_UP, RESUME, ASK, DEPART, LEAVE_SHOVEL, LEAVE_DUMP = range(8)  # leaving a bay comes last
+START, DRIVE, GIVE_UP, RESUME, ASK, DEPART, LEAVE_SHOVEL, LEAVE_DUMP = range(8)
 
 # Each unit has one random stream for each purpose.
 TRAVEL, AT_SOURCE, AT_SINK, FAILURES, DELAYS, TRAFFIC, FUEL, RADIO, CHOICES = range(9)
@@ -34,15 +34,15 @@ class Truck(Record):
     shovel: int  # that loaded it
     tonnes: float
     behind: int  # the next truck in its queue
-    trip_quantile: int  # one stratum for all segments of a trip
-    trip_scale: float
+    trip_quantile: int  # the stratum of its distribution that every segment of the trip takes
+    trip_scale: float  # the shift's drift, and less for a first trip that is already part done
     until_stop: float  # minutes of driving
     booked: float  # the ledger is written up to here
-    boundary: float  # and up to here needs no care
+    boundary: float  # and up to here it needs none of `book_slow_path`
     counted: float  # 1 once the warm-up is over, and 0 before
     halt: int  # rows of PaperMine.stops
     absence: int
-    outage: int  # a row of TrueMine.stops
+    outage: int  # its present or next: a row of TrueMine.stops
     away_at: float  # the start of whichever absence or outage is next
     fails_at: float
     refuel_at: float
@@ -109,6 +109,7 @@ class Simulation(Bundle, forward=True):
     warm_up: float
     end: float
     shift_end: float  # when drift is next drawn, or `end` if that is sooner
+    first_order_at: float  # of a run from a stated position
     opening: bool  # the open request is a truck's first
     buffer_full: bool  # a ring is half full, and Python must double it
     epoch: int
@@ -123,9 +124,9 @@ class Simulation(Bundle, forward=True):
     in_flight: Table[Report]  # a ring, in order of arrival
     reports_in: int
     reports_out: int
-    plain_room: int  # while fewer are in flight, a report simply joins the end of the ring
-    behind: float  # minutes by which the trucks' reports in the picture trail their latest, in all
-    stale: int  # trucks
+    fast_path_room: int  # while fewer are in flight, a report simply joins the end of the ring
+    picture_lag: float  # minutes by which the trucks' reports in the picture trail their latest, in all
+    stale_trucks: int
     burst_start: float
     burst_end: float
 

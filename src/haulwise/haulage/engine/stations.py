@@ -3,7 +3,7 @@
 import math
 
 from haulwise.haulage import slots
-from haulwise.haulage.engine.ledger import set_state, spend, then, wait_until
+from haulwise.haulage.engine.ledger import schedule_step, set_state, spend, wait_until
 from haulwise.haulage.engine.state import (
     AT_SINK,
     AT_SOURCE,
@@ -20,7 +20,7 @@ from haulwise.haulage.engine.state import (
     Truck,
 )
 from haulwise.haulage.engine.telemetry import report, send
-from haulwise.haulage.model.paper_mine import NOBODY, is_dump
+from haulwise.haulage.model.paper_mine import NOBODY, is_shovel
 from haulwise.haulage.model.true_mine import STRATUM_BITS, draw
 from haulwise.kernel import kernel, rare
 from haulwise.kernel.agenda import NEVER, cancel, schedule
@@ -34,11 +34,16 @@ def queue_slot(truck: Truck) -> int:
 
 
 @kernel
+def has_a_free_bay(sim: Simulation, station: Station) -> bool:
+    return station.working and station.busy < sim.mine.stations[station.index].bays
+
+
+@kernel
 def arrive(sim: Simulation, truck: Truck) -> None:
     if seldom(sim.mine.stations[truck.station].first_peer != NOBODY):
         truck.station = _pick_among_peers(sim, truck)
     station = sim.stations[truck.station]
-    if station.working and station.busy < sim.mine.stations[station.index].bays:
+    if has_a_free_bay(sim, station):
         serve(sim, station, truck)
     else:
         join_queue(sim, station, truck)
@@ -60,6 +65,7 @@ def _pick_among_peers(sim: Simulation, truck: Truck) -> int:
 
 @kernel
 def join_queue(sim: Simulation, station: Station, truck: Truck) -> None:
+    # With `pick` and no branch, since the processor cannot predict whether a queue is empty.
     sim.trucks[pick(station.queued > 0, station.last, truck.index)].behind = truck.index
     station.first = pick(station.queued > 0, station.first, truck.index)
     station.last, truck.behind = truck.index, NOBODY
@@ -71,10 +77,11 @@ def join_queue(sim: Simulation, station: Station, truck: Truck) -> None:
 def start_waiting(sim: Simulation, station: Station, truck: Truck) -> None:
     """A truck runs out of patience only if its station will be out for long, and it has somewhere else to go."""
     truck.step = GIVE_UP
-    restless = not station.working and (truck.face == NOBODY or sim.mine.faces[truck.face].only_dump == NOBODY)
-    if restless and station.state == slots.STOPPED:
-        restless = sim.mine.stops[station.stop].end - sim.now > sim.mine.wait_out
-    if restless:
+    if station.working:
+        return
+    has_a_choice = truck.face == NOBODY or sim.mine.faces[truck.face].only_dump == NOBODY
+    opens_soon = station.state == slots.STOPPED and sim.mine.stops[station.stop].end - sim.now <= sim.mine.wait_out
+    if has_a_choice and not opens_soon:
         schedule(sim.agenda, truck.index, sim.now + sim.dispatcher.patience)
 
 
@@ -109,22 +116,22 @@ def _serve_first(sim: Simulation, station: Station) -> None:
 def serve(sim: Simulation, station: Station, truck: Truck) -> None:
     """Spotting, waiting and the loading or dumping itself are drawn together, as one event."""
     truth, dumping = sim.truth, truck.face != NOBODY
-    figures, work = truth.stations[station.index], truth.work[truck.fleet * len(sim.stations) + station.index]
-    spotting = slots.SPOTTING_AT_SINK if dumping else slots.SPOTTING_AT_SOURCE
+    times, work = truth.stations[station.index], truth.work[truck.fleet * len(sim.stations) + station.index]
+    spotting, waiting, working = slots.SERVICE_AT_SINK if dumping else slots.SERVICE_AT_SOURCE
     bits = random_bits(truck.streams, AT_SINK if dumping else AT_SOURCE)
     drift = sim.drift[DUMPING_DRIFT if dumping else LOADING_DRIFT]
     station.busy += 1
     set_state(sim, station, slots.BUSY)
     truck.place = station.place
     report(sim, truck, spotting)
-    spend(sim, truck, spotting, drift * draw(truth, figures.spot, bits))
-    spend(sim, truck, spotting + 1, drift * draw(truth, figures.wait, bits >> STRATUM_BITS))
-    # An empty truck has no tonnes. Arithmetic is quicker here than a branch, which would be a coin toss.
-    truck.tonnes += draw(truth, truth.fleets[truck.fleet].payload, bits >> 3 * STRATUM_BITS) * (1 - dumping)
+    spend(sim, truck, spotting, drift * draw(truth, times.spot, bits))
+    spend(sim, truck, waiting, drift * draw(truth, times.wait, bits >> STRATUM_BITS))
+    payload = draw(truth, truth.fleets[truck.fleet].payload, bits >> 3 * STRATUM_BITS)
+    truck.tonnes = pick(dumping, truck.tonnes, payload)
     if seldom(sim.mine.stations[station.index].rate < math.inf):
         _wait_for_the_crusher(sim, station, truck)
-    spend(sim, truck, spotting + 2, drift * draw(truth, work, bits >> 2 * STRATUM_BITS))
-    then(sim, truck, LEAVE_DUMP if dumping else LEAVE_SHOVEL)
+    spend(sim, truck, working, drift * draw(truth, work, bits >> 2 * STRATUM_BITS))
+    schedule_step(sim, truck, LEAVE_DUMP if dumping else LEAVE_SHOVEL)
 
 
 @rare
@@ -150,41 +157,67 @@ def review(sim: Simulation, station: Station) -> None:
     """Work out whether a station is down, stopped or working, and when that may next change."""
     mine, truth, now = sim.mine, sim.truth, sim.now
     unit = len(sim.trucks) + station.index
-    station.review_due = station.busy > 0 and not is_dump(mine, station.index)
+    station.review_due = station.busy > 0 and is_shovel(mine, station.index)
     if station.review_due:
         return
     if now >= station.fails_at:
-        figures = truth.stations[station.index]
-        repair = sim.drift[REPAIR_DRIFT] * draw(truth, figures.repair, random_bits(station.streams, FAILURES))
-        station.repaired_at = now + repair
-        station.fails_at = station.repaired_at + figures.fails_every * exponential(station.streams, FAILURES)
-    while mine.stops[station.stop].end <= now:
-        station.stop += 1
-    while truth.stops[station.outage].end <= now:
-        station.outage += 1
-    while mine.postings[station.posting].end <= now:
-        station.posting += 1
+        _break_down(sim, station)
+    catch_up_calendar(sim, station)
     stop, outage, posting = mine.stops[station.stop], truth.stops[station.outage], mine.postings[station.posting]
-    down, stopped = now < station.repaired_at or outage.start <= now, stop.start <= now
-    if down != (station.state == slots.DOWN):
+    under_repair, in_outage, stopped = now < station.repaired_at, outage.start <= now, stop.start <= now
+    down, state_before = under_repair or in_outage, station.state
+    if down != (state_before == slots.DOWN):
         station.reports += 1
         send(sim, unit, station.reports, slots.DOWN if down else slots.IDLE, NOBODY, posting.place)
-    state = slots.DOWN if down else slots.STOPPED if stopped else slots.BUSY if station.busy else slots.IDLE
-    changed = state != station.state
-    set_state(sim, station, state)
-    station.working, station.face, station.place = not (down or stopped), posting.face, posting.place
+    if down:
+        set_state(sim, station, slots.DOWN)
+    elif stopped:
+        set_state(sim, station, slots.STOPPED)
+    else:
+        set_state(sim, station, slots.BUSY if station.busy else slots.IDLE)
+    station.working = not (down or stopped)
+    station.face, station.place = posting.face, posting.place
+    _attend_to_queue(sim, station, station.state != state_before)
+    next_change = min(
+        station.repaired_at if under_repair else station.fails_at,
+        outage.end if in_outage else outage.start,
+        stop.end if stopped else stop.start,
+        posting.end,
+    )
+    schedule(sim.agenda, unit, next_change)
+
+
+@kernel
+def _break_down(sim: Simulation, station: Station) -> None:
+    times = sim.truth.stations[station.index]
+    repair = sim.drift[REPAIR_DRIFT] * draw(sim.truth, times.repair, random_bits(station.streams, FAILURES))
+    station.repaired_at = sim.now + repair
+    station.fails_at = station.repaired_at + times.fails_every * exponential(station.streams, FAILURES)
+
+
+@kernel
+def catch_up_calendar(sim: Simulation, station: Station) -> None:
+    """Move on to its present or next stop, outage and posting."""
+    while sim.mine.stops[station.stop].end <= sim.now:
+        station.stop += 1
+    while sim.truth.stops[station.outage].end <= sim.now:
+        station.outage += 1
+    while sim.mine.postings[station.posting].end <= sim.now:
+        station.posting += 1
+
+
+@kernel
+def _attend_to_queue(sim: Simulation, station: Station, state_changed: bool) -> None:
     while station.queued and sim.trucks[station.first].place != station.place:  # it has moved, and they drive after it
         truck = sim.trucks[station.first]
         cancel(sim.agenda, truck.index)
         leave_queue(sim, station, truck)
-        then(sim, truck, DEPART)
-    while station.queued and station.working and station.busy < mine.stations[station.index].bays:
+        schedule_step(sim, truck, DEPART)
+    while station.queued and has_a_free_bay(sim, station):
         _serve_first(sim, station)
-    waiting = station.first
-    for _ in range(station.queued * changed):
-        cancel(sim.agenda, waiting)
-        start_waiting(sim, station, sim.trucks[waiting])
-        waiting = sim.trucks[waiting].behind
-    due = min(station.repaired_at if now < station.repaired_at else station.fails_at, posting.end)
-    due = min(due, stop.end if stopped else stop.start, outage.end if outage.start <= now else outage.start)
-    schedule(sim.agenda, unit, due)
+    if state_changed:  # so those still waiting think again about giving up
+        waiting = station.first
+        for _ in range(station.queued):
+            cancel(sim.agenda, waiting)
+            start_waiting(sim, station, sim.trucks[waiting])
+            waiting = sim.trucks[waiting].behind

@@ -2,8 +2,11 @@
 
 import math
 
+import numpy as np
+
 from haulwise.haulage.dispatch.picture import Report, receive
 from haulwise.haulage.engine.state import RADIO, Simulation, Truck
+from haulwise.haulage.model.rings import row_of
 from haulwise.haulage.model.true_mine import STRATUM_BITS, draw, happens
 from haulwise.kernel import kernel, rare
 from haulwise.kernel.intrinsics import seldom
@@ -12,27 +15,28 @@ from haulwise.kernel.streams import exponential, random_bits
 
 @kernel
 def report(sim: Simulation, truck: Truck, phase: int) -> None:
-    sim.behind += sim.now - truck.reported_at
-    sim.stale += 1 - truck.stale
-    truck.reports, truck.reported_at, truck.stale = truck.reports + 1, sim.now, 1
+    sim.picture_lag += sim.now - truck.reported_at
+    sim.stale_trucks += 1 - truck.stale  # unless it is already counted
+    truck.reports += 1
+    truck.reported_at, truck.stale = sim.now, 1
     send(sim, truck.index, truck.reports, phase, truck.station, truck.place)
 
 
 @kernel
 def send(sim: Simulation, unit: int, serial: int, phase: int, station: int, place: int) -> None:
     now, count = sim.now, sim.reports_in
-    sent = sim.in_flight[count & (len(sim.in_flight) - 1)]
+    sent = sim.in_flight[row_of(count, len(sim.in_flight))]
     sent.unit, sent.phase, sent.station, sent.place = unit, phase, station, place
     sent.time, sent.serial, sent.arrives = now, serial, now + sim.truth.radio.lag
     sim.reports_in = count + 1
-    if seldom(count - sim.reports_out >= sim.plain_room):
+    if seldom(count - sim.reports_out >= sim.fast_path_room):
         _send_slow_path(sim, sent)
 
 
 @rare
 def _send_slow_path(sim: Simulation, sent: Report) -> None:
     """Minds the opening, irregular delays, the event log, and a ring that is filling."""
-    ring, radio, mask = sim.in_flight, sim.truth.radio, len(sim.in_flight) - 1
+    radio, room = sim.truth.radio, len(sim.in_flight) - 1
     if sim.opening:
         sent.arrives = sim.now
     elif radio.irregular:
@@ -42,16 +46,25 @@ def _send_slow_path(sim: Simulation, sent: Report) -> None:
     if sent.arrives >= sim.end:
         sim.reports_in -= 1
     else:
-        slot, spare = sim.reports_in - 1, sim.reports_in & mask
-        ring[spare] = sent
-        while slot > sim.reports_out and ring[(slot - 1) & mask].arrives > ring[spare].arrives:
-            ring[slot & mask] = ring[(slot - 1) & mask]
-            slot -= 1
-        ring[slot & mask] = ring[spare]
-    if 2 * (sim.reports_in - sim.reports_out) > mask:
+        _sort_in_last(sim)
+    if 2 * (sim.reports_in - sim.reports_out) > room:
         deliver(sim)
-        sim.buffer_full |= 4 * (sim.reports_in - sim.reports_out) > mask
-    sim.plain_room = 0 if radio.irregular or sim.log.on or sim.now == 0 else mask // 2
+        if 4 * (sim.reports_in - sim.reports_out) > room:
+            sim.buffer_full = True
+    always_slow = radio.irregular or sim.log.on or sim.now == 0
+    sim.fast_path_room = 0 if always_slow else room // 2
+
+
+@kernel
+def _sort_in_last(sim: Simulation) -> None:
+    """Move the newest report forward in the ring, past those that will arrive after it."""
+    ring, size = sim.in_flight, len(sim.in_flight)
+    count, spare = sim.reports_in - 1, row_of(sim.reports_in, size)
+    ring[spare] = ring[row_of(count, size)]
+    while count > sim.reports_out and ring[row_of(count - 1, size)].arrives > ring[spare].arrives:
+        ring[row_of(count, size)] = ring[row_of(count - 1, size)]
+        count -= 1
+    ring[row_of(count, size)] = ring[spare]
 
 
 @kernel
@@ -76,23 +89,25 @@ def _irregular_arrival(sim: Simulation, unit: int, place: int) -> float:
             return math.inf
         # A station says nothing more until its state changes, so it repeats itself until heard.
         failures = exponential(sim.stations[unit - len(sim.trucks)].streams, RADIO) / -math.log1p(-gets_through)
-        sent += radio.resend * (1 + failures // 1)
+        sent += radio.resend * (1 + np.floor(failures))
     while sim.burst_end <= sim.now:
         sim.burst_start = sim.burst_end + radio.burst_every * exponential(sim.streams, RADIO)
         sim.burst_end = sim.burst_start + draw(truth, radio.burst, random_bits(sim.streams, RADIO))
     if sim.burst_start <= sim.now:
         sent = max(sent, sim.burst_end)
     arrives = sent + radio.lag + draw(truth, radio.jitter, bits) + draw(truth, radio.measured, bits >> STRATUM_BITS)
-    return -(-arrives // radio.refresh) * radio.refresh if radio.refresh > 0 else arrives
+    if radio.refresh > 0:  # it is seen at the next refresh
+        return np.ceil(arrives / radio.refresh) * radio.refresh
+    return arrives
 
 
 @rare
 def deliver(sim: Simulation) -> None:
-    ring, slot, count, now = sim.in_flight, sim.reports_out, sim.reports_in, sim.now
-    while slot < count and ring[slot & (len(ring) - 1)].arrives <= now:
-        _hear(sim, ring[slot & (len(ring) - 1)])
-        slot += 1
-    sim.reports_out = slot
+    ring, heard, sent, now = sim.in_flight, sim.reports_out, sim.reports_in, sim.now
+    while heard < sent and ring[row_of(heard, len(ring))].arrives <= now:
+        _hear(sim, ring[row_of(heard, len(ring))])
+        heard += 1
+    sim.reports_out = heard
 
 
 @kernel
@@ -103,15 +118,17 @@ def _hear(sim: Simulation, sent: Report) -> None:
     truck, since = sim.trucks[sent.unit], max(sim.picture.trucks[sent.unit].since, 0.0)
     if receive(sim.picture, sent):
         truck.stale = sent.serial < truck.reports
-        sim.behind, sim.stale = sim.behind - (sent.time - since), sim.stale + truck.stale - 1
+        sim.picture_lag -= sent.time - since
+        sim.stale_trucks -= 1 - truck.stale  # if that was its latest report
 
 
 @kernel
 def measure_picture(sim: Simulation) -> None:
     """Tally how far each truck's report in the picture is behind its latest one. Under a fixed lag, that is the lag."""
-    sim.behind *= sim.stale > 0  # clears what rounding has left
-    age, tally = sim.behind / len(sim.trucks), sim.tally
+    if sim.stale_trucks == 0:
+        sim.picture_lag = 0.0  # clears what rounding has left
+    age, tally = sim.picture_lag / len(sim.trucks), sim.tally
     tally.decisions += 1
     tally.picture_age += age
     tally.picture_age_max = max(tally.picture_age_max, age)
-    tally.stale_trucks += sim.stale
+    tally.stale_trucks += sim.stale_trucks

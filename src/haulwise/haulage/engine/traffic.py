@@ -1,7 +1,7 @@
 """Drives trucks one segment at a time. A route in a route table is a single segment that nobody shares."""
 
 from haulwise.haulage import slots
-from haulwise.haulage.engine.ledger import spend, then, wait_until
+from haulwise.haulage.engine.ledger import schedule_step, spend, wait_until
 from haulwise.haulage.engine.state import DRIVE, TRAFFIC, TRAVEL, TRAVEL_DRIFT, Simulation, Truck
 from haulwise.haulage.model.paper_mine import NOBODY, NOWHERE, Epoch, travel_class_of
 from haulwise.haulage.model.true_mine import ARRIVED, BLOCKED, STRATA, Segment, draw, happens
@@ -40,7 +40,7 @@ def drive_on(sim: Simulation, truck: Truck) -> None:
             break
         index = way_to(sim, truck, truck.station)
     if truck.booked > sim.now or truck.place == goal:
-        then(sim, truck, DRIVE)
+        schedule_step(sim, truck, DRIVE)
     else:
         drive(sim, truck)
 
@@ -57,7 +57,7 @@ def drive(sim: Simulation, truck: Truck) -> None:
         wait_until(sim, truck, slots.ROAD_WAIT, sim.mine.epochs[sim.epoch].end)
     elif index != ARRIVED:
         _drive_segment(sim, truck, index)
-    then(sim, truck, DRIVE)
+    schedule_step(sim, truck, DRIVE)
 
 
 @kernel
@@ -65,7 +65,7 @@ def _drive_segment(sim: Simulation, truck: Truck, index: int) -> None:
     truth, loaded = sim.truth, truck.face != NOBODY
     segment = truth.segments[index]
     slot = slots.TRAVELLING_FULL if loaded else slots.TRAVELLING_EMPTY
-    pace = truth.distributions[segment.distributions[int(loaded)]].strata[truck.trip_quantile] * truck.trip_scale
+    pace = truth.distributions[segment.distribution].strata[truck.trip_quantile] * truck.trip_scale
     minutes = (
         truth.segment_minutes[index, travel_class_of(truck.fleet, loaded)] * pace * sim.mine.epochs[sim.epoch].slowdown
     )
@@ -91,7 +91,8 @@ def _enter_lane(sim: Simulation, truck: Truck, index: int) -> None:
     tally, came = sim.roads[index].tally, truck.booked
     wait_until(sim, truck, slots.ROAD_WAIT, lane.lane_entry if lane.lane_user == index else lane.lane_clear)
     tally.trucks += 1
-    tally.convoys += lane.lane_user != index
+    if lane.lane_user != index:
+        tally.convoys += 1
     tally.wait += truck.booked - came
     lane.lane_user, lane.lane_entry = index, truck.booked
 
@@ -108,7 +109,7 @@ def _follow_the_truck_ahead(sim: Simulation, truck: Truck, index: int) -> None:
 @rare
 def _stop_on_the_road(sim: Simulation, truck: Truck) -> None:
     conditions, tally = sim.truth.conditions, sim.tally
-    counted = sim.warm_up <= truck.booked < sim.end
+    counted = 1 if sim.warm_up <= truck.booked < sim.end else 0
     cause, bits = random_bits(truck.streams, TRAFFIC), random_bits(truck.streams, TRAFFIC)
     truck.until_stop = exponential(truck.streams, TRAFFIC) / conditions.stop_rate
     if happens(conditions.hardware_share, cause):
@@ -116,7 +117,7 @@ def _stop_on_the_road(sim: Simulation, truck: Truck) -> None:
         tally.hardware_stops += counted
     else:
         tally.interaction_stops += counted
-        if happens(conditions.comms_coverage, cause << 32):
+        if happens(conditions.comms_coverage, cause << 32):  # the other half of the bits
             slot, lasts = slots.INTERACTION_STOP, conditions.soft_stop
         elif happens(conditions.emergency_chance, bits):
             slot, lasts = slots.EMERGENCY_STOP, conditions.emergency_stop

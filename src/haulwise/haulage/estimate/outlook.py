@@ -6,7 +6,10 @@ from typing import NamedTuple
 from haulwise.haulage.dispatch.picture import Picture, SeenStation
 from haulwise.haulage.dispatch.request import Request, held_on_the_way
 from haulwise.haulage.estimate.projection import Projection
-from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, pace_of
+from haulwise.haulage.model.paper_mine import (
+    NOBODY,
+    PaperMine,
+)
 from haulwise.kernel import kernel, rare
 from haulwise.kernel.intrinsics import seldom
 
@@ -40,13 +43,13 @@ def outlook(
 ) -> Outlook:
     """For a truck of this fleet that arrives at this time. `blur` is how unsure the arrivals are, in minutes."""
     seen, trucks = picture.stations[station], projection.trucks
-    pace = pace_of(mine, fleet, station)
+    pace = mine.pace[fleet, station]
     spare = max(0.0, mine.service[fleet, station] - pace)  # with several bays, a truck need not wait for the last
     free, truck = projection.lines[station].free, projection.lines[station].first
     ahead = int(free > arrives)
     while truck != NOBODY and trucks[truck].arrives <= arrives:
         start = later_of(free, trucks[truck].arrives, blur / 2)
-        free = _when_open(seen, start) + pace_of(mine, mine.trucks[truck].fleet, station)
+        free = _when_open(seen, start) + mine.pace[mine.trucks[truck].fleet, station]
         ahead += free > arrives
         truck = trucks[truck].behind
     start = later_of(free - spare, arrives, blur)
@@ -58,8 +61,8 @@ def outlook(
         delayed = later_of(with_it - spare, trucks[truck].arrives, blur)
         pushed += (delayed - without) * mine.fleets[other].payload
         free, with_it = (
-            max(free, without) + pace_of(mine, other, station),
-            max(with_it, delayed) + pace_of(mine, other, station),
+            max(free, without) + mine.pace[other, station],
+            max(with_it, delayed) + mine.pace[other, station],
         )
         truck = trucks[truck].behind
     return Outlook(start - arrives, idle, pushed / mine.fleets[fleet].payload, ahead, free - picture.now)

@@ -60,14 +60,14 @@ def blank_tariff(mine: PaperMine, prices: Prices | None) -> Tariff:
     working = np.full(len(plan.lines), counted)
     for k in np.flatnonzero(plan.lines < len(mine.stations)):
         working[k] = max(np.diff(working_spells(mine, mine.stations[plan.lines[k]].first_stop, 0.0)).sum(), 1.0)
-    a_shift = prices.size * plan.tonnes * SHIFT / counted + FEW_LOADS * mine.fleets.payload.max()
+    shift_tonnes = prices.size * plan.tonnes * SHIFT / counted + FEW_LOADS * mine.fleets.payload.max()
     lines = PricedLine.table(
         len(plan.lines),
         number=plan.lines,
         price=prices.minutes,
         tonnes=plan.tonnes * mine.horizon / counted,
         rate=plan.tonnes / working,
-        feedback=FEEDBACK * cycle / a_shift,
+        feedback=FEEDBACK * cycle / shift_tonnes,
     )
     return Tariff(lines=lines, cycle=cycle, to_reach=prices.to_reach, to_stop=prices.to_stop, most=plan.most)
 
@@ -75,14 +75,14 @@ def blank_tariff(mine: PaperMine, prices: Prices | None) -> Tariff:
 @rare
 def review_prices(picture: Picture, mine: PaperMine, tariff: Tariff, worth: Floats) -> None:
     """Fills in what a load is `worth` to each line."""
-    stations, all_due, all_ordered, a_shift = len(mine.stations), 1e-9, 0.0, 1e-9
+    stations, all_due, all_ordered, shift_tonnes = len(mine.stations), 1e-9, 0.0, 1e-9
     for k in range(len(tariff.lines)):
         line = tariff.lines[k]
         if line.number >= stations or picture.now < picture.stations[line.number].closes:
             line.due += line.rate * (picture.now - tariff.reviewed_at)
         all_due += line.due + picture.earlier_runs * line.tonnes
         all_ordered += _ordered(picture, line.number)
-        a_shift += line.tonnes * SHIFT / mine.horizon
+        shift_tonnes += line.tonnes * SHIFT / mine.horizon
     tariff.reviewed_at, tariff.review_due = picture.now, picture.now + REVIEW
     most = MOST_FEEDBACK * tariff.cycle
     for k in range(len(tariff.lines)):
@@ -91,9 +91,9 @@ def review_prices(picture: Picture, mine: PaperMine, tariff: Tariff, worth: Floa
         due = (line.due + picture.earlier_runs * line.tonnes) * all_ordered / all_due
         change = line.feedback * (due - _ordered(picture, line.number)) if all_due > 1 else 0.0
         worth[line.number] = line.price + max(-most, min(most, change))
-    for_a_tonne = FEEDBACK * tariff.cycle / a_shift
-    to_reach = tariff.to_reach + min(most, for_a_tonne * (all_due - all_ordered))
-    to_stop = tariff.to_stop + max(-most, for_a_tonne * (tariff.most * all_due - all_ordered))
+    minutes_a_tonne = FEEDBACK * tariff.cycle / shift_tonnes
+    to_reach = tariff.to_reach + min(most, minutes_a_tonne * (all_due - all_ordered))
+    to_stop = tariff.to_stop + max(-most, minutes_a_tonne * (tariff.most * all_due - all_ordered))
     tariff.outside = max(0.0, to_reach) + min(0.0, to_stop)
 
 

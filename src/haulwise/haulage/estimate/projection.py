@@ -6,16 +6,29 @@ import numpy as np
 
 from haulwise.haulage import slots
 from haulwise.haulage.dispatch.picture import Picture, SeenTruck
-from haulwise.haulage.dispatch.request import Request, drive_time
-from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, is_dump, pace_of
+from haulwise.haulage.dispatch.request import Request
+from haulwise.haulage.estimate.whereabouts import (
+    OVERDUE_DRIVE,
+    SILENCE,
+    UNKNOWN_REPAIR,
+    bound_for,
+    has_newer_order,
+    known_until,
+    present_trip,
+    repaired_at,
+    stage_of,
+)
+from haulwise.haulage.model.paper_mine import (
+    NOBODY,
+    PaperMine,
+    is_dump,
+    is_shovel,
+)
 from haulwise.kernel import Bundle, Ints, Record, Table, kernel, rare
-from haulwise.kernel.intrinsics import pick
 
-UNKNOWN_REPAIR = 60.0  # minutes, for a station that is down though it has no breakdowns on paper
-OVERDUE_DRIVE = 0.15  # of its trip: what a truck that should have arrived is taken to have left
 OVERDUE_SERVICE = 3.0  # a load that is overdue by a minute is taken to need this many more
+GRACE = 0.3  # of a service: how late a load may be before it counts as overdue
 DISTRUST = 8.0  # where one report in this many is lost, silence says nothing
-SILENCE = 5.0  # minutes after an order with no word, beyond which a truck's silence says nothing
 
 
 class ExpectedTruck(Record):
@@ -47,51 +60,49 @@ def blank_projection(mine: PaperMine, minds_dump_queues: bool = False) -> Projec
     return Projection(askers=np.arange(len(trucks)), trucks=trucks, lines=lines, minds_dump_queues=minds_dump_queues)
 
 
-@kernel
-def known_until(picture: Picture) -> float:
-    """Reports sent before this have mostly arrived, so a truck that has sent none has not moved on."""
-    return min(picture.now - picture.delay, picture.heard + SILENCE * (picture.delay < 0.01))
-
-
 @rare
 def project(picture: Picture, mine: PaperMine, request: Request, projection: Projection, dumps: bool = False) -> None:
     """Line up every truck but the asker where it is bound. Dumps are left out unless asked for or needed."""
     known = known_until(picture)
     for station in range(len(mine.stations)):
-        line, seen = projection.lines[station], picture.stations[station]
-        line.first, line.pooled, line.started, line.free = NOBODY, NOBODY, -math.inf, 0.0
-        if seen.down:
-            repair = mine.stations[station].repair or UNKNOWN_REPAIR
-            line.free = max(seen.since + repair, known + max(repair, known - seen.since) / 2)
-    stations = len(mine.stations) if dumps or request.needs_dump else mine.shovel_count
-    truck = request.truck
-    for rank in range(len(projection.askers)):
-        # Newest asker first: trucks then come in runs of one state, and mostly join a line at its front.
-        projection.askers[rank], truck = truck, projection.askers[rank]
-        if truck == request.truck:
-            break
+        line = projection.lines[station]
+        line.first = line.pooled = NOBODY
+        line.started = -math.inf
+        line.free = repaired_at(picture, mine, station, known) if picture.stations[station].down else 0.0
+    with_dumps = dumps or request.needs_dump
+    _move_to_front(projection.askers, request.truck)
     for truck in projection.askers[1:]:
-        seen_truck = picture.trucks[truck]
-        unconfirmed = seen_truck.ordered_at > seen_truck.since
-        station = pick(unconfirmed, seen_truck.ordered, seen_truck.station)
-        if (station >= mine.shovel_count) & unconfirmed and NOBODY < seen_truck.station < mine.shovel_count:
-            # It has asked for a dump, so its shovel was busy until then.
-            left = projection.lines[seen_truck.station]
-            left.free = max(left.free, seen_truck.ordered_at)
-        if (station != NOBODY) & (station < stations):
-            _line_up(picture, mine, projection, truck, station, unconfirmed, known)
-    for station in range(mine.shovel_count):
-        if projection.lines[station].pooled != NOBODY:
-            _share_out(mine, projection, station)
+        seen = picture.trucks[truck]
+        station = bound_for(seen)
+        if is_shovel(mine, station):
+            _line_up(picture, mine, projection, truck, station, known)
+        elif station != NOBODY:
+            if has_newer_order(seen) and is_shovel(mine, seen.station):
+                # It has asked for a dump, so its shovel was busy until then.
+                left = projection.lines[seen.station]
+                left.free = max(left.free, seen.ordered_at)
+            if with_dumps:
+                _line_up(picture, mine, projection, truck, station, known)
+    for shovel in mine.shovels:
+        if projection.lines[shovel].pooled != NOBODY:
+            _share_out(mine, projection, shovel)
 
 
 @kernel
-def _line_up(
-    picture: Picture, mine: PaperMine, projection: Projection, truck: int, station: int, unconfirmed: bool, known: float
-) -> None:
+def _move_to_front(askers: Ints, asker: int) -> None:
+    """For speed. With the newest asker first, trucks come in runs of one state and mostly join a line's front."""
+    moving = asker
+    for rank in range(len(askers)):
+        askers[rank], moving = moving, askers[rank]
+        if moving == asker:
+            break
+
+
+@kernel
+def _line_up(picture: Picture, mine: PaperMine, projection: Projection, truck: int, station: int, known: float) -> None:
     seen, line, fleet = picture.trucks[truck], projection.lines[station], mine.trucks[truck].fleet
-    phase = seen.phase - slots.TRAVELLING_FULL * is_dump(mine, station)  # as if it were a shovel
-    if unconfirmed | (phase == slots.TRAVELLING_EMPTY) | (seen.phase > slots.DUMPING):
+    stage = stage_of(seen)
+    if stage == slots.ON_THE_ROAD:
         arrives, site = _arrival(picture, mine, seen, fleet, station, known), mine.stations[station].first_peer
         if site == NOBODY:
             line.first = _insert(projection, line.first, truck, arrives)
@@ -100,36 +111,33 @@ def _line_up(
     elif is_dump(mine, station) and not projection.minds_dump_queues:
         line.first = _insert(projection, line.first, truck, seen.since)
     elif is_dump(mine, station):
-        pace = pace_of(mine, fleet, station)
-        if phase == slots.QUEUING_AT_SOURCE:
+        pace = mine.pace[fleet, station]
+        if stage == slots.IN_QUEUE:
             line.first = _insert(projection, line.first, truck, seen.since)
             bays_full = known + mine.service[fleet, station] - pace / 2
             line.free = max(line.free, _trusting(mine, station, seen.since, bays_full))
         else:
             line.free = max(line.free, seen.since + pace)
-    elif phase == slots.QUEUING_AT_SOURCE:
+    elif stage == slots.IN_QUEUE:
         line.first = _insert(projection, line.first, truck, seen.since)
-        line.free = max(line.free, _trusting(mine, station, seen.since, known))  # or it would have said so
+        # It has not reported being served, so the shovel was still busy when the picture was last current.
+        line.free = max(line.free, _trusting(mine, station, seen.since, known))
     elif seen.since > line.started:
         # Only one truck fits under a shovel, so any earlier one has left and its report is lost.
         service = mine.service[fleet, station]
-        due = seen.since + service * (1 - 0.25 * (phase - slots.SPOTTING_AT_SOURCE))
-        overdue = max(0.0, known - due - 0.3 * service)
+        due = seen.since + service * slots.SERVICE_LEFT[seen.phase]
+        overdue = max(0.0, known - due - GRACE * service)
         late = known + min(OVERDUE_SERVICE * overdue, UNKNOWN_REPAIR / 2)
-        line.started, line.free = seen.since, max(line.free, _trusting(mine, station, due, late))
+        line.started = seen.since
+        line.free = max(line.free, _trusting(mine, station, due, late))
 
 
 @kernel
 def _arrival(picture: Picture, mine: PaperMine, seen: SeenTruck, fleet: int, station: int, known: float) -> float:
-    loaded = is_dump(mine, station)
-    if seen.ordered == station:
-        left, drive = max(seen.ordered_at, seen.since) + seen.held, seen.drive
-    else:
-        left = seen.since
-        drive = drive_time(picture, mine, fleet, loaded, max(seen.place, 0), picture.stations[station].place)
-        drive = drive if drive < math.inf else 0.0
-    arrives = left + drive * mine.stretch + (0.0 if loaded else mine.fleets[fleet].enroute_delay)
-    if (seen.since < seen.ordered_at) & (seen.ordered_at < known - SILENCE):
+    left, drive = present_trip(picture, mine, seen, fleet, station)
+    delay = mine.fleets[fleet].enroute_delay if is_shovel(mine, station) else 0.0
+    arrives = left + drive * mine.stretch + delay
+    if has_newer_order(seen) and seen.ordered_at < known - SILENCE:
         return arrives
     return _trusting(mine, station, arrives, known + OVERDUE_DRIVE * drive)
 
@@ -158,30 +166,34 @@ def _insert(projection: Projection, first: int, truck: int, arrives: float) -> i
 @rare
 def _share_out(mine: PaperMine, projection: Projection, site: int) -> None:
     """Each truck bound for a site joins the first shovel with the fewest trucks when it gets there."""
-    peer = site
+    trucks, peer = projection.trucks, site
     while peer != NOBODY:
         line = projection.lines[peer]
         line.backlog, truck = line.free, line.first
         while truck != NOBODY:
-            line.backlog = (
-                max(line.backlog, projection.trucks[truck].arrives) + mine.service[mine.trucks[truck].fleet, peer]
-            )
-            truck = projection.trucks[truck].behind
+            line.backlog = max(line.backlog, trucks[truck].arrives) + mine.service[mine.trucks[truck].fleet, peer]
+            truck = trucks[truck].behind
         peer = mine.stations[peer].next_peer
     truck = projection.lines[site].pooled
     while truck != NOBODY:
-        arrives, behind, fleet = (
-            projection.trucks[truck].arrives,
-            projection.trucks[truck].behind,
-            mine.trucks[truck].fleet,
-        )
-        best, fewest, peer = site, math.inf, site
-        while peer != NOBODY:
-            there = -(-max(0.0, projection.lines[peer].backlog - arrives) // mine.service[fleet, peer])
-            if there < fewest and mine.service[fleet, peer] < math.inf:
-                best, fewest = peer, there
-            peer = mine.stations[peer].next_peer
-        line = projection.lines[best]
-        line.backlog = max(line.backlog, arrives) + mine.service[fleet, best]
+        arrives, next_truck = trucks[truck].arrives, trucks[truck].behind
+        fleet = mine.trucks[truck].fleet
+        shovel = _least_busy_peer(mine, projection, site, fleet, arrives)
+        line = projection.lines[shovel]
+        line.backlog = max(line.backlog, arrives) + mine.service[fleet, shovel]
         line.first = _insert(projection, line.first, truck, arrives)
-        truck = behind
+        truck = next_truck
+
+
+@kernel
+def _least_busy_peer(mine: PaperMine, projection: Projection, site: int, fleet: int, arrives: float) -> int:
+    best, fewest, peer = site, math.inf, site
+    while peer != NOBODY:
+        if mine.service[fleet, peer] < math.inf:
+            backlog = max(0.0, projection.lines[peer].backlog - arrives)
+            whole_loads, part_load = divmod(backlog, mine.service[fleet, peer])
+            trucks_there = whole_loads + 1 if part_load > 0 else whole_loads
+            if trucks_there < fewest:
+                best, fewest = peer, trucks_there
+        peer = mine.stations[peer].next_peer
+    return best

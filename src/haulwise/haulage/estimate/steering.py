@@ -12,7 +12,11 @@ from haulwise.haulage.dispatch.picture import Picture
 from haulwise.haulage.dispatch.request import Request
 from haulwise.haulage.estimate.prices import Prices, Tariff, blank_tariff, review_prices
 from haulwise.haulage.estimate.trips import bypasses, typical_cycle
-from haulwise.haulage.model.paper_mine import PaperMine, parts_of
+from haulwise.haulage.model.paper_mine import (
+    PaperMine,
+    opening_places,
+    parts_of,
+)
 from haulwise.kernel import Bundle, Floats, Floats2, kernel, rare
 
 BLEND_MARGIN = 2.0  # loads: how far inside its limits a crusher's feed is kept
@@ -43,7 +47,7 @@ def blank_steering(mine: PaperMine, prices: Prices | None, feed_crushers: bool =
 
 def _bypass_costs(mine: PaperMine) -> np.ndarray:
     """A stockpile's shorter haul is no reason to go there, so its saving is charged back."""
-    passes_by, places = bypasses(mine), mine.postings.place[mine.stations.first_posting]
+    passes_by, places = bypasses(mine), opening_places(mine)
     if not passes_by.any():
         return np.zeros(passes_by.shape)
     hauls = np.where(mine.may_dump, mine.stretch * mine.travel[1][np.ix_(mine.faces.place, places)], np.inf)
@@ -84,7 +88,7 @@ def plan_cost(picture: Picture, mine: PaperMine, steering: Steering, request: Re
     cost = shovel_cost(picture, mine, steering, station)
     for face in parts_of(mine, picture.stations[station].face):
         by_shares, least = 0.0, math.inf
-        for dump in range(mine.shovel_count, len(mine.stations)):
+        for dump in mine.dumps:
             if mine.may_dump[face, dump]:
                 price = _dump_price(mine, steering, face, dump)
                 by_shares, least = by_shares + mine.dump_shares[face, dump] * price, min(least, price)
@@ -95,8 +99,8 @@ def plan_cost(picture: Picture, mine: PaperMine, steering: Steering, request: Re
 @rare
 def _blend_cost(picture: Picture, mine: PaperMine, steering: Steering, face: int, dump: int, payload: float) -> float:
     """How much nearer to its limits, or further past them, the load would take the crusher's feed."""
-    left = faded(picture, mine, dump)
-    tonnes = left * picture.feed[dump, mine.grades.shape[1]]
+    fade = faded(picture, mine, dump)
+    tonnes = fade * picture.feed[dump, mine.grades.shape[1]]
     cost = 0.0
     for element in range(mine.grades.shape[1]):
         low, high, grade = mine.blend_low[dump, element], mine.blend_high[dump, element], mine.grades[face, element]
@@ -104,7 +108,7 @@ def _blend_cost(picture: Picture, mine: PaperMine, steering: Steering, face: int
         step = steering.spread[dump, element] / 2 * payload / (tonnes / FADE + payload)
         if step > 0 and high - low < math.inf:
             margin = min(BLEND_MARGIN * step / FADE, (high - low) / 2)
-            metal = left * picture.feed[dump, element]
+            metal = fade * picture.feed[dump, element]
             after = _strain((metal + payload * grade) / (tonnes + payload), low + margin, high - margin)
             before = _strain(metal / tonnes, low + margin, high - margin) if tonnes > 0 else 0.0
             cost += (after - before) / (step * step)
@@ -113,5 +117,6 @@ def _blend_cost(picture: Picture, mine: PaperMine, steering: Steering, face: int
 
 @kernel
 def _strain(grade: float, low: float, high: float) -> float:
+    """The square of how far a grade lies outside its limits."""
     beyond = max(0.0, low - grade, grade - high)
     return beyond * beyond

@@ -6,47 +6,52 @@ import numpy as np
 
 from haulwise.haulage.dispatch.picture import Picture
 from haulwise.haulage.dispatch.request import drive_time
-from haulwise.haulage.model.paper_mine import PaperMine
+from haulwise.haulage.model.paper_mine import (
+    EMPTY_CLASSES,
+    FULL_CLASSES,
+    PaperMine,
+    opening_faces,
+    opening_places,
+)
 from haulwise.kernel import kernel
 
 
 @kernel
-def haul_time(picture: Picture, mine: PaperMine, fleet: int, shovel: int, dump: int) -> float:
-    """Expected minutes from leaving a shovel to having dumped. Infinite if the load may not go there."""
-    seen = picture.stations[shovel]
-    if not mine.may_dump[seen.face, dump]:
-        return math.inf
-    drive = drive_time(picture, mine, fleet, True, seen.place, picture.stations[dump].place)
+def haul_time(picture: Picture, mine: PaperMine, fleet: int, face: int, dump: int) -> float:
+    """Expected minutes from leaving a face to having dumped."""
+    drive = drive_time(picture, mine, fleet, True, mine.faces[face].place, picture.stations[dump].place)
     return mine.stretch * drive + mine.service[fleet, dump]
 
 
 @kernel
 def shortest_haul(picture: Picture, mine: PaperMine, fleet: int, shovel: int) -> float:
-    minutes = math.inf
-    for dump in range(mine.shovel_count, len(mine.stations)):
-        minutes = min(minutes, haul_time(picture, mine, fleet, shovel, dump))
+    face, minutes = picture.stations[shovel].face, math.inf
+    for dump in mine.dumps:
+        if mine.may_dump[face, dump]:
+            minutes = min(minutes, haul_time(picture, mine, fleet, face, dump))
     return minutes
 
 
 def opening_drives(mine: PaperMine) -> np.ndarray:
-    """[travel_class, station, station]: expected minutes between them, where they stand at the start."""
-    places = np.asarray(mine.postings)["place"][mine.stations.first_posting]
-    return mine.stretch * np.abs(mine.travel[np.ix_(range(2 * len(mine.fleets)), places, places)])
+    """[travel class, station, station]: expected minutes between them, where they stand at the start."""
+    places = opening_places(mine)
+    return mine.stretch * np.abs(mine.travel[np.ix_(np.arange(2 * len(mine.fleets)), places, places)])
 
 
 def round_trips(mine: PaperMine) -> np.ndarray:
     """[fleet, shovel]: the minutes of the shortest, or infinity."""
-    shovels, drives = mine.shovel_count, opening_drives(mine)
-    faces = np.asarray(mine.postings)["face"][mine.stations.first_posting[:shovels]]
-    hauls = np.where(mine.may_dump[faces], drives[1::2, :shovels] + mine.service[:, None], np.inf)
-    return mine.service[:, :shovels] + hauls.min(axis=2) + drives[0::2, shovels:, :shovels].min(axis=1)
+    drives = opening_drives(mine)
+    to_dump = drives[FULL_CLASSES][:, mine.shovels] + mine.service[:, None]  # [fleet, shovel, station]
+    shortest_out = np.where(mine.may_dump[opening_faces(mine)], to_dump, np.inf).min(axis=2)
+    shortest_back = drives[EMPTY_CLASSES][:, mine.dumps].min(axis=1)[:, mine.shovels]
+    return mine.service[:, mine.shovels] + shortest_out + shortest_back
 
 
 def typical_cycle(mine: PaperMine) -> float:
     """Averaged over fleets and shovels by how fast they load."""
     cycles = round_trips(mine)
     known = np.isfinite(cycles)
-    return float(np.average(cycles[known], weights=1 / mine.service[:, : mine.shovel_count][known]))
+    return float(np.average(cycles[known], weights=1 / mine.service[:, mine.shovels][known]))
 
 
 def crushers(mine: PaperMine) -> np.ndarray:
@@ -56,5 +61,7 @@ def crushers(mine: PaperMine) -> np.ndarray:
 
 def bypasses(mine: PaperMine) -> np.ndarray:
     """[face, station]: whether a load sent this way could have gone to a crusher instead."""
-    feeds_one = (mine.may_dump & crushers(mine)).any(axis=1) & (not mine.keep_dump_shares)
+    if mine.keep_dump_shares:  # the dispatcher has no choice of dump
+        return np.zeros_like(mine.may_dump)
+    feeds_one = (mine.may_dump & crushers(mine)).any(axis=1)
     return mine.may_dump & np.outer(feeds_one, ~crushers(mine))

@@ -43,7 +43,7 @@ def variants_of(scenario: Any, settings: Mapping[str, Any] | None) -> Variants:
 def action_count(mine: PaperMine) -> int:
     """The shovels, and also the dumps if a load ever has a choice of them."""
     chooses_dumps = (mine.faces.only_dump == NOBODY).any() and not mine.keep_dump_shares
-    return len(mine.stations) if chooses_dumps else mine.shovel_count
+    return mine.shovel_count + mine.dump_count if chooses_dumps else mine.shovel_count
 
 
 class Episodes:
@@ -104,7 +104,7 @@ class Episodes:
             episode = self.playing[shift] = spare.pop() if spare else self._episode(variant)
             self.steps.addresses[shift] = vars(episode)["address"]
         runs = episode.runs
-        runs.seed, runs.first, runs.row, runs.stage = seed, run, 0, engine.FRESH
+        runs.seed, runs.first, runs.row, runs.stage = seed, run, 0, engine.TO_RESET
         episode.tonnes, episode.asked = 0.0, False
         self.steps.status[shift] = UNSTARTED
 
@@ -115,7 +115,7 @@ class Episodes:
             raise ValueError(f"An action must be a whole number from 0 to {self.actions - 1}.")
         while stopped and len(buffer_full := np.flatnonzero(self.steps.status == BUFFER_FULL)):
             for shift in buffer_full.tolist():
-                self.playing[shift].simulator.attend(engine.NEEDS_ROOM)
+                self.playing[shift].simulator.make_room()
             stepping.step(self.steps, False)
         return bool(stopped and (self.steps.status == OVER).any())
 

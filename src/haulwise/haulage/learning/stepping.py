@@ -7,8 +7,9 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
+from haulwise.haulage.dispatch.decision import NEEDS_SCORES
 from haulwise.haulage.dispatch.picture import set_clock
-from haulwise.haulage.engine.play import DONE, NEEDS_SCORES, Runs
+from haulwise.haulage.engine.play import DONE, Runs
 from haulwise.haulage.engine.simulator import Simulator
 from haulwise.haulage.engine.state import Simulation
 from haulwise.haulage.estimate.features import Features, describe
@@ -46,18 +47,21 @@ class Steps(Bundle, forward=True):
 
 @entry
 def step(steps: Steps, acting: bool) -> int:
-    """Play each shift to its next request, after its action if `acting`. Gives how many are buffer_full or over."""
-    for shift in range(len(steps.status) if acting else 0):
-        if steps.status[shift] == ASKING and not 0 <= steps.actions[shift] < steps.masks.shape[1]:
-            return NO_SUCH_ACTION
+    """Play each shift to its next request, after its action if `acting`. Gives how many are over or need room."""
+    if acting:
+        for shift in range(len(steps.status)):
+            if steps.status[shift] == ASKING and not 0 <= steps.actions[shift] < steps.masks.shape[1]:
+                return NO_SUCH_ACTION
     stopped = 0
     for shift in range(len(steps.status)):
         episode, status = bundle_at(steps.addresses[shift], steps.like), steps.status[shift]
         sim = episode.runs.sim
         if acting:
             steps.rewards[shift] = 0.0
-        if status == OVER or (status == ASKING and not acting):
-            stopped += status == OVER
+        if status == OVER:
+            stopped += 1
+            continue
+        if status == ASKING and not acting:
             continue
         if status == ASKING:
             station = _order(sim, steps.masks[shift, steps.actions[shift]], steps.actions[shift])
@@ -71,18 +75,22 @@ def step(steps: Steps, acting: bool) -> int:
                 steps.rewards[shift] += _earned(episode, steps.by_minutes)
             episode.clock, episode.asked = sim.now, True
             _observe(steps, shift, episode)
-        steps.status[shift] = ASKING if reason == NEEDS_SCORES else OVER if reason == DONE else BUFFER_FULL
-        stopped += reason != NEEDS_SCORES
+        if reason == NEEDS_SCORES:
+            steps.status[shift] = ASKING
+        else:
+            steps.status[shift] = OVER if reason == DONE else BUFFER_FULL
+            stopped += 1
     return stopped
 
 
 @kernel
 def _order(sim: Simulation, allowed: bool, station: int) -> int:
     """A station that is not a candidate stands for the nearest that is."""
-    request, nearest = sim.request, math.inf
-    for k in range(0 if allowed else request.count):
-        if request.ready[request.shortlist[k]] < nearest:
-            station, nearest = request.shortlist[k], request.ready[request.shortlist[k]]
+    if not allowed:
+        request, nearest = sim.request, math.inf
+        for k in range(request.count):
+            if request.ready[request.shortlist[k]] < nearest:
+                station, nearest = request.shortlist[k], request.ready[request.shortlist[k]]
     sim.scores[station] = 0.0
     return station
 
@@ -93,7 +101,7 @@ def _trip_minutes(episode: Episode, station: int) -> float:
     sim, hauls = episode.runs.sim, episode.features.context.hauls
     request, mine = sim.request, sim.mine
     minutes = mine.stretch * request.ready[station] + mine.service[request.fleet, station]
-    if not request.needs_dump:
+    if request.needs_shovel:
         return minutes + hauls[request.fleet, station]
     return minutes - min(minutes, hauls[request.fleet, sim.trucks[request.truck].shovel])
 
@@ -113,11 +121,13 @@ def _earned(episode: Episode, by_minutes: bool) -> float:
 @kernel
 def _observe(steps: Steps, shift: int, episode: Episode) -> None:
     sim, rows, seen = episode.runs.sim, episode.features.rows, steps.observations[shift]
-    for action in range(seen.shape[0] if sim.request.needs_dump or sim.request.count < seen.shape[0] else 0):
-        if steps.masks[shift, action]:
-            steps.masks[shift, action] = False
-            for column in range(seen.shape[1]):
-                seen[action, column] = 0.0
+    overwrites_all = sim.request.needs_shovel and sim.request.count >= seen.shape[0]
+    if not overwrites_all:
+        for action in range(seen.shape[0]):
+            if steps.masks[shift, action]:
+                steps.masks[shift, action] = False
+                for column in range(seen.shape[1]):
+                    seen[action, column] = 0.0
     describe(sim.picture, sim.mine, sim.request, episode.features)
     for k in range(sim.request.count):
         station = sim.request.shortlist[k]

@@ -8,7 +8,7 @@ import numpy as np
 from haulwise.haulage.model.paper_mine import PaperMine
 
 TOLERANCE = 1.5  # percent of the tonnes that may be misplaced by a dispatcher that keeps to the plan
-SHOVEL, DUMP, MATERIAL = range(3)
+SHOVEL_LINE, DUMP_LINE, MATERIAL_LINE = range(3)
 
 
 @dataclass(frozen=True)
@@ -28,15 +28,16 @@ class MinePlan:
 
     def misplaced(self, gaps: np.ndarray) -> np.ndarray:
         """The tonnes that would have to change shovel, dump or material to close these gaps: the most of the three."""
-        kinds = self.kinds[:, None] == (SHOVEL, DUMP, MATERIAL)
+        kinds = self.kinds[:, None] == (SHOVEL_LINE, DUMP_LINE, MATERIAL_LINE)
         return np.maximum(gaps.clip(min=0) @ kinds, -gaps.clip(max=0) @ kinds).max(axis=-1)
 
 
 def plan_from(mine: PaperMine, tonnes: np.ndarray, stated: bool) -> MinePlan:
     """`tonnes` is by station and then by material, and 0 where the plan has no line."""
     lines, names = np.flatnonzero(tonnes), [*mine.station_names, *mine.material_names]
-    kinds = np.searchsorted([mine.shovel_count, len(mine.stations)], lines, "right")
-    return MinePlan([names[line] for line in lines], lines, kinds, tonnes[lines], stated)
+    kinds = np.full(len(names), MATERIAL_LINE)
+    kinds[mine.shovels], kinds[mine.dumps] = SHOVEL_LINE, DUMP_LINE
+    return MinePlan([names[line] for line in lines], lines, kinds[lines], tonnes[lines], stated)
 
 
 def has_free_shovels(mine: PaperMine) -> bool:

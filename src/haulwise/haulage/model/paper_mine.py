@@ -1,13 +1,19 @@
 """The mine on paper: the nominal figures and planned calendar that every dispatcher may read.
 
-Shovels and dumps are both stations, numbered shovels first. A unit is a truck or a station, trucks first.
+Shovels and dumps are both stations, numbered kind by kind with the shovels first.
+A unit is a truck or a station, trucks first.
 Places that trucks drive to or start from are numbered before the junctions between them.
 """
+
+import numpy as np
 
 from haulwise.kernel import Bools2, Bundle, Floats, Floats2, Floats3, Record, Table, kernel
 
 NOBODY = -1
 NOWHERE = -1
+
+# Kinds of station.
+SHOVEL, DUMP = range(2)
 
 
 class PaperFleet(Record):
@@ -26,6 +32,7 @@ class PaperTruck(Record):
 
 
 class PaperStation(Record):
+    kind: int
     bays: int
     first_peer: int  # the shovels of a site form a chain, which ends with NOBODY
     next_peer: int
@@ -57,7 +64,7 @@ class Stop(Record):
 
     start: float
     end: float
-    slot: int
+    slot: int  # that a truck books it to
 
 
 class Posting(Record):
@@ -72,13 +79,14 @@ class Epoch(Record):
     """A time in which no road opens or closes and the weather holds."""
 
     end: float
-    layer: int  # the first of its travel_classes in PaperMine.travel
+    layer: int  # the first of its travel classes in PaperMine.travel
     slowdown: float
     reopens: float  # when the next closed road does
 
 
 class PaperMine(Bundle, forward=True):
     shovel_count: int
+    dump_count: int
     warm_up: float
     horizon: float
     mean_delay: float  # of a report
@@ -93,8 +101,8 @@ class PaperMine(Bundle, forward=True):
     postings: Table[Posting]
     epochs: Table[Epoch]
     service: Floats2  # [fleet, station]: expected minutes in the bay; infinite if it cannot load that fleet
-    pace: Floats2  # [fleet, station]: see pace_of
-    travel: Floats3  # [epoch.layer + travel_class, from, to]: minutes; infinite with no route, negative while cut off
+    pace: Floats2  # [fleet, station]: expected minutes between trucks at a station that is kept busy
+    travel: Floats3  # [epoch.layer + travel class, from, to]: minutes; infinite with no route, negative while cut off
     may_dump: Bools2  # [face, station]
     dump_shares: Floats2  # [face, station], in the static plan
     grades: Floats2  # [face, element]
@@ -105,11 +113,22 @@ class PaperMine(Bundle, forward=True):
 
     truck_names: list[str]
     station_names: list[str]
+    shovel_names: list[str]
+    dump_names: list[str]
     place_names: list[str]
     fleet_names: list[str]
     face_names: list[str]
     material_names: list[str]
     element_names: list[str]
+
+    @property
+    def shovels(self) -> range:
+        """Their numbers among the stations."""
+        return range(self.shovel_count)
+
+    @property
+    def dumps(self) -> range:
+        return range(self.shovel_count, self.shovel_count + self.dump_count)
 
 
 @kernel
@@ -118,18 +137,31 @@ def travel_class_of(fleet: int, loaded: bool) -> int:
     return 2 * fleet + loaded
 
 
+# Every fleet's empty class and every fleet's full one, along an axis of travel classes.
+EMPTY_CLASSES, FULL_CLASSES = slice(0, None, 2), slice(1, None, 2)
+
+
+@kernel
+def is_shovel(mine: PaperMine, station: int) -> bool:
+    return station != NOBODY and mine.stations[station].kind == SHOVEL
+
+
 @kernel
 def is_dump(mine: PaperMine, station: int) -> bool:
-    return station >= mine.shovel_count
-
-
-@kernel
-def pace_of(mine: PaperMine, fleet: int, station: int) -> float:
-    """Expected minutes between trucks at a station that is kept busy."""
-    return mine.pace[fleet, station]
+    return station != NOBODY and mine.stations[station].kind == DUMP
 
 
 @kernel
 def parts_of(mine: PaperMine, face: int) -> range:
     """The faces that its loads come from: one for each material, or else itself."""
     return range(mine.faces[face].first_part, mine.faces[face].first_part + max(mine.faces[face].parts, 1))
+
+
+def opening_places(mine: PaperMine) -> np.ndarray:
+    """[station]: where each is when a run begins."""
+    return np.asarray(mine.postings)["place"][mine.stations.first_posting]
+
+
+def opening_faces(mine: PaperMine) -> np.ndarray:
+    """[shovel]: what each digs when a run begins."""
+    return np.asarray(mine.postings)["face"][mine.stations.first_posting[mine.shovels]]

@@ -1,10 +1,9 @@
 """When a unit is free to work, from the planned stops of the mine on paper."""
 
-import math
-
 import numpy as np
 
 from haulwise.haulage.model.paper_mine import PaperMine
+from haulwise.spans import gaps
 
 
 def stops_from(mine: PaperMine, first: int) -> np.ndarray:
@@ -20,9 +19,7 @@ def spans_of(stops: np.ndarray, overrun: float) -> np.ndarray:
 
 def spells_between(mine: PaperMine, spans: np.ndarray) -> np.ndarray:
     """[spell, 2]: the parts of the counted time that lie in none of the spans."""
-    spans = spans[np.argsort(spans[:, 0])]
-    starts, ends = np.append(0.0, np.maximum.accumulate(spans[:, 1])), np.append(spans[:, 0], math.inf)
-    return np.column_stack([starts, np.maximum(starts, ends)]).clip(mine.warm_up, mine.horizon)
+    return gaps(spans, mine.warm_up, mine.horizon)
 
 
 def working_spells(mine: PaperMine, first_stop: int, overrun: float) -> np.ndarray:

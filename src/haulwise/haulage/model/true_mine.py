@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from haulwise.haulage.model.paper_mine import Stop
-from haulwise.kernel import Bools2, Bundle, Floats, Floats2, Ints, Ints3, Record, Table, kernel
+from haulwise.kernel import Bools2, Bundle, Floats, Floats2, Ints3, Record, Table, kernel
 
 # A distribution is the means of 2^9 equally likely strata, so one 64-bit draw serves several durations.
 STRATUM_BITS = 9
@@ -23,7 +23,7 @@ class Distribution(Record):
 
 class RandomValue(Record):
     mean: float
-    shape: int  # a row of TrueMine.distributions
+    distribution: int  # a row of TrueMine.distributions
 
 
 class TrueFleet(Record):
@@ -51,7 +51,9 @@ class TrueStation(Record):
 
 class Segment(Record):
     end: int  # a place
-    distributions: Annotated[Ints, 2]  # empty, full
+    metres: float  # NaN where the scenario gives only a time
+    gradient: float  # percent, uphill towards `end`
+    distribution: int  # of the time that it takes: a row of TrueMine.distributions
     lane: int  # the segment that holds the state of its single lane, or NOBODY
     bunches: bool
 
@@ -104,8 +106,8 @@ class TrueMine(Bundle, forward=True):
     work: Table[RandomValue]  # [fleet * stations + station]: loading or dumping
     stops: Table[Stop]
     segments: Table[Segment]
-    segment_minutes: Floats2  # [segment, travel_class]
-    next_segment: Ints3  # [epoch.layer + travel_class, place, destination]
+    segment_minutes: Floats2  # [segment, travel class]
+    next_segment: Ints3  # [epoch.layer + travel class, place, destination]
     dead_spots: Table[DeadSpot]
     dead_units: Bools2  # [spot, unit]
     dead_places: Bools2  # [spot, place]
@@ -120,9 +122,9 @@ class TrueMine(Bundle, forward=True):
 
 
 @kernel
-def draw(truth: TrueMine, duration: RandomValue, bits: int) -> float:
+def draw(truth: TrueMine, value: RandomValue, bits: int) -> float:
     """Uses the lowest STRATUM_BITS of `bits`."""
-    return duration.mean * truth.distributions[duration.shape].strata[bits & (STRATA - 1)]
+    return value.mean * truth.distributions[value.distribution].strata[bits & (STRATA - 1)]
 
 
 @kernel

@@ -9,7 +9,11 @@ import numpy as np
 
 from haulwise.haulage.estimate.trips import bypasses
 from haulwise.haulage.model.mine_plan import has_free_shovels
-from haulwise.haulage.model.paper_mine import PaperMine, parts_of
+from haulwise.haulage.model.paper_mine import (
+    PaperMine,
+    opening_places,
+    parts_of,
+)
 from haulwise.haulage.optimise.programme import Programme, Solution
 from haulwise.haulage.optimise.road_limits import RoadLimits
 
@@ -46,7 +50,7 @@ class Supply:
     open: np.ndarray  # [station]: the share of the time that a dump takes trucks
     steady: np.ndarray  # [station]: the least part of its share of a face's loads that a dump gets, despite its stops
     trucks: np.ndarray  # [fleet]: on hand on average
-    travel: np.ndarray  # [travel_class, from, to], with expected stops
+    travel: np.ndarray  # [travel class, from, to], with expected stops
     service: np.ndarray  # [fleet, station]
     delays: np.ndarray  # [fleet]: minutes a load
     roads: RoadLimits | None = None
@@ -74,11 +78,11 @@ class Flows:
         # A source is a dig, or one of its materials if it has several.
         sources = [(k, part) for k, face in enumerate(self._dig_faces) for part in parts_of(mine, face)]
         self._source_digs, self._source_faces = np.array(sources, int).reshape(-1, 2).T
-        dumps = np.flatnonzero(supply.open[mine.shovel_count :]) + mine.shovel_count
+        dumps = np.array([dump for dump in mine.dumps if supply.open[dump]], int)
         travel_class, source, column = np.indices((2 * len(mine.fleets), len(sources), len(dumps))).reshape(3, -1)
         fleet, full, dump = travel_class // 2, travel_class % 2 == 1, dumps[column]
         dig, face = self._source_digs[source], self._source_faces[source]
-        shovel, at, tip = self._dig_shovels[dig], faces["place"][face], mine.postings.place[mine.stations.first_posting]
+        shovel, at, tip = self._dig_shovels[dig], faces["place"][face], opening_places(mine)
         start, end = np.where(full, at, tip[dump]), np.where(full, tip[dump], at)
         stay = np.where(full, supply.service[fleet, dump], supply.service[fleet, shovel] + supply.delays[fleet])
         minutes = supply.travel[travel_class, start, end] + stay

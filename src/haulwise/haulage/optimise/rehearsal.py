@@ -36,7 +36,7 @@ def remembered(work: Callable[..., Answer]) -> Callable[..., Answer]:
 def loads_a_run(scenario: BuiltScenario) -> float:
     """Roughly."""
     mine = scenario.layout.mine
-    by_shovels = (1 / np.min(mine.service[:, : mine.shovel_count], axis=0)).sum()
+    by_shovels = (1 / np.min(mine.service[:, mine.shovels], axis=0)).sum()
     return 0.7 * mine.horizon * min(len(mine.trucks) / typical_cycle(mine), by_shovels)
 
 

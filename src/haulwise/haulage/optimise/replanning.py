@@ -6,7 +6,9 @@ import numpy as np
 
 from haulwise.haulage.dispatch.picture import Picture
 from haulwise.haulage.estimate.prices import Prices, blank_tariff
-from haulwise.haulage.model.paper_mine import PaperMine
+from haulwise.haulage.model.paper_mine import (
+    PaperMine,
+)
 from haulwise.haulage.optimise.flows import Dig, Flows, Supply
 from haulwise.haulage.optimise.road_limits import RoadLimits
 
@@ -46,8 +48,8 @@ class Planner:
     def solve(self, working: np.ndarray, faces: np.ndarray, layer: int, slowdown: float) -> np.ndarray:
         mine, travel_classes = self.mine, 2 * len(self.mine.fleets)
         planned = np.zeros((travel_classes, mine.shovel_count, len(mine.stations)))
-        digs = [Dig(shovel, faces[shovel], 1.0) for shovel in range(mine.shovel_count) if working[shovel]]
-        if not digs or not working[mine.shovel_count :].any():
+        digs = [Dig(shovel, faces[shovel], 1.0) for shovel in mine.shovels if working[shovel]]
+        if not digs or not working[mine.dumps].any():
             return planned
         travel = mine.travel[layer : layer + travel_classes] * mine.stretch * slowdown
         supply = Supply(

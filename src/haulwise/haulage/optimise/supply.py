@@ -20,11 +20,11 @@ MOMENTS = 48  # at which availability is worked out, in each spell of work
 def supply_over_run(scenario: BuiltScenario) -> Supply:
     """It leaves out scripted outages, closures and bad weather."""
     mine, drift = scenario.layout.mine, scenario.drift
-    shovels, travel_classes = mine.shovel_count, 2 * len(mine.fleets)
+    travel_classes = 2 * len(mine.fleets)
     travel = mine.travel[:travel_classes] * mine.stretch * mine.epochs.slowdown.min() * quickening(drift.travel)
-    service = mine.service * np.where(
-        np.arange(len(mine.stations)) < shovels, *map(quickening, (drift.loading, drift.dumping))
-    )
+    service = mine.service.copy()
+    service[:, mine.shovels] *= quickening(drift.loading)
+    service[:, mine.dumps] *= quickening(drift.dumping)
     longest = 2 * travel[np.isfinite(travel)].max()
     # A station finishes the truck that it is serving, and so works on into a stop.
     overruns = np.where(np.isfinite(mine.service), mine.service, 0).max(axis=0) * (1 + scenario.cv**2)
@@ -34,7 +34,7 @@ def supply_over_run(scenario: BuiltScenario) -> Supply:
     # A blockage does not stop the trucks that are already in a bay, so it only sends loads elsewhere.
     steady = mine.stations.availability * [_open_share(mine, first, 0.0) for first in mine.stations.first_stop]
     return Supply(
-        digs=[dig for shovel in range(shovels) for dig in _digs(scenario, shovel, overruns[shovel])],
+        digs=[dig for shovel in mine.shovels for dig in _digs(scenario, shovel, overruns[shovel])],
         open=np.array(open_for),
         steady=steady,
         trucks=_trucks_at_work(scenario, longest),

@@ -23,16 +23,15 @@ def expected_working(scenario: BuiltScenario) -> np.ndarray:
     mine, random, minutes = scenario.layout.mine, np.random.default_rng(TRAINING_SEEDS), []
     for k, shovel in enumerate(scenario.shovels.values()):
         spells = working_spells(mine, mine.stations[k].first_stop, OVERRUN * mine.service[:, k].min())
-        open_by = np.repeat(np.append(0, np.cumsum(np.diff(spells))), 2)[1:-1]  # at each start and end
+        open_by = np.repeat(np.append(0, np.cumsum(np.diff(spells))), 2)[1:-1]  # minutes open, by each start and end
         lost = 0.0
         if failures := shovel.breakdown:
             count = int(2 * mine.horizon / (failures.every + failures.lasts.mean)) + 6
             size = max(1, min(MOST_RUNS, FAILURES * 4 // count)), min(count, FAILURES)
             repairs = random.choice(repair_times(scenario, failures).ravel(), size)
             ends = np.cumsum(random.exponential(failures.every, size) + repairs, axis=1)
-            lost = (
-                np.interp(ends, spells.ravel(), open_by) - np.interp(ends - repairs, spells.ravel(), open_by)
-            ).sum() / size[0]
+            open_by_start, open_by_end = np.interp([ends - repairs, ends], spells.ravel(), open_by)
+            lost = (open_by_end - open_by_start).sum() / len(repairs)
         minutes.append(open_by[-1] - lost)
     return np.array(minutes)
 

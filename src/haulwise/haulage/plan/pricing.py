@@ -9,7 +9,7 @@ from haulwise.haulage.dispatch.rule import Rule
 from haulwise.haulage.engine.simulator import Simulator
 from haulwise.haulage.estimate.prices import Prices
 from haulwise.haulage.estimate.trips import round_trips, typical_cycle
-from haulwise.haulage.model.mine_plan import SHOVEL, MinePlan
+from haulwise.haulage.model.mine_plan import SHOVEL_LINE, MinePlan
 from haulwise.haulage.optimise.rehearsal import loads_a_run, runs_for
 from haulwise.haulage.plan.attainable import attainable
 from haulwise.haulage.plan.luck import expected_working, tonnes_with_usual_luck
@@ -31,7 +31,7 @@ MOST_PRICE = 3.0
 def prices_on_paper(scenario: PlannedScenario) -> Prices:
     """A start for the rehearsal: each planned shovel's price makes up for the length of its round trip."""
     mine, (plan, scale, _, _) = scenario.layout.mine, attainable(scenario)
-    trips, shovels = round_trips(mine).min(axis=0), plan.kinds == SHOVEL
+    trips, shovels = round_trips(mine).min(axis=0), plan.kinds == SHOVEL_LINE
     minutes = np.zeros(len(plan.lines))
     minutes[shovels] = np.nan_to_num(trips[plan.lines[shovels]] - typical_cycle(mine), posinf=0)
     return Prices(plan, _centred(plan, minutes), float(np.clip(OF_THE_MOST * scale, 1, plan.most)))

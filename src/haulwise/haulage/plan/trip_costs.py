@@ -16,7 +16,7 @@ TRUCKS_MATTER = 0.5  # the share of the tonnes that is due to the trucks, from w
 
 
 class TripCosts(NamedTuple):
-    """The arrays are minutes of a truck's time, by [travel_class, from, to]."""
+    """The arrays are minutes of a truck's time, by [travel class, from, to]."""
 
     detour: np.ndarray  # by which the trip is dearer to the mine than those that the best flows use: its reduced cost
     haste: np.ndarray  # by which its minutes count more for this fleet than for the average truck

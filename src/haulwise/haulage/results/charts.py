@@ -21,14 +21,14 @@ SLOT_COLOURS = (
 
 def sections(comparison: Comparison) -> list[Section]:
     group = comparison.groups[-1]
-    under = conditions(group)
+    caption = conditions(group)
     found = [_fleet_size(comparison)] if fleet_sweep(comparison) else []
     found += [*gain_sections(comparison), *plan_sections(comparison)]
     found += [
-        time_usage(group, under),
-        stations(group, under),
-        *_targets(group, under),
-        through_the_shift(group, under),
+        time_usage(group, caption),
+        stations(group, caption),
+        *_targets(group, caption),
+        through_the_shift(group, caption),
     ]
     return found
 
@@ -44,15 +44,16 @@ def _fleet_size(comparison: Comparison) -> Section:
     return Section("Fleet size", text, [kpi_chart(comparison, match_factor)])
 
 
-def time_usage(group: Sequence[Cell], under: str) -> Section:
+def time_usage(group: Sequence[Cell], caption: str) -> Section:
     used = [
         slot
         for slot in slots_in_use(group[0].scenario)
-        if slot < slots.BREAKDOWN or any(cell.kpis[f"share.{slots.SLOTS[slot].name}"].mean for cell in group)
+        if slots.STAGE[slot] != slots.OFF_THE_ROUND
+        or any(cell.kpis[f"share.{slots.SLOTS[slot].name}"].mean for cell in group)
     ]
     traces, rows = [], []
     for slot in used:
-        name, label, code = slots.SLOTS[slot]
+        name, label, code = slots.SLOTS[slot].name, slots.SLOTS[slot].label, slots.SLOTS[slot].code
         shares = gather([cell.kpis[f"share.{name}"] for cell in group])
         traces.append(
             {
@@ -73,10 +74,10 @@ def time_usage(group: Sequence[Cell], under: str) -> Section:
         "yaxis": {"autorange": "reversed", "type": "category"},
     }
     grid = Grid("Minutes a load", ["Slot", "Code", *(cell.policy for cell in group)], rows, labels=2)
-    return Section("Time usage", under, [Chart("Where a truck's time goes", traces, layout, wide=True), grid])
+    return Section("Time usage", caption, [Chart("Where a truck's time goes", traces, layout, wide=True), grid])
 
 
-def stations(group: Sequence[Cell], under: str) -> Section:
+def stations(group: Sequence[Cell], caption: str) -> Section:
     shovels, dumps = list(group[0].scenario.shovels), list(group[0].scenario.dumps)
     charts = [
         _by_name(group, "loads", shovels, "Loads at each shovel", "Shovel", "Loads a run"),
@@ -87,10 +88,10 @@ def stations(group: Sequence[Cell], under: str) -> Section:
     if len(dumps) > 1:
         charts.append(_by_name(group, "tonnes", dumps, "Tonnes at each dump", "Dump", "Tonnes a run (t)"))
         charts.append(_by_name(group, "queue", dumps, "Queue at each dump", "Dump", "Queue (min a load)"))
-    return Section("Shovels and dumps" if len(dumps) > 1 else "Shovels", under, charts)
+    return Section("Shovels and dumps" if len(dumps) > 1 else "Shovels", caption, charts)
 
 
-def _targets(group: Sequence[Cell], under: str) -> list[Section]:
+def _targets(group: Sequence[Cell], caption: str) -> list[Section]:
     scenario, charts = group[0].scenario, []
     if scenario.targets:
         chart = _by_name(group, "target", list(scenario.targets), "Targets", "Target", "Attained (%)")
@@ -103,13 +104,13 @@ def _targets(group: Sequence[Cell], under: str) -> list[Section]:
             "y1": 100,
             "line": {"dash": "dash", "width": 1},
         }
-        charts.append(replace(chart, layout={**chart.layout, "distributions": [line]}, wide=True))
+        charts.append(replace(chart, layout={**chart.layout, "shapes": [line]}, wide=True))
     if crushers := [name for name, dump in scenario.dumps.items() if dump.blend]:
         charts.append(_by_name(group, "in_spec", crushers, "Blend", "Crusher", "Time in specification (%)"))
-    return [Section("Targets and blend", under, charts)] if charts else []
+    return [Section("Targets and blend", caption, charts)] if charts else []
 
 
-def through_the_shift(group: Sequence[Cell], under: str) -> Section:
+def through_the_shift(group: Sequence[Cell], caption: str) -> Section:
     edges = group[0].scenario.layout.trace_edges / 60
     series = {cell.policy: cell.profiles["trace"] for cell in group}
     hours = ((edges[1:] + edges[:-1]) / 2).tolist()
@@ -123,4 +124,4 @@ def through_the_shift(group: Sequence[Cell], under: str) -> Section:
         "lines",
         wide=True,
     )
-    return Section("Through the shift", under, [chart])
+    return Section("Through the shift", caption, [chart])

@@ -28,11 +28,11 @@ class Ledger:
     def __init__(self, scenario: PlannedScenario, runs: Runs) -> None:
         self.mine, self.tallies, self.materials = scenario.layout.mine, runs.tallies, runs.material_tonnes
         self.stations = runs.stations.reshape(len(runs.tallies), -1)
-        self.shovels = self.stations[:, : self.mine.shovel_count]
+        self.shovels = self.stations[:, : self.mine.shovel_count]  # a view, since they come first
         self.loads, self.tonnes = runs.tallies.loads.copy(), runs.tallies.tonnes.copy()
         self.hours = (self.mine.horizon - self.mine.warm_up) / 60
         trucks, rostered = len(self.mine.trucks), scenario.layout.rostered
-        self.trucks_a_shovel = ratio(rostered[:trucks].sum(), rostered[trucks : trucks + self.mine.shovel_count].sum())
+        self.trucks_a_shovel = ratio(rostered[:trucks].sum(), rostered[trucks:][self.mine.shovels].sum())
         self._minutes = runs.tallies.minutes.T.copy()
 
     def minutes(self, *chosen: int) -> np.ndarray:
@@ -43,7 +43,7 @@ class Ledger:
 
     @cached_property
     def rostered(self) -> np.ndarray:
-        return self.minutes(*range(slots.OFF))
+        return self.minutes(*slots.ROSTERED)
 
     @cached_property
     def available(self) -> np.ndarray:
@@ -126,7 +126,7 @@ def definitions(scenario: PlannedScenario) -> list[Definition]:
     mine = scenario.layout.mine
     found = [*COMMON, *_plan(scenario), *_cost(scenario), *_passes(scenario), *_blend(scenario)]
     for station, name in enumerate(mine.station_names):
-        found += _station(station, name, station < mine.shovel_count)
+        found += _station(station, name, station in mine.shovels)
     if len(mine.material_names) > 1:
         found += [_material(*each) for each in enumerate(mine.material_names)]
     for slot in slots_in_use(scenario):
@@ -135,9 +135,14 @@ def definitions(scenario: PlannedScenario) -> list[Definition]:
 
 
 def slots_in_use(scenario: PlannedScenario) -> list[int]:
-    optional = {slots.BY_NAME[stop.kind] for stop in scenario.stops}
-    optional |= {slot for slot, used in ((slots.ROAD_WAIT, scenario.roads), (slots.OFF, scenario.hours)) if used}
-    return [*range(slots.ROAD_WAIT), *sorted(optional)]
+    """Planned stops and waits on the road are listed only for a mine that can have them."""
+    used = {slot for slot in range(slots.COUNT) if not slots.SLOTS[slot].planned}
+    used |= {slots.BY_NAME[stop.kind] for stop in scenario.stops}
+    if scenario.hours:
+        used.add(slots.OFF)
+    if not scenario.roads:
+        used.remove(slots.ROAD_WAIT)
+    return sorted(used)
 
 
 def measure(scenario: PlannedScenario, runs: Runs) -> Batch:
@@ -243,7 +248,7 @@ def _material(material: int, name: str) -> Definition:
 
 
 def _slot(slot: int) -> Iterator[Definition]:
-    name, label, _ = slots.SLOTS[slot]
+    name, label = slots.SLOTS[slot].name, slots.SLOTS[slot].label
     yield Kpi(f"minutes.{name}", f"{label}, a load", "min", 2, detail=True), lambda x: x.per_load(slot)
     yield (
         Kpi(f"share.{name}", f"{label}, share of truck time", "%", 2, detail=True),

@@ -29,7 +29,7 @@ def _filled_in(layout: Layout, known: np.ndarray) -> np.ndarray:
 
 def _nudged(points: np.ndarray) -> np.ndarray:
     """Each point a little way off in its own direction, so that dead ends do not hide under their junction."""
-    turns = 2.4 * np.arange(len(points))
+    turns = 2.4 * np.arange(len(points))  # the golden angle, which spreads directions evenly
     return points + 0.06 * np.ptp(points, axis=0).max() * np.column_stack([np.cos(turns), np.sin(turns)])
 
 

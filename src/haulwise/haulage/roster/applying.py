@@ -9,6 +9,7 @@ from haulwise.haulage.build import BuiltScenario
 from haulwise.haulage.roster.duty import Duty
 from haulwise.haulage.roster.postings import post_shovels
 from haulwise.haulage.scenario.quantities import LONGEST
+from haulwise.spans import merged
 
 _UNCHANGED = ("calibration", "routes")  # large, and replaced rather than changed
 Windows = list[tuple[float, float]]
@@ -30,7 +31,8 @@ def rostered(document: dict[str, Any], scenario: BuiltScenario, duties: Sequence
     for duty in duties:
         if duty.status != "route":
             for unit in _units(duty, fleets):
-                (hours if duty.status == "works" else down)[unit].append((duty.start, min(duty.end, LONGEST)))
+                windows_of = hours if duty.status == "works" else down
+                windows_of[unit].append((duty.start, min(duty.end, LONGEST)))
     trucks = {truck for names in fleets.values() for truck in names}
     for group in (trucks, worked["shovels"].keys()):
         if hours.keys() & group:
@@ -39,10 +41,10 @@ def rostered(document: dict[str, Any], scenario: BuiltScenario, duties: Sequence
         worked["fleets"][fleet] |= {"count": len(names), "names": names}
     replaced = {*hours, *(fleet for fleet, names in fleets.items() if hours.keys() >= set(names))}
     kept = {unit: windows for unit, windows in worked.get("hours", {}).items() if unit not in replaced}
-    worked["hours"] = kept | {unit: _merged(windows) for unit, windows in hours.items()}
+    worked["hours"] = kept | {unit: merged(windows).tolist() for unit, windows in hours.items()}
     worked["stops"] = [stop for stop in (_without(stop, replaced) for stop in worked.get("stops", [])) if stop]
     for unit, windows in down.items():
-        for start, end in _merged(windows):
+        for start, end in merged(windows).tolist():
             if unit in trucks:
                 worked.setdefault("outages", []).append({"of": unit, "start": start, "end": end})
             else:
@@ -91,16 +93,6 @@ def _units(duty: Duty, fleets: dict[str, list[str]]) -> list[str]:
     # Counted downtime takes the last trucks, and counted work the first.
     names = fleets[duty.unit] if duty.status == "works" else fleets[duty.unit][::-1]
     return names if duty.trucks is None else names[: int(duty.trucks)]
-
-
-def _merged(windows: Windows) -> list[list[float]]:
-    merged: list[list[float]] = []
-    for start, end in sorted(windows):
-        if merged and start <= merged[-1][1]:
-            merged[-1][1] = max(merged[-1][1], end)
-        else:
-            merged.append([start, end])
-    return merged
 
 
 def _without(stop: dict[str, Any], replaced: set[str]) -> dict[str, Any] | None:

@@ -12,10 +12,10 @@ from haulwise.haulage.roster.route_guesses import Pair, guess_routes
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.scenario.equipment import Ore
 
-Flows = dict[Pair, float]  # a shovel's loads, as shares by dump and face
+LoadShares = dict[Pair, float]  # a shovel's loads, as shares by dump and face
 
 
-class Way:
+class TravelTimes:
     """Times empty or full: from the roster's distances, else the scenario, else a guess."""
 
     def __init__(self, scenario: HaulageScenario, duties: Sequence[Duty], way: str) -> None:
@@ -35,7 +35,8 @@ class Way:
             pair = duty.dump or "", duty.face or duty.unit
             # With one distance given for a new route, the way back is as long.
             unknown = duty.status != "route" and pair not in self.own and pair not in self.by_face
-            if duty.dump and (metres := getattr(duty, f"{way}_distance") or (unknown and duty.full_distance)):
+            metres = getattr(duty, f"{way}_distance") or (duty.full_distance if unknown else None)
+            if duty.dump and metres:
                 self.measured[pair] = self._by_distance(metres / 1000)
         self.known = self.by_face | self.own | self.measured
 
@@ -61,7 +62,7 @@ class Way:
 
 
 def post_shovels(worked: dict[str, Any], scenario: HaulageScenario, duties: Sequence[Duty]) -> None:
-    empty, full = Way(scenario, duties, "empty"), Way(scenario, duties, "full")
+    empty, full = TravelTimes(scenario, duties, "empty"), TravelTimes(scenario, duties, "full")
     new_dumps = [dump for dump in worked["dumps"] if dump not in scenario.dumps]
     placed = defaultdict(list)
     for duty in duties:
@@ -81,10 +82,12 @@ def post_shovels(worked: dict[str, Any], scenario: HaulageScenario, duties: Sequ
         postings: list[dict[str, Any]] = []
         home = _home(name, shovel, scenario)
         for start, flows in _periods(own, home, scenario):
-            shares, dumps = (_total(flows, end) for end in (1, 0))
+            dumps, shares = _by_dump_and_by_face(flows)
             main = max(shares, key=shares.__getitem__)
             ore = scenario.faces.get(main) or (scenario.shovels.get(main) if main != home[0] else None) or home[1]
-            face = f"{name} at {', '.join(shares)}" + f" from minute {start:g}" * bool(postings)
+            face = f"{name} at {', '.join(shares)}"
+            if postings:
+                face += f" from minute {start:g}"
             faces[face] = {"material": ore.material, "grades": dict(ore.grades), "dumps": dumps}
             faces[face]["materials"] = _materials(ore, dumps, scenario)
             faces[face]["rehandle"] = min(sum(_rehandle(each, home, scenario) * shares[each] for each in shares), 1)
@@ -92,7 +95,7 @@ def post_shovels(worked: dict[str, Any], scenario: HaulageScenario, duties: Sequ
             if scenario.roads:  # there is no place between two faces, so it digs the main one
                 faces[face]["place"] = getattr(scenario.faces.get(main), "place", None) or main
                 continue
-            # Faces that share a period become one, at their average distance.
+            # If a shovel digs several faces in one period, the twin uses their average distance.
             for origin in {*routes, *new_dumps}:
                 route = {"empty": empty.duration(sum(empty(origin, each) * shares[each] for each in shares))}
                 if dumps.get(origin):
@@ -126,7 +129,7 @@ def _rehandle(face: str, home: tuple[str, Ore], scenario: HaulageScenario) -> fl
         return home[1].rehandle
     if known := scenario.faces.get(face) or scenario.shovels.get(face):
         return known.rehandle
-    return float(bool(scenario.calibration and face in scenario.calibration.stockpiles))
+    return 1.0 if scenario.calibration and face in scenario.calibration.stockpiles else 0.0
 
 
 def _home(name: str, shovel: dict[str, Any], scenario: HaulageScenario) -> tuple[str, Ore]:
@@ -141,7 +144,10 @@ def _home(name: str, shovel: dict[str, Any], scenario: HaulageScenario) -> tuple
     return shovel.get("place") or keys.site or name, keys
 
 
-def _periods(duties: Sequence[Duty], home: tuple[str, Ore], scenario: HaulageScenario) -> Iterator[tuple[float, Flows]]:
+def _periods(
+    duties: Sequence[Duty], home: tuple[str, Ore], scenario: HaulageScenario
+) -> Iterator[tuple[float, LoadShares]]:
+    """Each moment at which a shovel's faces or dumps change, with what they become."""
     last = None
     for moment in sorted({edge for duty in duties for edge in (duty.start, duty.end)}):
         flows: Counter[Pair] = Counter()
@@ -154,22 +160,26 @@ def _periods(duties: Sequence[Duty], home: tuple[str, Ore], scenario: HaulageSce
                 flows[dump, duty.face or home[0]] += weight  # type: ignore[assignment]
         shares = {pair: share / flows.total() for pair, share in sorted(flows.items()) if share}
         if shares and shares != last:
-            yield moment, (last := shares)
+            yield moment, shares
+            last = shares
     if last is None:
         raise ValueError(f"all the shares of {duties[0].unit} are 0. Give it somewhere to send its loads.")
 
 
-def _total(flows: Flows, end: int) -> dict[str, float]:
-    totals: dict[str, float] = defaultdict(float)
-    for pair, share in flows.items():
-        totals[pair[end]] += share
-    return dict(totals)
+def _by_dump_and_by_face(flows: LoadShares) -> tuple[dict[str, float], dict[str, float]]:
+    by_dump: dict[str, float] = defaultdict(float)
+    by_face: dict[str, float] = defaultdict(float)
+    for (dump, face), share in flows.items():
+        by_dump[dump] += share
+        by_face[face] += share
+    return dict(by_dump), dict(by_face)
 
 
 def _drop_unused_routes(worked: dict[str, Any]) -> None:
     used = {*worked["faces"], *(face.get("place") for face in worked["faces"].values())}
     for name, shovel in worked["shovels"].items():
-        used |= set() if "faces" in shovel else {name, shovel.get("place"), shovel.get("site")}
+        if "faces" not in shovel:
+            used |= {name, shovel.get("place"), shovel.get("site")}
     worked["routes"] = {
         origin: {place: route for place, route in row.items() if place in used}
         for origin, row in sorted(worked["routes"].items())

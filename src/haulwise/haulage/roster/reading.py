@@ -88,24 +88,31 @@ def _windows(table: Table, scenario: BuiltScenario) -> tuple[float | None, list[
     cells = table.rows.select("start", "end").rows()
     given = [cell for pair in cells for cell in pair if cell is not None]
     midnight = datetime.combine(min(given, default=DAY_ZERO), time())
-    by_clock = midnight.year <= 1900
-    spans = [[cell and (cell - midnight) / timedelta(minutes=1) for cell in pair] for pair in cells]
-    starts = [minute for pair in spans for minute in pair if minute is not None]
-    first = (starts[0] if by_clock else min(starts)) if starts else 0
+    by_clock = midnight.year <= 1900  # its times have no dates
+
+    def minute_of(cell: datetime | None) -> float | None:
+        return None if cell is None else (cell - midnight) / timedelta(minutes=1)
+
+    spans = [(minute_of(start), minute_of(end)) for start, end in cells]
+    minutes = [minute for pair in spans for minute in pair if minute is not None]
+    first = minutes[0] if by_clock and minutes else min(minutes, default=0)
     if scenario.calibration:
         usual = scenario.calibration.first_shift
         first -= (first - usual.hour * 60 - usual.minute) % scenario.shift.length
-    elif by_clock and starts and max(starts) - min(starts) <= scenario.shift.length:
-        first = min(starts)
+    elif by_clock and minutes and max(minutes) - min(minutes) <= scenario.shift.length:
+        first = min(minutes)
     windows = []
     for row, (start, end) in zip(table.rows["row"], spans, strict=True):
-        start, end = 0 if start is None else start - first, math.inf if end is None else end - first
+        start = 0 if start is None else start - first
+        end = math.inf if end is None else end - first
         if by_clock:  # a night shift runs past midnight
-            start, end = start % DAY, end if end == math.inf else end % DAY or DAY
+            start %= DAY
+            if end < math.inf:
+                end = end % DAY or DAY
         if end <= start:
             raise table.error(row, "it ends no later than it starts. Correct it, or write the dates too.")
         windows.append((start, end))
-    return first if starts else None, windows
+    return (first if minutes else None), windows
 
 
 class _Names:
@@ -113,9 +120,9 @@ class _Names:
 
     def __init__(self, scenario: BuiltScenario, table: Table) -> None:
         self.scenario, self.table = scenario, table
-        self.models = [*scenario.fleets, *scenario.shovels, *scenario.dumps]
+        self.templates = [*scenario.fleets, *scenario.shovels, *scenario.dumps]  # that a new unit can be like
         added = table.rows.filter(table.rows["like"].is_not_null())["unit"].drop_nulls()
-        self.units = [*added, *scenario.layout.mine.truck_names, *self.models]
+        self.units = [*added, *scenario.layout.mine.truck_names, *self.templates]
         library = scenario.calibration.routes if scenario.calibration else {}
         measured = table.rows.filter(table.rows["full_distance"].is_not_null())
         self.faces = [*measured["face"].drop_nulls(), *scenario.shovels, *scenario.faces]
@@ -148,12 +155,14 @@ def _duty(row: Mapping[str, Any], window: tuple[float, float], names: _Names) ->
         *window,
         face=names.find(row, "face", names.faces, new_place),
         dump=names.find(row, "dump", names.dumps, new_place),
-        like=names.find(row, "like", names.models, ""),
+        like=names.find(row, "like", names.templates, ""),
         trucks=row["count"],
         **{key: row[key] for key in ("share", "full_distance", "empty_distance")},
     )
-    if not (duty.face and duty.dump if status == "route" else duty.unit):
-        raise refuse("a route needs a face and a dump." if status == "route" else "the unit is empty. Fill it in.")
+    if status == "route" and not (duty.face and duty.dump):
+        raise refuse("a route needs a face and a dump.")
+    if status != "route" and not duty.unit:
+        raise refuse("the unit is empty. Fill it in.")
     if duty.trucks is not None and (duty.unit not in names.scenario.fleets or duty.trucks not in range(5001)):
         raise refuse("count is a whole number of trucks, in a row whose unit is a fleet.")
     if duty.share is not None and duty.share < 0:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 Pair = tuple[str, str]  # a dump and a face
+ROUNDS = 20  # of fitting the dumps and the faces in turn
 
 
 def guess_routes(known: Mapping[Pair, float], trips: Mapping[Pair, float] | None = None) -> Callable[[str, str], float]:
@@ -12,13 +13,17 @@ def guess_routes(known: Mapping[Pair, float], trips: Mapping[Pair, float] | None
     times = np.array(list(known.values()), float)
     weights = np.array([trips[pair] if trips else 5 for pair in known], float)
     mean = np.average(times, weights=weights)
-    ends = [np.unique([pair[end] for pair in known], return_inverse=True) for end in (0, 1)]
-    parts = [np.zeros(len(names)) for names, _ in ends]
-    for end in (0, 1) * 20:
-        own, other = ends[end][1], ends[1 - end][1]
+    dumps, dump_of = np.unique([dump for dump, _ in known], return_inverse=True)
+    faces, face_of = np.unique([face for _, face in known], return_inverse=True)
+
+    def parts(place_of: np.ndarray, unexplained: np.ndarray) -> np.ndarray:
         # One imaginary average trip keeps a place that is seldom seen from going to extremes.
-        parts[end] = np.bincount(own, weights * (times - mean - parts[1 - end][other])) / (
-            np.bincount(own, weights) + 1
-        )
-    dumps, faces = (dict(zip(names.tolist(), part, strict=True)) for (names, _), part in zip(ends, parts, strict=True))
-    return lambda dump, face: float(max(mean + dumps.get(dump, 0) + faces.get(face, 0), times.min(), mean / 10))
+        return np.bincount(place_of, weights * unexplained) / (np.bincount(place_of, weights) + 1)
+
+    face_parts = np.zeros(len(faces))
+    for _ in range(ROUNDS):
+        dump_parts = parts(dump_of, times - mean - face_parts[face_of])
+        face_parts = parts(face_of, times - mean - dump_parts[dump_of])
+    by_dump = dict(zip(dumps.tolist(), dump_parts, strict=True))
+    by_face = dict(zip(faces.tolist(), face_parts, strict=True))
+    return lambda dump, face: float(max(mean + by_dump.get(dump, 0) + by_face.get(face, 0), times.min(), mean / 10))

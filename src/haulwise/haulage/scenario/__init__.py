@@ -46,12 +46,13 @@ class HaulageScenario(Scenario):
     @model_validator(mode="before")
     @classmethod
     def _apply_shovel_defaults(cls, given: Any) -> Any:
-        defaults, shovels = (
-            given.get(key) if isinstance(given, dict) else None for key in ("shovel_defaults", "shovels")
-        )
+        if not isinstance(given, dict):
+            return given
+        defaults, shovels = given.get("shovel_defaults"), given.get("shovels")
         if not isinstance(defaults, dict) or not isinstance(shovels, dict):
             return given
-        for key in defaults.keys() - Shovel.model_fields.keys():
+        if unknown := defaults.keys() - Shovel.model_fields.keys():
+            key = min(unknown)
             raise ValueError(f"shovel_defaults: unknown key {key}. {suggest(key, Shovel.model_fields)}")
         return given | {"shovels": {name: _with_defaults(own, defaults) for name, own in shovels.items()}}
 
@@ -89,7 +90,7 @@ class HaulageScenario(Scenario):
         if LAG not in settings:
             return super().describe(settings)
         lag = self.telemetry.lag
-        opening = "With no lag" if lag == 0 else "At 1 minute's lag" if lag == 1 else f"At {lag:g} minutes' lag"
+        opening = {0.0: "With no lag", 1.0: "At 1 minute's lag"}.get(lag, f"At {lag:g} minutes' lag")
         return " and ".join([opening, *(f"{path} = {value}" for path, value in settings.items() if path != LAG)])
 
 

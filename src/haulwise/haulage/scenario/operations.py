@@ -79,6 +79,12 @@ class DeadSpotKeys(Keys):
     dropout: Chance | None = None  # all are lost, unless this or a delay is given
     delay: Minutes = 0
 
+    @property
+    def share_lost(self) -> float:
+        if self.dropout is None:
+            return 0.0 if self.delay else 1.0
+        return self.dropout
+
 
 class Telemetry(Keys):
     lag: Minutes = 0

@@ -51,6 +51,8 @@ def lessons(scenarios: Sequence[PlannedScenario], seed: int, episodes: int = EPI
         agent.exploration = max(0.02, 0.3 * (1 - episode / (0.7 * episodes)))
         agent.step = 1 - 0.9 * episode / episodes
         simulator.play(TRAINING_SEEDS + seed, range(episode, episode + 1))
-        averaged = episode + 1 - episodes // 2
-        total += agent.weights * (averaged > 0)
-        yield Lesson(episode + 1, frozen(agent.weights), frozen(total / averaged if averaged > 0 else agent.weights))
+        in_second_half = episode + 1 - episodes // 2  # episodes so far
+        if in_second_half > 0:
+            total += agent.weights
+        averaged = total / in_second_half if in_second_half > 0 else agent.weights
+        yield Lesson(episode + 1, frozen(agent.weights), frozen(averaged))

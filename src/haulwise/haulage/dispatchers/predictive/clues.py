@@ -6,7 +6,8 @@ import numpy as np
 
 from haulwise.haulage.dispatch.picture import Picture
 from haulwise.haulage.dispatch.request import Request
-from haulwise.haulage.estimate.projection import UNKNOWN_REPAIR, Projection, known_until
+from haulwise.haulage.estimate.projection import Projection
+from haulwise.haulage.estimate.whereabouts import known_until, usual_repair
 from haulwise.haulage.model.paper_mine import NOBODY, PaperMine
 from haulwise.kernel import Bundle, Floats, Ints, kernel, rare
 from haulwise.kernel.intrinsics import seldom
@@ -18,13 +19,17 @@ UNRELIABLE = 0.1  # the share of reports lost, from which a shovel's own say lit
 class Clues(Bundle, forward=True):
     last_deserted: float
     deserted_at: Floats  # [station]: when a truck last gave up waiting there
-    telling: Ints  # the shovels whose trucks give away when they have been loaded
+    shovels_to_infer: Ints  # the shovels whose trucks give away when they have been loaded
 
 
 def blank_clues(mine: PaperMine) -> Clues:
-    shovels = np.arange(mine.shovel_count)
-    telling = (mine.stations.loss[shovels] > UNRELIABLE) | (mine.faces.only_dump == NOBODY).any()
-    return Clues(last_deserted=-math.inf, deserted_at=np.full(len(mine.stations), -math.inf), telling=shovels[telling])
+    shovels = np.array(mine.shovels)
+    shovels_to_infer = (mine.stations.loss[shovels] > UNRELIABLE) | (mine.faces.only_dump == NOBODY).any()
+    return Clues(
+        last_deserted=-math.inf,
+        deserted_at=np.full(len(mine.stations), -math.inf),
+        shovels_to_infer=shovels[shovels_to_infer],
+    )
 
 
 @kernel
@@ -40,7 +45,7 @@ def heed_clues(
     """`hauls` has the minutes from each shovel until its load is dumped."""
     if seldom(request.redirect or clues.last_deserted > known_until(picture)):
         _heed_desertions(picture, mine, request, clues, projection)
-    for shovel in clues.telling:
+    for shovel in clues.shovels_to_infer:
         # No truck in its line has been heard of since, so none had been loaded by this time.
         if mine.faces[picture.stations[shovel].face].only_dump == NOBODY:
             unloaded_at = picture.now  # it would have asked for a dump
@@ -59,5 +64,5 @@ def _heed_desertions(picture: Picture, mine: PaperMine, request: Request, clues:
         clues.deserted_at[left] = clues.last_deserted = picture.now
     for station in range(len(mine.stations)):
         if is_deserted(picture, clues, station) and not picture.stations[station].down:
-            repaired = clues.deserted_at[station] + (mine.stations[station].repair or UNKNOWN_REPAIR) / 2
+            repaired = clues.deserted_at[station] + usual_repair(mine, station) / 2
             projection.lines[station].free = max(projection.lines[station].free, repaired)

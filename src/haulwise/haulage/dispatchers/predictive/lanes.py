@@ -7,7 +7,11 @@ import numpy as np
 
 from haulwise.haulage.dispatch.rule import Rule
 from haulwise.haulage.engine.simulator import Simulator
-from haulwise.haulage.model.paper_mine import NOBODY
+from haulwise.haulage.model.paper_mine import (
+    FULL_CLASSES,
+    NOBODY,
+    opening_places,
+)
 from haulwise.haulage.optimise.rehearsal import remembered, runs_for
 from haulwise.haulage.optimise.road_limits import segments_driven
 from haulwise.haulage.plan.planned import PlannedScenario
@@ -18,10 +22,9 @@ LOADS = 3000  # in each
 
 
 class Lanes(NamedTuple):
-    waits: np.ndarray  # [travel_class, from, to]: the usual minutes of waiting for the single lanes on the way
-    choked: (
-        np.ndarray
-    )  # [fleet, from]: minutes that any load from there spends on lanes where it waits half as long again
+    waits: np.ndarray  # [travel class, from, to]: the usual minutes of waiting for the single lanes on the way
+    # [fleet, from]: minutes that any load from there spends crossing lanes whose wait is over half of that time
+    choked: np.ndarray
 
 
 def has_lanes(scenario: PlannedScenario) -> bool:
@@ -50,25 +53,26 @@ def rehearse_lanes(scenario: PlannedScenario, rule_given: Callable[[Lanes], Rule
     def tonnes(tried: Lanes) -> float:
         return Simulator(scenario.layout, rule_given(tried)).play(TRAINING_SEEDS, runs).tallies.tonnes.sum()
 
-    return max(lanes, lanes._replace(choked=0 * lanes.choked), key=tonnes)
+    return max(lanes, lanes._replace(choked=np.zeros_like(lanes.choked)), key=tonnes)
 
 
 def _by_trip(scenario: PlannedScenario, waits: np.ndarray) -> Lanes:
-    mine, (trips, lanes), total = scenario.layout.mine, _lanes_driven(scenario), no_lanes(scenario).waits
-    crossing, choked = scenario.layout.truth.segment_minutes[lanes, trips[0]], total.copy()
-    np.add.at(total, trips, waits[lanes])
-    np.add.at(choked, trips, crossing * (waits[lanes] > crossing / 2))
+    """Adds up the `waits` of each segment over the trips that use it."""
+    mine, (trips, lanes) = scenario.layout.mine, _lanes_driven(scenario)
+    crossing = scenario.layout.truth.segment_minutes[lanes, trips[0]]
+    found = no_lanes(scenario)
+    choked = np.zeros_like(found.waits)
+    np.add.at(found.waits, trips, waits[lanes])
+    np.add.at(choked, trips, np.where(waits[lanes] > crossing / 2, crossing, 0.0))
     # Only what every dump has in common counts, or a convoy would draw loads on to a lane that they could avoid.
-    dumps, least = mine.postings.place[mine.stations.first_posting], no_lanes(scenario).choked
-    least[:, mine.faces.place] = np.where(mine.may_dump, choked[1::2][:, mine.faces.place][:, :, dumps], np.inf).min(
-        axis=2
-    )
-    return Lanes(total, least)
+    by_dump = choked[FULL_CLASSES][:, mine.faces.place][:, :, opening_places(mine)]  # [fleet, face, station]
+    found.choked[:, mine.faces.place] = np.where(mine.may_dump, by_dump, np.inf).min(axis=2)
+    return found
 
 
 @remembered
 def _lanes_driven(scenario: PlannedScenario) -> tuple[tuple[np.ndarray, ...], np.ndarray]:
-    """Each pair of a trip, as its travel_class and two places, and a single lane on its way."""
+    """Each pair of a trip, as its travel class and two places, and a single lane on its way."""
     layout = scenario.layout
     trips = np.indices(no_lanes(scenario).waits.shape).reshape(3, -1)
     trip, lanes = segments_driven(layout, layout.truth.segments.lane != NOBODY, *trips)

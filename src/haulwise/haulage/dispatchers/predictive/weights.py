@@ -10,7 +10,7 @@ from haulwise.haulage.build import Layout
 from haulwise.haulage.dispatchers.predictive.lanes import Lanes
 from haulwise.haulage.estimate.prices import Prices
 from haulwise.haulage.estimate.trips import typical_cycle
-from haulwise.haulage.model.mine_plan import SHOVEL
+from haulwise.haulage.model.mine_plan import SHOVEL_LINE
 from haulwise.haulage.model.paper_mine import NOBODY
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.plan.trip_costs import trip_costs
@@ -54,8 +54,8 @@ class Weights(Bundle, forward=True):
     blur: float
     memory: float
     follow: float
-    heft: Floats  # [fleet]: what the plan's prices are multiplied by
-    detours: Floats3  # [travel_class, from, to]: what the mine's best flows hold against the trip
+    price_scale: Floats  # [fleet]: what the plan's prices are multiplied by
+    detours: Floats3  # [travel class, from, to]: what the mine's best flows hold against the trip
     convoys: Floats2  # [fleet, from]: what a load saves by following another truck through its single lanes
     cycle: float  # minutes of a typical round trip
     burden: Floats2  # [fleet, station]: its time for each tonne, against the whole fleet's
@@ -72,7 +72,7 @@ def weights_for(scenario: PlannedScenario, params: Params, prices: Prices | None
     blur = params.blur * math.sqrt((1 + _arrival_scatter(scenario.layout)) / 2)
     trips = trip_costs(scenario)
     if prices:  # a shovel's price does its toll's work with less noise, unless trucks are so many that queues are long
-        burden[:, prices.plan.lines[prices.plan.kinds == SHOVEL]] *= max(LEAST_TOLL, trips.surplus)
+        burden[:, prices.plan.lines[prices.plan.kinds == SHOVEL_LINE]] *= max(LEAST_TOLL, trips.surplus)
     return Weights(
         **params.model_dump(exclude={"blur", "detour", "haste", "lane", "convoy"}),
         blur=blur,
@@ -81,7 +81,7 @@ def weights_for(scenario: PlannedScenario, params: Params, prices: Prices | None
         + params.lane * lanes.waits,
         convoys=params.convoy * lanes.choked,
         cycle=cycle,
-        heft=(mine.fleets.payload / np.average(mine.fleets.payload, weights=mine.fleets.count)) ** trips.surplus,
+        price_scale=(mine.fleets.payload / np.average(mine.fleets.payload, weights=mine.fleets.count)) ** trips.surplus,
         burden=burden,
         quickest=np.where(usable, quickest, np.inf),
     )
@@ -92,7 +92,7 @@ def _arrival_scatter(layout: Layout) -> float:
     truth, mine = layout.truth, layout.mine
     trip = max(typical_cycle(mine) / 3, 0.1)
     squares = (truth.distributions.strata.astype(float) ** 2).mean(axis=1)  # of each distribution, whose mean is 1
-    pace = np.median(squares[truth.segments.distributions[:, 0]]) - 1
+    pace = np.median(squares[truth.segments.distribution]) - 1
     chance, delays = truth.fleets.enroute_chance, np.asarray(truth.fleets)["enroute"]
-    on_the_way = chance * delays["mean"] ** 2 * (squares[delays["shape"]] - chance)
+    on_the_way = chance * delays["mean"] ** 2 * (squares[delays["distribution"]] - chance)
     return float(max(pace, 0) * trip + np.average(on_the_way, weights=mine.fleets.count) / trip)

@@ -7,7 +7,10 @@ from haulwise.haulage.dispatch.picture import Picture
 from haulwise.haulage.dispatch.request import Request, drive_time, lowest_scored
 from haulwise.haulage.dispatchers.predictive.memory import Memory as BaseMemory
 from haulwise.haulage.estimate.steering import Steering, dump_cost, shovel_cost
-from haulwise.haulage.model.paper_mine import NOBODY, PaperMine
+from haulwise.haulage.model.paper_mine import (
+    NOBODY,
+    PaperMine,
+)
 from haulwise.kernel import Bundle, Floats, entry, kernel
 
 Score = Callable[[Picture, PaperMine, Request, Bundle, Bundle, Floats], None]
@@ -41,7 +44,7 @@ def order_cost(
     minutes = request.travel[station] * mine.stretch + mine.service[request.fleet, station]
     face = request.face if request.needs_dump else picture.stations[station].face
     dump = station if request.needs_dump else mine.faces[face].only_dump
-    if not request.needs_dump:
+    if request.needs_shovel:
         minutes += fleet.between_loads + fleet.enroute_delay - cycle
         minutes += shovel_cost(picture, mine, steering, station) if steering.active else 0.0
         if dump != NOBODY:
@@ -65,5 +68,5 @@ def copy_memory(follower: Follower, mine: PaperMine, own: BaseMemory) -> None:
     steering.tariff.outside, steering.tariff.review_due = own.steering.tariff.outside, math.inf
     for line in range(len(steering.worth)):
         steering.worth[line] = own.steering.worth[line]
-    for shovel in range(mine.shovel_count):
+    for shovel in mine.shovels:
         follower.cycle += own.usual[shovel] / mine.shovel_count

@@ -1,154 +1,171 @@
-"""Sets up a mine that agrees with the picture, drawing whatever the picture does not say."""
+"""Draws a position that agrees with the picture, filling in at random whatever the picture does not say.
+
+The position is of the time up to which the picture can be trusted, which is in the past if reports are late.
+"""
 
 import math
 
 from haulwise.haulage import slots
-from haulwise.haulage.dispatch.assignments import record_order
 from haulwise.haulage.dispatch.picture import Picture, SeenTruck
-from haulwise.haulage.dispatch.request import Request, drive_time
-from haulwise.haulage.engine.downtime import plan_refuel
-from haulwise.haulage.engine.ledger import then
-from haulwise.haulage.engine.state import ASK, CHOICES, DEPART, DRIVE, LEAVE_SHOVEL, Simulation, Truck
-from haulwise.haulage.estimate.projection import OVERDUE_DRIVE, UNKNOWN_REPAIR
-from haulwise.haulage.model.paper_mine import NOBODY, is_dump
-from haulwise.haulage.model.true_mine import STRATUM_BITS, RandomValue, draw, happens
-from haulwise.kernel import kernel, rare
-from haulwise.kernel.agenda import schedule
+from haulwise.haulage.dispatch.request import Request
+from haulwise.haulage.engine.position import Position, TruckPosition
+from haulwise.haulage.estimate.whereabouts import (
+    OVERDUE_DRIVE,
+    bound_for,
+    known_until,
+    present_trip,
+    repaired_at,
+    stage_of,
+)
+from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, is_dump
+from haulwise.haulage.model.true_mine import STRATA, STRATUM_BITS, RandomValue, TrueMine, draw, happens
+from haulwise.kernel import Bundle, Ints, kernel, rare
 from haulwise.kernel.streams import exponential, random_bits, uniform
 
 TRIES = 6  # to draw a time that is late enough to explain a truck's silence
 MISSING = 30.0  # mean minutes until a truck turns up when no draw explains it
+OVERDUE_LOAD = 0.2  # of the time so far: what a load that no draw explains is taken to have left
+UNHEARD = 1.0  # minutes for which a truck that has dumped may plausibly not have asked yet
+MOMENT = 1e-3  # minutes
+
+
+class Sampler(Bundle, forward=True):
+    mine: PaperMine
+    twin: TrueMine  # the scenario's distributions, with none of its scripted outages
+    position: Position
+    stream: Ints
+    first_places: Ints  # [truck]: where it is until it has been heard from
 
 
 @rare
-def set_scene(sim: Simulation, picture: Picture, known: float, end: float) -> None:
-    """What all futures share. The clock starts at `known`, and nobody is dispatched until the picture's present."""
-    copy, mine, now = sim.picture, sim.mine, picture.now
-    sim.now, sim.warm_up, sim.end = known, now, end
-    hold = sim.truth.stops[sim.dispatch_outage]
-    hold.start, hold.end = -1.0, now
-    copy.now, copy.heard, copy.delay, copy.epoch = now, picture.heard, picture.delay, picture.epoch
-    copy.calendar_due = picture.calendar_due
-    for index in range(len(sim.stations)):
-        copy.stations[index] = picture.stations[index]
-        copy.stations[index].recent = 0  # the copy has none of the orders, so they would never expire
-        sim.stations[index].place, sim.stations[index].face = copy.stations[index].place, copy.stations[index].face
-        sim.stations[index].state_since = known
-        sim.stations[index].working = True  # a shovel that is loading is not reviewed until it is done
-        schedule(sim.agenda, len(sim.trucks) + index, known)
-        for column in range(picture.feed.shape[1]):
-            copy.feed[index, column] = picture.feed[index, column]
-    for material in range(len(picture.material_tonnes)):
-        copy.material_tonnes[material] = picture.material_tonnes[material]
-    for index in range(len(sim.trucks)):
-        copy.trucks[index] = picture.trucks[index]
-        truck = sim.trucks[index]
-        while mine.stops[truck.absence].start <= max(picture.trucks[index].since, picture.trucks[index].ordered_at):
-            truck.absence += 1
-        truck.away_at = mine.stops[truck.absence].start
-
-
-@rare
-def place_units(sim: Simulation, request: Request, choice: int) -> None:
-    """One future's present, with the truck that asks just sent to `choice`. Streams must be seeded first."""
-    picture, known = sim.picture, sim.now
-    record_order(picture, sim.mine, request, choice)  # before any other truck asks, even at the same moment
-    for index in range(len(sim.stations)):
-        station, seen = sim.stations[index], picture.stations[index]
-        if seen.down:
-            repair = sim.mine.stations[index].repair or UNKNOWN_REPAIR
-            left = max(seen.since + repair - known, repair / 2, (known - seen.since) / 2)
-            station.state, station.repaired_at = slots.DOWN, known + left * (0.5 + uniform(station.streams, CHOICES))
-            station.fails_at += station.repaired_at - known
-    for index in range(len(sim.trucks)):
-        truck, seen_truck = sim.trucks[index], picture.trucks[index]
-        if truck.refuel_at <= known:  # it has had this shift's fuel
-            plan_refuel(sim, truck, known // sim.truth.conditions.shift_length + 1)
-        unconfirmed = seen_truck.ordered_at > seen_truck.since
-        bound_for = seen_truck.ordered if unconfirmed else seen_truck.station
+def sample_position(sampler: Sampler, picture: Picture, request: Request) -> None:
+    """The truck that asks is left ready to set off, and the caller says where to."""
+    mine, position = sampler.mine, sampler.position
+    position.now, position.first_order_at = max(0.0, known_until(picture)), picture.now
+    for station in range(len(mine.stations)):
+        down_for = 0.0
+        if picture.stations[station].down:
+            expected = repaired_at(picture, mine, station, position.now) - position.now
+            down_for = expected * (0.5 + uniform(sampler.stream, 0))
+        position.stations[station].down_until = position.now + down_for
+    for index in range(len(mine.trucks)):
+        truck, seen = position.trucks[index], picture.trucks[index]
+        truck.station, truck.face = bound_for(seen), NOBODY
+        truck.since = max(seen.since, seen.ordered_at, -MOMENT)
         if index == request.truck:
-            truck.place, truck.face, truck.station = request.place, request.face, choice
-            truck.booked, truck.step = picture.now, DEPART
-        elif bound_for == NOBODY:
-            truck.booked, truck.step = _back_at(sim, truck, seen_truck), ASK
+            truck.phase, truck.since, truck.until = slots.HOLD, picture.now, picture.now
+            truck.place, truck.face = request.place, request.face
+        elif truck.station == NOBODY:
+            _sample_between_loads(sampler, picture, index)
         else:
-            _send_to(sim, truck, seen_truck, bound_for, unconfirmed, known)
-        truck.tonnes = sim.mine.fleets[truck.fleet].payload * (truck.face != NOBODY or truck.step == LEAVE_SHOVEL)
-        then(sim, truck, truck.step)
+            _sample_in_round(sampler, picture, index)
+        has_a_load = truck.face != NOBODY or truck.phase == slots.LOADING
+        truck.tonnes = mine.fleets[mine.trucks[index].fleet].payload if has_a_load else 0.0
 
 
 @kernel
-def _send_to(sim: Simulation, truck: Truck, seen: SeenTruck, station: int, unconfirmed: bool, known: float) -> None:
-    mine, dumping = sim.mine, is_dump(sim.mine, station)
-    phase = slots.TRAVELLING_EMPTY if unconfirmed or seen.phase > slots.DUMPING else seen.phase % slots.TRAVELLING_FULL
-    truck.station, truck.place, truck.step = station, sim.stations[station].place, DRIVE
-    if phase == slots.TRAVELLING_EMPTY:
-        truck.booked = _arrives_at(sim, truck, seen, dumping, known)
-    elif phase == slots.QUEUING_AT_SOURCE or dumping or sim.stations[station].busy:
-        truck.booked = known + 1e-3 / (1 + max(0.0, known - seen.since))  # keeps the queue in its order
+def _sample_in_round(sampler: Sampler, picture: Picture, index: int) -> None:
+    mine, position = sampler.mine, sampler.position
+    truck, seen, fleet = position.trucks[index], picture.trucks[index], mine.trucks[index].fleet
+    stage, loaded = stage_of(seen), is_dump(mine, truck.station)
+    truck.place, truck.until = picture.stations[truck.station].place, position.now
+    if stage == slots.ON_THE_ROAD:
+        truck.phase = slots.TRAVELLING_FULL if loaded else slots.TRAVELLING_EMPTY
+        truck.until = _arrives_at(sampler, picture, seen, fleet, truck.station)
+    elif loaded:
+        truck.phase = slots.QUEUING_AT_SINK  # even one that was seen dumping, which is soon over
+    elif stage == slots.IN_BAY and not _is_loading_another(position, truck.station, index):
+        truck.phase = slots.LOADING
+        truck.until = _loaded_at(sampler, fleet, truck.station, seen.since)
     else:
-        sim.stations[station].busy, truck.step = 1, LEAVE_SHOVEL
-        truck.booked = _loaded_at(sim, truck, seen.since, known)
-    if dumping:
+        truck.phase = slots.QUEUING_AT_SOURCE
+    if loaded:
         truck.face = max(seen.face, 0)
-        # Had it dumped well before now and not been delayed, it would have asked for a shovel.
-        done = truck.booked + mine.service[truck.fleet, station]
-        if done < sim.picture.now - 1:
-            truck.station, truck.face, truck.step = NOBODY, NOBODY, ASK
-            truck.booked = _outlasting(sim, truck, done, sim.truth.fleets[truck.fleet].delay, sim.picture.now)
+        _allow_for_having_dumped(sampler, truck, fleet, picture.now)
 
 
 @kernel
-def _arrives_at(sim: Simulation, truck: Truck, seen: SeenTruck, loaded: bool, known: float) -> float:
-    truth, fleet = sim.truth, sim.truth.fleets[truck.fleet]
-    left, drive = max(seen.ordered_at, seen.since) + seen.held, seen.drive
-    if seen.ordered != truck.station:
-        drive = drive_time(sim.picture, sim.mine, truck.fleet, loaded, max(seen.place, 0), truck.place)
-        left, drive = seen.since, drive if drive < math.inf else 0.0
+def _is_loading_another(position: Position, shovel: int, index: int) -> bool:
+    """Among the trucks before `index`, which have been placed."""
+    for other in range(index):
+        if position.trucks[other].phase == slots.LOADING and position.trucks[other].station == shovel:
+            return True
+    return False
+
+
+@kernel
+def _allow_for_having_dumped(sampler: Sampler, truck: TruckPosition, fleet: int, present: float) -> None:
+    """A request is never late. So a truck that dumped well before the present, and has not asked, was delayed."""
+    dumped = truck.until + sampler.mine.service[fleet, truck.station]
+    if dumped < present - UNHEARD:
+        truck.phase, truck.station, truck.face = slots.PROCESS_DELAY, NOBODY, NOBODY
+        truck.until = _outlasting(sampler, dumped, sampler.twin.fleets[fleet].delay, present)
+
+
+@kernel
+def _arrives_at(sampler: Sampler, picture: Picture, seen: SeenTruck, fleet: int, station: int) -> float:
+    mine, twin, known = sampler.mine, sampler.twin, sampler.position.now
+    left, drive = present_trip(picture, mine, seen, fleet, station)
     for _ in range(TRIES):
-        bits = random_bits(truck.streams, CHOICES)
-        pace = truth.distributions[truth.segments[0].distributions[0]].strata[bits & (2**STRATUM_BITS - 1)]
-        arrives = left + drive * sim.mine.stretch * pace
-        if not loaded and happens(fleet.enroute_chance, bits):
-            arrives += draw(truth, fleet.enroute, bits >> STRATUM_BITS)
+        bits = random_bits(sampler.stream, 0)
+        pace = twin.distributions[twin.segments[0].distribution].strata[bits & (STRATA - 1)]
+        arrives = left + drive * mine.stretch * pace
+        if not is_dump(mine, station) and happens(twin.fleets[fleet].enroute_chance, bits):
+            arrives += draw(twin, twin.fleets[fleet].enroute, bits >> STRATUM_BITS)
         if arrives > known:
             return arrives
-    return known + 1e-3 + OVERDUE_DRIVE * drive * exponential(truck.streams, CHOICES)
+    return known + MOMENT + OVERDUE_DRIVE * drive * exponential(sampler.stream, 0)
 
 
 @kernel
-def _loaded_at(sim: Simulation, truck: Truck, began: float, known: float) -> float:
-    truth = sim.truth
-    figures, work = truth.stations[truck.station], truth.work[truck.fleet * len(sim.stations) + truck.station]
+def _loaded_at(sampler: Sampler, fleet: int, shovel: int, began: float) -> float:
+    twin, known = sampler.twin, sampler.position.now
+    times, loading = twin.stations[shovel], twin.work[fleet * len(twin.stations) + shovel]
     for _ in range(TRIES):
-        bits = random_bits(truck.streams, CHOICES)
-        done = began + draw(truth, figures.spot, bits) + draw(truth, figures.wait, bits >> STRATUM_BITS)
-        done += draw(truth, work, bits >> 2 * STRATUM_BITS)
+        bits = random_bits(sampler.stream, 0)
+        done = began + draw(twin, times.spot, bits) + draw(twin, times.wait, bits >> STRATUM_BITS)
+        done += draw(twin, loading, bits >> 2 * STRATUM_BITS)
         if done > known:
             return done
-    return known + 0.2 * (known - began) * exponential(truck.streams, CHOICES)
+    return known + OVERDUE_LOAD * (known - began) * exponential(sampler.stream, 0)
 
 
 @kernel
-def _back_at(sim: Simulation, truck: Truck, seen: SeenTruck) -> float:
-    """When a truck that is between loads will ask for a shovel."""
-    fleet, now = sim.truth.fleets[truck.fleet], sim.picture.now
-    truck.place = seen.place if seen.place >= 0 else truck.place
-    if seen.since == -math.inf:
-        return now + 1e-3  # it has yet to make its first request
-    if seen.phase >= slots.MEAL and truck.absence > sim.mine.trucks[truck.index].first_absence:
-        away = sim.mine.stops[truck.absence - 1]
-        return max(now + 1e-3, away.end if away.slot == slots.OFF else seen.since + away.end - away.start)
-    lasts = (
-        fleet.repair if seen.phase == slots.BREAKDOWN else fleet.refuel if seen.phase == slots.REFUEL else fleet.delay
-    )
-    return _outlasting(sim, truck, seen.since, lasts, now)
+def _sample_between_loads(sampler: Sampler, picture: Picture, index: int) -> None:
+    """When a truck that is bound for no station will ask for a shovel."""
+    truck, seen = sampler.position.trucks[index], picture.trucks[index]
+    fleet = sampler.twin.fleets[sampler.mine.trucks[index].fleet]
+    truck.phase = seen.phase if slots.STAGE[seen.phase] == slots.OFF_THE_ROUND else slots.PROCESS_DELAY
+    truck.place = seen.place if seen.place >= 0 else sampler.first_places[index]
+    absence = _last_absence(sampler.mine, index, truck.since) if slots.TAKEN_BETWEEN_LOADS[seen.phase] else NOBODY
+    if seen.since == -math.inf:  # it has yet to make its first request
+        truck.until = picture.now + MOMENT
+    elif absence != NOBODY:
+        stop = sampler.mine.stops[absence]
+        back = stop.end if stop.slot == slots.OFF else seen.since + stop.end - stop.start
+        truck.until = max(picture.now + MOMENT, back)
+    elif seen.phase == slots.BREAKDOWN:
+        truck.until = _outlasting(sampler, seen.since, fleet.repair, picture.now)
+    elif seen.phase == slots.REFUEL:
+        truck.until = _outlasting(sampler, seen.since, fleet.refuel, picture.now)
+    else:
+        truck.until = _outlasting(sampler, seen.since, fleet.delay, picture.now)
 
 
 @kernel
-def _outlasting(sim: Simulation, truck: Truck, began: float, lasts: RandomValue, now: float) -> float:
+def _last_absence(mine: PaperMine, truck: int, time: float) -> int:
+    """The last of a truck's planned absences to have begun by `time`, as a row of PaperMine.stops, or NOBODY."""
+    last, row = NOBODY, mine.trucks[truck].first_absence
+    while mine.stops[row].start <= time:
+        last, row = row, row + 1
+    return last
+
+
+@kernel
+def _outlasting(sampler: Sampler, began: float, lasts: RandomValue, present: float) -> float:
+    """When a delay ends, given that it has not ended yet."""
     for _ in range(TRIES):
-        ends = began + draw(sim.truth, lasts, random_bits(truck.streams, CHOICES))
-        if ends > now:
+        ends = began + draw(sampler.twin, lasts, random_bits(sampler.stream, 0))
+        if ends > present:
             return ends
-    return now + MISSING * exponential(truck.streams, CHOICES)
+    return present + MISSING * exponential(sampler.stream, 0)

@@ -37,7 +37,7 @@ FEATURE_SETS = {
 class Features(Bundle, forward=True):
     fill: Callable[[Picture, PaperMine, Request, FeatureContext, Floats2], None]
     context: FeatureContext
-    rows: Floats2  # [station, column]; only the candidates' hold
+    rows: Floats2  # [station, column]; only the candidates' rows are filled
 
 
 def feature_set(name: str) -> FeatureSet:

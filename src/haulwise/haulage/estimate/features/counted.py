@@ -15,7 +15,7 @@ def fill(picture: Picture, mine: PaperMine, request: Request, context: FeatureCo
     fleet = request.fleet
     for k in range(request.count):
         station = request.shortlist[k]
-        seen, ready, pace = picture.stations[station], request.ready[station], context.paces[fleet, station]
+        seen, ready, pace = picture.stations[station], request.ready[station], mine.pace[fleet, station]
         row = rows[station]
         row[DRIVE] = 0.1 * ready
         row[PACE] = 0.1 * pace

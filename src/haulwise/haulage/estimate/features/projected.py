@@ -10,11 +10,15 @@ from haulwise.haulage.dispatch.picture import Picture
 from haulwise.haulage.dispatch.request import Request, drive_time
 from haulwise.haulage.estimate.features.context import FAR, FeatureContext
 from haulwise.haulage.estimate.features.pacing import pace_targets
+from haulwise.haulage.estimate.onward import onward_haul
 from haulwise.haulage.estimate.outlook import arrival_time, outlook, peer_taken
-from haulwise.haulage.estimate.projection import UNKNOWN_REPAIR, known_until, project
+from haulwise.haulage.estimate.projection import project
 from haulwise.haulage.estimate.steering import dump_cost, keep_prices_current, shovel_cost
-from haulwise.haulage.estimate.trips import haul_time
-from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, pace_of
+from haulwise.haulage.estimate.whereabouts import has_newer_order, known_until, usual_repair
+from haulwise.haulage.model.paper_mine import (
+    NOBODY,
+    PaperMine,
+)
 from haulwise.kernel import Floats, Floats2, entry, kernel, rare
 
 COLUMNS = (
@@ -41,8 +45,7 @@ def fill(picture: Picture, mine: PaperMine, request: Request, context: FeatureCo
     keep_prices_current(picture, mine, context.steering)
     if context.pacing.active:
         pace_targets(picture, mine, context.pacing, mine.fleets[request.fleet].payload, context.steering.worth)
-    for shovel in range(mine.shovel_count):
-        _find_way_on(picture, mine, request.fleet, context, shovel)
+    _find_ways_on(picture, mine, request.fleet, context)
     crowding, about_to_ask = _demand(picture, mine, context)
     delay = min(2.0, 2 * picture.delay / context.cycle)
     left = (mine.horizon - picture.now) / context.cycle
@@ -78,7 +81,7 @@ def _look_at(
     # A truck that gives up on a station tells of a breakdown before the station's own report arrives.
     unreported = context.deserted_at[station] > known_until(picture) and not picture.stations[station].down
     if unreported and mine.stations[station].first_peer == NOBODY:
-        row[DESERTED] = scale * max(0.0, (mine.stations[station].repair or UNKNOWN_REPAIR) - drive) / 2
+        row[DESERTED] = scale * max(0.0, usual_repair(mine, station) - drive) / 2
     usual = scale * _usual_wait(picture, context, sent_to, there.wait, arrives)
     if request.needs_dump:
         row[DUMP_USUAL_WAIT] = usual
@@ -108,26 +111,17 @@ def _usual_wait(picture: Picture, context: FeatureContext, station: int, wait: f
 
 
 @kernel
-def _find_way_on(picture: Picture, mine: PaperMine, fleet: int, context: FeatureContext, shovel: int) -> None:
-    """By the best dump, or by the planned shares where the dispatcher has no say in it."""
-    way, steering, face = context.onward[shovel], context.steering, picture.stations[shovel].face
-    way.haul, way.back, way.steering, way.queue = 0.0 if mine.keep_dump_shares else FAR, 0.0, 0.0, 0.0
-    for dump in range(mine.shovel_count, len(mine.stations)):
-        haul, back = haul_time(picture, mine, fleet, shovel, dump), context.returns[fleet, dump]
-        if haul == math.inf:
-            continue
-        cost = dump_cost(picture, mine, steering, face, dump, mine.fleets[fleet].payload) if steering.active else 0.0
-        queue = max(0.0, picture.stations[dump].committed * pace_of(mine, fleet, dump) - haul)
-        if mine.keep_dump_shares:
-            share = mine.dump_shares[face, dump]
-            way.haul += share * haul
-            way.back += share * back
-            way.steering += share * cost
-            way.queue += share * queue
-        elif haul + back + cost < way.haul + way.back + way.steering:
-            way.haul, way.back, way.steering, way.queue = haul, back, cost, queue
-    if steering.active:
-        way.steering += shovel_cost(picture, mine, steering, shovel)
+def _find_ways_on(picture: Picture, mine: PaperMine, fleet: int, context: FeatureContext) -> None:
+    steering = context.steering
+    for dump in mine.dumps:
+        context.prospects[dump].extra = context.returns[fleet, dump]
+        context.prospects[dump].backlog = picture.stations[dump].committed * mine.pace[fleet, dump]
+    for shovel in mine.shovels:
+        haul = onward_haul(picture, mine, steering, context.prospects, fleet, picture.stations[shovel].face, FAR)
+        way = context.onward[shovel]
+        way.haul, way.back, way.steering, way.queue = haul.minutes, haul.extra, haul.steering, haul.wait
+        if steering.active:
+            way.steering += shovel_cost(picture, mine, steering, shovel)
 
 
 @rare
@@ -137,7 +131,7 @@ def _after_dumping(
     """The next leg, to the shovel that would then be best."""
     fleet, scale, best = request.fleet, 1 / context.pace, math.inf
     row[BACK] = scale * FAR
-    for shovel in range(mine.shovel_count):
+    for shovel in mine.shovels:
         drive = drive_time(picture, mine, fleet, False, picture.stations[dump].place, picture.stations[shovel].place)
         drive, way = drive * mine.stretch, context.onward[shovel]
         cost = drive + mine.service[fleet, shovel] + way.haul + way.back / 2 + way.steering
@@ -159,15 +153,26 @@ def _demand(picture: Picture, mine: PaperMine, context: FeatureContext) -> tuple
     working = finishing = shovels = 0
     for truck in range(len(picture.trucks)):
         seen = picture.trucks[truck]
-        phase = slots.TRAVELLING_EMPTY if seen.ordered_at > seen.since else seen.phase
-        if phase <= slots.DUMPING or phase == slots.PROCESS_DELAY:
-            legs = (phase == slots.TRAVELLING_EMPTY) + (phase <= slots.TRAVELLING_FULL)
-            services = (phase < slots.TRAVELLING_FULL) + 0.5 * (phase <= slots.TRAVELLING_FULL)
+        phase = slots.TRAVELLING_EMPTY if has_newer_order(seen) else seen.phase
+        if slots.STAGE[phase] != slots.OFF_THE_ROUND or phase == slots.PROCESS_DELAY:
+            drives, loadings = _left_of_round(phase)
             working += 1
-            finishing += max(seen.since, seen.ordered_at) + legs * seen.drive + services * context.pace <= picture.now
-    for shovel in range(mine.shovel_count):
-        station = picture.stations[shovel]
-        shovels += not (station.down or station.closes <= picture.now)
+            if max(seen.since, seen.ordered_at) + drives * seen.drive + loadings * context.pace <= picture.now:
+                finishing += 1
+    for shovel in mine.shovels:
+        if not picture.stations[shovel].down and picture.now < picture.stations[shovel].closes:
+            shovels += 1
     shovels = max(shovels, 1)
     match_factor = working * context.pace / (shovels * context.cycle)
     return 3 * (min(match_factor, 1.6) - 0.8), min(2.0, finishing / shovels - 1)
+
+
+@kernel
+def _left_of_round(phase: int) -> tuple[int, float]:
+    """The drives that a truck has still to finish, and its time in bays, in loadings. Dumping is half of one."""
+    on_the_road = slots.STAGE[phase] == slots.ON_THE_ROAD
+    if slots.STAGE[phase] == slots.OFF_THE_ROUND:
+        return 0, 0.0
+    if slots.LOADED[phase]:
+        return (1, 0.5) if on_the_road else (0, 0.0)
+    return (2, 1.5) if on_the_road else (1, 1.5)

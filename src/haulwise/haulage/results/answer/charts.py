@@ -61,8 +61,7 @@ def _shares(group: Sequence[Cell]) -> Grid:
     first = min(group, key=lambda cell: cell.kpis["off_plan"].mean)
     planned = dict(zip(scenario.plan.lines.tolist(), 100 * due(first) / first.kpis["tonnes"].mean, strict=True))
     lines = [
-        ("Shovel" if k < mine.shovel_count else "Dump", name, f"tonnes.{name}")
-        for k, name in enumerate(mine.station_names)
+        ("Shovel" if k in mine.shovels else "Dump", name, f"tonnes.{name}") for k, name in enumerate(mine.station_names)
     ]
     lines += [("Material", name, f"material.{name}") for name in mine.material_names]
     if group[0].kpis["rehandle"].mean:

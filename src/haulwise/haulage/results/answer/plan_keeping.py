@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from haulwise.contract.results import Cell, Comparison, listed, percent
-from haulwise.haulage.model.mine_plan import SHOVEL, TOLERANCE
+from haulwise.haulage.model.mine_plan import SHOVEL_LINE, TOLERANCE
 from haulwise.haulage.plan.attainable import attainable
 from haulwise.haulage.results.answer.gain import baseline, headline_group, share_moved, shovel_shares, winner
 
@@ -15,7 +15,7 @@ MOST_NAMED = 8
 def plan_keeping(comparison: Comparison) -> Iterator[str]:
     group = headline_group(comparison)
     best, plan = comparison.best(group), group[0].scenario.plan
-    if plan is None or (plan.kinds == SHOVEL).sum() < len(best.scenario.shovels):
+    if plan is None or (plan.kinds == SHOVEL_LINE).sum() < len(best.scenario.shovels):
         yield from _tonnes_moved(comparison, group)
     if plan is None:
         return

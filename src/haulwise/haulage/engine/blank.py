@@ -1,0 +1,76 @@
+"""Allocates a simulation's state, as it is before a run begins."""
+
+import math
+
+import numpy as np
+
+from haulwise.haulage.build import Layout
+from haulwise.haulage.dispatch.picture import Report, blank_picture
+from haulwise.haulage.dispatch.request import blank_request
+from haulwise.haulage.dispatch.rule import Rule
+from haulwise.haulage.engine import state
+from haulwise.haulage.engine.log import Log
+from haulwise.haulage.engine.state import Simulation
+from haulwise.haulage.engine.tallies import Tally
+from haulwise.haulage.model.paper_mine import NOBODY
+from haulwise.kernel.agenda import empty_agenda
+
+FEED_ROOM = 64  # loads in a station's ring, until it needs more
+
+
+def blank_simulation(layout: Layout, rule: Rule, log: Log) -> Simulation:
+    mine, truth = layout.mine, layout.truth
+    trucks, stations = len(mine.trucks), len(mine.stations)
+    fleets, absences = mine.trucks.fleet, mine.trucks.first_absence
+    numbers_in_fleet = np.arange(trucks) - np.searchsorted(fleets, fleets) + 1
+    shared_segments = len(truth.segments) if _shares_roads(layout) else 0
+    feed_rows = FEED_ROOM * stations if mine.stations.blend_window.any() else 0
+    report_rows = 2 ** (4 * (trucks + stations)).bit_length()  # a power of two, with over four for each unit
+    return Simulation(
+        mine=mine,
+        truth=truth,
+        picture=blank_picture(mine, rule.window),
+        request=blank_request(mine),
+        dispatcher=rule.started(),
+        agenda=empty_agenda(trucks + stations, mine.horizon),
+        log=log,
+        warm_up=mine.warm_up,
+        end=mine.horizon,
+        dispatch_outage=truth.conditions.first_dispatch_outage,
+        trucks=state.Truck.table(
+            trucks,
+            index=np.arange(trucks),
+            fleet=fleets,
+            station=NOBODY,
+            place=layout.starts,
+            face=NOBODY,
+            boundary=-math.inf,
+            halt=mine.trucks.first_halt,
+            absence=absences,
+            outage=layout.first_outages,
+            away_at=np.minimum(mine.stops.start[absences], truth.stops.start[list(layout.first_outages)]),
+            identity=(fleets << 32) + numbers_in_fleet,
+        ),
+        stations=state.Station.table(
+            stations,
+            index=np.arange(stations),
+            stop=mine.stations.first_stop,
+            outage=truth.stations.first_outage,
+            posting=mine.stations.first_posting,
+        ),
+        roads=state.SegmentTraffic.table(shared_segments, last_exit=-math.inf, lane_user=NOBODY),
+        scores=np.zeros(stations),
+        drift=np.ones(len(truth.conditions.drift)),
+        streams=np.zeros(state.PURPOSES),
+        in_flight=Report.table(report_rows),
+        feed=state.Feed.table(feed_rows),
+        blend=np.zeros((stations, mine.grades.shape[1] + 1)),
+        tallies=Tally.table(1),
+        material_tonnes=np.zeros(len(mine.material_names)),
+        trace=np.zeros(len(layout.trace_edges) - 1),
+    )
+
+
+def _shares_roads(layout: Layout) -> bool:
+    segments = layout.truth.segments
+    return bool(segments.bunches.any() or (segments.lane != NOBODY).any())
