@@ -10,16 +10,18 @@ import numpy as np
 from haulwise.errors import InputError, describe_failure
 from haulwise.haulage.build import Layout
 from haulwise.haulage.dispatch.decision import NEEDS_SCORES, NO_FINITE_SCORE, help_decide
-from haulwise.haulage.dispatch.picture import make_room
-from haulwise.haulage.dispatch.rule import Rule
+from haulwise.haulage.dispatch.picture import Picture, make_room
+from haulwise.haulage.dispatch.request import Request
+from haulwise.haulage.dispatch.rule import Dispatcher, Rule
 from haulwise.haulage.engine import play as engine
 from haulwise.haulage.engine.blank import blank_simulation
 from haulwise.haulage.engine.log import Log, blank_log
 from haulwise.haulage.engine.position import Position, check_position
 from haulwise.haulage.engine.start import start_from
 from haulwise.haulage.engine.tallies import LaneTally, StationTally, Tally
+from haulwise.haulage.model.paper_mine import PaperMine
 from haulwise.haulage.model.rings import enlarged
-from haulwise.kernel import Bundle
+from haulwise.kernel import Bundle, Floats
 from haulwise.kernel.arena import Arena
 from haulwise.kernel.snapshot import Snapshot, snapshot_of
 from haulwise.workers.threads import stop_if_abandoned
@@ -73,11 +75,11 @@ class Simulator:
         )
 
     def play(self, seed: int, runs: range, position: Position | None = None) -> engine.Runs:
-        played = self.begin(seed, runs, position)
+        played, decision = self.begin(seed, runs, position), self._decision()
         with self._blaming_the_dispatcher():
             while self.resume(played):
                 stop_if_abandoned()
-                self._help_decide(NEEDS_SCORES)
+                help_decide(NEEDS_SCORES, *decision)
         return played
 
     def resume(self, runs: engine.Runs) -> bool:
@@ -91,7 +93,7 @@ class Simulator:
             if reason == engine.NEEDS_ROOM:
                 self.make_room()
             else:
-                self._help_decide(reason)
+                help_decide(reason, *self._decision())
         return reason == NEEDS_SCORES
 
     def make_room(self) -> None:
@@ -101,9 +103,9 @@ class Simulator:
             sim.in_flight, sim.feed = enlarged(sim.in_flight), enlarged(sim.feed)
             sim.buffer_full = False
 
-    def _help_decide(self, need: int) -> None:
+    def _decision(self) -> tuple[Rule, Picture, PaperMine, Request, Dispatcher, Floats]:
         sim = self.sim
-        help_decide(need, self.rule, sim.picture, sim.mine, sim.request, sim.dispatcher, sim.scores)
+        return self.rule, sim.picture, sim.mine, sim.request, sim.dispatcher, sim.scores
 
     @contextmanager
     def _blaming_the_dispatcher(self) -> Iterator[None]:

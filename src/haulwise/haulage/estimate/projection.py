@@ -74,15 +74,12 @@ def project(picture: Picture, mine: PaperMine, request: Request, projection: Pro
     for truck in projection.askers[1:]:
         seen = picture.trucks[truck]
         station = bound_for(seen)
-        if is_shovel(mine, station):
+        if has_newer_order(seen) and is_dump(mine, station) and is_shovel(mine, seen.station):
+            # It has asked for a dump, so its shovel was busy until then.
+            left = projection.lines[seen.station]
+            left.free = max(left.free, seen.ordered_at)
+        if station != NOBODY and (with_dumps or is_shovel(mine, station)):
             _line_up(picture, mine, projection, truck, station, known)
-        elif station != NOBODY:
-            if has_newer_order(seen) and is_shovel(mine, seen.station):
-                # It has asked for a dump, so its shovel was busy until then.
-                left = projection.lines[seen.station]
-                left.free = max(left.free, seen.ordered_at)
-            if with_dumps:
-                _line_up(picture, mine, projection, truck, station, known)
     for shovel in mine.shovels:
         if projection.lines[shovel].pooled != NOBODY:
             _share_out(mine, projection, shovel)
