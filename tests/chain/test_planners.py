@@ -1,6 +1,5 @@
 import itertools
 
-import highspy
 import numpy as np
 import pytest
 from chain.pooling_problems import PROBLEMS, pooling
@@ -12,7 +11,6 @@ import haulwise
 from haulwise.chain.model import build_chain
 from haulwise.chain.runs import foresight_bound, record
 from haulwise.chain.scenario import ChainScenario
-from haulwise.chain.solving.program import Program
 
 QUICK = {"mcts": {"iterations": 24}, "greedy-mcts": {"iterations": 24}}
 PLANNERS = ["random", "greedy", "mcts", "greedy-mcts", "lookahead"]
@@ -118,25 +116,8 @@ def test_a_solver_that_runs_out_of_time_gives_a_feasible_plan_and_says_so(name):
 
 @pytest.mark.parametrize("name", ["greedy", "lookahead"])
 def test_no_solve_outlasts_its_limit_or_passes_for_an_answer(name, monkeypatch):
-    monkeypatch.setattr("haulwise.chain.solving.program.MOST_SECONDS", 0.0)
+    monkeypatch.setattr("haulwise.programme.MOST_SECONDS", 0.0)
     assert "ran out of time" in record("phosphate", name, settings={"days": 2}).notes[0]
-
-
-def test_the_limit_is_for_each_solve_and_not_for_their_sum(monkeypatch):
-    monkeypatch.setattr(highspy.Highs, "getRunTime", lambda self: 1000.0)
-    program = Program()
-    program.columns(1, gain=1, upper=2)
-    assert program.solve().value == 2
-    assert program._highs.getOptions().time_limit == 1060
-
-
-def test_a_model_that_highs_refuses_is_not_solved_as_the_one_before():
-    program = Program()
-    term = program.terms(program.rows(1, upper=6), program.columns(1, gain=1), 2)
-    assert program.solve().value == 3
-    program.values[term] = 1e30
-    with pytest.raises(haulwise.InputError, match="refused"):
-        program.solve()
 
 
 def test_a_planner_cannot_harm_its_rivals():

@@ -6,8 +6,8 @@ import numpy as np
 
 from haulwise.chain.model import Chain, State
 from haulwise.chain.solving.layout import Layout
-from haulwise.chain.solving.program import Program
 from haulwise.kernel import Floats2
+from haulwise.programme import WarmProgramme
 
 
 def unreachable_clients(chain: Chain, state: State) -> Iterator[str]:
@@ -40,11 +40,11 @@ def _products(chain: Chain, layout: Layout, state: State, luck: float) -> np.nda
 
 def _blends(beyond: Floats2) -> bool:
     """Whether some mix of ores, each [ore, edge] so far outside a window, is inside it."""
-    program = Program()
-    shares = program.columns(len(beyond))
-    program.terms(program.rows(1, lower=1, upper=1), shares)
-    program.terms(program.rows(beyond.shape[1]), shares[:, None], beyond)
-    return program.solve() is not None or program.timed_out
+    programme = WarmProgramme()
+    shares = programme.columns(len(beyond))
+    programme.terms(programme.rows(1, low=1, high=1), shares)
+    programme.terms(programme.rows(beyond.shape[1], high=0), shares[:, None], beyond)
+    return programme.solve_warm() is not None or programme.timed_out
 
 
 def _cause(chain: Chain, layout: Layout, client: int, nearest: np.ndarray) -> str:

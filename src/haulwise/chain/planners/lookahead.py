@@ -52,9 +52,9 @@ class Lookahead(Planner):
             ends = period_ends(left, params.periods, span)
             self.horizon.load(state, ends, expected(self.chain, state, middles(ends), self.luck))
             self.horizon.hold_back(self.reserve)
-            self.horizon.program.allow_until(deadline)
+            self.horizon.programme.allow_until(deadline)
             self.horizon.replan(afresh=self.plans % _RESTART_EVERY == 0)
-            if self.horizon.program.timed_out:
+            if self.horizon.programme.timed_out:
                 self.note(OUT_OF_TIME)
             self.plans, self.next_plan = self.plans + 1, state.day + span
         values = self._values(state, self.horizon.course, due)

@@ -1,1 +1,1 @@
-"""The linear programs behind the planners and the bound, all solved by HiGHS."""
+"""The linear programmes behind the planners and the bound, all solved by HiGHS."""

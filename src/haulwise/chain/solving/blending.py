@@ -1,4 +1,4 @@
-"""Turns a rough idea of the day into flows that are exactly feasible, by successive linear programs.
+"""Turns a rough idea of the day into flows that are exactly feasible, by successive linear programmes.
 
 With each pile's make-up fixed, the day is linear. Letting the make-up slip a little, to first order, shows
 which way to move it: Haverly's recursion.
@@ -28,22 +28,22 @@ class Blend(NamedTuple):
 class Blender(Frame):
     def __init__(self, chain: Chain, layout: Layout) -> None:
         super().__init__(chain, layout)
-        program = self.program
-        self.slips = program.columns(layout.strands)  # tonnes beyond the strand's fixed share
-        made_up = program.equations(layout.strands)
-        program.terms(made_up, self.stacked, -1)
-        program.terms(made_up, self.slips)
-        self.share_terms = program.terms(made_up[:, None], self.drawn[layout.strand_pile])
-        program.terms(program.equations(layout.piles)[layout.strand_pile], self.slips)
-        output = program.rows(layout.processes)
-        program.terms(output[layout.route_process], self.shipped)
-        self.yield_terms = program.terms(output, self.drawn[:, :-1])
-        self.pile_terms = program.terms(self.windows, self.drawn[:, :-1, None])
-        self.slip_terms = program.terms(self.windows, self.slips[:, None, None])
+        programme = self.programme
+        self.slips = programme.columns(layout.strands)  # tonnes beyond the strand's fixed share
+        made_up = programme.equations(layout.strands)
+        programme.terms(made_up, self.stacked, -1)
+        programme.terms(made_up, self.slips)
+        self.share_terms = programme.terms(made_up[:, None], self.drawn[layout.strand_pile])
+        programme.terms(programme.equations(layout.piles)[layout.strand_pile], self.slips)
+        output = programme.rows(layout.processes, high=0)
+        programme.terms(output[layout.route_process], self.shipped)
+        self.yield_terms = programme.terms(output, self.drawn[:, :-1])
+        self.pile_terms = programme.terms(self.windows, self.drawn[:, :-1, None])
+        self.slip_terms = programme.terms(self.windows, self.slips[:, None, None])
 
     def load(self, state: State, values: Values) -> None:
         super().load(state, values)
-        self.program.values[self.yield_terms] = -state.process_yield
+        self.programme.coefficients[self.yield_terms] = -state.process_yield
         # A pile that is not in use is offered as its stock or, if it has none, an even mix of its mines.
         offered = np.concatenate([state.stock, self.diggable[self.layout.haul_mine]])
         offered[self.layout.piles :] *= state.stock[self.layout.haul_pile] <= 0
@@ -67,25 +67,27 @@ class Blender(Frame):
 
     def _solve(self, served: Bools, stacked: Floats, drawn: Floats2, reach: float) -> Blend | None:
         """Shares may move by `reach`. The result is feasible only if that is zero."""
-        layout, program = self.layout, self.program
+        layout, programme = self.layout, self.programme
         stacked = np.concatenate([self.state.stock, stacked[layout.piles :]])
         shares, held = self.shares(stacked, self.unused), drawn.sum(axis=1)
         spread = (drawn / np.maximum(held, 1e-9)[:, None])[layout.strand_pile]  # [strand, outlet]
         edges = self.serve(served, served)
         beyond = (self.made[layout.strand_source] - edges) * layout.serving(served)[:, None]
         mix = layout.in_pile * shares
-        program.values[self.share_terms] = shares[:, None]
-        program.values[self.pile_terms] = (mix @ beyond.reshape(layout.strands, -1)).reshape(self.pile_terms.shape)
-        program.values[self.slip_terms] = beyond * spread[:, :-1, None]
-        program.gain[self.drawn[:, -1]] = mix @ self.values.keep
-        program.gain[self.slips] = self.values.keep * spread[:, -1]
+        programme.coefficients[self.share_terms] = shares[:, None]
+        programme.coefficients[self.pile_terms] = (mix @ beyond.reshape(layout.strands, -1)).reshape(
+            self.pile_terms.shape
+        )
+        programme.coefficients[self.slip_terms] = beyond * spread[:, :-1, None]
+        programme.worth[self.drawn[:, -1]] = mix @ self.values.keep
+        programme.worth[self.slips] = self.values.keep * spread[:, -1]
         room = reach * held[layout.strand_pile]
-        program.lower[self.slips], program.upper[self.slips] = -room, room
-        if (found := program.solve()) is None:
+        programme.least[self.slips], programme.most[self.slips] = -room, room
+        if (found := programme.solve_warm()) is None:
             return None
-        levels = np.where(found.levels > 1e-9, found.levels, 0)
+        levels = np.where(found.values > 1e-9, found.values, 0)
         return Blend(
-            found.value - self.idle, served, shares, levels[self.stacked], levels[self.drawn], levels[self.shipped]
+            found.objective - self.idle, served, shares, levels[self.stacked], levels[self.drawn], levels[self.shipped]
         )
 
     def flows(self, blend: Blend | None) -> Flows:

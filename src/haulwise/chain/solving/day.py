@@ -48,36 +48,36 @@ class DaySolver:
         relaxation, order = self.relaxation, itertools.count()
         relaxation.load(state, values)
         self.blender.load(state, values)
-        programs = relaxation.program, self.blender.program
-        for program in programs:
-            program.allow_until(np.inf)  # the first plan is worth waiting for
+        programmes = relaxation.programme, self.blender.programme
+        for programme in programmes:
+            programme.allow_until(np.inf)  # the first plan is worth waiting for
         self.best = None
         self._root = root = relaxation.root()
         waiting = [(-np.inf, next(order), root, self._root_basis)]  # best bound first
         pruned, explored, timed_out = 0.0, 0, False
         while waiting and -waiting[0][0] > self._enough(effort):
             timed_out = time.monotonic() > effort.deadline
-            if explored and (timed_out or explored >= effort.branches or any(each.timed_out for each in programs)):
+            if explored and (timed_out or explored >= effort.branches or any(each.timed_out for each in programmes)):
                 break
             if explored:
-                relaxation.program.allow_until(effort.deadline)
+                relaxation.programme.allow_until(effort.deadline)
             branch: Branch | None
-            _, _, branch, relaxation.program.basis = heapq.heappop(waiting)
+            _, _, branch, relaxation.programme.basis = heapq.heappop(waiting)
             while branch is not None:  # down to a branch in which each process makes one grade
                 relaxed, explored = relaxation.solve(branch), explored + 1
                 if branch is root:
-                    self._root_basis = relaxation.program.basis
+                    self._root_basis = relaxation.programme.basis
                 if relaxed is None:
                     break
                 branch, later = self._split(branch, relaxed, effort)
                 if not later:
                     pruned = max(pruned, relaxed.value)
                 for other in later:
-                    heapq.heappush(waiting, (-relaxed.value, next(order), other, relaxation.program.basis))
+                    heapq.heappush(waiting, (-relaxed.value, next(order), other, relaxation.programme.basis))
         else:
             timed_out = False
         bound = max(pruned, self._value, -waiting[0][0] if waiting else 0.0)
-        if any(program.timed_out for program in programs):  # so a branch was dropped without being ruled out
+        if any(programme.timed_out for programme in programmes):  # so a branch was dropped without being ruled out
             bound, timed_out = np.inf, True
         return Day(self._flows(state), self._value, bound, timed_out)
 

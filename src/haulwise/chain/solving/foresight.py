@@ -1,6 +1,6 @@
 """An upper bound on what any planner could earn in a run, even knowing all its future.
 
-The program lets ore keep its own grade in a pile, lets a process make a grade for each client, lets layers
+The programme lets ore keep its own grade in a pile, lets a process make a grade for each client, lets layers
 overlap, and ignores minimum shipments. Ore dug on one day may be fed on any later one, which is too many
 columns to list, so they are added as their prices call for them.
 """
@@ -25,26 +25,26 @@ class Foresight(Periods):
         layout, days = Layout(chain), chain.days - state.day
         super().__init__(chain, layout, one_for_each_route(layout), days)
         self.load(state, np.arange(1, days + 1), conditions)
-        program = self.program
-        program.terms(self.process_caps[:, self.recipes.process], self.fed)
+        programme = self.programme
+        programme.terms(self.process_caps[:, self.recipes.process], self.fed)
 
         dig_day, layer = np.nonzero(self.most[0])
         self.lot_day = np.concatenate([np.zeros(layout.piles, int), dig_day])
         self.lot_grade = np.vstack([state.pile_grade, conditions.layer_grade[dig_day, layer]])
-        self.lots = program.rows(len(self.lot_day), upper=np.pad(state.stock, (0, len(layer))))
-        program.terms(self.lots[layout.piles :], self.dug[dig_day, layer], -1)
+        self.lots = programme.rows(len(self.lot_day), high=np.pad(state.stock, (0, len(layer))))
+        programme.terms(self.lots[layout.piles :], self.dug[dig_day, layer], -1)
 
         # Stock is counted apart from its lots. Waste needs no lot, so it only has to fit this count.
-        stock = program.columns(days, layout.piles, gain=-self.day_weights[:, None] * chain.holding_cost)
-        program.upper[stock] = np.maximum(chain.pile_capacity, state.stock)
-        program.gain[stock[-1]] += self.final * chain.pile_end_value
-        counts = program.equations(days)
-        program.row_lower[counts[0]] = program.row_upper[counts[0]] = state.stock.sum()
-        program.terms(counts[:, None], stock)
-        program.terms(counts[1:, None], stock[:-1], -1)
-        program.terms(counts[:, None], self.dug, -1)
-        program.terms(counts[:, None], self.fed)
-        program.row_lower[self.intakes[:, self.recipes.saleable :]] = -np.inf
+        stock = programme.columns((days, layout.piles), worth=-self.day_weights[:, None] * chain.holding_cost)
+        programme.most[stock] = np.maximum(chain.pile_capacity, state.stock)
+        programme.worth[stock[-1]] += self.final * chain.pile_end_value
+        counts = programme.equations(days)
+        programme.low[counts[0]] = programme.high[counts[0]] = state.stock.sum()
+        programme.terms(counts[:, None], stock)
+        programme.terms(counts[1:, None], stock[:-1], -1)
+        programme.terms(counts[:, None], self.dug, -1)
+        programme.terms(counts[:, None], self.fed)
+        programme.low[self.intakes[:, self.recipes.saleable :]] = -np.inf
 
     def bound(self) -> float:
         """Valid after any round: no column left out can add more than its reduced price times its room."""
@@ -53,20 +53,20 @@ class Foresight(Periods):
         day = self.lot_day[lot]
         for _ in range(_MAX_ROUNDS):
             self._offer(lot, day, recipe)
-            if (found := self.program.solve()) is None:
+            if (found := self.programme.solve_warm()) is None:
                 return lowest + self.idle if lowest < np.inf else np.nan
-            lot, day, recipe, headroom = self._worth_offering(self.program.duals())
-            lowest = min(lowest, found.value + headroom)
-            if lowest - found.value <= _CLOSE_ENOUGH * abs(found.value):
+            lot, day, recipe, headroom = self._worth_offering(found.duals)
+            lowest = min(lowest, found.objective + headroom)
+            if lowest - found.objective <= _CLOSE_ENOUGH * abs(found.objective):
                 break
         return lowest + self.idle
 
     def _offer(self, lot: Ints, day: Ints, recipe: Ints) -> None:
-        program = self.program
-        feeds = program.columns(len(lot))
-        program.terms(self.lots[lot], feeds)
-        program.terms(self.intakes[day, recipe], feeds)
-        program.terms(self.windows[day, recipe], feeds[:, None], self.beyond_edges(self.lot_grade[lot], day, recipe))
+        programme = self.programme
+        feeds = programme.columns(len(lot))
+        programme.terms(self.lots[lot], feeds)
+        programme.terms(self.intakes[day, recipe], feeds)
+        programme.terms(self.windows[day, recipe], feeds[:, None], self.beyond_edges(self.lot_grade[lot], day, recipe))
 
     def _worth_offering(self, duals: Floats) -> tuple[Ints, Ints, Ints, float]:
         """The best lot for each day and recipe, if it would pay, and the most that all lots could add."""

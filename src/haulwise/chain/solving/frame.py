@@ -1,4 +1,4 @@
-"""What the day's programs share: tonnage limits, and the values that flows are judged by."""
+"""What the day's programmes share: tonnage limits, and the values that flows are judged by."""
 
 from dataclasses import dataclass
 
@@ -6,8 +6,8 @@ import numpy as np
 
 from haulwise.chain.model import Chain, State, open_layers
 from haulwise.chain.solving.layout import Layout
-from haulwise.chain.solving.program import Program
 from haulwise.kernel import Floats
+from haulwise.programme import WarmProgramme
 
 _TIE_BREAK = 1e-5  # $/t: other things equal, ore goes to the pile that fewest mines share
 
@@ -39,25 +39,25 @@ class Frame:
 
     def __init__(self, chain: Chain, layout: Layout) -> None:
         self.chain, self.layout = chain, layout
-        self.program = program = Program()
-        self.stacked = program.columns(layout.strands)
-        self.drawn = program.columns(layout.piles, layout.processes + 1)
-        self.shipped = program.columns(layout.routes)
-        program.gain[self.drawn[:, :-1]] = -chain.process_cost
+        self.programme = programme = WarmProgramme()
+        self.stacked = programme.columns(layout.strands)
+        self.drawn = programme.columns((layout.piles, layout.processes + 1))
+        self.shipped = programme.columns(layout.routes)
+        programme.worth[self.drawn[:, :-1]] = -chain.process_cost
 
         # Each mine's digging, pile's closing stock and client's intake, split into tonnes up to a target and beyond.
-        self.totals = program.columns(2, layout.mines + layout.piles + layout.clients)
-        sums = program.equations(self.totals.shape[1])
-        program.terms(sums, self.totals, -1)
-        program.terms(sums[layout.haul_mine], self.stacked[layout.piles :])
-        program.terms(sums[layout.mines : -layout.clients], self.drawn[:, -1])
-        program.terms(sums[-layout.clients :][layout.route_client], self.shipped)
-        program.terms(program.rows(layout.processes, upper=chain.process_cap), self.drawn[:, :-1])
-        self.windows = program.rows(layout.processes, len(layout.edge_element))
+        self.totals = programme.columns((2, layout.mines + layout.piles + layout.clients))
+        sums = programme.equations(self.totals.shape[1])
+        programme.terms(sums, self.totals, -1)
+        programme.terms(sums[layout.haul_mine], self.stacked[layout.piles :])
+        programme.terms(sums[layout.mines : -layout.clients], self.drawn[:, -1])
+        programme.terms(sums[-layout.clients :][layout.route_client], self.shipped)
+        programme.terms(programme.rows(layout.processes, high=chain.process_cap), self.drawn[:, :-1])
+        self.windows = programme.rows((layout.processes, len(layout.edge_element)), high=0)
         self.least = chain.min_shipment[layout.route_client]
 
     def load(self, state: State, values: Values) -> None:
-        chain, layout, program = self.chain, self.layout, self.program
+        chain, layout, programme = self.chain, self.layout, self.programme
         layer = open_layers(chain, state)
         self.state, self.values = state, values
         self.diggable = np.minimum(chain.mine_cap, state.left[layer])
@@ -66,25 +66,25 @@ class Frame:
         self.made = layout.signed(grade[:, None] * state.process_factor)  # [source, process, edge]
 
         opening = self.stacked[: layout.piles]
-        program.lower[opening] = program.upper[opening] = state.stock
+        programme.least[opening] = programme.most[opening] = state.stock
         sharing = layout.in_pile.sum(axis=1)[layout.haul_pile] - 2
-        program.gain[self.stacked[layout.piles :]] = -_TIE_BREAK * sharing
+        programme.worth[self.stacked[layout.piles :]] = -_TIE_BREAK * sharing
         limits = np.concatenate([self.diggable, np.maximum(chain.pile_capacity, state.stock), self.wanted])
         gain = np.concatenate([values.dig, np.zeros(layout.piles), values.ship])
         targets = limits if values.targets is None else np.clip(values.targets, 0, limits)
         firmness = 0 if values.firmness is None else values.firmness
-        program.upper[self.totals] = targets, limits - targets
-        program.gain[self.totals] = gain + firmness, gain - firmness
+        programme.most[self.totals] = targets, limits - targets
+        programme.worth[self.totals] = gain + firmness, gain - firmness
         held = np.pad(state.stock, (layout.mines, layout.clients))
         kept = values.keep[: layout.piles] @ state.stock
         self.idle = float(kept + np.sum(firmness * (2 * np.minimum(targets, held) - held)))  # for doing nothing
 
     def serve(self, served: np.ndarray, allowed: np.ndarray) -> np.ndarray:
         """Only `allowed` routes ship, and `served` ones must suit their client. Gives each process's edges."""
-        program = self.program
-        program.lower[self.shipped] = self.least * served
-        program.upper[self.shipped] = np.where(allowed, np.inf, 0)
-        program.row_upper[self.windows] = np.where(self.layout.serving(served), 0, np.inf)[:, None]
+        programme = self.programme
+        programme.least[self.shipped] = self.least * served
+        programme.most[self.shipped] = np.where(allowed, np.inf, 0)
+        programme.high[self.windows] = np.where(self.layout.serving(served), 0, np.inf)[:, None]
         return self.layout.process_edges(served)
 
     def shares(self, stacked: Floats, otherwise: Floats) -> Floats:

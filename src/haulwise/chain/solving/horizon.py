@@ -37,54 +37,54 @@ class Horizon(Periods):
         recipes = shared_recipes(chain, layout)
         self.takes_turns = len(fits) * len(recipes.process) <= _MOST_FEEDS
         super().__init__(chain, layout, recipes if self.takes_turns else one_for_each_route(layout), count)
-        program, recipes = self.program, self.recipes
+        programme, recipes = self.programme, self.recipes
         self.heap_material, self.heap_pile = np.nonzero(fits)
-        self.heaps = program.columns(count, len(self.heap_pile))  # at the period's end
-        self.feeds = program.columns(count, len(fits), len(recipes.process))
-        self.balances = program.equations(count, len(fits))
-        program.terms(self.balances[..., None], self.feeds)
-        program.terms(self.balances[:, self.heap_material], self.heaps)
-        program.terms(self.balances[1:, self.heap_material], self.heaps[:-1], -1)
-        program.terms(self.balances[:, layout.piles :], self.dug, -1)
-        self.pile_caps = program.rows(count, layout.piles)
-        program.terms(self.pile_caps[:, self.heap_pile], self.heaps)
-        program.terms(self.intakes[:, None], self.feeds)
-        self.window_terms = program.terms(self.windows[:, None], self.feeds[:, :, : recipes.saleable, None])
-        program.terms(self.process_caps[:, recipes.process], self._add_turns() if self.takes_turns else self.fed)
+        self.heaps = programme.columns((count, len(self.heap_pile)))  # at the period's end
+        self.feeds = programme.columns((count, len(fits), len(recipes.process)))
+        self.balances = programme.equations((count, len(fits)))
+        programme.terms(self.balances[..., None], self.feeds)
+        programme.terms(self.balances[:, self.heap_material], self.heaps)
+        programme.terms(self.balances[1:, self.heap_material], self.heaps[:-1], -1)
+        programme.terms(self.balances[:, layout.piles :], self.dug, -1)
+        self.pile_caps = programme.rows((count, layout.piles), high=0)
+        programme.terms(self.pile_caps[:, self.heap_pile], self.heaps)
+        programme.terms(self.intakes[:, None], self.feeds)
+        self.window_terms = programme.terms(self.windows[:, None], self.feeds[:, :, : recipes.saleable, None])
+        programme.terms(self.process_caps[:, recipes.process], self._add_turns() if self.takes_turns else self.fed)
         self.course: Course | None = None
 
     def _add_turns(self) -> np.ndarray:
         """A process makes one grade a day, so recipes take turns, and a client takes only so much in each."""
-        program = self.program
-        turns = program.columns(*self.fed.shape)  # days, times the process's daily cap
-        feeding, selling = program.rows(*self.fed.shape), program.rows(*self.sold.shape)
-        program.terms(feeding, self.fed)
-        program.terms(feeding, turns, -1)
-        program.terms(selling, self.sold)
-        self.pace_terms = program.terms(selling, turns[:, self.recipes.sale_recipe])
+        programme = self.programme
+        turns = programme.columns(self.fed.shape)  # days, times the process's daily cap
+        feeding, selling = programme.rows(self.fed.shape, high=0), programme.rows(self.sold.shape, high=0)
+        programme.terms(feeding, self.fed)
+        programme.terms(feeding, turns, -1)
+        programme.terms(selling, self.sold)
+        self.pace_terms = programme.terms(selling, turns[:, self.recipes.sale_recipe])
         return turns
 
     def load(self, state: State, ends: Ints, conditions: Conditions) -> None:
         super().load(state, ends, conditions)
-        chain, recipes, program = self.chain, self.recipes, self.program
+        chain, recipes, programme = self.chain, self.recipes, self.programme
         stocked = np.broadcast_to(state.pile_grade, (self.count, *state.pile_grade.shape))
         grade = np.concatenate([stocked, conditions.layer_grade], axis=1)[:, :, None]
         periods = np.arange(self.count)[:, None, None]
-        program.values[self.window_terms] = self.beyond_edges(grade, periods, np.arange(recipes.saleable))
+        programme.coefficients[self.window_terms] = self.beyond_edges(grade, periods, np.arange(recipes.saleable))
         opening = self.balances[0, : self.layout.piles]
-        program.row_lower[opening] = program.row_upper[opening] = state.stock
-        program.row_upper[self.pile_caps] = np.maximum(chain.pile_capacity, state.stock)
+        programme.low[opening] = programme.high[opening] = state.stock
+        programme.high[self.pile_caps] = np.maximum(chain.pile_capacity, state.stock)
         impatience = 1e-6 * chain.price.mean() * (chain.gamma == 1)  # with no discount, sooner still wins a tie
         self.heap_gains = -self.day_weights[:, None] * (chain.holding_cost[self.heap_pile] + impatience)
         self.heap_gains[-1] += self.final * chain.pile_end_value[self.heap_pile]
         if self.takes_turns:
             capacity = np.maximum(chain.process_cap[recipes.process[recipes.sale_recipe]], TONNE_TOLERANCE)
-            program.values[self.pace_terms] = -np.minimum(chain.client_cap[recipes.sale_client] / capacity, 1)
+            programme.coefficients[self.pace_terms] = -np.minimum(chain.client_cap[recipes.sale_client] / capacity, 1)
 
     def hold_back(self, share: float) -> None:
         """Leave part of the processes' and clients' capacity unplanned, after the first period."""
         for caps in (self.process_caps, self.client_caps):
-            self.program.row_upper[caps[1:]] *= 1 - share
+            self.programme.high[caps[1:]] *= 1 - share
 
     def replan(self, afresh: bool) -> Course | None:
         """Layers must go in order, which makes the problem combinatorial. Each plan fixes the periods in which
@@ -93,14 +93,14 @@ class Horizon(Periods):
         """
         course = None if self.course is None else self._solve(self.course.finishes)
         if course is None or afresh:
-            basis = self.program.basis
+            basis = self.programme.basis
             overlapping = self._solve(None)
             starts = [overlapping.finishes] if overlapping else []
             starts += [np.where(np.isfinite(start), 0, np.inf) for start in starts if self.takes_turns]
             for rival in filter(None, map(self._settle, starts)):
                 if course is None or rival.value > course.value:
-                    course, basis = rival, self.program.basis
-            course, self.program.basis = course or overlapping, basis
+                    course, basis = rival, self.programme.basis
+            course, self.programme.basis = course or overlapping, basis
         self.course = course
         return course
 
@@ -108,7 +108,7 @@ class Horizon(Periods):
         """On expected grades, with layers free to overlap: a value that easing a limit can never lower."""
         ends = period_ends(self.chain.days - state.day, self.count)
         self.load(state, ends, expected(self.chain, state, middles(ends)))
-        self.program.allow_until(np.inf)
+        self.programme.allow_until(np.inf)
         return course.value if (course := self._solve(None)) else np.nan
 
     def _settle(self, finishes: Floats) -> Course | None:
@@ -121,7 +121,7 @@ class Horizon(Periods):
         return best
 
     def _solve(self, finishes: Floats | None) -> Course | None:
-        program, left, cover = self.program, self.state.left, self.covered - 1
+        programme, left, cover = self.programme, self.state.left, self.covered - 1
         upper, lower = self.most[0].copy(), np.zeros(self.dug.shape)
         clogging = np.zeros((*self.balances.shape, self.layout.piles))
         if finishes is not None:
@@ -135,18 +135,18 @@ class Horizon(Periods):
             lower[:, cover] = gone * left[cover]
             opened = (gone & (left[cover] > 0)) @ np.eye(self.layout.mines, dtype=int)[self.chain.layer_mine[cover]]
             next_layer = open_layers(self.chain, self.state) + opened
-            clogging = clogging_costs(self.chain, self.state, program.values[self.window_terms[0]], next_layer)
+            clogging = clogging_costs(self.chain, self.state, programme.coefficients[self.window_terms[0]], next_layer)
             clogging[self.ends == self.ends[-1]] = 0
-        program.gain[self.heaps] = (
+        programme.worth[self.heaps] = (
             self.heap_gains - self.day_weights[:, None] * clogging[:, self.heap_material, self.heap_pile]
         )
-        program.upper[self.dug], program.lower[self.dug_so_far] = upper, np.minimum(lower, self.most[1])
-        program.row_upper[self.order] = 0 if finishes is None else np.inf
+        programme.most[self.dug], programme.least[self.dug_so_far] = upper, np.minimum(lower, self.most[1])
+        programme.high[self.order] = 0 if finishes is None else np.inf
         available = np.hstack([np.tile(self.state.stock > 0, (self.count, 1)), upper.cumsum(axis=0) > 0])
-        program.upper[self.feeds] = np.where(available, np.inf, 0)[..., None]
-        if (found := program.solve()) is None:
+        programme.most[self.feeds] = np.where(available, np.inf, 0)[..., None]
+        if (found := programme.solve_warm()) is None:
             return None
-        return Course(found.value + self.idle, found.levels, program.duals(), self._finishes(found.levels), clogging[0])
+        return Course(found.objective + self.idle, found.values, found.duals, self._finishes(found.values), clogging[0])
 
     def dug_by_mine(self, levels: Floats) -> np.ndarray:
         """[period, mine]."""
@@ -163,7 +163,7 @@ class Horizon(Periods):
         layer = np.arange(len(left))
         past = reached[period, layer] - bottom
         days = self.ends[period] - self.lengths[period] * past / np.maximum(dug[period, layer], TONNE_TOLERANCE)
-        forced = self.program.lower[self.dug_so_far[period, layer]] > 0
+        forced = self.programme.least[self.dug_so_far[period, layer]] > 0
         prompt = (self.lengths[period] == 1) & (dug[np.minimum(period + 1, self.count - 1), layer] > TONNE_TOLERANCE)
         days += np.where(past > TONNE_TOLERANCE, 0, np.where(forced & ~prompt, 1.5, -0.5))
         return np.where(past < -TONNE_TOLERANCE, np.inf, self.state.day + days)

@@ -1,4 +1,4 @@
-"""How the programs number a chain's routes and the edges of its clients' windows."""
+"""How the programmes number a chain's routes and the edges of its clients' windows."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""What programs over many days share: digging in layer order, and selling within windows and contracts.
+"""What programmes over many days share: digging in layer order, and selling within windows and contracts.
 
 Ore keeps its own grade until it is fed, as if piles did not mix.
 """
@@ -8,9 +8,9 @@ import numpy as np
 from haulwise.chain.drift import Conditions
 from haulwise.chain.model import Chain, State
 from haulwise.chain.solving.layout import Layout
-from haulwise.chain.solving.program import Program
 from haulwise.chain.solving.recipes import Recipes
 from haulwise.kernel import Floats, Ints
+from haulwise.programme import WarmProgramme
 
 
 class Periods:
@@ -18,38 +18,41 @@ class Periods:
 
     def __init__(self, chain: Chain, layout: Layout, recipes: Recipes, count: int) -> None:
         self.chain, self.layout, self.recipes, self.count = chain, layout, recipes, count
-        self.program = program = Program()
+        self.programme = programme = WarmProgramme()
         layers = len(chain.layer_mine)
-        self.dug, self.dug_so_far = program.columns(count, layers), program.columns(count, layers)
-        self.tallies = program.equations(count, layers)
-        program.terms(self.tallies, self.dug_so_far)
-        program.terms(self.tallies[1:], self.dug_so_far[:-1], -1)
-        program.terms(self.tallies, self.dug, -1)
-        self.mine_caps = program.rows(count, layout.mines)
-        program.terms(self.mine_caps[:, chain.layer_mine], self.dug)
+        self.dug, self.dug_so_far = programme.columns((count, layers)), programme.columns((count, layers))
+        self.tallies = programme.equations((count, layers))
+        programme.terms(self.tallies, self.dug_so_far)
+        programme.terms(self.tallies[1:], self.dug_so_far[:-1], -1)
+        programme.terms(self.tallies, self.dug, -1)
+        self.mine_caps = programme.rows((count, layout.mines), high=0)
+        programme.terms(self.mine_caps[:, chain.layer_mine], self.dug)
 
         # A layer is open in proportion to how much of its cover is gone: once for its rate, once for its total.
         self.covered = np.setdiff1d(np.arange(layers), chain.first_layer)
-        self.order = program.rows(2, count, len(self.covered))
-        self.below_terms = program.terms(self.order, np.stack([self.dug, self.dug_so_far])[..., self.covered])
-        self.cover_terms = program.terms(self.order, self.dug_so_far[:, self.covered - 1])
+        self.order = programme.rows((2, count, len(self.covered)), high=0)
+        self.below_terms = programme.terms(self.order, np.stack([self.dug, self.dug_so_far])[..., self.covered])
+        self.cover_terms = programme.terms(self.order, self.dug_so_far[:, self.covered - 1])
 
-        self.fed = program.columns(count, len(recipes.process))
-        self.intakes = program.equations(*self.fed.shape)
-        program.terms(self.intakes, self.fed, -1)
-        self.process_caps = program.rows(count, layout.processes)
-        self.windows = program.rows(count, *recipes.edges.shape)
-        self.sold = program.columns(count, len(recipes.sale_client))
-        output = program.rows(count, recipes.saleable)
-        program.terms(output[:, recipes.sale_recipe], self.sold)
-        self.yield_terms = program.terms(output, self.fed[:, : recipes.saleable])
-        self.client_caps, self.contracts = program.rows(count, layout.clients), program.rows(layout.clients)
-        program.terms(self.client_caps[:, recipes.sale_client], self.sold)
-        program.terms(self.contracts[recipes.sale_client], self.sold)
+        self.fed = programme.columns((count, len(recipes.process)))
+        self.intakes = programme.equations(self.fed.shape)
+        programme.terms(self.intakes, self.fed, -1)
+        self.process_caps = programme.rows((count, layout.processes), high=0)
+        self.windows = programme.rows((count, *recipes.edges.shape), high=0)
+        self.sold = programme.columns((count, len(recipes.sale_client)))
+        output = programme.rows((count, recipes.saleable), high=0)
+        programme.terms(output[:, recipes.sale_recipe], self.sold)
+        self.yield_terms = programme.terms(output, self.fed[:, : recipes.saleable])
+        self.client_caps, self.contracts = (
+            programme.rows((count, layout.clients), high=0),
+            programme.rows(layout.clients, high=0),
+        )
+        programme.terms(self.client_caps[:, recipes.sale_client], self.sold)
+        programme.terms(self.contracts[recipes.sale_client], self.sold)
 
     def load(self, state: State, ends: Ints, conditions: Conditions) -> None:
         """Periods end so many days from now. Value is in today's dollars, less what `idle` counts."""
-        chain, recipes, program = self.chain, self.recipes, self.program
+        chain, recipes, programme = self.chain, self.recipes, self.programme
         self.state, self.ends, self.conditions = state, ends, conditions
         self.lengths = np.diff(ends, prepend=0)
         discounts = np.cumsum(np.concatenate([[0], chain.gamma ** np.arange(ends[-1])]))
@@ -59,28 +62,33 @@ class Periods:
         owed = np.maximum(chain.contract - state.delivered, 0)
         self.idle = self.final * float(state.left @ chain.layer_end_value - owed @ chain.shortfall_penalty)
 
-        program.gain[self.dug] = -weights * chain.layer_cost - self.final * chain.layer_end_value
-        program.gain[self.fed] = -weights * chain.process_cost[recipes.process]
-        program.gain[self.sold] = (weights * chain.price + self.final * chain.shortfall_penalty)[:, recipes.sale_client]
-        program.values[self.yield_terms] = -conditions.process_yield[:, recipes.process[: recipes.saleable]]
-        program.row_upper[self.mine_caps] = days * chain.mine_cap
-        program.row_upper[self.process_caps] = days * chain.process_cap
-        program.row_upper[self.client_caps] = days * chain.client_cap
-        program.row_upper[self.contracts] = owed
+        programme.worth[self.dug] = -weights * chain.layer_cost - self.final * chain.layer_end_value
+        programme.worth[self.fed] = -weights * chain.process_cost[recipes.process]
+        programme.worth[self.sold] = (weights * chain.price + self.final * chain.shortfall_penalty)[
+            :, recipes.sale_client
+        ]
+        programme.coefficients[self.yield_terms] = -conditions.process_yield[:, recipes.process[: recipes.saleable]]
+        programme.high[self.mine_caps] = days * chain.mine_cap
+        programme.high[self.process_caps] = days * chain.process_cap
+        programme.high[self.client_caps] = days * chain.client_cap
+        programme.high[self.contracts] = owed
         self._load_layer_order()
 
     def _load_layer_order(self) -> None:
-        chain, program, left = self.chain, self.program, self.state.left
+        chain, programme, left = self.chain, self.programme, self.state.left
         cap = chain.mine_cap[chain.layer_mine]
         self.days_to_dig = np.ceil((left - 1e-3).clip(0) / np.maximum(cap, 1e-6))
         self.earliest = self.above(self.days_to_dig)  # days until each layer can open
         days_open = np.maximum(self.ends[:, None] - self.earliest, 0)
         self.most = np.minimum(left, cap * np.stack([np.minimum(days_open, self.lengths[:, None]), days_open]))
-        program.upper[self.dug], program.upper[self.dug_so_far] = self.most
-        program.lower[self.dug_so_far] = 0
+        programme.most[self.dug], programme.most[self.dug_so_far] = self.most
+        programme.least[self.dug_so_far] = 0
         most, cover = self.most[..., self.covered], left[self.covered - 1]
         scale = np.maximum(np.maximum(most, cover), 1)
-        program.values[self.below_terms], program.values[self.cover_terms] = cover / scale, -most / scale
+        programme.coefficients[self.below_terms], programme.coefficients[self.cover_terms] = (
+            cover / scale,
+            -most / scale,
+        )
 
     def above(self, amounts: Floats) -> Floats:
         """[layer]: the sum over the layers above it in its mine."""

@@ -1,6 +1,6 @@
-"""An optimistic program for one day, in which piles need not mix and a process may make a grade for each client.
+"""An optimistic programme for one day, in which piles need not mix and a process may make a grade for each client.
 
-A branch takes some of that freedom away. With none left, the program is exact.
+A branch takes some of that freedom away. With none left, the programme is exact.
 """
 
 from typing import NamedTuple
@@ -30,35 +30,38 @@ class Relaxed(NamedTuple):
 class Relaxation(Frame):
     def __init__(self, chain: Chain, layout: Layout) -> None:
         super().__init__(chain, layout)
-        program, sources, outlets = self.program, layout.piles + layout.mines, layout.processes + 1
-        self.paths = program.columns(layout.strands, outlets)
-        placed = program.equations(layout.strands)
-        program.terms(placed[:, None], self.paths)
-        program.terms(placed, self.stacked, -1)
-        drawn = program.equations(layout.piles, outlets)
-        program.terms(drawn[layout.strand_pile], self.paths)
-        program.terms(drawn, self.drawn, -1)
-        self.process_terms = program.terms(self.windows, self.paths[:, :-1, None])
+        programme, sources, outlets = self.programme, layout.piles + layout.mines, layout.processes + 1
+        self.paths = programme.columns((layout.strands, outlets))
+        placed = programme.equations(layout.strands)
+        programme.terms(placed[:, None], self.paths)
+        programme.terms(placed, self.stacked, -1)
+        drawn = programme.equations((layout.piles, outlets))
+        programme.terms(drawn[layout.strand_pile], self.paths)
+        programme.terms(drawn, self.drawn, -1)
+        self.process_terms = programme.terms(self.windows, self.paths[:, :-1, None])
 
-        feeds = program.columns(sources, layout.routes)
-        supplied = program.rows(sources, layout.processes)
-        program.terms(supplied[:, layout.route_process], feeds)
-        program.terms(supplied[layout.strand_source], self.paths[:, :-1], -1)
-        output = program.equations(layout.routes)
-        program.terms(output, self.shipped, -1)
-        self.yield_terms = program.terms(output, feeds)
-        self.route_terms = program.terms(program.rows(*layout.route_edges.shape), feeds[:, :, None])
+        feeds = programme.columns((sources, layout.routes))
+        supplied = programme.rows((sources, layout.processes), high=0)
+        programme.terms(supplied[:, layout.route_process], feeds)
+        programme.terms(supplied[layout.strand_source], self.paths[:, :-1], -1)
+        output = programme.equations(layout.routes)
+        programme.terms(output, self.shipped, -1)
+        self.yield_terms = programme.terms(output, feeds)
+        self.route_terms = programme.terms(programme.rows(layout.route_edges.shape, high=0), feeds[:, :, None])
 
-        floors, ceilings = program.rows(layout.strands, outlets), program.rows(layout.strands, outlets)
-        program.terms(floors, self.paths, -1)
-        program.terms(ceilings, self.paths)
-        self.low_terms = program.terms(floors, self.drawn[layout.strand_pile])
-        self.high_terms = program.terms(ceilings, self.drawn[layout.strand_pile])
+        floors, ceilings = (
+            programme.rows((layout.strands, outlets), high=0),
+            programme.rows((layout.strands, outlets), high=0),
+        )
+        programme.terms(floors, self.paths, -1)
+        programme.terms(ceilings, self.paths)
+        self.low_terms = programme.terms(floors, self.drawn[layout.strand_pile])
+        self.high_terms = programme.terms(ceilings, self.drawn[layout.strand_pile])
 
     def load(self, state: State, values: Values) -> None:
         super().load(state, values)
-        self.program.gain[self.paths[:, -1]] = values.keep
-        self.program.values[self.yield_terms] = state.process_yield[self.layout.route_process]
+        self.programme.worth[self.paths[:, -1]] = values.keep
+        self.programme.coefficients[self.yield_terms] = state.process_yield[self.layout.route_process]
 
     def root(self) -> Branch:
         """No freedom taken, beyond what opening stocks and daily caps imply."""
@@ -71,18 +74,18 @@ class Relaxation(Frame):
         return Branch(np.zeros(layout.routes, bool), allowed, low, high)
 
     def solve(self, branch: Branch) -> Relaxed | None:
-        layout, program = self.layout, self.program
+        layout, programme = self.layout, self.programme
         edges = self.serve(branch.served, branch.allowed)
         serving = layout.serving(branch.served)[:, None]
-        program.values[self.process_terms] = (self.made[layout.strand_source] - edges) * serving
+        programme.coefficients[self.process_terms] = (self.made[layout.strand_source] - edges) * serving
         route_edges = np.minimum(layout.route_edges, edges[layout.route_process])
-        program.values[self.route_terms] = self.made[:, layout.route_process] - route_edges
-        program.values[self.low_terms] = branch.low[:, None]
-        program.values[self.high_terms] = -branch.high[:, None]
-        if (found := program.solve()) is None:
+        programme.coefficients[self.route_terms] = self.made[:, layout.route_process] - route_edges
+        programme.coefficients[self.low_terms] = branch.low[:, None]
+        programme.coefficients[self.high_terms] = -branch.high[:, None]
+        if (found := programme.solve_warm()) is None:
             return None
-        levels = np.maximum(found.levels, 0)
-        return Relaxed(found.value - self.idle, levels[self.stacked], levels[self.shipped], levels[self.paths])
+        levels = np.maximum(found.values, 0)
+        return Relaxed(found.objective - self.idle, levels[self.stacked], levels[self.shipped], levels[self.paths])
 
     def doubtful_route(self, branch: Branch, relaxed: Relaxed) -> int | None:
         """The most valuable shipment that its process's whole feed would not justify."""

@@ -10,8 +10,8 @@ from haulwise.haulage.build import BuiltScenario
 from haulwise.haulage.model.mine_plan import MinePlan
 from haulwise.haulage.optimise.convoys import generous
 from haulwise.haulage.optimise.flows import TRUCKS, Flows
-from haulwise.haulage.optimise.programme import Infeasible, Solution
 from haulwise.haulage.optimise.whole_run import flows_over_run
+from haulwise.programme import Infeasible, Solution
 
 NEARLY = 0.95  # of the targets, since loads under way make up the rest
 STEADY = 0.05  # the spread of times below which trucks keep in step all run

@@ -10,8 +10,8 @@ import numpy as np
 from haulwise.haulage.estimate.trips import bypasses
 from haulwise.haulage.model.mine_plan import has_free_shovels
 from haulwise.haulage.model.paper_mine import PaperMine, parts_of
-from haulwise.haulage.optimise.programme import Programme, Solution
 from haulwise.haulage.optimise.road_limits import RoadLimits
+from haulwise.programme import Programme, Solution
 
 # How many trucks are found queuing at a server that is this busy. A dispatcher can space them out at a station, but
 # they come to a single lane by chance.

@@ -6,11 +6,11 @@ import numpy as np
 
 from haulwise.haulage.estimate.trips import crushers, typical_cycle
 from haulwise.haulage.optimise.flows import OFF_THE_MIX, TRUCKS, Flows
-from haulwise.haulage.optimise.programme import Solution
 from haulwise.haulage.optimise.rehearsal import remembered
 from haulwise.haulage.optimise.whole_run import flows_over_run
 from haulwise.haulage.plan.attainable import attainable
 from haulwise.haulage.plan.planned import PlannedScenario
+from haulwise.programme import Solution
 
 TRUCKS_MATTER = 0.5  # the share of the tonnes that is due to the trucks, from which none is to spare
 
