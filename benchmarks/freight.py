@@ -12,21 +12,21 @@ from timing import seconds_each
 
 from haulwise.contract.policy import Policy
 from haulwise.contract.results import estimate
-from haulwise.freight import world
+from haulwise.freight.world import WORLD
 from haulwise.scenarios.documents import load_scenario
 
 SHOWN = ("deliveries", "wait_mean", "wait_p95", "wait_max", "waiting_share", "repositioning_share")
 
 
 def simulation(name, settings, policy):
-    return world.prepare(load_scenario(world.SCENARIO, name, settings), Policy("policy", policy))
+    return WORLD.prepare(load_scenario(WORLD.SCENARIO, name, settings), Policy("policy", policy))
 
 
 def deliveries():
     for name, settings in ("outback", {}), ("outback", {"shipments.live": 8}), ("alaska", {}):
         shown = SHOWN if name == "outback" else ("deliveries", "missed", "wait_mean", "wait_max", "flying_hours")
         print(f"\n| {name} {settings or ''} | {' | '.join(shown)} |\n{'|---' * (len(shown) + 1)}|")
-        for policy in world.POLICIES:
+        for policy in WORLD.POLICIES:
             kpis = simulation(name, settings, policy)(0, range(200)).kpis
             means = [f"{kpis[kpi].mean():.{2 if 'share' in kpi else 1}f}" for kpi in shown[1:]]
             print(f"| `{policy}` | {estimate(kpis['deliveries']).text(1)} | {' | '.join(means)} |", flush=True)
@@ -66,7 +66,7 @@ def nearest_in_python(view):
 def speed():
     large = {"planes.count": 100, "shipments.live": 300}
     print("| Scheduler | outback (ms) | alaska (ms) | 100 planes, 300 shipments (s) |\n|---|---|---|---|")
-    for policy in world.POLICIES:
+    for policy in WORLD.POLICIES:
         cells = []
         for name, settings, runs, scale in (
             ("outback", {}, 100, 1e3),

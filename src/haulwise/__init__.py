@@ -15,7 +15,7 @@ _HOMES = {
     "catalogue": "api.catalogue",
     "convert": "api.convert",
     "cycles": "api.cycles",
-    "dispatcher": "haulage.dispatchers.users",
+    "dispatcher": "haulage.dispatchers.users.declaration",
     "latency": "api.latency",
     "plan": "api.plan",
     "run": "api.run",

@@ -4,14 +4,14 @@ import pytest
 
 from haulwise.contract.policy import Policy
 from haulwise.errors import InputError
-from haulwise.freight import world
 from haulwise.freight.demand import demand_of
+from haulwise.freight.world import WORLD
 
 
 @pytest.fixture
 def log(read):
     def log(document, event, *columns, policy="nearest"):
-        return world.events(read(document), Policy("", policy), 0).filter(event=event).select("time", *columns).rows()
+        return WORLD.events(read(document), Policy("", policy), 0).filter(event=event).select("time", *columns).rows()
 
     return log
 
@@ -81,12 +81,12 @@ def test_the_urgent_order_goes_first(line, log, policy):
     assert log(document, "delivers", "shipment", policy=policy) == [(60, 1), (180, 0)]
 
 
-@pytest.mark.parametrize("policy", world.POLICIES)
+@pytest.mark.parametrize("policy", WORLD.POLICIES)
 def test_every_scheduler_keeps_the_rules_in_alaska(read, policy):
     scenario = read("alaska", {"breakdowns.every": 15, "weather.every": 30, "days": 14})
     orders, types = demand_of(scenario).orders(0, 0), list(scenario.aircraft.values())
     places, closed, broken, aboard, days = scenario.places, set(), set(), dict.fromkeys(scenario.fleet, 0), {}
-    events = world.events(scenario, Policy("", policy), 0)
+    events = WORLD.events(scenario, Policy("", policy), 0)
     for time, event, plane, shipment, at, to in events.rows():
         aircraft = types[scenario.fleet.get(plane, 0)]
         if event in ("closes", "opens"):
@@ -108,15 +108,15 @@ def test_every_scheduler_keeps_the_rules_in_alaska(read, policy):
 
 
 def test_weather_and_breakdowns_come_at_their_rates(read):
-    events = world.events(read("alaska", {"days": 360}), Policy("", "nearest"), 0)
-    flying = world.prepare(read("alaska", {"days": 360}), Policy("", "nearest"))(0, range(1)).kpis["flying_hours"][0]
+    events = WORLD.events(read("alaska", {"days": 360}), Policy("", "nearest"), 0)
+    flying = WORLD.prepare(read("alaska", {"days": 360}), Policy("", "nearest"))(0, range(1)).kpis["flying_hours"][0]
     assert events.filter(event="breaks down").height == pytest.approx(flying / 80, rel=0.25)
     assert events.filter(event="closes").height == pytest.approx(21 * 360 * 24 / 120 * np.exp(-5 / 120), rel=0.08)
 
 
 def test_lookahead_misses_fewer_orders_than_the_baselines(read):
     missed = {
-        policy: world.prepare(read("alaska"), Policy("", policy))(0, range(60)).kpis["missed"].mean()
+        policy: WORLD.prepare(read("alaska"), Policy("", policy))(0, range(60)).kpis["missed"].mean()
         for policy in ("first-come", "nearest", "lookahead")
     }
     assert missed["lookahead"] < missed["nearest"] < missed["first-come"]

@@ -5,13 +5,13 @@ from gymnasium.utils.env_checker import check_env
 import haulwise
 from haulwise.contract.policy import Policy
 from haulwise.errors import InputError
-from haulwise.freight import world
 from haulwise.freight.learning.methods import METHODS
+from haulwise.freight.world import WORLD
 from haulwise.policies.trained import TrainedPolicy
 
 
 def mean(scenario, policy, kpi="deliveries"):
-    return world.prepare(scenario, Policy("policy", policy))(0, range(10)).kpis[kpi].mean()
+    return WORLD.prepare(scenario, Policy("policy", policy))(0, range(10)).kpis[kpi].mean()
 
 
 def test_pilots_learn_to_beat_first_come(read, tmp_path):
@@ -48,5 +48,5 @@ def test_an_episode_is_the_run_of_the_same_seed(read):
         assert env.unwrapped.action_masks().tolist() == [True, True, *[False] * 5, True]
         _, reward, _, over, info = env.step(1)
         total += reward
-    expected = world.prepare(read("outback", settings), Policy("", "first-come"))(0, range(1)).kpis["deliveries"][0]
+    expected = WORLD.prepare(read("outback", settings), Policy("", "first-come"))(0, range(1)).kpis["deliveries"][0]
     assert total == info["kpis"]["deliveries"] == expected

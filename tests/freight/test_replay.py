@@ -1,5 +1,5 @@
 from haulwise.contract.policy import Policy
-from haulwise.freight import world
+from haulwise.freight.world import WORLD
 from haulwise.report.page import write_replay
 
 COUNT_COLOURS = """() => {
@@ -11,8 +11,8 @@ COUNT_COLOURS = """() => {
 
 def test_the_replay_shows_the_run_in_green_and_red(read, page, tmp_path):
     scenario, policy = read("outback", {"square.steps": 300, "shipments.live": 8}), Policy("nearest", "nearest")
-    write_replay(tmp_path / "replay.html", world.replay(scenario, policy, 0))
-    deliveries = world.prepare(scenario, policy)(0, range(1)).kpis["deliveries"][0]
+    write_replay(tmp_path / "replay.html", WORLD.replay(scenario, policy, 0))
+    deliveries = WORLD.prepare(scenario, policy)(0, range(1)).kpis["deliveries"][0]
     page.goto((tmp_path / "replay.html").as_uri())
     page.fill("#time", "300")
     assert page.inner_text("#stage p").startswith(f"{deliveries:.0f} delivered")

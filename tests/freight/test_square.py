@@ -8,13 +8,13 @@ from scipy.optimize import linear_sum_assignment
 import haulwise
 from haulwise.contract.policy import Policy
 from haulwise.errors import InputError
-from haulwise.freight import world
 from haulwise.freight.schedulers.matching import Matching, new_matching, solve
+from haulwise.freight.world import WORLD
 from haulwise.kernel import entry
 
 
 def means(scenario, policy, runs, **params):
-    batch = world.prepare(scenario, Policy("policy", policy, params))(0, range(runs))
+    batch = WORLD.prepare(scenario, Policy("policy", policy, params))(0, range(runs))
     return {name: values.mean() for name, values in batch.kpis.items()}
 
 
@@ -75,16 +75,16 @@ def step_by_step(events, planes, live, steps):
 
 def test_events_give_what_single_steps_give(read):
     scenario = read("outback", {"square.steps": 1500, "shipments.live": 6})
-    events = world.events(scenario, Policy("", "first-come"), 3)
+    events = WORLD.events(scenario, Policy("", "first-come"), 3)
     delivered = events.filter(event="delivers").select("time", "plane", "shipment").rows()
     assert delivered == step_by_step(events, 4, 6, 1500)
 
 
-@pytest.mark.parametrize("policy", world.POLICIES)
+@pytest.mark.parametrize("policy", WORLD.POLICIES)
 @pytest.mark.parametrize(("planes", "live"), [(1, 1), (4, 4), (5, 2), (3, 9), (9, 9)])
 def test_no_plane_flies_faster_than_it_can_and_no_shipment_is_lost(read, policy, planes, live):
     settings = {"square.steps": 600, "planes.count": planes, "planes.speed": 1.5, "shipments.live": live}
-    events = world.events(read("outback", settings), Policy("", policy), 1)
+    events = WORLD.events(read("outback", settings), Policy("", policy), 1)
     for _, track in events.drop_nulls("plane").group_by("plane"):
         time, x, y = np.diff(track.select("time", "x", "y").to_numpy(), axis=0).T
         assert (np.hypot(x, y) <= 1.5 * time + 1e-6).all()
@@ -129,7 +129,7 @@ def test_first_come_written_in_python_gives_the_same_runs():
         (lambda view: {9: None}, "no plane"),
         (lambda view: {0: "north"}, "a point"),
         (lambda view: {0: (math.nan, 1)}, "a point"),
-        (lambda: {}, "function of the view"),
+        (lambda: {}, r"function of \(view\)"),
     ],
 )
 def test_a_faulty_scheduler_is_told_what_is_wrong(read, scheduler, message):
@@ -167,8 +167,8 @@ def test_a_scheduler_can_be_asked_at_every_step(read):
 
 @pytest.mark.parametrize("scenario", ["outback", "alaska"])
 def test_a_run_depends_on_its_number_alone(read, scenario):
-    for policy in world.POLICIES:
-        simulate = world.prepare(read(scenario), Policy("", policy))
+    for policy in WORLD.POLICIES:
+        simulate = WORLD.prepare(read(scenario), Policy("", policy))
         assert simulate(5, range(3)).kpis["wait_mean"][2] == simulate(5, range(2, 3)).kpis["wait_mean"][0]
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from haulwise import __version__
+from haulwise.contract.world import AnimatedWorld
 from haulwise.errors import InputError, suggest
 from haulwise.experiment.runner import Experiment, Series
 from haulwise.experiment.verdict import verdict
@@ -108,9 +109,8 @@ class Result:
         """The same run as `events`, animated."""
         from haulwise.report.page import write_replay
 
-        check_animated(self.document)
+        animate = check_animated(self.document).replay
         series = self._last(policy)
-        animate = self.experiment.world.replay
         write_replay(path, interruptibly(partial(animate, series.trial.scenario, series.policy, self.comparison.seed)))
 
     def _last(self, policy: str | None) -> Series:
@@ -136,6 +136,8 @@ class Result:
         return pl.concat(tables, how="diagonal_relaxed")
 
 
-def check_animated(document: Document) -> None:
-    if not world_of(document.kind).ANIMATED:
+def check_animated(document: Document) -> AnimatedWorld:
+    world = world_of(document.kind)
+    if not isinstance(world, AnimatedWorld):
         raise InputError(f"A {document.kind} scenario has no animation. Use its report, or its events.")
+    return world

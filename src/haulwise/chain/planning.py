@@ -30,6 +30,7 @@ from haulwise.contract.policy import Policy
 from haulwise.contract.results import Estimate, half_width
 from haulwise.contract.seeds import check_seed
 from haulwise.errors import InputError, check_whole
+from haulwise.policies.catalogue import is_built_in
 from haulwise.workers.threads import interruptibly
 
 MAX_RUNS = 1000
@@ -97,7 +98,7 @@ def _check(runs: int | None, seed: int, seconds: float | None) -> None:
 
 
 def _within(policy: Policy, seconds: float | None) -> Policy:
-    timed = isinstance(policy.source, str) and "seconds" in PLANNERS[policy.source].PARAMS.model_fields
+    timed = is_built_in(policy) and "seconds" in PLANNERS.maker_of(policy).PARAMS.model_fields
     return replace(policy, params={"seconds": seconds, **policy.params}) if timed and seconds else policy
 
 

@@ -1,8 +1,9 @@
-"""The protocol through which everything above knows a world."""
+"""What everything above knows of a world."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -29,45 +30,58 @@ class Batch:
 Simulate = Callable[[int, range], Batch]
 
 
-class World(Protocol):
-    """Each world's `world` module is one of these."""
+class World(ABC):
+    """Each world's `world` module has one of these, as WORLD."""
 
     SCENARIO: type[Scenario]
     HEADLINE: str  # the KPI that ranks policies; more is better
     RUN_NOUN: str  # what one run is called: "shift"
-    ANIMATED: bool  # it has a `replay`
     POLICIES: Mapping[str, str]  # built-in name -> one line on what it does
 
+    @abstractmethod
     def default_policies(self, scenario: Any) -> Sequence[str]: ...
 
+    @abstractmethod
     def default_runs(self, scenario: Any, policies: Sequence[Policy]) -> int: ...
 
+    @abstractmethod
     def batch_size(self, scenario: Any, policy: Policy) -> int:
         """How many runs make a task of about a tenth of a second; at least 1. It may not depend on the machine."""
 
+    @abstractmethod
     def kpis(self, scenario: Any) -> Sequence[Kpi]:
         """Every KPI in a batch, the headline first."""
 
+    @abstractmethod
     def prepare(self, scenario: Any, policy: Policy) -> Simulate:
         """Check the policy against the scenario, and do whatever all its runs share."""
 
     def ceiling(self, scenario: Any) -> Simulate | None:
         """Gives, as its only KPI, a headline that no policy can beat on average."""
+        return None
 
     def conclude(self, cell: Cell) -> Cell:
         """Add whatever can be told only from all its runs together."""
+        return cell
 
     def answer(self, comparison: Comparison, verdict: str) -> str:
         """What opens the result: the `verdict` on the last settings, unless that alone would mislead."""
+        return verdict
 
+    @abstractmethod
     def findings(self, comparison: Comparison) -> Sequence[str]:
         """Sentences to follow the one that names the best policy."""
 
+    @abstractmethod
     def sections(self, comparison: Comparison) -> Sequence[Section]:
         """The world's own part of the report."""
 
+    @abstractmethod
     def events(self, scenario: Any, policy: Policy, seed: int) -> "pl.DataFrame":
         """The log of run 0."""
 
+
+class AnimatedWorld(World):
+    @abstractmethod
     def replay(self, scenario: Any, policy: Policy, seed: int) -> Replay:
-        """Run 0, animated. Only a world that is ANIMATED has it."""
+        """Run 0, animated."""

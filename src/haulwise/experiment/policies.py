@@ -1,14 +1,17 @@
 """Turns what the user gave as a policy into one that a world can prepare."""
 
-import hashlib
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from haulwise.contract.policy import Policy
-from haulwise.errors import InputError, describe_failure, suggest
+from haulwise.errors import InputError, suggest
 from haulwise.experiment.worlds import world_of
+from haulwise.policies.catalogue import unknown_policy
+from haulwise.policies.own_code.calling import describe_failure
+from haulwise.policies.own_code.inputs import checksum
 from haulwise.policies.own_code.script import Script
 from haulwise.policies.trained import TrainedPolicy
 from haulwise.scenarios.settings import parse_value, split_commas
@@ -26,13 +29,18 @@ def read_policies(given: Any, kind: str) -> list[Policy]:
         policies = [read_policy(each, kind) for each in (given if several else [given])]
     if not 1 <= len(policies) <= MAX_POLICIES:
         raise InputError(f"Give from 1 to {MAX_POLICIES} policies, not {len(policies)}.")
-    labels = [policy.label for policy in policies]
-    return [
-        replace(policy, label=f"{policy.label} ({repeats + 1})")
-        if (repeats := labels[:k].count(policy.label))
-        else policy
-        for k, policy in enumerate(policies)
-    ]
+    return _labelled_apart(policies)
+
+
+def _labelled_apart(policies: Sequence[Policy]) -> list[Policy]:
+    """The second policy with a label gets "(2)" after it, and so on."""
+    seen: Counter[str] = Counter()
+    labelled = []
+    for policy in policies:
+        seen[policy.label] += 1
+        count = seen[policy.label]
+        labelled.append(policy if count == 1 else replace(policy, label=f"{policy.label} ({count})"))
+    return labelled
 
 
 def read_policy(given: Any, kind: str) -> Policy:
@@ -40,7 +48,7 @@ def read_policy(given: Any, kind: str) -> Policy:
     if isinstance(given, Policy):
         return given
     if not isinstance(given, str | Path):
-        return _checked(Policy(getattr(given, "__name__", None) or getattr(given, "model", "policy"), given), kind)
+        return Policy(getattr(given, "__name__", None) or getattr(given, "model", "policy"), given)
     label = str(given)
     name, params = _split_params(label)
     built_in = world_of(kind).POLICIES
@@ -52,8 +60,10 @@ def read_policy(given: Any, kind: str) -> Policy:
     if name.lower().endswith(".py"):
         raise InputError(f"Say which function of {name} to use, as in {name}:my_policy.")
     if Path(name).is_file():
-        return _checked(Policy(label, TrainedPolicy.load(name), params, _hash(Path(name))), kind)
-    raise InputError(f"{name} is neither a {kind} policy nor a file. {suggest(name.partition(':')[0], built_in)}")
+        return Policy(label, TrainedPolicy.load(name), params, checksum(name))
+    if name.lower().endswith(".json"):
+        raise InputError(f"There is no file {name}.")
+    raise unknown_policy(name, kind, built_in)
 
 
 def _split_params(label: str) -> tuple[str, dict[str, Any]]:
@@ -70,16 +80,6 @@ def _split_params(label: str) -> tuple[str, dict[str, Any]]:
     return name, params
 
 
-def _checked(policy: Policy, kind: str) -> Policy:
-    if isinstance(policy.source, TrainedPolicy) and policy.source.kind != kind:
-        raise InputError(f"{policy.label} was trained for {policy.source.kind}, and this is a {kind} scenario.")
-    return policy
-
-
-def _hash(file: Path) -> str:
-    return hashlib.sha256(file.read_bytes()).hexdigest()
-
-
 def _from_script(label: str, file: Path, function: str, params: dict[str, Any]) -> Policy:
     if not file.is_file():
         raise InputError(f"There is no file {file}.")
@@ -90,5 +90,6 @@ def _from_script(label: str, file: Path, function: str, params: dict[str, Any]) 
     except (Exception, SystemExit) as error:
         raise InputError(f"{file} cannot be run: {describe_failure(error)}") from error
     if function not in names:
-        raise InputError(f"{file} has no {function}. {suggest(function, (n for n in names if n[0] != '_'))}")
+        public = [name for name in names if not name.startswith("_")]
+        raise InputError(f"{file} has no {function}. {suggest(function, public)}")
     return Policy(label, names[function], params, script.identity() + function, files_read=script.files_read)

@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 from importlib import import_module
 from importlib.util import find_spec
-from typing import cast
 
 from haulwise.contract.world import World
 from haulwise.policies.training import Method
 
 
 def world_of(kind: str) -> World:
-    return cast(World, import_module(f"haulwise.{kind}.world"))
+    return import_module(f"haulwise.{kind}.world").WORLD
 
 
 def methods_for(kind: str) -> Mapping[str, Method]:

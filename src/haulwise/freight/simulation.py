@@ -3,24 +3,23 @@
 import copy
 from collections.abc import Callable
 from dataclasses import dataclass
-from inspect import isclass, signature
+from functools import partial
 from typing import Any
 
 from haulwise.contract.policy import Policy
 from haulwise.contract.world import Batch
-from haulwise.errors import InputError, describe_failure
 from haulwise.freight.engine.advance import play
 from haulwise.freight.engine.build import Setting, new_run, start_run
-from haulwise.freight.engine.state import Game, Run
+from haulwise.freight.engine.state import Game, Run, Scheduler
 from haulwise.freight.kpis import figures, outcome
-from haulwise.freight.schedulers import new_scheduler
+from haulwise.freight.schedulers import SCHEDULERS
 from haulwise.freight.view import View
-from haulwise.policies.trained import TrainedPolicy
+from haulwise.policies.catalogue import is_built_in
+from haulwise.policies.own_code.calling import Form, blaming, check_function
 from haulwise.workers.threads import stop_if_abandoned
 
-
-def is_compiled(policy: Policy) -> bool:
-    return isinstance(policy.source, str | TrainedPolicy)
+FUNCTION = Form(("view",), "returns orders by plane")
+CLASS = Form((), "makes a scheduler")
 
 
 @dataclass(frozen=True)
@@ -29,23 +28,19 @@ class Simulation:
     policy: Policy
 
     def __post_init__(self) -> None:
-        source = self.policy.source
-        if is_compiled(self.policy):
-            new_scheduler(self.setting, self.policy)
-            return
-        try:
-            signature(source).bind(*[None] * (not isclass(source)), **self.policy.params)
-        except TypeError as error:
-            raise InputError(
-                f"{self.policy.label} must be a function of the view and its parameters: {error}."
-            ) from None
+        """A policy that cannot work is refused now, before any run."""
+        if is_built_in(self.policy):
+            self._new_scheduler()
+        else:
+            check_function(self.policy, [CLASS if isinstance(self.policy.source, type) else FUNCTION])
 
     def __call__(self, seed: int, runs: range) -> Batch:
         run = new_run(self.setting)
-        finish, outcomes = self._player(run), []
+        play_to_the_end = self._player(run)
+        outcomes = []
         for number in runs:
             start_run(run, self.setting, seed, number)
-            finish()
+            play_to_the_end()
             outcomes.append(outcome(run))
         return Batch(figures(self.setting.scenario, outcomes))
 
@@ -56,30 +51,36 @@ class Simulation:
         self._player(run)()
         return run
 
+    def _new_scheduler(self) -> Scheduler:
+        return SCHEDULERS.maker_of(self.policy)(self.setting, self.policy)
+
     def _player(self, run: Run) -> Callable[[], None]:
-        if not is_compiled(self.policy):
+        if not is_built_in(self.policy):
             return lambda: self._play_in_python(run)
-        schedule, memory = new_scheduler(self.setting, self.policy)
+        schedule, memory = self._new_scheduler()
         game = Game(run=run, advance=self.setting.advance, schedule=schedule, memory=memory)
         return lambda: play(game)
 
     def _play_in_python(self, run: Run) -> None:
-        # Every run gets its own instance or copy, so that runs share no state.
-        source, params, advance = self.policy.source, copy.deepcopy(self.policy.params), self.setting.advance
-        schedule: Any
-        schedule, params = (
-            (self._ask(run, source, **params), {}) if isclass(source) else (copy.deepcopy(source), params)
-        )
+        def when() -> str:
+            return f"at time {run.sky.now:g}"
+
+        with blaming(self.policy.label, when):
+            schedule = _own_copy(self.policy)
         while True:
             stop_if_abandoned()
-            if (view := View(run.sky, self.setting)).idle:
-                view.give(self._ask(run, schedule, view, **params), self.policy.label)
-            if not advance(run):
+            view = View(run.sky, self.setting)
+            if view.idle:
+                with blaming(self.policy.label, when):
+                    orders = schedule(view)
+                view.give(orders, self.policy.label)
+            if not self.setting.advance(run):
                 return
 
-    def _ask(self, run: Run, own: Callable[..., Any], /, *arguments: Any, **params: Any) -> Any:
-        try:
-            return own(*arguments, **params)
-        except (Exception, SystemExit) as error:
-            where = f"policy {self.policy.label}, at time {run.sky.now:g}"
-            raise InputError(f"{where}: it raised {describe_failure(error)}") from error
+
+def _own_copy(policy: Policy) -> Callable[[View], Any]:
+    """A user's scheduler for one run, so that runs share no state."""
+    params = copy.deepcopy(policy.params)
+    if isinstance(policy.source, type):
+        return policy.source(**params)
+    return partial(copy.deepcopy(policy.source), **params)

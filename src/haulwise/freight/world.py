@@ -4,109 +4,98 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from haulwise.charts import colours, gather, series_chart
-from haulwise.contract.figures import Replay, Section
+from haulwise.contract.figures import Chart, Replay, Section
 from haulwise.contract.policy import Policy
-from haulwise.contract.results import Cell, Comparison, Kpi
-from haulwise.contract.world import Simulate
+from haulwise.contract.results import Comparison, Kpi
+from haulwise.contract.world import AnimatedWorld
 from haulwise.freight import replay as playback
 from haulwise.freight.engine.build import setting_of
 from haulwise.freight.kpis import definitions
 from haulwise.freight.scenario import FreightScenario
-from haulwise.freight.schedulers import BUILT_IN
-from haulwise.freight.simulation import Simulation, is_compiled
+from haulwise.freight.schedulers import SCHEDULERS
+from haulwise.freight.simulation import Simulation
+from haulwise.policies.catalogue import is_built_in
 
 if TYPE_CHECKING:
     import polars as pl
 
-SCENARIO = FreightScenario
-HEADLINE = "deliveries"
-RUN_NOUN = "run"
-ANIMATED = True
-POLICIES = {name: description for name, (_, description) in BUILT_IN.items()}
+SIMPLE_SCHEDULERS = ("first-come", "nearest", "assignment")  # the others take about three times as long
 
 
-def _effort(scenario: FreightScenario, policy: Policy) -> float:
-    """Roughly the seconds that a run takes."""
+class FreightWorld(AnimatedWorld):
+    SCENARIO = FreightScenario
+    HEADLINE = "deliveries"
+    RUN_NOUN = "run"
+    POLICIES = SCHEDULERS.summaries
+
+    def default_policies(self, scenario: FreightScenario) -> Sequence[str]:
+        return list(self.POLICIES)
+
+    def default_runs(self, scenario: FreightScenario, policies: Sequence[Policy]) -> int:
+        seconds = sum(_seconds_a_run(scenario, policy) for policy in policies)
+        return next((runs for runs in (200, 100, 30, 10) if runs * seconds < 10), 3)
+
+    def batch_size(self, scenario: FreightScenario, policy: Policy) -> int:
+        return min(max(int(0.1 / _seconds_a_run(scenario, policy)), 1), 100)
+
+    def kpis(self, scenario: FreightScenario) -> Sequence[Kpi]:
+        return [kpi for kpi, _ in definitions(scenario)]
+
+    def prepare(self, scenario: FreightScenario, policy: Policy) -> Simulation:
+        return Simulation(setting_of(scenario), policy)
+
+    def findings(self, comparison: Comparison) -> Sequence[str]:
+        found = []
+        for cell in comparison.groups[0]:
+            if cell.policy.startswith("competitive"):
+                name = f"{cell.policy} ({cell.setting})" if comparison.swept else cell.policy
+                found.append(
+                    f"Under {name}, pilots spend {cell.kpis['waiting_share'].text(2)} % of their time waiting and "
+                    f"{cell.kpis['repositioning_share'].text(2)} % repositioning."
+                )
+        return found
+
+    def sections(self, comparison: Comparison) -> Sequence[Section]:
+        charts = [_share_chart(comparison, kpi) for kpi in comparison.kpis if kpi.name.endswith("_share")]
+        text = (
+            "A plane is waiting when it stands empty and on duty. It is repositioning when it flies empty to a place, "
+            "such as its base, or toward a shipment that another plane will reach first."
+        )
+        return [Section("What empty planes do", text, charts)]
+
+    def events(self, scenario: FreightScenario, policy: Policy, seed: int) -> "pl.DataFrame":
+        return playback.events(self.prepare(scenario, policy), seed)
+
+    def replay(self, scenario: FreightScenario, policy: Policy, seed: int) -> Replay:
+        return playback.replay(self.prepare(scenario, policy), seed)
+
+
+WORLD = FreightWorld()
+
+
+def _seconds_a_run(scenario: FreightScenario, policy: Policy) -> float:
+    """A rough figure, from the number of decisions and the pairs of a plane and a shipment that each must weigh."""
     if scenario.on_square:
-        planes, steps = scenario.planes.count, scenario.square.steps
-        decisions, pairs = steps * min(planes / 12, 1), float(planes * scenario.live)
+        planes = scenario.planes.count
+        decisions = scenario.square.steps * min(planes / 12, 1)
+        pairs = float(planes * scenario.live)
     else:
         orders = (scenario.shipments.per_day or 100) * scenario.days
-        decisions, pairs = 4 * orders, len(scenario.fleet) * orders / scenario.days
-    per_decision = (4e-7 + 2e-8 * pairs) * (3 if policy.source not in ("first-come", "nearest", "assignment") else 1)
-    return decisions * (per_decision if is_compiled(policy) else 1e-4 + 10 * per_decision)
+        decisions = 4 * orders
+        pairs = len(scenario.fleet) * orders / scenario.days
+    seconds_a_decision = 4e-7 + 2e-8 * pairs
+    if policy.source not in SIMPLE_SCHEDULERS:
+        seconds_a_decision *= 3
+    if not is_built_in(policy):  # it runs in Python
+        seconds_a_decision = 1e-4 + 10 * seconds_a_decision
+    return decisions * seconds_a_decision
 
 
-def default_policies(scenario: FreightScenario) -> Sequence[str]:
-    return list(POLICIES)
-
-
-def default_runs(scenario: FreightScenario, policies: Sequence[Policy]) -> int:
-    seconds = sum(_effort(scenario, policy) for policy in policies)
-    return next((runs for runs in (200, 100, 30, 10) if runs * seconds < 10), 3)
-
-
-def batch_size(scenario: FreightScenario, policy: Policy) -> int:
-    return min(max(int(0.1 / _effort(scenario, policy)), 1), 100)
-
-
-def kpis(scenario: FreightScenario) -> Sequence[Kpi]:
-    return [kpi for kpi, _ in definitions(scenario)]
-
-
-def prepare(scenario: FreightScenario, policy: Policy) -> Simulation:
-    return Simulation(setting_of(scenario), policy)
-
-
-def ceiling(scenario: FreightScenario) -> Simulate | None:
-    return None
-
-
-def conclude(cell: Cell) -> Cell:
-    return cell
-
-
-def answer(comparison: Comparison, verdict: str) -> str:
-    return verdict
-
-
-def findings(comparison: Comparison) -> Sequence[str]:
-    return [
-        f"Under {cell.policy}{f' ({cell.setting})' * bool(comparison.swept)}, pilots spend "
-        f"{cell.kpis['waiting_share'].text(2)} % of their time waiting and "
-        f"{cell.kpis['repositioning_share'].text(2)} % repositioning."
-        for cell in comparison.groups[0]
-        if cell.policy.startswith("competitive")
-    ]
-
-
-def sections(comparison: Comparison) -> Sequence[Section]:
-    settings, colour = [group[0].setting for group in comparison.groups], colours(comparison.policies)
-    charts = [
-        series_chart(
-            kpi.label,
-            settings,
-            {
-                policy: gather([group[k].kpis[kpi.name] for group in comparison.groups])
-                for k, policy in enumerate(comparison.policies)
-            },
-            colour,
-            "",
-            f"% of {'distance' if kpi.name == 'empty_share' else 'time'}",
-        )
-        for kpi in comparison.kpis
-        if kpi.name.endswith("_share")
-    ]
-    text = (
-        "A plane is waiting when it stands empty and on duty. It is repositioning when it flies empty to a place, "
-        "such as its base, or toward a shipment that another plane will reach first."
-    )
-    return [Section("What empty planes do", text, charts)]
-
-
-def events(scenario: FreightScenario, policy: Policy, seed: int) -> "pl.DataFrame":
-    return playback.events(prepare(scenario, policy), seed)
-
-
-def replay(scenario: FreightScenario, policy: Policy, seed: int) -> Replay:
-    return playback.replay(prepare(scenario, policy), seed)
+def _share_chart(comparison: Comparison, kpi: Kpi) -> Chart:
+    settings = [group[0].setting for group in comparison.groups]
+    series = {
+        policy: gather([group[k].kpis[kpi.name] for group in comparison.groups])
+        for k, policy in enumerate(comparison.policies)
+    }
+    unit = "% of distance" if kpi.name == "empty_share" else "% of time"
+    return series_chart(kpi.label, settings, series, colours(comparison.policies), "", unit)

@@ -7,10 +7,9 @@ from haulwise.contract.plan import Progress
 from haulwise.contract.seeds import check_seed
 from haulwise.errors import InputError, check_whole
 from haulwise.experiment.policies import read_policies
-from haulwise.haulage.learning.trainers.merit import truck_hours
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.scenario import LAG
-from haulwise.haulage.world import prepare
+from haulwise.haulage.world import WORLD, truck_hours
 from haulwise.latency_study.design import POLICIES, measure
 from haulwise.latency_study.outcome import Study
 from haulwise.scenarios.documents import Source, open_document
@@ -62,7 +61,7 @@ def study(
     for policy in extra:
         if policy.label in POLICIES:
             raise InputError(f"The study already has a policy called {policy.label}. Give yours another name.")
-        prepare(scenarios[0], policy)
+        WORLD.prepare(scenarios[0], policy)
     with workers(jobs, cluster) as pool:
         runs = runs or _default_runs(scenarios[0])
         found = measure(document, fixed, lags, extra, runs, seed, pool, progress or (lambda share: None))

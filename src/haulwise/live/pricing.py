@@ -7,11 +7,11 @@ import numpy as np
 from haulwise.api.advisor import Advisor
 from haulwise.contract.results import estimate
 from haulwise.experiment.policies import read_policy
-from haulwise.haulage import world
 from haulwise.haulage.dispatch.rule import Rule
 from haulwise.haulage.dispatchers import rule_for
 from haulwise.haulage.engine.simulator import Simulator
 from haulwise.haulage.plan.planned import PlannedScenario
+from haulwise.haulage.world import WORLD
 
 FEWEST_REPORTS = 10
 QUANTILES = (np.arange(100) + 0.5) / 100
@@ -35,7 +35,7 @@ class Pricer:
     def __init__(self, advisor: Advisor) -> None:
         self.advisor, self.policy = advisor, advisor.policy
         # Python would hold up the advice, and may keep state of its own that simulated trucks must not touch.
-        unfit = advisor.rule.in_python or world.default_runs(advisor.scenario, [self.policy]) < 20
+        unfit = advisor.rule.in_python or WORLD.default_runs(advisor.scenario, [self.policy]) < 20
         if unfit or self.policy.source == "as-operated":  # which already includes the delay
             self.policy = read_policy(STAND_IN, "haulage")
         mine = advisor.mine

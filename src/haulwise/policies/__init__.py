@@ -1,1 +1,1 @@
-"""Policies in every world: users' own code, trained weights, and training."""
+"""What policies share in every world: the catalogue of built-in ones, users' own code, and trained weights."""

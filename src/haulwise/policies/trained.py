@@ -25,6 +25,11 @@ class TrainedPolicy:
     settings: dict[str, Any] = field(default_factory=dict)  # whatever else the model needs
     training: dict[str, Any] = field(default_factory=dict)  # how it was made, for people
 
+    @property
+    def params(self) -> dict[str, Any]:
+        """The parameters of a rule, where a search has tuned those."""
+        return self.settings.get("params", {})
+
     def save(self, path: str | Path) -> None:
         body = vars(self) | {"weights": {name: np.asarray(array).tolist() for name, array in self.weights.items()}}
         with replacing(path) as draft:

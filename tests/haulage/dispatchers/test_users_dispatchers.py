@@ -61,8 +61,8 @@ def favourite():
 def test_a_changed_global_reaches_a_compiled_dispatcher_and_its_helpers(monkeypatch):
     own = haulwise.dispatcher(lambda picture, mine, request: favourite())
     assert kpis(two_shovels(), own)["loads.B"] == 0
-    compiled = own.machine_code()
-    assert own.machine_code() is compiled
+    first, again = (haulwise.Advisor(two_shovels(), own).rule.score for _ in range(2))
+    assert first is again
     monkeypatch.setitem(globals(), "FAVOURITE", 1)
     assert kpis(two_shovels(), own)["loads.A"] == 0
 
@@ -122,7 +122,7 @@ def scores_nan(picture, mine, request, params, memory, out):
         (lambda picture, mine, request: 0.5, "it returned 0.5"),
         (lambda picture, mine, request, params, memory, out: None, "it chose none of request.candidates"),
         (scores_nan, "scored one as NaN"),
-        (lambda request: 0, "takes 1 arguments"),
+        (lambda request: 0, "It takes (request)."),
         (haulwise.dispatcher(lambda picture, mine, request: mine.nothing), "cannot be compiled"),
         (7, "is not a function"),
         ("corected", "Did you mean corrected?"),

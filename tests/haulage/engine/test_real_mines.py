@@ -204,13 +204,13 @@ def test_dispatchers_avoid_a_shovel_that_will_have_stopped(policy):
 
 def test_a_month_runs_in_the_memory_of_a_shift():
     from haulwise.contract.policy import Policy
-    from haulwise.haulage import world
     from haulwise.haulage.engine.simulator import Simulator
+    from haulwise.haulage.world import WORLD
     from haulwise.scenarios.documents import load_scenario
 
     def state_bytes(shifts):
-        scenario = load_scenario(world.SCENARIO, "mine-b", {"shift.count": shifts})
-        simulator = Simulator(scenario.layout, world.prepare(scenario, Policy("", "corrected")).rule)
+        scenario = load_scenario(WORLD.SCENARIO, "mine-b", {"shift.count": shifts})
+        simulator = Simulator(scenario.layout, WORLD.prepare(scenario, Policy("", "corrected")).rule)
         assert simulator.play(0, range(1)).tallies.loads[0] > 900 * shifts
         return simulator.blank.copies.nbytes + simulator.sim.in_flight.nbytes + simulator.sim.feed.nbytes
 

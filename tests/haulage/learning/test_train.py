@@ -11,7 +11,7 @@ from haulwise import InputError
 from haulwise.contract.policy import Policy
 from haulwise.haulage.learning.trainers.merit import merit
 from haulwise.haulage.plan.planned import PlannedScenario
-from haulwise.haulage.world import prepare
+from haulwise.haulage.world import WORLD
 from haulwise.policies.trained import TrainedPolicy
 from haulwise.scenarios.documents import open_document
 from haulwise.scenarios.variants import Variants
@@ -69,7 +69,7 @@ def test_a_search_improves_a_network():
 
 def test_the_objective_counts_blend_and_targets():
     scenario = open_document("mine-b").read(PlannedScenario)
-    shifts = prepare(scenario, Policy("static", "static"))
+    shifts = WORLD.prepare(scenario, Policy("static", "static"))
     kpis = {name: values.mean() for name, values in shifts(3, range(2)).kpis.items()}
     expected = np.log(kpis["tonnes"]) + kpis["plan_compliance"] / 100 + kpis["in_spec"] / 200 - kpis["off_plan"] / 100
     assert merit(shifts, 3, range(2)) == pytest.approx(expected, abs=1e-4)

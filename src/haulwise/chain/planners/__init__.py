@@ -1,33 +1,36 @@
-"""The planners. A new one is a `Planner` in a file of its own, and a line here."""
+"""The planners. A new one is a `Planner` in a file of its own, and a line in PLANNERS."""
 
 from collections.abc import Callable
 
 from haulwise.chain.model import Chain
 from haulwise.chain.planners.base import Planner
-from haulwise.chain.planners.greedy import Greedy
-from haulwise.chain.planners.lookahead import Lookahead
-from haulwise.chain.planners.mcts import GreedyMcts, Mcts
-from haulwise.chain.planners.random import Random
-from haulwise.chain.planners.users import UsersPlanner, check_function
+from haulwise.chain.planners.users import FORM, UsersPlanner
 from haulwise.contract.policy import Policy
-from haulwise.errors import InputError, suggest
+from haulwise.policies.catalogue import BuiltIn, Catalogue, is_built_in
+from haulwise.policies.own_code.calling import check_function
 
-PLANNERS: dict[str, type[Planner]] = {
-    "random": Random,
-    "greedy": Greedy,
-    "mcts": Mcts,
-    "greedy-mcts": GreedyMcts,
-    "lookahead": Lookahead,
-}
+PLANNERS = Catalogue(
+    "chain",
+    __name__,
+    {
+        "random": BuiltIn("random", "random flows that break no limit", maker="Random"),
+        "greedy": BuiltIn("greedy", "the day's optimum, to within 0.5 %", maker="Greedy"),
+        "mcts": BuiltIn("mcts", "Monte Carlo tree search with double progressive widening", maker="Mcts"),
+        "greedy-mcts": BuiltIn("mcts", "tree search whose root is seeded with the greedy action", maker="GreedyMcts"),
+        "lookahead": BuiltIn(
+            "lookahead",
+            "a rolling plan to the last day, which values ore uncovered, stock and contracts",
+            maker="Lookahead",
+        ),
+    },
+)
 
 
 def planner_maker(policy: Policy) -> Callable[[Chain, int], Planner]:
     """Checks the policy, and gives a function of the chain and a stream that makes the planner for one run."""
-    if not isinstance(policy.source, str):
-        check_function(policy)
+    if not is_built_in(policy):
+        check_function(policy, [FORM])
         return lambda chain, stream: UsersPlanner(chain, policy)
-    if policy.source not in PLANNERS:
-        raise InputError(f"{policy.source} is not a chain policy. {suggest(policy.source, PLANNERS)}")
-    kind = PLANNERS[policy.source]
-    params = policy.read_params(kind.PARAMS)
-    return lambda chain, stream: kind(chain, params, stream)
+    planner_class: type[Planner] = PLANNERS.maker_of(policy)
+    params = policy.read_params(planner_class.PARAMS)
+    return lambda chain, stream: planner_class(chain, params, stream)

@@ -23,7 +23,6 @@ class Timed(Keys):
 class Planner:
     """Made afresh for each run. `stream` seeds its own draws, and says nothing of the world's."""
 
-    SUMMARY: ClassVar[str]
     PARAMS: ClassVar[type[Keys]] = Keys
 
     def __init__(self, chain: Chain, params: Keys, stream: int) -> None:

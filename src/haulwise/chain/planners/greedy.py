@@ -14,7 +14,6 @@ class GreedyParams(Timed):
 
 
 class Greedy(Planner):
-    SUMMARY = "the day's optimum, to within 0.5 %"
     PARAMS = GreedyParams
 
     def __init__(self, chain: Chain, params: GreedyParams, stream: int) -> None:

@@ -26,7 +26,6 @@ class LookaheadParams(Timed):
 
 
 class Lookahead(Planner):
-    SUMMARY = "a rolling plan to the last day, which values ore uncovered, stock and contracts"
     PARAMS = LookaheadParams
 
     def __init__(self, chain: Chain, params: LookaheadParams, stream: int) -> None:

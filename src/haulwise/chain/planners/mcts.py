@@ -32,7 +32,6 @@ class TreeParams(Timed):
 
 
 class Mcts(Planner):
-    SUMMARY = "Monte Carlo tree search with double progressive widening"
     PARAMS = TreeParams
 
     def __init__(self, chain: Chain, params: TreeParams, stream: int) -> None:
@@ -92,8 +91,6 @@ class Mcts(Planner):
 
 class GreedyMcts(Mcts):
     """The root's first action is the greedy one. The next are the day's optimum when some mines are pushed."""
-
-    SUMMARY = "tree search whose root is seeded with the greedy action"
 
     def __init__(self, chain: Chain, params: TreeParams, stream: int) -> None:
         super().__init__(chain, params, stream)

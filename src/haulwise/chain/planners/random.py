@@ -31,8 +31,6 @@ def _draw(chain: Chain, state: State, flows: Flows, scratch: Scratch, streams: I
 
 
 class Random(Planner):
-    SUMMARY = "random flows that break no limit"
-
     def decide(self, state: State) -> Flows:
         flows = no_flows(self.chain)
         _draw(self.chain, state, flows, scratch_for(state), self.rng.integers(2**63, size=1, dtype=np.int64))

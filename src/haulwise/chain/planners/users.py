@@ -1,8 +1,8 @@
 """A user's own function as a planner."""
 
 import copy
-import inspect
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -11,14 +11,10 @@ from haulwise.chain.model import Chain, Flows, State, build_chain, no_flows
 from haulwise.chain.planners.base import Planner
 from haulwise.contract.policy import Policy
 from haulwise.contract.schema import Keys
-from haulwise.errors import InputError, describe_failure, suggest
+from haulwise.errors import InputError, suggest
+from haulwise.policies.own_code.calling import Form, blaming
 
-
-def check_function(policy: Policy) -> None:
-    try:
-        inspect.signature(policy.source).bind("chain", "state", **policy.params)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"policy {policy.label} must be a function of (chain, state): {error}.") from None
+FORM = Form(("chain", "state"), "returns the day's flows")
 
 
 class UsersPlanner(Planner):
@@ -30,25 +26,28 @@ class UsersPlanner(Planner):
         self.shown = build_chain(chain.scenario.model_copy(deep=True)).read_only()
 
     def decide(self, state: State) -> Flows:
-        where = f"policy {self.policy.label}, day {state.day}"
-        try:
-            given = self.policy.source(self.shown, state, **self.params)
-        except (Exception, SystemExit) as error:
-            raise InputError(f"{where}: it raised {describe_failure(error)}") from error
-        if isinstance(given, Flows):
-            given = {stage: getattr(given, stage) for stage in Flows._fields}
-        if not isinstance(given, Mapping):
-            raise InputError(f"{where}: return a dictionary of {', '.join(Flows._fields)}, not {given!r:.60}.")
-        flows = no_flows(self.chain)
-        for stage, tonnes in given.items():
-            if stage not in Flows._fields:
-                raise InputError(f"{where}: there is no stage {stage}. {suggest(str(stage), Flows._fields)}")
-            _fill(getattr(flows, stage), tonnes, f"{where}: {stage}")
-        return flows
+        day = state.day  # the function may change its copy
+        with blaming(self.policy.label, lambda: f"day {day}"):
+            return _as_flows(self.chain, self.policy.source(self.shown, state, **self.params))
 
 
-def _fill(table: np.ndarray, tonnes: Any, what: str) -> None:
-    try:
-        table[:] = np.array(tonnes, float).reshape(table.shape if np.shape(tonnes) == table.shape else 0)
-    except (TypeError, ValueError):
-        raise InputError(f"{what} must be {table.shape[0]} rows of {table.shape[1]} numbers.") from None
+def _as_flows(chain: Chain, given: Any) -> Flows:
+    if isinstance(given, Flows):
+        given = {stage: getattr(given, stage) for stage in Flows._fields}
+    if not isinstance(given, Mapping):
+        raise InputError(f"return a dictionary of {', '.join(Flows._fields)}, not {given!r:.60}.")
+    flows = no_flows(chain)
+    for stage, tonnes in given.items():
+        if stage not in Flows._fields:
+            raise InputError(f"there is no stage {stage}. {suggest(str(stage), Flows._fields)}")
+        table = getattr(flows, stage)
+        table[:] = _as_table(tonnes, table.shape, stage)
+    return flows
+
+
+def _as_table(tonnes: Any, shape: tuple[int, int], stage: str) -> np.ndarray:
+    with suppress(TypeError, ValueError):
+        table = np.array(tonnes, float)
+        if table.shape == shape:
+            return table
+    raise InputError(f"{stage} must be {shape[0]} rows of {shape[1]} numbers.")

@@ -15,8 +15,8 @@ from haulwise.contract.schema import Keys, validated
 from haulwise.errors import InputError, suggest
 from haulwise.fms.fitting.dashboard_knobs import KNOBS, PHASES, plain_mine, spelt_out
 from haulwise.fms.forecasting.forecast import Twin, open_twin
-from haulwise.haulage import world
 from haulwise.haulage.scenario.quantities import Positive
+from haulwise.haulage.world import WORLD
 from haulwise.kernel.streams import TRAINING_SEEDS
 from haulwise.scenarios.documents import built_in_names, read_toml
 
@@ -78,7 +78,7 @@ def fit_dashboard(path: Path, name: str) -> DashboardFit:
     def simulate(document: dict[str, Any], seed: int, scale: int = 1) -> np.ndarray:
         scenario = Twin(document, str(path)).scenario
         runs = scale * max(10, int(TRUCK_HOURS * 60 / (len(scenario.layout.mine.trucks) * scenario.shift.horizon)))
-        kpis = world.prepare(scenario, Policy("static", "static"))(TRAINING_SEEDS + seed, range(runs)).kpis
+        kpis = WORLD.prepare(scenario, Policy("static", "static"))(TRAINING_SEEDS + seed, range(runs)).kpis
         return np.array([np.nan_to_num(kpis[AVERAGES[average]]).mean() for average in given.averages])
 
     steps = _least_squares(

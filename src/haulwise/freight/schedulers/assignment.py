@@ -2,12 +2,13 @@
 
 import math
 
+from haulwise.contract.policy import Policy
 from haulwise.freight.engine.build import Setting
 from haulwise.freight.engine.common import move, send
 from haulwise.freight.engine.jobs import time_to_pickup, travel_time
-from haulwise.freight.engine.state import STAY, Sky
+from haulwise.freight.engine.state import STAY, Scheduler, Sky
 from haulwise.freight.schedulers.matching import Matching, new_matching, set_cost, solve
-from haulwise.freight.schedulers.patience import MOST_WEIGHED, overdue, weighed
+from haulwise.freight.schedulers.patience import MOST_WEIGHED, Patience, overdue, weighed
 from haulwise.kernel import Bundle, entry, kernel, rare
 
 
@@ -66,3 +67,8 @@ def assign(sky: Sky, board: Board) -> None:
             set_cost(matching, plane.number, place, time_to_pickup(sky, plane, place) - worth)
     give_orders(sky, matching)
     reposition(sky)
+
+
+def prepare(setting: Setting, policy: Policy) -> Scheduler:
+    patience = policy.read_params(Patience).in_setting(setting)
+    return Scheduler(assignment, new_board(setting, patience))

@@ -8,14 +8,16 @@ import math
 
 import numpy as np
 
+from haulwise.contract.policy import Policy
 from haulwise.freight.engine.build import Setting
 from haulwise.freight.engine.common import send
-from haulwise.freight.engine.state import STAY, Plane, Sky
+from haulwise.freight.engine.state import STAY, Plane, Scheduler, Sky
 from haulwise.freight.schedulers.nearest import serve_overdue
 from haulwise.freight.schedulers.options import FEATURES, Options, new_options, survey
-from haulwise.freight.schedulers.patience import overdue
+from haulwise.freight.schedulers.patience import Patience, overdue
+from haulwise.freight.schedulers.weights import weights_of
 from haulwise.kernel import Bundle, Floats, Floats2, Ints, entry, kernel
-from haulwise.kernel.network import Network, evaluate
+from haulwise.kernel.network import Network, evaluate, network_from
 from haulwise.kernel.streams import uniform
 
 ROUNDS = 3
@@ -112,3 +114,9 @@ def _break_deadlock(sky: Sky) -> None:
         if plane.order != STAY or not (plane.idle or plane.held):
             return
     serve_overdue(sky, -1.0)
+
+
+def prepare(setting: Setting, policy: Policy) -> Scheduler:
+    patience = policy.read_params(Patience).in_setting(setting)
+    network = network_from(weights_of(policy), len(FEATURES), 1, origin=policy.label)
+    return Scheduler(competitive, new_pilots(setting, patience, network))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from haulwise.contract.policy import Policy
 from haulwise.errors import InputError
 from haulwise.freight.engine.build import Setting
 from haulwise.freight.engine.state import Scheduler
@@ -12,8 +13,9 @@ from haulwise.freight.schedulers.assignment import new_board
 from haulwise.freight.schedulers.backlog import Backlog, BacklogWeights, weigh_backlog
 from haulwise.freight.schedulers.foresight import foresee, new_foresight
 from haulwise.freight.schedulers.loads import Loads, LoadWeights, weigh_loads
-from haulwise.freight.schedulers.patience import MOST_WEIGHED
+from haulwise.freight.schedulers.patience import MOST_WEIGHED, Patience
 from haulwise.freight.schedulers.prospects import MOST_PLANES, Leanings, new_prospects
+from haulwise.freight.schedulers.weights import weights_of
 
 # Each regime's weights, in order.
 REGIMES = {
@@ -49,3 +51,8 @@ def new_lookahead(setting: Setting, patience: float, weights: Mapping[str, np.nd
         return Scheduler(weigh_loads, loads)
     backlog = Backlog(board=board, weights=values.view(BacklogWeights.dtype), worth=np.zeros(MOST_WEIGHED))
     return Scheduler(weigh_backlog, backlog)
+
+
+def prepare(setting: Setting, policy: Policy) -> Scheduler:
+    patience = policy.read_params(Patience).in_setting(setting)
+    return new_lookahead(setting, patience, weights_of(policy), policy.label)

@@ -4,11 +4,12 @@ import math
 
 import numpy as np
 
+from haulwise.contract.policy import Policy
 from haulwise.freight.engine.build import Setting
 from haulwise.freight.engine.common import send
 from haulwise.freight.engine.jobs import time_to_pickup, travel_time
-from haulwise.freight.engine.state import STAY, Plane, Sky
-from haulwise.freight.schedulers.patience import overdue, weighed
+from haulwise.freight.engine.state import STAY, Plane, Scheduler, Sky
+from haulwise.freight.schedulers.patience import Patience, overdue, weighed
 from haulwise.kernel import Bundle, Floats, Ints, entry, kernel, rare
 
 
@@ -67,3 +68,8 @@ def nearest(sky: Sky, choices: Choices) -> None:
             return
         taken = choices.slot[best]
         send(sky, sky.planes[best], taken)
+
+
+def prepare(setting: Setting, policy: Policy) -> Scheduler:
+    patience = policy.read_params(Patience).in_setting(setting)
+    return Scheduler(nearest, new_choices(setting, patience))

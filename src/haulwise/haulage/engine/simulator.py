@@ -2,13 +2,12 @@
 
 import copy
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
 import numpy as np
 
-from haulwise.errors import InputError, describe_failure
+from haulwise.errors import InputError
 from haulwise.haulage.build import Layout
 from haulwise.haulage.dispatch.picture import Report, blank_picture, make_room
 from haulwise.haulage.dispatch.request import blank_request
@@ -22,6 +21,7 @@ from haulwise.haulage.model.paper_mine import NOBODY
 from haulwise.kernel.agenda import empty_agenda
 from haulwise.kernel.arena import Arena
 from haulwise.kernel.snapshot import Snapshot, snapshot_of
+from haulwise.policies.own_code.calling import blaming
 from haulwise.workers.threads import stop_if_abandoned
 
 MAX_LOG = 20_000_000  # entries
@@ -151,18 +151,11 @@ class Simulator:
                 self.rule.score(*arguments)
         return played
 
-    @contextmanager
-    def _blaming_the_dispatcher(self) -> Iterator[None]:
-        try:
-            yield
-        except (Exception, SystemExit) as error:
-            if not self.rule.own:
-                raise
-            problem = error if isinstance(error, InputError) else f"it raised {describe_failure(error)}"
-            truck = self.sim.mine.truck_names[self.sim.request.truck]
-            raise InputError(
-                f"policy {self.rule.label}, asked by {truck} at minute {self.sim.now:.1f}: {problem}"
-            ) from error
+    def _blaming_the_dispatcher(self) -> AbstractContextManager[None]:
+        def when() -> str:
+            return f"asked by {self.sim.mine.truck_names[self.sim.request.truck]} at minute {self.sim.now:.1f}"
+
+        return blaming(self.rule.label, when) if self.rule.own else nullcontext()
 
 
 def logged_run(layout: Layout, rule: Rule, seed: int, run: int = 0) -> Log:

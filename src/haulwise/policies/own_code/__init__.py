@@ -1,1 +1,1 @@
-"""Users' policy files and modules: loading them, knowing when they have changed, and sending them to a cluster."""
+"""Users' own policies: loading, checking and calling them, knowing when they change, and sending them to a cluster."""

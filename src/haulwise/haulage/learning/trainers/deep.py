@@ -4,7 +4,8 @@ from typing import Any
 
 from haulwise.errors import require_extra
 from haulwise.haulage.dispatchers.neural import as_policy
-from haulwise.haulage.learning.trainers.merit import Judge, truck_hours
+from haulwise.haulage.learning.trainers.merit import Judge
+from haulwise.haulage.world import truck_hours
 from haulwise.kernel.streams import TRAINING_SEEDS
 from haulwise.policies.training import Checkpoints
 from haulwise.scenarios.variants import Variants

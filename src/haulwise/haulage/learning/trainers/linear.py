@@ -7,7 +7,7 @@ import numpy as np
 from haulwise.contract.policy import Policy
 from haulwise.haulage.dispatchers.linear_q.lessons import EPISODES, Lesson, check_shovels, lessons
 from haulwise.haulage.learning.trainers.merit import CHECKING_RUNS, draw_blocks
-from haulwise.haulage.world import prepare
+from haulwise.haulage.world import WORLD
 from haulwise.kernel.streams import TRAINING_SEEDS
 from haulwise.policies.trained import TrainedPolicy
 from haulwise.policies.training import Checkpoints
@@ -35,7 +35,8 @@ def linear_q(scenarios: Variants, *, seed: int, budget: int | None) -> Checkpoin
 
     def throughput(trained: TrainedPolicy) -> int:
         played = [
-            prepare(scenario, Policy("linear-q", trained))(TRAINING_SEEDS + seed, runs) for scenario, runs in blocks
+            WORLD.prepare(scenario, Policy("linear-q", trained))(TRAINING_SEEDS + seed, runs)
+            for scenario, runs in blocks
         ]
         return round(np.mean([batch.kpis["tph"] for batch in played]))
 

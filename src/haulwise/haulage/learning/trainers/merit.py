@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import cast
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from haulwise.contract.policy import Policy
 from haulwise.haulage.engine.simulator import Simulator
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.results.kpis import Ledger, definitions
-from haulwise.haulage.world import Shifts, prepare
+from haulwise.haulage.world import WORLD, Shifts, truck_hours
 from haulwise.kernel.streams import TRAINING_SEEDS
 from haulwise.policies.trained import TrainedPolicy
 from haulwise.workers.pool import Workers
@@ -26,10 +25,6 @@ MOST_CHECKED = 40  # scenarios
 
 # A scenario, and the numbers of the shifts to play on it.
 Block = tuple[PlannedScenario, range]
-
-
-def truck_hours(scenario: PlannedScenario) -> float:
-    return len(scenario.layout.mine.trucks) * scenario.shift.horizon / 60
 
 
 def merit(shifts: Shifts, seed: int, runs: range) -> float:
@@ -53,12 +48,8 @@ def merits(policies: Sequence[Policy], blocks: Sequence[Block], seed: int, worke
     """Each policy's mean over the blocks. All meet the same shifts, which no report uses."""
 
     def task(scenario: PlannedScenario, runs: range, some: Sequence[Policy]) -> partial:
-        return partial(
-            _merits,
-            [cast(Shifts, prepare(scenario, replace(policy, on_trial=True))) for policy in some],
-            TRAINING_SEEDS + seed,
-            runs,
-        )
+        prepared = [WORLD.prepare(scenario, replace(policy, on_trial=True)) for policy in some]
+        return partial(_merits, prepared, TRAINING_SEEDS + seed, runs)
 
     sizes = [max(1, int(TASK_WORK / (truck_hours(scenario) * len(runs)))) for scenario, runs in blocks]
     tasks = (

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from haulwise.contract.policy import Policy
-from haulwise.haulage.learning.trainers.merit import Judge, draw_blocks, merits, truck_hours
+from haulwise.haulage.learning.trainers.merit import Judge, draw_blocks, merits
 from haulwise.haulage.learning.trainers.spaces import runnable, space_for
 from haulwise.haulage.plan.planned import PlannedScenario
+from haulwise.haulage.world import truck_hours
 from haulwise.policies.training import Checkpoints
 from haulwise.workers.pool import Workers
 

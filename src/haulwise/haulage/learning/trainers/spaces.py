@@ -3,16 +3,17 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from importlib import import_module
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from haulwise.contract.policy import Policy
+from haulwise.contract.schema import Keys
 from haulwise.errors import InputError
-from haulwise.haulage.dispatchers import BUILT_IN, neural
+from haulwise.haulage.dispatchers import DISPATCHERS, neural
 from haulwise.haulage.estimate.features import feature_set
+from haulwise.policies.catalogue import is_built_in
 from haulwise.policies.trained import TrainedPolicy
 
 OWN = "own"  # the model of a user's dispatcher, whose code no policy file holds
@@ -62,14 +63,14 @@ def space_for(start: Policy | None, features: str | None, seed: int) -> Space:
         return _around(_new_network(features or "projected", np.random.default_rng(seed)))
     if features:
         raise InputError(f"--features is for a new network, and this search starts from {start.label}. Leave one out.")
-    source = neural.shipped() if start.source == "neural" else start.source
-    if isinstance(source, TrainedPolicy) and source.model == "neural":
-        return _around(source)
-    if isinstance(source, TrainedPolicy):
-        return _rule_space(start.label, source.model, source.settings.get("params", {}) | dict(start.params))
-    if isinstance(source, str):
-        return _rule_space(start.label, source, start.params)
-    return _parameters(start.label, OWN, {**getattr(source, "params", {}), **start.params}, {})
+    given = {**getattr(start.source, "params", {}), **start.params}  # those declared or tuned, and those typed
+    if not is_built_in(start):
+        return _parameters(start.label, OWN, given, {})
+    module = DISPATCHERS.module_of(start)
+    trained = start.source if isinstance(start.source, TrainedPolicy) else None
+    if module is neural:
+        return _around(trained or neural.shipped())
+    return _rule_space(start.label, trained.model if trained else start.source, getattr(module, "Params", Keys), given)
 
 
 def _new_network(features: str, random: np.random.Generator) -> TrainedPolicy:
@@ -93,13 +94,13 @@ def _around(network: TrainedPolicy) -> Space:
     return Space(network.weights, spreads, lambda weights: neural.as_policy(weights, features, activation))
 
 
-def _rule_space(label: str, name: str, given: Mapping[str, Any]) -> Space:
+def _rule_space(label: str, name: str, params: type[Keys], given: Mapping[str, Any]) -> Space:
     """Its real-valued parameters that have a default or are given, within their bounds."""
-    model = getattr(import_module(f"haulwise.haulage.dispatchers.{BUILT_IN[name][0]}"), "Params", None)
     values, bounds = dict(given), {}
-    for key, schema in (model.model_json_schema()["properties"] if model else {}).items():
-        for form in schema.get("anyOf", [schema]):
-            if (number := form.get("items", form)).get("type") == "number":
+    for key, schema in params.model_json_schema()["properties"].items():
+        for form in schema.get("anyOf", [schema]):  # an optional parameter has two forms
+            number = form.get("items", form)  # a list is described by its items
+            if number.get("type") == "number":
                 bounds[key] = number.get("minimum", -math.inf), number.get("maximum", math.inf)
                 if schema.get("default") is not None:
                     values.setdefault(key, schema["default"])
