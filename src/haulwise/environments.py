@@ -4,7 +4,7 @@ from typing import Any
 
 import gymnasium
 
-from haulwise.contract.seeds import episode_seed
+from haulwise.seeds import episode_seed
 
 
 class SeededEnv(gymnasium.Env):

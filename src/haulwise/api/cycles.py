@@ -5,12 +5,12 @@ from typing import Any
 
 import polars as pl
 
-from haulwise.contract.seeds import check_seed
 from haulwise.errors import InputError, check_whole
 from haulwise.experiment.policies import read_policy
 from haulwise.fms.forecasting.forecast import open_twin
 from haulwise.fms.simulated import simulated_cycles
 from haulwise.scenarios.documents import Source
+from haulwise.seeds import check_seed
 
 MAX_TRUCK_HOURS = 2_000_000
 YEARS = range(1900, 3000)  # a workbook holds no earlier date

@@ -14,7 +14,6 @@ from haulwise.api.run import run
 from haulwise.api.train_result import Training
 from haulwise.contract.plan import Progress
 from haulwise.contract.policy import Policy
-from haulwise.contract.seeds import check_seed
 from haulwise.errors import InputError, check_whole, suggest
 from haulwise.experiment.policies import read_policy
 from haulwise.experiment.worlds import methods_for, world_of
@@ -23,6 +22,7 @@ from haulwise.policies.training import Checkpoints, Method
 from haulwise.scenarios.documents import Document, Source, open_document
 from haulwise.scenarios.settings import choices
 from haulwise.scenarios.variants import Variants
+from haulwise.seeds import check_seed
 from haulwise.tables.files import check_apart, check_output
 from haulwise.tables.jsonable import jsonable
 from haulwise.workers.pool import workers

@@ -10,7 +10,6 @@ import polars as pl
 
 from haulwise.api.calibrate import Files, paths_of
 from haulwise.contract.plan import Progress
-from haulwise.contract.seeds import check_seed
 from haulwise.errors import InputError, check_whole
 from haulwise.experiment.policies import read_policy
 from haulwise.fms.forecasting.forecast import Twin, open_twin
@@ -22,6 +21,7 @@ from haulwise.fms.validating import scorecard
 from haulwise.fms.validating.validation import ShiftCheck, check_shift, rolling_twins, split_twin
 from haulwise.haulage.results.answer.caveats import misses
 from haulwise.scenarios.documents import Source
+from haulwise.seeds import check_seed
 from haulwise.tables.jsonable import jsonable
 from haulwise.workers.pool import workers
 

@@ -28,9 +28,9 @@ from haulwise.contract.figures import Grid, Section
 from haulwise.contract.plan import Plan, Progress
 from haulwise.contract.policy import Policy
 from haulwise.contract.results import Estimate, half_width
-from haulwise.contract.seeds import check_seed
 from haulwise.errors import InputError, check_whole
 from haulwise.policies.catalogue import is_built_in
+from haulwise.seeds import check_seed
 from haulwise.workers.threads import interruptibly
 
 MAX_RUNS = 1000

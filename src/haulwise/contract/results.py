@@ -46,14 +46,6 @@ class Estimate(NamedTuple):
 UNKNOWN = Estimate(math.nan, math.nan)
 
 
-def percent(share: float, sign: str = "") -> str:
-    return f"{100 * share:{sign}z.1f} %"
-
-
-def listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
 def half_width(count: Any, squares: Any) -> Any:
     """The 95 % half-width of a mean of `count` values whose squared deviations sum to `squares`."""
     from scipy.special import stdtrit

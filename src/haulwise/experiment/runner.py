@@ -15,13 +15,13 @@ from haulwise.contract.plan import Progress
 from haulwise.contract.policy import Policy
 from haulwise.contract.results import Cell, Comparison, Estimate, estimate
 from haulwise.contract.schema import Scenario
-from haulwise.contract.seeds import check_seed
 from haulwise.contract.world import Simulate, World
 from haulwise.errors import InputError, check_whole
 from haulwise.experiment.moments import as_estimate, merged
 from haulwise.experiment.parts import KPIS, Part, simulate_part
 from haulwise.policies.own_code.inputs import checksum
 from haulwise.release import engine_identity
+from haulwise.seeds import check_seed
 from haulwise.tables.files import checkpoint_parts
 from haulwise.workers.pool import Workers
 

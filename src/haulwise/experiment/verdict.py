@@ -5,7 +5,8 @@ A difference inside its interval is never ranked, and nor is a policy that is of
 
 from collections.abc import Sequence
 
-from haulwise.contract.results import Cell, Comparison, listed, percent
+from haulwise.contract.results import Cell, Comparison
+from haulwise.wording import listed, percent
 
 
 def verdict(comparison: Comparison, group: Sequence[Cell]) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from haulwise.contract.plan import Progress
-from haulwise.contract.seeds import check_seed
 from haulwise.errors import InputError, check_whole
 from haulwise.experiment.policies import read_policies
 from haulwise.haulage.plan.planned import PlannedScenario
@@ -14,6 +13,7 @@ from haulwise.latency_study.design import POLICIES, measure
 from haulwise.latency_study.outcome import Study
 from haulwise.scenarios.documents import Source, open_document
 from haulwise.scenarios.settings import choices
+from haulwise.seeds import check_seed
 from haulwise.workers.pool import workers
 
 LAGS = (0, 5, 15)

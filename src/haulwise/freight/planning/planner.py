@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 
 from haulwise.contract.plan import Plan, Progress
-from haulwise.contract.seeds import check_seed
 from haulwise.errors import InputError
 from haulwise.freight.check import violations
 from haulwise.freight.demand import Stoppage, demand_of, known_closures
@@ -24,6 +23,7 @@ from haulwise.freight.planning.replan import resume
 from haulwise.freight.planning.search import improve
 from haulwise.freight.planning.tables import carriages, changed_legs, changes_table, legs_table, orders_table
 from haulwise.freight.scenario import FreightScenario
+from haulwise.seeds import check_seed
 
 SECONDS = 20.0
 ROUTING_ITERATIONS, SEARCH_STEPS = 10, 500  # for each order

@@ -10,11 +10,11 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from haulwise.contract.seeds import episode_seed
 from haulwise.environments import SeededEnv
 from haulwise.haulage.learning.episodes import Episodes, variants_of
 from haulwise.haulage.learning.stepping import BOUND, OVER
 from haulwise.haulage.results.kpis import measure
+from haulwise.seeds import episode_seed
 
 Info = dict[str, Any]
 

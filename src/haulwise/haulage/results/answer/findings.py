@@ -3,13 +3,14 @@
 import math
 from collections.abc import Iterator
 
-from haulwise.contract.results import Cell, Comparison, estimate, listed, percent
+from haulwise.contract.results import Cell, Comparison, estimate
 from haulwise.haulage.results.answer.caveats import caveats, misses
 from haulwise.haulage.results.answer.gain import all_rehandle, sources_of_gain
 from haulwise.haulage.results.answer.plan_keeping import plan_keeping
 from haulwise.haulage.results.answer.today import against_today, by_lag, charged_twice
 from haulwise.haulage.results.ceiling import ceiling_of
 from haulwise.haulage.scenario import LAG
+from haulwise.wording import listed, percent
 
 
 def answer(comparison: Comparison, verdict: str) -> str:

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from haulwise.contract.results import Cell, Comparison, Estimate, listed, percent
+from haulwise.contract.results import Cell, Comparison, Estimate
 from haulwise.haulage import slots
 from haulwise.haulage.model.mine_plan import TOLERANCE
 from haulwise.haulage.results.answer.today import today_in, todays_group
+from haulwise.wording import listed, percent
 
 # A truck's time for each load, but for its breakdowns and breaks, which no dispatcher changes.
 PARTS = {

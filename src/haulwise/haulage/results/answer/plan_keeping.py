@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from haulwise.contract.results import Cell, Comparison, listed, percent
+from haulwise.contract.results import Cell, Comparison
 from haulwise.haulage.model.mine_plan import SHOVEL, TOLERANCE
 from haulwise.haulage.plan.attainable import attainable
 from haulwise.haulage.results.answer.gain import baseline, headline_group, share_moved, shovel_shares, winner
+from haulwise.wording import listed, percent
 
 SHORT = 95  # percent of a target
 FEW_LOADS = 2  # a shortfall this small is not worth saying

@@ -6,8 +6,9 @@ over it at any other lag would flatter the winner.
 
 from collections.abc import Sequence
 
-from haulwise.contract.results import Cell, Comparison, listed, percent
+from haulwise.contract.results import Cell, Comparison
 from haulwise.haulage.scenario import LAG
+from haulwise.wording import listed, percent
 
 MOST_LAGS_NAMED = 4
 
