@@ -9,10 +9,7 @@ from haulwise.haulage.dispatch.picture import Picture
 from haulwise.haulage.dispatch.request import Request
 from haulwise.haulage.dispatch.rule import Rule
 from haulwise.haulage.dispatch.static_plan import STATIC_RULE, score_by_plan
-from haulwise.haulage.model.paper_mine import (
-    NOBODY,
-    PaperMine,
-)
+from haulwise.haulage.model.paper_mine import NOBODY, PaperMine
 from haulwise.haulage.scenario.calibration import Habits
 from haulwise.kernel import Bundle, Floats, Ints, entry, kernel
 from haulwise.kernel.streams import exponential

@@ -15,13 +15,7 @@ from haulwise.haulage.estimate.prices import Prices
 from haulwise.haulage.estimate.projection import Projection, blank_projection, project
 from haulwise.haulage.estimate.steering import Steering, blank_steering, keep_prices_current, plan_cost
 from haulwise.haulage.estimate.trips import shortest_haul, typical_cycle
-from haulwise.haulage.model.paper_mine import (
-    NOBODY,
-    PaperMine,
-    is_dump,
-    is_shovel,
-    travel_class_of,
-)
+from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, is_dump, is_shovel, travel_class_of
 from haulwise.haulage.optimise.convoys import AT_RANDOM, static_convoys
 from haulwise.haulage.optimise.rehearsal import remembered
 from haulwise.haulage.optimise.replanning import Planner

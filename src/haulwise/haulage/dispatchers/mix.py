@@ -10,10 +10,7 @@ from haulwise.haulage.dispatch.request import Request
 from haulwise.haulage.dispatch.rule import Rule
 from haulwise.haulage.dispatch.static_plan import NOT_WORKING, is_closed, score_by_plan
 from haulwise.haulage.engine.simulator import Simulator
-from haulwise.haulage.model.paper_mine import (
-    PaperMine,
-    opening_places,
-)
+from haulwise.haulage.model.paper_mine import PaperMine, opening_places
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.scenario.quantities import Amount
 from haulwise.kernel import Bundle, Floats, entry

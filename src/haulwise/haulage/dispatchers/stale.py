@@ -10,9 +10,7 @@ from haulwise.contract.schema import Keys
 from haulwise.haulage.dispatch.picture import Picture
 from haulwise.haulage.dispatch.request import Request
 from haulwise.haulage.dispatch.rule import Rule
-from haulwise.haulage.model.paper_mine import (
-    PaperMine,
-)
+from haulwise.haulage.model.paper_mine import PaperMine
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.scenario.quantities import Chance, Positive
 from haulwise.kernel import Bundle, Floats, entry

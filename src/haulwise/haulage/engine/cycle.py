@@ -3,16 +3,7 @@
 from haulwise.haulage import slots
 from haulwise.haulage.engine.blend import feed_crusher
 from haulwise.haulage.engine.ledger import schedule_step, spend
-from haulwise.haulage.engine.state import (
-    AT_SOURCE,
-    DELAY_DRIFT,
-    DELAYS,
-    DRIVE,
-    FUEL,
-    Simulation,
-    Station,
-    Truck,
-)
+from haulwise.haulage.engine.state import AT_SOURCE, DELAY_DRIFT, DELAYS, DRIVE, FUEL, Simulation, Station, Truck
 from haulwise.haulage.engine.stations import free_bay
 from haulwise.haulage.engine.telemetry import report
 from haulwise.haulage.engine.traffic import begin_trip, drive

@@ -1,13 +1,12 @@
 """Drives the engine, stepping in whenever it needs Python."""
 
 import copy
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
 import numpy as np
 
-from haulwise.errors import InputError, describe_failure
+from haulwise.errors import InputError
 from haulwise.haulage.build import Layout
 from haulwise.haulage.dispatch.decision import NEEDS_SCORES, NO_FINITE_SCORE, help_decide
 from haulwise.haulage.dispatch.picture import Picture, make_room
@@ -24,6 +23,7 @@ from haulwise.haulage.model.rings import enlarged
 from haulwise.kernel import Bundle, Floats
 from haulwise.kernel.arena import Arena
 from haulwise.kernel.snapshot import Snapshot, snapshot_of
+from haulwise.policies.own_code.calling import blaming
 from haulwise.workers.threads import stop_if_abandoned
 
 MAX_LOG = 20_000_000  # entries
@@ -107,18 +107,11 @@ class Simulator:
         sim = self.sim
         return self.rule, sim.picture, sim.mine, sim.request, sim.dispatcher, sim.scores
 
-    @contextmanager
-    def _blaming_the_dispatcher(self) -> Iterator[None]:
-        try:
-            yield
-        except (Exception, SystemExit) as error:
-            if not self.rule.own:
-                raise
-            problem = error if isinstance(error, InputError) else f"it raised {describe_failure(error)}"
-            truck = self.sim.mine.truck_names[self.sim.request.truck]
-            raise InputError(
-                f"policy {self.rule.label}, asked by {truck} at minute {self.sim.now:.1f}: {problem}"
-            ) from error
+    def _blaming_the_dispatcher(self) -> AbstractContextManager[None]:
+        def when() -> str:
+            return f"asked by {self.sim.mine.truck_names[self.sim.request.truck]} at minute {self.sim.now:.1f}"
+
+        return blaming(self.rule.label, when) if self.rule.own else nullcontext()
 
 
 def logged_run(layout: Layout, rule: Rule, seed: int, run: int = 0) -> Log:

@@ -6,10 +6,7 @@ from typing import NamedTuple
 from haulwise.haulage.dispatch.picture import Picture, SeenStation
 from haulwise.haulage.dispatch.request import Request, held_on_the_way
 from haulwise.haulage.estimate.projection import Projection
-from haulwise.haulage.model.paper_mine import (
-    NOBODY,
-    PaperMine,
-)
+from haulwise.haulage.model.paper_mine import NOBODY, PaperMine
 from haulwise.kernel import kernel, rare
 from haulwise.kernel.intrinsics import seldom
 

@@ -18,12 +18,7 @@ from haulwise.haulage.estimate.whereabouts import (
     repaired_at,
     stage_of,
 )
-from haulwise.haulage.model.paper_mine import (
-    NOBODY,
-    PaperMine,
-    is_dump,
-    is_shovel,
-)
+from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, is_dump, is_shovel
 from haulwise.kernel import Bundle, Ints, Record, Table, kernel, rare
 
 OVERDUE_SERVICE = 3.0  # a load that is overdue by a minute is taken to need this many more

@@ -12,11 +12,7 @@ from haulwise.haulage.dispatch.picture import Picture
 from haulwise.haulage.dispatch.request import Request
 from haulwise.haulage.estimate.prices import Prices, Tariff, blank_tariff, review_prices
 from haulwise.haulage.estimate.trips import bypasses, typical_cycle
-from haulwise.haulage.model.paper_mine import (
-    PaperMine,
-    opening_places,
-    parts_of,
-)
+from haulwise.haulage.model.paper_mine import PaperMine, opening_places, parts_of
 from haulwise.kernel import Bundle, Floats, Floats2, kernel, rare
 
 BLEND_MARGIN = 2.0  # loads: how far inside its limits a crusher's feed is kept

@@ -6,13 +6,7 @@ import numpy as np
 
 from haulwise.haulage.dispatch.picture import Picture
 from haulwise.haulage.dispatch.request import drive_time
-from haulwise.haulage.model.paper_mine import (
-    EMPTY_CLASSES,
-    FULL_CLASSES,
-    PaperMine,
-    opening_faces,
-    opening_places,
-)
+from haulwise.haulage.model.paper_mine import EMPTY_CLASSES, FULL_CLASSES, PaperMine, opening_faces, opening_places
 from haulwise.kernel import kernel
 
 

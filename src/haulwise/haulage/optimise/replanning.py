@@ -6,9 +6,7 @@ import numpy as np
 
 from haulwise.haulage.dispatch.picture import Picture
 from haulwise.haulage.estimate.prices import Prices, blank_tariff
-from haulwise.haulage.model.paper_mine import (
-    PaperMine,
-)
+from haulwise.haulage.model.paper_mine import PaperMine
 from haulwise.haulage.optimise.flows import Dig, Flows, Supply
 from haulwise.haulage.optimise.road_limits import RoadLimits
 

@@ -7,11 +7,7 @@ import numpy as np
 
 from haulwise.haulage.dispatch.rule import Rule
 from haulwise.haulage.engine.simulator import Simulator
-from haulwise.haulage.model.paper_mine import (
-    FULL_CLASSES,
-    NOBODY,
-    opening_places,
-)
+from haulwise.haulage.model.paper_mine import FULL_CLASSES, NOBODY, opening_places
 from haulwise.haulage.optimise.rehearsal import remembered, runs_for
 from haulwise.haulage.optimise.road_limits import segments_driven
 from haulwise.haulage.plan.planned import PlannedScenario

@@ -6,10 +6,7 @@ from haulwise.haulage.dispatchers.predictive.memory import Memory
 from haulwise.haulage.dispatchers.predictive.weights import Weights
 from haulwise.haulage.estimate.onward import onward_haul
 from haulwise.haulage.estimate.steering import shovel_cost
-from haulwise.haulage.model.paper_mine import (
-    PaperMine,
-    parts_of,
-)
+from haulwise.haulage.model.paper_mine import PaperMine, parts_of
 from haulwise.kernel import kernel, rare
 
 NO_WAY = 1e6

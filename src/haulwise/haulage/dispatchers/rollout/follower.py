@@ -7,10 +7,7 @@ from haulwise.haulage.dispatch.picture import Picture
 from haulwise.haulage.dispatch.request import Request, drive_time, lowest_scored
 from haulwise.haulage.dispatchers.predictive.memory import Memory as BaseMemory
 from haulwise.haulage.estimate.steering import Steering, dump_cost, shovel_cost
-from haulwise.haulage.model.paper_mine import (
-    NOBODY,
-    PaperMine,
-)
+from haulwise.haulage.model.paper_mine import NOBODY, PaperMine
 from haulwise.kernel import Bundle, Floats, entry, kernel
 
 Score = Callable[[Picture, PaperMine, Request, Bundle, Bundle, Floats], None]

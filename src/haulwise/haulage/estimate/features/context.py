@@ -11,10 +11,7 @@ from haulwise.haulage.estimate.prices import Prices
 from haulwise.haulage.estimate.projection import Projection, blank_projection
 from haulwise.haulage.estimate.steering import Steering, blank_steering
 from haulwise.haulage.estimate.trips import opening_drives, round_trips, shortest_haul
-from haulwise.haulage.model.paper_mine import (
-    EMPTY_CLASSES,
-    PaperMine,
-)
+from haulwise.haulage.model.paper_mine import EMPTY_CLASSES, PaperMine
 from haulwise.kernel import Bundle, Floats, Floats2, Record, Table, rare
 
 FAR = 1000.0  # minutes, for a way that does not exist

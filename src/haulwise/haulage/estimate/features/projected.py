@@ -15,10 +15,7 @@ from haulwise.haulage.estimate.outlook import arrival_time, outlook, peer_taken
 from haulwise.haulage.estimate.projection import project
 from haulwise.haulage.estimate.steering import dump_cost, keep_prices_current, shovel_cost
 from haulwise.haulage.estimate.whereabouts import has_newer_order, known_until, usual_repair
-from haulwise.haulage.model.paper_mine import (
-    NOBODY,
-    PaperMine,
-)
+from haulwise.haulage.model.paper_mine import NOBODY, PaperMine
 from haulwise.kernel import Floats, Floats2, entry, kernel, rare
 
 COLUMNS = (
