@@ -8,7 +8,7 @@ import numpy as np
 from haulwise.haulage.model.paper_mine import PaperMine
 
 TOLERANCE = 1.5  # percent of the tonnes that may be misplaced by a dispatcher that keeps to the plan
-SHOVEL_LINE, DUMP_LINE, MATERIAL_LINE = range(3)
+LINE_KINDS = SHOVEL_LINE, DUMP_LINE, MATERIAL_LINE = range(3)
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class MinePlan:
 
     def misplaced(self, gaps: np.ndarray) -> np.ndarray:
         """The tonnes that would have to change shovel, dump or material to close these gaps: the most of the three."""
-        kinds = self.kinds[:, None] == (SHOVEL_LINE, DUMP_LINE, MATERIAL_LINE)
+        kinds = self.kinds[:, None] == LINE_KINDS
         return np.maximum(gaps.clip(min=0) @ kinds, -gaps.clip(max=0) @ kinds).max(axis=-1)
 
 

@@ -21,7 +21,9 @@ def convoys_under(scenario: BuiltScenario, rule: Rule) -> np.ndarray:
     """[segment]: how long they are once the lane is busy."""
     layout, runs = scenario.layout, runs_for(scenario, LOADS)
     tally = Simulator(layout, rule).play(TRAINING_SEEDS, runs).lanes
-    convoys, lanes = tally.trucks / np.maximum(tally.convoys, 1), layout.truth.segments.lane.clip(min=0)
+    convoys = tally.trucks / np.maximum(tally.convoys, 1)
+    lanes = layout.truth.segments.lane.clip(min=0)
+    # The minutes for which each segment's lane was in use, either way.
     taken = np.bincount(lanes, tally.convoys * layout.truth.segment_minutes.mean(axis=1))[lanes]
     return np.maximum(convoys, np.where(taken > BUSY * len(runs) * layout.mine.horizon, 1.0, WHEN_BUSY))
 

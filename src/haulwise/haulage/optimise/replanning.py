@@ -7,8 +7,10 @@ import numpy as np
 from haulwise.haulage.dispatch.picture import Picture
 from haulwise.haulage.estimate.prices import Prices, blank_tariff
 from haulwise.haulage.model.paper_mine import PaperMine
-from haulwise.haulage.optimise.flows import Dig, Flows, Supply
+from haulwise.haulage.optimise.flows import Flows
+from haulwise.haulage.optimise.plan_rows import delivered, hold_mix
 from haulwise.haulage.optimise.road_limits import RoadLimits
+from haulwise.haulage.optimise.ways import Dig, Supply
 
 MOST_PLANS = 20_000  # remembered
 HEADROOM = 1.06  # over the targets, for the refuelling, breaks and breakdowns that a plan for the moment leaves out
@@ -65,12 +67,14 @@ class Planner:
         flows.hold_blend()
         if self.prices:
             self._hold_mix(flows, self.prices.plan.most)
-        trips = flows.programme.solve().values[flows.ways]
-        np.add.at(planned, (flows.travel_class, flows.shovel, flows.dump), np.where(trips > 1e-6, trips, 0))
+        trips = flows.programme.solve().values[flows.trips]
+        np.add.at(
+            planned, (flows.ways.travel_class, flows.ways.shovel, flows.ways.dump), np.where(trips > 1e-6, trips, 0)
+        )
         return planned
 
     def _hold_mix(self, flows: Flows, most: float) -> None:
         """Among the lines that can now be worked."""
-        lines = self._lines[np.unique(flows.delivered(self._lines["number"])[0])]
+        lines = self._lines[np.unique(delivered(flows, self._lines["number"])[0])]
         if len(lines):
-            flows.hold_mix(lines["number"], HEADROOM * lines["rate"], OFF_THE_MIX_FOR_NOW, most)
+            hold_mix(flows, lines["number"], HEADROOM * lines["rate"], OFF_THE_MIX_FOR_NOW, most)

@@ -51,7 +51,8 @@ class RoadLimits:
             other = segments_driven(self.layout, limited, travel_class + layer, start, end)
             still = np.isin(trip * len(lanes) + segment, other[0] * len(lanes) + other[1])
             trip, segment = trip[still], segment[still]
-        single, spaced = lanes[segment] != NOBODY, np.full(len(trip), headway > 0)
+        single = lanes[segment] != NOBODY
+        spaced = np.full(len(trip), headway > 0)  # with no headway, only single lanes limit
         crossing = self.pace * truth.segment_minutes[segment, travel_class[trip]] / self.convoy[segment]
         return (
             np.append(segment[spaced], len(lanes) + lanes[segment[single]]),

@@ -10,7 +10,7 @@ from haulwise.haulage.build.distributions import strata
 from haulwise.haulage.estimate.trips import typical_cycle
 from haulwise.haulage.model.paper_mine import PaperMine
 from haulwise.haulage.model.spells import spans_of, spells_between, stops_from, working_spells
-from haulwise.haulage.optimise.flows import Dig, Supply
+from haulwise.haulage.optimise.ways import Dig, Supply
 from haulwise.haulage.scenario.equipment import Fleet
 from haulwise.haulage.scenario.quantities import Recurring
 
@@ -74,7 +74,8 @@ def _trucks_at_work(scenario: BuiltScenario, longest: float) -> np.ndarray:
         off_ends, minutes = absences["end"][absences["slot"] == slots.OFF], []
         for stopped in _sure_to_be_lost(scenario, halts, absences, cycle):
             spells = spells_between(mine, stopped)
-            sound = np.append(0.0, off_ends)[np.searchsorted(off_ends, spells[:, 0], "right")]  # mended while off duty
+            # A truck is mended while off duty, so it was last sound when it came back from that.
+            sound = np.append(0.0, off_ends)[np.searchsorted(off_ends, spells[:, 0], "right")]
             minutes.append(_minutes_up(scenario, fleets[fleet].breakdown, longest / 2, spells, sound))
         refuelling = _refuelling(scenario, fleets[fleet], longest, np.concatenate([absences, halts]))
         at_work[fleet] += count * min(minutes) * (1 - refuelling) / (mine.horizon - mine.warm_up)
@@ -110,11 +111,8 @@ def _refuelling(scenario: BuiltScenario, fleet: Fleet, cycle: float, stops: np.n
         return 0.0
     starts = shift.length * np.arange(shift.count) + refuel.between.start
     ends = starts - refuel.between.start + refuel.between.end + cycle + refuel.lasts.mean
-    sure = (
-        (starts >= shift.warm_up)
-        & (ends <= shift.length * np.arange(1, shift.count + 1))
-        & (_clashes(stops, starts, ends) == 0)
-    )
+    within_its_shift = ends <= shift.length * np.arange(1, shift.count + 1)
+    sure = (starts >= shift.warm_up) & within_its_shift & (_clashes(stops, starts, ends) == 0)
     return sure.sum() * refuel.lasts.mean / (shift.horizon - shift.warm_up)
 
 

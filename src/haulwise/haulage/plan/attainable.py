@@ -8,6 +8,7 @@ import numpy as np
 from haulwise.haulage.model.mine_plan import MinePlan
 from haulwise.haulage.optimise.convoys import static_convoys
 from haulwise.haulage.optimise.flows import TRUCKS, Flows
+from haulwise.haulage.optimise.plan_rows import add_gaps, delivered, held_up, limit_gaps
 from haulwise.haulage.optimise.rehearsal import remembered
 from haulwise.haulage.optimise.whole_run import flows_over_run
 from haulwise.haulage.plan.planned import PlannedScenario
@@ -48,11 +49,12 @@ def attainable(scenario: PlannedScenario) -> Attainable:
 
     # Queues are only estimated, so a plan is given up only if it is out of reach even with none.
     tonnes, scale, limits = _exactly(flows(queues=False), plan)
-    at_odds = []
-    if (exact := scale) < 1:
+    at_odds, in_exact_mix = [], scale
+    if in_exact_mix < 1:
         tonnes, scale, limits = _raised(flows(queues=False), plan, together=True)
-        if exact < scale / 2:
-            at_odds = [name for name, over in zip(plan.names, tonnes / scale / plan.tonnes, strict=True) if over > 1.02]
+        if in_exact_mix < scale / 2:
+            overruns = tonnes / scale / plan.tonnes
+            at_odds = [name for name, overrun in zip(plan.names, overruns, strict=True) if overrun > 1.02]
     if scale >= 1:
         met = replace(plan, tonnes=tonnes / scale)
         other_work = scenario.layout.mine.untargeted.any()  # which takes up any trucks to spare
@@ -65,10 +67,10 @@ def attainable(scenario: PlannedScenario) -> Attainable:
 
 def _eased(flows: Flows, plan: MinePlan) -> MinePlan:
     """Where one station holds the whole mix back, lets its share slip a little rather than queue trucks at it."""
-    total, over, short = flows.gaps_from(plan.lines, plan.tonnes, SLIP_COST / 2)
-    flows.limit_gaps(plan.kinds, over, short, SLIP)
+    gaps = add_gaps(flows, plan.lines, plan.tonnes, SLIP_COST / 2)
+    limit_gaps(flows, gaps, plan.kinds, SLIP)
     values = flows.programme.solve().values
-    slipped = values[short] / np.maximum(values[total], 1e-9) * plan.tonnes.sum()
+    slipped = values[gaps.short] / np.maximum(values[gaps.total], 1e-9) * plan.tonnes.sum()
     return replace(plan, tonnes=plan.tonnes - np.minimum(slipped, MOST_SLIP * plan.tonnes))
 
 
@@ -76,31 +78,36 @@ def _exactly(flows: Flows, plan: MinePlan) -> Raised:
     """The most that can be moved with every line in proportion. It is nothing if lines that overlap disagree."""
     programme, counted = flows.programme, flows.mine.horizon - flows.mine.warm_up
     programme.worth[:] = 0
-    total, over, short = flows.gaps_from(plan.lines, plan.tonnes, 1e-3)
-    programme.worth[total] = 1.0
-    flows.limit_gaps(plan.kinds, over, short, NEGLIGIBLE)
+    gaps = add_gaps(flows, plan.lines, plan.tonnes, 1e-3)
+    programme.worth[gaps.total] = 1.0
+    limit_gaps(flows, gaps, plan.kinds, NEGLIGIBLE)
     solution = programme.solve()
-    scale = max(solution.values[total].item() * counted / plan.tonnes.sum(), 1e-9)
+    scale = max(solution.values[gaps.total].item() * counted / plan.tonnes.sum(), 1e-9)
     return Raised(scale * plan.tonnes, scale, flows.limits(solution))
 
 
 def _raised(flows: Flows, plan: MinePlan, together: bool) -> Raised:
     """Raises all lines in proportion. Unless `together`, those that stick while short stay there and the rest go on."""
-    programme, counted, count = flows.programme, flows.mine.horizon - flows.mine.warm_up, len(plan.lines)
-    each, reached, rates = np.arange(count), programme.columns(count), plan.tonnes / counted  # tonnes a minute
-    programme.rows(count, flows.delivered(plan.lines), (each, reached, -1.0), low=0, high=0)
+    programme, count = flows.programme, len(plan.lines)
+    counted = flows.mine.horizon - flows.mine.warm_up
+    each, rates = np.arange(count), plan.tonnes / counted  # tonnes a minute
+    reached = programme.columns(count)
+    programme.rows(count, delivered(flows, plan.lines), (each, reached, -1.0), low=0, high=0)
     programme.worth[:] = 0
     matters = rates > NEGLIGIBLE * rates.sum()
     rising, least, limits = matters.copy(), np.zeros(count), list[str]()
     while True:
-        total, shares = programme.columns(1, 1.0), rising * rates / (rising @ rates)
-        rows = programme.rows(count, (each, reached, 1.0), (each, total, -shares), low=ROUNDING * least * ~rising)
+        total = programme.columns(1, 1.0)  # of the lines that are still rising
+        shares = np.where(rising, rates, 0.0) / (rising @ rates)
+        kept = np.where(rising, 0.0, ROUNDING * least)  # the others keep what they have reached
+        rows = programme.rows(count, (each, reached, 1.0), (each, total, -shares), low=kept)
         solution = programme.solve()
-        programme.worth[total], limits = 0, limits or flows.limits(solution)
+        programme.worth[total] = 0
+        limits = limits or flows.limits(solution)
         least[rising] = shares[rising] * solution.values[total]
         stuck = np.abs(solution.duals[rows]) * shares > 1e-7
         if (stuck == rising).all():  # by the trucks, which may only be queuing for one of them
-            stuck = rising & flows.held_up(plan.lines, solution)
+            stuck = rising & held_up(flows, plan.lines, solution)
         if together or solution.values[total] >= rising @ rates or not stuck.any() or (stuck == rising).all():
             break
         rising &= ~stuck

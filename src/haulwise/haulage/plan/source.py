@@ -8,7 +8,7 @@ from haulwise.haulage.build import BuiltScenario
 from haulwise.haulage.dispatch.habits import habits_rule
 from haulwise.haulage.engine.simulator import Simulator
 from haulwise.haulage.model.mine_plan import MinePlan, has_free_shovels, plan_from
-from haulwise.haulage.optimise.flows import OFF_THE_MIX
+from haulwise.haulage.optimise.plan_rows import OFF_THE_MIX, hold_mix
 from haulwise.haulage.optimise.rehearsal import remembered, runs_for
 from haulwise.haulage.optimise.whole_run import flows_over_run
 from haulwise.haulage.plan.luck import expected_working, tonnes_with_usual_luck
@@ -38,7 +38,7 @@ def _most_needed(scenario: BuiltScenario, plan: MinePlan) -> float:
     rates, most = plan.tonnes / (scenario.shift.horizon - scenario.shift.warm_up), 1.0
     for queues in (False, True):
         flows = flows_over_run(scenario, queues, blockages=True)
-        total = flows.hold_mix(plan.lines, rates, OFF_THE_MIX)
+        total = hold_mix(flows, plan.lines, rates, OFF_THE_MIX)
         most = max(most, flows.programme.solve().values[total].item() / rates.sum())
     return most
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from haulwise.haulage.estimate.trips import crushers, typical_cycle
-from haulwise.haulage.optimise.flows import OFF_THE_MIX, TRUCKS, Flows
+from haulwise.haulage.optimise.flows import TRUCKS, Flows
+from haulwise.haulage.optimise.plan_rows import OFF_THE_MIX, hold_mix
 from haulwise.haulage.optimise.rehearsal import remembered
 from haulwise.haulage.optimise.whole_run import flows_over_run
 from haulwise.haulage.plan.attainable import attainable
@@ -31,12 +32,12 @@ def trip_costs(scenario: PlannedScenario) -> TripCosts:
     flows.hold_blend()
     if scenario.plan:
         plan = attainable(scenario).plan
-        flows.hold_mix(plan.lines, plan.tonnes / (mine.horizon - mine.warm_up), OFF_THE_MIX, plan.most)
+        hold_mix(flows, plan.lines, plan.tonnes / (mine.horizon - mine.warm_up), OFF_THE_MIX, plan.most)
     cycle, solution = typical_cycle(mine), flows.programme.solve()
-    detour = (-solution.gains[flows.ways] * cycle / mine.fleets.payload[flows.fleet]).clip(0, cycle)
+    detour = (-solution.gains[flows.trips] * cycle / mine.fleets.payload[flows.ways.fleet]).clip(0, cycle)
     # Which crusher a load should feed changes from minute to minute, with the blend and the queues.
-    detour[flows.full & (mine.may_dump & crushers(mine)).any(axis=1)[flows.face]] = 0
-    haste = flows.minutes * _haste(flows, solution)[flows.fleet]
+    detour[flows.ways.full & (mine.may_dump & crushers(mine)).any(axis=1)[flows.ways.face]] = 0
+    haste = flows.ways.minutes * _haste(flows, solution)[flows.ways.fleet]
     surplus = max(0.0, 1 - flows.worth_of_limits(solution).get(TRUCKS, 0.0) / TRUCKS_MATTER)
     return TripCosts(_by_places(flows, detour), _by_places(flows, haste), surplus)
 
@@ -44,7 +45,7 @@ def trip_costs(scenario: PlannedScenario) -> TripCosts:
 def _by_places(flows: Flows, minutes: np.ndarray) -> np.ndarray:
     """A trip that starts anywhere else, such as at a park-up, costs the least of those to the same place."""
     table = np.full((2 * len(flows.mine.fleets), *flows.mine.travel.shape[1:]), np.inf)
-    np.minimum.at(table, (flows.travel_class, flows.start, flows.end), minutes)
+    np.minimum.at(table, (flows.ways.travel_class, flows.ways.start, flows.ways.end), minutes)
     return np.where(np.isfinite(table), table, np.nan_to_num(table.min(axis=1, keepdims=True), posinf=0))
 
 
@@ -53,8 +54,8 @@ def _haste(flows: Flows, solution: Solution) -> np.ndarray:
 
     So large trucks should get the short trips, and small ones the long.
     """
-    fleets, trips = flows.mine.fleets, solution.values[flows.ways] * flows.full
-    by_the_truck = flows.tipping > flows.tonnes / flows.mine.stations.rate[flows.dump]  # and not by the tonne
+    fleets, trips = flows.mine.fleets, solution.values[flows.trips] * flows.ways.full
+    by_the_truck = flows.tipping > flows.ways.tonnes / flows.mine.stations.rate[flows.ways.dump]  # and not by the tonne
     turn = trips @ (solution.duals[flows.dump_rows] * flows.tipping * by_the_truck) / max(trips.sum(), 1e-12)
     displaced = turn / fleets.payload  # as a share of its own load
     return np.average(displaced, weights=fleets.count) - displaced
