@@ -7,7 +7,7 @@ from typing import Any
 from haulwise.charts import colours, gather, series_chart
 from haulwise.contract.figures import Grid, Section
 from haulwise.contract.plan import Progress
-from haulwise.contract.results import UNKNOWN, Cell, Estimate, estimate
+from haulwise.contract.results import UNKNOWN, Estimate
 from haulwise.errors import InputError
 from haulwise.fms.fitting.text import scenario_text
 from haulwise.fms.latency import page
@@ -29,20 +29,15 @@ class Latency:
     """Delays are in minutes."""
 
     def __init__(self, found: Measured, costs: Costs, caveats: Sequence[str] = ()) -> None:
-        self.found, self.costs, self.telemetry = found, costs, found.telemetry
-        self.by_unit, self.by_hour, self.bursts, self.gaps = found.by_unit, found.by_hour, found.bursts, found.gaps
-        self.answer, self.findings = page.describe(found)
-        if costs:
-            lost = (
-                f"{policy} {each['tonnes_lost'].text()} t"
-                if each["tonnes_lost"].detectable
-                else f"{policy} nothing detectable"
-                for policy, each in costs.items()
-                if each["tonnes_lost"] is not UNKNOWN
-            )
-            if priced := "; ".join(lost):
-                self.findings.insert(0, f"In each run of the scenario, this delay costs {priced}.")
-        self.findings += caveats
+        self.found = found
+        self.costs = costs
+        self.telemetry = found.telemetry
+        self.by_unit = found.by_unit
+        self.by_hour = found.by_hour
+        self.bursts = found.bursts
+        self.gaps = found.gaps
+        self.answer, findings = page.describe(found)
+        self.findings = [*_cost_findings(costs), *findings, *caveats]
 
     def __repr__(self) -> str:
         return f"<Latency: {self.answer}>"
@@ -60,10 +55,22 @@ class Latency:
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         tables = {name: getattr(self, name).to_dicts() for name in ("by_unit", "by_hour", "bursts", "gaps")}
-        costs = [{"policy": policy} | {k: v._asdict() for k, v in each.items()} for policy, each in self.costs.items()]
+        costs = [
+            {"policy": policy} | {name: figure._asdict() for name, figure in cost.items()}
+            for policy, cost in self.costs.items()
+        ]
         return jsonable(
-            {**self.found.counts, "unit": "min", "delay": self.found.delay, "clock_offset": self.found.clock_offset}
-            | {**tables, "telemetry": self.telemetry, "costs": costs, "answer": self.answer, "findings": self.findings}
+            {
+                **self.found.counts,
+                "unit": "min",
+                "delay": self.found.delay,
+                "clock_offset": self.found.clock_offset,
+                **tables,
+                "telemetry": self.telemetry,
+                "costs": costs,
+                "answer": self.answer,
+                "findings": self.findings,
+            }
         )
 
     def write(self, path: str | Path) -> None:
@@ -115,28 +122,38 @@ def latency(
         return Latency(found, {})
     from haulwise.api.run import run
     from haulwise.experiment.verdict import not_like_for_like
+    from haulwise.haulage.results import delay_cost
     from haulwise.haulage.results.answer.caveats import export_warnings
 
     document = open_document(scenario).require("haulage", "Pricing delay")
-    settings = {"telemetry": [{}, found.telemetry]}
-    result = run(document, policies or None, settings, runs, seed, jobs=jobs, progress=progress)
-    policies_run = result.experiment.trials[0].policies
-    costs = {
-        policy.label: _already_in(live) if policy.source == "as-operated" else _cost(live, late)
-        for policy, live, late in zip(policies_run, *result.comparison.groups, strict=True)
-    }
-    twin = result.comparison.cells[0].scenario
-    already_in = [ALREADY_IN] if any(policy.source == "as-operated" for policy in policies_run) else []
-    return Latency(
-        found, costs, [*not_like_for_like(result.comparison.groups[-1]), *already_in, *export_warnings(twin)]
-    )
+    sweep = delay_cost.with_telemetry({}, [delay_cost.NO_DELAY, found.telemetry])
+    result = run(document, policies or None, sweep, runs, seed, jobs=jobs, progress=progress)
+    prompt_cells, late_cells = result.comparison.groups
+    mine = prompt_cells[0].scenario
+    hours = delay_cost.hours_counted(mine, per="run")
+    costs: Costs = {}
+    caveats = list(not_like_for_like(late_cells))
+    for policy, prompt, late in zip(result.experiment.trials[0].policies, prompt_cells, late_cells, strict=True):
+        if delay_cost.already_includes_delay(policy):
+            costs[policy.label] = _cost(UNKNOWN, prompt.kpis["tonnes"], UNKNOWN)
+            if ALREADY_IN not in caveats:
+                caveats.append(ALREADY_IN)
+        else:
+            lost = delay_cost.tonnes_lost(prompt.headlines, late.headlines, hours)
+            costs[policy.label] = _cost(prompt.kpis["tonnes"], late.kpis["tonnes"], lost)
+    return Latency(found, costs, [*caveats, *export_warnings(mine)])
 
 
-def _cost(live: Cell, late: Cell) -> dict[str, Estimate]:
-    hours = (live.scenario.shift.horizon - live.scenario.shift.warm_up) / 60
-    lost = estimate(hours * (live.headlines - late.headlines))
-    return {"tonnes_without_delay": live.kpis["tonnes"], "tonnes": late.kpis["tonnes"], "tonnes_lost": lost}
+def _cost(without_delay: Estimate, with_delay: Estimate, lost: Estimate) -> dict[str, Estimate]:
+    return {"tonnes_without_delay": without_delay, "tonnes": with_delay, "tonnes_lost": lost}
 
 
-def _already_in(as_fitted: Cell) -> dict[str, Estimate]:
-    return {"tonnes_without_delay": UNKNOWN, "tonnes": as_fitted.kpis["tonnes"], "tonnes_lost": UNKNOWN}
+def _cost_findings(costs: Costs) -> list[str]:
+    losses = []
+    for policy, cost in costs.items():
+        lost = cost["tonnes_lost"]
+        if lost is not UNKNOWN:
+            losses.append(f"{policy} {lost.text()} t" if lost.detectable else f"{policy} nothing detectable")
+    if not losses:
+        return []
+    return [f"In each run of the scenario, this delay costs {'; '.join(losses)}."]

@@ -5,19 +5,21 @@ from typing import NamedTuple
 import numpy as np
 
 from haulwise.api.advisor import Advisor
-from haulwise.contract.results import estimate
+from haulwise.contract.policy import Policy
 from haulwise.experiment.policies import read_policy
 from haulwise.haulage import world
 from haulwise.haulage.dispatch.rule import Rule
 from haulwise.haulage.dispatchers import rule_for
 from haulwise.haulage.engine.simulator import Simulator
 from haulwise.haulage.plan.planned import PlannedScenario
+from haulwise.haulage.results import delay_cost
 
 FEWEST_REPORTS = 10
 QUANTILES = (np.arange(100) + 0.5) / 100
 FEWEST_RUNS, MOST_RUNS = 10, 200
 WORK = 1_500_000  # trucks x stations x hours in one pricing, which is a second or so
-STAND_IN = "predictive"
+STAND_IN = "predictive"  # is priced in place of a dispatcher that cannot be
+SLOW_BELOW = 20  # runs by default, which only a slow dispatcher gets so few of
 
 
 class Cost(NamedTuple):
@@ -33,38 +35,58 @@ class Pricer:
     """It shares no state with the advisor, and its work is compiled, so it can run in a thread beside it."""
 
     def __init__(self, advisor: Advisor) -> None:
-        self.advisor, self.policy = advisor, advisor.policy
-        # Python would hold up the advice, and may keep state of its own that simulated trucks must not touch.
-        unfit = advisor.rule.in_python or world.default_runs(advisor.scenario, [self.policy]) < 20
-        if unfit or self.policy.source == "as-operated":  # which already includes the delay
-            self.policy = read_policy(STAND_IN, "haulage")
+        self.advisor = advisor
+        self.policy = _policy_to_price(advisor)
         mine = advisor.mine
         affordable = int(WORK / (len(mine.trucks) * len(mine.stations) * mine.horizon / 60))
         self.runs = max(FEWEST_RUNS, min(MOST_RUNS, affordable))
         self.cost: Cost | None = None
-        self._priced = np.zeros(0)
-        self._prompt = self._with_delays([])
+        self._priced_sample = np.zeros(0)
+        self._prompt_mine = self._mine_with(delay_cost.NO_DELAY)
         self._rule = rule_for(advisor.scenario, self.policy)
-        self._without_delay: np.ndarray | None = None
+        self._prompt_tph: np.ndarray | None = None
         # Compiling and importing hold the interpreter lock, so they are done now rather than while serving.
-        estimate(Simulator(self._prompt.layout, self._rule).play(0, range(2)).tallies.tonnes)
+        rehearsal = _throughputs(self._prompt_mine, self._rule, runs=2)
+        delay_cost.tonnes_lost(rehearsal, rehearsal, hours=1)
 
     def update(self, delays: np.ndarray) -> None:
+        """`delays` are those of the recent reports, in minutes."""
         if len(delays) < FEWEST_REPORTS:
             self.cost = None
             return
         sample = np.quantile(delays, QUANTILES)
-        if self.cost and np.abs(sample - self._priced).mean() <= 0.1 * self._priced.mean() + 0.05:
+        if self.cost and self._is_much_as_priced(sample):
             return
-        if self._without_delay is None:
-            self._without_delay = self._tonnes(self._prompt, rule_for(self._prompt, self.policy))
-        lost = estimate(self._without_delay - self._tonnes(self._with_delays(sample.tolist()), self._rule))
-        figures = map(float, (*lost, self._without_delay.mean(), sample.mean()))
-        self.cost, self._priced = Cost(*figures, self.runs, self.policy.label), sample  # type: ignore[call-arg,arg-type]
+        if self._prompt_tph is None:
+            self._prompt_tph = _throughputs(self._prompt_mine, rule_for(self._prompt_mine, self.policy), self.runs)
+        late_tph = _throughputs(self._mine_with({"delays": sample.tolist()}), self._rule, self.runs)
+        hours = delay_cost.hours_counted(self._prompt_mine, per="shift")
+        lost = delay_cost.tonnes_lost(self._prompt_tph, late_tph, hours)
+        self.cost = Cost(
+            tonnes=lost.mean,
+            ci95=lost.ci95,
+            of_tonnes=hours * float(self._prompt_tph.mean()),
+            mean_delay=float(sample.mean()),
+            runs=self.runs,
+            policy=self.policy.label,
+        )
+        self._priced_sample = sample
 
-    def _with_delays(self, delays: list[float]) -> PlannedScenario:
-        kept = {path: value for path, value in self.advisor.settings.items() if not path.startswith("telemetry")}
-        return self.advisor.document.read(PlannedScenario, kept | {"telemetry": {"delays": delays}})
+    def _is_much_as_priced(self, sample: np.ndarray) -> bool:
+        return np.abs(sample - self._priced_sample).mean() <= 0.1 * self._priced_sample.mean() + 0.05
 
-    def _tonnes(self, scenario: PlannedScenario, rule: Rule) -> np.ndarray:
-        return Simulator(scenario.layout, rule).play(0, range(self.runs)).tallies.tonnes / scenario.shift.count
+    def _mine_with(self, telemetry: dict[str, list[float]]) -> PlannedScenario:
+        return self.advisor.document.read(PlannedScenario, delay_cost.with_telemetry(self.advisor.settings, telemetry))
+
+
+def _policy_to_price(advisor: Advisor) -> Policy:
+    slow = world.default_runs(advisor.scenario, [advisor.policy]) < SLOW_BELOW
+    # Python would hold up the advice, and may keep state of its own that simulated trucks must not touch.
+    if advisor.rule.in_python or slow or delay_cost.already_includes_delay(advisor.policy):
+        return read_policy(STAND_IN, "haulage")
+    return advisor.policy
+
+
+def _throughputs(scenario: PlannedScenario, rule: Rule, runs: int) -> np.ndarray:
+    tonnes = Simulator(scenario.layout, rule).play(0, range(runs)).tallies.tonnes
+    return tonnes / delay_cost.hours_counted(scenario, per="run")
