@@ -3,12 +3,14 @@
 import re
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 import polars as pl
 
 from haulwise.fms.reading.columns.delay_file import LABELS
 from haulwise.fms.reading.export import Export
 from haulwise.fms.reading.holds import PAUSES
 from haulwise.fms.reading.timeline import minutes_since
+from haulwise.spans import spell_numbers
 from haulwise.tables.headings import fold
 
 # Only words are trusted. A number or an abbreviation means something else at every site.
@@ -66,13 +68,21 @@ def read_delays(export: Export, kinds: Mapping[str, str]) -> tuple[pl.DataFrame,
 
 
 def _whole_repairs(pieces: pl.DataFrame) -> pl.DataFrame:
-    """Systems begin a new record at each change of code, hour or shift. The first is stretched over the others."""
-    carries_on = pl.col("start") <= pl.col("end").cum_max().shift().over("unit") + PIECES_APART
-    pieces = pieces.with_columns(carries_on=carries_on.fill_null(False))
+    """Systems begin a new record at each change of code, hour or shift. The first is stretched over the others.
+
+    The pieces are in order of unit and start.
+    """
+    if pieces.is_empty():
+        return pieces
+    firsts = []
+    for own in pieces.select("unit", "start", "end").partition_by("unit"):
+        repairs = spell_numbers(own["start"].to_numpy(), own["end"].to_numpy(), PIECES_APART)
+        firsts.append(np.diff(repairs, prepend=-1) > 0)
+    pieces = pieces.with_columns(first=np.concatenate(firsts))
     return pieces.with_columns(
-        end=pl.col("end").max().over((~pl.col("carries_on")).cum_sum()),
-        unused=pl.when("carries_on").then(pl.lit("that carry on a repair")),
-    ).drop("carries_on")
+        end=pl.col("end").max().over(pl.col("first").cum_sum()),
+        unused=pl.when(~pl.col("first")).then(pl.lit("that carry on a repair")),
+    ).drop("first")
 
 
 def _kind(labels: Sequence[str | None], stated: Mapping[str, str]) -> str:

@@ -7,6 +7,7 @@ import polars as pl
 
 from haulwise.fms.fitting.figures import duration, mean_of, present, rounded
 from haulwise.fms.reading.holds import TIPPING
+from haulwise.spans import merged
 
 BLOCKED = 2.0  # minutes at a free bay, beyond which it was not really free
 CHOKED = 20.0  # the same, for a crusher whose ordinary waits are not recorded apart
@@ -101,9 +102,7 @@ def _bays(began: np.ndarray, left: np.ndarray) -> int:
 
 
 def _blockages(began: np.ndarray, idle: np.ndarray, least: float) -> pl.Series:
-    """Spells in which trucks stood at a free bay. Those that overlap are one."""
-    starts, ends = (began - idle)[idle > least], began[idle > least]
-    spells = pl.DataFrame({"start": starts, "end": ends}).sort("start")
-    spell = (pl.col("start") > pl.col("end").cum_max().shift()).fill_null(True).cum_sum()
-    lengths = spells.group_by(spell=spell, maintain_order=True).agg(minutes=pl.col("end").max() - pl.col("start").min())
-    return lengths["minutes"]
+    """The lengths of the spells in which trucks stood at a free bay. Those that overlap are one."""
+    waits = np.column_stack([began - idle, began])
+    starts, ends = merged(waits[idle > least]).T
+    return pl.Series("minutes", ends - starts)
