@@ -19,8 +19,8 @@ from statistics import fmean
 import polars as pl
 
 import haulwise
+from haulwise.fms.fitting.adjusting.reruns import AS_OPERATED
 from haulwise.fms.fitting.calibration import fit_scenario
-from haulwise.fms.fitting.replays import POLICY
 from haulwise.fms.forecasting.forecast import Twin
 from haulwise.fms.reading.export import read_export
 from haulwise.fms.reading.mapping import read_mapping
@@ -71,7 +71,7 @@ def held_out(path: Path) -> None:
     for blind in (False, True):
         found = defaultdict(list)
         for twin, fold in zip(twins, folds, strict=True):
-            checks = [check_shift(twin, export, shift, blind, POLICY, 0, 200) for shift in fold]
+            checks = [check_shift(twin, export, shift, blind, AS_OPERATED, 0, 200) for shift in fold]
             for check in checks:
                 observed, predicted, _, _ = check.figures["loads"]
                 found["error of the twin"].append(abs(predicted / observed - 1))

@@ -33,7 +33,7 @@ class Calibration:
     @property
     def text(self) -> str:
         """The scenario as commented TOML."""
-        from haulwise.fms.fitting.text import scenario_text
+        from haulwise.fms.fitting.scenario_text import scenario_text
 
         units = "Times are minutes and masses are tonnes."
         return scenario_text(self.scenario, [self.answer, units, *self.notes], explain="calibration" in self.scenario)
@@ -104,7 +104,7 @@ def calibrate(
 
 
 def _from_export(export: "Export", delay_kinds: Mapping[str, str], name: str) -> Calibration:
-    from haulwise.fms.fitting import likeness_page
+    from haulwise.fms.fitting import likeness_report
     from haulwise.fms.fitting.calibration import fit_scenario  # the engine loads only once the files have proved good
 
     document, notes, pairs, misses = fit_scenario(export, delay_kinds, name)
@@ -136,7 +136,7 @@ def _from_export(export: "Export", delay_kinds: Mapping[str, str], name: str) ->
     grids = [
         Grid("How the columns were read", ["Heading", "Read as", "Unit", "Known by"], export.readings, labels=4),
         Grid(f"What became of the {export.rows_read:,} rows", ["", "Rows"], rows),
-        *likeness_page.grids(pairs),
+        *likeness_report.grids(pairs),
     ]
     notes = [
         f"The mine works {export.rota}, {export.rota.basis}.",
@@ -145,12 +145,12 @@ def _from_export(export: "Export", delay_kinds: Mapping[str, str], name: str) ->
         *notes,
         *export.doubts,
     ]
-    answer = " ".join([*misses, fitted] if misses else [fitted, likeness_page.agreement(pairs)])
+    answer = " ".join([*misses, fitted] if misses else [fitted, likeness_report.agreement(pairs)])
     return Calibration(document, answer, notes, figures, grids, export.set_aside)
 
 
 def _from_averages(path: Path, name: str) -> Calibration:
-    from haulwise.fms.fitting.dashboard import fit_dashboard
+    from haulwise.fms.fitting.averages.dashboard import fit_dashboard
     from haulwise.fms.forecasting.forecast import Twin
 
     fit = fit_dashboard(path, name)

@@ -9,7 +9,7 @@ from haulwise.contract.seeds import check_seed
 from haulwise.errors import InputError, check_whole
 from haulwise.experiment.policies import read_policy
 from haulwise.fms.forecasting.forecast import open_twin
-from haulwise.fms.simulated import simulated_cycles
+from haulwise.fms.simulated_export import simulated_cycles
 from haulwise.scenarios.documents import Source
 
 MAX_TRUCK_HOURS = 2_000_000

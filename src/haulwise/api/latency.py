@@ -9,7 +9,7 @@ from haulwise.contract.figures import Grid, Section
 from haulwise.contract.plan import Progress
 from haulwise.contract.results import UNKNOWN, Estimate
 from haulwise.errors import InputError
-from haulwise.fms.fitting.text import scenario_text
+from haulwise.fms.fitting.scenario_text import scenario_text
 from haulwise.fms.latency import page
 from haulwise.fms.latency.measure import Measured, measure, read_times
 from haulwise.fms.reading.mapping import read_mapping

@@ -15,8 +15,8 @@ from haulwise.errors import InputError, check_whole
 from haulwise.experiment.policies import read_policy
 from haulwise.fms.forecasting.forecast import Twin, open_twin
 from haulwise.fms.reading.export import Export, read_export
+from haulwise.fms.reading.loads.shifts import Rota
 from haulwise.fms.reading.mapping import SiteMapping, read_mapping
-from haulwise.fms.reading.shifts import Rota
 from haulwise.fms.validating import page as validation_page
 from haulwise.fms.validating import scorecard
 from haulwise.fms.validating.validation import ShiftCheck, check_shift, rolling_twins, split_twin

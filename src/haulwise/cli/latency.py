@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from haulwise.cli import options, reading, terminal
+from haulwise.cli import export_options, options, terminal
 
 
 def command(
@@ -22,12 +22,12 @@ def command(
     clock_offset: Annotated[
         float | None, Option(metavar="MINUTES", help="By which the received times' clock is ahead; found otherwise.")
     ] = None,
-    mapping: reading.Mapping = None,
-    dates: reading.Dates = None,
-    decimal: reading.Decimal = None,
-    encoding: reading.Encoding = None,
-    sheet: reading.Sheet = None,
-    timezone: reading.Timezone = None,
+    mapping: export_options.Mapping = None,
+    dates: export_options.Dates = None,
+    decimal: export_options.Decimal = None,
+    encoding: export_options.Encoding = None,
+    sheet: export_options.Sheet = None,
+    timezone: export_options.Timezone = None,
 ) -> None:
     """Measure telemetry delay and, given a scenario, what it costs."""
     scenario = scenario or priced_in

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from haulwise.cli import options, reading, terminal
+from haulwise.cli import export_options, options, terminal
 from haulwise.errors import InputError
 from haulwise.tables.files import checkpoint_parts, clear_checkpoint
 
@@ -28,7 +28,7 @@ def command(
     jobs: options.Jobs = None,
     cluster: options.Cluster = None,
     roster: Annotated[Path | None, Option(metavar="FILE", help="Forecast from this table of who works when.")] = None,
-    dates: reading.Dates = None,
+    dates: export_options.Dates = None,
     as_json: options.Json = False,
     all_kpis: Annotated[bool, Option("--all-kpis", help="Print every KPI beside its target.")] = False,
     out: options.Out = None,

@@ -5,7 +5,7 @@ from typer import Option
 from haulwise.cli import options, terminal
 
 if TYPE_CHECKING:
-    from haulwise.latency_study.outcome import Study
+    from haulwise.latency_study.result import Study
 
 
 def command(
@@ -40,13 +40,18 @@ def command(
 
 
 def _print_study(result: "Study") -> None:
-    from haulwise.latency_study import tables
+    from haulwise.latency_study import grids
 
     found = result.measurements
     terminal.say(f"{result.name}: means of {found.runs:,} shifts with 95 % intervals, seed {found.seed}")
-    grids = [tables.results_grid(found), tables.differences_grid(found), tables.information_grid(found)]
-    grids += [tables.mismatch_grid(found, policy) for policy in found.cross]
-    for grid in [*grids, tables.irregular_grid(found), tables.seeds_grid(found)]:
+    for grid in (
+        grids.results_grid(found),
+        grids.differences_grid(found),
+        grids.information_grid(found),
+        *(grids.mismatch_grid(found, policy) for policy in found.cross),
+        grids.irregular_grid(found),
+        grids.seeds_grid(found),
+    ):
         terminal.print_grid(grid)
     for name, verdict in result.hypotheses.items():
         terminal.say("", f"{name} is {'' if verdict.supported else 'not '}supported: {verdict.claim}.", bold=True)

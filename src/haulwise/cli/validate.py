@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from haulwise.cli import options, reading, terminal
+from haulwise.cli import export_options, options, terminal
 
 
 def command(
@@ -22,17 +22,17 @@ def command(
     as_json: options.Json = False,
     out: options.Out = None,
     report: options.Report = None,
-    mapping: reading.Mapping = None,
-    dates: reading.Dates = None,
-    decimal: reading.Decimal = None,
-    encoding: reading.Encoding = None,
-    sheet: reading.Sheet = None,
-    time_unit: reading.TimeUnit = None,
-    payload_unit: reading.PayloadUnit = None,
-    distance_unit: reading.DistanceUnit = None,
-    timezone: reading.Timezone = None,
-    shift_start: reading.ShiftStart = None,
-    shift_hours: reading.ShiftHours = None,
+    mapping: export_options.Mapping = None,
+    dates: export_options.Dates = None,
+    decimal: export_options.Decimal = None,
+    encoding: export_options.Encoding = None,
+    sheet: export_options.Sheet = None,
+    time_unit: export_options.TimeUnit = None,
+    payload_unit: export_options.PayloadUnit = None,
+    distance_unit: export_options.DistanceUnit = None,
+    timezone: export_options.Timezone = None,
+    shift_start: export_options.ShiftStart = None,
+    shift_hours: export_options.ShiftHours = None,
 ) -> None:
     """Test a scenario against a period that it was not fitted to."""
     options.check_outputs(tables=(out,), pages=(report,))

@@ -6,7 +6,7 @@ from typing import Any
 from haulwise.charts import colours, gather, series_chart
 from haulwise.contract.figures import Chart, Section
 from haulwise.contract.results import Cell, Estimate
-from haulwise.latency_study import tables
+from haulwise.latency_study import grids
 from haulwise.latency_study.measurements import AGENT, Measurements
 
 LAG = "Telemetry lag (min)"
@@ -27,29 +27,29 @@ def study_sections(found: Measurements) -> list[Section]:
         _chart(
             found,
             found.main,
-            tables.KPIS[name][0].partition(" (")[0],
+            grids.KPIS[name][0].partition(" (")[0],
             LAG,
-            tables.KPIS[name][0],
+            grids.KPIS[name][0],
             _kpi(name),
             wide=name == "tph",
         )
         for name in ("tph", "queue_at_source", "cycle_time")
     ]
     return [
-        Section("Verdicts", method, [tables.hypotheses_grid(found)]),
+        Section("Verdicts", method, [grids.hypotheses_grid(found)]),
         _against_lag(found),
-        Section("The dispatchers", "", [*bars, tables.results_grid(found), tables.differences_grid(found)]),
+        Section("The dispatchers", "", [*bars, grids.results_grid(found), grids.differences_grid(found)]),
         Section(
             "The value of information",
             "mix sends trucks to working shovels at random, so a gain over it comes from knowing the queues.",
-            [tables.information_grid(found), tables.shares_grid(found)],
+            [grids.information_grid(found), grids.shares_grid(found)],
         ),
         Section(
             "Set for the wrong lag",
             "The agent is trained at one lag and run at another, and the rule counts back over the wrong time.",
             [
                 *(_matrix(found, policy) for policy in found.cross),
-                *(tables.mismatch_grid(found, each) for each in found.cross),
+                *(grids.mismatch_grid(found, each) for each in found.cross),
             ],
         ),
         _irregular(found),
@@ -101,7 +101,7 @@ def _irregular(found: Measurements) -> Section:
     )
     titles = "Paired difference from corrected", "Telemetry", "Difference (t/h)"
     chart = _chart(found, found.irregular, *titles, _over_corrected, without=("stale", "corrected"), wide=True)
-    return Section("Irregular telemetry", text, [chart, tables.irregular_grid(found)])
+    return Section("Irregular telemetry", text, [chart, grids.irregular_grid(found)])
 
 
 def _matrix(found: Measurements, policy: str) -> Chart:
@@ -125,7 +125,7 @@ def _matrix(found: Measurements, policy: str) -> Chart:
     }
     layout = {
         "xaxis": {"title": {"text": "True lag (min)"}, "type": "category"},
-        "yaxis": {"title": {"text": f"{tables.set_for(policy)} (min)"}, "type": "category", "autorange": "reversed"},
+        "yaxis": {"title": {"text": f"{grids.set_for(policy)} (min)"}, "type": "category", "autorange": "reversed"},
     }
     return Chart(f"{policy}: throughput (t/h)", [trace], layout)
 
@@ -133,7 +133,7 @@ def _matrix(found: Measurements, policy: str) -> Chart:
 def _learning(found: Measurements) -> Section:
     stages = found.learning[found.lags[0]]
     series = {
-        tables.lag_name(lag): gather([cell.kpis["tph"] for cell in cells.values()])
+        grids.lag_name(lag): gather([cell.kpis["tph"] for cell in cells.values()])
         for lag, cells in found.learning.items()
     }
     colour = {name: LAG_COLOURS[k % len(LAG_COLOURS)] for k, name in enumerate(series)}
@@ -144,8 +144,8 @@ def _learning(found: Measurements) -> Section:
         f"The weights are frozen during training and run for {len(next(iter(stages.values())).headlines):,} held-out "
         "shifts. The agent keeps their average over the second half. Its features overlap, so no one weight means much."
     )
-    grids = [tables.learning_grid(found), tables.seeds_grid(found), tables.weights_grid(found)]
-    return Section(f"Does {AGENT} learn?", text, [chart, *grids])
+    tables = [grids.learning_grid(found), grids.seeds_grid(found), grids.weights_grid(found)]
+    return Section(f"Does {AGENT} learn?", text, [chart, *tables])
 
 
 def _mechanism(found: Measurements) -> Section:

@@ -12,7 +12,7 @@ from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.scenario import LAG
 from haulwise.haulage.world import prepare
 from haulwise.latency_study.design import POLICIES, measure
-from haulwise.latency_study.outcome import Study
+from haulwise.latency_study.result import Study
 from haulwise.scenarios.documents import Source, open_document
 from haulwise.scenarios.settings import choices
 from haulwise.workers.pool import workers

@@ -19,8 +19,8 @@ import polars as pl
 from haulwise.errors import InputError
 from haulwise.tables.cells import Cells, date_of
 from haulwise.tables.columns import VAGUE_TONS, Column, Spelling
-from haulwise.tables.grid import Grid, open_grid
 from haulwise.tables.headings import Found, fold, looks_like, match_headings
+from haulwise.tables.raw_table import RawTable, open_raw_table
 from haulwise.tables.sheets import sheet_names
 from haulwise.tables.unused import data_rows, unused_columns
 
@@ -68,17 +68,17 @@ def read_table(
         matched = match_headings(row, columns)
         return len(required & matched.keys()), len(matched)
 
-    grid = open_grid(path, sheet, spelling or Spelling(), fit)
-    matched = match_headings(grid.headings, columns)
+    raw = open_raw_table(path, sheet, spelling or Spelling(), fit)
+    matched = match_headings(raw.headings, columns)
     found = {name: headings[0] for name, headings in matched.items()}
     if missing := [column for column in columns if column.required and column.name not in found]:
-        raise _missing(grid, missing, found)
-    check_one_sheet(path, grid)
-    _refuse_twins(grid, matched)
+        raise _missing(raw, missing, found)
+    check_one_sheet(path, raw)
+    _refuse_twins(raw, matched)
     timed = [column.name for column in columns if column.kind == "time" and column.name in found]
-    found |= {name: grid.with_date(found[name]) for name in timed}
-    _refuse_lookalikes(grid, columns, found)
-    table = read_columns(grid, columns, found, lenient)
+    found |= {name: raw.with_date(found[name]) for name in timed}
+    _refuse_lookalikes(raw, columns, found)
+    table = read_columns(raw, columns, found, lenient)
     vague = [
         f"{Path(table.where).name}: the tons of {table.headings[name]} are taken as tonnes. "
         "If they are short tons, write (short tons) in the heading."
@@ -88,25 +88,25 @@ def read_table(
     return replace(table, notes=[*table.notes, *vague])
 
 
-def check_one_sheet(path: str | Path, grid: Grid) -> None:
-    if grid.rivals:
-        raise InputError(f"{path}: several sheets have these columns, so {grid.spelling.how('sheet', *grid.rivals)}.")
+def check_one_sheet(path: str | Path, raw: RawTable) -> None:
+    if raw.rivals:
+        raise InputError(f"{path}: several sheets have these columns, so {raw.spelling.how('sheet', *raw.rivals)}.")
 
 
-def read_columns(grid: Grid, columns: Sequence[Column], found: Mapping[str, Found], lenient: bool) -> Table:
+def read_columns(raw: RawTable, columns: Sequence[Column], found: Mapping[str, Found], lenient: bool) -> Table:
     """As `read_table`, for a caller that has settled which column is which."""
     present = [column for column in columns if column.name in found]
     units = {column.name: found[column.name].unit for column in present if column.units and found[column.name].unit}
     sources = {name: each.position for name, each in found.items()}
     sources |= {date_of(name): each.date for name, each in found.items() if each.date is not None}
-    text, notes = data_rows(grid, sources, lenient)
+    text, notes = data_rows(raw, sources, lenient)
     text = _without_units_row(text, present, units)
     for column in present:
         if column.name in units and units[column.name] not in column.units:
             known = ", ".join(column.units)
-            raise InputError(f"{grid.where}: {found[column.name].heading} has an unknown unit. Use one of {known}.")
+            raise InputError(f"{raw.where}: {found[column.name].heading} has an unknown unit. Use one of {known}.")
     sharing = [name for name, each in found.items() if each.shares_date]
-    cells = Cells(text, grid.where, grid.spelling, grid.sheet.separator, units, lenient, sharing)
+    cells = Cells(text, raw.where, raw.spelling, raw.sheet.separator, units, lenient, sharing)
     rows = cells.read(present)
     absent = [column for column in columns if column.name not in found]
     types: dict[str, pl.DataType] = {"text": pl.String(), "flag": pl.Boolean(), "time": pl.Datetime("us")}
@@ -118,36 +118,36 @@ def read_columns(grid: Grid, columns: Sequence[Column], found: Mapping[str, Foun
         units=units,
         unreadable={name: count for name, count in unreadable.items() if count},
         utc_offset=cells.utc_offset,
-        where=grid.where,
-        notes=[*unused_columns(grid, sources.values()), *notes],
+        where=raw.where,
+        notes=[*unused_columns(raw, sources.values()), *notes],
     )
     if not lenient:
         _refuse_gaps(table, text, present, sharing)
     return table
 
 
-def _missing(grid: Grid, missing: Sequence[Column], found: Mapping[str, Found]) -> InputError:
+def _missing(raw: RawTable, missing: Sequence[Column], found: Mapping[str, Found]) -> InputError:
     wanted = "; ".join(" or ".join(column.headings[:4]) for column in missing)
-    seen = f" Its headings are {', '.join(each[:40] for each in grid.headings[:40] if each)}." if found else ""
-    return MissingColumns(f"{grid.where} has no column for: {wanted}. Add it, or rename the one that holds it.{seen}")
+    seen = f" Its headings are {', '.join(each[:40] for each in raw.headings[:40] if each)}." if found else ""
+    return MissingColumns(f"{raw.where} has no column for: {wanted}. Add it, or rename the one that holds it.{seen}")
 
 
-def _refuse_twins(grid: Grid, matched: Mapping[str, Sequence[Found]]) -> None:
+def _refuse_twins(raw: RawTable, matched: Mapping[str, Sequence[Found]]) -> None:
     for first, *others in matched.values():
         for twin in others:
-            if twin.unit == first.unit and not grid.sample[str(twin.position)].equals(grid.sample[str(first.position)]):
-                raise InputError(f"{grid.where} has two columns headed {twin.heading}, and they differ. Remove one.")
+            if twin.unit == first.unit and not raw.sample[str(twin.position)].equals(raw.sample[str(first.position)]):
+                raise InputError(f"{raw.where} has two columns headed {twin.heading}, and they differ. Remove one.")
 
 
-def _refuse_lookalikes(grid: Grid, columns: Sequence[Column], found: Mapping[str, Found]) -> None:
+def _refuse_lookalikes(raw: RawTable, columns: Sequence[Column], found: Mapping[str, Found]) -> None:
     """Going on without a column that the user meant to give would put a default in its place."""
     used = {position for each in found.values() for position in (each.position, each.date)}
-    for position, heading in enumerate(grid.headings):
+    for position, heading in enumerate(raw.headings):
         for column in columns if position not in used else ():
             lacking = column.name not in found and any(column.headings)
-            if lacking and looks_like(heading, column) and grid.holds(position, column.kind):
+            if lacking and looks_like(heading, column) and raw.holds(position, column.kind):
                 raise InputError(
-                    f"{grid.where} has no column {column.name}, and {heading} looks like it. "
+                    f"{raw.where} has no column {column.name}, and {heading} looks like it. "
                     f"If it is, head it {column.headings[0]}. If not, remove it or give it another heading."
                 )
 

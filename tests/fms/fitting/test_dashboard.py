@@ -5,7 +5,7 @@ import pytest
 
 import haulwise
 from haulwise import InputError
-from haulwise.fms.fitting.dashboard import AVERAGES
+from haulwise.fms.fitting.averages.dashboard import AVERAGES
 
 AVERAGES_FILE = Path(__file__).parents[3] / "examples" / "mine-a-averages.toml"
 

@@ -8,9 +8,9 @@ import pytest
 
 import haulwise
 from haulwise import InputError
-from haulwise.fms.reading.columns.meanings import figure_meant, name_meant
-from haulwise.fms.reading.columns.vocabulary import ideas_in
 from haulwise.fms.reading.export import read_export
+from haulwise.fms.reading.layouts.meanings import figure_meant, name_meant
+from haulwise.fms.reading.layouts.vocabulary import ideas_in
 from haulwise.fms.reading.mapping import read_mapping
 
 PHASES = {

@@ -1,1 +1,1 @@
-"""Fits a scenario to an export, or to a dashboard's averages."""
+"""Fits a scenario to an export: `parts` are estimated, put in a `draft`, and then run for `adjusting`."""

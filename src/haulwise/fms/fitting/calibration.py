@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from haulwise.errors import InputError
-from haulwise.fms.fitting import likeness, likeness_page
-from haulwise.fms.fitting.closing import close
+from haulwise.fms.fitting import likeness, likeness_report
+from haulwise.fms.fitting.adjusting.steps import close
+from haulwise.fms.fitting.adjusting.usual_shift import check_usual_shift
 from haulwise.fms.fitting.draft import draft_scenario
 from haulwise.fms.fitting.period import Period
-from haulwise.fms.fitting.usual_shift import check_usual_shift
 from haulwise.fms.forecasting.forecast import Twin
 from haulwise.fms.reading.export import Export
 from haulwise.haulage.scenario.equipment import MAX_TRUCKS
@@ -56,7 +56,7 @@ def _fit(period: Period, name: str) -> Fit:
         period.notes.append("One shift cannot show how shifts differ, so forecasts will look surer than they are.")
     twin, unrecorded = check_usual_shift(document, period)
     pairs = list(likeness.pairs(real, twin))
-    if misses := likeness_page.warnings(pairs, unrecorded):
+    if misses := likeness_report.warnings(pairs, unrecorded):
         document["calibration"]["warnings"] = [*misses, *document["calibration"].get("warnings", [])]
     period.notes += Twin(document).scenario.remarks
     if unrecorded >= 0.01:

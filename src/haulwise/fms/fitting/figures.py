@@ -4,7 +4,7 @@ from typing import Any
 
 import polars as pl
 
-Document = dict[str, Any]  # a scenario's keys
+ScenarioKeys = dict[str, Any]  # a scenario's keys
 MAX_CV = 5.0
 
 

@@ -24,10 +24,10 @@ LATE = 180  # and after it at which it ends, by when every truck has dumped
 APPROACH = 15.0  # for a scenario that was not calibrated
 
 Part = tuple[str, str]  # "shovels", "materials" or "crushers", and its name
-Runs = dict[str, np.ndarray]  # each figure, by run
+FiguresByRun = dict[str, np.ndarray]  # each figure, by run
 
 # Where a truck's available time goes.
-PARTS = {
+TIME_USES = {
     "travel": (slots.TRAVELLING_EMPTY, slots.TRAVELLING_FULL, slots.ROAD_WAIT),
     "queues": (slots.QUEUING_AT_SOURCE, slots.QUEUING_AT_SINK, slots.WAIT_FOR_DUMP),
     "holds": (*range(slots.REFUEL, slots.ROAD_WAIT), slots.MEAL, slots.BLAST),
@@ -100,7 +100,7 @@ def _keep_only(worked: dict[str, Any], shovels: set[str], dumps: set[str]) -> No
         worked.pop(key, None)
 
 
-def as_exported(ledger: Ledger, stops_in_cycle: float) -> tuple[Runs, dict[Part, Runs]]:
+def as_exported(ledger: Ledger, stops_in_cycle: float) -> tuple[FiguresByRun, dict[Part, FiguresByRun]]:
     """The figures of the whole shift, and of each shovel, dump and material."""
     shovels, mine = ledger.shovels, ledger.mine
     # Many systems keep a truck assigned while it is down, which the engine does not.
@@ -117,7 +117,7 @@ def as_exported(ledger: Ledger, stops_in_cycle: float) -> tuple[Runs, dict[Part,
             "queue_at_source": ratio(queue, loads),
         }
 
-    whole = figures(slice(None)) | {part: ledger.per_load(*chosen) for part, chosen in PARTS.items()}
+    whole = figures(slice(None)) | {part: ledger.per_load(*chosen) for part, chosen in TIME_USES.items()}
     parts = {("shovels", name): figures([k]) for k, name in enumerate(mine.station_names[: mine.shovel_count])}
     for k, name in enumerate(mine.station_names[mine.shovel_count :], start=mine.shovel_count):
         parts["crushers", name] = {key: ledger.stations[key][:, k].astype(float) for key in ("loads", "tonnes")}

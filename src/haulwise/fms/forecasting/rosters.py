@@ -8,7 +8,7 @@ from itertools import pairwise
 import polars as pl
 
 from haulwise.fms.reading.export import Export
-from haulwise.fms.reading.shifts import DAY
+from haulwise.fms.reading.loads.shifts import DAY
 from haulwise.fms.reading.spells import STATION_GAP, working_spells
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.roster.duty import Duty

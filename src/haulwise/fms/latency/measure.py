@@ -13,9 +13,9 @@ from haulwise.errors import InputError
 from haulwise.fms.fitting.figures import duration, mean_of, present, rounded, total
 from haulwise.fms.journal import read_reports
 from haulwise.fms.latency import patterns
-from haulwise.fms.reading.layouts import REPORTS
+from haulwise.fms.reading.layouts.reports import REPORTS
+from haulwise.fms.reading.loads.timeline import minutes_since
 from haulwise.fms.reading.mapping import SiteMapping
-from haulwise.fms.reading.timeline import minutes_since
 from haulwise.tables.files import check_input
 
 PERCENTILES = (50, 90, 95, 99)

@@ -1,1 +1,1 @@
-"""Reads a mine's exports into one clean table of loads."""
+"""Reads a mine's exports: `layouts` knows headings, `columns` settles their roles, and `loads` cleans the rows."""

@@ -9,7 +9,7 @@ import polars as pl
 from haulwise.fms.reading.columns.delay_file import LABELS
 from haulwise.fms.reading.export import Export
 from haulwise.fms.reading.holds import PAUSES
-from haulwise.fms.reading.timeline import minutes_since
+from haulwise.fms.reading.loads.timeline import minutes_since
 from haulwise.spans import spell_numbers
 from haulwise.tables.headings import fold
 

@@ -8,11 +8,12 @@ from pathlib import Path
 import polars as pl
 
 from haulwise.errors import InputError
-from haulwise.fms.reading import cleaning, completeness, loaders, payloads, places, shifts, timeline
-from haulwise.fms.reading import layouts as known
-from haulwise.fms.reading.columns.cycles import ColumnRead
+from haulwise.fms.reading.columns.cycle_file import ColumnRead
+from haulwise.fms.reading.layouts.cycles import CYCLES
+from haulwise.fms.reading.loads import cleaning, completeness, loaders, payloads, places, shifts, timeline
+from haulwise.fms.reading.loads.shifts import Rota
 from haulwise.fms.reading.mapping import SiteMapping
-from haulwise.fms.reading.shifts import Rota
+from haulwise.fms.reading.roles import PHASES, STAMPS
 from haulwise.fms.reading.sources import read_sources
 from haulwise.haulage.build.road_files import Places
 from haulwise.haulage.scenario.geography import SegmentKeys
@@ -20,7 +21,7 @@ from haulwise.haulage.scenario.geography import SegmentKeys
 
 @dataclass(frozen=True)
 class Export:
-    # One row per load, by truck and time, with the columns of `known.CYCLES`. Times are minutes from `origin`.
+    # One row per load, by truck and time, with the columns of `CYCLES`. Times are minutes from `origin`.
     cycles: pl.DataFrame
     shifts: pl.DataFrame
     rota: Rota
@@ -48,7 +49,7 @@ class Export:
         cycles = self.cycles.filter(pl.col("shift").is_in(kept["shift"].implode()))
         if self.recorded is not None and cycles.height:
             again, _, _ = timeline.complete(self.recorded.filter(pl.col("load").is_in(cycles["load"].implode())))
-            times = again.select("load", *known.STAMPS, *known.PHASES).drop("travel")
+            times = again.select("load", *STAMPS, *PHASES).drop("travel")
             cycles = times.join(cycles.drop(times.columns[1:]), on="load", maintain_order="left").select(cycles.columns)
         return replace(self, shifts=kept, cycles=cycles)
 
@@ -69,7 +70,7 @@ def read_export(
     sizes = [part.height for part in sources.cycles]
     rows, assumed = cleaning.give_reasons(pl.concat(sources.cycles, how="diagonal"))
     sources.cycles.clear()
-    read = [column.name for column in known.CYCLES if rows[column.name].is_not_null().any()]
+    read = [column.name for column in CYCLES if rows[column.name].is_not_null().any()]
     set_aside = rows.filter(pl.col("reason").is_not_null()).select("file", "row", "reason", *read).sort("file", "row")
     rows, spoilt = cleaning.without_impossible_values(rows.filter(pl.col("reason").is_null()))
     if rows.is_empty():

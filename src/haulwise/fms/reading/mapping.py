@@ -11,7 +11,10 @@ from pydantic import Field, field_validator
 
 from haulwise.contract.schema import Keys, validated
 from haulwise.errors import suggest
-from haulwise.fms.reading import layouts as known
+from haulwise.fms.reading.layouts.cycles import CYCLES
+from haulwise.fms.reading.layouts.delays import DELAYS
+from haulwise.fms.reading.layouts.reports import REPORTS
+from haulwise.fms.reading.roles import LOCATIONS, PHASES, ROADS
 from haulwise.scenarios.documents import read_toml
 from haulwise.tables.columns import METRES, MINUTES, TONNES
 from haulwise.tables.headings import fold
@@ -42,14 +45,14 @@ class SiteMapping(Keys):
     @classmethod
     def _known_columns(cls, columns: dict[str, str | list[str]]) -> dict[str, str | list[str]]:
         roles = [
-            *(column.name for column in (*known.CYCLES, *known.DELAYS, *known.REPORTS)),
-            *known.ROADS,
-            *known.LOCATIONS,
+            *(column.name for column in (*CYCLES, *DELAYS, *REPORTS)),
+            *ROADS,
+            *LOCATIONS,
         ]
         for name, heading in columns.items():
             if name not in roles:
                 raise ValueError(f"unknown key {name}. {suggest(name, roles)}")
-            if isinstance(heading, list) and name not in known.PHASES:
+            if isinstance(heading, list) and name not in PHASES:
                 raise ValueError(f"only a duration can be the sum of several columns. Give {name} one heading.")
         return columns
 

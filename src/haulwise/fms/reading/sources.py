@@ -7,17 +7,17 @@ from pathlib import Path
 import polars as pl
 
 from haulwise.errors import InputError
-from haulwise.fms.reading import layouts as known
 from haulwise.fms.reading.columns import questions
 from haulwise.fms.reading.columns.candidates import header_fit
-from haulwise.fms.reading.columns.claims import Reading
-from haulwise.fms.reading.columns.cycles import ColumnRead, holds_cycles, read_cycles, recognise
+from haulwise.fms.reading.columns.claims import Interpretation
+from haulwise.fms.reading.columns.cycle_file import ColumnRead, holds_cycles, read_cycles, recognise
 from haulwise.fms.reading.columns.delay_file import read_delay_file
 from haulwise.fms.reading.mapping import SiteMapping
+from haulwise.fms.reading.roles import LOCATIONS, ROADS, STAMPS
 from haulwise.haulage.build.road_files import PLACES, SEGMENTS, Places, read_places, read_segments
 from haulwise.haulage.scenario.geography import SegmentKeys
-from haulwise.tables.grid import Grid, open_grid
 from haulwise.tables.headings import match_headings
+from haulwise.tables.raw_table import RawTable, open_raw_table
 from haulwise.tables.read import check_one_sheet
 
 
@@ -38,38 +38,38 @@ def read_sources(
     sources, others = Sources(), {}
     untold = [path for path in paths if path not in stated]
     for path in dict.fromkeys([*untold, *stated]):
-        grid = open_grid(path, mapping.sheet, mapping.spelling, header_fit)
-        if grid.sample.is_empty() and path not in stated and len(untold) == 1:
-            raise InputError(f"{grid.where} holds no loads: no rows below the header.")
-        reading = None if path in stated else recognise(grid, mapping)
-        kind = _kind(grid, reading, mapping, alone=len(untold) == 1) if reading else stated[path]
+        raw = open_raw_table(path, mapping.sheet, mapping.spelling, header_fit)
+        if raw.sample.is_empty() and path not in stated and len(untold) == 1:
+            raise InputError(f"{raw.where} holds no loads: no rows below the header.")
+        reading = None if path in stated else recognise(raw, mapping)
+        kind = _kind(raw, reading, mapping, alone=len(untold) == 1) if reading else stated[path]
         if reading and kind == "cycles":
-            check_one_sheet(path, grid)
+            check_one_sheet(path, raw)
             _settle_questions(path, reading, mapping, draft_folder)
-            rows, read, notes = read_cycles(grid, reading, mapping)
+            rows, read, notes = read_cycles(raw, reading, mapping)
             sources.cycles.append(rows.with_columns(file=pl.lit(path.name, pl.Categorical)))
             sources.readings += read
             sources.notes += notes
-            if grid.other_sheets:
-                sources.notes.append(f"{path.name}: these sheets were not used: {', '.join(grid.other_sheets)}.")
+            if raw.other_sheets:
+                sources.notes.append(f"{path.name}: these sheets were not used: {', '.join(raw.other_sheets)}.")
         else:
-            others[path] = kind, grid
+            others[path] = kind, raw
     if not sources.cycles:
         raise InputError(f"None of {', '.join(map(str, [*untold, *stated]))} holds haul cycles. Add the cycle export.")
     units = {name for rows in sources.cycles for role in ("truck", "shovel", "dump") for name in rows[role].unique()}
     # Roads may name their ends by the locations' ids.
-    for path, (kind, grid) in sorted(others.items(), key=lambda item: item[1][0] != "locations"):
-        _read_companion(sources, path, kind, grid, mapping, units - {None})
+    for path, (kind, raw) in sorted(others.items(), key=lambda item: item[1][0] != "locations"):
+        _read_companion(sources, path, kind, raw, mapping, units - {None})
     return sources
 
 
-def _kind(grid: Grid, reading: Reading, mapping: SiteMapping, alone: bool) -> str:
+def _kind(raw: RawTable, reading: Interpretation, mapping: SiteMapping, alone: bool) -> str:
     if alone or holds_cycles(reading):
         return "cycles"
-    roads = match_headings(grid.headings, mapping.applied(SEGMENTS, known.ROADS))
-    if {"from", "to"} < roads.keys() and not grid.holds(roads["from"][0].position, "time"):
+    roads = match_headings(raw.headings, mapping.applied(SEGMENTS, ROADS))
+    if {"from", "to"} < roads.keys() and not raw.holds(roads["from"][0].position, "time"):
         return "roads"
-    places = match_headings(grid.headings, mapping.applied(PLACES, known.LOCATIONS))
+    places = match_headings(raw.headings, mapping.applied(PLACES, LOCATIONS))
     timed = [each for each in reading.candidates if each.kind == "time"]
     if "name" in places and len(places) > 1 and not (timed and "truck" in reading.chosen):
         return "locations"
@@ -78,11 +78,11 @@ def _kind(grid: Grid, reading: Reading, mapping: SiteMapping, alone: bool) -> st
     return "delays" if timed and (reasoned or spans) else "cycles"
 
 
-def _settle_questions(path: Path, reading: Reading, mapping: SiteMapping, draft_folder: Path | None) -> None:
+def _settle_questions(path: Path, reading: Interpretation, mapping: SiteMapping, draft_folder: Path | None) -> None:
     """Whoever has written a mapping has chosen the columns, so a guess at another is only mentioned."""
     if reading.mapped:
-        timed = reading.chosen.keys() & known.STAMPS.keys() - reading.questions.keys()
-        for role in sorted(reading.questions.keys() - {"truck", *(() if timed else known.STAMPS)}):
+        timed = reading.chosen.keys() & STAMPS.keys() - reading.questions.keys()
+        for role in sorted(reading.questions.keys() - {"truck", *(() if timed else STAMPS)}):
             why = reading.questions.pop(role)
             reading.notes.append(f"The mapping has no {role}, though {why}. It is not used.")
             reading.choose(role, [], "")
@@ -91,19 +91,19 @@ def _settle_questions(path: Path, reading: Reading, mapping: SiteMapping, draft_
 
 
 def _read_companion(
-    sources: Sources, path: Path, kind: str, grid: Grid, mapping: SiteMapping, units: Collection[str]
+    sources: Sources, path: Path, kind: str, raw: RawTable, mapping: SiteMapping, units: Collection[str]
 ) -> None:
     notes: Sequence[str]
     if kind == "delays":
-        rows, read, notes = read_delay_file(grid, mapping, units)
+        rows, read, notes = read_delay_file(raw, mapping, units)
         sources.delays.append(rows)
         sources.readings += read
     elif kind == "roads":
-        columns = mapping.applied(SEGMENTS, known.ROADS)
+        columns = mapping.applied(SEGMENTS, ROADS)
         segments, notes = read_segments(path, sources.places.names, mapping.spelling, columns)
         sources.roads += segments
     else:
-        old, new = sources.places, read_places(path, mapping.spelling, mapping.applied(PLACES, known.LOCATIONS))
+        old, new = sources.places, read_places(path, mapping.spelling, mapping.applied(PLACES, LOCATIONS))
         sources.places = Places(
             {**old.names, **new.names}, {**old.positions, **new.positions}, {**old.kinds, **new.kinds}
         )

@@ -12,12 +12,21 @@ from scipy.special import ndtri
 from haulwise.contract.policy import Policy
 from haulwise.errors import InputError
 from haulwise.fms.fitting.calibration import fit_scenario
-from haulwise.fms.forecasting.forecast import PARTS, Part, Runs, Twin, as_exported, observed, play, scenario_for
+from haulwise.fms.forecasting.forecast import (
+    TIME_USES,
+    FiguresByRun,
+    Part,
+    Twin,
+    as_exported,
+    observed,
+    play,
+    scenario_for,
+)
 from haulwise.fms.forecasting.misfit import SHAPES, variance_of_shift, widening
 from haulwise.fms.forecasting.rosters import Roster, reduce_to_roster
 from haulwise.fms.reading.export import Export
 from haulwise.fms.reading.holds import HOLDS, with_holds
-from haulwise.fms.reading.shifts import DAY
+from haulwise.fms.reading.loads.shifts import DAY
 from haulwise.fms.reading.spells import TRUCK_GAP
 from haulwise.haulage.scenario.calibration import Misfit
 
@@ -46,7 +55,7 @@ class ShiftCheck:
     seen: bool  # by the fit, so that this is no test
     roster: Roster
     observed_parts: dict[Part, dict[str, Any]]
-    predicted_parts: dict[Part, Runs]
+    predicted_parts: dict[Part, FiguresByRun]
     misfit: Misfit  # of a shovel
 
 
@@ -110,11 +119,11 @@ def _split_miss(loads: pl.DataFrame, predicted: Mapping[str, np.ndarray]) -> dic
         "holds": HOLDS,
         "service": ("service", "dump_spot", "dumping"),
     }
-    real = np.array([sum(loads[name].mean() or 0 for name in columns[part]) for part in PARTS])  # type: ignore[misc]
-    twin = np.array([np.nan_to_num(predicted[part]).mean() for part in PARTS])
+    real = np.array([sum(loads[name].mean() or 0 for name in columns[part]) for part in TIME_USES])  # type: ignore[misc]
+    twin = np.array([np.nan_to_num(predicted[part]).mean() for part in TIME_USES])
     made = float(predicted["loads"].mean())
     parts = (real - twin) * (made + loads.height) / (real.sum() + twin.sum())
-    return {"availability": made - loads.height - parts.sum()} | dict(zip(PARTS, parts.tolist(), strict=True))
+    return {"availability": made - loads.height - parts.sum()} | dict(zip(TIME_USES, parts.tolist(), strict=True))
 
 
 def split_twin(export: Export, when: datetime, delay_kinds: Mapping[str, str], name: str) -> tuple[Twin, list[int]]:

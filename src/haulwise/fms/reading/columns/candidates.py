@@ -11,12 +11,12 @@ import numpy as np
 import polars as pl
 
 from haulwise.errors import InputError
-from haulwise.fms.reading.columns.vocabulary import ideas_in
-from haulwise.fms.reading.layouts import CYCLES
+from haulwise.fms.reading.layouts.cycles import CYCLES
+from haulwise.fms.reading.layouts.vocabulary import ideas_in
 from haulwise.tables.cells import Cells, date_of
 from haulwise.tables.columns import METRES, MINUTES, TONNES, Column, Kind, Spelling
-from haulwise.tables.grid import Grid
 from haulwise.tables.headings import Found, fold, match_headings, split_heading, stated_unit
+from haulwise.tables.raw_table import RawTable
 
 _UNITS = {**TONNES, **METRES, **MINUTES}
 
@@ -32,13 +32,13 @@ def header_fit(row: Sequence[str]) -> tuple[int, int]:
 
 @dataclass(eq=False)
 class Candidate:
-    grid: Grid
+    raw: RawTable
     position: int
     label: str  # its heading, with " #2" on the second that has it
 
     @property
     def heading(self) -> str:
-        return self.grid.headings[self.position]
+        return self.raw.headings[self.position]
 
     @property
     def ideas(self) -> frozenset[str]:
@@ -60,7 +60,7 @@ class Candidate:
 
     @cached_property
     def text(self) -> pl.Series:
-        return self.grid.sample[str(self.position)]
+        return self.raw.sample[str(self.position)]
 
     @cached_property
     def filled(self) -> float:
@@ -72,16 +72,16 @@ class Candidate:
 
     @cached_property
     def kind(self) -> Kind:
-        cells = self.grid.glance(self.position)
+        cells = self.raw.glance(self.position)
         if 2 * cells.str.contains(r"^[^\d]*$|^[A-Za-z]+[-_ ]?\d+$").sum() >= len(cells):
             return "text"
-        numeric = self.grid.holds(self.position, "number")
+        numeric = self.raw.holds(self.position, "number")
         # Spreadsheets and programs also write times as plain numbers, which only a heading tells from other numbers.
-        if (
-            not numeric or self.ideas & {"time", "start", "end", "arrive", "assign", "leave"}
-        ) and self.grid.holds_dates(self.position):
+        if (not numeric or self.ideas & {"time", "start", "end", "arrive", "assign", "leave"}) and self.raw.holds_dates(
+            self.position
+        ):
             return "time"
-        if self.grid.holds_clocks(self.position) and self.dated.date is not None and self._runs_through_the_day:
+        if self.raw.holds_clocks(self.position) and self.dated.date is not None and self._runs_through_the_day:
             return "time"
         return "number" if numeric else "text"
 
@@ -93,7 +93,7 @@ class Candidate:
 
     @cached_property
     def dated(self) -> Found:
-        return self.grid.with_date(Found(self.position, self.label))
+        return self.raw.with_date(Found(self.position, self.label))
 
     @property
     def holds_names(self) -> bool:
@@ -132,8 +132,8 @@ class Candidate:
         return (self._read(Column("it", "time"), parts).dt.epoch("ms") / 60_000).to_numpy()
 
     def _read(self, column: Column, parts: dict[str, int]) -> pl.Series:
-        text = self.grid.sample.select("row", **{name: str(k) for name, k in (parts or {"it": self.position}).items()})
-        given, separator = self.grid.spelling, self.grid.sheet.separator
+        text = self.raw.sample.select("row", **{name: str(k) for name, k in (parts or {"it": self.position}).items()})
+        given, separator = self.raw.spelling, self.raw.sheet.separator
         with suppress(InputError):
             return Cells(text, "", given, separator, {}, lenient=True).read([column])["it"]
         # The user is asked about what is ambiguous only if the column turns out to be used.
@@ -141,13 +141,13 @@ class Candidate:
         return Cells(text, "", either, separator, {}, lenient=True).read([column])["it"]
 
 
-def candidates_in(grid: Grid) -> list[Candidate]:
+def candidates_in(raw: RawTable) -> list[Candidate]:
     seen: Counter[str] = Counter()
     found = []
-    for position, heading in enumerate(grid.headings):
+    for position, heading in enumerate(raw.headings):
         seen[fold(heading)] += 1
         repeat = seen[fold(heading)]
-        found.append(Candidate(grid, position, heading if repeat == 1 else f"{heading} #{repeat}"))
+        found.append(Candidate(raw, position, heading if repeat == 1 else f"{heading} #{repeat}"))
     return [each for each in found if each.heading]
 
 

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from haulwise.errors import suggest
-from haulwise.fms.reading.columns import meanings
 from haulwise.fms.reading.columns.candidates import Candidate, headed
-from haulwise.fms.reading.layouts import CYCLES, PHASES, STAMPS
+from haulwise.fms.reading.layouts import meanings
+from haulwise.fms.reading.layouts.cycles import CYCLES
+from haulwise.fms.reading.roles import PHASES, STAMPS
 from haulwise.tables.columns import MINUTES, TONNES
 from haulwise.tables.headings import fold, split_heading, stated_unit
 from haulwise.tables.read import MissingColumns
@@ -20,7 +21,7 @@ _AGAIN = {"queue": "dump_queue", "spot": "dump_spot", "wait": "dump_wait", "trav
 
 
 @dataclass
-class Reading:
+class Interpretation:
     """Which columns play each role. A phase may be the sum of several."""
 
     candidates: Sequence[Candidate]
@@ -48,7 +49,7 @@ class Reading:
         return [each for each in self.candidates if each not in used and not each.barred and each.distinct]
 
 
-def read_headings(candidates: Sequence[Candidate], mapped: Mapping[str, Sequence[str]]) -> Reading:
+def read_headings(candidates: Sequence[Candidate], mapped: Mapping[str, Sequence[str]]) -> Interpretation:
     """Gives each role, but for the timestamps, to the column with the best claim."""
     roles = {column.name for column in CYCLES}
     named = {role: _named(candidates, headings) for role, headings in mapped.items() if role in roles}
@@ -61,7 +62,7 @@ def read_headings(candidates: Sequence[Candidate], mapped: Mapping[str, Sequence
             ranked[role].append(((each.filled < 0.2, rank, each.position), each))
     claims = {role: [each for _, each in sorted(pairs, key=lambda pair: pair[0])] for role, pairs in ranked.items()}
     _tell_repeats_apart(claims, named)
-    reading = Reading(candidates, claims | named, mapped=set(named))
+    reading = Interpretation(candidates, claims | named, mapped=set(named))
     for role, columns in reading.claims.items():
         if role in roles and (role in named or role not in STAMPS):
             summed = role in PHASES and len(mapped.get(role, ())) > 1
@@ -75,7 +76,7 @@ def _named(candidates: Sequence[Candidate], headings: Sequence[str]) -> list[Can
         if not (meant := headed(candidates, heading)):
             advice = suggest(heading, [each.label for each in candidates])
             raise MissingColumns(
-                f"{candidates[0].grid.where} has no column {heading}, which the mapping names. {advice}"
+                f"{candidates[0].raw.where} has no column {heading}, which the mapping names. {advice}"
             )
         columns += meant if len(headings) == 1 else meant[:1]
     return columns

@@ -9,43 +9,43 @@ import polars as pl
 from haulwise.errors import InputError
 from haulwise.fms.reading.columns.candidates import Candidate, candidates_in, headed
 from haulwise.fms.reading.columns.claims import CONTENTS, HEADING, MAPPED
-from haulwise.fms.reading.columns.cycles import ColumnRead
+from haulwise.fms.reading.columns.cycle_file import ColumnRead
 from haulwise.fms.reading.columns.sums import middle
-from haulwise.fms.reading.layouts import DELAYS
+from haulwise.fms.reading.layouts.delays import DELAYS
 from haulwise.fms.reading.mapping import SiteMapping
 from haulwise.tables.columns import MINUTES
-from haulwise.tables.grid import Grid
 from haulwise.tables.headings import match_headings
+from haulwise.tables.raw_table import RawTable
 from haulwise.tables.read import MissingColumns, read_columns
 
 LABELS = ("code", "description", "category")  # the most particular first
 
 
 def read_delay_file(
-    grid: Grid, mapping: SiteMapping, units: Collection[str]
+    raw: RawTable, mapping: SiteMapping, units: Collection[str]
 ) -> tuple[pl.DataFrame, list[ColumnRead], Sequence[str]]:
     """`machine`, `began`, `ended` and the LABELS of each row; how each column was read; and notes."""
-    chosen = _recognise(grid, mapping, units)
+    chosen = _recognise(raw, mapping, units)
     found = {column.name: chosen[column.name][0].found(column) for column in DELAYS if column.name in chosen}
-    table = read_columns(grid, DELAYS, found, lenient=True)
+    table = read_columns(raw, DELAYS, found, lenient=True)
     rows = table.rows
     if "ended" not in found:
         size = 1 if "lasts" in table.units else MINUTES.get(mapping.time_unit or "")
         if size is None:
-            raise InputError(f"{grid.where}: the unit of {found['lasts'].heading} cannot be told. Set --time-unit.")
+            raise InputError(f"{raw.where}: the unit of {found['lasts'].heading} cannot be told. Set --time-unit.")
         rows = rows.with_columns(ended=pl.col("began") + pl.duration(seconds=(60 * size * pl.col("lasts")).round()))
     # A file with no heading for a reason may be of one kind of delay, and then says which in its name.
     if all(chosen[name][1] == CONTENTS for name in LABELS if name in chosen):
-        rows = rows.with_columns(description=pl.lit(Path(grid.where).stem))
+        rows = rows.with_columns(description=pl.lit(Path(raw.where).stem))
     unreadable = {name: f"{count:,} unreadable" for name, count in table.unreadable.items()}
     read = [ColumnRead(each.heading, name, unreadable.get(name, ""), chosen[name][1]) for name, each in found.items()]
     return rows.select("machine", *LABELS, "began", "ended"), read, table.notes
 
 
-def _recognise(grid: Grid, mapping: SiteMapping, units: Collection[str]) -> dict[str, tuple[Candidate, str]]:
-    candidates = candidates_in(grid)
+def _recognise(raw: RawTable, mapping: SiteMapping, units: Collection[str]) -> dict[str, tuple[Candidate, str]]:
+    candidates = candidates_in(raw)
     at = {each.position: each for each in candidates}
-    listed = {name: at[found[0].position] for name, found in match_headings(grid.headings, DELAYS).items()}
+    listed = {name: at[found[0].position] for name, found in match_headings(raw.headings, DELAYS).items()}
     chosen: dict[str, tuple[Candidate, str]] = {}
 
     def offer(role: str, columns: Sequence[Candidate], basis: str) -> None:
@@ -56,7 +56,7 @@ def _recognise(grid: Grid, mapping: SiteMapping, units: Collection[str]) -> dict
     for column in DELAYS:
         for heading in filter(None, mapping.headings.get(column.name, ())):
             if not headed(candidates, heading):
-                raise MissingColumns(f"{grid.where} has no column {heading}, which the mapping names.")
+                raise MissingColumns(f"{raw.where} has no column {heading}, which the mapping names.")
             offer(column.name, headed(candidates, heading), MAPPED)
     names = [name.lower() for name in units]
     shared = {
@@ -88,7 +88,7 @@ def _recognise(grid: Grid, mapping: SiteMapping, units: Collection[str]) -> dict
     lacking = [role for role in ("machine", "began") if role not in chosen]
     if lacking := lacking + ([] if chosen.keys() & {"ended", "lasts"} else ["ended"]):
         raise MissingColumns(
-            f"{grid.where}, read as delays, has no column for: {', '.join(lacking)}. "
+            f"{raw.where}, read as delays, has no column for: {', '.join(lacking)}. "
             f"Its headings are {', '.join(each.label for each in candidates[:40])}. "
             "A --mapping file can name the columns under [columns]."
         )

@@ -7,23 +7,24 @@ from pathlib import Path
 
 import tomli_w
 
-from haulwise.fms.reading.columns.claims import Reading
-from haulwise.fms.reading.layouts import CYCLES, STAMPS
+from haulwise.fms.reading.columns.claims import Interpretation
+from haulwise.fms.reading.layouts.cycles import CYCLES
 from haulwise.fms.reading.mapping import SiteMapping
+from haulwise.fms.reading.roles import STAMPS
 from haulwise.tables.files import replacing
 from haulwise.tables.read import MissingColumns
 
 _MISSING = {"truck": "no column recurs as trucks do", "loaded": "there is no column for the time, such as Time Full"}
 
 
-def open_questions(reading: Reading) -> dict[str, str]:
+def open_questions(reading: Interpretation) -> dict[str, str]:
     """By role, why it is in doubt."""
     lacking = ["truck"] if "truck" not in reading.chosen else []
     lacking += [] if reading.chosen.keys() & STAMPS.keys() else ["loaded"]
     return {role: _MISSING[role] for role in lacking} | reading.questions
 
 
-def ask(path: Path, reading: Reading, mapping: SiteMapping, folder: Path | None) -> MissingColumns:
+def ask(path: Path, reading: Interpretation, mapping: SiteMapping, folder: Path | None) -> MissingColumns:
     """Writes the draft into `folder`, if one is given."""
     questions, lines = open_questions(reading), []
     for role, why in questions.items():
@@ -42,7 +43,7 @@ def _noun(role: str) -> str:
     return "the time of each load" if role == "loaded" else role
 
 
-def _draft(path: Path, reading: Reading, mapping: SiteMapping, questions: Mapping[str, str]) -> str:
+def _draft(path: Path, reading: Interpretation, mapping: SiteMapping, questions: Mapping[str, str]) -> str:
     def comment(text: str) -> str:
         return "# " + "".join(letter if letter.isprintable() else " " for letter in text)
 

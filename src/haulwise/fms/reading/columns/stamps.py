@@ -7,12 +7,12 @@ import numpy as np
 import polars as pl
 
 from haulwise.fms.reading.columns.candidates import Candidate
-from haulwise.fms.reading.columns.claims import CONTENTS, HEADING, Reading, known_role
-from haulwise.fms.reading.columns.meanings import stamps_meant
+from haulwise.fms.reading.columns.claims import CONTENTS, HEADING, Interpretation, known_role
 from haulwise.fms.reading.columns.sums import Durations, matches, middle
-from haulwise.fms.reading.layouts import BEFORE, IN_ORDER, STAMPS
+from haulwise.fms.reading.layouts.meanings import stamps_meant
+from haulwise.fms.reading.roles import CYCLE_PHASES, PHASES_BEFORE, STAMPS, phases_between
 
-POINTS = list(BEFORE)
+POINTS = list(PHASES_BEFORE)
 LONGEST_CYCLE = 6 * 60  # minutes; a time that is usually further from the others is not one of the cycle's
 # The costs of a reading, of which the least is taken.
 SECOND_CHOICE, UNHEADED, AGAINST_HEADING, DISPROVED, CONFIRMED = 0.3, 1.6, 2.5, 3.0, -2.0
@@ -20,14 +20,14 @@ LEFT_OUT, LEFT_OUT_UNHEADED = 2.0, 1.5
 _TRIPS = ("empty", "loading", "full")
 
 
-def _meant(column: Candidate, reading: Reading) -> list[str]:
+def _meant(column: Candidate, reading: Interpretation) -> list[str]:
     mapped = [role for role in STAMPS.keys() & reading.mapped if reading.first(role) is column]
     known, _ = known_role(column)
     worded = stamps_meant(column.ideas)
     return mapped or ([known, *(each for each in worded if each not in (known, "none"))] if known else worded)
 
 
-def timestamps(reading: Reading) -> list[Candidate]:
+def timestamps(reading: Interpretation) -> list[Candidate]:
     """The columns that could be the cycle's, in the order of their times."""
     mapped = [each for role in STAMPS if (each := reading.first(role))]
     timed = [each for each in reading.spare if each.kind == "time" and _meant(each, reading) != ["none"]]
@@ -47,7 +47,7 @@ def timestamps(reading: Reading) -> list[Candidate]:
     return sorted(kept, key=lambda each: sum(middle(each.clock - other.clock) > 0 for other in kept))
 
 
-def settle_by_headings(reading: Reading) -> None:
+def settle_by_headings(reading: Interpretation) -> None:
     """For a file whose first rows hold no truck's cycle to check them by."""
     timed = [each for each in reading.spare if each.kind == "time"]
     for point in STAMPS.keys() - reading.mapped:
@@ -76,7 +76,7 @@ def settle_stamps(durations: Durations, columns: Sequence[Candidate]) -> None:
     enough = sum(map(bool, meant.values())) >= (1 if "full" in reading.chosen else 2)
 
     def between(early: Candidate, start: str, late: Candidate, end: str) -> float:
-        phases = IN_ORDER[BEFORE[start] : BEFORE[end]]
+        phases = phases_between(start, end)
         if not all(role in reading.chosen for role in _TRIPS if role in phases):
             return 0.0
         span, minutes = late.clock - early.clock, durations.sum(phases)
@@ -95,7 +95,7 @@ def settle_stamps(durations: Durations, columns: Sequence[Candidate]) -> None:
             ways = [
                 (cost + own + (between(*last, column, point) if last else 0), points | {point: column})
                 for last, (cost, points) in best.items()
-                if last is None or BEFORE[last[1]] < BEFORE[point]
+                if last is None or PHASES_BEFORE[last[1]] < PHASES_BEFORE[point]
             ]
             extended[column, point] = min(ways, key=lambda way: way[0])
         best = extended
@@ -111,7 +111,7 @@ def _doubt_unheaded(
 ) -> None:
     """One or two timestamps can only be the ends of a cycle or of its haul. More need headings or phases."""
     confirmed = any(
-        matches(points[end].clock - points[start].clock, durations.sum(IN_ORDER[BEFORE[start] : BEFORE[end]]), slack)
+        matches(points[end].clock - points[start].clock, durations.sum(phases_between(start, end)), slack)
         for start, end in combinations(points, 2)
     )
     for point, column in points.items() if len(points) > 2 and not confirmed else ():
@@ -150,13 +150,13 @@ def _against(
     """
 
     def scatter(before: Sequence[str]) -> float:
-        after = [role for role in IN_ORDER if role not in before]
+        after = [role for role in CYCLE_PHASES if role not in before]
         spare = column.clock[then] - column.clock[now] - durations.sum(after)[now] - durations.sum(before)[then]
         return float(np.nanquantile(np.abs(spare - middle(spare)), 0.4))
 
-    scatters = {point: scatter(IN_ORDER[: BEFORE[point]]) for point in POINTS}
+    scatters = {point: scatter(CYCLE_PHASES[: PHASES_BEFORE[point]]) for point in POINTS}
     # Some systems count the trip back from the dump as the end of the cycle, and not the start of the next.
-    returning = {point: scatter(IN_ORDER[1 : BEFORE[point]]) for point in meant if point != "assigned"}
+    returning = {point: scatter(CYCLE_PHASES[1 : PHASES_BEFORE[point]]) for point in meant if point != "assigned"}
     best = min(returning.values(), default=np.inf)
     as_headed = min((scatters[point] for point in meant), default=0)
     if best < min(0.4 * as_headed, 0.3, 1.2 * min(scatters.values()) + 0.01):

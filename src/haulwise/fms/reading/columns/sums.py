@@ -6,8 +6,8 @@ from itertools import product
 import numpy as np
 
 from haulwise.fms.reading.columns.candidates import Candidate
-from haulwise.fms.reading.columns.claims import CONTENTS, Reading
-from haulwise.fms.reading.layouts import IN_ORDER, LEGS, PHASES, TRIPS
+from haulwise.fms.reading.columns.claims import CONTENTS, Interpretation
+from haulwise.fms.reading.roles import CYCLE_PHASES, PHASES, STAGES, TRIPS
 
 EXACT = 0.012  # of the cycle: a sum that is usually this close is the cycle
 WORTH_ASKING = 0.04  # of the cycle
@@ -23,7 +23,7 @@ def middle(values: np.ndarray) -> float:
 class Durations:
     """The sample's durations in minutes."""
 
-    def __init__(self, reading: Reading, cycle: float) -> None:
+    def __init__(self, reading: Interpretation, cycle: float) -> None:
         """`cycle` is the usual time between a truck's loads."""
         self.reading, self.cycle = reading, cycle
         unstated = [each for each in self.phases if each.minutes_each is None] or self.unknown
@@ -115,7 +115,7 @@ def _adopt(durations: Durations, terms: Sequence[Candidate], roles: dict[Candida
 def _guess_phases(durations: Durations, unknown: Sequence[Candidate]) -> None:
     """Files list phases in the order of the cycle, in which the two trips are longest and queues are often nothing."""
     reading = durations.reading
-    free = [role for role in IN_ORDER if role not in {*reading.chosen, *reading.mapped} and "wait" not in role]
+    free = [role for role in CYCLE_PHASES if role not in {*reading.chosen, *reading.mapped} and "wait" not in role]
     trips = [role for role in ("empty", "full") if role in free]
     longest = sorted(unknown, key=lambda each: -middle(durations.of(each)))[: len(trips)]
     guesses: dict[Candidate, str] = dict(zip(sorted(longest, key=lambda each: each.position), trips, strict=False))
@@ -144,7 +144,7 @@ def matches(span: np.ndarray, minutes: np.ndarray, slack: float) -> bool:
 def check_against_stamps(durations: Durations, slack: float) -> bool:
     """Exchanges phases whose headings are the wrong way round, as the timestamps show. Says whether any were."""
     reading, exchanged = durations.reading, False
-    for (start, end), phases in LEGS.items():
+    for (start, end), phases in STAGES.items():
         first, last = reading.first(start), reading.first(end)
         if len(phases) > 1 or first is None or last is None or phases[0] in reading.mapped:
             continue

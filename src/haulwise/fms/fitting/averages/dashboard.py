@@ -13,7 +13,7 @@ from haulwise.contract.figures import Grid
 from haulwise.contract.policy import Policy
 from haulwise.contract.schema import Keys, validated
 from haulwise.errors import InputError, suggest
-from haulwise.fms.fitting.dashboard_knobs import KNOBS, PHASES, plain_mine, spelt_out
+from haulwise.fms.fitting.averages.knobs import KNOBS, PHASES, plain_mine, spelt_out
 from haulwise.fms.forecasting.forecast import Twin, open_twin
 from haulwise.haulage import world
 from haulwise.haulage.scenario.quantities import Positive

@@ -4,8 +4,9 @@ from datetime import timedelta
 
 import polars as pl
 
-from haulwise.fms.reading import unnamed
-from haulwise.fms.reading.layouts import DISTANCES, LOADER_CYCLE, MIDDLE_FIRST, NAMES, OTHER_CYCLE, PHASES, STAMPS
+from haulwise.fms.reading.layouts.cycles import LOADER_CYCLE, OTHER_CYCLE
+from haulwise.fms.reading.loads import unnamed
+from haulwise.fms.reading.roles import DATED_BY, DISTANCES, NAMES, PHASES, STAMPS
 
 STRAY = timedelta(days=60)  # a date this far from the rest is a placeholder, such as 1970-01-01
 _UNFINISHED = (
@@ -18,7 +19,7 @@ def give_reasons(rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     rows = _trucks_first(rows)
     for group in (["truck"], ["shovel"], ["face", "dump", "previous_dump"], ["material"], ["fleet"]):
         rows = unnamed.without_placeholders(_one_spelling(rows, group), group)
-    when = pl.coalesce(MIDDLE_FIRST)
+    when = pl.coalesce(DATED_BY)
     rows = rows.with_columns(when=when)
     first, last = (pl.col("when").quantile(share, "nearest") for share in (0.02, 0.98))
     usual = {name: pl.col(name).is_between(first - STRAY, last + STRAY) for name in STAMPS}

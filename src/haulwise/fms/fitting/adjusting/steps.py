@@ -7,85 +7,85 @@ from typing import Any
 
 import numpy as np
 
-from haulwise.fms.fitting.figures import Document, rounded
+from haulwise.fms.fitting.adjusting.habits import match_empty_travel, match_queue, match_shares
+from haulwise.fms.fitting.adjusting.reruns import Reruns
+from haulwise.fms.fitting.adjusting.usual_shift import UsualShiftAdjuster
+from haulwise.fms.fitting.figures import ScenarioKeys, rounded
 from haulwise.fms.fitting.likeness import UsualShift
-from haulwise.fms.fitting.parts.habits import match_empty_travel, match_queue, match_shares
 from haulwise.fms.fitting.period import Period
-from haulwise.fms.fitting.replays import Replays
-from haulwise.fms.fitting.usual_shift import Closing
 from haulwise.fms.forecasting.forecast import as_exported, observed
 from haulwise.fms.forecasting.misfit import LASTING, SHAPES, fit_misfit, widening
-from haulwise.fms.reading.shifts import DAY
+from haulwise.fms.reading.loads.shifts import DAY
 from haulwise.haulage import slots
 from haulwise.haulage.results.kpis import Ledger
 
 
-def close(document: Document, period: Period) -> UsualShift:
+def close(document: ScenarioKeys, period: Period) -> UsualShift:
     """Gives the export's usual shift, which is what the twin's was brought to."""
-    replays = Replays(period)
-    replays.set_up(document)
+    reruns = Reruns(period)
+    reruns.set_up(document)
     if not period.locked:
-        _match_habits(document, replays)
-    real = Closing(document, period).close()
-    replays.set_up(document)
-    ledgers = replays.play(document)
-    _match_loads(document, replays, ledgers)
+        _match_habits(document, reruns)
+    real = UsualShiftAdjuster(document, period).close()
+    reruns.set_up(document)
+    ledgers = reruns.play(document)
+    _match_loads(document, reruns, ledgers)
     record = document["calibration"]
-    record["misfit"] = _misfits(record, replays, ledgers)
+    record["misfit"] = _misfits(record, reruns, ledgers)
     breaks_down = any("breakdown" in fleet for fleet in document["fleets"].values())
     for _ in range(3):
-        replays.set_up(document, blind=True)
-        ledgers = replays.play(document)
+        reruns.set_up(document, blind=True)
+        ledgers = reruns.play(document)
         if not breaks_down:
             break
-        factor = _breakdown_factor(ledgers, replays.excess(ledgers))
+        factor = _breakdown_factor(ledgers, reruns.excess(ledgers))
         record["breakdowns_within_hours"] = round(
             min(max(record.get("breakdowns_within_hours", 1) * factor, 0.2), 8), 2
         )
         if factor < 1.6:  # so small a step is near enough to right
             break
-    record["misfit"] |= {f"{whose}_blind": each for whose, each in _misfits(record, replays, ledgers).items()}
+    record["misfit"] |= {f"{whose}_blind": each for whose, each in _misfits(record, reruns, ledgers).items()}
     return real
 
 
-def _match_habits(document: Document, replays: Replays) -> None:
+def _match_habits(document: ScenarioKeys, reruns: Reruns) -> None:
     """Rosters give every shovel's stops, so the queues that come of them show how the mine steers its trucks."""
-    habits, real = document["as_operated"], dict(replays.cycles["shovel"].value_counts().rows())
-    measured = replays.period.export.measured
+    habits, real = document["as_operated"], dict(reruns.cycles["shovel"].value_counts().rows())
+    measured = reruns.period.export.measured
     for _ in range(5):
-        ledgers = replays.play(document, rough=True)
+        ledgers = reruns.play(document, rough=True)
         made = dict.fromkeys(real, 0.0)
         for ledger in ledgers:
             for shovel, loads in zip(ledger.mine.station_names, ledger.shovels.loads.mean(axis=0), strict=False):
                 made[shovel] += loads
         match_shares(habits, real, made)
-        loads = replays.loads(ledgers)
+        loads = reruns.loads(ledgers)
         if "queue" in measured:
-            match_queue(habits, replays.real("queue"), replays.minutes(ledgers, slots.QUEUING_AT_SOURCE) / loads)
-        if replays.period.pairing_matters:
-            match_empty_travel(habits, replays.real("empty"), replays.minutes(ledgers, slots.TRAVELLING_EMPTY) / loads)
+            match_queue(habits, reruns.real("queue"), reruns.minutes(ledgers, slots.QUEUING_AT_SOURCE) / loads)
+        if reruns.period.pairing_matters:
+            match_empty_travel(habits, reruns.real("empty"), reruns.minutes(ledgers, slots.TRAVELLING_EMPTY) / loads)
 
 
-def _match_loads(document: Document, replays: Replays, ledgers: list[Ledger]) -> None:
+def _match_loads(document: ScenarioKeys, reruns: Reruns, ledgers: list[Ledger]) -> None:
     """Sets how long before its first load a truck is at work, and how the day's shifts differ in pace."""
-    record, excess = document["calibration"], replays.excess(ledgers)
-    spells = sum(roster.spells.filter(kind="truck").height for roster in replays.rosters)
-    spare = excess * replays.cycles.height * record["load_to_load"] / spells
+    record, excess = document["calibration"], reruns.excess(ledgers)
+    spells = sum(roster.spells.filter(kind="truck").height for roster in reruns.rosters)
+    spare = excess * reruns.cycles.height * record["load_to_load"] / spells
     record["approach"] = rounded(float(np.clip(record["approach"] - spare, 0, 1.5 * record["load_to_load"])))
 
-    a_day = DAY // replays.period.length
-    turns = (replays.shifts["shift"].to_numpy() - replays.period.export.shifts["shift"][0]) % a_day
-    misses = np.log(replays.shifts["loads"].to_numpy() / np.maximum([each.loads.mean() for each in ledgers], 1))
+    a_day = DAY // reruns.period.length
+    turns = (reruns.shifts["shift"].to_numpy() - reruns.period.export.shifts["shift"][0]) % a_day
+    misses = np.log(reruns.shifts["loads"].to_numpy() / np.maximum([each.loads.mean() for each in ledgers], 1))
     # One imaginary day on which the shifts were alike keeps a few real days from being taken too seriously.
     lead = np.bincount(turns, misses - misses.mean(), a_day) / (np.bincount(turns, minlength=a_day) + 1)
-    travelling = replays.share_of_cycle(ledgers, slots.TRAVELLING_EMPTY, slots.TRAVELLING_FULL)
+    travelling = reruns.share_of_cycle(ledgers, slots.TRAVELLING_EMPTY, slots.TRAVELLING_FULL)
     record["pace"] = np.exp(lead / max(travelling, 0.3)).clip(0.8, 1.2).round(3).tolist()
 
 
-def _misfits(record: Document, replays: Replays, ledgers: list[Ledger]) -> Document:
+def _misfits(record: ScenarioKeys, reruns: Reruns, ledgers: list[Ledger]) -> ScenarioKeys:
     pairs: dict[str, list[Any]] = {"mine": [], "shovels": []}
-    for shift, ledger in zip(replays.shifts["shift"], ledgers, strict=True):
-        real, real_parts = observed(replays.cycles.filter(shift=shift))
+    for shift, ledger in zip(reruns.shifts["shift"], ledgers, strict=True):
+        real, real_parts = observed(reruns.cycles.filter(shift=shift))
         made, parts = as_exported(ledger, record["stops_in_cycle"])
         pairs["mine"].append((real, made))
         pairs["shovels"] += [(real_parts[part], parts[part]) for part in sorted(real_parts) if part[0] == "shovels"]

@@ -7,14 +7,15 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from haulwise.fms.reading.columns import stamps, sums, units_and_places
+from haulwise.fms.reading.columns import machines_and_places, stamps, sums
 from haulwise.fms.reading.columns.candidates import candidates_in
-from haulwise.fms.reading.columns.claims import Reading, read_headings
-from haulwise.fms.reading.columns.vocabulary import ideas_in
-from haulwise.fms.reading.layouts import CYCLES, LOADER_CYCLE, OTHER_CYCLE, STAMPS
+from haulwise.fms.reading.columns.claims import Interpretation, read_headings
+from haulwise.fms.reading.columns.units_of_measure import in_own_units
+from haulwise.fms.reading.layouts.cycles import CYCLES, LOADER_CYCLE, OTHER_CYCLE
+from haulwise.fms.reading.layouts.vocabulary import ideas_in
 from haulwise.fms.reading.mapping import SiteMapping
-from haulwise.fms.reading.units import in_own_units
-from haulwise.tables.grid import Grid
+from haulwise.fms.reading.roles import STAMPS
+from haulwise.tables.raw_table import RawTable
 from haulwise.tables.read import Table, read_columns
 
 # A file with a truck and a time is one of cycles only if it has one of these too.
@@ -29,20 +30,20 @@ class ColumnRead(NamedTuple):
     known_by: str
 
 
-def recognise(grid: Grid, mapping: SiteMapping) -> Reading:
-    reading = read_headings(candidates_in(grid), mapping.headings)
+def recognise(raw: RawTable, mapping: SiteMapping) -> Interpretation:
+    reading = read_headings(candidates_in(raw), mapping.headings)
     if kinds := reading.first("cycle_type"):
         # The records of loaders and other machines are timed differently, and would confuse the checks.
         of_trucks = ~kinds.text.str.contains(f"{LOADER_CYCLE}|{OTHER_CYCLE}").fill_null(False)
         if not of_trucks.any():
             stamps.settle_by_headings(reading)
             return reading
-        reading = read_headings(candidates_in(grid.sampling(of_trucks)), mapping.headings)
+        reading = read_headings(candidates_in(raw.sampling(of_trucks)), mapping.headings)
     columns = stamps.timestamps(reading)
     if not columns:
         return reading
     clock = columns[len(columns) // 2].clock
-    units_and_places.settle_units(reading, clock)
+    machines_and_places.settle_units(reading, clock)
     cycle, spans = np.nan, []
     if len(columns) > 1:
         spans.append(columns[-1].clock - columns[0].clock)
@@ -57,18 +58,20 @@ def recognise(grid: Grid, mapping: SiteMapping) -> Reading:
     if sums.check_against_stamps(durations, stamps.rounding(columns)):
         stamps.settle_stamps(durations, columns)
     haul = durations.sum(["full"]) if "full" in reading.chosen else spans[0] if len(columns) > 1 else None
-    units_and_places.find_dump_and_payload(reading, haul)
+    machines_and_places.find_dump_and_payload(reading, haul)
     return reading
 
 
-def holds_cycles(reading: Reading) -> bool:
+def holds_cycles(reading: Interpretation) -> bool:
     roles = reading.chosen.keys()
     sure = {role for role in roles if role not in reading.questions}
     delays = any("reason" in each.ideas for role in STAMPS for each in reading.chosen.get(role, []))
     return "truck" in roles and bool(roles & STAMPS.keys()) and bool(sure & _OF_A_LOAD) and not delays
 
 
-def read_cycles(grid: Grid, reading: Reading, mapping: SiteMapping) -> tuple[pl.DataFrame, list[ColumnRead], list[str]]:
+def read_cycles(
+    raw: RawTable, reading: Interpretation, mapping: SiteMapping
+) -> tuple[pl.DataFrame, list[ColumnRead], list[str]]:
     """The rows in minutes, tonnes and metres; how each column was read; and notes."""
     columns, found, roles = list(CYCLES), {}, {}
     for column in CYCLES:
@@ -76,14 +79,14 @@ def read_cycles(grid: Grid, reading: Reading, mapping: SiteMapping) -> tuple[pl.
             name = f"{column.name} {number + 1}" if number else column.name
             columns += [replace(column, name=name)] if number else []
             found[name], roles[name] = candidate.found(column), (column.name, reading.basis[candidate])
-    table = read_columns(grid, columns, found, lenient=True)
+    table = read_columns(raw, columns, found, lenient=True)
     rows, units, notes = in_own_units(table, mapping)
     for role in {role for name, (role, _) in roles.items() if name != role}:
         parts = [name for name in roles if roles[name][0] == role]
         rows = rows.with_columns(pl.sum_horizontal(parts).alias(role)).drop(parts[1:])
     rows = _blanks_as_no_wait(rows, table, notes)
     dates = {each.date for each in found.values() if each.shares_date and each.date is not None}
-    if any("shift" in ideas_in(grid.headings[position])[0] for position in dates):
+    if any("shift" in ideas_in(raw.headings[position])[0] for position in dates):
         rows = _past_midnight(rows, notes)
     if reading.empty_after:
         notes.append("Each row's empty travel is the trip back from its dump, so it is given to the truck's next load.")

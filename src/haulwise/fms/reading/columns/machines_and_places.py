@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from haulwise.fms.reading.columns.candidates import Candidate
-from haulwise.fms.reading.columns.claims import CONTENTS, HEADING, Reading
+from haulwise.fms.reading.columns.claims import CONTENTS, HEADING, Interpretation
 
 SHORTEST_CYCLE = 6  # minutes
 FEWEST_ROWS = 20  # from which to judge
@@ -18,7 +18,7 @@ def _rests(column: Candidate, clock: np.ndarray) -> tuple[float, float]:
     return (rests.quantile(0.1) or 0.0, rests.quantile(0.5) or 0.0) if len(rests) >= FEWEST_ROWS / 2 else (0.0, 0.0)
 
 
-def settle_units(reading: Reading, clock: np.ndarray) -> None:
+def settle_units(reading: Interpretation, clock: np.ndarray) -> None:
     """`clock` has any one time of each row."""
     if np.isfinite(clock).sum() >= FEWEST_ROWS:
         _check_truck_and_loader(reading, clock)
@@ -30,7 +30,7 @@ def settle_units(reading: Reading, clock: np.ndarray) -> None:
     _check_fleet(reading)
 
 
-def _check_truck_and_loader(reading: Reading, clock: np.ndarray) -> None:
+def _check_truck_and_loader(reading: Interpretation, clock: np.ndarray) -> None:
     """Of the columns headed as either, the truck's has more names, and each comes up less often."""
     truck = reading.first("truck")
     if truck is None:
@@ -50,13 +50,13 @@ def _check_truck_and_loader(reading: Reading, clock: np.ndarray) -> None:
         reading.choose("shovel", loaders[:1], CONTENTS)
 
 
-def _unknown_names(reading: Reading) -> list[Candidate]:
+def _unknown_names(reading: Interpretation) -> list[Candidate]:
     named = [each for each in reading.spare if each.unheard_of and each.kind != "time" and each.holds_names]
     # Whole numbers that take many values are durations or weights.
     return [each for each in named if each.filled > 0.5 and (each.kind == "text" or "time" not in each.ideas)]
 
 
-def _find_truck(reading: Reading, clock: np.ndarray) -> None:
+def _find_truck(reading: Interpretation, clock: np.ndarray) -> None:
     if "truck" in reading.chosen:
         return
     rests = {each: _rests(each, clock) for each in _unknown_names(reading)}
@@ -70,7 +70,7 @@ def _find_truck(reading: Reading, clock: np.ndarray) -> None:
         reading.questions["truck"] = f"{like[0].label} recurs as trucks do, but it could name their drivers"
 
 
-def _find_loader(reading: Reading, clock: np.ndarray) -> None:
+def _find_loader(reading: Interpretation, clock: np.ndarray) -> None:
     truck = reading.first("truck")
     if truck is None or "shovel" in {*reading.chosen, *reading.mapped}:
         return
@@ -92,7 +92,7 @@ def _follows(column: Candidate, unit: Candidate) -> bool:
     return pairs.group_by("unit").agg(pl.col("len").max())["len"].sum() >= 0.98 * int(pairs["len"].sum())
 
 
-def _check_fleet(reading: Reading) -> None:
+def _check_fleet(reading: Interpretation) -> None:
     truck, columns = reading.first("truck"), reading.claims.get("fleet", [])
     if not truck or "fleet" in reading.mapped:
         return
@@ -106,7 +106,7 @@ def _check_fleet(reading: Reading) -> None:
         reading.choose("fleet", own[:1], HEADING if own[:1] == columns[:1] else CONTENTS)
 
 
-def find_dump_and_payload(reading: Reading, haul: np.ndarray | None) -> None:
+def find_dump_and_payload(reading: Interpretation, haul: np.ndarray | None) -> None:
     """Guesses, where no heading has them. `haul` is the time from each row's shovel to its dump."""
     taken = {*reading.chosen, *reading.mapped}
     if "dump" not in taken and haul is not None:

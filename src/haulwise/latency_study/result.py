@@ -11,9 +11,9 @@ from haulwise.contract.results import Cell
 from haulwise.experiment.verdict import not_like_for_like
 from haulwise.haulage.results.answer.caveats import caveats
 from haulwise.latency_study.design import POLICIES
+from haulwise.latency_study.grids import KPIS, WITHOUT_QUEUES
 from haulwise.latency_study.hypotheses import Verdict, answer, verdicts
 from haulwise.latency_study.measurements import QUESTIONS, Measurements
-from haulwise.latency_study.tables import KPIS, WITHOUT_QUEUES
 from haulwise.report.repeat import as_toml, repeat_section
 from haulwise.scenarios.documents import Document
 from haulwise.tables.jsonable import jsonable

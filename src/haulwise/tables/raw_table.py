@@ -21,7 +21,7 @@ _DATE = {"date", "day", "fecha", "data", "dia"}
 
 
 @dataclass(frozen=True)
-class Grid:
+class RawTable:
     sheet: Sheet
     header: int  # its index among the sheet's top rows
     where: str  # the file, and the sheet if it has several
@@ -43,7 +43,7 @@ class Grid:
         """Whether the sample is the whole table."""
         return self.sample.height < SAMPLE_ROWS
 
-    def sampling(self, rows: pl.Series) -> "Grid":
+    def sampling(self, rows: pl.Series) -> "RawTable":
         """A view in which only these rows of the sample are looked at. It is not for reading the table."""
         sample = self.sample.filter(rows)
         return replace(self, sheet=replace(self.sheet, below=lambda header, positions, most: sample))
@@ -107,14 +107,16 @@ def _mostly(flags: pl.Series) -> bool:
     return len(flags) > 0 and 2 * int(flags.sum()) > len(flags)
 
 
-def open_grid(path: str | Path, sheet: str | None, spelling: Spelling, fit: Callable[[Sequence[str]], Any]) -> Grid:
+def open_raw_table(
+    path: str | Path, sheet: str | None, spelling: Spelling, fit: Callable[[Sequence[str]], Any]
+) -> RawTable:
     """The header is the row, of any sheet, for which `fit` is greatest."""
     sheets = open_sheets(Path(path), sheet, spelling)
-    rows = [(fit(row), grid, index) for grid in sheets for index, row in enumerate(grid.top) if "".join(row).strip()]
+    rows = [(fit(row), raw, index) for raw in sheets for index, row in enumerate(raw.top) if "".join(row).strip()]
     if not rows:
         raise InputError(f"{path} is empty.")
-    best, grid, header = max(rows, key=lambda row: row[0])
-    where = f"{path}, sheet {grid.name}" if grid.name and (sheet or len(sheets) > 1) else str(path)
+    best, raw, header = max(rows, key=lambda row: row[0])
+    where = f"{path}, sheet {raw.name}" if raw.name and (sheet or len(sheets) > 1) else str(path)
     rivals = list(dict.fromkeys(other.name for score, other, _ in rows if score == best))
-    others = list(dict.fromkeys(other.name for _, other, _ in rows if other.name != grid.name))
-    return Grid(grid, header, where, spelling, rivals if len(rivals) > 1 else (), others)
+    others = list(dict.fromkeys(other.name for _, other, _ in rows if other.name != raw.name))
+    return RawTable(raw, header, where, spelling, rivals if len(rivals) > 1 else (), others)

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 import polars as pl
 
 from haulwise.errors import InputError
-from haulwise.fms.reading.layouts import DISTANCES, MASSES, PHASES, STAMPS, TRIPS
 from haulwise.fms.reading.mapping import UNITS, SiteMapping
+from haulwise.fms.reading.roles import DISTANCES, MASSES, PHASES, STAMPS, TRIPS
 from haulwise.tables.columns import VAGUE_TONS
 from haulwise.tables.read import Table
 

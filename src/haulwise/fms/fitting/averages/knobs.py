@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from haulwise.fms.fitting.figures import Document, rounded
+from haulwise.fms.fitting.figures import ScenarioKeys, rounded
 
-Knob = Callable[[Document, float], None]
+Knob = Callable[[ScenarioKeys, float], None]
 
 # Each phase: the table that holds its time, and its key there.
 PHASES = {
@@ -29,7 +29,7 @@ _ASSUMED = {
 }
 
 
-def _tables(document: Document, kind: str) -> Iterable[dict[str, Any]]:
+def _tables(document: ScenarioKeys, kind: str) -> Iterable[dict[str, Any]]:
     if kind == "routes":
         return [route for routes in document["routes"].values() for route in routes.values()]
     return document[kind].values()
@@ -42,7 +42,7 @@ def _scaled(value: Any, factor: float) -> Any:
 
 
 def _knob(kind: str, key: str, *parts: str) -> Knob:
-    def turn(document: Document, factor: float) -> None:
+    def turn(document: ScenarioKeys, factor: float) -> None:
         for table in (table for table in _tables(document, kind) if key in table):
             own = table[key]
             table[key] = own | {part: _scaled(own[part], factor) for part in parts} if parts else _scaled(own, factor)
@@ -50,7 +50,7 @@ def _knob(kind: str, key: str, *parts: str) -> Knob:
     return turn
 
 
-def _spread(document: Document, factor: float) -> None:
+def _spread(document: ScenarioKeys, factor: float) -> None:
     document["cv"] = round(min(document.get("cv", 0.25) * factor, 1), 3)
 
 
@@ -66,7 +66,7 @@ KNOBS: dict[str, list[Knob]] = {phase: [_knob(*where)] for phase, where in PHASE
 }
 
 
-def plain_mine(trucks: int, shovels: int, payload: float, averages: Mapping[str, float]) -> Document:
+def plain_mine(trucks: int, shovels: int, payload: float, averages: Mapping[str, float]) -> ScenarioKeys:
     """Shovels that are all alike, and one dump with bays enough."""
     names = [f"SH-{number + 1}" for number in range(shovels)]
     tipping = sum(averages.get(phase, phase == "dumping") for phase, (kind, _) in PHASES.items() if kind == "dumps")
@@ -83,7 +83,7 @@ def plain_mine(trucks: int, shovels: int, payload: float, averages: Mapping[str,
     }
 
 
-def spelt_out(document: Document, averages: Mapping[str, float]) -> Document:
+def spelt_out(document: ScenarioKeys, averages: Mapping[str, float]) -> ScenarioKeys:
     """Gives each shovel its defaults, and each average something to turn."""
     defaults = document.pop("shovel_defaults", {})
     document["shovels"] = {name: defaults | own for name, own in document["shovels"].items()}

@@ -6,14 +6,14 @@ Each step changes the document in place.
 import numpy as np
 
 from haulwise.fms.fitting import likeness
-from haulwise.fms.fitting.figures import Document, rounded
+from haulwise.fms.fitting.adjusting.habits import match_empty_travel, match_queue, match_shares
+from haulwise.fms.fitting.adjusting.reruns import AS_OPERATED
+from haulwise.fms.fitting.figures import ScenarioKeys, rounded
 from haulwise.fms.fitting.likeness import UsualShift
 from haulwise.fms.fitting.parts import calendar
-from haulwise.fms.fitting.parts.habits import match_empty_travel, match_queue, match_shares
 from haulwise.fms.fitting.parts.shovel_stops import Suddenness, shovel_stops
 from haulwise.fms.fitting.parts.standby import standby
 from haulwise.fms.fitting.period import Period
-from haulwise.fms.fitting.replays import POLICY
 from haulwise.fms.forecasting.forecast import Twin, play
 from haulwise.fms.reading.spells import STATION_GAP
 from haulwise.haulage import slots
@@ -27,16 +27,16 @@ CHECKING_SEED = TRAINING_SEEDS + 100
 CLOSE_ENOUGH = 0.004  # of the loads
 
 
-def run_usual_shift(document: Document, period: Period, seed: int = TRAINING_SEEDS) -> tuple[UsualShift, float]:
+def run_usual_shift(document: ScenarioKeys, period: Period, seed: int = TRAINING_SEEDS) -> tuple[UsualShift, float]:
     """Also gives the share of the trucks' time that is booked as unrecorded."""
     runs = int(np.clip(LOADS // document["calibration"]["loads_per_shift"], 20, 400))
     scenario = Twin(document).scenario
-    ledger = play(scenario, POLICY, seed, range(runs))
+    ledger = play(scenario, AS_OPERATED, seed, range(runs))
     unrecorded = ledger.minutes(slots.UNRECORDED).mean() / (60 * ledger.hours * len(ledger.mine.trucks))
     return likeness.in_twin(scenario, ledger, likeness.has_phases(period)), float(unrecorded)
 
 
-def check_usual_shift(document: Document, period: Period) -> tuple[UsualShift, float]:
+def check_usual_shift(document: ScenarioKeys, period: Period) -> tuple[UsualShift, float]:
     """As `run_usual_shift`, on other draws than the fit's, and with each shovel's cycle fit to compare."""
     twin, unrecorded = run_usual_shift(document, period, CHECKING_SEED)
     # Trucks are assigned before the shift change halts them, so it counts in the cycles of some shovels and not others.
@@ -47,8 +47,8 @@ def check_usual_shift(document: Document, period: Period) -> tuple[UsualShift, f
     return twin, unrecorded
 
 
-class Closing:
-    def __init__(self, document: Document, period: Period) -> None:
+class UsualShiftAdjuster:
+    def __init__(self, document: ScenarioKeys, period: Period) -> None:
         self.document, self.period, self.real = document, period, likeness.in_export(period)
         stops = document.get("stops", [])
         self.breaks = [stop for stop in stops if stop["kind"] == "meal"]

@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from haulwise.contract.policy import Policy
-from haulwise.fms.fitting.figures import Document, mean_of
+from haulwise.fms.fitting.figures import ScenarioKeys, mean_of
 from haulwise.fms.fitting.period import Period
 from haulwise.fms.forecasting.forecast import Twin, play, scenario_for
 from haulwise.fms.forecasting.rosters import Roster, reduce_to_roster
@@ -18,12 +18,12 @@ from haulwise.haulage.results.kpis import Ledger
 from haulwise.haulage.scenario.calibration import Habits
 from haulwise.kernel.streams import TRAINING_SEEDS
 
-POLICY = Policy("as-operated", "as-operated")
+AS_OPERATED = Policy("as-operated", "as-operated")
 MOST_SHIFTS = 12
 LOADS = 100_000  # simulated in each trial, which measures loads to about 0.1 %
 
 
-def steady(document: Document) -> Twin:
+def steady(document: ScenarioKeys) -> Twin:
     """Drift changes no mean to speak of, and only adds noise."""
     return Twin(document | {"drift": {}})
 
@@ -32,7 +32,7 @@ def _mean(by_shift: ArrayLike) -> float:
     return float(np.mean(np.asarray(by_shift)))
 
 
-class Replays:
+class Reruns:
     def __init__(self, period: Period) -> None:
         self.period, self.shifts = period, period.export.shifts.filter("whole").tail(MOST_SHIFTS)
         self.cycles = period.cycles.filter(pl.col("shift").is_in(self.shifts["shift"].implode()))
@@ -44,16 +44,16 @@ class Replays:
         self.rosters: list[Roster] = []
         self.scenarios: list[PlannedScenario] = []
 
-    def set_up(self, document: Document, blind: bool = False) -> None:
+    def set_up(self, document: ScenarioKeys, blind: bool = False) -> None:
         twin = steady(document)
         self.rosters = self._rosters(blind)
         self.scenarios = [scenario_for(twin, roster, blind) for roster in self.rosters]
 
-    def play(self, document: Document, rough: bool = False) -> list[Ledger]:
+    def play(self, document: ScenarioKeys, rough: bool = False) -> list[Ledger]:
         """One ledger for each shift, under the document's present habits."""
         habits, runs = {"as_operated": Habits(**document["as_operated"])}, self.runs // 4 + 1 if rough else self.runs
         return [
-            play(scenario.model_copy(update=habits), POLICY, TRAINING_SEEDS + k, range(runs))
+            play(scenario.model_copy(update=habits), AS_OPERATED, TRAINING_SEEDS + k, range(runs))
             for k, scenario in enumerate(self.scenarios)
         ]
 

@@ -9,7 +9,7 @@ from typing import Literal
 
 import polars as pl
 
-from haulwise.fms.reading.layouts import BEFORE, IN_ORDER, LEGS, MIDDLE_FIRST, PHASES, STAMPS
+from haulwise.fms.reading.roles import CYCLE_PHASES, DATED_BY, PHASES, STAGES, STAMPS, phases_between
 
 DUMPING = 1.0  # minutes, where the export does not say
 SPOTTING_SHARE = 0.3  # of a shovel's time per truck, where the export does not say
@@ -36,7 +36,7 @@ def in_minutes(rows: pl.DataFrame, origin: datetime, timezone: str | None) -> pl
     names = list(STAMPS)
     written = {name: f"{name}_as_written" for name in names if f"{name}_as_written" in rows.columns}
     timezone = None if written else timezone  # times that state their offsets need no zone
-    clock = pl.coalesce(minutes_since(origin, written.get(name, name), None) for name in MIDDLE_FIRST)
+    clock = pl.coalesce(minutes_since(origin, written.get(name, name), None) for name in DATED_BY)
     late = rows.select(minutes_since(origin, name, timezone, "latest") for name in names)
     rows = rows.with_columns(*(minutes_since(origin, name, timezone) for name in names), ahead=clock)
     if timezone:
@@ -47,7 +47,7 @@ def in_minutes(rows: pl.DataFrame, origin: datetime, timezone: str | None) -> pl
         for k in reversed(range(len(names) - 1)):
             fits = pl.min_horizontal(names[k + 1 :]) >= late[names[k]]
             rows = rows.with_columns(pl.when(fits).then(late[names[k]]).otherwise(names[k]))
-    return rows.with_columns((pl.col("ahead") - pl.coalesce(MIDDLE_FIRST)).round()).drop(*written.values(), "when")
+    return rows.with_columns((pl.col("ahead") - pl.coalesce(DATED_BY)).round()).drop(*written.values(), "when")
 
 
 def measured(cycles: pl.DataFrame) -> set[str]:
@@ -63,7 +63,7 @@ def complete(cycles: pl.DataFrame) -> tuple[pl.DataFrame, set[str], list[str]]:
     cycles = _split_travel(cycles, assumed)
     known = measured(cycles)
     for start, end in pairwise([name for name in STAMPS if name in known]):
-        found = _phases_between(cycles, start, end, known)
+        found = _phases_from_stamps(cycles, start, end, known)
         cycles, known = cycles.with_columns(**found), known | found.keys()
     if "loading" not in known:
         cycles = _loading_from_spacing(cycles, known)
@@ -85,9 +85,9 @@ def complete(cycles: pl.DataFrame) -> tuple[pl.DataFrame, set[str], list[str]]:
     return cycles, known, assumed
 
 
-def _phases_between(cycles: pl.DataFrame, start: str, end: str, known: set[str]) -> dict[str, pl.Expr]:
+def _phases_from_stamps(cycles: pl.DataFrame, start: str, end: str, known: set[str]) -> dict[str, pl.Expr]:
     """Those that two timestamps give."""
-    phases = IN_ORDER[BEFORE[start] : BEFORE[end]]
+    phases = phases_between(start, end)
     span = pl.when(pl.col(end) >= pl.col(start)).then(pl.col(end) - pl.col(start))
     spare = (span - pl.sum_horizontal(0.0, *(name for name in phases if name in known))).clip(0)
     queue, *service = phases
@@ -158,7 +158,7 @@ def _loading_from_spacing(cycles: pl.DataFrame, known: set[str]) -> pl.DataFrame
 def _arrivals_from_spacing(cycles: pl.DataFrame) -> pl.DataFrame:
     """Where only the start of a cycle is timed, the trip to the shovel is what its phases leave until the next."""
     lasted = -pl.col("assigned").diff(-1).over("truck", order_by="assigned")
-    rest = pl.sum_horizontal(pl.col(name).fill_null(pl.col(name).median()) for name in IN_ORDER[1:])
+    rest = pl.sum_horizontal(pl.col(name).fill_null(pl.col(name).median()) for name in CYCLE_PHASES[1:])
     cycles = cycles.with_columns(trip=(lasted - rest).clip(0))
     usual = pl.col("trip").median().over("shovel")
     trip = pl.coalesce("empty", pl.when(pl.col("trip") < 2 * usual).then("trip"), usual)
@@ -168,7 +168,7 @@ def _arrivals_from_spacing(cycles: pl.DataFrame) -> pl.DataFrame:
 def _fill_stamps(cycles: pl.DataFrame, known: set[str]) -> pl.DataFrame:
     """Backwards first, so that time which no phase accounts for falls where it mostly is: before the shovel."""
     spans = {}
-    for leg, phases in LEGS.items():
+    for leg, phases in STAGES.items():
         if phases[0] in known or phases[0] not in ("empty", "full"):
             spans[leg] = pl.sum_horizontal(phases) if len(phases) > 1 else pl.col(phases[0])
     for (start, end), span in reversed(spans.items()):
