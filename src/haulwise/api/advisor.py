@@ -14,9 +14,8 @@ class Advisor(MineAdvisor):
     """Give it reports with `report`, and ask it with `advise`. Times are minutes on the scenario's clock."""
 
     def __init__(self, scenario: Source, policy: Any = "predictive", settings: Mapping[str, Any] | None = None) -> None:
-        self.document, self.settings = (
-            open_document(scenario).require("haulage", "Dispatch advice"),
-            dict(settings or {}),
-        )
-        read, self.policy = self.document.read(PlannedScenario, settings), read_policy(policy, "haulage")
-        super().__init__(read, rule_for(read, self.policy))
+        self.document = open_document(scenario).require("haulage", "Dispatch advice")
+        self.settings = dict(settings or {})
+        planned = self.document.read(PlannedScenario, settings)
+        self.policy = read_policy(policy, "haulage")
+        super().__init__(planned, rule_for(planned, self.policy))

@@ -82,7 +82,8 @@ def calibrate(
     """
     paths = paths_of(exports)
     if isinstance(delays, Mapping):  # the mapping file's key of the same name
-        delays, reading = (), reading | {"delays": delays}
+        reading["delays"] = delays
+        delays = ()
     companions = {"delays": delays, "roads": roads, "locations": locations}
     stated = {path: kind for kind, files in companions.items() if files for path in paths_of(files)}
     if out is not None:
@@ -108,7 +109,8 @@ def _from_export(export: "Export", delay_kinds: Mapping[str, str], name: str) ->
     from haulwise.fms.fitting.calibration import fit_scenario  # the engine loads only once the files have proved good
 
     document, notes, pairs, misses = fit_scenario(export, delay_kinds, name)
-    cycles, record = export.cycles, document["calibration"]
+    cycles = export.cycles
+    record = document["calibration"]
     reasons = dict(export.set_aside["reason"].value_counts().sort("count", "reason", descending=True).rows())
     figures = {
         "rows_read": export.rows_read,
@@ -124,15 +126,13 @@ def _from_export(export: "Export", delay_kinds: Mapping[str, str], name: str) ->
         "likeness": [pair._asdict() | {"missed": pair.missed} for pair in pairs],
         "warnings": misses,
     }
-    trucks, shovels, shifts = (
-        f"{figures[nouns]:,} {nouns[:-1] if figures[nouns] == 1 else nouns}"
-        for nouns in ("trucks", "shovels", "shifts")
-    )
     fitted = (
-        f"Fitted to {cycles.height:,} loads by {trucks} and {shovels}, in "
-        f"{shifts} from {record['first_shift']:%Y-%m-%d} to {record['last_shift']:%Y-%m-%d}."
+        f"Fitted to {cycles.height:,} loads by {_counted(figures['trucks'], 'truck')} and "
+        f"{_counted(figures['shovels'], 'shovel')}, in {_counted(figures['shifts'], 'shift')} "
+        f"from {record['first_shift']:%Y-%m-%d} to {record['last_shift']:%Y-%m-%d}."
     )
-    rows = [["Used", f"{cycles.height:,}"], *([f"Set aside: {reason}", f"{n:,}"] for reason, n in reasons.items())]
+    rows = [["Used", f"{cycles.height:,}"]]
+    rows += [[f"Set aside: {reason}", f"{count:,}"] for reason, count in reasons.items()]
     grids = [
         Grid("How the columns were read", ["Heading", "Read as", "Unit", "Known by"], export.readings, labels=4),
         Grid(f"What became of the {export.rows_read:,} rows", ["", "Rows"], rows),
@@ -147,6 +147,10 @@ def _from_export(export: "Export", delay_kinds: Mapping[str, str], name: str) ->
     ]
     answer = " ".join([*misses, fitted] if misses else [fitted, likeness_report.agreement(pairs)])
     return Calibration(document, answer, notes, figures, grids, export.set_aside)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def _from_averages(path: Path, name: str) -> Calibration:

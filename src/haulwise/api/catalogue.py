@@ -26,7 +26,7 @@ def catalogue() -> dict[str, list[dict[str, Any]]]:
 def show(name: str, out: str | Path | None = None) -> str:
     """A scenario's TOML, to start your own from. `out` is a file to write it to."""
     file = scenario_file(name)
-    read_toml(file)
+    read_toml(file)  # refuses a file that is not TOML
     text = file.read_text(encoding="utf-8-sig")
     if out is not None:
         check_output(out, [".toml"])

@@ -21,8 +21,9 @@ def cycles(
 ) -> pl.DataFrame:
     """One row per load. The runs follow each other from `start`, under `as-operated` or `static` by default."""
     twin = open_twin(scenario)
-    most = max(1, int(MAX_TRUCK_HOURS * 60 / (len(twin.scenario.layout.mine.trucks) * twin.scenario.shift.horizon)))
-    check_whole("runs", runs, 1, most)
+    truck_minutes_a_run = len(twin.scenario.layout.mine.trucks) * twin.scenario.shift.horizon
+    most_runs = max(1, int(MAX_TRUCK_HOURS * 60 / truck_minutes_a_run))
+    check_whole("runs", runs, 1, most_runs)
     check_seed(seed)
     try:
         first = datetime.fromisoformat(start) if isinstance(start, str) else start

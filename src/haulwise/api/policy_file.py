@@ -29,5 +29,6 @@ class PolicyFile:
             else:
                 policy.save(self.path)
         except InputError as error:
-            policy.save(rescued := Path(mkdtemp(prefix="haulwise-"), "policy.json"))
+            rescued = Path(mkdtemp(prefix="haulwise-"), "policy.json")
+            policy.save(rescued)
             raise InputError(f"{error} The policy is in {rescued} instead.") from None

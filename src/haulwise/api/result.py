@@ -42,13 +42,15 @@ class Result:
         """One row per cell: each KPI's mean, its `_ci95` half-width, and the paired difference `vs_first`."""
         import polars as pl
 
+        headline = self.comparison.headline.name
         rows = []
         for entry, cell in zip(self.to_dict()["results"], self.comparison.cells, strict=True):
             row = self._labels(cell.policy, cell.settings)
             paired = entry["vs_first"] or dict.fromkeys(("mean", "ci95", "wins"))
-            headline = self.comparison.headline.name
-            for name, figures in ({headline: None, "vs_first": paired} | entry["kpis"]).items():
-                row |= {name if key == "mean" else f"{name}_{key}": value for key, value in figures.items()}
+            headline_first = {headline: entry["kpis"][headline], "vs_first": paired, **entry["kpis"]}
+            for name, figures in headline_first.items():
+                for key, value in figures.items():
+                    row[name if key == "mean" else f"{name}_{key}"] = value
             rows.append(row)
         return pl.DataFrame(rows, infer_schema_length=None)
 
@@ -95,7 +97,7 @@ class Result:
 
     def events(self, policy: str | None = None) -> "pl.DataFrame":
         """The log of run 0 under the last combination of settings, by default for the last policy."""
-        series = self._last(policy)
+        series = self._final_series(policy)
         log = self.experiment.world.events
         return interruptibly(partial(log, series.trial.scenario, series.policy, self.comparison.seed))
 
@@ -109,21 +111,22 @@ class Result:
         from haulwise.report.page import write_replay
 
         check_animated(self.document)
-        series = self._last(policy)
+        series = self._final_series(policy)
         animate = self.experiment.world.replay
         write_replay(path, interruptibly(partial(animate, series.trial.scenario, series.policy, self.comparison.seed)))
 
-    def _last(self, policy: str | None) -> Series:
+    def _final_series(self, policy: str | None) -> Series:
         by_label = {series.policy.label: series for series in self.experiment.groups[-1]}
         if policy is not None and policy not in by_label:
             raise InputError(f"{policy} was not among the policies. {suggest(policy, by_label)}")
         return by_label[policy or self.comparison.policies[-1]]
 
     def _labels(self, policy: str, settings: Mapping[str, Any]) -> dict[str, Any]:
-        plain = {
-            path: v if isinstance(v, int | float | str) else json.dumps(jsonable(v)) for path, v in settings.items()
-        }
-        return {"policy": policy} | plain
+        """The columns that say which cell a row belongs to."""
+        labels: dict[str, Any] = {"policy": policy}
+        for path, value in settings.items():
+            labels[path] = value if isinstance(value, int | float | str) else json.dumps(jsonable(value))
+        return labels
 
     def _rows(self) -> "pl.LazyFrame":
         import polars as pl

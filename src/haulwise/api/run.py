@@ -49,7 +49,7 @@ def run(
     document = open_document(scenario)
     world = world_of(document.kind)
     if roster is not None:
-        document = _rostered(document, Path(roster), dates)
+        document = _with_roster(document, Path(roster), dates)
     scenarios = [(combination, document.read(world.SCENARIO, combination)) for combination in grid(settings)]
     first = scenarios[0][1]
     chosen = read_policies(world.default_policies(first) if policies is None else policies, document.kind)
@@ -57,7 +57,7 @@ def run(
     if precision is None and runs is None:
         runs = world.default_runs(first, chosen)
     if destination is not None:
-        _check_fit(Path(destination), (runs or FIRST_RUNS) * len(trials) * len(chosen))
+        _check_sheet_size(Path(destination), (runs or FIRST_RUNS) * len(trials) * len(chosen))
     experiment = interruptibly(lambda: Experiment(world, trials, seed, Path(checkpoint) if checkpoint else None))
     with workers(jobs, cluster) as pool:
         if precision is not None:
@@ -67,14 +67,14 @@ def run(
     return Result(document, experiment)
 
 
-def _check_fit(file: Path, rows: int) -> None:
+def _check_sheet_size(file: Path, rows: int) -> None:
     from haulwise.tables.write import SHEET_ROWS
 
     if file.suffix.lower() == ".xlsx" and rows > SHEET_ROWS:
         raise InputError(f"{file}: a sheet holds {SHEET_ROWS:,} rows, not {rows:,}. Write .csv or .parquet instead.")
 
 
-def _rostered(document: Document, roster: Path, dates: str | None) -> Document:
+def _with_roster(document: Document, roster: Path, dates: str | None) -> Document:
     from haulwise.haulage.roster.reading import apply_roster
 
     document.require("haulage", "A roster")

@@ -68,10 +68,12 @@ def train(
             check_whole(name, value, 1, most)
     sources: Any = scenario if isinstance(scenario, list | tuple) else [scenario]
     documents = [open_document(each) for each in sources]
-    kind, drawn = _one_kind(documents), choices(settings)
-    world, method = world_of(kind), method.strip().lower()
+    kind = _one_kind(documents)
+    drawn = choices(settings)
+    world = world_of(kind)
+    method = method.strip().lower()
     start = None if policy is None else read_policy(policy, kind)
-    learn, options = _method(kind, method, {"start": start, "features": features}, cluster)
+    learn, options = _method_and_options(kind, method, start, features, cluster)
     scenarios = Variants(world.SCENARIO, _with_generated(documents, generated), drawn)
     samples = scenarios.samples()
     if start:
@@ -79,20 +81,32 @@ def train(
     if out is not None:
         _check_out(Path(out), documents, start)
 
-    how = {"method": method, "scenarios": [Path(each.origin).name for each in documents], "generated": generated}
-    how |= {"settings": drawn, "budget": budget, "seed": seed, "start": start and start.label, "haulwise": __version__}
+    recipe = {
+        "method": method,
+        "scenarios": [Path(each.origin).name for each in documents],
+        "generated": generated,
+        "settings": drawn,
+        "budget": budget,
+        "seed": seed,
+        "start": start.label if start else None,
+        "haulwise": __version__,
+    }
     file = None if out is None else PolicyFile(Path(out))
     with workers(jobs, cluster) as pool:
-        options |= {"workers": pool} if "workers" in inspect.signature(learn).parameters else {}
-        trained, done = _follow(learn(scenarios, seed=seed, budget=budget, **options), jsonable(how), file, progress)
+        if "workers" in inspect.signature(learn).parameters:
+            options["workers"] = pool
+        checkpoints = learn(scenarios, seed=seed, budget=budget, **options)
+        trained, done = _train_and_save(checkpoints, jsonable(recipe), file, progress)
 
-    learnt, saved = _runnable(trained, start, out), file.path if file else None
+    learnt = _runnable(trained, start, out)
+    saved = file.path if file else None
     if done < 1:
         return Training(trained, learnt, done, [], saved)
-    rivals: list[Any] = [*(RIVALS.get(kind) or world.default_policies(samples[0]))]
-    rivals += [start] if start and start.label not in rivals else []
-    where: dict[str, Any] = {"jobs": jobs, "cluster": cluster}
-    held_out = [run(each, [*rivals, learnt], _spread(drawn), runs, seed, **where) for each in documents]
+    rivals: list[Any] = list(RIVALS.get(kind) or world.default_policies(samples[0]))
+    if start and start.label not in rivals:
+        rivals.append(start)
+    sweep = _few_of_each(drawn)
+    held_out = [run(each, [*rivals, learnt], sweep, runs, seed, jobs=jobs, cluster=cluster) for each in documents]
     return Training(trained, learnt, done, held_out, saved)
 
 
@@ -103,16 +117,24 @@ def _one_kind(documents: Sequence[Document]) -> str:
     return kinds[0]
 
 
-def _method(kind: str, name: str, wishes: dict[str, Any], cluster: str | None) -> tuple[Method, dict[str, Any]]:
-    if not (methods := methods_for(kind)):
+def _method_and_options(
+    kind: str, name: str, start: Policy | None, features: str | None, cluster: str | None
+) -> tuple[Method, dict[str, Any]]:
+    methods = methods_for(kind)
+    if not methods:
         raise InputError(f"The policies of a {kind} scenario need no training. Use haulwise run.")
     if name not in methods:
         raise InputError(f"{name} is not a method for {kind}. {suggest(name, methods)}")
-    taken = inspect.signature(methods[name]).parameters
-    for keyword, option in (("start", "--policy"), ("features", "--features"), ("workers", "--cluster")):
-        if (wishes | {"workers": cluster})[keyword] is not None and keyword not in taken:
+    parameters = inspect.signature(methods[name]).parameters
+    for parameter, option, value in (
+        ("start", "--policy", start),
+        ("features", "--features", features),
+        ("workers", "--cluster", cluster),
+    ):
+        if value is not None and parameter not in parameters:
             raise InputError(f"For {kind}, --method {name} does not take {option}. Leave it out.")
-    return methods[name], {keyword: wish for keyword, wish in wishes.items() if wish is not None}
+    options = {"start": start, "features": features}
+    return methods[name], {parameter: value for parameter, value in options.items() if value is not None}
 
 
 def _with_generated(documents: list[Document], count: int) -> list[Document]:
@@ -124,7 +146,9 @@ def _with_generated(documents: list[Document], count: int) -> list[Document]:
 
     seeds = range(REPORTED_MINES, REPORTED_MINES + count)
     mines = [Document(random_mine(seed), f"generated mine {seed}", Path.cwd()) for seed in seeds]
-    return [each for each in documents for _ in range(max(1, count // len(documents)))] + mines
+    # The given scenarios are repeated, so that they are drawn as often as the invented ones.
+    copies = max(1, count // len(documents))
+    return [each for each in documents for _ in range(copies)] + mines
 
 
 def _check_out(out: Path, documents: Sequence[Document], start: Policy | None) -> None:
@@ -136,14 +160,14 @@ def _check_out(out: Path, documents: Sequence[Document], start: Policy | None) -
         )
 
 
-def _follow(
-    checkpoints: Checkpoints, how: dict[str, Any], file: PolicyFile | None, progress: Progress | None
+def _train_and_save(
+    checkpoints: Checkpoints, recipe: dict[str, Any], file: PolicyFile | None, progress: Progress | None
 ) -> tuple[TrainedPolicy, float]:
     """The last checkpoint, and the share of the training that was done."""
     best, done, saved_at = None, 0.0, time.monotonic()
 
     def labelled(checkpoint: TrainedPolicy) -> TrainedPolicy:
-        return replace(checkpoint, training=how | checkpoint.training | {"done": round(done, 3)})
+        return replace(checkpoint, training=recipe | checkpoint.training | {"done": round(done, 3)})
 
     try:
         with closing(checkpoints):  # type: ignore[type-var]
@@ -174,12 +198,19 @@ def _runnable(trained: TrainedPolicy, start: Policy | None, out: str | Path | No
     return Policy("trained" if out is None else str(out), trained)
 
 
-def _spread(drawn: Mapping[str, Sequence[Any]]) -> dict[str, list[Any]]:
-    """A few of the values: the ends and middle of the first setting that has several, and the ends of the second."""
-    kept, swept = {}, 0
+def _few_of_each(drawn: Mapping[str, Sequence[Any]]) -> dict[str, list[Any]]:
+    """Keeps the closing comparison small: three values of the first sweep, two of the second and one of any other."""
+    kept = {}
+    sweeps_so_far = 0
     for path, values in drawn.items():
-        middle = len(values) // 2
-        places = [(0, middle, len(values) - 1), (0, len(values) - 1), (middle,)][min(swept, 2)]
-        kept[path] = [values[place] for place in dict.fromkeys(places)]
-        swept += len(values) > 1
+        middle, last = len(values) // 2, len(values) - 1
+        if sweeps_so_far == 0:
+            positions = {0, middle, last}
+        elif sweeps_so_far == 1:
+            positions = {0, last}
+        else:
+            positions = {middle}
+        kept[path] = [values[position] for position in sorted(positions)]
+        if len(values) > 1:
+            sweeps_so_far += 1
     return kept

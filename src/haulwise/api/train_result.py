@@ -35,7 +35,8 @@ class Training:
         for result in self.held_out:
             for *rivals, cell in result.comparison.groups:
                 opening = cell.scenario.describe(cell.settings) if cell.settings else f"In {result.name}"
-                opening += f" in {result.name}" * bool(cell.settings and len(self.held_out) > 1)
+                if cell.settings and len(self.held_out) > 1:
+                    opening += f" in {result.name}"
                 claims = [_against(cell, rival, result.comparison.headline) for rival in rivals]
                 found.append(f"{opening}, {cell.policy} gives {'; '.join(claims)}.{off_plan([cell, *rivals])}")
         return found

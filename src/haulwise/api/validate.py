@@ -26,13 +26,17 @@ from haulwise.tables.jsonable import jsonable
 from haulwise.workers.pool import workers
 
 MAX_RUNS = 100_000
+LOADS = 3_000_000  # simulated in all, where the number of runs is not given
 
 
 class Validation:
     def __init__(
         self, name: str, checks: Sequence[ShiftCheck], export: Export, blind: bool, method: str, warnings: Sequence[str]
     ) -> None:
-        self.name, self.checks, self.blind, self.method = name, checks, blind, method
+        self.name = name
+        self.checks = checks
+        self.blind = blind
+        self.method = method
         self.parts = scorecard.by_part(checks)
         self.summary = scorecard.summarise(checks, self.parts)
         self.answer, findings = scorecard.verdict(checks, self.parts, self.summary, blind)
@@ -53,16 +57,22 @@ class Validation:
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
-        parts = {
-            kind: [
-                {kind[:-1]: name} | {measure: figure._asdict() for measure, figure in figures.items()}
-                for name, figures in each.items()
-            ]
-            for kind, each in self.parts.items()
-        }
+        parts: dict[str, list[dict[str, Any]]] = {kind: [] for kind in self.parts}
+        for kind, by_name in self.parts.items():
+            for name, figures in by_name.items():
+                measures = {measure: figure._asdict() for measure, figure in figures.items()}
+                parts[kind].append({kind.removesuffix("s"): name, **measures})
         return jsonable(
-            {"scenario": self.name, "blind": self.blind, "shifts": self._entries(), **parts}
-            | {"summary": self.summary, **self._rows, "answer": self.answer, "findings": self.findings}
+            {
+                "scenario": self.name,
+                "blind": self.blind,
+                "shifts": self._entries(),
+                **parts,
+                "summary": self.summary,
+                **self._rows,
+                "answer": self.answer,
+                "findings": self.findings,
+            }
         )
 
     def write(self, path: str | Path) -> None:
@@ -121,20 +131,21 @@ def validate(
     twins: Iterable[tuple[Twin, list[int]]]
     if given is None or split is not None:
         when = _read_date(split)
-        twins, refitted = (
-            [split_twin(export, when, delay_kinds, name)],
-            f"The twin was fitted to the shifts before {when}.",
-        )
+        twins = [split_twin(export, when, delay_kinds, name)]
+        refitted = f"The twin was fitted to the shifts before {when}."
     elif rolling:
-        twins, refitted = rolling_twins(given, export, delay_kinds), "Each day's twin was fitted to earlier days only."
+        twins = rolling_twins(given, export, delay_kinds)
+        refitted = "Each day's twin was fitted to earlier days only."
     else:
-        twins, refitted = [(given, whole)], ""
-    runs = runs or max(50, min(500, 3_000_000 // export.cycles.height))
+        twins = [(given, whole)]
+        refitted = ""
+    runs = runs or max(50, min(500, LOADS // export.cycles.height))
     checks: list[ShiftCheck] = []
     with workers(jobs) as pool:
         for twin, shifts in twins:
             chosen = read_policy(policy or twin.usual_policy, "haulage")
-            for check in pool.map(partial(check_shift, twin, export, k, blind, chosen, seed, runs) for k in shifts):
+            tasks = (partial(check_shift, twin, export, shift, blind, chosen, seed, runs) for shift in shifts)
+            for check in pool.map(tasks):
                 checks.append(check)
                 if progress:
                     progress(len(checks) / len(whole))
@@ -144,6 +155,7 @@ def validate(
 
 
 def _twin_and_exports(scenario: Any, exports: Files, splitting: bool) -> tuple[Twin | None, list[Path]]:
+    """With --split there need be no scenario, and then the first argument is an export too."""
     is_table = (
         isinstance(scenario, str | Path) and Path(scenario).is_file() and Path(scenario).suffix.lower() != ".toml"
     )

@@ -16,7 +16,7 @@ from haulwise.cli.terminal import FAILURES
 from haulwise.errors import InputError
 
 BAD_INPUT = 2
-FIRST = ("run", "list", "show")
+LISTED_FIRST = ("run", "list", "show")
 
 
 def _print_version(wanted: bool) -> None:
@@ -41,7 +41,7 @@ def application() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
     )
     modules = {found.name.rstrip("_"): import_module(f"{__name__}.{found.name}") for found in iter_modules(__path__)}
-    for name in dict.fromkeys([*FIRST, *modules]):
+    for name in dict.fromkeys([*LISTED_FIRST, *modules]):
         if hasattr(modules[name], "command"):
             app.command(name)(modules[name].command)
     return app
@@ -63,7 +63,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="replace")  # a console that lacks a letter is no reason to fail
     try:
         with obeying_ctrl_c():
-            copy_context().run(_run_command)  # what a command reserves ends with it
+            copy_context().run(_run_command)  # so that its output names and failures do not outlive it
     except InputError as error:
         print(error, file=sys.stderr)
         sys.exit(BAD_INPUT)
@@ -71,4 +71,4 @@ def main() -> None:
         print(f"{error.filename}: {error.strerror}." if error.filename else error, file=sys.stderr)
         sys.exit(BAD_INPUT)
     finally:
-        gc.freeze()  # spares the interpreter a last walk through them
+        gc.freeze()  # otherwise Python would walk through all those objects once more as it exits

@@ -9,7 +9,7 @@ Exports = Annotated[
     list[Path],
     Argument(metavar="EXPORT...", help="Cycles, with any delay, road and location files; or a TOML file of averages."),
 ]
-Beside = Annotated[list[Path] | None, Option(metavar="FILE", help="Read it as this, whatever its headings.")]
+CompanionFiles = Annotated[list[Path] | None, Option(metavar="FILE", help="Read it as this, whatever its headings.")]
 
 
 def command(
@@ -18,9 +18,9 @@ def command(
     name: Annotated[str | None, Option("--name", metavar="TEXT", help="The mine's name in reports.")] = None,
     set_aside: Annotated[Path | None, Option(metavar="FILE", help="Save the rows that were set aside.")] = None,
     as_json: options.Json = False,
-    delays: Beside = None,
-    roads: Beside = None,
-    locations: Beside = None,
+    delays: CompanionFiles = None,
+    roads: CompanionFiles = None,
+    locations: CompanionFiles = None,
     mapping: export_options.Mapping = None,
     dates: export_options.Dates = None,
     decimal: export_options.Decimal = None,
@@ -52,6 +52,8 @@ def command(
         for grid in result.grids:
             terminal.print_grid(grid)
         terminal.say("", result.answer, bold=True)
-        terminal.say(*result.notes, *["Nothing was saved. Add -o my-mine.toml to keep the scenario."] * (out is None))
+        terminal.say(*result.notes)
+        if out is None:
+            terminal.say("Nothing was saved. Add -o my-mine.toml to keep the scenario.")
     for path in filter(None, (out, set_aside)):
         terminal.wrote(path)

@@ -24,14 +24,14 @@ def obeying_ctrl_c() -> Iterator[None]:
     # Python writes each signal's number to this socket at once, though its handler must wait for the main thread.
     listener, speaker = socket.socketpair()
     speaker.setblocking(False)
-    earlier = signal.set_wakeup_fd(speaker.fileno())
+    earlier_fd = signal.set_wakeup_fd(speaker.fileno())
     threading.Thread(target=_watch, args=(listener,), daemon=True).start()
     try:
         yield
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     finally:
-        signal.set_wakeup_fd(earlier)
+        signal.set_wakeup_fd(earlier_fd)
         speaker.close()
 
 
@@ -40,10 +40,10 @@ def _watch(listener: socket.socket) -> None:
         while heard := listener.recv(1):
             if heard[0] == signal.SIGINT:
                 time.sleep(GRACE)
-                _leave()
+                _exit_at_once()
 
 
-def _leave() -> None:
+def _exit_at_once() -> None:
     try:
         discard_drafts()
         if os.isatty(2):

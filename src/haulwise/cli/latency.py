@@ -33,7 +33,7 @@ def command(
     scenario = scenario or priced_in
     options.check_outputs(pages=(report,), scenarios=(out,))
     from haulwise.api.latency import latency
-    from haulwise.fms.latency.page import grids
+    from haulwise.fms.latency.page import delay_grids
 
     with terminal.progress_bar("Simulating") as progress:
         result = latency(
@@ -43,7 +43,11 @@ def command(
     terminal.write_files((out, result.write), (report, result.report))
     if as_json:
         return terminal.print_json(result.to_dict())
-    for grid in [*grids(result.found)[:2], *[result.cost_grid] * bool(result.costs)]:
+    for grid in delay_grids(result.found):
         terminal.print_grid(grid)
+    if result.costs:
+        terminal.print_grid(result.cost_grid)
     terminal.say("", result.answer, bold=True)
-    terminal.say(*result.findings, *["Add -o telemetry.toml for the matching [telemetry] table."] * (out is None))
+    terminal.say(*result.findings)
+    if out is None:
+        terminal.say("Add -o telemetry.toml for the matching [telemetry] table.")

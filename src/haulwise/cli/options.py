@@ -30,13 +30,20 @@ Outputs = tuple[Path | None, ...]
 def read_settings(assignments: list[str] | None, lag: str | None = None) -> dict[str, list[Any]]:
     from haulwise.scenarios.settings import parse_settings
 
-    return parse_settings([*([] if lag is None else [f"telemetry.lag={lag}"]), *(assignments or [])])
+    assignments = assignments or []
+    if lag is not None:
+        assignments = [f"telemetry.lag={lag}", *assignments]
+    return parse_settings(assignments)
 
 
 def check_outputs(tables: Outputs = (), pages: Outputs = (), scenarios: Outputs = (), others: Outputs = ()) -> None:
     """Refuse a bad name now rather than after the work, and keep the command from reading any of these."""
-    suffixes = (".csv", ".parquet", ".xlsx"), (".html", ".htm"), (".toml",), ()
-    for paths, allowed in zip((tables, pages, scenarios, others), suffixes, strict=True):
+    for paths, suffixes in (
+        (tables, (".csv", ".parquet", ".xlsx")),
+        (pages, (".html", ".htm")),
+        (scenarios, (".toml",)),
+        (others, ()),
+    ):
         for path in filter(None, paths):
-            check_output(path, allowed)
+            check_output(path, suffixes)
             reserve(path)

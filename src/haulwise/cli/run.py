@@ -14,6 +14,9 @@ from haulwise.tables.files import checkpoint_parts, clear_checkpoint
 if TYPE_CHECKING:
     from haulwise.api.result import Result
 
+SUMMARY_WIDTH = 70  # characters, before any further KPI
+KPI_WIDTH = 14
+
 
 def command(
     scenario: options.Scenario,
@@ -70,7 +73,7 @@ def command(
 
 
 def _checkpoint(out: Path | None, cluster: str | None, sweep: Any) -> Path | None:
-    """Beside the output. With none, a cluster's runs are kept in the cache, where the same sweep finds them."""
+    """Where finished runs are kept: beside the output or, for a cluster's sweep that has none, in the cache."""
     from haulwise.kernel.cache import cache_folder
 
     if out:
@@ -88,13 +91,16 @@ def print_result(result: "Result", all_kpis: bool = False) -> None:
     from haulwise.report.comparison import kpi_grids, summary_grid
 
     comparison = result.comparison
-    spare = (shutil.get_terminal_size().columns - 70) // 14 if sys.stdout.isatty() else None
-    main = [kpi for kpi in comparison.kpis[1:] if kpi.main and kpi.name != "off_plan"][: spare and max(spare, 0)]
+    main = [kpi for kpi in comparison.kpis[1:] if kpi.main and kpi.name != "off_plan"]
+    if sys.stdout.isatty():
+        spare_width = max(shutil.get_terminal_size().columns - SUMMARY_WIDTH, 0)
+        main = main[: spare_width // KPI_WIDTH]
     noun = result.experiment.world.RUN_NOUN
     basis = f"means of {comparison.runs:,} {noun}s with 95 % intervals" if comparison.runs > 1 else f"one {noun}"
     terminal.say(f"{result.name}: {basis}, seed {comparison.seed}")
     terminal.print_grid(summary_grid(comparison, main), titled=False)
-    for grid in kpi_grids(comparison) if all_kpis else ():
-        terminal.print_grid(grid)
+    if all_kpis:
+        for grid in kpi_grids(comparison):
+            terminal.print_grid(grid)
     terminal.say("", result.answer, bold=True)
     terminal.say(*result.findings)

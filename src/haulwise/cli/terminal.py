@@ -45,7 +45,9 @@ def print_grid(grid: "Grid", titled: bool = True) -> None:
         table.add_column(title, justify="left" if k < grid.labels else "right", overflow="fold")
     for row in grid.rows:
         table.add_row(*row)
-    say("", *[grid.title] * titled, bold=True)
+    say("", bold=True)
+    if titled:
+        say(grid.title, bold=True)
     _console().print(table)
 
 
@@ -54,9 +56,13 @@ def print_frame(title: str, frame: "pl.DataFrame") -> None:
     from haulwise.charts import frame_grid
 
     shown = frame.select(column for column in frame if any(value not in (None, "") for value in column))
-    print_grid(frame_grid(title, shown.head(MOST_ROWS), lambda value: f"{value:z,.{0 if abs(value) >= 1000 else 2}f}"))
+    print_grid(frame_grid(title, shown.head(MOST_ROWS), _figure))
     if frame.height > MOST_ROWS:
         say(f"... and {frame.height - MOST_ROWS:,} more rows, which --out writes.")
+
+
+def _figure(value: float) -> str:
+    return f"{value:z,.0f}" if abs(value) >= 1000 else f"{value:z,.2f}"
 
 
 def wrote(path: Path) -> None:
@@ -72,12 +78,12 @@ def write_files(*outputs: tuple[Path | None, Callable[[Path], None]]) -> bool:
     for path, write in outputs:
         if path:
             try:
-                with redirect_stdout(sys.stderr):  # an event log plays the policy again
+                with redirect_stdout(sys.stderr):  # writing events runs the policy again, and it may print
                     write(path)
                 wrote(path)
             except InputError as error:
                 failures.append(str(error))
-            except Exception as error:  # Polars and the workbook's writer each have their own, for a full disk
+            except Exception as error:  # for a full disk, each writing library raises a type of its own
                 failures.append(f"{path} cannot be written: {error}")
     FAILURES.set((*FAILURES.get(), *failures))
     return not failures

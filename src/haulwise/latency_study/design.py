@@ -1,6 +1,7 @@
 """Which cells a latency study needs. Each is simulated once, however many tables show it."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -14,7 +15,7 @@ from haulwise.haulage.dispatchers.mix import tuned_shares
 from haulwise.haulage.learning.trainers.linear import AVERAGED, frozen_at
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.scenario import LAG
-from haulwise.latency_study.measurements import AGENT, Measurements
+from haulwise.latency_study.measurements import AGENT, WITHOUT_QUEUES, Measurements
 from haulwise.policies.trained import TrainedPolicy
 from haulwise.scenarios.documents import Document
 from haulwise.workers.pool import Workers
@@ -36,27 +37,41 @@ def patterns(delay: float) -> dict[str, dict[str, Any]]:
     }
 
 
-class Cells:
-    """Takes orders for cells, each as a place to put it, and fills them all in one experiment."""
+@dataclass
+class Order:
+    """One cell, and each table and key that it is to be put under."""
+
+    policy: Policy
+    destinations: list[tuple[dict[Any, Any], Any]] = field(default_factory=list)
+
+
+class OrderBook:
+    """Takes orders for cells, and fills them all in one experiment."""
 
     def __init__(self) -> None:
-        self.orders: dict[int, tuple[PlannedScenario, dict[str, tuple[Policy, list[tuple[dict, Any]]]]]] = {}
+        # Both are by the scenario's id. Its orders are by label, as policies with the same label are the same.
+        self.scenarios: dict[int, PlannedScenario] = {}
+        self.orders: dict[int, dict[str, Order]] = {}
 
     def order(self, scenario: PlannedScenario, policies: Mapping[Any, Policy]) -> dict[Any, Any]:
-        """A table with these keys, which `fill` gives its cells. Policies with the same label are the same."""
-        table, (_, wanted) = dict.fromkeys(policies), self.orders.setdefault(id(scenario), (scenario, {}))
+        """A table with the same keys as `policies`. It is empty until `fill` puts their cells in it."""
+        self.scenarios[id(scenario)] = scenario
+        orders = self.orders.setdefault(id(scenario), {})
+        table = dict.fromkeys(policies)
         for key, policy in policies.items():
-            wanted.setdefault(policy.label, (policy, []))[1].append((table, key))
+            orders.setdefault(policy.label, Order(policy)).destinations.append((table, key))
         return table
 
     def fill(self, runs: int, seed: int, workers: Workers, progress: Progress) -> None:
-        orders = list(self.orders.values())
-        trials = [Trial({}, scenario, [policy for policy, _ in wanted.values()]) for scenario, wanted in orders]
+        trials = [
+            Trial({}, self.scenarios[key], [order.policy for order in orders.values()])
+            for key, orders in self.orders.items()
+        ]
         experiment = Experiment(world_of("haulage"), trials, seed)
         experiment.extend(runs, workers, progress)
-        for (_, wanted), group in zip(orders, experiment.comparison().groups, strict=True):
-            for (_, places), cell in zip(wanted.values(), group, strict=True):
-                for table, key in places:
+        for orders, group in zip(self.orders.values(), experiment.comparison().groups, strict=True):
+            for order, cell in zip(orders.values(), group, strict=True):
+                for table, key in order.destinations:
                     table[key] = cell
 
 
@@ -75,13 +90,13 @@ def measure(
     workers: Workers,
     progress: Progress,
 ) -> Measurements:
-    at = {lag: document.read(PlannedScenario, {**settings, LAG: lag}) for lag in sorted({*lags, *CURVE})}
-    trainings = [(lag, k) for lag in at for k in range(AGENTS if lag in lags else 1)]
+    mine_at = {lag: document.read(PlannedScenario, {**settings, LAG: lag}) for lag in sorted({*lags, *CURVE})}
+    trainings = [(lag, k) for lag in mine_at for k in range(AGENTS if lag in lags else 1)]
     trained = dict(
-        zip(trainings, workers.map(partial(_stages, at[lag], seed + k) for lag, k in trainings), strict=True)
+        zip(trainings, workers.map(partial(_stages, mine_at[lag], seed + k) for lag, k in trainings), strict=True)
     )
     agents = {key: Policy(f"{AGENT} {key}", stages[AVERAGED]) for key, stages in trained.items()}
-    shares = tuned_shares(at[lags[0]])
+    shares = tuned_shares(mine_at[lags[0]])
     mix = Policy("mix", "mix", {"shares": shares.tolist()})
 
     def lineup(lag: float, without: Iterable[str] = ()) -> dict[str, Policy]:
@@ -89,25 +104,28 @@ def measure(
         return {name: policy for name, policy in named.items() if name not in without} | {p.label: p for p in extra}
 
     def assuming(assumed: float, true: float) -> Policy:
-        params = {} if assumed == true else {"assumed_lag": at[assumed].layout.mine.mean_delay}
-        return Policy("corrected" + f" {assumed}" * bool(params), "corrected", params)
+        if assumed == true:
+            return Policy("corrected", "corrected")
+        return Policy(f"corrected {assumed}", "corrected", {"assumed_lag": mine_at[assumed].layout.mine.mean_delay})
 
-    cells, checks, delay = Cells(), Cells(), lags[len(lags) // 2]
-    main = {lag: cells.order(at[lag], lineup(lag)) for lag in lags}
-    curve = {lag: cells.order(at[lag], lineup(lag, without=["nearest", "static"])) for lag in at}
-    seeds = {lag: cells.order(at[lag], {k: agents[lag, k] for k in range(AGENTS)}) for lag in lags}
+    cells = OrderBook()
+    checks = OrderBook()  # the learning check, which has fewer runs
+    delay = lags[len(lags) // 2]  # the mean of every pattern of irregular telemetry
+    main = {lag: cells.order(mine_at[lag], lineup(lag)) for lag in lags}
+    curve = {lag: cells.order(mine_at[lag], lineup(lag, without=["nearest", "static"])) for lag in mine_at}
+    seeds = {lag: cells.order(mine_at[lag], {k: agents[lag, k] for k in range(AGENTS)}) for lag in lags}
     by_true_lag = {
-        AGENT: {true: cells.order(at[true], {lag: agents[lag, 0] for lag in lags}) for true in lags},
-        "corrected": {true: cells.order(at[true], {lag: assuming(lag, true) for lag in lags}) for true in lags},
+        AGENT: {true: cells.order(mine_at[true], {lag: agents[lag, 0] for lag in lags}) for true in lags},
+        "corrected": {true: cells.order(mine_at[true], {lag: assuming(lag, true) for lag in lags}) for true in lags},
     }
     irregular = {
         name: cells.order(
-            document.read(PlannedScenario, {**settings, "telemetry": table}), lineup(delay, without=POLICIES[:3])
+            document.read(PlannedScenario, {**settings, "telemetry": table}), lineup(delay, without=WITHOUT_QUEUES)
         )
         for name, table in patterns(delay).items()
     }
     learning = {
-        lag: checks.order(at[lag], {name: Policy(name, stage) for name, stage in trained[lag, 0].items()})
+        lag: checks.order(mine_at[lag], {name: Policy(name, stage) for name, stage in trained[lag, 0].items()})
         for lag in lags
     }
     checks.fill(max(min(runs, 10), runs // CHECK_SHARE), seed, workers, lambda share: progress(0.05 + 0.03 * share))
@@ -117,12 +135,21 @@ def measure(
         policy: {assumed: {true: columns[true][assumed] for true in lags} for assumed in lags}
         for policy, columns in by_true_lag.items()
     }
-    shovels = list(at[lags[0]].shovels)
+    shovels = list(mine_at[lags[0]].shovels)
     weights = {lag: _named_weights(trained[lag, 0][AVERAGED], shovels) for lag in lags}
     return Measurements(
-        runs, seed, main, curve, irregular, delay, cross, learning, {lag: list(seeds[lag].values()) for lag in lags},
-        weights, dict(zip(shovels, shares.tolist(), strict=True)),
-    )  # fmt: skip
+        runs=runs,
+        seed=seed,
+        main=main,
+        curve=curve,
+        irregular=irregular,
+        irregular_delay=delay,
+        cross=cross,
+        learning=learning,
+        seeds={lag: list(seeds[lag].values()) for lag in lags},
+        weights=weights,
+        mix_shares=dict(zip(shovels, shares.tolist(), strict=True)),
+    )
 
 
 def _named_weights(agent: TrainedPolicy, shovels: Sequence[str]) -> dict[str, float]:

@@ -5,7 +5,7 @@ import numpy as np
 from haulwise.contract.figures import Grid
 from haulwise.contract.results import Estimate, estimate
 from haulwise.latency_study.hypotheses import verdicts
-from haulwise.latency_study.measurements import AGENT, QUESTIONS, Measurements
+from haulwise.latency_study.measurements import AGENT, QUESTIONS, WITHOUT_QUEUES, Measurements
 
 KPIS = {
     "tph": ("Throughput (t/h)", 0),
@@ -14,7 +14,6 @@ KPIS = {
     "utilization": ("Utilization (%)", 1),
     "hang_time": ("Hang time (min)", 2),
 }
-WITHOUT_QUEUES = ("static", "nearest", "mix")
 
 
 def lag_name(lag: float) -> str:
@@ -22,7 +21,8 @@ def lag_name(lag: float) -> str:
 
 
 def _difference(gain: Estimate, decimals: int = 0) -> str:
-    return gain.text(decimals, "+") + " (not detectable)" * (not gain.detectable)
+    text = gain.text(decimals, "+")
+    return text if gain.detectable else f"{text} (not detectable)"
 
 
 def hypotheses_grid(found: Measurements) -> Grid:
@@ -39,14 +39,15 @@ def results_grid(found: Measurements) -> Grid:
         for lag, cells in found.main.items()
         for policy, cell in cells.items()
     ]
-    return Grid("Every dispatcher at every lag", ["Lag (min)", "Policy", *(t for t, _ in KPIS.values())], rows, 2)
+    header = ["Lag (min)", "Policy", *(title for title, _ in KPIS.values())]
+    return Grid("Every dispatcher at every lag", header, rows, labels=2)
 
 
 def differences_grid(found: Measurements) -> Grid:
     def text(lag: float, policy: str, other: str) -> str:
         wins = found.main[lag][policy].wins(found.main[lag][other])
         gain = found.gain(lag, policy, other)
-        return _difference(gain) + f", wins {wins:.0%}" * gain.detectable
+        return f"{_difference(gain)}, wins {wins:.0%}" if gain.detectable else _difference(gain)
 
     rows = [[question, f"{a} − {b}", *(text(lag, a, b) for lag in found.lags)] for question, a, b in QUESTIONS]
     return Grid("Paired differences (t/h)", ["Question", "Difference", *map(lag_name, found.lags)], rows, labels=2)
@@ -89,7 +90,7 @@ def seeds_grid(found: Measurements) -> Grid:
         figures = (f"{figure:,.0f}" for figure in (min(means), np.mean(means), max(means), np.std(means, ddof=1)))
         rows.append([f"{lag:g}", *figures, _difference(estimate(found.seed_gains(lag)))])
     header = ["Lag (min)", "Worst", "Mean", "Best", "Standard deviation", "Against corrected, across seeds"]
-    return Grid(f"{AGENT} from {len(cells)} training seeds (t/h)", header, rows)
+    return Grid(f"{AGENT} from {len(found.seeds[found.lags[0]])} training seeds (t/h)", header, rows)
 
 
 def weights_grid(found: Measurements) -> Grid:

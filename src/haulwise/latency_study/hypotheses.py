@@ -60,7 +60,9 @@ def _delay_hurts(found: Measurements) -> Verdict:
 
 
 def _correction_mends(found: Measurements) -> Verdict:
-    fresh, lost, mended, beyond_half = found.main[found.lags[0]]["stale"], {}, {}, []
+    fresh = found.main[found.lags[0]]["stale"]
+    lost, mended = {}, {}
+    beyond_half = []  # for each lag that costs anything, whether over half of that is won back
     for lag in found.lags[1:]:
         stale, corrected = found.main[lag]["stale"], found.main[lag]["corrected"]
         lost[lag], mended[lag] = fresh.minus(stale), corrected.minus(stale)
@@ -78,12 +80,10 @@ def _correction_mends(found: Measurements) -> Verdict:
 def _learning_adds(found: Measurements) -> Verdict:
     gains = {lag: found.gain(lag, AGENT, "corrected") for lag in found.lags}
     ahead = [f"{lag:g}" for lag, gain in gains.items() if _above(gain)]
-    return Verdict(
-        "The linear agent beats the corrected rule, at every lag",
-        len(ahead) == len(gains),
-        f"Against corrected, {AGENT} gives {_by_lag(gains)}."
-        + f" It is ahead only at {' and '.join(ahead)} min." * (0 < len(ahead) < len(gains)),
-    )
+    evidence = f"Against corrected, {AGENT} gives {_by_lag(gains)}."
+    if 0 < len(ahead) < len(gains):
+        evidence += f" It is ahead only at {' and '.join(ahead)} min."
+    return Verdict("The linear agent beats the corrected rule, at every lag", len(ahead) == len(gains), evidence)
 
 
 def _information_fades(found: Measurements) -> Verdict:

@@ -9,6 +9,7 @@ import numpy as np
 from haulwise.contract.results import Cell, Estimate, estimate
 
 AGENT = "linear-q"
+WITHOUT_QUEUES = ("static", "nearest", "mix")  # the policies that do not look at queues
 
 # (the question, a policy, the policy that it is compared with)
 QUESTIONS = (
@@ -54,7 +55,8 @@ class Measurements:
         return self.main[lag][policy].minus(self.main[lag][over])
 
     def percent_gain(self, lag: float, policy: str, over: str) -> Estimate:
-        gain, base = self.gain(lag, policy, over), float(self.main[lag][over].headlines.mean()) or math.nan
+        gain = self.gain(lag, policy, over)
+        base = float(self.main[lag][over].headlines.mean()) or math.nan
         return Estimate(100 * gain.mean / base, 100 * gain.ci95 / base)
 
     def mismatch(self, policy: str, assumed: float, true: float) -> Estimate:
@@ -63,9 +65,8 @@ class Measurements:
     def mean_mismatch(self, policy: str) -> Estimate:
         matrix = self.cross[policy]
         pairs = [(assumed, true) for assumed in self.lags for true in self.lags if assumed != true]
-        return estimate(
-            np.mean([matrix[wrong][true].headlines - matrix[true][true].headlines for wrong, true in pairs], 0)
-        )
+        differences = [matrix[assumed][true].headlines - matrix[true][true].headlines for assumed, true in pairs]
+        return estimate(np.mean(differences, axis=0))
 
     def seed_gains(self, lag: float) -> list[float]:
         """Of the agent over `corrected`, for each training seed."""

@@ -14,7 +14,7 @@ THROUGHPUT = "Throughput (t/h)"
 LAG_COLOURS = ("#9ecae1", "#3182bd", "#08306b", "#6a51a3", "#a50f15", "#fb6a4a")
 IN_MECHANISM = ("static", "stale", "corrected", AGENT, "predictive", "neural")
 
-Cells = Mapping[Any, Mapping[str, Cell]]
+CellTable = Mapping[Any, Mapping[str, Cell]]  # by a chart's x, and then by policy
 
 
 def study_sections(found: Measurements) -> list[Section]:
@@ -23,18 +23,11 @@ def study_sections(found: Measurements) -> list[Section]:
         f"draws, so differences are paired. {AGENT} is trained afresh for each lag, on other shifts. predictive and "
         "neural are never told the lag."
     )
-    bars = [
-        _chart(
-            found,
-            found.main,
-            grids.KPIS[name][0].partition(" (")[0],
-            LAG,
-            grids.KPIS[name][0],
-            _kpi(name),
-            wide=name == "tph",
-        )
-        for name in ("tph", "queue_at_source", "cycle_time")
-    ]
+    bars = []
+    for name in ("tph", "queue_at_source", "cycle_time"):
+        with_unit, _ = grids.KPIS[name]
+        title = with_unit.partition(" (")[0]
+        bars.append(_chart(found, found.main, title, LAG, with_unit, _kpi(name), wide=name == "tph"))
     return [
         Section("Verdicts", method, [grids.hypotheses_grid(found)]),
         _against_lag(found),
@@ -68,7 +61,7 @@ def _over_corrected(cell: Cell, cells: Mapping[str, Cell]) -> Estimate:
 
 def _chart(
     found: Measurements,
-    cells: Cells,
+    cells: CellTable,
     title: str,
     x_title: str,
     y_title: str,
@@ -138,7 +131,7 @@ def _learning(found: Measurements) -> Section:
     }
     colour = {name: LAG_COLOURS[k % len(LAG_COLOURS)] for k, name in enumerate(series)}
     chart = series_chart(
-        "Learning check", list(stages), series, colour, "Episodes of training", THROUGHPUT, "lines", True
+        "Learning check", list(stages), series, colour, "Episodes of training", THROUGHPUT, "lines", wide=True
     )
     text = (
         f"The weights are frozen during training and run for {len(next(iter(stages.values())).headlines):,} held-out "

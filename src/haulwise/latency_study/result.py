@@ -11,9 +11,9 @@ from haulwise.contract.results import Cell
 from haulwise.experiment.verdict import not_like_for_like
 from haulwise.haulage.results.answer.caveats import caveats
 from haulwise.latency_study.design import POLICIES
-from haulwise.latency_study.grids import KPIS, WITHOUT_QUEUES
+from haulwise.latency_study.grids import KPIS
 from haulwise.latency_study.hypotheses import Verdict, answer, verdicts
-from haulwise.latency_study.measurements import QUESTIONS, Measurements
+from haulwise.latency_study.measurements import QUESTIONS, WITHOUT_QUEUES, Measurements
 from haulwise.report.repeat import as_toml, repeat_section
 from haulwise.scenarios.documents import Document
 from haulwise.tables.jsonable import jsonable
@@ -51,17 +51,20 @@ class Study:
         """One row for each lag and policy: the main KPIs, each with its `_ci95` half-width."""
         import polars as pl
 
-        return pl.DataFrame(
-            {"policy": policy, "telemetry.lag": lag}
-            | {name + end: value for name in KPIS for end, value in zip(("", "_ci95"), cell.kpis[name], strict=True)}
-            for lag, cells in self.measurements.main.items()
-            for policy, cell in cells.items()
-        )
+        rows = []
+        for lag, cells in self.measurements.main.items():
+            for policy, cell in cells.items():
+                row = {"policy": policy, "telemetry.lag": lag}
+                for name in KPIS:
+                    row[name], row[f"{name}_ci95"] = cell.kpis[name]
+                rows.append(row)
+        return pl.DataFrame(rows)
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         found = self.measurements
-        lags, informed = found.lags, [policy for policy in found.policies if policy not in WITHOUT_QUEUES]
+        lags = found.lags
+        informed = [policy for policy in found.policies if policy not in WITHOUT_QUEUES]
         return jsonable(
             {
                 "scenario": self.name,
@@ -118,8 +121,11 @@ class Study:
     def _inputs(self) -> Section:
         found = self.measurements
         words = ["haulwise", "study", "scenario.toml", "--lag", ",".join(f"{lag:g}" for lag in found.lags)]
-        words += [word for policy in found.policies if policy not in POLICIES for word in ("-p", policy)]
-        words += [word for path, value in self.settings.items() for word in ("--set", f"{path}={as_toml(value)}")]
+        for policy in found.policies:
+            if policy not in POLICIES:
+                words += ["-p", policy]
+        for path, value in self.settings.items():
+            words += ["--set", f"{path}={as_toml(value)}"]
         words += ["--runs", str(found.runs), "--seed", str(found.seed)]
         return repeat_section(words, self.document)
 

@@ -43,26 +43,28 @@ def study(
     document = open_document(scenario).require("haulage", "A latency study")
     given = choices({LAG: LAGS} | dict(settings or {}))
     wanted = given.pop(LAG)
-    for path in [path for path, values in given.items() if len(values) > 1]:
-        raise InputError(f"A study sweeps only the lag. Give {path} one value.")
+    for path, values in given.items():
+        if len(values) > 1:
+            raise InputError(f"A study sweeps only the lag. Give {path} one value.")
     fixed = {path: values[0] for path, values in given.items()}
     if len(wanted) > MAX_LAGS:
         raise InputError(f"A study compares at most {MAX_LAGS} lags, and draws the curve between them itself.")
     scenarios = [document.read(PlannedScenario, fixed | {LAG: lag}) for lag in wanted]
-    if len(lags := sorted({each.telemetry.lag for each in scenarios})) < 2:
+    lags = sorted({each.telemetry.lag for each in scenarios})
+    if len(lags) < 2:
         raise InputError("A study compares lags. Give at least two, as in --lag 0,5,15.")
     check_seed(seed)
     if runs is not None:
         check_whole("runs", runs, 2, MAX_RUNS)
-    extra = [
-        each
-        for each in (read_policies(policies, "haulage") if policies else [])
-        if each.source != each.label or each.label not in POLICIES
-    ]
-    for policy in extra:
+    extra = []
+    given_policies = read_policies(policies, "haulage") if policies else []
+    for policy in given_policies:
+        if policy.label in POLICIES and policy.source == policy.label:
+            continue  # one of the study's own, which is run anyway
         if policy.label in POLICIES:
             raise InputError(f"The study already has a policy called {policy.label}. Give yours another name.")
-        prepare(scenarios[0], policy)
+        prepare(scenarios[0], policy)  # so that one that does not suit the mine is refused before the work
+        extra.append(policy)
     with workers(jobs, cluster) as pool:
         runs = runs or _default_runs(scenarios[0])
         found = measure(document, fixed, lags, extra, runs, seed, pool, progress or (lambda share: None))

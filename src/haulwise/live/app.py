@@ -25,7 +25,7 @@ from haulwise.live.service import MOST_PROBLEMS, Conflict, JournalError, Service
 
 STATIC = Path(__file__).parent / "static"
 TEND_EVERY = 0.04  # seconds
-PRICING_REST = 5  # times as long as it worked
+PRICING_REST = 5  # after pricing the delay, rest so many times as long as that took
 DESCRIPTION = "Dispatch advice from a fleet's reports. It gives advice, and never controls a truck."
 _REFUSALS: dict[int | str, dict[str, Any]] = {
     422: {"model": Refusal, "description": "Bad input, which changed nothing."},
@@ -33,16 +33,17 @@ _REFUSALS: dict[int | str, dict[str, Any]] = {
 }
 
 Reply = TypeVar("Reply")
-Chore = Callable[[], Coroutine[Any, Any, None]]
+BackgroundTask = Callable[[], Coroutine[Any, Any, None]]
 
 
-def application(service: Service, token: str | None = None, chores: Sequence[Chore] = ()) -> FastAPI:
-    pricer, pit = Pricer(service.advisor), status.pit(service)
+def application(service: Service, token: str | None = None, background_tasks: Sequence[BackgroundTask] = ()) -> FastAPI:
+    pricer = Pricer(service.advisor)
+    pit = status.pit(service)
     metrics = Metrics(service, pricer)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        work = [_tend(service), _price(service, pricer), *(chore() for chore in chores)]
+        work = [_tend(service), _price(service, pricer), *(task() for task in background_tasks)]
         tasks = [asyncio.create_task(_logged(each)) for each in work]
         yield
         for task in tasks:
@@ -63,10 +64,10 @@ def application(service: Service, token: str | None = None, chores: Sequence[Cho
     _explain_refusals(app, service)
 
     async def once_on_disk(reply: Reply) -> Reply:
-        losses = service.losses
+        failures_before = service.write_failures
         await asyncio.sleep(0)  # messages that came together share one wait for the disk
         service.commit()
-        if service.losses != losses:
+        if service.write_failures != failures_before:  # another message's failure threw this one away too
             raise JournalError(service.fault or "The journal could not be written. Send it again.")
         return reply
 
@@ -150,7 +151,8 @@ def _explain_refusals(app: FastAPI, service: Service) -> None:
 def _sentence(problem: dict[str, Any]) -> str:
     if problem["type"] == "json_invalid":
         return f"The body is not valid JSON at character {problem['loc'][1] + 1}: {problem['ctx']['error']}."
-    item = "".join(f"[{step}]" if isinstance(step, int) else f".{step:.60}" for step in problem["loc"][1:]).lstrip(".")
+    steps = [f"[{step}]" if isinstance(step, int) else f".{step:.60}" for step in problem["loc"][1:]]
+    item = "".join(steps).lstrip(".")  # such as reports[3].unit
     if problem["type"] == "extra_forbidden":
         return f"{item}: there is no such key. /docs lists them."
     shown = f", not {problem['input']!r:.60}" if isinstance(problem["input"], str | int | float) else ""
@@ -172,9 +174,10 @@ async def _tend(service: Service) -> None:
 
 
 async def _price(service: Service, pricer: Pricer) -> None:
-    rest, watch = 1.0, asyncio.get_running_loop().time
+    loop = asyncio.get_running_loop()
+    rest = 1.0
     while True:
         await asyncio.sleep(rest)
-        began = watch()
+        began = loop.time()
         await asyncio.to_thread(pricer.update, service.monitor.delays(service.clock.now()))
-        rest = min(60, max(1, PRICING_REST * (watch() - began)))
+        rest = min(60, max(1, PRICING_REST * (loop.time() - began)))

@@ -51,12 +51,14 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
-        size, policy = 0, _DOCS_POLICY if scope["path"] == "/docs" else _POLICY
+        policy = _DOCS_POLICY if scope["path"] == "/docs" else _POLICY
+        size = 0
 
         async def receive_within_limit() -> Message:
             nonlocal size
             message = await receive()
-            if (size := size + len(message.get("body", b""))) > MAX_BODY:
+            size += len(message.get("body", b""))
+            if size > MAX_BODY:
                 raise HTTPException(413, f"A body is at most {MAX_BODY:,} bytes. Send smaller batches.")
             return message
 
@@ -74,7 +76,8 @@ class Guard:
         await self.app(scope, receive_within_limit, send_with_headers)
 
     def _refusal(self, scope: Scope, headers: Headers) -> tuple[int, str] | None:
-        host, origin, posts = headers.get("host", ""), headers.get("origin"), scope["method"] == "POST"
+        host, origin = headers.get("host", ""), headers.get("origin")
+        posts = scope["method"] == "POST"
         # Another site can point its own name at this computer, and its pages would then pass for ours.
         if self.token is None and not is_loopback(_host_name(host)):
             return 403, "Without a token, the service answers only to localhost or a loopback address."

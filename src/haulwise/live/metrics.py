@@ -16,7 +16,8 @@ from haulwise.live.status import silent_trucks
 
 class Metrics(Collector):
     def __init__(self, service: Service, pricer: Pricer) -> None:
-        self.service, self.pricer, self.registry = service, pricer, CollectorRegistry()
+        self.service, self.pricer = service, pricer
+        self.registry = CollectorRegistry()
         self.registry.register(self)
         ProcessCollector(registry=self.registry)
         self.advice_seconds = Histogram(
@@ -27,12 +28,15 @@ class Metrics(Collector):
         )
 
     def collect(self) -> Iterator[Metric]:
-        service, monitor, now, cost = self.service, self.service.monitor, self.service.clock.now(), self.pricer.cost
+        service = self.service
+        monitor = service.monitor
+        now = service.clock.now()
+        cost = self.pricer.cost
         for name, meaning, count in (
             ("reports", "Reports written to the journal.", service.counts["reports"]),
             ("repeated_reports", "Reports that had come before.", service.counts["repeated"]),
             ("refusals", "Messages refused as bad input.", service.counts["refused"]),
-            ("journal_failures", "Times that the journal could not be written.", service.losses),
+            ("journal_failures", "Times that the journal could not be written.", service.write_failures),
         ):
             yield CounterMetricFamily(f"haulwise_{name}", meaning, count)
         orders = CounterMetricFamily("haulwise_orders", "Orders, by what they rest on.", labels=["basis"])
@@ -57,6 +61,6 @@ class Metrics(Collector):
             ("feed_quiet_seconds", "Since news or a heartbeat arrived.", 60 * service.quiet_for(now)),
             ("fallback", "1 while advice follows the static plan.", service.is_quiet(now)),
             ("silent_trucks", "Trucks that should have reported by now.", len(silent_trucks(service, now))),
-            ("delay_cost_tonnes", "Lost in a shift at the recent delays, by the twin.", cost and cost.tonnes),
+            ("delay_cost_tonnes", "Lost in a shift at the recent delays, by the twin.", cost.tonnes if cost else None),
         ):
             yield GaugeMetricFamily(f"haulwise_{name}", meaning, value)

@@ -63,9 +63,13 @@ def serve(
 
     check_address(host, token)
     _check_options(port, replay, demo, speed, shift_start)
-    limits, advisor = Limits(keep_days, alert, silent_after), Advisor(scenario, policy, settings)
+    limits = Limits(keep_days, alert, silent_after)
+    advisor = Advisor(scenario, policy, settings)
     start = None if shift_start is None else read_start(shift_start, advisor.mine.horizon)
-    clock = Clock("demo" if demo else "replay", time() // 1 if start is None else start) if demo or replay else Clock()
+    if demo or replay:
+        clock = Clock("demo" if demo else "replay", time() // 1 if start is None else start)
+    else:
+        clock = Clock("live")
     with ExitStack() as stack:
         listener = stack.enter_context(_listen(host, port))
         if journal is None and not demo:
@@ -73,7 +77,8 @@ def serve(
         _warm_up(advisor)
         service = Service(advisor, None if journal is None else Path(journal), clock, start, limits)
         stack.callback(service.store.close)
-        app = application(service, token, [partial(demonstrate, service, speed, seed)] * demo)
+        background_tasks = [partial(demonstrate, service, speed, seed)] if demo else []
+        app = application(service, token, background_tasks)
         config = uvicorn.Config(app, log_level="warning", ws="none", timeout_keep_alive=75, timeout_graceful_shutdown=5)
         config.load()
         gc.freeze()  # a full collection would otherwise walk all of numba, and hold up the advice
@@ -113,7 +118,7 @@ def _warm_up(advisor: "Advisor") -> None:
 
 def _announce(service: "Service", host: str, port: int, speed: float) -> None:
     advisor, tracker = service.advisor, service.tracker
-    address = f"http://{f'[{host}]' if ':' in host else host}:{port}"
+    address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
     lines = [f"{advisor.scenario.name}: advice from {advisor.rule.label} at {address} (the API is at /docs)."]
     if service.clock.kind == "demo":
         lines.append(f"The twin is playing the mine, {speed:g} times as fast as life.")

@@ -32,7 +32,7 @@ class JournalError(Exception):
 
 
 class Conflict(InputError):
-    pass
+    """An id that was used before, for a different order."""
 
 
 @dataclass(frozen=True)
@@ -53,20 +53,25 @@ class Service:
     def __init__(
         self, advisor: Advisor, journal: Path | None, clock: Clock, start: float | None, limits: Limits
     ) -> None:
-        self.advisor, self.clock, self.limits, self.store = advisor, clock, limits, Store(journal)
-        self.monitor, self.counts = Monitor(), Counter[str]()
-        self.fault: str | None = None  # why the journal was last not written, until it is again
-        self.losses = 0  # how often work that was waiting for a commit has been thrown away
+        self.advisor, self.clock, self.limits = advisor, clock, limits
+        self.store = Store(journal)
+        self.monitor = Monitor()
+        self.counts = Counter[str]()
+        self.fault: str | None = None  # why the journal could not be written; None once a write succeeds
+        self.write_failures = 0  # each throws away all that was waiting for a commit
         self.last_refusal: tuple[float, str] | None = None  # when, and why
-        self._waiting: list[ReportRow | Answer] = []
-        self._behind, self._unsaved, self._saved_at = False, False, time.monotonic()
+        self._uncommitted_reports: list[ReportRow] = []
+        self._uncommitted_answers: list[Answer] = []
+        self._needs_restoring = False  # the picture holds something that the journal failed to keep
+        self._changed_since_checkpoint = False
+        self._checkpoint_at = time.monotonic()
         try:
             self.tracker = Tracker(advisor, self.store, clock, start)
             self.heartbeat = self.tracker.began
-            last_reports, last_orders = self.store.last("reports") - MOST_REPORTS, self.store.last("orders") - RECENT
-            self.monitor.observe([row for row in self.store.reports(last_reports) if not row.notice])
-            answers = (Answer.model_validate_json(row.answer) for row in self.store.orders(last_orders))
-            self.recent = deque(answers, RECENT)
+            reports = self.store.reports(after=self.store.last("reports") - MOST_REPORTS)
+            self.monitor.observe([row for row in reports if not row.notice])
+            orders = self.store.orders(after=self.store.last("orders") - RECENT)
+            self.recent = deque((Answer.model_validate_json(row.answer) for row in orders), RECENT)
         except BaseException as error:
             self.store.close()
             if isinstance(error, sqlite3.Error):
@@ -74,7 +79,8 @@ class Service:
             raise
 
     def take(self, batch: Batch) -> Receipt:
-        now, encoded, problems = self.clock.at(batch.now), {}, []
+        now = self.clock.at(batch.now)
+        encoded, problems = {}, []
         for k, report in enumerate(batch.reports):
             try:
                 sent = check_event_time(report.time, now)
@@ -89,36 +95,50 @@ class Service:
         with self._writing(now):
             new = self.store.add_reports(list(encoded))
             self.advisor.take([encoded[row] for row in new])
-        self._waiting += new
-        self.heartbeat = now if batch.heartbeat else self.heartbeat
-        self.counts["repeated"] += len(batch.reports) - len(new)
-        return Receipt(accepted=len(new), repeated=len(batch.reports) - len(new))
+        self._uncommitted_reports += new
+        if batch.heartbeat:
+            self.heartbeat = now
+        repeated = len(batch.reports) - len(new)
+        self.counts["repeated"] += repeated
+        return Receipt(accepted=len(new), repeated=repeated)
 
     def notice(self, notice: Notice) -> Receipt:
         now = self.clock.at(notice.now)
-        self.advisor.names.unit(notice.unit)
-        row = ReportRow(notice.unit, "down" if notice.down else "up", now, None, None, 0, now, True)
+        self.advisor.names.unit(notice.unit)  # refuses a name that the scenario does not have
+        row = ReportRow.up_or_down(notice.unit, "down" if notice.down else "up", now, notice=True)
         with self._writing(now):
             self.store.add_reports([row])
             self.tracker.notice(row)
         return Receipt(accepted=1, repeated=0)
 
     def order(self, asked: Question | Override) -> Answer:
-        now, question = self.clock.at(asked.now), asked.model_dump_json(exclude={"now"}, exclude_defaults=True)
+        now = self.clock.at(asked.now)
+        question = asked.model_dump_json(exclude={"now"}, exclude_defaults=True)
         with self._writing(now):
             if earlier := self.store.order(asked.id):
                 if earlier.question != question:
                     raise Conflict(f"id {asked.id} was used for another order, {earlier.question}. Give a new id.")
                 return Answer.model_validate_json(earlier.answer)
             answer = self._decide(asked, now)
-            about = asked.id, now, asked.truck, answer.destination, answer.basis
-            self.store.add_order(OrderRow(self.store.last("reports"), *about, question, answer.model_dump_json()))
-        self._waiting.append(answer)
+            row = OrderRow(
+                after_report=self.store.last("reports"),
+                id=asked.id,
+                time=now,
+                truck=asked.truck,
+                destination=answer.destination,
+                basis=answer.basis,
+                question=question,
+                answer=answer.model_dump_json(),
+            )
+            self.store.add_order(row)
+        self._uncommitted_answers.append(answer)
         return answer
 
     def _decide(self, asked: Question | Override, now: float) -> Answer:
-        advisor, basis, reason = self.advisor, "override", "A controller chose it."
+        advisor = self.advisor
+        basis: Basis
         if isinstance(asked, Override):
+            basis, reason = "override", "A controller chose it."
             self.tracker.override(asked, now)
             advice = Advice(asked.destination, {}, advisor.picture_age(self.tracker.minutes(now)))
         else:
@@ -134,14 +154,15 @@ class Service:
             time=datetime.fromtimestamp(now, UTC),
             truck=asked.truck,
             destination=advice.destination,
-            basis=basis,  # type: ignore[arg-type]
+            basis=basis,
             reason=reason,
             picture_age=finite(advice.picture_age),
             alternatives=alternatives,
         )
 
     def _advise(self, asked: Question, now: float) -> tuple[Advice, Basis, str]:
-        label, failure = self.advisor.rule.label, None
+        label = self.advisor.rule.label
+        failure = None
         if asked.by_plan or (asked.loaded and self.advisor.mine.keep_dump_shares):
             cause = "by_plan" if asked.by_plan else "the scenario's keep_dump_shares"
             return self.tracker.advise(asked, now, "plan"), "plan", f"This follows the static plan, as {cause} asks."
@@ -151,7 +172,8 @@ class Service:
             try:
                 return self.tracker.advise(asked, now, "dispatcher"), "dispatcher", f"{label} scored it lowest."
             except Exception as error:  # if the question is at fault, the plan refuses it too
-                reason, failure = f"{label} failed ({type(error).__name__}: {error})", error
+                reason = f"{label} failed ({type(error).__name__}: {error})"
+                failure = error
         advice = self.tracker.advise(asked, now, "fallback")
         if failure:
             log.error("%s failed for %r", label, asked.truck, exc_info=failure)
@@ -159,35 +181,42 @@ class Service:
 
     def quiet_for(self, now: float) -> float:
         """Minutes since news or a heartbeat. A feed that only repeats itself is quiet."""
-        return max(0.0, now - max(self.heartbeat, self.tracker.moment(self.advisor.state.fed_at))) / 60
+        last_heard = max(self.heartbeat, self.tracker.moment(self.advisor.state.fed_at))
+        return max(0.0, now - last_heard) / 60
 
     def is_quiet(self, now: float) -> bool:
         return self.quiet_for(now) > self.advisor.scenario.dispatch.fallback_after
 
     def commit(self) -> None:
         """Put all that has been taken on disk, with one wait for the lot."""
-        if self.store.database.in_transaction or self._behind:
+        if self.store.database.in_transaction or self._needs_restoring:
             with self._guarded():
                 self.store.commit()
-        if waiting := self._waiting:
-            self._waiting, self.fault, answers = [], None, [each for each in waiting if isinstance(each, Answer)]
-            if reports := [each for each in waiting if isinstance(each, ReportRow)]:
-                self.monitor.observe(reports)
-            self.recent += answers
-            self.counts.update([answer.basis for answer in answers], reports=len(reports))
+        reports, answers = self._uncommitted_reports, self._uncommitted_answers
+        if not (reports or answers):
+            return
+        self._uncommitted_reports, self._uncommitted_answers = [], []
+        self.fault = None
+        if reports:
+            self.monitor.observe(reports)
+        self.recent += answers
+        self.counts.update(answer.basis for answer in answers)
+        self.counts["reports"] += len(reports)
 
     def tend(self, save: bool = False) -> None:
-        """Call it many times a second."""
+        """Notes the trend, prunes the journal, and saves a checkpoint when one is due. Call it many times a second."""
         now = self.clock.now()
         self.monitor.note_trend(now)
-        save = self._unsaved and (save or time.monotonic() - self._saved_at > CHECKPOINT_EVERY)
+        due = save or time.monotonic() - self._checkpoint_at > CHECKPOINT_EVERY
+        saving = due and self._changed_since_checkpoint
         with self._guarded():
-            if save:
-                self._unsaved, self._saved_at = False, time.monotonic()
+            if saving:
+                self._changed_since_checkpoint = False
+                self._checkpoint_at = time.monotonic()
                 self.tracker.save()
             self.store.prune(now - DAY * self.limits.keep_days)
         self.commit()
-        if save:
+        if saving:
             self.store.settle()
 
     @contextmanager
@@ -195,16 +224,16 @@ class Service:
         with self._guarded():
             yield
         self.clock.reach(now)
-        self._unsaved = True
+        self._changed_since_checkpoint = True
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:
         """After a failure, the picture goes back to what the journal holds before it is next used."""
         try:
-            if self._behind:
+            if self._needs_restoring:
                 self.store.database.rollback()
                 self.tracker.restore()
-                self._behind = False
+                self._needs_restoring = False
             yield
         except sqlite3.Error as error:
             problem = (
@@ -212,7 +241,10 @@ class Service:
             )
             if self.fault != problem:
                 log.error("%s: %s", self.store.path, problem)
-            self._behind, self._waiting, self.fault, self.losses = True, [], problem, self.losses + 1
+            self._needs_restoring = True
+            self._uncommitted_reports, self._uncommitted_answers = [], []
+            self.fault = problem
+            self.write_failures += 1
             raise JournalError(problem) from error
 
 

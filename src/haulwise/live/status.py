@@ -35,19 +35,25 @@ def pit(service: Service) -> dict[str, Any]:
 
 def silent_trucks(service: Service, now: float) -> list[dict[str, Any]]:
     """Longest first. A truck that has said that it is out of work is not expected to say more."""
-    advisor, trucks = service.advisor, np.asarray(service.advisor.picture.trucks)
+    advisor = service.advisor
+    trucks = np.asarray(advisor.picture.trucks)
+    limit = service.limits.silent_after
     minutes = service.tracker.minutes(now) - advisor.state.run_start - trucks["since"]
-    unheard, waited = np.isinf(minutes), (now - service.tracker.began) / 60 > service.limits.silent_after
-    silent = np.where(unheard, waited, (minutes > service.limits.silent_after) & ~np.isin(trucks["phase"], AWAY))
+    never_heard = np.isinf(minutes)
+    overdue = (minutes > limit) & ~np.isin(trucks["phase"], AWAY)
+    listened_long_enough = (now - service.tracker.began) / 60 > limit
+    silent = np.where(never_heard, listened_long_enough, overdue)
     longest = sorted(np.flatnonzero(silent).tolist(), key=lambda truck: -minutes[truck])
     return [{"unit": advisor.mine.truck_names[truck], "minutes": finite(float(minutes[truck]))} for truck in longest]
 
 
 def health(service: Service) -> dict[str, Any]:
     now = service.clock.now()
-    p95, limit, problems = service.monitor.percentiles(now)["p95"], service.limits.alert, {}
+    p95 = service.monitor.percentiles(now)["p95"]
+    limit = service.limits.alert
     age = service.advisor.picture_age(service.tracker.minutes(now))
     fallback_after = service.advisor.scenario.dispatch.fallback_after
+    problems = {}
     if service.fault:
         problems["journal"] = service.fault
     if service.is_quiet(now):
@@ -58,12 +64,16 @@ def health(service: Service) -> dict[str, Any]:
         problems["picture"] = f"The newest report is {age:,.0f} min old."
     if p95 is not None and p95 > limit:
         problems["latency"] = f"Reports are late: {p95:,.1f} min at the 95th percentile, against {limit:g}."
-    return {"status": "failing" if service.fault else "degraded" if problems else "ok", "problems": problems}
+    if service.fault:
+        return {"status": "failing", "problems": problems}
+    return {"status": "degraded" if problems else "ok", "problems": problems}
 
 
 def status(service: Service, cost: Cost | None) -> dict[str, Any]:
-    now, advisor, monitor = service.clock.now(), service.advisor, service.monitor
-    minutes, (trucks, stations) = service.tracker.minutes(now), _units(service, now)
+    advisor, monitor = service.advisor, service.monitor
+    now = service.clock.now()
+    minutes = service.tracker.minutes(now)
+    trucks, stations = _trucks_and_stations(service, now)
     return {
         **health(service),
         "now": now,
@@ -73,7 +83,7 @@ def status(service: Service, cost: Cost | None) -> dict[str, Any]:
         "latency": monitor.percentiles(now)
         | {"alert": service.limits.alert, "window": WINDOW, "reports": len(monitor.delays(now))},
         "trend": list(monitor.trend),
-        "cost": cost and cost._asdict(),
+        "cost": cost._asdict() if cost else None,
         "silent": silent_trucks(service, now),
         "silent_after": service.limits.silent_after,
         "trucks": trucks,
@@ -84,7 +94,7 @@ def status(service: Service, cost: Cost | None) -> dict[str, Any]:
     }
 
 
-def _units(service: Service, now: float) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+def _trucks_and_stations(service: Service, now: float) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
     advisor, minutes = service.advisor, service.tracker.minutes(now)
     mine, state, seen = advisor.mine, advisor.state, np.asarray(advisor.picture.trucks)
     places = [int(advisor.names.posting(k, minutes).place) for k in range(len(mine.stations))]

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from haulwise.errors import InputError
 from haulwise.fms.journal import SCHEMA, check_format
 
-PRUNED_AT_ONCE = 100  # rows, and as many more as were added since the last step; few, so that no request waits long
-LOG_PAGES = 20_000  # at which SQLite does not wait for `settle`
+PRUNED_AT_ONCE = 100  # rows beyond the number added since the last pruning; few, so that no request waits long
+LOG_PAGES = 20_000  # when its log is this long, SQLite copies it into the file without waiting for `settle`
 LOCAL_DISK = "Give a --journal in a folder that you can write, on a local disk: a network share cannot hold one safely."
 _NOT_A_JOURNAL = (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT)
 
@@ -23,7 +23,11 @@ class ReportRow(NamedTuple):
     at: str | None
     serial: int
     received_time: float
-    notice: bool
+    notice: bool  # a controller gave it, and not the feed
+
+    @classmethod
+    def up_or_down(cls, unit: str, state: str, moment: float, notice: bool) -> "ReportRow":
+        return cls(unit, state, moment, station=None, at=None, serial=0, received_time=moment, notice=notice)
 
 
 class OrderRow(NamedTuple):
@@ -44,13 +48,15 @@ class Checkpoint(NamedTuple):
     arrays: bytes
 
 
-_REPORT, _ORDER = ", ".join(ReportRow._fields), ", ".join(OrderRow._fields)
+_REPORT_COLUMNS = ", ".join(ReportRow._fields)
+_ORDER_COLUMNS = ", ".join(OrderRow._fields)
+_TIME_COLUMN = {"reports": "received_time", "orders": "time"}
 
 
 class Store:
     def __init__(self, path: Path | None) -> None:
         """With no path it is kept in memory, which is enough for a demo."""
-        self.path, self._added = path, 0
+        self.path, self._added_since_pruning = path, 0
         with ExitStack() as opened:
             try:
                 self._open(opened)
@@ -95,15 +101,17 @@ class Store:
     def add_reports(self, rows: Sequence[ReportRow]) -> Sequence[ReportRow]:
         """Gives those that are new."""
         before = self.last("reports")
-        added = self.database.executemany(f"INSERT OR IGNORE INTO reports ({_REPORT}) VALUES (?,?,?,?,?,?,?,?)", rows)
-        self._added += added.rowcount
+        added = self.database.executemany(
+            f"INSERT OR IGNORE INTO reports ({_REPORT_COLUMNS}) VALUES (?,?,?,?,?,?,?,?)", rows
+        )
+        self._added_since_pruning += added.rowcount
         return rows if added.rowcount == len(rows) else list(self.reports(before))
 
     def add_order(self, row: OrderRow) -> None:
-        self.database.execute(f"INSERT INTO orders ({_ORDER}) VALUES (?,?,?,?,?,?,?,?)", row)
+        self.database.execute(f"INSERT INTO orders ({_ORDER_COLUMNS}) VALUES (?,?,?,?,?,?,?,?)", row)
 
     def reports(self, after: int, until: int = 2**62) -> Iterator[ReportRow]:
-        query = f"SELECT {_REPORT} FROM reports WHERE number > ? AND number <= ? ORDER BY number"
+        query = f"SELECT {_REPORT_COLUMNS} FROM reports WHERE number > ? AND number <= ? ORDER BY number"
         return map(ReportRow._make, self.database.execute(query, (after, until)))
 
     def went_down(self, after: int, notice: bool) -> set[str]:
@@ -112,20 +120,21 @@ class Store:
         return {unit for (unit,) in self.database.execute(query, (after, notice))}
 
     def orders(self, after: int) -> Iterable[OrderRow]:
-        query = f"SELECT {_ORDER} FROM orders WHERE number > ? ORDER BY number"
+        query = f"SELECT {_ORDER_COLUMNS} FROM orders WHERE number > ? ORDER BY number"
         return map(OrderRow._make, self.database.execute(query, (after,)))
 
     def order(self, id: str) -> OrderRow | None:
-        row = self.database.execute(f"SELECT {_ORDER} FROM orders WHERE id = ?", (id,)).fetchone()
-        return row and OrderRow(*row)
+        row = self.database.execute(f"SELECT {_ORDER_COLUMNS} FROM orders WHERE id = ?", (id,)).fetchone()
+        return OrderRow(*row) if row else None
 
     def last_before(self, table: str, moment: float) -> int:
-        query = f"SELECT number FROM {table} WHERE {_RECEIVED[table]} < ? ORDER BY number DESC LIMIT 1"
-        return (self.database.execute(query, (moment,)).fetchone() or [0])[0]
+        query = f"SELECT number FROM {table} WHERE {_TIME_COLUMN[table]} < ? ORDER BY number DESC LIMIT 1"
+        row = self.database.execute(query, (moment,)).fetchone()
+        return row[0] if row else 0
 
     def checkpoint(self) -> Checkpoint | None:
         row = self.database.execute("SELECT after_report, after_order, about, arrays FROM checkpoint").fetchone()
-        return row and Checkpoint(*row)
+        return Checkpoint(*row) if row else None
 
     def save(self, about: str, arrays: bytes) -> None:
         self.database.execute("DELETE FROM checkpoint")
@@ -133,18 +142,16 @@ class Store:
         self.database.execute("INSERT INTO checkpoint VALUES (?,?,?,?)", row)
 
     def prune(self, before: float) -> None:
-        """Only what the checkpoint covers goes, and never the last row, whose number the next one follows."""
-        most, self._added = PRUNED_AT_ONCE + self._added, 0
+        """Deletes old rows that the checkpoint covers. The last row stays, since the next is numbered from it."""
+        most = PRUNED_AT_ONCE + self._added_since_pruning
+        self._added_since_pruning = 0
         for table, covered in (("reports", "after_report"), ("orders", "after_order")):
-            query = f"SELECT number, {_RECEIVED[table]} FROM {table} ORDER BY number LIMIT 1"
+            query = f"SELECT number, {_TIME_COLUMN[table]} FROM {table} ORDER BY number LIMIT 1"
             oldest = self.database.execute(query).fetchone()
             if oldest and oldest[1] < before:
                 limit = f"min(?, (SELECT {covered} FROM checkpoint))"
-                query = f"DELETE FROM {table} WHERE number < {limit} AND {_RECEIVED[table]} < ?"
+                query = f"DELETE FROM {table} WHERE number < {limit} AND {_TIME_COLUMN[table]} < ?"
                 self.database.execute(query, (oldest[0] + most, before))
-
-
-_RECEIVED = {"reports": "received_time", "orders": "time"}
 
 
 def _connect(path: Path | None) -> sqlite3.Connection:

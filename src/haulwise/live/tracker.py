@@ -14,17 +14,17 @@ from haulwise.errors import InputError
 from haulwise.haulage.advice.advisor import Advice
 from haulwise.haulage.advice.directory import Row
 from haulwise.live import checkpoint
-from haulwise.live.clock import MOST_AHEAD, Clock, Kind, text
+from haulwise.live.clock import MOST_AHEAD, Clock, ClockKind, time_text
 from haulwise.live.messages import MAX_BATCH, Override, Question
 from haulwise.live.store import Checkpoint, OrderRow, ReportRow, Store
 
 
-class About(BaseModel):
-    """What a checkpoint says in words, which holds even after the scenario or the dispatcher has changed."""
+class CheckpointHeader(BaseModel):
+    """The part of a checkpoint that goes by names, and so still holds after the scenario or dispatcher has changed."""
 
-    clock: Kind
+    clock: ClockKind
     start: float  # when the scenario's minute 0 fell
-    began: float  # when the journal did
+    began: float  # when the journal was started
     saved: float
     fingerprint: str = ""
     reported_down: dict[str, float] = {}  # stations, and since when
@@ -32,41 +32,46 @@ class About(BaseModel):
 
 
 class Tracker:
-    """Times here are real ones."""
+    """A `moment` is in seconds since 1970, and `minutes` are on the scenario's clock."""
 
     def __init__(self, advisor: Advisor, store: Store, clock: Clock, start: float | None) -> None:
         self.advisor, self.store, self.clock = advisor, store, clock
-        self.fingerprint, self.period = checkpoint.fingerprint(advisor), 60 * advisor.mine.horizon
+        self.fingerprint = checkpoint.fingerprint(advisor)
+        self.period = 60 * advisor.mine.horizon  # seconds, after which the scenario repeats
         saved = store.checkpoint()
-        about = saved and About.model_validate_json(saved.about)
-        if about:
-            self._resume_clock(about)
+        header = CheckpointHeader.model_validate_json(saved.about) if saved else None
+        if header:
+            self._resume_clock(header)
         now = clock.now()
         if start is None:
-            start = about.start if about else float(math.floor(now))
-        self.began, self.rebuilt = about.began if about else now, False
-        if about and about.fingerprint == self.fingerprint and (start - about.start) % self.period == 0:
-            self.start = about.start
+            start = header.start if header else float(math.floor(now))
+        self.began = header.began if header else now
+        self.rebuilt = False
+        if header and header.fingerprint == self.fingerprint and (start - header.start) % self.period == 0:
+            self.start = header.start
             with suppress(BadZipFile, KeyError, ValueError):  # a damaged checkpoint is rebuilt like an outdated one
                 self.restore()
                 return
-        self.start, self.rebuilt = start + (now - start) // self.period * self.period, bool(about)
-        self._rebuild(about)
+        periods_past = (now - start) // self.period
+        self.start = start + periods_past * self.period
+        self.rebuilt = header is not None
+        self._rebuild(header)
         self.save()
         store.commit()
 
-    def _resume_clock(self, about: About) -> None:
+    def _resume_clock(self, header: CheckpointHeader) -> None:
         store, clock = self.store, self.clock
-        if about.clock != clock.kind or clock.kind == "demo":
+        if header.clock != clock.kind or clock.kind == "demo":
             raise InputError(
-                f"{store.path} is the journal of an earlier {about.clock} service. Give another --journal."
+                f"{store.path} is the journal of an earlier {header.clock} service. Give another --journal."
             )
-        times = [row.received_time for row in store.reports(store.last("reports") - 1)]
-        latest = max(about.saved, *times, *(row.time for row in store.orders(store.last("orders") - 1)), -math.inf)
+        last_report = [row.received_time for row in store.reports(after=store.last("reports") - 1)]
+        last_order = [row.time for row in store.orders(after=store.last("orders") - 1)]
+        latest = max([header.saved, *last_report, *last_order])
         if clock.kind == "live" and latest > clock.now() + MOST_AHEAD:
             raise InputError(
-                f"{store.path} runs until {text(latest)}, and this computer says that it is {text(clock.now())}. "
-                "Put its clock right, or give another --journal."
+                f"{store.path} runs until {time_text(latest)}, and this computer says that it is "
+                f"{time_text(clock.now())}. Put its clock right, or give another --journal."
             )
         clock.reach(latest)
 
@@ -74,7 +79,7 @@ class Tracker:
         return (moment - self.start) / 60
 
     def moment(self, minute_of_run: float) -> float:
-        """The real time of one in the picture."""
+        """The real time of a minute in the picture, which counts from the start of the present run."""
         return self.start + 60 * (self.advisor.state.run_start + minute_of_run)
 
     def encode(self, row: ReportRow) -> Row:
@@ -86,9 +91,16 @@ class Tracker:
 
     def advise(self, asked: Question, now: float, basis: str) -> Advice:
         """It becomes an order with `advisor.follow`."""
-        where = asked.at, asked.loaded, asked.face, asked.redirect
         return self.advisor.advise(
-            asked.truck, self.minutes(now), *where, basis != "dispatcher", order=False, avoid_down=basis == "fallback"
+            asked.truck,
+            self.minutes(now),
+            at=asked.at,
+            loaded=asked.loaded,
+            face=asked.face,
+            redirect=asked.redirect,
+            by_plan=basis != "dispatcher",
+            order=False,
+            avoid_down=basis == "fallback",
         )
 
     def override(self, told: Override, now: float) -> None:
@@ -97,7 +109,7 @@ class Tracker:
     def save(self) -> None:
         state, names = self.advisor.state, self.advisor.mine.station_names
         since = [self.moment(minute) for minute in state.picture.stations.since.tolist()]
-        about = About(
+        header = CheckpointHeader(
             clock=self.clock.kind,
             start=self.start,
             began=self.began,
@@ -106,7 +118,7 @@ class Tracker:
             reported_down={names[k]: since[k] for k in state.reported_down.nonzero()[0]},
             noticed_down={names[k]: since[k] for k in state.noticed_down.nonzero()[0]},
         )
-        self.store.save(about.model_dump_json(), checkpoint.dump(self.advisor))
+        self.store.save(header.model_dump_json(), checkpoint.dump(self.advisor))
 
     def restore(self) -> None:
         """Go back to exactly what the journal holds."""
@@ -116,19 +128,19 @@ class Tracker:
         checkpoint.load(self.advisor, saved.arrays)
         self._play(saved.after_report, saved.after_order)
 
-    def _rebuild(self, about: About | None) -> None:
+    def _rebuild(self, header: CheckpointHeader | None) -> None:
         """Play the present run's rows by their names, passing over those that the scenario no longer knows."""
         self.advisor.reset()
         with suppress(Exception):  # a dispatcher that fails is reported at the first request
             self.advisor.join(self.minutes(max(self.start, self.began)))
-        if about:
-            shift_before = min(self.start - 60 * self.advisor.scenario.shift.length, about.saved)
+        if header:
+            shift_before = min(self.start - 60 * self.advisor.scenario.shift.length, header.saved)
             after_report = self.store.last_before("reports", shift_before)
-            for notice, down in enumerate((about.reported_down, about.noticed_down)):
+            for notice, down in ((False, header.reported_down), (True, header.noticed_down)):
                 # What goes down in the rows must not be down before them, or earlier orders to it would be refused.
-                in_rows = self.store.went_down(after_report, bool(notice))
-                earlier = [(name, at) for name, at in down.items() if name not in in_rows]
-                self._take(ReportRow(name, "down", at, None, None, 0, at, bool(notice)) for name, at in earlier)
+                in_rows = self.store.went_down(after_report, notice)
+                earlier = {name: since for name, since in down.items() if name not in in_rows}
+                self._take(ReportRow.up_or_down(name, "down", since, notice) for name, since in earlier.items())
             self._play(after_report, self.store.last_before("orders", self.start))
 
     def _play(self, after_report: int, after_order: int) -> None:
@@ -151,12 +163,12 @@ class Tracker:
         self.advisor.follow(order.destination)
 
     def _take(self, rows: Iterable[ReportRow]) -> None:
-        for notices, alike in groupby(rows, lambda row: row.notice):
+        for are_notices, alike in groupby(rows, lambda row: row.notice):
             while part := list(islice(alike, MAX_BATCH)):
                 encoded = []
                 for row in part:
                     with suppress(InputError):
-                        if notices:
+                        if are_notices:
                             self.notice(row)
                         else:
                             encoded.append(self.encode(row))

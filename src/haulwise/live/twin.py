@@ -37,8 +37,9 @@ def conversation(advisor: Advisor, start: float, seed: int = 0, run: int = 0) ->
         advisor.scenario.layout, replace(advisor.rule, in_python=True, planner=None, on_loaded=None), log
     )
     sim, runs, ids = simulator.sim, simulator.begin(seed, range(run, run + 1)), count(1)
-    in_flight: list[tuple[float, int, Report]] = []
-    numbers, posted = count(), 0
+    in_flight: list[tuple[float, int, Report]] = []  # a heap, by the minute of arrival and then the order of sending
+    numbers = count()
+    posted = 0  # how many of the log's reports have been put in flight
 
     def deliver(sent: int, minute: float) -> Generator[Step, str | None, None]:
         """Whatever has arrived by `minute`, of the log's first `sent` reports."""
@@ -80,9 +81,14 @@ def _when(start: float, minute: float) -> datetime:
 
 def _report(mine: PaperMine, sent: Sent, start: float) -> Report:
     station = sent.unit - len(mine.trucks)
+    if station < 0:
+        unit, state = mine.truck_names[sent.unit], slots.SLOTS[sent.phase].name
+    else:
+        unit = mine.station_names[station]
+        state = "down" if sent.phase == slots.DOWN else "up"
     return Report(
-        unit=mine.truck_names[sent.unit] if station < 0 else mine.station_names[station],
-        state=slots.SLOTS[sent.phase].name if station < 0 else "down" if sent.phase == slots.DOWN else "up",
+        unit=unit,
+        state=state,
         time=_when(start, sent.time),
         station=None if sent.station == NOBODY else mine.station_names[sent.station],
         at=mine.place_names[sent.place],
@@ -104,15 +110,17 @@ def _question(mine: PaperMine, asked: Decision | Request, id: str, by_plan: bool
 
 async def demonstrate(service: Service, speed: float, seed: int) -> None:
     """Play run after run, `speed` times as fast as life."""
-    clock, tracker, watch = service.clock, service.tracker, asyncio.get_running_loop().time
-    began = watch()
+    clock, tracker = service.clock, service.tracker
+    loop = asyncio.get_running_loop()
+    began = loop.time()
     for run in count():
-        steps, destination = conversation(service.advisor, tracker.start + run * tracker.period, seed, run), None
+        steps = conversation(service.advisor, tracker.start + run * tracker.period, seed, run)
+        destination = None
         with suppress(StopIteration):
             while True:
                 moment, message = steps.send(destination)
                 await asyncio.sleep(0)
-                while (due := tracker.start + speed * (watch() - began)) < moment:
+                while (due := tracker.start + speed * (loop.time() - began)) < moment:
                     clock.reach(due)
                     await asyncio.sleep(min(TICK, (moment - due) / speed))
                 clock.reach(moment)

@@ -27,40 +27,58 @@ def comparison_sections(comparison: Comparison, run_noun: str) -> tuple[list[Sec
 
 def _difference_chart(comparison: Comparison) -> Chart:
     title = f"Paired difference from {comparison.policies[0]}"
-    return chart_by_setting(comparison, title, f"Difference in {comparison.headline.title.lower()}", 1, Cell.minus)
+    y_title = f"Difference in {comparison.headline.title.lower()}"
+    return chart_by_setting(comparison, title, y_title, skip=1, measure=Cell.minus)
 
 
 def _with_ceiling(chart: Chart, comparison: Comparison) -> Chart:
     ceilings = [comparison.best(group).ceiling for group in comparison.groups]
-    if not all(ceilings):
+    heights = [ceiling.mean for ceiling in ceilings if ceiling]
+    if len(heights) < len(ceilings):
         return chart
-    style = {"mode": "markers", "marker": {"symbol": "line-ew-open", "size": 60, "color": "#1c2430"}}
-    if chart.traces[0].get("type") != "bar":
+    if chart.traces[0].get("type") == "bar":
+        style = {"mode": "markers", "marker": {"symbol": "line-ew-open", "size": 60, "color": "#1c2430"}}
+    else:
         style = {"mode": "lines", "line": {"dash": "dash", "color": "#1c2430"}}
-    trace = {"name": "ceiling", "x": chart.traces[0]["x"], "y": [top and top.mean for top in ceilings], **style}
+    trace = {"name": "ceiling", "x": chart.traces[0]["x"], "y": heights, **style}
     return replace(chart, traces=[*chart.traces, trace])
 
 
 def summary_grid(comparison: Comparison, extra: Sequence[Kpi] = ()) -> Grid:
     """The headline, its paired difference, and any `extra` KPIs, by setting and policy."""
-    kpi, swept, paired = comparison.headline, comparison.swept, len(comparison.policies) > 1
+    headline = comparison.headline
+    paired = len(comparison.policies) > 1
     # A gain means little without how far it strays from the plan, so that always stands beside it.
-    extra = list(dict.fromkeys([*(each for each in comparison.kpis if each.name == "off_plan"), *extra]))
-    header = [*swept, "Policy", kpi.title, *[f"Against {comparison.policies[0]}", "Wins"] * paired]
+    off_plan = [kpi for kpi in comparison.kpis if kpi.name == "off_plan"]
+    extra = list(dict.fromkeys([*off_plan, *extra]))
+    header = [*comparison.swept, "Policy", headline.title]
+    if paired:
+        header += [f"Against {comparison.policies[0]}", "Wins"]
+    header += [kpi.title for kpi in extra]
     rows = []
     for group in comparison.groups:
-        first = group[0]
-        values = [str(first.settings[path]) for path in swept]
+        settings = [str(group[0].settings[path]) for path in comparison.swept]
         for cell in group:
-            against = [_difference(cell, first, kpi), f"{cell.wins(first):.0%}"]
-            if cell is first:
-                against = ["" if cell.keeps_plan else "(off plan)", ""]
-            figures = [cell.kpis.get(each.name, UNKNOWN).text(each.decimals) for each in extra]
-            rows.append([*values, cell.policy, cell.kpis[kpi.name].text(kpi.decimals), *against * paired, *figures])
-        if top := comparison.best(group).ceiling:
-            bound = top.text(kpi.decimals) if top.ci95 > 1e-9 * abs(top.mean) else f"{top.mean:,.{kpi.decimals}f}"
-            rows.append([*values, "(ceiling)", bound, *[""] * (2 * paired + len(extra))])
-    return Grid("Results", [*header, *(each.title for each in extra)], rows, labels=len(swept) + 1)
+            row = [*settings, cell.policy, cell.kpis[headline.name].text(headline.decimals)]
+            if paired:
+                row += _against_first(cell, group[0], headline)
+            rows.append(row + [cell.kpis.get(kpi.name, UNKNOWN).text(kpi.decimals) for kpi in extra])
+        if ceiling := comparison.best(group).ceiling:
+            row = [*settings, "(ceiling)", _ceiling_text(ceiling, headline.decimals)]
+            rows.append(row + [""] * (len(header) - len(row)))
+    return Grid("Results", header, rows, labels=len(comparison.swept) + 1)
+
+
+def _ceiling_text(ceiling: Estimate, decimals: int) -> str:
+    differs_by_run = ceiling.ci95 > 1e-9 * abs(ceiling.mean)
+    return ceiling.text(decimals) if differs_by_run else f"{ceiling.mean:,.{decimals}f}"
+
+
+def _against_first(cell: Cell, first: Cell, kpi: Kpi) -> list[str]:
+    """The paired difference, and the share of runs won."""
+    if cell is first:
+        return ["" if cell.keeps_plan else "(off plan)", ""]
+    return [_difference(cell, first, kpi), f"{cell.wins(first):.0%}"]
 
 
 def _difference(cell: Cell, first: Cell, kpi: Kpi) -> str:
@@ -95,8 +113,14 @@ def _target(kpi: Kpi) -> str:
 
 
 def _against_target(estimate: Estimate, kpi: Kpi) -> str:
-    margins = [side * (estimate.mean - bound) for side, bound in ((1, kpi.above), (-1, kpi.below)) if bound is not None]
+    text = estimate.text(kpi.decimals)
+    margins = []  # positive on the right side of a bound
+    if kpi.above is not None:
+        margins.append(estimate.mean - kpi.above)
+    if kpi.below is not None:
+        margins.append(kpi.below - estimate.mean)
     if not margins or math.isnan(estimate.mean):
-        return estimate.text(kpi.decimals)
-    mark = "too close to call" if abs(min(margins)) <= estimate.ci95 else "met" if min(margins) > 0 else "missed"
-    return f"{estimate.text(kpi.decimals)} ({mark})"
+        return text
+    if abs(min(margins)) <= estimate.ci95:
+        return f"{text} (too close to call)"
+    return f"{text} (met)" if min(margins) > 0 else f"{text} (missed)"

@@ -47,8 +47,10 @@ def command_listings(words: Sequence[str]) -> list[Listing]:
 
 def _for_cmd(word: str) -> str:
     """Quoted for the program, and then with a caret before all that cmd.exe itself would act on."""
-    quoted = '"' + re.sub(r'(\\*)("|\Z)', lambda found: 2 * found[1] + ('\\"' if found[2] else ""), word) + '"'
-    return re.sub(r'["^&|<>()%!]', r"^\g<0>", quoted)
+    # A program reads backslashes as escapes only before a quotation mark, which includes the closing one.
+    escaped = re.sub(r'(\\*)"', r'\1\1\\"', word)
+    escaped = re.sub(r"(\\+)\Z", r"\1\1", escaped)
+    return re.sub(r'["^&|<>()%!]', r"^\g<0>", f'"{escaped}"')
 
 
 def as_toml(value: object) -> str:
@@ -57,6 +59,7 @@ def as_toml(value: object) -> str:
         return "{" + ", ".join(f"{as_toml(str(key))} = {as_toml(each)}" for key, each in value.items()) + "}"
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(as_toml, value))}]"
-    if isinstance(plain := jsonable(value), str) and plain.isprintable() and "'" not in plain:
+    plain = jsonable(value)
+    if isinstance(plain, str) and plain.isprintable() and "'" not in plain:
         return f"'{plain}'"
     return json.dumps(plain, ensure_ascii=False)

@@ -57,23 +57,30 @@ def describe(found: Measured) -> tuple[str, list[str]]:
     return answer, findings
 
 
-def grids(found: Measured) -> list[Grid]:
-    def text(value: Any) -> str:
-        return f"{value:z,.2f}" if isinstance(value, float) else f"{value:,}" if isinstance(value, int) else str(value)
-
-    def grid(title: str, table: pl.DataFrame, worst: str) -> Grid:
-        if table.height > MOST_ROWS:
-            title, table = f"{title}: the worst {MOST_ROWS} of {table.height:,}", table.sort(worst, descending=True)
-        header = [_TITLES.get(name, name.replace("_", " ").capitalize()) for name in table.columns]
-        return Grid(title, header, [list(map(text, row)) for row in table.head(MOST_ROWS).rows()])
-
-    tables = [
-        ("Minutes of delay, by unit", found.by_unit, "p95"),
-        ("Minutes of delay, by hour of the day", found.by_hour, "p95"),
-        ("Bursts", found.bursts, "minutes"),
-        ("Gaps", found.gaps, "minutes"),
+def delay_grids(found: Measured) -> list[Grid]:
+    return [
+        _grid("Minutes of delay, by unit", found.by_unit, worst_by="p95"),
+        _grid("Minutes of delay, by hour of the day", found.by_hour, worst_by="p95"),
     ]
-    return [grid(*each) for each in tables if each[1].height]
+
+
+def _outage_grids(found: Measured) -> list[Grid]:
+    tables = {"Bursts": found.bursts, "Gaps": found.gaps}
+    return [_grid(title, table, worst_by="minutes") for title, table in tables.items() if table.height]
+
+
+def _grid(title: str, table: pl.DataFrame, worst_by: str) -> Grid:
+    if table.height > MOST_ROWS:
+        title = f"{title}: the worst {MOST_ROWS} of {table.height:,}"
+        table = table.sort(worst_by, descending=True).head(MOST_ROWS)
+    header = [_TITLES.get(name, name.replace("_", " ").capitalize()) for name in table.columns]
+    return Grid(title, header, [list(map(_cell_text, row)) for row in table.rows()])
+
+
+def _cell_text(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:z,.2f}"
+    return f"{value:,}" if isinstance(value, int) else str(value)
 
 
 def sections(found: Measured, toml: str) -> list[Section]:
@@ -101,6 +108,6 @@ def sections(found: Measured, toml: str) -> list[Section]:
         spread("By unit", found.by_unit.sort("p95").tail(200).sort("unit"), "unit", "Unit"),
     ]
     return [
-        Section("Delay", "", [*charts, *grids(found)]),
+        Section("Delay", "", [*charts, *delay_grids(found), *_outage_grids(found)]),
         Section("For a scenario", "", [Listing("telemetry.toml", toml)]),
     ]

@@ -86,7 +86,8 @@ class PitMap {
       } else {
         [cx, cy] = this.along(truck.from, place, 0.95 * truck.share);
       }
-      const kind = truck.state.startsWith("queuing") ? "queue" : dumps.includes(truck.station) ? "full" : "empty";
+      const load = dumps.includes(truck.station) ? "full" : "empty";
+      const kind = truck.state.startsWith("queuing") ? "queue" : load;
       const title = shape("title", {}, `${truck.name}: ${truck.state.replaceAll("_", " ")}, ${truck.station}`);
       return shape("circle", { class: silent.has(truck.name) ? "silent" : kind, cx, cy, r: 4.5 }, title);
     });
@@ -114,9 +115,11 @@ function drawTrend(svg, status) {
     parts.push(shape("text", { x: x(time), y: height - 6, "text-anchor": "middle" }, clockTime(time)));
   }
   const line = (column, kind) => {
-    const moves = status.trend.map((point, k) =>
-      point[column] === null ? "" : `${(status.trend[k - 1]?.[column] ?? null) === null ? "M" : "L"}${x(point[0])},${y(point[column])}`,
-    );
+    const moves = status.trend.map((point, k) => {
+      if (point[column] === null) return "";
+      const afterGap = k === 0 || status.trend[k - 1][column] === null;
+      return `${afterGap ? "M" : "L"}${x(point[0])},${y(point[column])}`;
+    });
     return shape("path", { class: `line ${kind}`, d: moves.join("") });
   };
   svg.replaceChildren(...parts, level(status.latency.alert, "line bad"), line(1, "empty"), line(2, "full"));

@@ -4,7 +4,11 @@
 const REFRESH = 1000; // milliseconds
 const byId = (id) => document.getElementById(id);
 const whole = (number) => (Math.round(number) || 0).toLocaleString("en-GB");
-const span = (minutes) => (minutes === null ? "none" : minutes < 1 ? `${(60 * minutes).toFixed(1)} s` : `${minutes.toFixed(1)} min`);
+
+function span(minutes) {
+  if (minutes === null) return "none";
+  return minutes < 1 ? `${(60 * minutes).toFixed(1)} s` : `${minutes.toFixed(1)} min`;
+}
 
 function element(tag, properties, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
@@ -36,6 +40,19 @@ async function tell(path, body, done) {
   }
 }
 
+function showCost(cost) {
+  if (!cost) {
+    say("cost", "not yet known");
+    say("cost-basis", "The twin works it out once reports are arriving.");
+    return;
+  }
+  const lost = `${whole(cost.tonnes)} ± ${whole(cost.ci95)} t`;
+  const basis = `of ${whole(cost.of_tonnes)} t under ${cost.policy}, in ${cost.runs} pairs of runs at a mean delay of ${span(cost.mean_delay)}.`;
+  const detectable = cost.tonnes > cost.ci95;
+  say("cost", detectable ? `${lost} a shift` : "no detectable loss");
+  say("cost-basis", detectable ? `Out ${basis}` : `Lost: ${lost} ${basis}`);
+}
+
 function showFigures(pit, status) {
   const { latency, cost, counts, silent } = status;
   const problems = Object.values(status.problems);
@@ -46,11 +63,7 @@ function showFigures(pit, status) {
   say("p95", span(latency.p95), "latency" in status.problems);
   const others = latency.reports ? `Median ${span(latency.p50)}, 90th ${span(latency.p90)}, 99th ${span(latency.p99)}. ` : "";
   say("percentiles", `${others}Last ${latency.window} min; alert above ${latency.alert} min.`);
-  const lost = cost && `${whole(cost.tonnes)} ± ${whole(cost.ci95)} t`;
-  const detectable = cost && cost.tonnes > cost.ci95;
-  say("cost", !cost ? "not yet known" : detectable ? `${lost} a shift` : "no detectable loss");
-  const basis = cost && `of ${whole(cost.of_tonnes)} t under ${cost.policy}, in ${cost.runs} pairs of runs at a mean delay of ${span(cost.mean_delay)}.`;
-  say("cost-basis", !cost ? "The twin works it out once reports are arriving." : detectable ? `Out ${basis}` : `Lost: ${lost} ${basis}`);
+  showCost(cost);
   say("age", status.picture_age === null ? "no reports" : span(status.picture_age), "feed" in status.problems || "picture" in status.problems);
   const orders = ["dispatcher", "plan", "fallback", "override"].reduce((sum, basis) => sum + (counts[basis] ?? 0), 0);
   say("counts", `Since the service started: reports ${whole(counts.reports)}, repeats ${whole(counts.repeated)}, orders ${whole(orders)}.`);
@@ -79,19 +92,25 @@ function showQueues(status) {
   for (const [k, station] of status.stations.entries()) {
     const [, onTheWay, queuing, served, state, action] = byId("queues").rows[k].cells;
     [onTheWay.textContent, queuing.textContent, served.textContent] = [station.on_the_way, station.queuing, station.served];
-    state.textContent = station.notice ? "marked down" : station.down ? "down" : "up";
+    const reported = station.down ? "down" : "up";
+    state.textContent = station.notice ? "marked down" : reported;
     state.className = station.down ? "label bad" : "label";
     action.firstChild.value = station.notice ? "up" : "down";
     action.firstChild.textContent = `Mark ${action.firstChild.value}`;
   }
 }
 
-function adviceRow(pit, answer) {
+// The second choice, with how much worse it scored where the dispatcher gave both a real score.
+function runnerUp(answer) {
   const [best, next] = answer.alternatives;
-  const scored = answer.basis === "dispatcher" && next && best.score !== null && next.score !== null && next.score - best.score < 1e6;
-  const runnerUp = !next ? "" : scored ? `${next.destination} (+${(next.score - best.score).toFixed(1)})` : next.destination;
+  if (!next) return "";
+  const scored = answer.basis === "dispatcher" && best.score !== null && next.score !== null && next.score - best.score < 1e6;
+  return scored ? `${next.destination} (+${(next.score - best.score).toFixed(1)})` : next.destination;
+}
+
+function adviceRow(pit, answer) {
   const basis = { dispatcher: pit.policy, plan: "static plan", fallback: "fallback to plan", override: "override" }[answer.basis];
-  const labels = [clockTime(Date.parse(answer.time) / 1000, "medium"), answer.truck, answer.destination, basis, runnerUp];
+  const labels = [clockTime(Date.parse(answer.time) / 1000, "medium"), answer.truck, answer.destination, basis, runnerUp(answer)];
   const cells = [...labels.map((text) => element("td", { className: "label" }, text)), element("td", {}, span(answer.picture_age))];
   return element("tr", { title: answer.reason, className: answer.basis === "fallback" ? "bad" : "" }, ...cells);
 }
@@ -116,7 +135,10 @@ async function watch() {
   let pit, map;
   for (;;) {
     try {
-      if (!pit) map = layOut((pit = await call("pit")));
+      if (!pit) {
+        pit = await call("pit");
+        map = layOut(pit);
+      }
       const status = await call("status");
       showFigures(pit, status);
       showQueues(status);

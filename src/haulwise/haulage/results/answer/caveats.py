@@ -15,7 +15,9 @@ NEVER_CHECKED = (
 
 def export_warnings(scenario: PlannedScenario) -> list[str]:
     record = scenario.calibration
-    return [] if record is None else record.warnings if "warnings" in record.model_fields_set else [NEVER_CHECKED]
+    if record is None:
+        return []
+    return record.warnings if "warnings" in record.model_fields_set else [NEVER_CHECKED]
 
 
 def misses(scenario: PlannedScenario) -> list[str]:
@@ -24,4 +26,5 @@ def misses(scenario: PlannedScenario) -> list[str]:
 
 
 def caveats(scenario: PlannedScenario) -> list[str]:
-    return [*export_warnings(scenario), *([TODAYS_DELAY] if scenario.as_operated else [])]
+    warnings = export_warnings(scenario)
+    return [*warnings, TODAYS_DELAY] if scenario.as_operated else list(warnings)

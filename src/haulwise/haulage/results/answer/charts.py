@@ -43,10 +43,10 @@ def plan_sections(comparison: Comparison) -> list[Section]:
         f"{conditions(group)} Off plan is the share of all tonnes that would have to change shovel, dump or material "
         f"to match the plan's mix. A dispatcher is ranked only within {TOLERANCE:g} %."
     )
-    return [Section("The plan", text.strip(), [_gaps(group), _shares(group)])]
+    return [Section("The plan", text.strip(), [_plan_gap_chart(group), _share_grid(group)])]
 
 
-def _gaps(group: Sequence[Cell]) -> Chart:
+def _plan_gap_chart(group: Sequence[Cell]) -> Chart:
     series = {}
     for cell in group:
         scale = 100 / cell.kpis["tonnes"].mean
@@ -56,7 +56,7 @@ def _gaps(group: Sequence[Cell]) -> Chart:
     return replace(chart, layout={**chart.layout, "showlegend": True})
 
 
-def _shares(group: Sequence[Cell]) -> Grid:
+def _share_grid(group: Sequence[Cell]) -> Grid:
     scenario, mine = group[0].scenario, group[0].scenario.layout.mine
     first = min(group, key=lambda cell: cell.kpis["off_plan"].mean)
     planned = dict(zip(scenario.plan.lines.tolist(), 100 * due(first) / first.kpis["tonnes"].mean, strict=True))

@@ -7,19 +7,25 @@ from haulwise.contract.results import Cell, Comparison, estimate, listed, percen
 from haulwise.haulage.results.answer.caveats import caveats, misses
 from haulwise.haulage.results.answer.gain import all_rehandle, sources_of_gain
 from haulwise.haulage.results.answer.plan_keeping import plan_keeping
-from haulwise.haulage.results.answer.today import against_today, by_lag, charged_twice
+from haulwise.haulage.results.answer.today import against_today, by_lag, charged_twice, groups_along
 from haulwise.haulage.results.ceiling import ceiling_of
 from haulwise.haulage.scenario import LAG
 
 
 def answer(comparison: Comparison, verdict: str) -> str:
-    caution = " But this twin does not match its export." if misses(comparison.cells[-1].scenario) else ""
-    return (against_today(comparison) or verdict + charged_twice(comparison)) + all_rehandle(comparison) + caution
+    sentence = against_today(comparison)
+    if sentence is None:
+        sentence = verdict + charged_twice(comparison)
+    sentence += all_rehandle(comparison)
+    if misses(comparison.cells[-1].scenario):
+        sentence += " But this twin does not match its export."
+    return sentence
 
 
 def findings(comparison: Comparison) -> list[str]:
-    parts = sources_of_gain, plan_keeping, _price_of_tonnes, _cost_of_lag, _fleet_size, _headroom
-    scenario, found = comparison.cells[-1].scenario, [sentence for part in parts for sentence in part(comparison)]
+    topics = sources_of_gain, plan_keeping, _blend_given_up, _cost_of_lag, _fleet_size, _headroom
+    found = [sentence for topic in topics for sentence in topic(comparison)]
+    scenario = comparison.cells[-1].scenario
     return list(dict.fromkeys([*misses(scenario), *found, *caveats(scenario)]))
 
 
@@ -46,9 +52,7 @@ def fleet_sweep(comparison: Comparison) -> list[str]:
 def _fleet_size(comparison: Comparison) -> Iterator[str]:
     if not (paths := fleet_sweep(comparison)):
         return
-    fixed = dict.fromkeys(paths)
-    last = {**comparison.groups[-1][0].settings, **fixed}
-    cells = [cell for cell in comparison.cells if {**cell.settings, **fixed} == last]
+    cells = [cell for group in groups_along(comparison, paths) for cell in group]
 
     def size(cell: Cell) -> str:
         return " and ".join(f"{cell.settings[path]} {cell.scenario.axis_title(path)}" for path in paths)
@@ -86,22 +90,24 @@ def _same_cost(first: Cell, second: Cell) -> bool:
     return not estimate(costs[0] - costs[1]).detectable
 
 
-def _price_of_tonnes(comparison: Comparison) -> Iterator[str]:
+def _blend_given_up(comparison: Comparison) -> Iterator[str]:
     """The most tonnes may come from ignoring the blend."""
     group = comparison.groups[-1]
     best = comparison.best(group)
-    if "in_spec" in best.kpis:
-        keenest = max(group, key=lambda cell: cell.kpis["in_spec"].mean)
-        theirs, ours = keenest.kpis["in_spec"], best.kpis["in_spec"]
-        if theirs.mean - ours.mean > max(1, theirs.ci95 + ours.ci95):
-            rival = f"{keenest.policy} {theirs.text(1)} %"
-            yield f"But {best.policy} has {ours.text(1)} % time in specification, and {rival}."
+    if "in_spec" not in best.kpis:
+        return
+    best_blender = max(group, key=lambda cell: cell.kpis["in_spec"].mean)
+    highest, own = best_blender.kpis["in_spec"], best.kpis["in_spec"]
+    if highest.mean - own.mean > max(1, highest.ci95 + own.ci95):
+        rival = f"{best_blender.policy} {highest.text(1)} %"
+        yield f"But {best.policy} has {own.text(1)} % time in specification, and {rival}."
 
 
 def _headroom(comparison: Comparison) -> Iterator[str]:
     best = comparison.best(comparison.groups[-1])
     if best.ceiling and best.kpis["tph"].mean > 0:
-        gap, limits = percent(best.ceiling.mean / best.kpis["tph"].mean - 1), ceiling_of(best.scenario).limits
+        gap = percent(best.ceiling.mean / best.kpis["tph"].mean - 1)
+        limits = ceiling_of(best.scenario).limits
         which = "ceiling on this plan" if "off_plan" in best.kpis and best.keeps_plan else "ceiling"
         sentence = f"The {which}, with no queues at all, is {best.ceiling.mean:,.0f} t/h: {gap} above {best.policy}."
         yield f"{sentence} It is set by {listed(limits)}." if limits else sentence

@@ -21,7 +21,7 @@ PARTS = {
     "holds and stops": (slots.HOLD, slots.PROCESS_DELAY, slots.INTERACTION_STOP, slots.EMERGENCY_STOP),
 }
 WORTH_SAYING = 0.05  # minutes a load
-WORTH_CHECKING = 0.2
+WORTH_CHECKING = 0.2  # minutes a load saved in empty travel
 BORNE_OUT = 0.75  # of the twin's saving in empty travel, that the export must show
 
 
@@ -58,20 +58,20 @@ def shovel_shares(cell: Cell) -> np.ndarray:
 
 
 def share_moved(cell: Cell, first: Cell) -> float:
-    """Of the tonnes, to other shovels."""
+    """The share of the tonnes that comes from other shovels than it does under `first`."""
     return float(np.abs(shovel_shares(cell) - shovel_shares(first)).sum() / 2)
 
 
 def minutes_saved(cell: Cell, first: Cell) -> dict[str, Estimate]:
-    """A load, in each part. The intervals take no credit for the pairing of runs, so they err wide."""
+    """For each load, by part of the cycle. The intervals take no credit for the pairing of runs, so they err wide."""
     saved = {}
-    for part, chosen in PARTS.items():
-        names = [name for slot in chosen if (name := f"minutes.{slots.SLOTS[slot].name}") in first.kpis]
+    for part, its_slots in PARTS.items():
+        names = [f"minutes.{slots.SLOTS[slot].name}" for slot in its_slots]
+        names = [name for name in names if name in first.kpis]
         mean = sum(first.kpis[name].mean - cell.kpis[name].mean for name in names)
         if names and not math.isnan(mean):
-            saved[part] = Estimate(
-                mean, math.hypot(*(each.kpis[name].ci95 for each in (first, cell) for name in names))
-            )
+            half_widths = [each.kpis[name].ci95 for each in (first, cell) for name in names]
+            saved[part] = Estimate(mean, math.hypot(*half_widths))
     return saved
 
 
@@ -88,11 +88,11 @@ def sources_of_gain(comparison: Comparison) -> Iterator[str]:
         opening = "In" if group is comparison.groups[-1] else f"{first.scenario.describe(first.settings)}, in"
         sentence = f"{opening} minutes a load, {best.policy} saves {listed(gained)}"
         yield sentence + (f", and loses {listed(lost)}." if lost else ".")
-    payloads = [cell.kpis["tonnes"].mean / cell.kpis["loads"].mean for cell in (first, best)]
-    if payloads[1] > 1.002 * payloads[0]:
-        yield f"Large trucks make more of its loads, which are {percent(payloads[1] / payloads[0] - 1)} heavier."
-    if payloads[1] < 0.998 * payloads[0]:
-        lighter = percent(1 - payloads[1] / payloads[0])
+    usual_payload, payload = (cell.kpis["tonnes"].mean / cell.kpis["loads"].mean for cell in (first, best))
+    if payload > 1.002 * usual_payload:
+        yield f"Large trucks make more of its loads, which are {percent(payload / usual_payload - 1)} heavier."
+    if payload < 0.998 * usual_payload:
+        lighter = percent(1 - payload / usual_payload)
         yield f"Small trucks take more of the short trips, so its loads are {lighter} lighter, which offsets some."
     if first.kpis["rehandle"].mean and first.kpis["ex_pit"].mean:
         ex_pit, rehandle = (best.kpis[name].mean / first.kpis[name].mean - 1 for name in ("ex_pit", "rehandle"))

@@ -25,21 +25,23 @@ def plan_keeping(comparison: Comparison) -> Iterator[str]:
     if strays and best.keeps_plan:
         named = listed([f"{cell.policy} ({cell.kpis['off_plan'].mean:.1f} %)" for cell in strays])
         yield f"Over {TOLERANCE:g} % off plan, and so not ranked: {named}."
-    if (by_chance := best.kpis["off_plan"].ci95) > TOLERANCE:
+    by_chance = best.kpis["off_plan"].ci95
+    if by_chance > TOLERANCE:
         yield f"With so few runs, chance alone can put a dispatcher {by_chance:.1f} % off plan. Raise --runs."
     yield from _what_limits_it(best)
 
 
 def _what_limits_it(cell: Cell) -> Iterator[str]:
-    scenario, on_paper, missed = cell.scenario, attainable(cell.scenario), _missed_targets(cell)
+    on_paper = attainable(cell.scenario)
+    missed = _missed_targets(cell)
     if missed:
         more = f", and {len(missed) - MOST_NAMED} more" if len(missed) > MOST_NAMED else ""
         named = ", ".join(f"{name} (it reaches {share:.0f} %)" for name, share in missed[:MOST_NAMED]) + more
         yield f"Under {cell.policy}, these fall more than 5 % short of their targets: {named}."
     if on_paper.at_odds:
         yield f"The targets disagree: the others cannot have their share unless {listed(on_paper.at_odds)} run over."
-    # No dispatcher is told of an outage, and so nor is the plan on paper.
-    out = [name for outage in scenario.outages for name in outage.of if name in dict(missed)]
+    # The plan on paper knows nothing of scripted outages, so it cannot name them as a limit.
+    out = [name for outage in cell.scenario.outages for name in outage.of if name in dict(missed)]
     if out:
         yield f"The plan is limited by the outage of {listed(list(dict.fromkeys(out)))}."
     elif on_paper.limits and not on_paper.can_be_met:
@@ -50,16 +52,18 @@ def _what_limits_it(cell: Cell) -> Iterator[str]:
 
 def _missed_targets(cell: Cell) -> list[tuple[str, float]]:
     """Each with the percentage that it reaches, the least first."""
-    few, missed = FEW_LOADS * cell.scenario.layout.mine.fleets.payload.max(), []
+    least_shortfall = FEW_LOADS * cell.scenario.layout.mine.fleets.payload.max()
+    missed = []
     for name, tonnes in cell.scenario.targets_for_run().items():
         share = cell.kpis[f"target.{name}"].mean
-        if share < SHORT and tonnes * (1 - share / 100) > few:
+        if share < SHORT and tonnes * (1 - share / 100) > least_shortfall:
             missed.append((name, share))
     return sorted(missed, key=lambda pair: pair[1])
 
 
 def _tonnes_moved(comparison: Comparison, group: Sequence[Cell]) -> Iterator[str]:
-    first, best, names = baseline(group), winner(comparison, group), list(group[0].scenario.shovels)
+    first, best = baseline(group), winner(comparison, group)
+    names = list(first.scenario.shovels)
     if best is None or len(names) < 2 or not first.kpis["tonnes"].mean:
         return
     before, after = shovel_shares(first), shovel_shares(best)

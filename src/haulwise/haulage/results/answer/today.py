@@ -12,13 +12,21 @@ from haulwise.haulage.scenario import LAG
 MOST_LAGS_NAMED = 4
 
 
+def groups_along(comparison: Comparison, paths: Sequence[str]) -> list[Sequence[Cell]]:
+    """The groups in which only these settings vary, and every other is at its last value."""
+
+    def other_settings(group: Sequence[Cell]) -> dict[str, object]:
+        return {path: value for path, value in group[0].settings.items() if path not in paths}
+
+    last = other_settings(comparison.groups[-1])
+    return [group for group in comparison.groups if other_settings(group) == last]
+
+
 def by_lag(comparison: Comparison) -> list[Sequence[Cell]]:
     """The groups of a sweep of lags, from the least, with any other settings at their last values."""
     if LAG not in comparison.swept or comparison.runs < 2:
         return []
-    last = {**comparison.groups[-1][0].settings, LAG: None}
-    groups = [group for group in comparison.groups if {**group[0].settings, LAG: None} == last]
-    return sorted(groups, key=lambda group: group[0].scenario.telemetry.lag)
+    return sorted(groups_along(comparison, [LAG]), key=lambda group: group[0].scenario.telemetry.lag)
 
 
 def today_in(group: Sequence[Cell]) -> Cell | None:
@@ -28,12 +36,17 @@ def today_in(group: Sequence[Cell]) -> Cell | None:
 def todays_group(comparison: Comparison) -> Sequence[Cell] | None:
     """The group with no added lag, if another dispatcher beats as-operated there and keeps to the plan at every lag."""
     groups = by_lag(comparison)
-    if not groups or groups[0][0].scenario.telemetry.lag > 0 or not (today := today_in(groups[0])):
+    if not groups:
         return None
-    best = comparison.best(groups[0])
-    gain, place = best.minus(today), comparison.policies.index(best.policy)
-    wins = gain.mean > gain.ci95 and all(group[place].keeps_plan for group in groups)
-    return groups[0] if today.kpis["tph"].mean and wins else None
+    least_lag = groups[0]
+    today = today_in(least_lag)
+    if today is None or today.scenario.telemetry.lag > 0 or not today.kpis["tph"].mean:
+        return None
+    best = comparison.best(least_lag)
+    gain = best.minus(today)
+    position = comparison.policies.index(best.policy)
+    always_keeps_plan = all(group[position].keeps_plan for group in groups)
+    return least_lag if gain.mean > gain.ci95 and always_keeps_plan else None
 
 
 def against_today(comparison: Comparison) -> str | None:
@@ -42,8 +55,10 @@ def against_today(comparison: Comparison) -> str | None:
         return None
     best = comparison.best(fresh)
     cells = [group[comparison.policies.index(best.policy)] for group in by_lag(comparison)]
-    level, gains = today.kpis["tph"].mean, []
-    for cell in cells if len(cells) <= MOST_LAGS_NAMED else (cells[0], cells[-1]):
+    named = cells if len(cells) <= MOST_LAGS_NAMED else [cells[0], cells[-1]]
+    level = today.kpis["tph"].mean
+    gains = []
+    for cell in named:
         gain, lag = cell.minus(today), cell.scenario.telemetry.lag
         size = f"{gain.text(0, '+')} t/h ({percent(gain.mean / level, '+')})"
         when = f"at {lag:g} minutes' lag" if lag else "with no lag"
