@@ -31,14 +31,14 @@ def simulated_cycles(scenario: PlannedScenario, policy: Policy, seed: int, runs:
     events = pl.concat(
         event_table(mine, logged_run(scenario.layout, rule, seed, run)).with_columns(run=run) for run in range(runs)
     )
-    since, until, empty = pl.col("start"), pl.col("end"), pl.col("face").is_null()
+    since, until = pl.col("start"), pl.col("end")
+    empty = pl.col("face").is_null()
     # An export counts time behind another truck as travel.
     travelling = pl.when(empty).then(pl.lit("travelling_empty")).otherwise(pl.lit("travelling_full"))
     state = pl.when(state="road_wait").then(travelling).otherwise("state")
-    events = events.filter(pl.col("unit").is_in(list(fleets)), pl.col("station").is_not_null()).with_columns(
-        state=state
-    )
-    events = events.with_columns(cycle=(empty & ~empty.shift()).fill_null(False).cum_sum().over("run", "unit"))
+    events = events.filter(pl.col("unit").is_in(list(fleets)), pl.col("station").is_not_null())
+    begins_cycle = (empty & ~empty.shift()).fill_null(False)
+    events = events.with_columns(state=state, cycle=begins_cycle.cum_sum().over("run", "unit"))
 
     def during(*states: str) -> pl.Expr:
         return pl.col("state").is_in(states)
@@ -61,8 +61,11 @@ def simulated_cycles(scenario: PlannedScenario, policy: Policy, seed: int, runs:
         "Time Empty": dumped,
     }
     cycles = events.group_by("run", "unit", "cycle").agg(
-        **{"Fleet": pl.col("unit").first().replace_strict(fleets), "Shovel": pl.col("station").filter(empty).last()},
-        **{"Face": pl.col("face").last(), "Dump": pl.col("station").last(), "Material": pl.col("material").last()},
+        Fleet=pl.col("unit").first().replace_strict(fleets),
+        Shovel=pl.col("station").filter(empty).last(),
+        Face=pl.col("face").last(),
+        Dump=pl.col("station").last(),
+        Material=pl.col("material").last(),
         **{"Payload (t)": pl.col("tonnes").max().round(1)},
         **{heading: stamp(time) for heading, time in stamps.items()},
         **{f"{heading} (s)": (60 * minutes(state)).round(1) for state, heading in _PHASES.items()},

@@ -27,7 +27,7 @@ class Cells:
     separator: str
     units: dict[str, str]  # of each column, as its heading states; reading adds those that the cells state
     lenient: bool = False
-    sharing: Collection[str] = ()  # the times of day that take the date of their row
+    sharing_date: Collection[str] = ()  # the columns that hold times of day, and take the date of their row
     utc_offset: int | None = None
     values: dict[str, pl.Series] = field(default_factory=dict)
 
@@ -45,27 +45,19 @@ class Cells:
             elif column.kind == "flag":
                 flags = cells.str.to_lowercase().replace_strict(FLAGS, default=None, return_dtype=pl.Boolean)
                 self.values[column.name] = flags
-        self._numbers([column for column in columns if column.kind in ("number", "percent")])
+        self._read_numbers([column for column in columns if column.kind in ("number", "percent")])
         if timed := [column for column in columns if column.kind == "time"]:
-            self._times(timed)
+            self._read_times(timed)
         return pl.DataFrame({"row": self.text["row"], **dict.fromkeys(each.name for each in columns), **self.values})
 
-    def _numbers(self, columns: Sequence[Column]) -> None:
+    def _read_numbers(self, columns: Sequence[Column]) -> None:
         split = {column.name: numbers.split_numbers(self.text[column.name]) for column in columns}
         everywhere = numbers.decimal_marks(split.values())
         for column in columns:
             distinct = split[column.name]
-            marks = numbers.decimal_marks([distinct]) or everywhere
-            decimal = self.spelling.decimal or (next(iter(marks)) if len(marks) == 1 else None)
-            if decimal is None:
-                # A lone point is a decimal point, unless semicolons, or 980 beside 1.020, hint otherwise.
-                hinted = self.separator == ";" or distinct["digits"].str.contains(r"^[1-9]\d\d$").any()
-                doubtful = numbers.ambiguous_numbers(distinct, "[.,]" if hinted else ",")
-                if len(doubtful):
-                    problem = "may hold a decimal mark or a thousands mark"
-                    raise self._ambiguous(column.name, doubtful[0], problem, "decimal", "point", "comma")
+            decimal = self._decimal_mark(column.name, distinct, everywhere)
             unit = self.units.get(column.name, "")
-            parsed = numbers.parse_numbers(distinct, column, unit, decimal or "point", self.lenient)
+            parsed = numbers.parse_numbers(distinct, column, unit, decimal, self.lenient)
             cells = self.text[column.name]
             self.values[column.name] = cells.replace_strict(distinct["cell"], parsed, default=None).cast(pl.Float64)
             clock = pl.when(pl.col("text").str.count_matches(":") > 1).then(pl.lit("h:mm:ss"))
@@ -73,8 +65,23 @@ class Cells:
             if column.units and len(stated) and (stated != "").all():
                 self.units[column.name] = stated[0]
 
-    def _times(self, columns: Sequence[Column]) -> None:
-        if self._times_of_day(columns):
+    def _decimal_mark(self, name: str, distinct: pl.DataFrame, everywhere: set[str]) -> str:
+        """As the user set it, or else as the column shows, or else as the file's other columns do."""
+        if self.spelling.decimal:
+            return self.spelling.decimal
+        marks = numbers.decimal_marks([distinct]) or everywhere
+        if len(marks) == 1:
+            return next(iter(marks))
+        # A lone point is a decimal point, unless semicolons, or 980 beside 1.020, hint otherwise.
+        hinted = self.separator == ";" or distinct["digits"].str.contains(r"^[1-9]\d\d$").any()
+        doubtful = numbers.ambiguous_numbers(distinct, "[.,]" if hinted else ",")
+        if len(doubtful):
+            problem = "may hold a decimal mark or a thousands mark"
+            raise self._ambiguous(name, doubtful[0], problem, "decimal", "point", "comma")
+        return "point"
+
+    def _read_times(self, columns: Sequence[Column]) -> None:
+        if self._read_times_of_day(columns):
             return
         dates = {each.name: date_of(each.name) if date_of(each.name) in self.text else each.name for each in columns}
         order = self.spelling.dates or self._date_order(list(dates.values()))
@@ -84,24 +91,32 @@ class Cells:
             if dates[column.name] == column.name:
                 alone = self._date_alone(column, clock)
             else:
-                cells, alone = self.text[column.name], self.text[column.name].is_null()
-                clock += times.time_of_day(
-                    cells if self.lenient or column.name in self.sharing else cells.fill_null("0")
-                )
-            if column.name in self.sharing:
+                cells = self.text[column.name]
+                alone = cells.is_null()
+                if not self.lenient and column.name not in self.sharing_date:
+                    cells = cells.fill_null("0")  # a date of its own with no time of day is midnight
+                clock += times.time_of_day(cells)
+            if column.name in self.sharing_date:
                 if last is not None:
                     overnight = (last - clock).dt.total_minutes() >= column.overnight
                     clock += _minutes(overnight.fill_null(False), 24 * 60)
                 last = clock if last is None else clock.fill_null(last)
             self.values[column.name] = clock + _minutes(alone, 24 * 60 - 1) if column.end_of_day else clock
-            if len(stated := offset.drop_nulls()):
-                self.utc_offset = stated[0] if self.utc_offset is None else self.utc_offset
-                if (stated != self.utc_offset).any():
-                    self.values[f"{column.name}_as_written"] = self.values[column.name]
-                    self.values[column.name] -= _minutes((offset - self.utc_offset).fill_null(0), 1)
+            self._put_on_one_offset(column.name, offset)
 
-    def _times_of_day(self, columns: Sequence[Column]) -> bool:
-        """Read them, if the columns may have no dates and do have none."""
+    def _put_on_one_offset(self, name: str, offset: pl.Series) -> None:
+        """Times that state their offsets from UTC are all moved to the first offset that the table states."""
+        stated = offset.drop_nulls()
+        if stated.is_empty():
+            return
+        if self.utc_offset is None:
+            self.utc_offset = stated[0]
+        if (stated != self.utc_offset).any():
+            self.values[f"{name}_as_written"] = self.values[name]
+            self.values[name] -= _minutes((offset - self.utc_offset).fill_null(0), 1)
+
+    def _read_times_of_day(self, columns: Sequence[Column]) -> bool:
+        """Reads columns that need no dates and have none. Says whether they were such."""
         if not all(column.undated and date_of(column.name) not in self.text for column in columns):
             return False
         clocks = {column.name: times.time_of_day(self.text[column.name]) for column in columns}
@@ -126,15 +141,18 @@ class Cells:
         unstated = {name: times.either_order(times.split_times(cells)) for name, cells in dates.items()}
         order = times.date_order(pl.concat(unstated.values()))
         for name, cells in unstated.items():
-            if order is None and len(doubtful := cells.filter(pl.col("first") != pl.col("second"))["cell"]):
+            doubtful = cells.filter(pl.col("first") != pl.col("second"))["cell"]
+            if order is None and len(doubtful):
                 problem = "may have the day first or the month first"
                 raise self._ambiguous(name, doubtful[0], problem, "dates", "day-first", "month-first")
         return order or "day-first"
 
     def _ambiguous(self, name: str, cell: str, problem: str, key: str, *answers: str) -> InputError:
-        row, remedy = self.text.filter(pl.col(name) == cell)["row"][0], self.spelling.how(key, *answers)
+        row = self.text.filter(pl.col(name) == cell)["row"][0]
+        remedy = self.spelling.how(key, *answers)
         return InputError(f"{self.where}, row {row}: {cell} {problem}. {remedy[0].upper()}{remedy[1:]}.")
 
 
 def _minutes(counts: pl.Series, each: int) -> pl.Series:
+    """A duration of `each` minutes for each count, or wherever a flag is set."""
     return (counts.cast(pl.Int64) * each * 60_000_000).cast(pl.Duration("us"))

@@ -17,8 +17,18 @@ def error_cells(book: ZipFile) -> dict[str, dict[int, list[int]]]:
     files = {link.get("Id"): "xl/" + link.get("Target", "").removeprefix("/xl/") for link in links}
     found: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
     for sheet in ElementTree.fromstring(book.read("xl/workbook.xml")).iterfind("{*}sheets/{*}sheet"):
-        contents = book.read(files[sheet.get(_LINK)]) if files.get(sheet.get(_LINK)) in book.namelist() else b""
-        for letters, row in _ERROR.findall(contents) if b't="e"' in contents else ():
-            column = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
-            found[sheet.get("name", "")][column - 1].append(int(row) - 1)
+        part = files.get(sheet.get(_LINK), "")
+        contents = book.read(part) if part in book.namelist() else b""
+        if b't="e"' not in contents:  # far quicker than the search below
+            continue
+        for letters, row in _ERROR.findall(contents):
+            found[sheet.get("name", "")][_column_number(letters) - 1].append(int(row) - 1)
     return found
+
+
+def _column_number(letters: bytes) -> int:
+    """A is 1, Z is 26 and AA is 27."""
+    number = 0
+    for letter in letters:
+        number = 26 * number + letter - ord("A") + 1
+    return number

@@ -20,16 +20,18 @@ _DRAFTS: set[Path] = set()
 
 
 def check_apart(output: str | Path | None, inputs: Iterable[str | Path | None]) -> None:
-    if (
-        output
-        and Path(output).exists()
-        and any(Path(each).exists() and Path(output).samefile(each) for each in inputs if each)
-    ):
+    """Refuse an output that is one of the inputs."""
+    if not output or not Path(output).exists():
+        return
+    if any(Path(each).exists() and Path(output).samefile(each) for each in inputs if each):
         raise InputError(f"{output} is one of the files to read. Give the output another name.")
 
 
 def reserve(path: Path) -> None:
-    """The command will write this file. It cannot list its inputs, as a scenario names some, so each reader checks."""
+    """Note a file that the command will write, so that `check_input` refuses to read it.
+
+    A command cannot list its inputs beforehand, since a scenario may name some.
+    """
     if any(path.resolve() == other.resolve() for other in _RESERVED.get()):
         raise InputError(f"{path} is given for two outputs. Give each its own name.")
     _RESERVED.set((*_RESERVED.get(), path))
@@ -50,7 +52,7 @@ def check_output(path: str | Path, suffixes: Collection[str] = ()) -> None:
     path = Path(path)
     if suffixes and path.suffix.lower() not in suffixes:
         raise InputError(f"{path}: the name must end in {' or '.join(suffixes)}.")
-    with _writing(path):
+    with _explaining_failure(path):
         _check_place(path)
         with _draft_of(path) as draft:
             draft.touch()
@@ -69,7 +71,7 @@ def _check_place(path: Path) -> None:
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[None]:
+def _explaining_failure(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -79,7 +81,8 @@ def _writing(path: Path) -> Iterator[None]:
 
 @contextmanager
 def _draft_of(path: Path) -> Iterator[Path]:
-    _DRAFTS.add(draft := path.with_name(f".{uuid4().hex[:12]}{path.suffix}"))
+    draft = path.with_name(f".{uuid4().hex[:12]}{path.suffix}")
+    _DRAFTS.add(draft)
     try:
         yield draft
     finally:
@@ -102,15 +105,15 @@ def replacing(path: str | Path, *, durable: bool = True) -> Iterator[Path]:
     durable: wait for the disk, so that a power cut cannot leave an empty file in place of the old one.
     """
     path = Path(path)
-    with _writing(path):
+    with _explaining_failure(path):
         _check_place(path)
-    with _writing(path), _draft_of(path) as draft:
+    with _explaining_failure(path), _draft_of(path) as draft:
         yield draft
         if durable:
             with draft.open("r+b") as written:
                 os.fsync(written.fileno())
         if _KEEPING_OLD.get() and path.is_file() and _contents(path) not in (b"", _contents(draft)):
-            _keep(path)
+            _copy_aside(path)
         draft.replace(path)
 
 
@@ -124,7 +127,7 @@ def keeping_old() -> Iterator[None]:
         _KEEPING_OLD.reset(token)
 
 
-def _keep(path: Path) -> None:
+def _copy_aside(path: Path) -> None:
     for copy in names_beside(path, "old"):
         if not copy.exists():
             shutil.copy2(path, copy)
@@ -140,11 +143,10 @@ def names_beside(path: Path, word: str) -> Iterator[Path]:
 
 
 def _contents(path: Path) -> bytes:
-    """But for the time at which a workbook was saved."""
+    """What to compare files by. For a workbook, that leaves out the time at which it was saved."""
     with suppress(BadZipFile), ZipFile(path) as workbook:
-        return repr(
-            [(part.filename, part.CRC) for part in workbook.filelist if "docProps" not in part.filename]
-        ).encode()
+        checksums = [(part.filename, part.CRC) for part in workbook.filelist if "docProps" not in part.filename]
+        return repr(checksums).encode()
     return path.read_bytes()
 
 

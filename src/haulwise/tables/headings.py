@@ -70,36 +70,39 @@ def match_headings(headings: Sequence[str], columns: Sequence[Column], loosely: 
     matched: dict[str, list[Found]] = {}
     taken: set[int] = set()
     for column in columns:
-        if found := _spelling(column, by_name, taken):
+        if found := _spelt_exactly(column, by_name, taken):
             matched[column.name] = found
             taken.add(found[0].position)
-    for column in columns if loosely else ():
+    if not loosely:
+        return matched
+    for column in columns:
         if column.name not in matched and (found := _with_fillers(column, headings, taken)):
             matched[column.name] = found
             taken.add(found[0].position)
     return matched
 
 
-def _spelling(column: Column, by_name: Mapping[str, list[Found]], taken: set[int]) -> list[Found]:
+def _spelt_exactly(column: Column, by_name: Mapping[str, list[Found]], taken: set[int]) -> list[Found]:
     for name in map(fold, column.headings):
         # A unit may also trail the name with no brackets, as in payload_kg.
-        found = [each._replace(unit=unit) for unit in column.units for each in by_name.get(name + unit, ())]
-        if found := [each for each in found or by_name.get(name, []) if each.position not in taken]:
-            return found
+        with_unit = [each._replace(unit=unit) for unit in column.units for each in by_name.get(name + unit, ())]
+        spelt = with_unit or by_name.get(name, [])
+        if free := [each for each in spelt if each.position not in taken]:
+            return free
     return []
 
 
 def _with_fillers(column: Column, headings: Sequence[str], taken: set[int]) -> list[Found]:
     free = {position: heading.strip() for position, heading in enumerate(headings) if position not in taken}
     for name in column.headings:
-        wanted = _essence(name, column)
+        wanted = _telling_words(name, column)
         for position, heading in free.items():
-            if wanted and _essence(heading, column) == wanted:
+            if wanted and _telling_words(heading, column) == wanted:
                 return [Found(position, heading, stated_unit(heading, column.units))]
     return []
 
 
-def _essence(heading: str, column: Column) -> set[str]:
+def _telling_words(heading: str, column: Column) -> set[str]:
     return set(words(heading)) - _FILLERS[column.kind] - column.units.keys()
 
 
@@ -109,7 +112,7 @@ def looks_like(heading: str, column: Column) -> bool:
     if own & set(column.hints):
         return True
     for name in column.headings:
-        wanted = _essence(name, column)
+        wanted = _telling_words(name, column)
         if wanted and wanted <= own:
             return True
         if len(letters) >= 4 and SequenceMatcher(None, letters, fold(name)).ratio() >= 0.8:

@@ -22,6 +22,8 @@ _DATE = {"date", "day", "fecha", "data", "dia"}
 
 @dataclass(frozen=True)
 class RawTable:
+    """A sheet whose header has been found, and whose cells are still text."""
+
     sheet: Sheet
     header: int  # its index among the sheet's top rows
     where: str  # the file, and the sheet if it has several
@@ -49,6 +51,7 @@ class RawTable:
         return replace(self, sheet=replace(self.sheet, below=lambda header, positions, most: sample))
 
     def glance(self, position: int) -> pl.Series:
+        """A column's first few distinct cells."""
         cells = self.sample[str(position)].drop_nulls()
         return cells.filter(cells != self.headings[position]).unique(maintain_order=True).head(_GLANCE)
 
@@ -73,6 +76,7 @@ class RawTable:
 
     def with_date(self, found: Found) -> Found:
         """Pairs a column of dates with its times of day, or the other way round, where the file has them apart."""
+        # A stem is a heading without its words for time, so "Start Date" and "Start Time" have the same one.
         stem = set(words(found.heading)) - WHEN
         others = [position for position in range(len(self.headings)) if position != found.position]
         others.sort(key=lambda position: (abs(position - found.position), position < found.position))
@@ -112,11 +116,11 @@ def open_raw_table(
 ) -> RawTable:
     """The header is the row, of any sheet, for which `fit` is greatest."""
     sheets = open_sheets(Path(path), sheet, spelling)
-    rows = [(fit(row), raw, index) for raw in sheets for index, row in enumerate(raw.top) if "".join(row).strip()]
+    rows = [(fit(row), each, index) for each in sheets for index, row in enumerate(each.top) if "".join(row).strip()]
     if not rows:
         raise InputError(f"{path} is empty.")
-    best, raw, header = max(rows, key=lambda row: row[0])
-    where = f"{path}, sheet {raw.name}" if raw.name and (sheet or len(sheets) > 1) else str(path)
-    rivals = list(dict.fromkeys(other.name for score, other, _ in rows if score == best))
-    others = list(dict.fromkeys(other.name for _, other, _ in rows if other.name != raw.name))
-    return RawTable(raw, header, where, spelling, rivals if len(rivals) > 1 else (), others)
+    best_fit, chosen, header = max(rows, key=lambda row: row[0])
+    where = f"{path}, sheet {chosen.name}" if chosen.name and (sheet or len(sheets) > 1) else str(path)
+    rivals = list(dict.fromkeys(each.name for score, each, _ in rows if score == best_fit))
+    others = list(dict.fromkeys(each.name for _, each, _ in rows if each.name != chosen.name))
+    return RawTable(chosen, header, where, spelling, rivals if len(rivals) > 1 else (), others)

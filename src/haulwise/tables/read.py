@@ -74,7 +74,7 @@ def read_table(
     if missing := [column for column in columns if column.required and column.name not in found]:
         raise _missing(raw, missing, found)
     check_one_sheet(path, raw)
-    _refuse_twins(raw, matched)
+    _refuse_repeated_headings(raw, matched)
     timed = [column.name for column in columns if column.kind == "time" and column.name in found]
     found |= {name: raw.with_date(found[name]) for name in timed}
     _refuse_lookalikes(raw, columns, found)
@@ -105,8 +105,8 @@ def read_columns(raw: RawTable, columns: Sequence[Column], found: Mapping[str, F
         if column.name in units and units[column.name] not in column.units:
             known = ", ".join(column.units)
             raise InputError(f"{raw.where}: {found[column.name].heading} has an unknown unit. Use one of {known}.")
-    sharing = [name for name, each in found.items() if each.shares_date]
-    cells = Cells(text, raw.where, raw.spelling, raw.sheet.separator, units, lenient, sharing)
+    sharing_date = [name for name, each in found.items() if each.shares_date]
+    cells = Cells(text, raw.where, raw.spelling, raw.sheet.separator, units, lenient, sharing_date)
     rows = cells.read(present)
     absent = [column for column in columns if column.name not in found]
     types: dict[str, pl.DataType] = {"text": pl.String(), "flag": pl.Boolean(), "time": pl.Datetime("us")}
@@ -122,7 +122,7 @@ def read_columns(raw: RawTable, columns: Sequence[Column], found: Mapping[str, F
         notes=[*unused_columns(raw, sources.values()), *notes],
     )
     if not lenient:
-        _refuse_gaps(table, text, present, sharing)
+        _refuse_unread_cells(table, text, present, sharing_date)
     return table
 
 
@@ -132,18 +132,22 @@ def _missing(raw: RawTable, missing: Sequence[Column], found: Mapping[str, Found
     return MissingColumns(f"{raw.where} has no column for: {wanted}. Add it, or rename the one that holds it.{seen}")
 
 
-def _refuse_twins(raw: RawTable, matched: Mapping[str, Sequence[Found]]) -> None:
+def _refuse_repeated_headings(raw: RawTable, matched: Mapping[str, Sequence[Found]]) -> None:
     for first, *others in matched.values():
-        for twin in others:
-            if twin.unit == first.unit and not raw.sample[str(twin.position)].equals(raw.sample[str(first.position)]):
-                raise InputError(f"{raw.where} has two columns headed {twin.heading}, and they differ. Remove one.")
+        for repeat in others:
+            if repeat.unit == first.unit and not raw.sample[str(repeat.position)].equals(
+                raw.sample[str(first.position)]
+            ):
+                raise InputError(f"{raw.where} has two columns headed {repeat.heading}, and they differ. Remove one.")
 
 
 def _refuse_lookalikes(raw: RawTable, columns: Sequence[Column], found: Mapping[str, Found]) -> None:
     """Going on without a column that the user meant to give would put a default in its place."""
     used = {position for each in found.values() for position in (each.position, each.date)}
     for position, heading in enumerate(raw.headings):
-        for column in columns if position not in used else ():
+        if position in used:
+            continue
+        for column in columns:
             lacking = column.name not in found and any(column.headings)
             if lacking and looks_like(heading, column) and raw.holds(position, column.kind):
                 raise InputError(
@@ -166,14 +170,17 @@ def _without_units_row(text: pl.DataFrame, columns: Sequence[Column], units: dic
     return text.with_columns(pl.when(~pl.col(each.name).str.contains(_NO_VALUE)).then(each.name) for each in valued)
 
 
-def _refuse_gaps(table: Table, text: pl.DataFrame, columns: Sequence[Column], sharing: Sequence[str]) -> None:
+def _refuse_unread_cells(
+    table: Table, text: pl.DataFrame, columns: Sequence[Column], sharing_date: Sequence[str]
+) -> None:
     for column in columns:
         parts = [name for name in (date_of(column.name), column.name) if name in text]
         written = pl.concat_str(parts, separator=" ", ignore_nulls=True)
-        given = pl.col(column.name).is_not_null() if column.name in sharing else written != ""
-        gaps = text.filter(pl.lit(table.rows[column.name].is_null()) & (given | column.required))
-        if gaps.height:
-            (row, cell), heading = gaps.select("row", written).row(0), table.headings[column.name]
+        given = pl.col(column.name).is_not_null() if column.name in sharing_date else written != ""
+        unread = text.filter(pl.lit(table.rows[column.name].is_null()) & (given | column.required))
+        if unread.height:
+            row, cell = unread.select("row", written).row(0)
+            heading = table.headings[column.name]
             if not cell:
                 raise table.error(row, f"{heading} is empty. Fill it in, or remove the row.")
             raise table.error(row, f"{heading} should be {_EXPECTED.get(column.kind, 'text')}, not {cell!r:.60}.")

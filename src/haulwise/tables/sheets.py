@@ -1,4 +1,4 @@
-"""Opens a CSV file, a workbook or a Parquet file as grids of text."""
+"""Opens a CSV file, a workbook or a Parquet file as sheets of text."""
 
 import csv
 import math
@@ -24,7 +24,7 @@ HEADER_WITHIN = 50  # rows
 MAX_BYTES = 2 * 10**9  # unpacked
 _ROWS_AT_ONCE = 25_000
 _BETWEEN_CELLS = "\x1f"
-_WRITTEN = r"[^\s\x1f]"
+_NOT_BLANK = r"[^\s\x1f]"
 _EMPTY = r"(?i)^(|-+|=+|```\w*|—|–|n/a|nan|nat|null|<na>|\\N)$"
 
 
@@ -44,7 +44,9 @@ def open_sheets(path: Path, sheet: str | None, spelling: Spelling) -> list[Sheet
     with _reading(path, spelling):
         if path.suffix.lower() in WORKBOOKS:
             return _workbook(path, sheet)
-        return [_parquet(path, spelling)] if path.suffix.lower() in (".parquet", ".pq") else _text(path, spelling)
+        if path.suffix.lower() in (".parquet", ".pq"):
+            return [_parquet(path, spelling)]
+        return _text_file(path, spelling)
 
 
 def sheet_names(path: str | Path) -> list[str]:
@@ -99,7 +101,7 @@ def _filled_rows(cells: pl.LazyFrame, header: int, positions: Sequence[int], mos
     return _tidy(rows.select(pl.col("row").cast(pl.Int64), *map(str, positions), more=False).collect())
 
 
-def _text(path: Path, spelling: Spelling) -> list[Sheet]:
+def _text_file(path: Path, spelling: Spelling) -> list[Sheet]:
     @contextmanager
     def records(separator: str, strict: bool) -> Iterator[Iterator[list[str]]]:
         with _reading(path, spelling), path.open(encoding=spelling.encoding or "utf-8-sig", newline="") as file:
@@ -110,14 +112,19 @@ def _text(path: Path, spelling: Spelling) -> list[Sheet]:
             top = list(islice(reader, HEADER_WITHIN))
 
         def below(header: int, positions: Sequence[int], most: int | None) -> pl.DataFrame:
-            parts, first, wanted = [], header + 2, math.inf if most is None else most
+            parts = []
+            first = header + 2  # the next row's number, as a spreadsheet counts
+            wanted = math.inf if most is None else most
             with records(separator, strict=True) as reader:
                 # Polars takes each row as one string far faster than it takes its cells one by one.
                 rows = map(_BETWEEN_CELLS.join, islice(reader, header + 1, None))
                 while wanted > 0:
                     chunk = pl.Series("cells", list(islice(rows, _ROWS_AT_ONCE)), pl.String)
                     parts.append(_as_columns(chunk, first, len(top[header]), positions))
-                    first, wanted = first + len(chunk), wanted - parts[-1].height if len(chunk) else 0
+                    if chunk.is_empty():
+                        break
+                    first += len(chunk)
+                    wanted -= parts[-1].height
             return pl.concat(parts, rechunk=False).slice(0, most)
 
         return Sheet(top, below, separator=separator)
@@ -126,10 +133,10 @@ def _text(path: Path, spelling: Spelling) -> list[Sheet]:
 
 
 def _as_columns(chunk: pl.Series, first: int, width: int, positions: Sequence[int]) -> pl.DataFrame:
-    rows = chunk.to_frame().with_row_index("row", first).filter(pl.col("cells").str.contains(_WRITTEN))
+    rows = chunk.to_frame().with_row_index("row", first).filter(pl.col("cells").str.contains(_NOT_BLANK))
     cells = rows["cells"].str.splitn(_BETWEEN_CELLS, width + 1).struct.unnest().get_columns()
     wanted = [cells[position].alias(str(position)) for position in positions]
-    more = cells[width].str.contains(_WRITTEN).fill_null(False).alias("more")
+    more = cells[width].str.contains(_NOT_BLANK).fill_null(False).alias("more")
     return _tidy(pl.DataFrame([rows["row"].cast(pl.Int64), *wanted, more]))
 
 

@@ -34,7 +34,7 @@ def elapsed_hours(text: pl.Expr) -> pl.Expr:
     """Of lower-case text such as 26:30:00. Null for anything else."""
     part = text.str.extract_groups(_ELAPSED).struct.field
     days = (part("date").str.to_datetime("%Y-%m-%d", strict=False) - DAY_ZERO).dt.total_days().clip(0)
-    days += days >= 60  # spreadsheets count a 29 February 1900
+    days = pl.when(days >= 60).then(days + 1).otherwise(days)  # spreadsheets count a 29 February 1900
     hours, minutes, seconds = (part(name).cast(pl.Float64) for name in ("hours", "minutes", "seconds"))
     return 24 * pl.coalesce(days, part("days").cast(pl.Int64, strict=False), 0) + hours + minutes / 60 + seconds / 3600
 
@@ -44,7 +44,7 @@ def time_of_day(cells: pl.Series, plain_numbers: bool = True) -> pl.Series:
     text = pl.col("cell").str.normalize("NFKC").str.to_lowercase()
     part = text.str.extract_groups(_OF_DAY).struct.field
     hour, minute, seconds = (part(name).cast(pl.Float64) for name in ("hour", "minute", "seconds"))
-    hour = pl.when(part("half").is_null()).then(hour).otherwise(hour % 12 + 12 * (part("half") == "p"))
+    hour = _hour_of_24(hour, part("half"))
     share = pl.when(text.str.contains(r"^0[.,]\d+$")).then(text.str.replace(",", ".").cast(pl.Float64, strict=False))
     hours = pl.coalesce(24 * share, hour + minute.fill_null(0) / 60 + seconds.fill_null(0) / 3600, elapsed_hours(text))
     plausible = (hours <= 24) & (text.str.contains(r"[:hm]") | plain_numbers)
@@ -55,6 +55,7 @@ def time_of_day(cells: pl.Series, plain_numbers: bool = True) -> pl.Series:
 def split_times(cells: pl.Series) -> pl.DataFrame:
     """The `clock` of each cell that is a number, and the parts of the others."""
     cell, number = pl.col("cell"), pl.col("cell").str.replace(",", ".").cast(pl.Float64, strict=False)
+    # Its size tells a spreadsheet's count of days from seconds or milliseconds since 1970.
     micros = (
         pl.when(number.is_between(20_000, 80_000))
         .then(((number - _EPOCH_AS_SERIAL) * 86_400).round(2) * 1e6)
@@ -127,23 +128,32 @@ def _assembled(split: pl.DataFrame, order: str) -> pl.DataFrame:
     if "first" not in split.columns:
         return split.select("clock", offset=pl.lit(None, pl.Int64))
     first, second, third = (_whole(part) for part in ("first", "second", "third"))
-    named = [pl.col(part).str.head(3).replace_strict(_MONTH, default=None) for part in ("first", "second")]
+    first_as_month, second_as_month = _month_named("first"), _month_named("second")
     year_first = first.fill_null(0) > 31
-    month_first = named[0].is_not_null() | (~year_first & named[1].is_null() & (order == "month-first"))
+    month_first = first_as_month.is_not_null() | (~year_first & second_as_month.is_null() & (order == "month-first"))
     year = pl.when(year_first).then(first).otherwise(third)
     year = pl.when(year < 100).then(year + 2000).when(year > 1000).then(year)
-    month = pl.when(month_first).then(named[0].fill_null(first)).otherwise(named[1].fill_null(second))
+    month = pl.when(month_first).then(first_as_month.fill_null(first)).otherwise(second_as_month.fill_null(second))
     day = pl.when(year_first).then(third).when(month_first).then(second).otherwise(first)
-    hour = _whole("hour").fill_null(0)
-    hour = pl.when(pl.col("half").is_null()).then(hour).otherwise(hour % 12 + 12 * (pl.col("half") == "p"))
+    hour = _hour_of_24(_whole("hour").fill_null(0), pl.col("half"))
     seconds = pl.col("seconds").str.replace(",", ".").cast(pl.Float64).fill_null(0)
     seconds += 3600 * pl.when(hour <= 24).then(hour) + 60 * _whole("minute").fill_null(0)
     date = pl.format("{}-{}-{}", year, month, day).str.to_datetime("%Y-%m-%d", time_unit="us", strict=False)
-    offset = (60 * _whole("zone_hours") + _whole("zone_minutes").fill_null(0)) * (1 - 2 * (pl.col("sign") == "-"))
+    offset = 60 * _whole("zone_hours") + _whole("zone_minutes").fill_null(0)
+    offset = pl.when(pl.col("sign") == "-").then(-offset).otherwise(offset)
     return split.select(
         clock=pl.col("clock").fill_null(date + _as_duration(seconds)),
         offset=offset.fill_null(pl.when(pl.col("zone").is_not_null()).then(0)),
     )
+
+
+def _hour_of_24(hour: pl.Expr, half: pl.Expr) -> pl.Expr:
+    """`half` is "a" for a.m., "p" for p.m., and null where the hour is already one of 24."""
+    return pl.when(half == "a").then(hour % 12).when(half == "p").then(hour % 12 + 12).otherwise(hour)
+
+
+def _month_named(part: str) -> pl.Expr:
+    return pl.col(part).str.head(3).replace_strict(_MONTH, default=None)
 
 
 def _whole(part: str) -> pl.Expr:

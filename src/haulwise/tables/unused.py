@@ -49,17 +49,18 @@ def data_rows(raw: RawTable, sources: Mapping[str, int], lenient: bool) -> tuple
     # Rules and rows of dashes hold nothing to lose.
     written = pl.any_horizontal(pl.col(pl.String).exclude("why").is_not_null()) | (not raw.is_whole)
     left_out = cells.filter(pl.col("why").is_not_null() & written).group_by("why", maintain_order=True).agg("row")
-    notes = [_note(raw, rows, reason) for reason, rows in [*_above(raw), *left_out.rows()]]
+    notes = [_note(raw, rows, reason) for reason, rows in [*_rows_above_header(raw), *left_out.rows()]]
     cells = cells.filter(pl.col("why").is_null())
     # A stray separator moves every later cell into the wrong column.
-    if not lenient and len(ragged := cells.filter("more")["row"]):
+    if not lenient and cells["more"].any():
+        row = cells.filter("more")["row"][0]
         problem = f"there are more cells than headings. Put quotes round any that holds {raw.sheet.separator!r}."
-        raise InputError(f"{raw.where}, row {ragged[0]}: {problem}")
+        raise InputError(f"{raw.where}, row {row}: {problem}")
     named = (pl.when(~pl.col("more")).then(pl.col(str(position))).alias(name) for name, position in sources.items())
     return cells.select("row", *named), notes
 
 
-def _above(raw: RawTable) -> list[tuple[str, list[int]]]:
+def _rows_above_header(raw: RawTable) -> list[tuple[str, list[int]]]:
     """A title is no data, but a row that is as full as the header may be."""
     width = sum(map(bool, raw.headings))
     counts = [sum(bool(cell.strip()) for cell in row) for row in raw.sheet.top[: raw.header]]

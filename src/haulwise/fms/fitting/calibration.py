@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from haulwise.errors import InputError
 from haulwise.fms.fitting import likeness, likeness_report
-from haulwise.fms.fitting.adjusting.steps import close
+from haulwise.fms.fitting.adjusting.steps import adjust
 from haulwise.fms.fitting.adjusting.usual_shift import check_usual_shift
 from haulwise.fms.fitting.draft import draft_scenario
 from haulwise.fms.fitting.period import Period
@@ -20,7 +20,7 @@ MOST = {"truck": MAX_TRUCKS, "shovel": 200, "fleet": 50}
 class Fit(NamedTuple):
     document: dict[str, Any]
     notes: list[str]  # on how it was fitted
-    likeness: list[likeness.Pair]  # its usual shift beside the export's
+    likeness: list[likeness.FigurePair]  # its usual shift beside the export's
     misses: list[str]  # which are among the document's warnings too
 
 
@@ -37,21 +37,21 @@ def fit_scenario(export: Export, delay_kinds: Mapping[str, str], name: str) -> F
         raise InputError("No truck in the export makes two loads, so hauls cannot be timed. Export a longer period.")
     fit = _fit(Period(export, delay_kinds), name)
     if fit.misses and fit.document["as_operated"].get("locked"):
-        # Trucks may keep to a shovel through each shift and be dealt afresh for the next, which no one plan shows.
+        # Trucks may keep to one shovel in a shift but change it between shifts, which no single static plan can copy.
         steered = _fit(Period(export, delay_kinds, may_lock=False), name)
         return min(fit, steered, key=_missed)
     return fit
 
 
 def _missed(fit: Fit) -> tuple[int, int]:
-    """Figures of the whole mine, and then all."""
+    """How many figures of the whole mine it misses and then, to break a tie, how many in all."""
     missed = [pair for pair in fit.likeness if pair.missed]
     return sum(pair.of == "mine" for pair in missed), len(missed)
 
 
 def _fit(period: Period, name: str) -> Fit:
     document = draft_scenario(period, name)
-    real = close(document, period)
+    real = adjust(document, period)
     if period.shifts < 2:
         period.notes.append("One shift cannot show how shifts differ, so forecasts will look surer than they are.")
     twin, unrecorded = check_usual_shift(document, period)

@@ -19,10 +19,10 @@ from haulwise.fms.reading import delays as delay_file
 def draft_scenario(period: Period, name: str) -> dict[str, Any]:
     fleet_keys, traffic, breaks, short_breakdowns = _trucks(period)
     geography = Geography(period.cycles, period.export)
-    trucks, missing = period.spans.filter(kind="truck"), period.export.lost_at_shift_change
-    change = (
-        [] if period.fragment else calendar.shift_change(trucks, period.cycles, period.length, [*fleet_keys], missing)
-    )
+    change = []
+    if not period.fragment:
+        trucks, missing = period.spans.filter(kind="truck"), period.export.lost_at_shift_change
+        change = calendar.shift_change(trucks, period.cycles, period.length, list(fleet_keys), missing)
     shovels = _shovels(period, geography)
     dumps, short_blockages = _dumps(period, geography)
     if period.locked:
@@ -35,7 +35,7 @@ def draft_scenario(period: Period, name: str) -> dict[str, Any]:
         kind="haulage",
         name=name,
         cv=geography.cv,
-        shift={"length": period.length} | ({} if change else {"warm_up": 60}),
+        shift=present(length=period.length, warm_up=None if change else 60),
         dispatch={"keep_dump_shares": True},
         fleets=fleet_keys,
         shovels=shovels,
@@ -46,13 +46,13 @@ def draft_scenario(period: Period, name: str) -> dict[str, Any]:
         drift=fit_drift(period.cycles, period.downtime("truck")) or None,
         stops=[*change, *breaks],
         as_operated=habits,
-        calibration=_record(period)
-        | present(short_blockages=short_blockages | short_breakdowns or None)
+        calibration=_calibration_record(period)
+        | present(short_blockages=(short_blockages | short_breakdowns) or None)
         | geography.record(),
     )
 
 
-def _by(cycles: pl.DataFrame, column: str) -> Iterator[tuple[str, pl.DataFrame]]:
+def _grouped_by(cycles: pl.DataFrame, column: str) -> Iterator[tuple[str, pl.DataFrame]]:
     """One group at a time, as all at once would double the memory."""
     return ((name, cycles.filter(pl.col(column) == name)) for name in cycles[column].unique().sort())
 
@@ -67,12 +67,11 @@ def _trucks(period: Period) -> tuple[dict[str, Any], dict[str, Any], list[dict[s
     period.cycles, breaks = calendar.fit_breaks(period.cycles, recorded.filter(kind="break"), period.length)
     traffic, breakdowns = fleets.fit_traffic(period.cycles), period.breakdowns()
     keys, short = {}, {}
-    for fleet, loads in _by(period.cycles, "fleet"):
+    for fleet, loads in _grouped_by(period.cycles, "fleet"):
         own = pl.col("unit").is_in(loads["truck"].unique().implode())
         keys[fleet] = fleets.fit_fleet(loads, period.cycles, traffic, breakdowns.filter(own)["minutes"])
-        if brief := recurring(
-            recorded.filter(own, kind="breakdown")["lasts"], total(loads.filter("usual")["interval"])
-        ):
+        minutes_hauling = total(loads.filter("usual")["interval"])
+        if brief := recurring(recorded.filter(own, kind="breakdown")["lasts"], minutes_hauling):
             short[fleet] = brief
         keys[fleet]["count"] = max(1, round(period.spans.filter(own, kind="truck").height / period.shifts))
         if (refuels := recorded.filter(own, kind="refuel")).height:
@@ -81,9 +80,10 @@ def _trucks(period: Period) -> tuple[dict[str, Any], dict[str, Any], list[dict[s
 
 
 def _shovels(period: Period, geography: Geography) -> dict[str, Any]:
-    """Their breakdowns and standby are set in closing the usual shift."""
-    cycles, downtime, keys = period.cycles, period.downtime("shovel"), {}
-    for name, loads in _by(cycles, "shovel"):
+    """Their breakdowns and standby are set later, when the usual shift is adjusted."""
+    cycles, downtime = period.cycles, period.downtime("shovel")
+    keys = {}
+    for name, loads in _grouped_by(cycles, "shovel"):
         minutes = period.minutes_worked("shovel", name)
         at_work = max(minutes - total(downtime.filter(unit=name)["minutes"]), 0) + 60
         if period.locked:
@@ -98,26 +98,30 @@ def _shovels(period: Period, geography: Geography) -> dict[str, Any]:
 
 def _dumps(period: Period, geography: Geography) -> tuple[dict[str, Any], dict[str, Any]]:
     """Also gives the short blockages alone, of each crusher whose `blockage` includes long outages."""
-    keys, short, downtime = {}, {}, period.downtime("dump")
-    for name, loads in _by(period.cycles, "dump"):
-        if name in geography.dumps:
-            keys[name], blocked = stations.fit_dump(loads, period.cycles, period.export.measured)
-            if len(recorded := period.recorded(name, ("breakdown", "hold"))):
-                blocked = recorded
-            minutes = minutes_spanned(loads, "loaded", "loaded")
-            if len(outages := downtime.filter(unit=name)["minutes"]):
-                short[name] = recurring(blocked, minutes - total(outages)) or {}
-            keys[name] |= present(blockage=recurring(pl.concat([blocked, outages]), minutes))
+    downtime = period.downtime("dump")
+    keys, short = {}, {}
+    for name, loads in _grouped_by(period.cycles, "dump"):
+        if name not in geography.dumps:
+            continue
+        keys[name], inferred = stations.fit_dump(loads, period.cycles, period.export.measured)
+        recorded = period.recorded(name, ("breakdown", "hold"))
+        blocked = recorded if len(recorded) else inferred
+        outages = downtime.filter(unit=name)["minutes"]
+        minutes = minutes_spanned(loads, "loaded", "loaded")
+        if len(outages):
+            short[name] = recurring(blocked, minutes - total(outages)) or {}
+        keys[name] |= present(blockage=recurring(pl.concat([blocked, outages]), minutes))
     return keys, short
 
 
-def _record(period: Period) -> dict[str, Any]:
+def _calibration_record(period: Period) -> dict[str, Any]:
     export, cycles = period.export, period.cycles
     usual, trucks = cycles.filter("usual"), period.spells.filter(kind="truck")
     cycle = mean_of(usual["interval"], 30)
     working = total(trucks["end"] - trucks["start"]) + cycle * trucks.height
     rostered = working + total(trucks["down"] - cycle)
     counted, shifts = period.counted()
+    # Of the long stops between two loads, how much the export counts inside the cycle that follows.
     long = cycles.filter(pl.col("interval") > period.truck_gap)
     inside = total(long["dumped"] - long["assigned"] - mean_of(usual["dumped"] - usual["assigned"]))
     return present(

@@ -4,7 +4,7 @@ from typing import Any
 
 import polars as pl
 
-ScenarioKeys = dict[str, Any]  # a scenario's keys
+ScenarioKeys = dict[str, Any]  # as its TOML file has them
 MAX_CV = 5.0
 
 
@@ -47,4 +47,5 @@ def recurring(lengths: pl.Series, minutes: float) -> dict[str, Any] | None:
 
 
 def present(**keys: Any) -> dict[str, Any]:
+    """Without the keys that are None, which TOML cannot write."""
     return {key: value for key, value in keys.items() if value is not None}

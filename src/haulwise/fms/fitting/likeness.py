@@ -32,7 +32,7 @@ class UsualShift:
     materials: dict[str, float] = field(default_factory=dict)  # tonnes
 
 
-class Pair(NamedTuple):
+class FigurePair(NamedTuple):
     of: str  # "mine", "shovel" or "material"
     name: str
     measure: str
@@ -43,6 +43,14 @@ class Pair(NamedTuple):
     @property
     def missed(self) -> bool:
         return abs(self.twin - self.export) > self.allowed
+
+
+class Slack(NamedTuple):
+    """By how much the twin's times may differ from the export's. A queue gets the larger of its two."""
+
+    cycle_share: float
+    queue_share: float
+    queue_minutes: float
 
 
 def has_phases(period: Period) -> bool:
@@ -90,37 +98,43 @@ def in_twin(scenario: PlannedScenario, ledger: Ledger, phases: bool) -> UsualShi
     twin.empty = ledger.minutes(slots.TRAVELLING_EMPTY).mean() / loads
     for k, (name, shovel) in enumerate(scenario.shovels.items()):
         tally = ledger.shovels[:, k]
-        own, tonnes = max(float(tally["loads"].mean()), 1e-9), float(tally["tonnes"].mean())
+        own = max(float(tally["loads"].mean()), 1e-9)
+        tonnes = float(tally["tonnes"].mean())
         dumped = own * loads / max(float(ledger.shovels["loads"].sum(axis=1).mean()), 1e-9)
         idle, busy, down, stopped = tally["minutes"].mean(axis=0)
-        # It also fails while it is stood down, which no export would show.
-        down *= (idle + busy) / max(idle + busy + stopped, 1) / shovel.breakdown.lasts.mean if shovel.breakdown else 0
+        breakdowns = 0.0
+        if shovel.breakdown:
+            # It also fails while it is stood down, which no export would show.
+            at_work = (idle + busy) / max(idle + busy + stopped, 1)
+            breakdowns = down * (at_work / shovel.breakdown.lasts.mean)
         cycle, queue = tally["cycle"].mean() / dumped, tally["queue"].mean() / own
-        twin.shovels[name] = UsualShift(scale * own, scale * tonnes, cycle, queue, scale * down)
+        twin.shovels[name] = UsualShift(scale * own, scale * tonnes, cycle, queue, scale * breakdowns)
     twin.materials = dict(zip(ledger.mine.material_names, scale * ledger.materials.mean(axis=0), strict=True))
     return twin
 
 
-def pairs(export: UsualShift, twin: UsualShift) -> Iterator[Pair]:
+def pairs(export: UsualShift, twin: UsualShift) -> Iterator[FigurePair]:
     """Each figure that the export has."""
-    yield Pair("mine", "", "loads", export.loads, twin.loads, 0.03 * export.loads)
-    yield Pair("mine", "", "tonnes", export.tonnes, twin.tonnes, 0.03 * export.tonnes)
-    yield from _times("mine", "", export, twin, (0.05, 0.25, 0.3))
-    yield Pair("mine", "", "breakdowns", export.breakdowns, twin.breakdowns, 0.25 * export.breakdowns + 0.5)
+    yield FigurePair("mine", "", "loads", export.loads, twin.loads, 0.03 * export.loads)
+    yield FigurePair("mine", "", "tonnes", export.tonnes, twin.tonnes, 0.03 * export.tonnes)
+    yield from _times("mine", "", export, twin, Slack(cycle_share=0.05, queue_share=0.25, queue_minutes=0.3))
+    yield FigurePair("mine", "", "breakdowns", export.breakdowns, twin.breakdowns, 0.25 * export.breakdowns + 0.5)
     for name, real in sorted(export.shovels.items()):
         own = twin.shovels[name]
-        yield Pair("shovel", name, "tonnes", real.tonnes, own.tonnes, 0.1 * real.tonnes + 0.005 * export.tonnes)
+        yield FigurePair("shovel", name, "tonnes", real.tonnes, own.tonnes, 0.1 * real.tonnes + 0.005 * export.tonnes)
         # A shovel with few loads has rough means, and matters little.
-        rough = 1 if real.loads >= 0.05 * export.loads else np.inf
-        yield from _times("shovel", name, real, own, (0.2 * rough, 0.75, 2 * rough))
-        yield Pair("shovel", name, "breakdowns", real.breakdowns, own.breakdowns, 0.5 * real.breakdowns + 1)
+        slack = Slack(0.2, 0.75, 2) if real.loads >= 0.05 * export.loads else Slack(np.inf, 0.75, np.inf)
+        yield from _times("shovel", name, real, own, slack)
+        yield FigurePair("shovel", name, "breakdowns", real.breakdowns, own.breakdowns, 0.5 * real.breakdowns + 1)
     for name, tonnes in export.materials.items():
-        yield Pair("material", name, "tonnes", tonnes, twin.materials.get(name, 0), 0.1 * tonnes + 0.01 * export.tonnes)
+        yield FigurePair(
+            "material", name, "tonnes", tonnes, twin.materials.get(name, 0), 0.1 * tonnes + 0.01 * export.tonnes
+        )
 
 
-def _times(of: str, name: str, export: UsualShift, twin: UsualShift, slack: tuple[float, ...]) -> Iterator[Pair]:
-    """`slack` is a share of the cycle, a share of the queue, and the minutes by which any queue may differ."""
+def _times(of: str, name: str, export: UsualShift, twin: UsualShift, slack: Slack) -> Iterator[FigurePair]:
     if export.cycle is not None:
-        yield Pair(of, name, "cycle", export.cycle, twin.cycle or 0, slack[0] * export.cycle)
+        yield FigurePair(of, name, "cycle", export.cycle, twin.cycle or 0, slack.cycle_share * export.cycle)
     if export.queue is not None:
-        yield Pair(of, name, "queue", export.queue, twin.queue or 0, max(slack[1] * export.queue, slack[2]))
+        allowed = max(slack.queue_share * export.queue, slack.queue_minutes)
+        yield FigurePair(of, name, "queue", export.queue, twin.queue or 0, allowed)

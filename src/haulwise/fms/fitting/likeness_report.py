@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from haulwise.contract.figures import Grid
-from haulwise.fms.fitting.likeness import Pair
+from haulwise.fms.fitting.likeness import FigurePair
 from haulwise.haulage.scenario.calibration import OF_THE_TWIN
 
 MOST_UNRECORDED = 0.25  # of a shift
@@ -39,13 +39,13 @@ _CAUSES = {
 _IN_PARTS = "shovels and their hauls changed too much over the period for one usual shift. Fit a shorter period"
 
 
-def _phrase(pair: Pair) -> str:
+def _phrase(pair: FigurePair) -> str:
     form = _MEASURES[pair.measure][1]
     text = _PHRASES[pair.measure].format(format(pair.twin, form), format(pair.export, form))
     return f"{pair.name} has {text}" if pair.name else text
 
 
-def warnings(pairs: Sequence[Pair], unrecorded: float) -> list[str]:
+def warnings(pairs: Sequence[FigurePair], unrecorded: float) -> list[str]:
     """What every answer from the twin must say. `unrecorded` is the share of truck time that is booked as that."""
     found = []
     if missed := [pair for pair in pairs if pair.missed]:
@@ -62,20 +62,20 @@ def warnings(pairs: Sequence[Pair], unrecorded: float) -> list[str]:
     return found
 
 
-def agreement(pairs: Sequence[Pair]) -> str:
+def agreement(pairs: Sequence[FigurePair]) -> str:
     """For a twin that misses nothing."""
     whole = [_phrase(pair) for pair in pairs if pair.of == "mine" and pair.measure in ("tonnes", "cycle", "queue")]
     return f"Run beside its own export, the twin agrees with it: {', '.join(whole)}."
 
 
-def grids(pairs: Sequence[Pair]) -> list[Grid]:
-    def cell(pair: Pair | None) -> str:
+def grids(pairs: Sequence[FigurePair]) -> list[Grid]:
+    def cell(pair: FigurePair | None) -> str:
         if pair is None:
             return ""
         form = _MEASURES[pair.measure][1]
         return f"{pair.twin:{form}} / {pair.export:{form}}" + (" (missed)" if pair.missed else "")
 
-    by_row: dict[str, dict[str, Pair]] = {}
+    by_row: dict[str, dict[str, FigurePair]] = {}
     for pair in pairs:
         label = f"{pair.of.capitalize()} {pair.name}" if pair.name else "Whole mine"
         by_row.setdefault(label, {})[pair.measure] = pair

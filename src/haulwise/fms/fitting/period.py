@@ -21,13 +21,16 @@ def minutes_spanned(rows: pl.DataFrame, start: str = "start", end: str = "end") 
 
 class Period:
     def __init__(self, export: Export, delay_kinds: Mapping[str, str], may_lock: bool = True) -> None:
-        self.export, self.length, self.truck_gap = export, export.rota.length, truck_gap_for(export.cycles)
+        self.export = export
+        self.length = export.rota.length
+        self.truck_gap = truck_gap_for(export.cycles)
         self.shifts = int(export.shifts["whole"].sum())
         self.delays, self.notes = read_delays(export, delay_kinds)
         starts = export.shifts.select("shift", "whole", begins="start")
         cycles = with_holds(export.cycles, export.measured, self.truck_gap)
         self.cycles = cycles.join(starts, on="shift", maintain_order="left")
         self.spells = working_spells(export.cycles, self.truck_gap).join(starts, on="shift", maintain_order="left")
+        # Each unit's first and last load of each whole shift, in minutes from the shift's start.
         self.spans = (
             self.spells.filter("whole")
             .group_by("shift", "kind", "unit", maintain_order=True)
@@ -50,7 +53,7 @@ class Period:
 
     @cached_property
     def duration(self) -> float:
-        """In shifts."""
+        """How many shifts' worth of time the export covers."""
         return max(minutes_spanned(self.spans), 60) / self.length if self.fragment else self.shifts
 
     @cached_property

@@ -76,9 +76,8 @@ def _value(value: Any) -> str:
     if isinstance(value, dict):
         if value.keys() == {"mean"}:
             return _value(value["mean"])
-        return (
-            "{ " + ", ".join(f"{_key(key)} = {_value(each)}" for key, each in value.items()) + " }" if value else "{}"
-        )
+        pairs = ", ".join(f"{_key(key)} = {_value(each)}" for key, each in value.items())
+        return "{ " + pairs + " }" if pairs else "{}"
     if isinstance(value, list):
         return f"[{', '.join(map(_value, value))}]"
     if isinstance(value, datetime):

@@ -23,7 +23,7 @@ EARLY = 120  # minutes before the shift at which the run begins, for trucks that
 LATE = 180  # and after it at which it ends, by when every truck has dumped
 APPROACH = 15.0  # for a scenario that was not calibrated
 
-Part = tuple[str, str]  # "shovels", "materials" or "crushers", and its name
+Part = tuple[str, str]  # of the mine: "shovels", "materials" or "crushers", and its name
 FiguresByRun = dict[str, np.ndarray]  # each figure, by run
 
 # Where a truck's available time goes.
@@ -74,19 +74,27 @@ def scenario_for(twin: Twin, roster: Roster, blind: bool) -> PlannedScenario:
             refuel["between"] = [edge + EARLY for edge in (between.values() if isinstance(between, dict) else between)]
         if calibration and (breakdown := fleet.get("breakdown")):
             breakdown["every"] /= calibration.breakdowns_within_hours
-    if not blind:  # its downtime takes the place of chance breakdowns
-        for unit in (*worked["fleets"].values(), *worked["shovels"].values(), worked.get("shovel_defaults", {})):
-            unit.pop("breakdown", None)
-        for name, blockage in document.get("calibration", {}).get("short_blockages", {}).items():
-            worked["dumps"].get(name, {})["blockage"] = blockage or None
-            (worked["fleets"] | worked["shovels"]).get(name, {})["breakdown"] = blockage or None
+    if not blind:
+        _keep_only_short_stops(worked, document.get("calibration", {}).get("short_blockages", {}))
     pace = calibration.pace_at(roster.clock, scenario.shift.length) if calibration else 1
     worked["weather"] = [{"start": 0, "end": worked["shift"]["length"], "speed": pace}]
-    _keep_only(worked, set(roster.flows["shovel"]), set(roster.flows["dump"]))
+    _drop_unused_stations(worked, set(roster.flows["shovel"]), set(roster.flows["dump"]))
     return validated(PlannedScenario, worked, "the scenario under a shift's roster", twin.folder)
 
 
-def _keep_only(worked: dict[str, Any], shovels: set[str], dumps: set[str]) -> None:
+def _keep_only_short_stops(worked: dict[str, Any], short_stops: Mapping[str, Any]) -> None:
+    """A roster's downtime takes the place of chance breakdowns, but for those too short to show between loads."""
+    for unit in (*worked["fleets"].values(), *worked["shovels"].values(), worked.get("shovel_defaults", {})):
+        unit.pop("breakdown", None)
+    machines = worked["fleets"] | worked["shovels"]
+    for name, stops in short_stops.items():
+        if name in worked["dumps"]:
+            worked["dumps"][name]["blockage"] = stops or None
+        if name in machines:
+            machines[name]["breakdown"] = stops or None
+
+
+def _drop_unused_stations(worked: dict[str, Any], shovels: set[str], dumps: set[str]) -> None:
     """Laying a scenario out takes longer than running it, so what the shift does not use is left out."""
     unused = (worked["shovels"].keys() - shovels) | (worked["dumps"].keys() - dumps)
     for table in ("shovels", "dumps", "hours", "routes"):

@@ -12,11 +12,11 @@ from scipy.special import ndtri, stdtrit
 from haulwise.haulage.scenario.calibration import Misfit
 
 LASTING = 0.5  # the share of a part's misfit that stays the same from shift to shift
-SHAPES = {"loads": 0.5, "cycle_time": 1, "queue_at_source": 1}  # the misfit grows as this power of the figure
+POWERS = {"loads": 0.5, "cycle_time": 1, "queue_at_source": 1}  # the misfit grows as this power of the figure
 
 
 def widening(fitted_shifts: int, shifts: int = 1) -> float:
-    """Of the runs' spread, for how few shifts the means and the drift were fitted to. It is of a sum over `shifts`."""
+    """The factor on the runs' spread that allows for a fit to few shifts. It is for a sum over `shifts`."""
     if not fitted_shifts:
         return 1.0
     apart = max(fitted_shifts / 2, 1)  # a shift is much like the one before it, so two count as one
@@ -33,12 +33,12 @@ def fit_misfit(pairs: Sequence[tuple[float | None, np.ndarray]], measure: str, w
     if len(figures) < 2:
         return 0.0
     real, mean, chance = np.array(figures, float).T
-    needed = ((real - mean) ** 2 / ndtri(0.95) ** 2 - widen**2 * chance) / mean ** (2 * SHAPES[measure])
+    needed = ((real - mean) ** 2 / ndtri(0.95) ** 2 - widen**2 * chance) / mean ** (2 * POWERS[measure])
     return round(float(np.sqrt(max(np.nanquantile(needed, 0.9), 0) / (1 - lasting))), 3)
 
 
 def variance_of_shift(misfit: Misfit, measure: str, runs: np.ndarray) -> float:
-    size = max(float(np.nan_to_num(runs).mean()), 0) ** SHAPES[measure]
+    size = max(float(np.nan_to_num(runs).mean()), 0) ** POWERS[measure]
     return float(getattr(misfit, measure) * size) ** 2
 
 

@@ -79,16 +79,20 @@ def _truck_duties(spells: Spells, roster: Roster, scenario: PlannedScenario, app
     for truck, own in spells.items():
         works, down = _duties(truck, own, approach, 0)
         fleet = fleet_of[truck] if fleet_of[truck] in scenario.fleets else largest
-        yield from (works._replace(like=None if truck in known else fleet), *down)
+        yield works._replace(like=None if truck in known else fleet)
+        yield from down
 
 
 def _station_duties(spells: Spells) -> Iterator[tuple[Duty, list[Duty]]]:
     """Less than an hour without a load is not downtime, at the ends of a shift as within it."""
+    first_loads = [own[0][0] for own in spells.values()]
+    last_loads = [own[-1][1] for own in spells.values()]
     for station, own in spells.items():
         works, down = _duties(station, own, ALLOWANCE, ALLOWANCE)
-        if own[0][0] - min(each[0][0] for each in spells.values()) < STATION_GAP / 2:
+        first_load, last_load = own[0][0], own[-1][1]
+        if first_load - min(first_loads) < STATION_GAP / 2:
             works = works._replace(start=0)
-        if max(each[-1][1] for each in spells.values()) - own[-1][1] < STATION_GAP / 2:
+        if max(last_loads) - last_load < STATION_GAP / 2:
             works = works._replace(end=math.inf)
         yield works, down
 
@@ -105,9 +109,12 @@ def _shovel_duties(spells: Spells, roster: Roster, scenario: PlannedScenario) ->
 
 
 def _crusher_duties(spells: Spells, scenario: PlannedScenario) -> Iterator[Duty]:
-    crushers = [name for name in getattr(scenario.calibration, "crushers", ()) if name in scenario.dumps]
+    fitted = scenario.calibration.crushers if scenario.calibration else ()
+    crushers = [name for name in fitted if name in scenario.dumps]
     for works, down in _station_duties(spells):
-        yield from (works._replace(like=None if works.unit in scenario.dumps or not crushers else crushers[0]), *down)
+        is_new = works.unit not in scenario.dumps
+        yield works._replace(like=crushers[0] if is_new and crushers else None)
+        yield from down
 
 
 def _new_routes(roster: Roster, scenario: PlannedScenario) -> Iterator[Duty]:

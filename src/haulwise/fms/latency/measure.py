@@ -87,14 +87,18 @@ def measure(given: Reports, where: str, timezone: str | None, clock_offset: floa
         clock_offset = 0 if given.one_clock else _zone_offset(reports["delay"], where)
     reports = reports.with_columns(pl.col("received", "delay") - clock_offset)
     reasons = {"no readable time": rows.height - timed.height, "over a week apart": timed.height - reports.height}
-    counts = {"rows_read": rows.height, "rows_used": reports.height}
-    counts |= {"set_aside": {reason: count for reason, count in reasons.items() if count}}  # type: ignore[dict-item]
+    counts = {
+        "rows_read": rows.height,
+        "rows_used": reports.height,
+        "set_aside": {reason: count for reason, count in reasons.items() if count},
+    }
 
     skews = patterns.clock_skews(reports)
-    true = reports.join(skews, on="unit", maintain_order="left")
-    true = true.with_columns(pl.col("event") - pl.col("skew"), delay=pl.col("delay") + pl.col("skew"))
-    marked = patterns.mark_bursts(true)
-    bursts, (gaps, lost) = patterns.list_bursts(marked), patterns.find_gaps(reports)
+    deskewed = reports.join(skews, on="unit", maintain_order="left")
+    deskewed = deskewed.with_columns(pl.col("event") - pl.col("skew"), delay=pl.col("delay") + pl.col("skew"))
+    marked = patterns.mark_bursts(deskewed)
+    bursts = patterns.list_bursts(marked)
+    gaps, lost = patterns.find_gaps(reports)
     silent = gaps.group_by("unit").agg(gaps=pl.len(), gap_minutes=pl.col("minutes").sum())
     by_unit = reports.group_by("unit").agg(**_statistics()).join(skews, on="unit").join(silent, on="unit", how="left")
 
@@ -126,16 +130,17 @@ def _telemetry(reports: pl.DataFrame, bursts: pl.DataFrame, lost: float | None) 
     # A clock that is behind cannot be told from a slow link, so only those that are ahead are put right.
     reports = reports.with_columns(delay=(pl.col("delay") - pl.col("skew").clip(upper_bound=0)).clip(0))
     calm = reports.filter(pl.col("burst").is_null())
-    delays, keys = np.sort(calm["delay"].to_numpy()), {}
+    delays = np.sort(calm["delay"].to_numpy())
+    keys: dict[str, Any] = {}
     if bursts.height:
         span = np.ptp(reports["event"].to_numpy())
         # The engine holds a report until its burst ends, so a burst of this length adds the delay that was measured.
         lasts = (2 * (bursts["mean_delay"] - delays.mean()).clip(0) * bursts["minutes"].clip(0.1)).sqrt()
         keys["bursts"] = {"every": rounded(max((span - total(lasts)) / bursts.height, 1), 3), "lasts": duration(lasts)}
     if period := patterns.refresh_period(calm):
-        keys["refresh"] = rounded(period, 3)  # type: ignore[assignment]
+        keys["refresh"] = rounded(period, 3)
         delays = np.full(1, max(mean_of(calm["delay"]) - period / 2, 0))
-    # Means of equally likely strata keep the mean of a long tail.
+    # The sample is the means of equal slices of the sorted delays, which unlike quantiles keep a long tail's weight.
     sample = [round(float(part.mean()), 3) for part in np.array_split(delays, min(SAMPLE, len(delays)))]
     spread = [round(each - sample[0], 3) for each in sample] if sample[-1] > sample[0] else None
     return present(lag=sample[0], **keys, dropout=round(lost, 4) if lost else None, delays=spread)

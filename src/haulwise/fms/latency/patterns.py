@@ -20,7 +20,8 @@ def clock_skews(reports: pl.DataFrame) -> pl.DataFrame:
     usual = floor.quantile(0.5, "higher").clip(0)
     # With few reports, a unit may simply not have had a quick one.
     by_chance = reports["delay"].quantile(0.75) - reports["delay"].quantile(0.25)  # type: ignore[operator]
-    noise = pl.max_horizontal(4 * MAD_TO_SD * (floor - usual).abs().median() * (pl.len() > 4), 5 / 60)
+    among_units = pl.when(pl.len() > 4).then(4 * MAD_TO_SD * (floor - usual).abs().median()).otherwise(0.0)
+    noise = pl.max_horizontal(among_units, 5 / 60)
     noise += 10 * by_chance / pl.col("reports")
     skewed = ((floor - usual).abs() > noise) | (floor < -1 / 60)
     return floors.select("unit", skew=pl.when(skewed).then(usual - floor).otherwise(0.0))
@@ -31,7 +32,8 @@ def mark_bursts(reports: pl.DataFrame) -> pl.DataFrame:
     delays, events = reports["delay"].to_numpy(), reports["event"].to_numpy()
     usual = np.median(delays)
     late = usual + max(5 * MAD_TO_SD * np.median(np.abs(delays - usual)), usual, 0.5)
-    width = max(1.0, 5 * float(np.median(np.diff(np.sort(events)))) if len(events) > 1 else 0)
+    spacing = float(np.median(np.diff(np.sort(events)))) if len(events) > 1 else 0.0
+    width = max(1.0, 5 * spacing)  # of a slot of time, which should hold several reports
     reports = reports.with_columns(slot=(pl.col("event") // width).cast(pl.Int64), late=pl.col("delay") > late)
     slots = reports.group_by("slot").agg(share=pl.col("late").mean(), late=pl.col("late").sum()).sort("slot")
     slots = slots.filter(pl.col("share") > 0.5).with_columns(

@@ -41,14 +41,15 @@ def read_delays(export: Export, kinds: Mapping[str, str]) -> tuple[pl.DataFrame,
     codes = rows.select(LABELS).unique()
     stated = {fold(code): kind for code, kind in kinds.items()}
     codes = codes.with_columns(kind=pl.Series([_kind(labels, stated) for labels in codes.rows()], dtype=pl.String))
-    first, last = export.shifts["start"][0], export.shifts["start"][-1] + export.shifts["length"][-1]
+    first = export.shifts["start"][0]
+    last = export.shifts["start"][-1] + export.shifts["length"][-1]
     rows = rows.join(codes, on=LABELS, nulls_equal=True).select(
         unit=pl.col("machine").str.to_lowercase().replace_strict(names, default=None, return_dtype=pl.String),
         kind="kind",
         start=minutes_since(export.origin, "began", export.timezone),
         end=minutes_since(export.origin, "ended", export.timezone),
     )
-    use = (
+    why_unused = (
         pl.when(pl.col("unit").is_null())
         .then(pl.lit("of machines with no loads"))
         .when(~(pl.col("end") > pl.col("start")).fill_null(False))
@@ -58,7 +59,7 @@ def read_delays(export: Export, kinds: Mapping[str, str]) -> tuple[pl.DataFrame,
         .when(~pl.struct("unit", "start").is_first_distinct())
         .then(pl.lit("repeated"))
     )
-    rows = rows.sort(*schema).with_columns(unused=use)
+    rows = rows.sort(*schema).with_columns(unused=why_unused)
     repairs = pl.col("unused").is_null() & (pl.col("kind") == "breakdown")
     rows = pl.concat([rows.filter(~repairs), _whole_repairs(rows.filter(repairs))]).sort(*schema)
     counts = rows.select(label=pl.coalesce("unused", "as " + pl.col("kind")))["label"].value_counts().sort("label")
@@ -86,21 +87,25 @@ def _whole_repairs(pieces: pl.DataFrame) -> pl.DataFrame:
 
 
 def _kind(labels: Sequence[str | None], stated: Mapping[str, str]) -> str:
-    """`labels` are a delay's code, description and category."""
-    if mapped := [stated[fold(label)] for label in labels if label and fold(label) in stated]:
-        return mapped[0]
-    *particulars, category = ((label or "").replace("_", " ").lower() for label in labels)
-    reason = " ".join(particulars).strip()
+    """`labels` are a delay's code, description and category. `stated` has the kinds that the mapping file gives."""
+    for label in labels:
+        if label and fold(label) in stated:
+            return stated[fold(label)]
+    code, description, category = ((label or "").replace("_", " ").lower() for label in labels)
+    reason = f"{code} {description}".strip()
     # The category says whose fault it was: "Process Down" is no breakdown, whatever it was that stopped the process.
     of_process = re.search(_PROCESS, category) and not re.search(_FAULT, category)
-    of_machine = not of_process and re.search(f"{_FAULT}|unsched.*down", category)
-    waiting = re.search(_PROCESS, reason) and not re.search(f"{_FAULT}|parts|repuesto|pe[cç]a", reason)
-    if of_machine or (re.search(_FAULT, reason) and not of_process):
+    if not of_process and (re.search(f"{_FAULT}|unsched.*down", category) or re.search(_FAULT, reason)):
         return "breakdown"
-    for kind, words in (("refuel", _REFUEL), ("break", _BREAK), ("ignore", _WORKING)):
-        if re.search(words, reason) or (re.search(words, category) and kind != "ignore"):
+    for kind, words in (("refuel", _REFUEL), ("break", _BREAK)):
+        if re.search(words, reason) or re.search(words, category):
             return kind
-    return "breakdown" if re.search(_DOWN, f"{reason} {category}") and not (of_process or waiting) else "hold"
+    if re.search(_WORKING, reason):
+        return "ignore"
+    waiting = re.search(_PROCESS, reason) and not re.search(f"{_FAULT}|parts|repuesto|pe[cç]a", reason)
+    if re.search(_DOWN, f"{reason} {category}") and not of_process and not waiting:
+        return "breakdown"
+    return "hold"
 
 
 def within_cycles(delays: pl.DataFrame, cycles: pl.DataFrame) -> pl.DataFrame:

@@ -21,7 +21,7 @@ from haulwise.haulage.scenario.geography import SegmentKeys
 
 @dataclass(frozen=True)
 class Export:
-    # One row per load, by truck and time, with the columns of `CYCLES`. Times are minutes from `origin`.
+    # One row per load, by truck and time, with a column for each of `roles`. Times are minutes from `origin`.
     cycles: pl.DataFrame
     shifts: pl.DataFrame
     rota: Rota
@@ -69,10 +69,10 @@ def read_export(
     sources = read_sources(paths, mapping, stated or {}, draft_folder)
     sizes = [part.height for part in sources.cycles]
     rows, assumed = cleaning.give_reasons(pl.concat(sources.cycles, how="diagonal"))
-    sources.cycles.clear()
-    read = [column.name for column in CYCLES if rows[column.name].is_not_null().any()]
-    set_aside = rows.filter(pl.col("reason").is_not_null()).select("file", "row", "reason", *read).sort("file", "row")
-    rows, spoilt = cleaning.without_impossible_values(rows.filter(pl.col("reason").is_null()))
+    sources.cycles.clear()  # a large export is not held twice
+    filled = [column.name for column in CYCLES if rows[column.name].is_not_null().any()]
+    set_aside = rows.filter(pl.col("reason").is_not_null()).select("file", "row", "reason", *filled).sort("file", "row")
+    rows, impossible = cleaning.without_impossible_values(rows.filter(pl.col("reason").is_null()))
     if rows.is_empty():
         reasons = ", ".join(set_aside["reason"].unique(maintain_order=True)) or "no rows below the header"
         raise InputError(f"{paths[0]} holds no loads: {reasons}.")
@@ -93,10 +93,11 @@ def read_export(
     lost = completeness.lost_at_shift_change(cycles) if doubts else 0
     cycles, unplaced = places.name_places(cycles, mapping, sources.places.kinds)
     assumed += inferred + shared + unweighed + unplaced
-    if cycles["weighed"].any() and (failed := (~cycles["weighed"]).sum()):
+    failed = (~cycles["weighed"]).sum()
+    if 0 < failed < cycles.height:
         assumed.append(f"{failed:,} loads have no believable weight. Each is given its fleet's mean payload.")
-    if spoilt:
-        assumed.append(f"{spoilt:,} loads have a negative or day-long phase. They count, without that time.")
+    if impossible:
+        assumed.append(f"{impossible:,} loads have a negative or day-long phase. They count, without that time.")
     return Export(
         cycles=cycles,
         shifts=periods,

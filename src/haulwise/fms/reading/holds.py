@@ -34,10 +34,8 @@ def with_holds(cycles: pl.DataFrame, measured: set[str], truck_gap: float) -> pl
         "at_sink": pl.col("dumped") - pl.col("at_dump") - pl.sum_horizontal("dump_queue", *TIPPING),
     }
     # Clocks that round, and loads recorded out of order, give small negative holds. They offset the positive ones.
-    sane = {
-        name: pl.when(hold.is_between(-5, truck_gap / 2 if name in ("hauling", "at_sink") else truck_gap)).then(hold)
-        for name, hold in holds.items()
-    }
+    longest = {"between": truck_gap, "enroute": truck_gap, "hauling": truck_gap / 2, "at_sink": truck_gap / 2}
+    sane = {name: pl.when(hold.is_between(-5, longest[name])).then(hold) for name, hold in holds.items()}
     return cycles.with_columns(
         **sane,
         empty=pl.when("usual").then("empty"),

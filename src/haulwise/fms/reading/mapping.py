@@ -66,7 +66,8 @@ class SiteMapping(Keys):
     @field_validator("shift_start", mode="before")
     @classmethod
     def _two_digit_hour(cls, start: Any) -> Any:
-        return (f"{start}" if ":" in f"{start}" else f"{start}:00").zfill(5)
+        text = str(start)
+        return (text if ":" in text else f"{text}:00").zfill(5)
 
     @field_validator("timezone")
     @classmethod

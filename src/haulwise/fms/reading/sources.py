@@ -35,31 +35,37 @@ def read_sources(
     paths: Sequence[Path], mapping: SiteMapping, stated: Mapping[Path, str], draft_folder: Path | None
 ) -> Sources:
     """`stated` has the kind of any file whose kind the user gave. A draft mapping may be written to `draft_folder`."""
-    sources, others = Sources(), {}
-    untold = [path for path in paths if path not in stated]
-    for path in dict.fromkeys([*untold, *stated]):
+    sources = Sources()
+    companions = {}  # the files that are not of cycles, each with its kind
+    unstated = [path for path in paths if path not in stated]
+    for path in dict.fromkeys([*unstated, *stated]):
         raw = open_raw_table(path, mapping.sheet, mapping.spelling, header_fit)
-        if raw.sample.is_empty() and path not in stated and len(untold) == 1:
+        if raw.sample.is_empty() and path not in stated and len(unstated) == 1:
             raise InputError(f"{raw.where} holds no loads: no rows below the header.")
-        reading = None if path in stated else recognise(raw, mapping)
-        kind = _kind(raw, reading, mapping, alone=len(untold) == 1) if reading else stated[path]
-        if reading and kind == "cycles":
-            check_one_sheet(path, raw)
-            _settle_questions(path, reading, mapping, draft_folder)
-            rows, read, notes = read_cycles(raw, reading, mapping)
-            sources.cycles.append(rows.with_columns(file=pl.lit(path.name, pl.Categorical)))
-            sources.readings += read
-            sources.notes += notes
-            if raw.other_sheets:
-                sources.notes.append(f"{path.name}: these sheets were not used: {', '.join(raw.other_sheets)}.")
-        else:
-            others[path] = kind, raw
+        if path in stated:
+            companions[path] = stated[path], raw
+            continue
+        reading = recognise(raw, mapping)
+        kind = _kind(raw, reading, mapping, alone=len(unstated) == 1)
+        if kind != "cycles":
+            companions[path] = kind, raw
+            continue
+        check_one_sheet(path, raw)
+        _settle_questions(path, reading, mapping, draft_folder)
+        rows, read, notes = read_cycles(raw, reading, mapping)
+        sources.cycles.append(rows.with_columns(file=pl.lit(path.name, pl.Categorical)))
+        sources.readings += read
+        sources.notes += notes
+        if raw.other_sheets:
+            sources.notes.append(f"{path.name}: these sheets were not used: {', '.join(raw.other_sheets)}.")
     if not sources.cycles:
-        raise InputError(f"None of {', '.join(map(str, [*untold, *stated]))} holds haul cycles. Add the cycle export.")
-    units = {name for rows in sources.cycles for role in ("truck", "shovel", "dump") for name in rows[role].unique()}
-    # Roads may name their ends by the locations' ids.
-    for path, (kind, raw) in sorted(others.items(), key=lambda item: item[1][0] != "locations"):
-        _read_companion(sources, path, kind, raw, mapping, units - {None})
+        raise InputError(
+            f"None of {', '.join(map(str, [*unstated, *stated]))} holds haul cycles. Add the cycle export."
+        )
+    machines = {name for rows in sources.cycles for role in ("truck", "shovel", "dump") for name in rows[role].unique()}
+    # Locations come first, since roads may name their ends by the locations' ids.
+    for path, (kind, raw) in sorted(companions.items(), key=lambda item: item[1][0] != "locations"):
+        _read_companion(sources, path, kind, raw, mapping, machines - {None})
     return sources
 
 
@@ -73,16 +79,17 @@ def _kind(raw: RawTable, reading: Interpretation, mapping: SiteMapping, alone: b
     timed = [each for each in reading.candidates if each.kind == "time"]
     if "name" in places and len(places) > 1 and not (timed and "truck" in reading.chosen):
         return "locations"
-    reasoned = any(each.ideas & {"reason", "status"} for each in reading.candidates)
-    spans = all(any(idea in each.ideas for each in timed) for idea in ("start", "end"))
-    return "delays" if timed and (reasoned or spans) else "cycles"
+    has_reasons = any(each.ideas & {"reason", "status"} for each in reading.candidates)
+    has_both_ends = all(any(idea in each.ideas for each in timed) for idea in ("start", "end"))
+    return "delays" if timed and (has_reasons or has_both_ends) else "cycles"
 
 
 def _settle_questions(path: Path, reading: Interpretation, mapping: SiteMapping, draft_folder: Path | None) -> None:
     """Whoever has written a mapping has chosen the columns, so a guess at another is only mentioned."""
     if reading.mapped:
-        timed = reading.chosen.keys() & STAMPS.keys() - reading.questions.keys()
-        for role in sorted(reading.questions.keys() - {"truck", *(() if timed else STAMPS)}):
+        sure_stamps = (reading.chosen.keys() & STAMPS.keys()) - reading.questions.keys()
+        indispensable = {"truck"} if sure_stamps else {"truck", *STAMPS}
+        for role in sorted(reading.questions.keys() - indispensable):
             why = reading.questions.pop(role)
             reading.notes.append(f"The mapping has no {role}, though {why}. It is not used.")
             reading.choose(role, [], "")
@@ -91,11 +98,11 @@ def _settle_questions(path: Path, reading: Interpretation, mapping: SiteMapping,
 
 
 def _read_companion(
-    sources: Sources, path: Path, kind: str, raw: RawTable, mapping: SiteMapping, units: Collection[str]
+    sources: Sources, path: Path, kind: str, raw: RawTable, mapping: SiteMapping, machines: Collection[str]
 ) -> None:
     notes: Sequence[str]
     if kind == "delays":
-        rows, read, notes = read_delay_file(raw, mapping, units)
+        rows, read, notes = read_delay_file(raw, mapping, machines)
         sources.delays.append(rows)
         sources.readings += read
     elif kind == "roads":

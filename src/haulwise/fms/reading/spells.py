@@ -6,7 +6,7 @@ TRUCK_GAP = 120  # a truck that goes longer than this between loads is down
 STATION_GAP = 60  # and so is a shovel or a crusher
 
 
-def records(cycles: pl.DataFrame) -> pl.DataFrame:
+def _load_times(cycles: pl.DataFrame) -> pl.DataFrame:
     """Each `unit` of each `kind` at the `time` of each of its loads."""
     crushed = cycles.filter(dump_kind="crusher").with_columns(loaded=pl.col("dumped").fill_null(pl.col("loaded")))
     return pl.concat(
@@ -19,7 +19,7 @@ def working_spells(cycles: pl.DataFrame, truck_gap: float = TRUCK_GAP) -> pl.Dat
     """The `start` and `end` of each run of a unit's loads in a shift, and how long it was `down` before it."""
     keys = ["shift", "kind", "unit"]
     # Numbers sort far faster than names, and these keep their order.
-    times = records(cycles).with_columns(pl.col("kind").cast(pl.Enum(["dump", "shovel", "truck"])))
+    times = _load_times(cycles).with_columns(pl.col("kind").cast(pl.Enum(["dump", "shovel", "truck"])))
     times = times.with_columns(pl.col("unit").cast(pl.Enum(times["unit"].unique().sort()))).sort(*keys, "time")
     same = pl.all_horizontal(pl.col(key) == pl.col(key).shift() for key in keys).fill_null(False)
     gap = pl.when(same).then(pl.col("time").diff())

@@ -1,5 +1,6 @@
 """The tables and charts of a validation."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -24,7 +25,7 @@ _CAUSES = {
 
 
 def _text(value: float | None, form: str) -> str:
-    return "n/a" if value is None or value != value else format(value, form)
+    return "n/a" if value is None or math.isnan(value) else format(value, form)
 
 
 def _label(check: ShiftCheck) -> str:
@@ -56,17 +57,19 @@ def part_grid(parts: Parts) -> Grid:
     rows = []
     for kind, measure in SCORED_ON.items():
         for name, figures in parts[kind].items():
-            observed, predicted, low, high = figure = figures[measure]
+            figure = figures[measure]
+            observed, predicted, low, high = figure
             miss = f"{100 * (predicted / observed - 1):+z.1f} %" if observed else "n/a"
-            row = [f"{kind[:-1].capitalize()} {name}", measure, f"{observed:,.0f}", f"{predicted:,.0f}"]
+            row = [f"{kind.removesuffix('s').capitalize()} {name}", measure, f"{observed:,.0f}", f"{predicted:,.0f}"]
             rows.append([*row, f"{low:,.0f} to {high:,.0f}", miss, "outside" if figure.missed else ""])
     header = ["", "Of", "Observed", "Predicted", "90 % interval", "Miss", ""]
     return Grid("By shovel, material and crusher, over the whole period", header, rows, labels=2)
 
 
 def error_grid(summary: Mapping[str, Any]) -> Grid:
-    entries = [(f"Twin: {label.lower()}", summary[name]) for name, label in MEASURES.items()]
-    entries[1:1] = [(BASELINES[name], each) for name, each in summary["baselines"].items()]
+    loads, *others = [(f"Twin: {label.lower()}", summary[name]) for name, label in MEASURES.items()]
+    baselines = [(BASELINES[name], each) for name, each in summary["baselines"].items()]
+    entries = [loads, *baselines, *others]
     rows = [
         [
             label,
@@ -107,12 +110,14 @@ def sections(checks: Sequence[ShiftCheck], parts: Parts, summary: Mapping[str, A
         for name, colour in zip(checks[0].baselines, (PALETTE[0], PALETTE[2]), strict=False)
     ]
     by_shift = [
-        _chart(name, labels, [check.figures[name] for check in checks], "Shift", baselines * (name == "loads"))
+        _chart(name, labels, [check.figures[name] for check in checks], "Shift", baselines if name == "loads" else [])
         for name in MEASURES
     ]
     charts = [("shovels", name) for name in MEASURES] + [("materials", "tonnes"), ("crushers", "loads")]
     by_part = [
-        _chart(name, list(parts[kind]), [each[name] for each in parts[kind].values()], kind[:-1].capitalize())
+        _chart(
+            name, list(parts[kind]), [each[name] for each in parts[kind].values()], kind.removesuffix("s").capitalize()
+        )
         for kind, name in charts
         if parts[kind]
     ]

@@ -10,6 +10,8 @@ from haulwise.fms.forecasting.misfit import variance_of_sum
 from haulwise.fms.validating.validation import BASELINES, MEASURES, Figure, ShiftCheck, interval
 
 SCORED_ON = {"shovels": "loads", "materials": "tonnes", "crushers": "loads"}
+TOTALS = ("loads", "tonnes")
+AVERAGES = ("cycle_time", "queue_at_source")  # minutes a load
 Parts = dict[str, dict[str, dict[str, Figure]]]  # by kind, name and measure
 
 
@@ -33,7 +35,7 @@ def summarise(checks: Sequence[ShiftCheck], parts: Parts) -> dict[str, Any]:
         figures = [check.figures[name] for check in checks]
         observed, predicted, _, _ = zip(*figures, strict=True)
         inside = [not each.missed for each in figures if each.observed is not None]
-        summary[name] = errors(observed, predicted, None if name in ("loads", "tonnes") else loads)
+        summary[name] = errors(observed, predicted, None if name in TOTALS else loads)
         summary[name]["coverage"] = float(np.mean(inside)) if inside else None
     for kind, measure in SCORED_ON.items():
         figures = [each[measure] for each in parts[kind].values()]
@@ -54,25 +56,29 @@ def summarise(checks: Sequence[ShiftCheck], parts: Parts) -> dict[str, Any]:
 def by_part(checks: Sequence[ShiftCheck]) -> Parts:
     """Each shovel, material and crusher over the whole period."""
     parts: Parts = {kind: {} for kind in SCORED_ON}
-    for part in sorted({part for check in checks for part in (*check.predicted_parts, *check.observed_parts)}):
-        parts[part[0]][part[1]] = _over_the_period(checks, part)
+    for kind, name in sorted({part for check in checks for part in (*check.predicted_parts, *check.observed_parts)}):
+        parts[kind][name] = _over_the_period(checks, (kind, name))
     return parts
 
 
 def _over_the_period(checks: Sequence[ShiftCheck], part: Part) -> dict[str, Figure]:
-    measures = list(MEASURES) if part[0] == "shovels" else ["loads", "tonnes"]
+    kind, _ = part
+    averages = AVERAGES if kind == "shovels" else ()
+    measures = [*TOTALS, *averages]
     worked = [check for check in checks if part in check.predicted_parts or part in check.observed_parts]
     # A material may be in the twin's shift and not the mine's, or the other way round.
-    nothing = dict.fromkeys(measures, np.zeros(len(next(iter(checks[0].predicted_parts.values()))["loads"])))
+    run_count = len(next(iter(checks[0].predicted_parts.values()))["loads"])
+    nothing = dict.fromkeys(measures, np.zeros(run_count))
     runs = [check.predicted_parts.get(part, nothing) for check in worked]
-    predicted = _pooled(runs, measures)
-    observed = _pooled([check.observed_parts.get(part, dict.fromkeys(measures, 0)) for check in worked], measures)
-    misfit, loads = checks[-1].misfit, np.array([each["loads"].mean() for each in runs])
+    predicted = _pooled(runs, averages)
+    observed = _pooled([check.observed_parts.get(part, dict.fromkeys(measures, 0)) for check in worked], averages)
+    misfit = checks[-1].misfit
+    loads = np.array([each["loads"].mean() for each in runs])
     # What one part gains another loses, so a part that is nearly the whole can stray little.
     rest = (1 - loads / np.array([max(check.figures["loads"].predicted, 1) for check in worked])).clip(0)
     variances = {"loads": variance_of_sum(misfit.loads, np.sqrt(loads * rest))}
     variances["tonnes"] = variances["loads"] * (predicted["tonnes"].mean() / max(loads.sum(), 1)) ** 2
-    for name in measures[2:]:
+    for name in averages:
         means = np.array([np.nan_to_num(each[name]).mean() for each in runs])
         variances[name] = variance_of_sum(getattr(misfit, name), means * loads / max(loads.sum(), 1))
     fitted = min(check.fitted_shifts for check in checks)
@@ -80,17 +86,18 @@ def _over_the_period(checks: Sequence[ShiftCheck], part: Part) -> dict[str, Figu
     return {name: interval(predicted[name], seen[name], fitted, len(worked), variances[name]) for name in measures}
 
 
-def _pooled(shifts: Sequence[dict[str, Any]], measures: Sequence[str]) -> dict[str, np.ndarray]:
-    values = {name: np.array([shift[name] for shift in shifts], float) for name in measures}
-    pooled = {name: values[name].sum(axis=0) for name in measures[:2]}
-    for name in measures[2:]:
-        weights = values["loads"] * ~np.isnan(values[name])
+def _pooled(shifts: Sequence[dict[str, Any]], averages: Sequence[str]) -> dict[str, np.ndarray]:
+    """Totals are summed over the shifts, and averages are weighted by loads."""
+    values = {name: np.array([shift[name] for shift in shifts], float) for name in (*TOTALS, *averages)}
+    pooled = {name: values[name].sum(axis=0) for name in TOTALS}
+    for name in averages:
+        weights = np.where(np.isnan(values[name]), 0, values["loads"])
         with np.errstate(invalid="ignore"):
             pooled[name] = np.nansum(values[name] * weights, axis=0) / weights.sum(axis=0)
     return pooled
 
 
-def _held(checks: Sequence[ShiftCheck], parts: Parts) -> list[str]:
+def _coverage_findings(checks: Sequence[ShiftCheck], parts: Parts) -> list[str]:
     shifts = sum(not check.figures["loads"].missed for check in checks)
     counts, outside = [f"{shifts} of {len(checks)} shifts"], []
     for kind, measure in SCORED_ON.items():
@@ -109,17 +116,21 @@ def _held(checks: Sequence[ShiftCheck], parts: Parts) -> list[str]:
 
 def verdict(checks: Sequence[ShiftCheck], parts: Parts, summary: dict[str, Any], blind: bool) -> tuple[str, list[str]]:
     """The answer in a sentence, and what else the reader should know."""
-    loads, count, seen = summary["loads"], len(checks), sum(check.seen for check in checks)
-    shifts = f"{count} shift{'s' * (count > 1)}" + " that it had not seen" * (not seen)
+    loads = summary["loads"]
+    seen = sum(check.seen for check in checks)
+    shifts = "1 shift" if len(checks) == 1 else f"{len(checks)} shifts"
+    if not seen:
+        shifts += " that it had not seen"
     answer = (
         f"Over {shifts}, the twin missed loads per shift by {loads['mean_error']:.1f} % on average, "
         f"and the total by {loads['total_error']:+z.1f} %."
     )
-    if missed := [
+    missed = [
         f"{summary[kind]['missed']} of {summary[kind]['scored']} {kind}"
         for kind in SCORED_ON
         if summary[kind]["missed"]
-    ]:
+    ]
+    if missed:
         answer += f" Outside their intervals: {', '.join(missed)}."
     findings = []
     if seen:
@@ -130,13 +141,12 @@ def verdict(checks: Sequence[ShiftCheck], parts: Parts, summary: dict[str, Any],
     if baselines := summary["baselines"]:
         misses = [f"{BASELINES[name].lower()} missed by {each['mean_error']:.1f} %" for name, each in baselines.items()]
         beaten = sum(loads["mean_error"] < each["mean_error"] for each in baselines.values())
-        findings.append(
-            f"It beat {('neither baseline', 'one baseline', 'both baselines')[beaten]}: {', and '.join(misses)}."
-        )
+        which = {0: "neither baseline", 1: "one baseline", 2: "both baselines"}[beaten]
+        findings.append(f"It beat {which}: {', and '.join(misses)}.")
     else:
         findings.append("There are no baselines, as the scenario was not fitted to an export.")
-    findings += _held(checks, parts)
-    for name in ("cycle_time", "queue_at_source"):
+    findings += _coverage_findings(checks, parts)
+    for name in AVERAGES:
         if (error := summary[name]["total_error"]) is not None:
             findings.append(
                 f"{MEASURES[name]} was predicted {abs(error):.1f} % too {'long' if error > 0 else 'short'}."

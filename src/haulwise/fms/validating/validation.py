@@ -22,7 +22,7 @@ from haulwise.fms.forecasting.forecast import (
     play,
     scenario_for,
 )
-from haulwise.fms.forecasting.misfit import SHAPES, variance_of_shift, widening
+from haulwise.fms.forecasting.misfit import POWERS, variance_of_shift, widening
 from haulwise.fms.forecasting.rosters import Roster, reduce_to_roster
 from haulwise.fms.reading.export import Export
 from haulwise.fms.reading.holds import HOLDS, with_holds
@@ -81,13 +81,13 @@ def check_shift(
     roster = reduce_to_roster(export, shift, truck_gap, blind)
     start = export.date(export.shifts.filter(shift=shift)["clock"].item())
     # Each shift has its own draws, which depend on its date alone.
-    first = (start - datetime.min).total_seconds() // 3600 * 10**6
-    ledger = play(scenario_for(twin, roster, blind), policy, seed, range(int(first), int(first) + runs))
+    first_run = int((start - datetime.min).total_seconds() // 3600 * 10**6)
+    ledger = play(scenario_for(twin, roster, blind), policy, seed, range(first_run, first_run + runs))
     whole, parts = as_exported(ledger, fit.stops_in_cycle if fit else 0)
     loads = with_holds(export.cycles.filter(shift=shift), export.measured, truck_gap)
     real, real_parts = observed(loads, loads.filter(dump_kind="crusher")["dump"].unique().to_list())
     of_mine, of_shovels = fit.misfit.of(blind) if fit else (Misfit(), Misfit())
-    variances = {name: variance_of_shift(of_mine, name, whole[name]) for name in SHAPES}
+    variances = {name: variance_of_shift(of_mine, name, whole[name]) for name in POWERS}
     variances["tonnes"] = variances["loads"] * (whole["tonnes"].mean() / max(whole["loads"].mean(), 1)) ** 2
     figures = {name: interval(whole[name], real[name], fitted, variance=variances[name]) for name in MEASURES}
     # Every dump is simulated, and only crushers are scored; and materials only if the export has them.
@@ -98,16 +98,16 @@ def check_shift(
         rate = fit.loads_per_rostered_hour if blind else fit.loads_per_truck_hour
         baselines = {"mean": fit.loads_per_shift, "truck_hours": rate * roster.truck_hours(fit.load_to_load)}
     return ShiftCheck(
-        start,
-        figures,
-        baselines,
-        _split_miss(loads, whole),
-        fitted,
-        bool(fit and fit.first_shift <= start <= fit.last_shift),
-        roster,
-        real_parts,
-        parts,
-        of_shovels,
+        start=start,
+        figures=figures,
+        baselines=baselines,
+        miss=_split_miss(loads, whole),
+        fitted_shifts=fitted,
+        seen=fit is not None and fit.first_shift <= start <= fit.last_shift,
+        roster=roster,
+        observed_parts=real_parts,
+        predicted_parts=parts,
+        misfit=of_shovels,
     )
 
 
@@ -145,7 +145,8 @@ def rolling_twins(given: Twin, export: Export, delay_kinds: Mapping[str, str]) -
 
     It is refitted to the export's earlier days, unless the given twin was fitted to more shifts, all of them earlier.
     """
-    fit, tested = given.scenario.calibration, False
+    fit = given.scenario.calibration
+    tested = False
     days = export.shifts.filter("whole").group_by(pl.col("clock") // DAY, maintain_order=True).agg("shift")
     for day, shifts in days.rows():
         earlier = export.only(pl.col("shift") < shifts[0])

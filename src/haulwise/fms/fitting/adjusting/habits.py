@@ -12,7 +12,7 @@ from haulwise.fms.fitting.figures import rounded
 
 
 def match_shares(habits: dict[str, Any], real: Mapping[str, float], made: Mapping[str, float]) -> None:
-    """Of each shovel's loads or tonnes."""
+    """`real` and `made` are each shovel's loads or tonnes, in the mine and in the twin."""
     floor = 0.002 * sum(real.values())
     scale = sum(real.values()) / max(sum(made.values()), 1e-9)
     for shovel, loads in real.items():
@@ -21,7 +21,7 @@ def match_shares(habits: dict[str, Any], real: Mapping[str, float], made: Mappin
 
 
 def match_queue(habits: dict[str, Any], real: float, made: float) -> None:
-    # A queue answers weakly: it takes about a tenfold weight to halve it.
+    # Queues respond weakly to this weight: it takes about ten times as much to halve them.
     factor = float(np.clip(((made + 0.05) / (real + 0.05)) ** 3, 0.4, 2.5))
     habits["backlog"] = rounded(min(max(habits["backlog"], 0.005) * factor, 2), 3)
 

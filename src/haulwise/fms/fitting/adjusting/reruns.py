@@ -23,7 +23,7 @@ MOST_SHIFTS = 12
 LOADS = 100_000  # simulated in each trial, which measures loads to about 0.1 %
 
 
-def steady(document: ScenarioKeys) -> Twin:
+def _without_drift(document: ScenarioKeys) -> Twin:
     """Drift changes no mean to speak of, and only adds noise."""
     return Twin(document | {"drift": {}})
 
@@ -45,13 +45,14 @@ class Reruns:
         self.scenarios: list[PlannedScenario] = []
 
     def set_up(self, document: ScenarioKeys, blind: bool = False) -> None:
-        twin = steady(document)
+        twin = _without_drift(document)
         self.rosters = self._rosters(blind)
         self.scenarios = [scenario_for(twin, roster, blind) for roster in self.rosters]
 
     def play(self, document: ScenarioKeys, rough: bool = False) -> list[Ledger]:
         """One ledger for each shift, under the document's present habits."""
-        habits, runs = {"as_operated": Habits(**document["as_operated"])}, self.runs // 4 + 1 if rough else self.runs
+        habits = {"as_operated": Habits(**document["as_operated"])}
+        runs = self.runs // 4 + 1 if rough else self.runs
         return [
             play(scenario.model_copy(update=habits), AS_OPERATED, TRAINING_SEEDS + k, range(runs))
             for k, scenario in enumerate(self.scenarios)

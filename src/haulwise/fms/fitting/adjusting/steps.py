@@ -14,24 +14,32 @@ from haulwise.fms.fitting.figures import ScenarioKeys, rounded
 from haulwise.fms.fitting.likeness import UsualShift
 from haulwise.fms.fitting.period import Period
 from haulwise.fms.forecasting.forecast import as_exported, observed
-from haulwise.fms.forecasting.misfit import LASTING, SHAPES, fit_misfit, widening
+from haulwise.fms.forecasting.misfit import LASTING, POWERS, fit_misfit, widening
 from haulwise.fms.reading.loads.shifts import DAY
 from haulwise.haulage import slots
 from haulwise.haulage.results.kpis import Ledger
 
 
-def close(document: ScenarioKeys, period: Period) -> UsualShift:
+def adjust(document: ScenarioKeys, period: Period) -> UsualShift:
     """Gives the export's usual shift, which is what the twin's was brought to."""
     reruns = Reruns(period)
     reruns.set_up(document)
     if not period.locked:
         _match_habits(document, reruns)
-    real = UsualShiftAdjuster(document, period).close()
+    real = UsualShiftAdjuster(document, period).adjust()
     reruns.set_up(document)
     ledgers = reruns.play(document)
     _match_loads(document, reruns, ledgers)
     record = document["calibration"]
     record["misfit"] = _misfits(record, reruns, ledgers)
+    ledgers = _match_blind_loads(document, reruns)
+    record["misfit"] |= {f"{whose}_blind": each for whose, each in _misfits(record, reruns, ledgers).items()}
+    return real
+
+
+def _match_blind_loads(document: ScenarioKeys, reruns: Reruns) -> list[Ledger]:
+    """Sets how often trucks break down when a roster withholds their downtime. Gives the last trial's ledgers."""
+    record = document["calibration"]
     breaks_down = any("breakdown" in fleet for fleet in document["fleets"].values())
     for _ in range(3):
         reruns.set_up(document, blind=True)
@@ -39,13 +47,11 @@ def close(document: ScenarioKeys, period: Period) -> UsualShift:
         if not breaks_down:
             break
         factor = _breakdown_factor(ledgers, reruns.excess(ledgers))
-        record["breakdowns_within_hours"] = round(
-            min(max(record.get("breakdowns_within_hours", 1) * factor, 0.2), 8), 2
-        )
+        rate = record.get("breakdowns_within_hours", 1) * factor
+        record["breakdowns_within_hours"] = round(min(max(rate, 0.2), 8), 2)
         if factor < 1.6:  # so small a step is near enough to right
             break
-    record["misfit"] |= {f"{whose}_blind": each for whose, each in _misfits(record, reruns, ledgers).items()}
-    return real
+    return ledgers
 
 
 def _match_habits(document: ScenarioKeys, reruns: Reruns) -> None:
@@ -73,11 +79,11 @@ def _match_loads(document: ScenarioKeys, reruns: Reruns, ledgers: list[Ledger]) 
     spare = excess * reruns.cycles.height * record["load_to_load"] / spells
     record["approach"] = rounded(float(np.clip(record["approach"] - spare, 0, 1.5 * record["load_to_load"])))
 
-    a_day = DAY // reruns.period.length
-    turns = (reruns.shifts["shift"].to_numpy() - reruns.period.export.shifts["shift"][0]) % a_day
+    shifts_a_day = DAY // reruns.period.length
+    turns = (reruns.shifts["shift"].to_numpy() - reruns.period.export.shifts["shift"][0]) % shifts_a_day
     misses = np.log(reruns.shifts["loads"].to_numpy() / np.maximum([each.loads.mean() for each in ledgers], 1))
-    # One imaginary day on which the shifts were alike keeps a few real days from being taken too seriously.
-    lead = np.bincount(turns, misses - misses.mean(), a_day) / (np.bincount(turns, minlength=a_day) + 1)
+    # The extra 1 in the divisor shrinks the differences towards none where there are only a few days.
+    lead = np.bincount(turns, misses - misses.mean(), shifts_a_day) / (np.bincount(turns, minlength=shifts_a_day) + 1)
     travelling = reruns.share_of_cycle(ledgers, slots.TRAVELLING_EMPTY, slots.TRAVELLING_FULL)
     record["pace"] = np.exp(lead / max(travelling, 0.3)).clip(0.8, 1.2).round(3).tolist()
 
@@ -92,11 +98,12 @@ def _misfits(record: ScenarioKeys, reruns: Reruns, ledgers: list[Ledger]) -> Sce
 
     def misfit(whose: str, name: str) -> float:
         # The runs show most of how the mine's loads and cycles vary, and little of how its queues or its shovels do.
-        shown = whose == "mine" and name != "queue_at_source"
         figures = [(real[name], made[name]) for real, made in pairs[whose]]
-        return fit_misfit(figures, name, *((widening(record["shifts"]), 0) if shown else (1, LASTING)))
+        if whose == "mine" and name != "queue_at_source":
+            return fit_misfit(figures, name, widen=widening(record["shifts"]), lasting=0)
+        return fit_misfit(figures, name, widen=1, lasting=LASTING)
 
-    return {whose: {name: misfit(whose, name) for name in SHAPES} for whose in pairs}
+    return {whose: {name: misfit(whose, name) for name in POWERS} for whose in pairs}
 
 
 def _breakdown_factor(ledgers: list[Ledger], excess: float) -> float:

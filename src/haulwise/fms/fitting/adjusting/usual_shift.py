@@ -49,7 +49,8 @@ def check_usual_shift(document: ScenarioKeys, period: Period) -> tuple[UsualShif
 
 class UsualShiftAdjuster:
     def __init__(self, document: ScenarioKeys, period: Period) -> None:
-        self.document, self.period, self.real = document, period, likeness.in_export(period)
+        self.document, self.period = document, period
+        self.real = likeness.in_export(period)
         stops = document.get("stops", [])
         self.breaks = [stop for stop in stops if stop["kind"] == "meal"]
         self.change = next((stop for stop in stops if stop["kind"] == "shift_change"), None)
@@ -57,21 +58,22 @@ class UsualShiftAdjuster:
         # Minutes for which each truck stands, for no reason that the export gives.
         self.standing = self.change["lasts"] if self.change else 0.0
         self.stretched = 1.0  # the factor on empty trips
-        self.stops, self.sudden = shovel_stops(period), Suddenness()
+        self.stops = shovel_stops(period)
+        self.sudden = Suddenness()
 
-    def close(self) -> UsualShift:
+    def adjust(self) -> UsualShift:
         """Gives the export's own usual shift."""
         twin = self._trial()
         for _ in range(2):
-            self._adjust(twin, steer=False)
+            self._step(twin, steer=False)
             twin = self._trial()
         self._match_sudden_stops(twin)
         for trial in range(TRIALS):
             twin = self._trial()
-            self._adjust(twin, steer=trial < TRIALS - 2)
+            self._step(twin, steer=trial < TRIALS - 2)
             if self.period.locked and self.sudden.pauses and 0 < trial < TRIALS - 2:
                 self._match_pauses(twin)
-        self._lay_out()
+        self._write_stops()
         self._record_stops()
         return self.real
 
@@ -91,22 +93,27 @@ class UsualShiftAdjuster:
             self.period.notes.append(some if self.sudden.gaps < 0.995 else every)
 
     def _trial(self) -> UsualShift:
-        self._lay_out()
+        self._write_stops()
         return run_usual_shift(self.document, self.period)[0]
 
-    def _lay_out(self) -> None:
-        document, length, fleets = self.document, self.period.length, list(self.document["fleets"])
+    def _write_stops(self) -> None:
+        document, length = self.document, self.period.length
         stops = calendar.lost_time(
             self.standing, self.change, self.period.export.lost_at_shift_change, self.cycle, length
         )
-        opens = stops[0]["lasts"] if self.change else document["shift"].get("warm_up", 0)
-        closes = min(stops[1]["start"] + self.cycle / 2, length) if self.change else length
+        if self.change:
+            shift_change, wind_down = stops[:2]
+            opens = shift_change["lasts"]
+            closes = min(wind_down["start"] + self.cycle / 2, length)
+        else:
+            opens, closes = document["shift"].get("warm_up", 0), length
         hours = {}
         for name, shovel in document["shovels"].items():
-            hours[name], breakdown = self.stops[name].hours(self.sudden), self.stops[name].breakdown(self.sudden)
+            hours[name] = self.stops[name].hours(self.sudden)
             shovel.pop("breakdown", None)
-            shovel |= {"breakdown": breakdown} if breakdown else {}
-        of_trucks = [stop | {"of": fleets} for stop in stops]
+            if breakdown := self.stops[name].breakdown(self.sudden):
+                shovel["breakdown"] = breakdown
+        of_trucks = [stop | {"of": list(document["fleets"])} for stop in stops]
         document["stops"] = [*of_trucks, *self.breaks, *standby(hours, opens, closes, length)]
 
     def _match_sudden_stops(self, twin: UsualShift) -> None:
@@ -119,7 +126,8 @@ class UsualShiftAdjuster:
             if queue >= self.real.queue:
                 break
             self.sudden = self.sudden._replace(**{key: 1})
-            before, queue = queue, self._trial().queue or 0
+            before = queue
+            queue = self._trial().queue or 0
             share = min((self.real.queue - before) / max(queue - before, 0.01), 1)
             self.sudden = self.sudden._replace(**{key: round(share, 1)})
 
@@ -128,23 +136,34 @@ class UsualShiftAdjuster:
         factor = np.clip(((self.real.queue or 0) / max(twin.queue or 0, 0.01)) ** 2, 0.6, 1.6)
         self.sudden = self.sudden._replace(pauses=min(self.sudden.pauses * float(factor), MOST_PAUSES))
 
-    def _adjust(self, twin: UsualShift, steer: bool) -> None:
+    def _step(self, twin: UsualShift, steer: bool) -> None:
+        """Moves each figure towards the export's. Without `steer`, the weights of queues and travel are kept."""
         real, habits = self.real, self.document["as_operated"]
-        shares = ({name: each.tonnes for name, each in side.shovels.items()} for side in (real, twin))
+        real_tonnes = {name: shovel.tonnes for name, shovel in real.shovels.items()}
+        twin_tonnes = {name: shovel.tonnes for name, shovel in twin.shovels.items()}
         if self.period.locked:
-            self._match_planned_trucks(*shares)
+            self._match_planned_trucks(real_tonnes, twin_tonnes)
         else:
-            match_shares(habits, *shares)
+            match_shares(habits, real_tonnes, twin_tonnes)
             if steer and real.queue is not None:
                 match_queue(habits, real.queue, twin.queue or 0)
             if steer and self.period.pairing_matters and likeness.has_phases(self.period):
                 # Each truck begins a run part of the way to its shovel, which no dispatching would change.
                 trucks = sum(fleet["count"] for fleet in self.document["fleets"].values()) if self.change else 0
                 match_empty_travel(habits, real.empty * (1 - HEAD_START * trucks / real.loads), twin.empty)
+        self._match_breakdowns(twin)
+        self._match_output(twin)
+
+    def _match_breakdowns(self, twin: UsualShift) -> None:
+        real = self.real
         for fleet in self.document["fleets"].values():
             if "breakdown" in fleet and real.breakdowns and twin.breakdowns:
                 factor = float(np.clip(twin.breakdowns / real.breakdowns, 0.6, 1.6))
                 fleet["breakdown"]["every"] = rounded(max(fleet["breakdown"]["every"] * factor, 1), 3)
+
+    def _match_output(self, twin: UsualShift) -> None:
+        """Brings loads and tonnes to the export's, mainly by how long trucks stand."""
+        real = self.real
         slower = 1.0
         if not likeness.has_phases(self.period) and real.cycle and twin.cycle and twin.empty:
             slower = self._stretch_return_trips(real.cycle - twin.cycle, twin) / twin.cycle + 1
@@ -164,10 +183,13 @@ class UsualShiftAdjuster:
         document, record = self.document, self.document["calibration"]
         factor = float(np.clip(self.stretched * (1 + minutes / twin.empty), 0.4, 2)) / self.stretched
         self.stretched *= factor
-        for route in (route for routes in document["routes"].values() for route in routes.values()):
-            route["empty"]["mean"] = rounded(route["empty"]["mean"] * factor)
-        for route in (route for routes in record.get("routes", {}).values() for route in routes.values()):
-            route |= {"empty": rounded(route["empty"] * factor)} if "empty" in route else {}
+        for routes in document["routes"].values():
+            for route in routes.values():
+                route["empty"]["mean"] = rounded(route["empty"]["mean"] * factor)
+        for routes in record.get("routes", {}).values():
+            for route in routes.values():
+                if "empty" in route:
+                    route["empty"] = rounded(route["empty"] * factor)
         if line := record.get("empty_by_distance"):
             line |= {key: rounded(value * factor) for key, value in line.items()}
         return (factor - 1) * twin.empty
@@ -175,8 +197,9 @@ class UsualShiftAdjuster:
     def _match_planned_trucks(self, real: dict[str, float], made: dict[str, float]) -> None:
         """Trucks are whole, so only a plan that is far out is changed."""
         scale = sum(made.values()) / sum(real.values())
-        for name, loads in real.items():
-            ratio, shovel = (loads * scale + 1) / (made[name] + 1), self.document["shovels"][name]
+        for name, tonnes in real.items():
+            shovel = self.document["shovels"][name]
+            ratio = (tonnes * scale + 1) / (made[name] + 1)
             if abs(ratio - 1) * shovel["planned_trucks"] > 0.7:
                 shovel["planned_trucks"] = rounded(shovel["planned_trucks"] * float(np.clip(ratio, 0.7, 1.4)) ** 0.7, 3)
 

@@ -64,7 +64,8 @@ def fit_dashboard(path: Path, name: str) -> DashboardFit:
     # A plan that followed the times would jump by whole trucks as they change.
     homes = list(Twin(start, str(path)).scenario.layout.mine.trucks.home)
     for index, shovel in enumerate(start["shovels"].values()):
-        shovel |= {"planned_trucks": homes.count(index)} if "planned_share" not in shovel else {}
+        if "planned_share" not in shovel:
+            shovel["planned_trucks"] = homes.count(index)
     targets = np.array(list(given.averages.values()))
     knobs = [knob for average, moved in KNOBS.items() if average in given.averages for knob in moved]
     knobs = list(dict.fromkeys(knobs))
@@ -81,11 +82,12 @@ def fit_dashboard(path: Path, name: str) -> DashboardFit:
         kpis = world.prepare(scenario, Policy("static", "static"))(TRAINING_SEEDS + seed, range(runs)).kpis
         return np.array([np.nan_to_num(kpis[AVERAGES[average]]).mean() for average in given.averages])
 
-    steps = _least_squares(
-        lambda steps, scale: np.log(simulate(turned(steps), 0, scale).clip(1e-3) / targets), len(knobs)
-    )
+    def log_misses(steps: np.ndarray, scale: int) -> np.ndarray:
+        return np.log(simulate(turned(steps), seed=0, scale=scale).clip(1e-3) / targets)
+
+    steps = _least_squares(log_misses, len(knobs))
     document = turned(steps)
-    fitted = simulate(document, 1, 10)  # on draws that the fit did not see
+    fitted = simulate(document, seed=1, scale=10)  # on draws that the fit did not see
     misses = 100 * (fitted / targets - 1)
     rows = [
         [key, f"{want:,.2f}", f"{got:,.2f}", f"{miss:+z.1f} %"]
@@ -143,7 +145,9 @@ def _starting_point(given: Dashboard, path: Path) -> dict[str, Any]:
 def _least_squares(misses: Callable[[np.ndarray, int], np.ndarray], count: int) -> np.ndarray:
     """Gauss-Newton. The slopes come from short trials with long steps, and are kept for a few rounds."""
     steps = np.zeros(count)
-    for round_ in range(9 if count else 0):
+    if count == 0:
+        return steps
+    for round_ in range(9):
         if round_ % 3 == 0:
             here = misses(steps, 1)
             slopes = np.transpose([(misses(steps + 0.15 * turn, 1) - here) / 0.15 for turn in np.eye(count)])
@@ -157,21 +161,18 @@ def _least_squares(misses: Callable[[np.ndarray, int], np.ndarray], count: int) 
 
 def _on_hang_time(averages: dict[str, float], document: dict[str, Any]) -> Iterator[str]:
     """A shovel at work is either serving a truck or hanging, so the averages fix how many are at work."""
-    if averages.keys() >= {
-        "hang_time",
-        "availability",
-        "utilization",
-        "loading",
-        "travelling_empty",
-        "travelling_full",
-    }:
-        trucks, shovels = sum(fleet["count"] for fleet in document["fleets"].values()), len(document["shovels"])
-        productive = sum(averages.get(phase, 0) for phase in PHASES)
-        loads_a_minute = trucks * averages["availability"] * averages["utilization"] / 100**2 / productive
-        service = sum(averages.get(phase, 0) for phase, (kind, _) in PHASES.items() if kind == "shovels")
-        working = loads_a_minute * (service + averages["hang_time"])
-        share = f"each of the {shovels} is stopped {1 - working / shovels:.0%} of the time"
-        yield (
-            f"Whatever the dispatcher, these averages mean that {working:.2f} shovels are at work at any moment, so "
-            + (f"{share}. If that is too much, fewer are active." if working < shovels else f"{shovels} are too few.")
-        )
+    needed = {"hang_time", "availability", "utilization", "loading", "travelling_empty", "travelling_full"}
+    if not needed <= averages.keys():
+        return
+    trucks = sum(fleet["count"] for fleet in document["fleets"].values())
+    shovels = len(document["shovels"])
+    productive = sum(averages.get(phase, 0) for phase in PHASES)
+    loads_a_minute = trucks * averages["availability"] * averages["utilization"] / 100**2 / productive
+    service = sum(averages.get(phase, 0) for phase, (kind, _) in PHASES.items() if kind == "shovels")
+    working = loads_a_minute * (service + averages["hang_time"])
+    opening = f"Whatever the dispatcher, these averages mean that {working:.2f} shovels are at work at any moment, so"
+    if working < shovels:
+        stopped = f"each of the {shovels} is stopped {1 - working / shovels:.0%} of the time"
+        yield f"{opening} {stopped}. If that is too much, fewer are active."
+    else:
+        yield f"{opening} {shovels} are too few."

@@ -20,11 +20,14 @@ PHASES = {
     "dumping": ("dumps", "dump"),
 }
 # What is assumed where an average calls for a disturbance that the scenario lacks.
+_PROCESS_DELAYS = ("fleets", "process_delay", {"chance": 0.4, "lasts": {"mean": 8, "cv": 0.6}})
+_SHOVEL_STOPS = ("shovels", "breakdown", {"every": 600, "lasts": {"mean": 60, "cv": 0.5}})
 _ASSUMED = {
     "availability": ("fleets", "breakdown", {"every": 700, "lasts": {"mean": 110, "cv": 0.5}}),
-    "utilization": ("fleets", "process_delay", {"chance": 0.4, "lasts": {"mean": 8, "cv": 0.6}}),
-    "hang_time": ("shovels", "breakdown", {"every": 600, "lasts": {"mean": 60, "cv": 0.5}}),
-    "queue_at_source": ("shovels", "breakdown", {"every": 600, "lasts": {"mean": 60, "cv": 0.5}}),
+    "utilization": _PROCESS_DELAYS,
+    "tph": _PROCESS_DELAYS,
+    "hang_time": _SHOVEL_STOPS,
+    "queue_at_source": _SHOVEL_STOPS,
     "queue_at_sink": ("dumps", "blockage", {"every": 60, "lasts": {"mean": 7, "cv": 0.5}}),
 }
 
@@ -38,14 +41,20 @@ def _tables(document: ScenarioKeys, kind: str) -> Iterable[dict[str, Any]]:
 def _scaled(value: Any, factor: float) -> Any:
     if not isinstance(value, dict):
         return rounded(value * factor)
-    return value | {key: _scaled(value[key], factor) for key in value if key == "mean" or "mean" not in value}
+    if "mean" in value:
+        return value | {"mean": _scaled(value["mean"], factor)}
+    return {fleet: _scaled(time, factor) for fleet, time in value.items()}
 
 
 def _knob(kind: str, key: str, *parts: str) -> Knob:
     def turn(document: ScenarioKeys, factor: float) -> None:
-        for table in (table for table in _tables(document, kind) if key in table):
-            own = table[key]
-            table[key] = own | {part: _scaled(own[part], factor) for part in parts} if parts else _scaled(own, factor)
+        for table in _tables(document, kind):
+            if key not in table:
+                continue
+            if parts:
+                table[key] = table[key] | {part: _scaled(table[key][part], factor) for part in parts}
+            else:
+                table[key] = _scaled(table[key], factor)
 
     return turn
 
@@ -69,7 +78,8 @@ KNOBS: dict[str, list[Knob]] = {phase: [_knob(*where)] for phase, where in PHASE
 def plain_mine(trucks: int, shovels: int, payload: float, averages: Mapping[str, float]) -> ScenarioKeys:
     """Shovels that are all alike, and one dump with bays enough."""
     names = [f"SH-{number + 1}" for number in range(shovels)]
-    tipping = sum(averages.get(phase, phase == "dumping") for phase, (kind, _) in PHASES.items() if kind == "dumps")
+    dumping = averages.get("dumping", 1)
+    tipping = averages.get("spotting_at_sink", 0) + averages.get("wait_for_dump", 0) + dumping
     cycle = sum(averages.get(phase, 0) for phase in PHASES)
     route = {"empty": averages["travelling_empty"], "full": averages["travelling_full"]}
     return {
@@ -78,7 +88,7 @@ def plain_mine(trucks: int, shovels: int, payload: float, averages: Mapping[str,
         "shift": {"length": 720, "warm_up": 60},
         "fleets": {"trucks": {"count": trucks, "payload": payload}},
         "shovels": {name: {} for name in names},
-        "dumps": {"dump": {"bays": math.ceil(trucks * tipping / cycle), "dump": averages.get("dumping", 1)}},
+        "dumps": {"dump": {"bays": math.ceil(trucks * tipping / cycle), "dump": dumping}},
         "routes": {"dump": {name: dict(route) for name in names}},
     }
 
@@ -90,9 +100,7 @@ def spelt_out(document: ScenarioKeys, averages: Mapping[str, float]) -> Scenario
     wanted: list[tuple[str, str, Any]] = [
         (*PHASES[name], value) for name, value in averages.items() if name in PHASES and PHASES[name][0] != "routes"
     ]
-    wanted += [
-        _ASSUMED[name] for name in ("utilization" if name == "tph" else name for name in averages) if name in _ASSUMED
-    ]
+    wanted += [_ASSUMED[name] for name in averages if name in _ASSUMED]
     for kind, key, value in wanted:
         for table in _tables(document, kind):
             table.setdefault(key, value)

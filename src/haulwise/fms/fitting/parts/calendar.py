@@ -1,4 +1,4 @@
-"""The usual shift: its change-over, its breaks, and for how much of it each shovel works."""
+"""The usual shift's stops for trucks: its change-over, its breaks, and the time of which the export says nothing."""
 
 from itertools import pairwise
 from typing import Any
@@ -24,7 +24,8 @@ def shift_change(
     usual = cycles.filter("usual")
     cycle = mean_of(usual["interval"], 30)
     # Trucks that work straight through make their first load half a cycle in, or one trip in from a standing start.
-    late, early = spans["start"] - max(_time_to_first_load(usual), cycle / 2), length - spans["end"] - cycle
+    late = spans["start"] - max(_time_to_first_load(usual), cycle / 2)
+    early = length - spans["end"] - cycle
     # Medians, since a truck that starts hours late was down and not waiting for its crew.
     stopped = float(late.median() or 0) + max(float(early.median() or 0), 0)  # type: ignore[arg-type]
     if stopped < LATE_START:
@@ -39,7 +40,8 @@ def lost_time(
     minutes: float, change: dict[str, Any] | None, missing: float, cycle: float, length: float
 ) -> list[dict[str, Any]]:
     """Stops that cost each truck so many minutes a shift. What is not the shift change is unrecorded."""
-    stops, opens, closes = [], 0.0, length
+    stops = []
+    opens, closes = 0.0, length
     if change:
         opens = round(max(min(change["lasts"], minutes), 1), 1)
         hidden = float(np.clip(minutes - opens, 0, missing * cycle / 2))
@@ -83,10 +85,12 @@ def fit_breaks(cycles: pl.DataFrame, recorded: pl.DataFrame, length: int) -> tup
         sittings = recorded.sort("into").group_by(sitting=sitting, maintain_order=True)
         found = sittings.agg(pl.col("into").median(), pl.col("lasts").sum() / truck_shifts).drop("sitting").rows()
         return cycles, [_meal(start, lasts, length) for start, lasts in found]
-    meals, into = [], pl.col("loaded") - pl.col("begins")
+    meals = []
+    into = pl.col("loaded") - pl.col("begins")
     for start, lasts in _lulls(cycles.select(into).to_series().to_numpy(), length):
         # The cycle that spans a lull holds that truck's break, which is its hold beyond the usual.
-        hold, middle = pl.sum_horizontal(PAUSES), start + lasts / 2
+        hold = pl.sum_horizontal(PAUSES)
+        middle = start + lasts / 2
         spans = pl.col("usual") & (into >= middle) & (into - pl.col("interval") < middle)
         extra = cycles.select(hold.filter(spans).mean() - hold.filter(pl.col("usual") & ~spans).mean()).item() or 0
         if extra >= STEP:

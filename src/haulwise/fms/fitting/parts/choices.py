@@ -39,13 +39,14 @@ def learn_habits(cycles: pl.DataFrame, working: pl.DataFrame, empty_minutes: pl.
         faces = own["face"].gather(np.searchsorted(loaded, when).clip(max=len(loaded) - 1))
         trips = pl.DataFrame({"dump": choices["previous_dump"], "face": faces})
         minutes = trips.join(empty_minutes, on=["dump", "face"], how="left", maintain_order="left")["empty"]
-        features[:, k, 0] = -minutes.fill_null(empty_minutes["empty"].mean()).to_numpy()
+        travel = minutes.fill_null(empty_minutes["empty"].mean()).to_numpy()
         committed = np.searchsorted(np.sort(sent), when) - np.searchsorted(np.sort(np.maximum(loaded, sent)), when)
-        features[:, k, 1] = -committed * mean_of(own["service"])
-        features[:, k, 2] = choices["last_shovel"].eq_missing(shovel).to_numpy()
+        backlog = committed * mean_of(own["service"])
+        loyalty = choices["last_shovel"].eq_missing(shovel).to_numpy()
+        features[:, k] = np.column_stack([-travel, -backlog, loyalty])
+        # A shovel was on offer if it was at work when the truck would have reached it.
         spells = working.filter(unit=shovel)
-        expected = when - features[:, k, 0]
-        begun, ended = (np.searchsorted(spells[edge].sort().to_numpy(), expected) for edge in ("start", "end"))
+        begun, ended = (np.searchsorted(spells[edge].sort().to_numpy(), when + travel) for edge in ("start", "end"))
         offered[:, k] = begun > ended
     chosen = choices["shovel"].replace_strict(shovels, range(len(shovels))).to_numpy()
     fair = offered[np.arange(len(chosen)), chosen]
@@ -74,9 +75,12 @@ def _maximise(features: np.ndarray, offered: np.ndarray, chosen: np.ndarray) -> 
         among_shared = weighted.reshape(-1, shared).T @ centred.reshape(-1, shared)
         curvature = np.block([[among_shared, mixed.T], [mixed, np.diag(chance.sum(axis=0)) - chance.T @ chance]])
         step = np.linalg.solve(curvature + PRIOR * np.eye(len(weights)), slope)
-        while (tried := evaluate(weights + step))[0] < likelihood and np.abs(step).max() > 1e-6:
+        new_likelihood, chance = evaluate(weights + step)
+        while new_likelihood < likelihood and np.abs(step).max() > 1e-6:
             step /= 2
-        weights, gain, (likelihood, chance) = weights + step, tried[0] - likelihood, tried
+            new_likelihood, chance = evaluate(weights + step)
+        gain = new_likelihood - likelihood
+        weights, likelihood = weights + step, new_likelihood
         if gain < 1e-3:
             break
     return weights

@@ -26,7 +26,7 @@ def fit_fleet(loads: pl.DataFrame, cycles: pl.DataFrame, traffic: dict[str, Any]
     if enroute and traffic:  # the engine also stops trucks that travel empty, which is part of what was measured
         on_the_road = mean_of(loads["empty"]) * traffic["interaction_rate"] * traffic["hard_stop"]["mean"]
         chance = enroute["chance"] - on_the_road / enroute["lasts"]["mean"]
-        enroute = enroute | {"chance": rounded(chance, 3)} if chance > 0.001 else None
+        enroute = (enroute | {"chance": rounded(chance, 3)}) if chance > 0.001 else None
     return present(
         count=len(trucks),
         names=trucks,
@@ -43,9 +43,10 @@ def _speed_factor(loads: pl.DataFrame, cycles: pl.DataFrame) -> float | None:
         return None
     usual = cycles.select("fleet", "full", usual=pl.col("full").mean().over("face", "dump"))
     own = usual.filter(fleet=loads["fleet"][0]).drop_nulls()
-    return (
-        rounded(min(max(mean_of(own["usual"]) / mean_of(own["full"]), 0.5), 2), 3) if mean_of(own["full"]) > 0 else None
-    )
+    if not mean_of(own["full"]) > 0:
+        return None
+    factor = mean_of(own["usual"]) / mean_of(own["full"])
+    return rounded(min(max(factor, 0.5), 2), 3)
 
 
 def fit_refuelling(delays: pl.DataFrame, truck_shifts: int) -> dict[str, Any]:

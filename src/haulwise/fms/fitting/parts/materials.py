@@ -12,16 +12,19 @@ MOST_MATERIALS = 20  # of one shovel; any rarer ones count as its main one
 
 def fit_materials(loads: pl.DataFrame, dumps: Collection[str]) -> dict[str, Any]:
     """A shovel's `material`, `materials` and `rehandle`. Shares are of tonnes."""
-    keys = present(rehandle=rounded(total(loads.filter("rehandle")["payload"]) / total(loads["payload"]), 3) or None)
+    rehandle = rounded(total(loads.filter("rehandle")["payload"]) / total(loads["payload"]), 3)
+    keys = {"rehandle": rehandle} if rehandle else {}
     ranked = _tonnes_by_material(loads.drop_nulls("material"))
     if not ranked:
         return keys
     main, *others = list(ranked)[:MOST_MATERIALS]
+    if not others:
+        return {"material": main} | keys
     loads = loads.with_columns(
         material=pl.when(pl.col("material").is_in(others)).then("material").otherwise(pl.lit(main))
     )
     materials: dict[str, Any] = {}
-    for dump in dumps if others else ():
+    for dump in dumps:
         tonnes = _tonnes_by_material(loads.filter(dump=dump))
         if len(tonnes) > 1:
             materials[dump] = {name: rounded(100 * each / sum(tonnes.values()), 3) for name, each in tonnes.items()}

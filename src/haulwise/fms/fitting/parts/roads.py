@@ -19,13 +19,14 @@ def road_times(export: Export, dumps: Collection[str], faces: Collection[str]) -
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import dijkstra
 
-    places: dict[str, int] = defaultdict(lambda: len(places))
+    places: dict[str, int] = defaultdict(lambda: len(places))  # numbers each new name as it is met
     for way in times:
         links: dict[tuple[int, int], float] = {}
         for segment in export.roads:
             minutes = getattr(segment, way) or (segment.metres or 1) / SPEED
             ends = places[segment.start.casefold()], places[segment.end.casefold()]
-            for link in [ends, ends[::-1]][: 1 + segment.two_way]:
+            directions = [ends, ends[::-1]] if segment.two_way else [ends]
+            for link in directions:
                 links[link] = min(minutes, links.get(link, minutes))
         reached = [dump for dump in dumps if dump.casefold() in places]
         if not reached:

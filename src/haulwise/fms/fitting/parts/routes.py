@@ -35,9 +35,11 @@ def fit_leg(cycles: pl.DataFrame, way: str, by_road: Mapping[Pair, float]) -> Le
     line, road_line = _line(km, mean, count), _line(road, mean, count)
     guess = guess_routes(dict(zip(pairs, mean, strict=True)), dict(zip(pairs, count, strict=True)))
     expected = np.array([guess(*pair) for pair in pairs])
-    for known, figures in ((road_line, road), (line, km)):
-        if known:
-            expected = np.where(np.isnan(figures), expected, known[0] + known[1] * figures)
+    for fitted, lengths in ((road_line, road), (line, km)):
+        if fitted:
+            intercept, slope = fitted
+            expected = np.where(np.isnan(lengths), expected, intercept + slope * lengths)
+    # Each route's mean is shrunk towards what was expected, by the variances within routes and between them.
     within = squares.sum() / max(count.sum() - len(pairs), 1)
     between = max(np.average((mean - expected) ** 2 - within / count, weights=count), within / 100, 1e-9)
     minutes = expected + (mean - expected) * count / (count + within / between)

@@ -1,4 +1,4 @@
-"""Each shovel's stops. The export shows when it took no trucks, and only the mine's queues show how suddenly."""
+"""Each shovel's stops. The export shows when it took no trucks, and the queues whether it stopped without warning."""
 
 from typing import Any, NamedTuple
 
@@ -24,7 +24,8 @@ class ShovelStops:
     def __init__(self, period: Period, name: str, loads: pl.DataFrame) -> None:
         spans = period.spans.filter(kind="shovel")
         own = spans.filter(unit=name)
-        self.loads, self.open_for = loads.height, minutes_spanned(spans) or 1
+        self.loads = loads.height
+        self.open_for = minutes_spanned(spans) or 1  # in which any shovel worked
         self.spanned = total(own["end"] - own["start"] + mean_of(loads["service"]) + 15)
         logged = period.delays.filter(kind="breakdown", unit=name)
         logged = logged.filter(pl.col("start").is_between(loads["loaded"].min(), loads["loaded"].max()))
@@ -40,7 +41,7 @@ class ShovelStops:
 
     def hours(self, sudden: Suddenness) -> Hours:
         if not self.spanned:  # it worked in no whole shift
-            return Hours(1, 0, 0)
+            return Hours(idle=1, gaps=0, pace=0)
         rostered = self._rostered(sudden)
         gaps = max(1 - rostered / max(self.spanned, 1), 0)
         return Hours(max(1 - rostered / self.open_for, 0), gaps, 60 * self.loads / rostered)
@@ -51,7 +52,9 @@ class ShovelStops:
     def breakdown(self, sudden: Suddenness, longest: float = np.inf) -> dict[str, Any] | None:
         """Its key in the scenario, of the stops up to this long."""
         stops = [(lengths.filter(lengths <= longest), weight) for lengths, weight in self._stops(sudden)]
-        count, minutes, squares = (sum(weight * total(lengths**k) for lengths, weight in stops) for k in range(3))
+        count = sum(weight * len(lengths) for lengths, weight in stops)
+        minutes = sum(weight * total(lengths) for lengths, weight in stops)
+        squares = sum(weight * total(lengths**2) for lengths, weight in stops)
         if not minutes:
             return None
         mean = minutes / count

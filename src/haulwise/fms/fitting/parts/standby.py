@@ -18,21 +18,27 @@ class Hours(NamedTuple):
 def standby(shovels: Mapping[str, Hours], opens: float, closes: float, length: float) -> list[dict[str, Any]]:
     """A roster replaces a shovel's `off` time and keeps its `unrecorded` time, so the one lies within the other."""
     order = sorted(shovels, key=lambda name: (-shovels[name].pace * min(shovels[name].idle, 0.5), name))
-    in_gaps, idle, stops = np.zeros(STEPS), np.zeros(STEPS), []
+    # In each step, the loads an hour that are already stood down: for any reason, and for no recorded one.
+    idle, in_gaps = np.zeros(STEPS), np.zeros(STEPS)
+    stops = []
 
     def minute(step: int) -> int:
-        return 0 if step == 0 else round(length if step == STEPS else opens + (closes - opens) * step / STEPS)
+        if step == 0:
+            return 0
+        return round(length if step == STEPS else opens + (closes - opens) * step / STEPS)
 
     for name in order:
         hours = shovels[name]
         if hours.idle < LEAST:
             continue
         most = STEPS if hours.idle == 1 else STEPS - 2  # one that made any load needs time for it
-        long, short = min(round(hours.idle * STEPS), most), round(min(hours.gaps, hours.idle) * STEPS)
+        long = min(round(hours.idle * STEPS), most)
+        short = round(min(hours.gaps, hours.idle) * STEPS)
         first = _quietest(idle, long, range(STEPS))
         within = _quietest(in_gaps, short, range(first, first + max(long - short, 0) + 1))
-        for kind, start, steps, load in (("off", first, long, idle), ("unrecorded", within, short, in_gaps)):
-            load[np.arange(start, start + steps) % STEPS] += hours.pace
+        for kind, start, steps, stood_down in (("off", first, long, idle), ("unrecorded", within, short, in_gaps)):
+            stood_down[np.arange(start, start + steps) % STEPS] += hours.pace
+            # A turn that runs off the end of the shift goes on from its beginning, as a second stop.
             for since, until in ((start, min(start + steps, STEPS)), (0, start + steps - STEPS)):
                 if until > since and (kind == "off" or hours.gaps >= LEAST):
                     times = {"start": minute(since), "lasts": minute(until) - minute(since), "every": length}

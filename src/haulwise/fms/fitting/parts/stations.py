@@ -18,8 +18,10 @@ ENOUGH = 10  # loads, to trust a figure of their own
 
 def fit_shovel(loads: pl.DataFrame, cycles: pl.DataFrame, measured: set[str]) -> dict[str, Any]:
     keys = {name: duration(loads[name]) for name in ("spot", "wait") if mean_of(loads[name]) > 0}
-    if "spot" not in keys and "queue" in measured and (spot := _unrecorded_spotting(loads)):
-        keys["spot"] = {"mean": rounded(spot)}
+    if "spot" not in keys and "queue" in measured:
+        spot = _unrecorded_spotting(loads)
+        if spot:
+            keys["spot"] = {"mean": rounded(spot)}
     sample = loads["loading"] if mean_of(loads["loading"]) > 0 else cycles["loading"]
     keys["load"] = duration(sample)
     fleets = dict(cycles["fleet"].value_counts(normalize=True).sort("fleet").rows())
@@ -31,7 +33,8 @@ def fit_shovel(loads: pl.DataFrame, cycles: pl.DataFrame, measured: set[str]) ->
         keys["load"] = {fleet: duration(own[fleet] if own[fleet].count() >= ENOUGH else sample) for fleet in able}
         keys |= present(fleets=able if len(able) < len(fleets) else None)
     if "loading" not in measured:  # an inferred time shows no spread, so it takes the scenario's
-        for time in (keys.get("spot", {}), *(keys["load"].values() if len(fleets) > 1 else [keys["load"]])):
+        loading_times = keys["load"].values() if len(fleets) > 1 else [keys["load"]]
+        for time in (keys.get("spot", {}), *loading_times):
             if not time.get("cv"):
                 time.pop("cv", None)
     return keys
@@ -59,18 +62,19 @@ def fit_dump(loads: pl.DataFrame, everywhere: pl.DataFrame, measured: set[str]) 
     if "dump_queue" not in measured or visits.height < ENOUGH:
         return keys, blocked
     arrived, left, tonnes, tipping = visits.sort("dumped", "at_dump").to_numpy().T
-    keys["bays"] = _bays(left - tipping, left)
+    began = left - tipping
+    keys["bays"] = _bays(began, left)
     # The bay that a truck took was last freed by the truck that left `bays` places before it.
     freed = np.r_[np.full(keys["bays"], -np.inf), left][: len(left)]
-    idle = (left - tipping - np.maximum(arrived, freed)).clip(0, 60)
+    idle = (began - np.maximum(arrived, freed)).clip(0, 60)
     if "dump_wait" in measured:  # so any other time at a free bay is a blockage
-        # It shows only once the next truck has come.
-        return keys, _blockages(left - tipping, idle, BLOCKED) + min(float(np.median(np.diff(left))), BLOCKED)
+        # A blockage shows only once the next truck has come, so the usual time between trucks is added to each.
+        return keys, _blockages(began, idle, BLOCKED) + min(float(np.median(np.diff(left))), BLOCKED)
     factor = 1.0
     if loads["dump_kind"][0] == "crusher":
-        blocked = _blockages(left - tipping, idle, CHOKED)
+        blocked = _blockages(began, idle, CHOKED)
         usual = idle <= CHOKED
-        waited = float((left - tipping - arrived).clip(0, 60)[usual].mean()) if usual.any() else 0
+        waited = float((began - arrived).clip(0, 60)[usual].mean()) if usual.any() else 0
         idle = idle[usual]
         if len(idle) > 3 * ENOUGH and idle.mean() > 0.5:
             keys["rate"], explained = _crushing_rate(arrived, left, tonnes, waited)

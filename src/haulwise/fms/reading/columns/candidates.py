@@ -22,7 +22,7 @@ _UNITS = {**TONNES, **METRES, **MINUTES}
 
 
 def header_fit(row: Sequence[str]) -> tuple[int, int]:
-    """A header is the row that has a cycle's own headings; or else most words of the trade, and no figures."""
+    """How like a header a row is: first by its listed headings of a cycle, and then by words against figures."""
     cells = [cell.strip() for cell in row if cell.strip() and len(cell) < 100]
     figures = [cell for cell in cells if re.match(r"[-+]?\d", cell)]
     listed = match_headings(cells, CYCLES, loosely=False).keys()
@@ -77,9 +77,8 @@ class Candidate:
             return "text"
         numeric = self.raw.holds(self.position, "number")
         # Spreadsheets and programs also write times as plain numbers, which only a heading tells from other numbers.
-        if (not numeric or self.ideas & {"time", "start", "end", "arrive", "assign", "leave"}) and self.raw.holds_dates(
-            self.position
-        ):
+        headed_as_time = bool(self.ideas & {"time", "start", "end", "arrive", "assign", "leave"})
+        if (headed_as_time or not numeric) and self.raw.holds_dates(self.position):
             return "time"
         if self.raw.holds_clocks(self.position) and self.dated.date is not None and self._runs_through_the_day:
             return "time"
@@ -114,7 +113,7 @@ class Candidate:
     def numbers(self) -> np.ndarray:
         """As written, with NaN for a cell that is none."""
         units = dict.fromkeys(_UNITS, 1.0) | {"h": 60.0}
-        return self._read(Column("it", "number", units=units), {}).to_numpy()
+        return self._read(Column("it", "number", units=units), {"it": self.position}).to_numpy()
 
     @cached_property
     def minutes_each(self) -> float | None:
@@ -128,11 +127,13 @@ class Candidate:
     def clock(self) -> np.ndarray:
         """Its times, in minutes since 1970."""
         found = self.dated
-        parts = {"it": found.position} | ({} if found.date is None else {date_of("it"): found.date})
+        parts = {"it": found.position}
+        if found.date is not None:
+            parts[date_of("it")] = found.date
         return (self._read(Column("it", "time"), parts).dt.epoch("ms") / 60_000).to_numpy()
 
     def _read(self, column: Column, parts: dict[str, int]) -> pl.Series:
-        text = self.raw.sample.select("row", **{name: str(k) for name, k in (parts or {"it": self.position}).items()})
+        text = self.raw.sample.select("row", **{name: str(k) for name, k in parts.items()})
         given, separator = self.raw.spelling, self.raw.sheet.separator
         with suppress(InputError):
             return Cells(text, "", given, separator, {}, lenient=True).read([column])["it"]
@@ -153,6 +154,7 @@ def candidates_in(raw: RawTable) -> list[Candidate]:
 
 def headed(candidates: Sequence[Candidate], heading: str) -> list[Candidate]:
     """Those that a mapping file means by a heading: one, unless the export repeats it."""
+    # From the most exact way to spell a heading to the least: in full, without its brackets, and without its unit.
     for spellings in (
         lambda each: [each.heading, each.label],
         lambda each: [split_heading(each.heading)[0], each.dated.heading if " + " in heading else ""],

@@ -17,7 +17,7 @@ MAPPED, HEADING, CONTENTS = "the mapping", "its heading", "its contents"
 _KNOWN = {fold(name): (column, rank) for column in CYCLES for rank, name in enumerate(column.headings)}
 _UNLISTED = 100  # the rank of a heading that is known only by its words
 # A file that has these twice gives the one at the shovel first.
-_AGAIN = {"queue": "dump_queue", "spot": "dump_spot", "wait": "dump_wait", "travel": "full"}
+_SECOND_OF_TWO = {"queue": "dump_queue", "spot": "dump_spot", "wait": "dump_wait", "travel": "full"}
 
 
 @dataclass
@@ -95,6 +95,7 @@ def known_role(candidate: Candidate) -> tuple[str, int]:
 
 
 def _claim(candidate: Candidate) -> tuple[str, float]:
+    """The role that its heading suggests, if any, and its rank among the claims to that role."""
     role, rank = known_role(candidate)
     if role or candidate.barred or not candidate.distinct or candidate.kind == "time":
         return role, rank
@@ -106,16 +107,20 @@ def _claim(candidate: Candidate) -> tuple[str, float]:
         role = meanings.name_meant(ideas)
     if role == "loading" and "time" not in ideas and stated_unit(candidate.heading, TONNES) in TONNES:
         role = "payload"
-    # The plainest heading is the likeliest, and equivalent flat haul allows for gradients.
-    plainness = 10 * candidate.unknown_words + len(ideas - {"id", "time"}) - 5 * ("flat" in ideas)
-    return role, _UNLISTED + plainness + 5 * (role == "truck" and "truck" not in ideas)
+    # The plainest heading is the likeliest, and so has the lowest rank.
+    rank = _UNLISTED + 10 * candidate.unknown_words + len(ideas - {"id", "time"})
+    if "flat" in ideas:  # equivalent flat haul allows for gradients
+        rank -= 5
+    if role == "truck" and "truck" not in ideas:  # a bare "machine" could be a loader
+        rank += 5
+    return role, rank
 
 
 def _tell_repeats_apart(claims: dict[str, list[Candidate]], named: Mapping[str, Sequence[Candidate]]) -> None:
     def lacks(role: str) -> bool:
         return role not in claims and role not in named
 
-    for role, later in _AGAIN.items():
+    for role, later in _SECOND_OF_TWO.items():
         columns = claims.get(role, [])
         if len(columns) > 1 and columns[0].ideas == columns[1].ideas and lacks(later):
             claims[later] = [columns.pop(1)]

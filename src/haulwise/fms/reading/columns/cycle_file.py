@@ -43,21 +43,27 @@ def recognise(raw: RawTable, mapping: SiteMapping) -> Interpretation:
     if not columns:
         return reading
     clock = columns[len(columns) // 2].clock
-    machines_and_places.settle_units(reading, clock)
-    cycle, spans = np.nan, []
+    machines_and_places.settle_machines(reading, clock)
+    cycle = np.nan
+    spans = []  # for each row, the measures of its whole cycle that the timestamps give
     if len(columns) > 1:
         spans.append(columns[-1].clock - columns[0].clock)
     if truck := reading.first("truck"):
         now, then = stamps.next_rows(truck, columns[0].clock)
-        spans.append(np.full(len(clock), np.nan))
-        spans[-1][now] = columns[0].clock[then] - columns[0].clock[now]
-        cycle = sums.middle(spans[-1])
+        until_next = np.full(len(clock), np.nan)
+        until_next[now] = columns[0].clock[then] - columns[0].clock[now]
+        spans.append(until_next)
+        cycle = sums.middle(until_next)
     durations = sums.Durations(reading, cycle)
     sums.check_against_cycle(durations, spans)
     stamps.settle_stamps(durations, columns)
     if sums.check_against_stamps(durations, stamps.rounding(columns)):
         stamps.settle_stamps(durations, columns)
-    haul = durations.sum(["full"]) if "full" in reading.chosen else spans[0] if len(columns) > 1 else None
+    haul = None
+    if "full" in reading.chosen:
+        haul = durations.sum(["full"])
+    elif len(columns) > 1:
+        haul = spans[0]
     machines_and_places.find_dump_and_payload(reading, haul)
     return reading
 
@@ -76,9 +82,12 @@ def read_cycles(
     columns, found, roles = list(CYCLES), {}, {}
     for column in CYCLES:
         for number, candidate in enumerate(reading.chosen.get(column.name, [])):
-            name = f"{column.name} {number + 1}" if number else column.name
-            columns += [replace(column, name=name)] if number else []
-            found[name], roles[name] = candidate.found(column), (column.name, reading.basis[candidate])
+            name = column.name
+            if number > 0:  # a further part of a phase, which is read apart and then added to the first
+                name = f"{column.name} {number + 1}"
+                columns.append(replace(column, name=name))
+            found[name] = candidate.found(column)
+            roles[name] = column.name, reading.basis[candidate]
     table = read_columns(raw, columns, found, lenient=True)
     rows, units, notes = in_own_units(table, mapping)
     for role in {role for name, (role, _) in roles.items() if name != role}:
@@ -107,7 +116,8 @@ def _past_midnight(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
     openings = rows.group_by("truck", day=first.dt.date()).agg(hour=first.first().dt.hour())
     opens = int(openings["hour"].quantile(0.1, "lower") or 0)
     notes.append(f"The dates are those of shifts, so times before {opens:02}:00 are taken to be on the next day.")
-    return rows.with_columns(pl.col(*STAMPS) + pl.duration(days=(first.dt.hour() < opens).cast(pl.Int64)))
+    days_later = pl.when(first.dt.hour() < opens).then(1).when(first.is_not_null()).then(0)
+    return rows.with_columns(pl.col(*STAMPS) + pl.duration(days=days_later))
 
 
 def _blanks_as_no_wait(rows: pl.DataFrame, table: Table, notes: list[str]) -> pl.DataFrame:

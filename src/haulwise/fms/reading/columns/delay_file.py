@@ -22,10 +22,10 @@ LABELS = ("code", "description", "category")  # the most particular first
 
 
 def read_delay_file(
-    raw: RawTable, mapping: SiteMapping, units: Collection[str]
+    raw: RawTable, mapping: SiteMapping, machine_names: Collection[str]
 ) -> tuple[pl.DataFrame, list[ColumnRead], Sequence[str]]:
     """`machine`, `began`, `ended` and the LABELS of each row; how each column was read; and notes."""
-    chosen = _recognise(raw, mapping, units)
+    chosen = _recognise(raw, mapping, machine_names)
     found = {column.name: chosen[column.name][0].found(column) for column in DELAYS if column.name in chosen}
     table = read_columns(raw, DELAYS, found, lenient=True)
     rows = table.rows
@@ -42,13 +42,14 @@ def read_delay_file(
     return rows.select("machine", *LABELS, "began", "ended"), read, table.notes
 
 
-def _recognise(raw: RawTable, mapping: SiteMapping, units: Collection[str]) -> dict[str, tuple[Candidate, str]]:
+def _recognise(raw: RawTable, mapping: SiteMapping, machine_names: Collection[str]) -> dict[str, tuple[Candidate, str]]:
     candidates = candidates_in(raw)
     at = {each.position: each for each in candidates}
     listed = {name: at[found[0].position] for name, found in match_headings(raw.headings, DELAYS).items()}
     chosen: dict[str, tuple[Candidate, str]] = {}
 
     def offer(role: str, columns: Sequence[Candidate], basis: str) -> None:
+        """Gives an open role to the first of these columns that is free. So earlier offers win."""
         spare = [each for each in columns if all(each is not other for other, _ in chosen.values())]
         if spare and role not in chosen and (basis == MAPPED or role not in mapping.columns):
             chosen[role] = spare[0], basis
@@ -58,7 +59,7 @@ def _recognise(raw: RawTable, mapping: SiteMapping, units: Collection[str]) -> d
             if not headed(candidates, heading):
                 raise MissingColumns(f"{raw.where} has no column {heading}, which the mapping names.")
             offer(column.name, headed(candidates, heading), MAPPED)
-    names = [name.lower() for name in units]
+    names = [name.lower() for name in machine_names]
     shared = {
         each: each.text.str.to_lowercase().is_in(names).sum() for each in candidates if "person" not in each.ideas
     }
@@ -71,22 +72,24 @@ def _recognise(raw: RawTable, mapping: SiteMapping, units: Collection[str]) -> d
         offer(role, [each for each in timed if each is listed.get(role)], HEADING)
         offer(role, [each for each in timed if idea in each.ideas], HEADING)
     timed = [each for each in timed if not each.barred and np.nanmax(each.clock % 1440, initial=0) > 0]
-    timed.sort(key=lambda each, first=timed[:1]: middle(each.clock - first[0].clock))  # type: ignore[misc]
+    timed = sorted(timed, key=lambda each: middle(each.clock - timed[0].clock))
     offer("began", timed, CONTENTS)
     offer("ended", timed[::-1], CONTENTS)
     if "ended" not in chosen:
         offer("lasts", [each for each in candidates if each.kind == "number" and "time" in each.ideas], HEADING)
     for role in LABELS:
         offer(role, [listed[role]] if role in listed else [], HEADING)
-    said = [each for each in candidates if each.kind == "text" and each.distinct and "person" not in each.ideas]
-    said = [each for each in said if not each.ideas & {"machine", "truck", "shovel", "fleet", "shift", "other"}]
-    offer("category", [each for each in said if each.ideas & {"category", "class", "status"}], HEADING)
+    worded = [each for each in candidates if each.kind == "text" and each.distinct and "person" not in each.ideas]
+    worded = [each for each in worded if not each.ideas & {"machine", "truck", "shovel", "fleet", "shift", "other"}]
+    offer("category", [each for each in worded if each.ideas & {"category", "class", "status"}], HEADING)
     for role in LABELS:
-        offer(role, [each for each in said if each.ideas & {"reason", "status", "class"}], HEADING)
+        offer(role, [each for each in worded if each.ideas & {"reason", "status", "class"}], HEADING)
     if not chosen.keys() & set(LABELS):
-        offer("code", [each for each in said if each.unheard_of and each.holds_names], CONTENTS)
+        offer("code", [each for each in worded if each.unheard_of and each.holds_names], CONTENTS)
     lacking = [role for role in ("machine", "began") if role not in chosen]
-    if lacking := lacking + ([] if chosen.keys() & {"ended", "lasts"} else ["ended"]):
+    if "ended" not in chosen and "lasts" not in chosen:
+        lacking.append("ended")
+    if lacking:
         raise MissingColumns(
             f"{raw.where}, read as delays, has no column for: {', '.join(lacking)}. "
             f"Its headings are {', '.join(each.label for each in candidates[:40])}. "

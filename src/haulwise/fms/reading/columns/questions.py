@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 import tomli_w
@@ -14,14 +14,15 @@ from haulwise.fms.reading.roles import STAMPS
 from haulwise.tables.files import replacing
 from haulwise.tables.read import MissingColumns
 
-_MISSING = {"truck": "no column recurs as trucks do", "loaded": "there is no column for the time, such as Time Full"}
-
 
 def open_questions(reading: Interpretation) -> dict[str, str]:
     """By role, why it is in doubt."""
-    lacking = ["truck"] if "truck" not in reading.chosen else []
-    lacking += [] if reading.chosen.keys() & STAMPS.keys() else ["loaded"]
-    return {role: _MISSING[role] for role in lacking} | reading.questions
+    lacking = {}
+    if "truck" not in reading.chosen:
+        lacking["truck"] = "no column recurs as trucks do"
+    if not reading.chosen.keys() & STAMPS.keys():
+        lacking["loaded"] = "there is no column for the time, such as Time Full"
+    return lacking | reading.questions
 
 
 def ask(path: Path, reading: Interpretation, mapping: SiteMapping, folder: Path | None) -> MissingColumns:
@@ -65,7 +66,8 @@ def _draft(path: Path, reading: Interpretation, mapping: SiteMapping, questions:
 
 def _save(text: str, folder: Path, stem: str) -> Path:
     """Under a name that no other file has, since the user may have corrected an earlier draft."""
-    names = (folder / f"{stem}-mapping{f'-{number}' if number > 1 else ''}.toml" for number in count(1))
+    endings = chain([""], (f"-{number}" for number in count(2)))
+    names = (folder / f"{stem}-mapping{ending}.toml" for ending in endings)
     path = next(name for name in names if not name.exists() or name.read_bytes() == text.encode())
     with replacing(path) as draft:
         draft.write_bytes(text.encode())

@@ -14,17 +14,27 @@ from haulwise.fms.reading.roles import CYCLE_PHASES, PHASES_BEFORE, STAMPS, phas
 
 POINTS = list(PHASES_BEFORE)
 LONGEST_CYCLE = 6 * 60  # minutes; a time that is usually further from the others is not one of the cycle's
-# The costs of a reading, of which the least is taken.
-SECOND_CHOICE, UNHEADED, AGAINST_HEADING, DISPROVED, CONFIRMED = 0.3, 1.6, 2.5, 3.0, -2.0
-LEFT_OUT, LEFT_OUT_UNHEADED = 2.0, 1.5
-_TRIPS = ("empty", "loading", "full")
+# Each way to give points to the columns has a cost, made of these, and the cheapest is taken.
+SECOND_CHOICE = 0.3  # for each step down the list of what a heading may mean
+UNHEADED = 1.6  # a point for a column whose heading says nothing
+AGAINST_HEADING = 2.5  # a point that its heading does not suggest
+DISPROVED = 3.0  # the most by which the phases can speak against a point
+CONFIRMED = -2.0  # the phases between two points add up to the time between their columns
+TOO_CLOSE = 2.0  # two columns are too close in time for the phases between their points
+LEFT_OUT = 2.0  # a column is given no point
+LEFT_OUT_UNHEADED = 1.5  # the same, where its heading says nothing and there are enough without it
+_MAIN_PHASES = ("empty", "loading", "full")
 
 
 def _meant(column: Candidate, reading: Interpretation) -> list[str]:
-    mapped = [role for role in STAMPS.keys() & reading.mapped if reading.first(role) is column]
+    """The points that the mapping or its heading says that it may mark, the likeliest first."""
+    if mapped := [role for role in STAMPS if role in reading.mapped and reading.first(role) is column]:
+        return mapped
     known, _ = known_role(column)
     worded = stamps_meant(column.ideas)
-    return mapped or ([known, *(each for each in worded if each not in (known, "none"))] if known else worded)
+    if not known:
+        return worded
+    return [known, *(point for point in worded if point not in (known, "none"))]
 
 
 def timestamps(reading: Interpretation) -> list[Candidate]:
@@ -39,8 +49,10 @@ def timestamps(reading: Interpretation) -> list[Candidate]:
     kept = list(mapped)
     for each in timed:
         apart = [each.clock - other.clock for other in kept]
+        # The same time in another zone differs by whole quarters of an hour.
         copy = any(np.nanstd(gap) < 0.01 and round(middle(gap)) % 15 == 0 for gap in apart if np.isfinite(gap).any())
-        if not copy and not (apart and abs(middle(apart[0])) > LONGEST_CYCLE):
+        far_off = bool(apart) and abs(middle(apart[0])) > LONGEST_CYCLE
+        if not copy and not far_off:
             kept.append(each)
     kept = kept[:10]
     # Row by row, since a time that only some cycles have, such as the start of a queue, may be in the longer ones.
@@ -71,18 +83,18 @@ def settle_stamps(durations: Durations, columns: Sequence[Candidate]) -> None:
     """`columns` are in the order of their times, which is the order of the points that they mark."""
     reading, slack = durations.reading, rounding(columns)
     meant = {each: _meant(each, reading) for each in columns}
-    costs = {each: _costs(durations, each, meant[each], columns) for each in columns}
+    costs = {each: _point_costs(durations, each, meant[each], columns) for each in columns}
     # With no haul time and one timestamp, another is needed, whatever its heading.
     enough = sum(map(bool, meant.values())) >= (1 if "full" in reading.chosen else 2)
 
     def between(early: Candidate, start: str, late: Candidate, end: str) -> float:
         phases = phases_between(start, end)
-        if not all(role in reading.chosen for role in _TRIPS if role in phases):
+        if not all(role in reading.chosen for role in _MAIN_PHASES if role in phases):
             return 0.0
         span, minutes = late.clock - early.clock, durations.sum(phases)
         if matches(span, minutes, slack):
             return CONFIRMED
-        return -CONFIRMED if middle(span) < 0.7 * middle(minutes) - slack else 0.0
+        return TOO_CLOSE if middle(span) < 0.7 * middle(minutes) - slack else 0.0
 
     # The cheapest reading so far that ends with each column at each point.
     best: dict[tuple[Candidate, str] | None, tuple[float, dict[str, Candidate]]] = {None: (0.0, {})}
@@ -114,12 +126,16 @@ def _doubt_unheaded(
         matches(points[end].clock - points[start].clock, durations.sum(phases_between(start, end)), slack)
         for start, end in combinations(points, 2)
     )
-    for point, column in points.items() if len(points) > 2 and not confirmed else ():
+    if len(points) <= 2 or confirmed:
+        return
+    for point, column in points.items():
         if not meant[column]:
             durations.reading.questions[point] = f"nothing but its order says which time {column.label} is"
 
 
-def _costs(durations: Durations, column: Candidate, meant: list[str], columns: Sequence[Candidate]) -> dict[str, float]:
+def _point_costs(
+    durations: Durations, column: Candidate, meant: list[str], columns: Sequence[Candidate]
+) -> dict[str, float]:
     reading = durations.reading
     if mapped := [role for role in POINTS if role in reading.mapped and reading.first(role) is column]:
         return {mapped[0]: 0.0}
@@ -128,8 +144,8 @@ def _costs(durations: Durations, column: Candidate, meant: list[str], columns: S
     costs |= {point: SECOND_CHOICE * rank for rank, point in enumerate(meant)}
     if truck := reading.first("truck"):
         now, then = next_rows(truck, column.clock)
-        if len(now) >= 20 and all(role in reading.chosen for role in _TRIPS):
-            for point, cost in _against(durations, column, meant, now, then).items():
+        if len(now) >= 20 and all(role in reading.chosen for role in _MAIN_PHASES):
+            for point, cost in _costs_by_phases(durations, column, meant, now, then).items():
                 costs[point] += cost
         elif len(now) >= 20 and column is columns[0] and len(columns) > 1:
             # A cycle that is timed from assignment starts as the last one ends.
@@ -141,7 +157,7 @@ def _costs(durations: Durations, column: Candidate, meant: list[str], columns: S
     return {point: cost for point, cost in costs.items() if point not in reading.mapped}
 
 
-def _against(
+def _costs_by_phases(
     durations: Durations, column: Candidate, meant: list[str], now: np.ndarray, then: np.ndarray
 ) -> dict[str, float]:
     """How strongly the phases speak against each point.
@@ -160,9 +176,11 @@ def _against(
     best = min(returning.values(), default=np.inf)
     as_headed = min((scatters[point] for point in meant), default=0)
     if best < min(0.4 * as_headed, 0.3, 1.2 * min(scatters.values()) + 0.01):
-        durations.reading.empty_after, scatters = True, dict.fromkeys(POINTS, np.inf) | returning
+        durations.reading.empty_after = True
+        scatters = dict.fromkeys(POINTS, np.inf) | returning
     least = min(scatters.values())
     if len(meant) == 1:  # a heading that leaves no doubt gives way only to an exact sum
-        return {point: DISPROVED * (least < 0.5 and each > 2.5 * least + 0.02) for point, each in scatters.items()}
+        exact = least < 0.5
+        return {point: DISPROVED if exact and each > 2.5 * least + 0.02 else 0.0 for point, each in scatters.items()}
     worse = {point: np.log((each + 0.02) / (least + 0.02)) - 2 / np.sqrt(len(now)) for point, each in scatters.items()}
     return {point: float(np.clip(6 * each, 0, DISPROVED)) for point, each in worse.items()}

@@ -12,6 +12,7 @@ from haulwise.fms.reading.roles import CYCLE_PHASES, PHASES, STAGES, TRIPS
 EXACT = 0.012  # of the cycle: a sum that is usually this close is the cycle
 WORTH_ASKING = 0.04  # of the cycle
 MOST_TERMS = 24
+TIME_UNITS = (1 / 60, 1, 60)  # a second, a minute and an hour, in minutes
 _STOPS = {"empty_stop": "empty", "full_stop": "full"}
 
 
@@ -26,12 +27,13 @@ class Durations:
     def __init__(self, reading: Interpretation, cycle: float) -> None:
         """`cycle` is the usual time between a truck's loads."""
         self.reading, self.cycle = reading, cycle
+        # Columns that state no unit are taken to share one: the largest in which they still fit into a cycle.
         unstated = [each for each in self.phases if each.minutes_each is None] or self.unknown
         unstated = [*unstated, *(each for role in _STOPS for each in reading.claims.get(role, []))]
         typical = np.nansum([middle(each.numbers[each.numbers > 0]) for each in unstated])
         trips = not self.phases or any(each in unstated for role in TRIPS for each in reading.chosen.get(role, []))
-        sizes = [size for size in (1 / 60, 1, 60) if typical * size <= (1.8 if trips else 0.6) * cycle]
-        self.size = max(sizes, default=1 / 60)
+        sizes = [size for size in TIME_UNITS if typical * size <= (1.8 if trips else 0.6) * cycle]
+        self.minutes_each = max(sizes, default=1 / 60)
 
     @property
     def phases(self) -> list[Candidate]:
@@ -44,7 +46,7 @@ class Durations:
         ]
 
     def of(self, column: Candidate) -> np.ndarray:
-        return np.nan_to_num(column.numbers) * (column.minutes_each or self.size)
+        return np.nan_to_num(column.numbers) * (column.minutes_each or self.minutes_each)
 
     def sum(self, roles: Sequence[str]) -> np.ndarray:
         columns = [each for role in roles for each in self.reading.chosen.get(role, [])]
@@ -56,7 +58,7 @@ def check_against_cycle(durations: Durations, spans: Sequence[np.ndarray]) -> No
     reading = durations.reading
     roles = {each: role for role in (*_STOPS, *PHASES) for each in reading.claims.get(role, [])}
     pool = [each for each in reading.spare if each in roles and each.kind == "number"] + durations.unknown
-    totals = [each.numbers * size for each in reading.claims.get("cycle", []) for size in (1 / 60, 1, 60)]
+    totals = [each.numbers * size for each in reading.claims.get("cycle", []) for size in TIME_UNITS]
     pool = [each for each in pool if 0 <= middle(durations.of(each)) <= durations.cycle][:MOST_TERMS]
     if not durations.phases:  # the cycle may be among the unknown columns too
         pool = [each for each in pool if not 0.93 < middle(durations.of(each)) / durations.cycle < 1.07]
@@ -65,8 +67,10 @@ def check_against_cycle(durations: Durations, spans: Sequence[np.ndarray]) -> No
             _adopt(durations, terms, roles)
             return
     for stop, leg in _STOPS.items():
-        for each in reading.claims.get(stop, []) if leg not in reading.mapped else ():
-            # No truck stands for longer than it drives, trip after trip.
+        if leg in reading.mapped:
+            continue
+        for each in reading.claims.get(stop, []):
+            # No truck usually stands for longer than it drives, so such a column is travel too.
             if middle(durations.of(each)) > middle(durations.sum([leg])):
                 reading.chosen.setdefault(leg, []).append(each)
                 reading.basis[each] = CONTENTS
@@ -76,7 +80,7 @@ def _terms(durations: Durations, pool: Sequence[Candidate], total: np.ndarray) -
     """The columns that add up to the total, found by adding, dropping or exchanging one at a time; or none."""
     rows = np.flatnonzero(total > 0)[:500]
     values = {each: durations.of(each)[rows] for each in (*durations.phases, *pool)}
-    if len(rows) < 10:
+    if len(rows) < 10 or not values:
         return []
 
     def miss(terms: frozenset[Candidate]) -> float:
@@ -87,8 +91,7 @@ def _terms(durations: Durations, pool: Sequence[Candidate], total: np.ndarray) -
         yield from (terms ^ {each} for each in values)
         yield from (terms ^ {old, new} for old, new in product(values, values) if old in terms and new not in terms)
 
-    starts = [frozenset(durations.phases), frozenset(values)]
-    for terms in starts if values else ():
+    for terms in (frozenset(durations.phases), frozenset(values)):
         while miss(better := min(neighbours(terms), key=miss)) < miss(terms) - 1e-3:
             terms = better
         if len(terms) > 2 and miss(terms) < EXACT * middle(total[rows]):
@@ -97,12 +100,14 @@ def _terms(durations: Durations, pool: Sequence[Candidate], total: np.ndarray) -
 
 
 def _adopt(durations: Durations, terms: Sequence[Candidate], roles: dict[Candidate, str]) -> None:
+    """Makes phases of the columns that add up to the cycle. `roles` has what their headings claim."""
     reading, before = durations.reading, durations.phases
+    phase_of = {each: _STOPS.get(role, role) for each, role in roles.items()}
     for role in PHASES.keys() - reading.mapped:
-        own = [each for each in terms if _STOPS.get(roles.get(each, ""), roles.get(each)) == role]
-        # A wait that the sum has no room for is already part of the queue.
-        kept = reading.chosen.get(role, []) if not own and role not in ("wait", "dump_wait", "travel") else []
-        reading.chosen[role] = own + kept
+        own = [each for each in terms if phase_of.get(each) == role]
+        # A wait or a trip that the sum has no room for is already part of another phase.
+        if own or role in ("wait", "dump_wait", "travel"):
+            reading.chosen[role] = own
         reading.basis |= {each: CONTENTS for each in own if each not in before}
     reading.chosen = {role: columns for role, columns in reading.chosen.items() if columns}
     if added := [each.label for each in durations.phases if each not in before]:
@@ -151,7 +156,8 @@ def check_against_stamps(durations: Durations, slack: float) -> bool:
         span, role = last.clock - first.clock, phases[0]
         if matches(span, durations.sum([role]), slack):
             continue
-        for other in PHASES.keys() & reading.chosen.keys() - reading.mapped - {role}:
+        others = [other for other in PHASES if other in reading.chosen and other not in {role, *reading.mapped}]
+        for other in others:
             if matches(span, durations.sum([other]), slack):
                 right, wrong = reading.chosen[other], reading.chosen.get(role, [])
                 reading.choose(role, right, CONTENTS)

@@ -21,11 +21,13 @@ def in_own_units(table: Table, mapping: SiteMapping) -> tuple[pl.DataFrame, dict
     """The rows in minutes, tonnes and metres; how each column's unit was settled; and notes."""
     # "Tons" may be short tons, so it leaves the unit as open as no word at all.
     stated = {name: unit for name, unit in table.units.items() if unit not in VAGUE_TONS}
-    rows, settled, notes = table.rows, {name: f"{unit}, as stated" for name, unit in stated.items()}, []
-    # A truck factor such as 99% is no size.
-    rows = rows.with_columns(pl.when(pl.col("truck_factor") > 5).then("truck_factor"))
+    settled = {name: f"{unit}, as stated" for name, unit in stated.items()}
+    notes = []
+    # A truck factor such as 99% is a share, and not a payload.
+    rows = table.rows.with_columns(pl.when(pl.col("truck_factor") > 5).then("truck_factor"))
     durations = [name for name in table.headings if name.split()[0] in PHASES and (rows[name] > 0).any()]
-    if (timed := [name for name in durations if name in stated]) and _plausible(rows, timed, "time_unit") == ["s"]:
+    timed = [name for name in durations if name in stated]
+    if timed and _plausible_units(rows, timed, "time_unit") == ["s"]:
         rows = rows.with_columns(pl.col(timed) / 60)
         settled |= {name: f"{stated[name]} as stated, but a sixtieth of that" for name in timed}
         notes.append("As stated, the phases are sixty times too long for the timestamps. They are taken as a sixtieth.")
@@ -36,7 +38,7 @@ def in_own_units(table: Table, mapping: SiteMapping) -> tuple[pl.DataFrame, dict
             continue
         unit, how = getattr(mapping, option), "as set"
         if unit is None:
-            plausible = _plausible(rows, names, option)
+            plausible = _plausible_units(rows, names, option)
             if len(plausible) != 1:
                 headings = ", ".join(table.headings[name] for name in names[:3])
                 choices = " or ".join(f"--{option.replace('_', '-')} {unit}" for unit in plausible or _RANGES[option])
@@ -69,7 +71,7 @@ _RANGES: Mapping[str, Mapping[str, tuple[float, float]]] = {
 }
 
 
-def _plausible(rows: pl.DataFrame, names: list[str], option: str) -> list[str]:
+def _plausible_units(rows: pl.DataFrame, names: list[str], option: str) -> list[str]:
     if trips := [name for name in names if name.split()[0] in TRIPS]:  # loaders' records have none, and are shorter
         rows = rows.select("truck", *STAMPS, *names).filter(pl.any_horizontal(pl.col(trips) > 0))
     if all((rows[name].head(ENOUGH_ROWS) > 0).any() for name in names):
@@ -80,7 +82,9 @@ def _plausible(rows: pl.DataFrame, names: list[str], option: str) -> list[str]:
         between = stamp.sort().diff().over("truck").dt.total_seconds() / 60
         cycle = (pl.col("dumped") - pl.col("assigned")).dt.total_seconds() / 60
         span = rows.select(cycle.filter(cycle > 0).median().fill_null(between.filter(between > 0).median())).item()
-        typical = typical / span * (1 if trips else 3) if span else 0  # the rest are about a third of a cycle at most
+        typical = typical / span if span else 0
+        if not trips:  # the other phases are about a third of a cycle at most
+            typical *= 3
     else:
         typical /= len(names)
     return [unit for unit, (low, high) in _RANGES[option].items() if low <= typical <= high]

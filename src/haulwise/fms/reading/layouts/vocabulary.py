@@ -67,11 +67,15 @@ _WORDS = {
     "dump spot time": "tmb",
     "dump time": "tb",
     "cycle time": "ttc",
+    # Words that are known, and add nothing.
     "": "at to for of in on the de del da do en em no na al el la a o q x y new net actual real reporting assoc slope "
     "level mm ss hh utc gmt field value wet measured",
 }
-_IDEAS = {word: frozenset(ideas.split()) for ideas, spellings in _WORDS.items() for word in spellings.split()}
-_IDEAS = dict.fromkeys((*TONNES, *METRES), frozenset[str]()) | dict.fromkeys(MINUTES, frozenset({"time"})) | _IDEAS
+_IDEAS: dict[str, frozenset[str]] = {
+    **dict.fromkeys((*TONNES, *METRES), frozenset[str]()),
+    **dict.fromkeys(MINUTES, frozenset({"time"})),
+    **{word: frozenset(ideas.split()) for ideas, spellings in _WORDS.items() for word in spellings.split()},
+}
 _SHORT = ("at", "id", "to", "in", "de")  # no other word under three letters is looked for inside a longer one
 
 
@@ -82,6 +86,10 @@ def ideas_in(heading: str) -> tuple[frozenset[str], int]:
     return frozenset().union(*(_IDEAS.get(part, ()) for part in parts)), sum(part not in _IDEAS for part in parts)
 
 
+def _can_be_a_part(word: str) -> bool:
+    return len(word) > 2 or word in _SHORT
+
+
 @lru_cache(maxsize=4096)
 def _taken_apart(word: str) -> tuple[str, ...]:
     """The known words that are run together in one such as SINKDESTINATIONNAME; or none."""
@@ -89,9 +97,12 @@ def _taken_apart(word: str) -> tuple[str, ...]:
         return (word,)
     if word.endswith("s") and word[:-1] in _IDEAS:
         return (word[:-1],)
-    for length in range(min(len(word) - 1, 16) if len(word) < 80 else 0, 1, -1):
+    if len(word) >= 80:
+        return ()
+    for length in range(min(len(word) - 1, 16), 1, -1):
         head = word[:length]
-        known = head in _IDEAS and (length > 2 or head in _SHORT)
-        if known and (rest := _taken_apart(word[length:])) and (len(rest[-1]) > 2 or rest[-1] in _SHORT):
-            return (head, *rest)
+        if head in _IDEAS and _can_be_a_part(head):
+            rest = _taken_apart(word[length:])
+            if rest and _can_be_a_part(rest[-1]):
+                return (head, *rest)
     return ()

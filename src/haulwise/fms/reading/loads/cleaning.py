@@ -24,6 +24,7 @@ def give_reasons(rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     first, last = (pl.col("when").quantile(share, "nearest") for share in (0.02, 0.98))
     usual = {name: pl.col(name).is_between(first - STRAY, last + STRAY) for name in STAMPS}
     rows = rows.with_columns(pl.when(usual[name]).then(name) for name in STAMPS)
+    # The column `when` is from before the stray dates were blanked, and the expression `when` from after.
     reason = (
         pl.when("by_loader")
         .then(pl.lit("loader's record of a truck's cycle"))
@@ -36,20 +37,22 @@ def give_reasons(rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
         .when(_unfinished())
         .then(pl.lit("cycle not completed"))
     )
-    rows, assumed = _name_units(rows.with_columns(reason=reason, when=when).drop("by_loader"))
+    rows, assumed = _name_machines(rows.with_columns(reason=reason, when=when).drop("by_loader"))
     return _mark_repeats(rows), assumed
 
 
 def _unfinished() -> pl.Expr:
     """Said to be so, or else carrying nothing and over in a fraction of the usual time."""
     lasted = pl.max_horizontal(*STAMPS) - pl.min_horizontal(*STAMPS)
-    empty, brief = pl.col("payload") == 0, lasted < lasted.median() / 3
-    # Where scales often fail, a payload of nothing says nothing.
-    cut_short = empty & brief & (empty.filter(~brief).mean() < 0.01)
+    empty = pl.col("payload") == 0
+    brief = lasted < lasted.median() / 3
+    # A payload of 0 shows an unfinished cycle only where ordinary cycles are nearly always weighed.
+    scales_work = empty.filter(~brief).mean() < 0.01
+    cut_short = empty & brief & scales_work
     return pl.col("completed").str.contains(_UNFINISHED).fill_null(cut_short)
 
 
-def _name_units(rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
+def _name_machines(rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     def loads() -> pl.DataFrame:
         return rows.select("truck", "shovel", "face", "when").filter(rows["reason"].is_null())
 
@@ -69,7 +72,8 @@ def _name_units(rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
         rows = set_aside(pl.col("truck").is_in(_loaders_among_trucks(loads())), "loader's record of a truck's cycle")
     if loads()["shovel"].has_nulls():
         shovels, notes = unnamed.name_shovels(loads())
-        rows, assumed = rows.with_columns(filled_in(shovels, "shovel")), assumed + notes
+        rows = rows.with_columns(filled_in(shovels, "shovel"))
+        assumed += notes
     return rows, assumed
 
 
@@ -102,9 +106,8 @@ def _one_spelling(rows: pl.DataFrame, columns: list[str]) -> pl.DataFrame:
     counts = pl.concat(rows[column].drop_nulls().alias("name").value_counts() for column in columns)
     counts = counts.group_by("name").sum().sort("count", "name", descending=[True, False])
     tidy = pl.col("name").str.replace_all(r"[\s\p{Cc}]+", " ").str.strip_chars()
-    usual = counts.select(
-        tidy.first().over(tidy.str.normalize("NFKC").str.to_lowercase().str.strip_suffix("."))
-    ).to_series()
+    same_name = tidy.str.normalize("NFKC").str.to_lowercase().str.strip_suffix(".")
+    usual = counts.select(tidy.first().over(same_name)).to_series()  # its commonest spelling
     return rows.with_columns(pl.col(columns).replace(counts["name"], usual))
 
 

@@ -15,32 +15,37 @@ def doubts(cycles: pl.DataFrame, shifts: pl.DataFrame, rows_by_file: list[int]) 
         found.append(f"Shifts with no loads at all: {empty:,}. They are left out of the averages.")
     if partial := (~shifts["whole"]).sum():
         found.append(f"Shifts that the export covers only in part: {partial:,}. They are left out of the averages.")
-    return [*found, *_missing_cycles(cycles), *_backwards(cycles)]
+    return [*found, *_missing_cycles(cycles), *_backward_cycles(cycles)]
 
 
-def _chains(cycles: pl.DataFrame) -> tuple[float, float] | None:
-    """How often a truck starts from its last recorded dump within a shift, and across one, if that is much rarer."""
+def _continuity(cycles: pl.DataFrame) -> tuple[float, float] | None:
+    """How often a truck starts from its last recorded dump: within a shift, and across a shift change.
+
+    None unless the second is much rarer, which is the sign that cycles are missing at the change.
+    """
     follows = (pl.col("previous_dump") == pl.col("dump").shift()).over("truck")
     step = pl.col("shift").diff().over("truck")
     within, across, changes = cycles.select(
         within=follows.filter(step == 0).mean(), across=follows.filter(step == 1).mean(), changes=(step == 1).sum()
     ).row(0)
-    return None if within is None or across is None or changes < 20 or across > within - 0.3 else (within, across)
+    if within is None or across is None or changes < 20:
+        return None
+    return (within, across) if across <= within - 0.3 else None
 
 
 def lost_at_shift_change(cycles: pl.DataFrame) -> float:
     """The share of trucks that lose a cycle at each change of shift."""
-    within, across = _chains(cycles) or (0, 0)
+    within, across = _continuity(cycles) or (0, 0)
     # A truck that lost a cycle may still come from the same dump by chance.
     chance = float((cycles["dump"].value_counts(normalize=True)["proportion"] ** 2).sum())
     return min((within - across) / max(within - chance, 0.1), 1)
 
 
 def _missing_cycles(cycles: pl.DataFrame) -> list[str]:
-    if (chains := _chains(cycles)) is None:
+    if (continuity := _continuity(cycles)) is None:
         return []
-    within, across = chains
-    # Each truck in each shift loses a cycle as often as the chain breaks.
+    within, across = continuity
+    # Each truck in each shift loses a cycle as often as that continuity breaks.
     lost = (within - across) * cycles.n_unique(["truck", "shift"]) / cycles.height
     return [
         f"The export looks incomplete: cycles that cross a shift change seem to be missing, about {lost:.0%} of loads. "
@@ -49,7 +54,7 @@ def _missing_cycles(cycles: pl.DataFrame) -> list[str]:
     ]
 
 
-def _backwards(cycles: pl.DataFrame) -> list[str]:
+def _backward_cycles(cycles: pl.DataFrame) -> list[str]:
     hour = (pl.col("loaded") // 60).filter((pl.col("assigned") - pl.col("dumped")).is_between(1, 60))
     counts = cycles.select(hour=hour)["hour"].value_counts()["count"]
     if counts.is_empty() or counts.max() < 3:  # type: ignore[operator]

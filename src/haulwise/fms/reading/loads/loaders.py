@@ -15,7 +15,7 @@ def one_truck_at_a_time(
     """Also gives notes on what was assumed. The `single` shovels are known to be one loader each."""
     timed = bool({"loaded", "load_start"} & measured) and "loading" in measured
     notes = []
-    for name in sorted(_pools(cycles, timed) - set(single)):
+    for name in sorted(_pooled_names(cycles, timed) - set(single)):
         own = cycles.with_row_index().filter(shovel=name).sort("loaded")
         numbers = _loader_numbers(own)
         if numbers.max() > 0:
@@ -30,13 +30,13 @@ def one_truck_at_a_time(
     return cycles, notes
 
 
-def _pools(cycles: pl.DataFrame, timed: bool) -> set[str]:
+def _pooled_names(cycles: pl.DataFrame, timed: bool) -> set[str]:
     """The shovels that do more than one loader could."""
     loads = cycles.select("shovel", "truck", "loaded", "loading").drop_nulls().sort("loaded")
     if timed:
         usual = pl.min_horizontal("loading", pl.col("loading").median())
-        rounded = float((loads["loaded"] % 1 == 0).all())
-        close = (pl.col("loaded").diff() + rounded < 0.5 * usual) & (pl.col("truck") != pl.col("truck").shift())
+        rounding = 1.0 if (loads["loaded"] % 1 == 0).all() else 0.0  # of times that are in whole minutes
+        close = (pl.col("loaded").diff() + rounding < 0.5 * usual) & (pl.col("truck") != pl.col("truck").shift())
         shovels = loads.group_by("shovel").agg(pool=(close.mean() > OVERLAPPING) & (close.sum() >= 4))
     else:  # times that were worked out from others are too rough to show single overlaps
         hours = loads.group_by("shovel", pl.col("loaded") // 60).agg(busy=pl.col("loading").sum())
@@ -61,19 +61,20 @@ def _loader_numbers(loads: pl.DataFrame) -> np.ndarray:
     needed = needed.select(
         pl.col("needed").quantile(0.99, "higher").over("period").clip(1, MOST_LOADERS).cast(pl.Int64)
     )
-    free, faces = [-np.inf] * MOST_LOADERS, [None] * MOST_LOADERS
-    last: dict[str, int] = {}
+    free_at = [-np.inf] * MOST_LOADERS
+    last_face = [None] * MOST_LOADERS
+    last_loader: dict[str, int] = {}  # of each truck
     numbers = np.zeros(loads.height, int)
     for row, (truck, face, ends, starts, queued, count) in enumerate(loads.hstack(needed).iter_rows()):
-        idle = [k for k in range(count) if free[k] <= starts + 0.25]
+        idle = [k for k in range(count) if free_at[k] <= starts + 0.25]
         if not idle:
-            number = min(range(count), key=free.__getitem__)
+            number = min(range(count), key=free_at.__getitem__)
         elif queued:  # it began as its loader finished the truck ahead
-            number = max(idle, key=free.__getitem__)
-        else:
-            number = min(idle, key=lambda k: (faces[k] != face, k != last.get(truck), free[k]))
-        numbers[row] = last[truck] = number
-        free[number], faces[number] = ends, face
+            number = max(idle, key=free_at.__getitem__)
+        else:  # one at the same face, or else the truck's last, or else the one that has stood longest
+            number = min(idle, key=lambda k: (last_face[k] != face, k != last_loader.get(truck), free_at[k]))
+        numbers[row] = last_loader[truck] = number
+        free_at[number], last_face[number] = ends, face
     return numbers
 
 
@@ -83,8 +84,8 @@ def _without_shared_spotting(cycles: pl.DataFrame, notes: list[str]) -> pl.DataF
     before = pl.sum_horizontal("spot", "wait")
     shared = (before + pl.col("loading") - ahead).clip(0, before).fill_null(0)
     times = cycles.select("shovel", "loading", before=before, shared=shared)
-    material = pl.col("shared").mean() > 0.1 * (pl.col("before") + pl.col("loading")).mean()
-    times = times.with_columns(shared=pl.when(material.over("shovel")).then("shared").otherwise(0))
+    significant = pl.col("shared").mean() > 0.1 * (pl.col("before") + pl.col("loading")).mean()
+    times = times.with_columns(shared=pl.when(significant.over("shovel")).then("shared").otherwise(0))
     if not (times["shared"] > 0).any():
         return cycles
     shovels = ", ".join(sorted(times.filter(pl.col("shared") > 0)["shovel"].unique()))

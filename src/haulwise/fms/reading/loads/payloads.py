@@ -11,7 +11,7 @@ def weigh(cycles: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     assumed = []
     positive = pl.when(pl.col("payload") > 0).then("payload")
     usual = positive.median().over("truck")
-    # A scale that mostly fails is not to be trusted on the day that it gives a figure.
+    # If a truck's scale fails on most loads, its few figures are not trusted either.
     working = positive.is_not_null().mean().over("truck") >= 0.25 * positive.is_not_null().mean()
     weighed = working & (positive / usual).is_between(0.4, 1.6) & (usual / positive.median()).is_between(0.1, 10)
     cycles = cycles.with_columns(weighed=weighed.fill_null(False))

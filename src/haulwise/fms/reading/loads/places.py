@@ -28,7 +28,7 @@ def name_places(cycles: pl.DataFrame, mapping: SiteMapping, kinds: Mapping[str, 
         cycles = cycles.with_columns(face=pl.coalesce("face", usual("face", "shovel", "shift"), "shovel"))
     if cycles["dump"].has_nulls():
         cycles = cycles.with_columns(dump=pl.coalesce("dump", usual("dump", "face"), pl.lit("dump")))
-    cycles = _apart(cycles)
+    cycles = _with_distinct_names(cycles)
     listed = {**kinds, **dict.fromkeys(mapping.crushers, "crusher")}
     dumps = cycles.group_by("dump").agg(pl.col("dump_kind").drop_nulls().mode().min())
     stated = pl.col("dump").replace_strict(listed, default=None, return_dtype=pl.String).fill_null(pl.col("dump_kind"))
@@ -60,7 +60,7 @@ def _stockpiles_dug(cycles: pl.DataFrame, dumps: pl.DataFrame, listed: dict[str,
     return faces.filter(by_kind | (stated.is_null() & pl.col("face").is_in(tipped_on)))["face"].to_list()
 
 
-def _apart(cycles: pl.DataFrame) -> pl.DataFrame:
+def _with_distinct_names(cycles: pl.DataFrame) -> pl.DataFrame:
     """A mine may have both a truck 12 and a shovel 12, but each thing in a scenario needs a name of its own."""
     taken = {*cycles["truck"].unique(), *cycles["fleet"].unique(), "shovels", "dumps"}
     for kind, columns in (("shovel", ["shovel"]), ("dump", ["dump", "previous_dump"])):

@@ -45,15 +45,16 @@ def number_shifts(cycles: pl.DataFrame, rota: Rota) -> tuple[pl.DataFrame, pl.Da
         loads=pl.len().cast(pl.Int64),
         span=pl.col("loaded").max() - pl.col("loaded").min(),
     )
+    # An export often starts and ends in the middle of a shift.
+    runs_throughout = pl.col("span") >= 0.8 * pl.col("span").quantile(0.75, "higher")
+    has_both_neighbours = (pl.col("shift").diff(2).shift(-1) == 2).fill_null(False)
     return cycles, shifts.sort("shift").select(
         "shift",
         "clock",
         "loads",
         start=pl.col("clock") - pl.col("early"),
         length=rota.length + pl.col("early") - pl.col("late"),
-        # An export often starts and ends in the middle of a shift.
-        whole=(pl.col("span") >= 0.8 * pl.col("span").quantile(0.75, "higher"))
-        | (pl.col("shift").diff(2).shift(-1) == 2).fill_null(False),
+        whole=runs_throughout | has_both_neighbours,
     )
 
 
@@ -69,6 +70,7 @@ def _from_labels(clock: pl.DataFrame, lengths: list[int]) -> Rota | None:
     # Of only two shifts, both may be cut short.
     length = min(lengths, key=lambda length: abs(length - 40 - longest)) if spells.height > 2 else lengths[0]
     starts = np.arange(0, length, 30)
+    # [labelled shift, start to try]. A start fits where each labelled shift falls inside a shift of its own.
     firsts, lasts = (spells[end].to_numpy()[:, None] - starts for end in ("first", "last"))
     apart = np.diff(firsts // length, axis=0, prepend=-np.inf) > 0
     inside = ((firsts // length == lasts // length) & apart).mean(axis=0)
@@ -87,8 +89,11 @@ def _from_lull(clock: np.ndarray, lengths: list[int]) -> Rota | None:
         # Loading stops a little before the change, and takes longer than that to pick up after it.
         lull = np.mean([np.roll(counts, -step) for step in range(-3, 6)], axis=0)[::12] / counts.mean()
         depths[length] = (lull.min(), int(lull.argmin()) * 60)
-    length = min(lengths, key=lambda length: depths[length][0] + 0.1 * (length != lengths[0]))
+    # The first length is the commonest, so another must show a clearly deeper lull.
+    handicaps = dict.fromkeys(lengths, 0.1) | {lengths[0]: 0.0}
+    length = min(lengths, key=lambda length: depths[length][0] + handicaps[length])
     depth, start = depths[length]
     # Among few loads, some three-quarters of an hour is quiet by chance.
-    clear = depth < 0.7 and (1 - depth) * np.sqrt(len(clock) * 45 / length) > 2.5 and np.ptp(clock) > 1.5 * length
-    return Rota(start, length, "from the lull in loading") if clear else None
+    beyond_chance = (1 - depth) * np.sqrt(len(clock) * 45 / length) > 2.5
+    seen_twice = np.ptp(clock) > 1.5 * length
+    return Rota(start, length, "from the lull in loading") if depth < 0.7 and beyond_chance and seen_twice else None

@@ -40,7 +40,8 @@ def in_minutes(rows: pl.DataFrame, origin: datetime, timezone: str | None) -> pl
     late = rows.select(minutes_since(origin, name, timezone, "latest") for name in names)
     rows = rows.with_columns(*(minutes_since(origin, name, timezone) for name in names), ahead=clock)
     if timezone:
-        # A time in the repeated hour is the second if the cycle would otherwise run backwards or idle an hour.
+        # When clocks go back, an hour comes twice. A time in it is taken as the second time round if the cycle
+        # would otherwise run backwards, or stand idle for an hour.
         for k in range(1, len(names)):
             backwards = pl.col(names[k]) < pl.max_horizontal(names[:k]) - 5
             rows = rows.with_columns(pl.when(backwards).then(late[names[k]]).otherwise(names[k]))
@@ -64,7 +65,8 @@ def complete(cycles: pl.DataFrame) -> tuple[pl.DataFrame, set[str], list[str]]:
     known = measured(cycles)
     for start, end in pairwise([name for name in STAMPS if name in known]):
         found = _phases_from_stamps(cycles, start, end, known)
-        cycles, known = cycles.with_columns(**found), known | found.keys()
+        cycles = cycles.with_columns(**found)
+        known |= found.keys()
     if "loading" not in known:
         cycles = _loading_from_spacing(cycles, known)
         assumed.append("There are no loading times. Each shovel's comes from how closely its loads follow each other.")
@@ -86,23 +88,27 @@ def complete(cycles: pl.DataFrame) -> tuple[pl.DataFrame, set[str], list[str]]:
 
 
 def _phases_from_stamps(cycles: pl.DataFrame, start: str, end: str, known: set[str]) -> dict[str, pl.Expr]:
-    """Those that two timestamps give."""
+    """The phases that the export lacks, and that the time from one of its timestamps to the next gives."""
     phases = phases_between(start, end)
     span = pl.when(pl.col(end) >= pl.col(start)).then(pl.col(end) - pl.col(start))
     spare = (span - pl.sum_horizontal(0.0, *(name for name in phases if name in known))).clip(0)
-    queue, *service = phases
-    if queue in known or (service and (queue not in ("queue", "dump_queue") or "full" in phases)):
+    first, last = phases[0], phases[-1]
+    if first in known:
         return {}
-    if service and service[-1] in ("loading", "dumping") and service[-1] not in known:
-        return _queue_and_work(cycles, spare, service[-1])
-    if queue == "queue" and not known & {"spot", "wait"}:
+    if len(phases) > 1:
+        is_one_visit = first in ("queue", "dump_queue") and "full" not in phases
+        if not is_one_visit:
+            return {}
+        if last in ("loading", "dumping") and last not in known:
+            return _queue_and_work(cycles, spare, last)
+    if first == "queue" and not known & {"spot", "wait"}:
         starts = pl.col("load_start") if end == "load_start" else pl.col("loaded") - pl.col("loading")
         ahead = pl.col("loaded").shift().over("shovel", order_by="loaded")
         spot = spare.clip(upper_bound=(starts - ahead).clip(0).fill_null(spare))  # once the truck ahead has gone
         if "loaded" not in known:
             spot = spare.clip(upper_bound=spare.quantile(0.2).over("shovel"))
         return {"queue": spare - spot, "spot": spot}
-    return {queue: spare}
+    return {first: spare}
 
 
 def _queue_and_work(cycles: pl.DataFrame, visit: pl.Expr, work: str) -> dict[str, pl.Expr]:
@@ -168,12 +174,12 @@ def _arrivals_from_spacing(cycles: pl.DataFrame) -> pl.DataFrame:
 def _fill_stamps(cycles: pl.DataFrame, known: set[str]) -> pl.DataFrame:
     """Backwards first, so that time which no phase accounts for falls where it mostly is: before the shovel."""
     spans = {}
-    for leg, phases in STAGES.items():
+    for stage, phases in STAGES.items():
         if phases[0] in known or phases[0] not in ("empty", "full"):
-            spans[leg] = pl.sum_horizontal(phases) if len(phases) > 1 else pl.col(phases[0])
+            spans[stage] = pl.sum_horizontal(phases) if len(phases) > 1 else pl.col(phases[0])
     for (start, end), span in reversed(spans.items()):
         cycles = cycles.with_columns(pl.col(start).fill_null(pl.col(end) - span))
-        if (start, end) == ("at_dump", "dumped"):  # a load's own start says more about its end than the dump does
+        if (start, end) == ("at_dump", "dumped"):  # loading's start dates its end better than the haul does
             cycles = cycles.with_columns(pl.col("loaded").fill_null(pl.col("load_start") + pl.col("loading")))
     for (start, end), span in spans.items():
         cycles = cycles.with_columns(pl.col(end).fill_null(pl.col(start) + span))

@@ -13,9 +13,10 @@ _PLACEHOLDER = (
 )
 _ROUNDS = 4  # each fills one place in each gap between a unit's loads
 NO_FIT = 1e9
+OTHER_FACE = 120  # added to the cost of a shovel that dug other faces both before and after the load
 
 # (minutes since a unit's last load, minutes until its next, its times between loads) -> how badly a load fits there
-Misfit = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
+FitCost = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 
 
 def without_placeholders(rows: pl.DataFrame, columns: list[str]) -> pl.DataFrame:
@@ -31,24 +32,26 @@ def without_placeholders(rows: pl.DataFrame, columns: list[str]) -> pl.DataFrame
 def name_trucks(loads: pl.DataFrame) -> pl.Series:
     """A load goes to a truck that has room for just that cycle, or else stays without one."""
 
-    def misfit(since: np.ndarray, until: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    def fit_cost(since: np.ndarray, until: np.ndarray, steps: np.ndarray) -> np.ndarray:
         cycles = np.array([since, until]) / np.median(steps)
         fits = (cycles.min(axis=0) > 0.6) & (cycles.min(axis=0) < 2.5)
         return np.where(fits, np.abs(cycles - 1).clip(max=1).sum(axis=0), NO_FIT)
 
     repeats = loads.select(pl.col("truck").is_null() & (pl.col("truck").count().over("when", "shovel") > 0)).to_series()
-    return _adopt(loads.with_columns(when=pl.when(~repeats).then("when")), "truck", misfit)
+    return _fill_blanks(loads.with_columns(when=pl.when(~repeats).then("when")), "truck", fit_cost)
 
 
 def name_shovels(loads: pl.DataFrame) -> tuple[pl.Series, list[str]]:
     """Also gives notes on what was assumed."""
-    blanks, face = loads["shovel"].null_count(), pl.col("face")
+    face = pl.col("face")
+    blanks = loads["shovel"].null_count()
     if blanks == loads.height:
-        by_face = loads["face"].is_not_null().any()
-        note = "There is no shovel column. " + "Each load location is taken to have a loader of its own." * by_face
-        return loads["face"].fill_null(POOL), [note.strip()]
+        note = "There is no shovel column."
+        if loads["face"].is_not_null().any():
+            note += " Each load location is taken to have a loader of its own."
+        return loads["face"].fill_null(POOL), [note]
 
-    def misfit(since: np.ndarray, until: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    def fit_cost(since: np.ndarray, until: np.ndarray, steps: np.ndarray) -> np.ndarray:
         nearest = np.minimum(since, until)
         return nearest + 60 * (1 - nearest / max(np.quantile(steps, 0.1), 0.1)).clip(0)
 
@@ -56,32 +59,35 @@ def name_shovels(loads: pl.DataFrame) -> tuple[pl.Series, list[str]]:
     untracked = face.is_not_null() & (pl.col("shovel").count().over("face") == 0) & (pl.len().over("face") >= 10)
     loads = loads.with_columns(shovel=pl.coalesce("shovel", pl.when(untracked).then(face)))
     if 2 * loads["shovel"].null_count() < loads.height:
-        loads = loads.with_columns(_adopt(loads, "shovel", misfit))
+        loads = loads.with_columns(_fill_blanks(loads, "shovel", fit_cost))
     note = f"{blanks:,} loads name no shovel. Each is given to one that was at its face and free at the time."
     return loads.select(pl.coalesce("shovel", "face", pl.lit(POOL))).to_series(), [note]
 
 
-def _adopt(loads: pl.DataFrame, column: str, misfit: Misfit) -> pl.Series:
+def _fill_blanks(loads: pl.DataFrame, column: str, fit_cost: FitCost) -> pl.Series:
+    """The column, with each blank given to the unit into whose loads it fits best. A gap takes one load a round."""
     table = loads.select(unit=column, at=pl.col("when").dt.epoch("ms") / 60_000, face=pl.col("face").rank("dense"))
     table = table.with_row_index()
     for attempt in range(_ROUNDS):
         blank = table.filter(pl.col("unit").is_null()).drop_nulls("at")
         at, faces = blank["at"].to_numpy(), blank["face"].fill_null(0).to_numpy()
-        best, units, gaps = np.full(len(at), NO_FIT), np.zeros(len(at), int), np.zeros(len(at), int)
+        best = np.full(len(at), NO_FIT)
+        units, gaps = np.zeros(len(at), int), np.zeros(len(at), int)
         named = table.drop_nulls(["unit", "at"]).sort("unit", "at").partition_by("unit") if len(at) else []
         for number, own in enumerate(named):
             times = np.r_[-np.inf, own["at"].to_numpy(), np.inf]
-            if len(times) > 3 and np.median(steps := np.diff(times[1:-1])) > 0:
-                gap = np.searchsorted(times, at)
-                cost = misfit(at - times[gap - 1], times[gap] - at, steps)
-                if column == "shovel":
-                    dug = np.r_[0, own["face"].fill_null(0).to_numpy(), 0]
-                    cost += 120 * ((faces > 0) & (dug[gap - 1] != faces) & (dug[gap] != faces))
-                units, gaps, best = (
-                    np.where(cost < best, number, units),
-                    np.where(cost < best, gap, gaps),
-                    np.minimum(cost, best),
-                )
+            steps = np.diff(times[1:-1])
+            if len(steps) == 0 or not np.median(steps) > 0:
+                continue
+            gap = np.searchsorted(times, at)
+            cost = fit_cost(at - times[gap - 1], times[gap] - at, steps)
+            if column == "shovel":
+                dug = np.r_[0, own["face"].fill_null(0).to_numpy(), 0]
+                was_elsewhere = (faces > 0) & (dug[gap - 1] != faces) & (dug[gap] != faces)
+                cost[was_elsewhere] += OTHER_FACE
+            better = cost < best
+            units[better], gaps[better] = number, gap[better]
+            best = np.minimum(cost, best)
         found = blank.select("index", number=units, gap=gaps, cost=best).filter(pl.col("cost") < NO_FIT)
         if found.is_empty():
             break
