@@ -164,7 +164,9 @@ def _train_and_save(
     checkpoints: Checkpoints, recipe: dict[str, Any], file: PolicyFile | None, progress: Progress | None
 ) -> tuple[TrainedPolicy, float]:
     """The last checkpoint, and the share of the training that was done."""
-    best, done, saved_at = None, 0.0, time.monotonic()
+    best = None
+    done = 0.0
+    saved_at = time.monotonic()
 
     def labelled(checkpoint: TrainedPolicy) -> TrainedPolicy:
         return replace(checkpoint, training=recipe | checkpoint.training | {"done": round(done, 3)})

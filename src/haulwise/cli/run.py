@@ -9,7 +9,7 @@ from typer import Option
 
 from haulwise.cli import export_options, options, terminal
 from haulwise.errors import InputError
-from haulwise.tables.files import checkpoint_parts, clear_checkpoint
+from haulwise.tables.checkpoint_files import checkpoint_parts, clear_checkpoint
 
 if TYPE_CHECKING:
     from haulwise.api.result import Result

@@ -22,7 +22,7 @@ from haulwise.experiment.moments import as_estimate, merged
 from haulwise.experiment.parts import KPIS, Part, simulate_part
 from haulwise.policies.own_code.inputs import checksum
 from haulwise.release import engine_identity
-from haulwise.tables.files import checkpoint_parts
+from haulwise.tables.checkpoint_files import checkpoint_parts
 from haulwise.workers.pool import Workers
 
 MAX_RUNS = 50_000_000  # over all cells

@@ -118,7 +118,7 @@ def _trucks_and_stations(service: Service, now: float) -> tuple[list[dict[str, A
     for name, phase, station, origin, share in zip(mine.truck_names, *columns, strict=True):
         there = phase <= slots.DUMPING and phase not in _TRAVELLING
         if station != NOBODY:
-            stations[station]["queuing" if phase in _QUEUING else "served" if there else "on_the_way"] += 1
+            stations[station][_counted_as(phase, there)] += 1
         trucks.append(
             {
                 "name": name,
@@ -129,3 +129,9 @@ def _trucks_and_stations(service: Service, now: float) -> tuple[list[dict[str, A
             }
         )
     return trucks, stations
+
+
+def _counted_as(phase: int, at_its_station: bool) -> str:
+    if phase in _QUEUING:
+        return "queuing"
+    return "served" if at_its_station else "on_the_way"

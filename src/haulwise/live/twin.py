@@ -36,7 +36,9 @@ def conversation(advisor: Advisor, start: float, seed: int = 0, run: int = 0) ->
     simulator = Simulator(
         advisor.scenario.layout, replace(advisor.rule, in_python=True, planner=None, on_loaded=None), log
     )
-    sim, runs, ids = simulator.sim, simulator.begin(seed, range(run, run + 1)), count(1)
+    sim = simulator.sim
+    runs = simulator.begin(seed, range(run, run + 1))
+    ids = count(1)
     in_flight: list[tuple[float, int, Report]] = []  # a heap, by the minute of arrival and then the order of sending
     numbers = count()
     posted = 0  # how many of the log's reports have been put in flight

@@ -54,7 +54,8 @@ def time_of_day(cells: pl.Series, plain_numbers: bool = True) -> pl.Series:
 
 def split_times(cells: pl.Series) -> pl.DataFrame:
     """The `clock` of each cell that is a number, and the parts of the others."""
-    cell, number = pl.col("cell"), pl.col("cell").str.replace(",", ".").cast(pl.Float64, strict=False)
+    cell = pl.col("cell")
+    number = cell.str.replace(",", ".").cast(pl.Float64, strict=False)
     # Its size tells a spreadsheet's count of days from seconds or milliseconds since 1970.
     micros = (
         pl.when(number.is_between(20_000, 80_000))

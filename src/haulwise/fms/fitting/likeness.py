@@ -89,7 +89,8 @@ def in_export(period: Period) -> UsualShift:
 
 def in_twin(scenario: PlannedScenario, ledger: Ledger, phases: bool) -> UsualShift:
     """Scaled from the hours after the warm-up to a whole shift."""
-    scale, loads = scenario.shift.length / 60 / ledger.hours, max(float(ledger.loads.mean()), 1e-9)
+    scale = scenario.shift.length / 60 / ledger.hours
+    loads = max(float(ledger.loads.mean()), 1e-9)
     cycle = ledger.minutes(*slots.CYCLE, *(() if phases else _PAUSES)).mean() / loads
     queue = ledger.minutes(slots.QUEUING_AT_SOURCE).mean() / loads
     twin = UsualShift(

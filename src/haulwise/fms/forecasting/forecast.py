@@ -71,7 +71,8 @@ def scenario_for(twin: Twin, roster: Roster, blind: bool) -> PlannedScenario:
     for fleet in worked["fleets"].values():
         if refuel := fleet.get("refuel"):
             between = refuel["between"]
-            refuel["between"] = [edge + EARLY for edge in (between.values() if isinstance(between, dict) else between)]
+            edges = between.values() if isinstance(between, dict) else between
+            refuel["between"] = [edge + EARLY for edge in edges]
         if calibration and (breakdown := fleet.get("breakdown")):
             breakdown["every"] /= calibration.breakdowns_within_hours
     if not blind:

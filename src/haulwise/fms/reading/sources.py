@@ -110,7 +110,8 @@ def _read_companion(
         segments, notes = read_segments(path, sources.places.names, mapping.spelling, columns)
         sources.roads += segments
     else:
-        old, new = sources.places, read_places(path, mapping.spelling, mapping.applied(PLACES, LOCATIONS))
+        old = sources.places
+        new = read_places(path, mapping.spelling, mapping.applied(PLACES, LOCATIONS))
         sources.places = Places(
             {**old.names, **new.names}, {**old.positions, **new.positions}, {**old.kinds, **new.kinds}
         )

@@ -21,7 +21,8 @@ def errors(observed: Sequence[Any], predicted: Sequence[float], weights: Sequenc
     known = (real > 0) & np.isfinite(twin)
     if not known.any():
         return {"total_error": None, "mean_error": None}
-    real, twin, weight = real[known], twin[known], np.array(weights or np.ones(len(known)), float)[known]
+    weight = np.array(weights or np.ones(len(known)), float)[known]
+    real, twin = real[known], twin[known]
     return {
         "total_error": 100 * float(twin @ weight / (real @ weight) - 1),
         "mean_error": 100 * float(np.abs(twin / real - 1).mean()),
@@ -39,7 +40,8 @@ def summarise(checks: Sequence[ShiftCheck], parts: Parts) -> dict[str, Any]:
         summary[name]["coverage"] = float(np.mean(inside)) if inside else None
     for kind, measure in SCORED_ON.items():
         figures = [each[measure] for each in parts[kind].values()]
-        missed, total = sum(each.missed for each in figures), sum(each.observed or 0 for each in figures)
+        missed = sum(each.missed for each in figures)
+        total = sum(each.observed or 0 for each in figures)
         astray = sum(abs(each.predicted - (each.observed or 0)) for each in figures)
         summary[kind] = {
             "scored": len(figures),

@@ -122,17 +122,15 @@ def _starting_point(given: Dashboard, path: Path) -> dict[str, Any]:
         )
     twin = open_twin(given.scenario if given.scenario.lower() in built_in_names() else path.parent / given.scenario)
     scenario, document = twin.scenario, copy.deepcopy(twin.document)
-    if (
-        scenario.roads
-        or len(scenario.fleets) > 1
-        or any(not each.load or each.faces for each in scenario.shovels.values())
-    ):
+    plain_shovels = all(each.load and not each.faces for each in scenario.shovels.values())
+    if scenario.roads or len(scenario.fleets) > 1 or not plain_shovels:
         raise InputError(
             f"{path}: averages can adjust a scenario with one fleet, a route table and a load time for each shovel."
         )
-    if (given.shovels or 0) > len(scenario.shovels):
+    active = given.shovels or len(scenario.shovels)
+    if active > len(scenario.shovels):
         raise InputError(f"{path}: {given.scenario} has only {len(scenario.shovels)} shovels. Lower shovels.")
-    for shovel in list(scenario.shovels)[given.shovels or len(scenario.shovels) :]:
+    for shovel in list(scenario.shovels)[active:]:
         for table in (document["shovels"], *document["routes"].values()):
             table.pop(shovel, None)
         for keys in document["shovels"].values():  # the old plan was for other shovels, so all are kept equally busy

@@ -79,7 +79,9 @@ def read_cycles(
     raw: RawTable, reading: Interpretation, mapping: SiteMapping
 ) -> tuple[pl.DataFrame, list[ColumnRead], list[str]]:
     """The rows in minutes, tonnes and metres; how each column was read; and notes."""
-    columns, found, roles = list(CYCLES), {}, {}
+    columns = list(CYCLES)
+    found = {}  # by the name that each column is read under
+    roles = {}  # by the same name: its role, and how that is known
     for column in CYCLES:
         for number, candidate in enumerate(reading.chosen.get(column.name, [])):
             name = column.name

@@ -64,7 +64,8 @@ def _recognise(raw: RawTable, mapping: SiteMapping, machine_names: Collection[st
         each: each.text.str.to_lowercase().is_in(names).sum() for each in candidates if "person" not in each.ideas
     }
     machines = sorted((each for each in shared if shared[each]), key=lambda each: -shared[each])
-    if (machine := listed.get("machine")) and (shared.get(machine) or not machines):
+    machine = listed.get("machine")
+    if machine and (shared.get(machine) or not machines):
         offer("machine", [machine], HEADING)
     offer("machine", [each for each in machines if each.kind == "text" or each.ideas & {"machine", "truck"}], CONTENTS)
     timed = [each for each in candidates if each.kind == "time" and not each.ideas & {"shift", "previous"}]

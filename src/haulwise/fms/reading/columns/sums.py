@@ -63,7 +63,9 @@ def check_against_cycle(durations: Durations, spans: Sequence[np.ndarray]) -> No
     if not durations.phases:  # the cycle may be among the unknown columns too
         pool = [each for each in pool if not 0.93 < middle(durations.of(each)) / durations.cycle < 1.07]
     for total in [*totals, *spans]:
-        if 0.3 < middle(total) / durations.cycle < 1.5 and (terms := _terms(durations, pool, total)):
+        if not 0.3 < middle(total) / durations.cycle < 1.5:
+            continue
+        if terms := _terms(durations, pool, total):
             _adopt(durations, terms, roles)
             return
     for stop, leg in _STOPS.items():

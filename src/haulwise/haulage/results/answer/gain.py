@@ -106,7 +106,8 @@ def _check_from_export(first: Cell, best: Cell, saved: float) -> Iterator[str]:
         return
     if 100 * share_moved(best, first) > 2 * TOLERANCE:  # the check keeps every face's loads as they were
         return
-    recorded, afresh = round(record.empty_travel.recorded, 1), round(record.empty_travel.paired_afresh, 1)
+    recorded = round(record.empty_travel.recorded, 1)
+    afresh = round(record.empty_travel.paired_afresh, 1)
     opening = "The export alone gives a check"
     if saved >= WORTH_CHECKING:
         borne_out = recorded - afresh >= BORNE_OUT * saved
