@@ -3,13 +3,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from haulwise.cli import options, reading, terminal
+from haulwise.cli import export_options, options, terminal
 
 Exports = Annotated[
     list[Path],
     Argument(metavar="EXPORT...", help="Cycles, with any delay, road and location files; or a TOML file of averages."),
 ]
-Beside = Annotated[list[Path] | None, Option(metavar="FILE", help="Read it as this, whatever its headings.")]
+CompanionFiles = Annotated[list[Path] | None, Option(metavar="FILE", help="Read it as this, whatever its headings.")]
 
 
 def command(
@@ -18,20 +18,20 @@ def command(
     name: Annotated[str | None, Option("--name", metavar="TEXT", help="The mine's name in reports.")] = None,
     set_aside: Annotated[Path | None, Option(metavar="FILE", help="Save the rows that were set aside.")] = None,
     as_json: options.Json = False,
-    delays: Beside = None,
-    roads: Beside = None,
-    locations: Beside = None,
-    mapping: reading.Mapping = None,
-    dates: reading.Dates = None,
-    decimal: reading.Decimal = None,
-    encoding: reading.Encoding = None,
-    sheet: reading.Sheet = None,
-    time_unit: reading.TimeUnit = None,
-    payload_unit: reading.PayloadUnit = None,
-    distance_unit: reading.DistanceUnit = None,
-    timezone: reading.Timezone = None,
-    shift_start: reading.ShiftStart = None,
-    shift_hours: reading.ShiftHours = None,
+    delays: CompanionFiles = None,
+    roads: CompanionFiles = None,
+    locations: CompanionFiles = None,
+    mapping: export_options.Mapping = None,
+    dates: export_options.Dates = None,
+    decimal: export_options.Decimal = None,
+    encoding: export_options.Encoding = None,
+    sheet: export_options.Sheet = None,
+    time_unit: export_options.TimeUnit = None,
+    payload_unit: export_options.PayloadUnit = None,
+    distance_unit: export_options.DistanceUnit = None,
+    timezone: export_options.Timezone = None,
+    shift_start: export_options.ShiftStart = None,
+    shift_hours: export_options.ShiftHours = None,
 ) -> None:
     """Fit a haulage scenario to fleet-management exports."""
     options.check_outputs(tables=(set_aside,), scenarios=(out,))
@@ -52,6 +52,8 @@ def command(
         for grid in result.grids:
             terminal.print_grid(grid)
         terminal.say("", result.answer, bold=True)
-        terminal.say(*result.notes, *["Nothing was saved. Add -o my-mine.toml to keep the scenario."] * (out is None))
+        terminal.say(*result.notes)
+        if out is None:
+            terminal.say("Nothing was saved. Add -o my-mine.toml to keep the scenario.")
     for path in filter(None, (out, set_aside)):
         terminal.wrote(path)

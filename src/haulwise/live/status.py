@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 
 from haulwise.haulage import slots
-from haulwise.haulage.model.paper_mine import NOBODY, NOWHERE
+from haulwise.haulage.model.paper_mine import NOBODY, NOWHERE, travel_class_of
 from haulwise.haulage.results.pit_map import positions
 from haulwise.live.monitor import WINDOW
 from haulwise.live.pricing import Cost
 from haulwise.live.service import Service, finite
 
-_QUEUING = (slots.QUEUING_AT_SOURCE, slots.QUEUING_AT_SINK)
-_TRAVELLING = (slots.TRAVELLING_EMPTY, slots.TRAVELLING_FULL)
+_AT_A_STATION = {slots.IN_QUEUE: "queuing", slots.IN_BAY: "served"}
 
 
 def pit(service: Service) -> dict[str, Any]:
@@ -34,19 +33,25 @@ def pit(service: Service) -> dict[str, Any]:
 
 def silent_trucks(service: Service, now: float) -> list[dict[str, Any]]:
     """Longest first. A truck that has said that it is out of work is not expected to say more."""
-    advisor, trucks = service.advisor, np.asarray(service.advisor.picture.trucks)
+    advisor = service.advisor
+    trucks = np.asarray(advisor.picture.trucks)
+    limit = service.limits.silent_after
     minutes = service.tracker.minutes(now) - advisor.state.run_start - trucks["since"]
-    unheard, waited = np.isinf(minutes), (now - service.tracker.began) / 60 > service.limits.silent_after
-    silent = np.where(unheard, waited, (minutes > service.limits.silent_after) & ~slots.AWAY[trucks["phase"]])
+    never_heard = np.isinf(minutes)
+    overdue = (minutes > limit) & ~slots.AWAY[trucks["phase"]]
+    listened_long_enough = (now - service.tracker.began) / 60 > limit
+    silent = np.where(never_heard, listened_long_enough, overdue)
     longest = sorted(np.flatnonzero(silent).tolist(), key=lambda truck: -minutes[truck])
     return [{"unit": advisor.mine.truck_names[truck], "minutes": finite(float(minutes[truck]))} for truck in longest]
 
 
 def health(service: Service) -> dict[str, Any]:
     now = service.clock.now()
-    p95, limit, problems = service.monitor.percentiles(now)["p95"], service.limits.alert, {}
+    p95 = service.monitor.percentiles(now)["p95"]
+    limit = service.limits.alert
     age = service.advisor.picture_age(service.tracker.minutes(now))
     fallback_after = service.advisor.scenario.dispatch.fallback_after
+    problems = {}
     if service.fault:
         problems["journal"] = service.fault
     if service.is_quiet(now):
@@ -57,12 +62,16 @@ def health(service: Service) -> dict[str, Any]:
         problems["picture"] = f"The newest report is {age:,.0f} min old."
     if p95 is not None and p95 > limit:
         problems["latency"] = f"Reports are late: {p95:,.1f} min at the 95th percentile, against {limit:g}."
-    return {"status": "failing" if service.fault else "degraded" if problems else "ok", "problems": problems}
+    if service.fault:
+        return {"status": "failing", "problems": problems}
+    return {"status": "degraded" if problems else "ok", "problems": problems}
 
 
 def status(service: Service, cost: Cost | None) -> dict[str, Any]:
-    now, advisor, monitor = service.clock.now(), service.advisor, service.monitor
-    minutes, (trucks, stations) = service.tracker.minutes(now), _units(service, now)
+    advisor, monitor = service.advisor, service.monitor
+    now = service.clock.now()
+    minutes = service.tracker.minutes(now)
+    trucks, stations = _trucks_and_stations(service, now)
     return {
         **health(service),
         "now": now,
@@ -72,7 +81,7 @@ def status(service: Service, cost: Cost | None) -> dict[str, Any]:
         "latency": monitor.percentiles(now)
         | {"alert": service.limits.alert, "window": WINDOW, "reports": len(monitor.delays(now))},
         "trend": list(monitor.trend),
-        "cost": cost and cost._asdict(),
+        "cost": cost._asdict() if cost else None,
         "silent": silent_trucks(service, now),
         "silent_after": service.limits.silent_after,
         "trucks": trucks,
@@ -83,7 +92,7 @@ def status(service: Service, cost: Cost | None) -> dict[str, Any]:
     }
 
 
-def _units(service: Service, now: float) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+def _trucks_and_stations(service: Service, now: float) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
     advisor, minutes = service.advisor, service.tracker.minutes(now)
     mine, state, seen = advisor.mine, advisor.state, np.asarray(advisor.picture.trucks)
     places = [int(advisor.names.posting(k, minutes).place) for k in range(len(mine.stations))]
@@ -97,17 +106,19 @@ def _units(service: Service, now: float) -> tuple[list[dict[str, Any]], list[dic
     ordered = (seen["ordered_at"] > seen["since"]) & (seen["ordered"] != NOBODY)
     bound = np.where(ordered, seen["ordered"], seen["station"])
     loaded = np.isin(bound, mine.dumps)
-    phases = np.where(ordered, np.take(_TRAVELLING, loaded), seen["phase"])
+    phases = np.where(ordered, np.where(loaded, slots.TRAVELLING_FULL, slots.TRAVELLING_EMPTY), seen["phase"])
     origins = np.where(ordered, seen["ordered_from"], seen["place"])
     ages = minutes - state.run_start - np.where(ordered, seen["ordered_at"], seen["since"])
-    drives = mine.stretch * mine.travel[2 * mine.trucks.fleet + loaded, origins, np.take(places, bound)]
+    travel_classes = list(map(travel_class_of, mine.trucks.fleet, loaded))
+    drives = mine.stretch * mine.travel[travel_classes, origins, np.take(places, bound)]
     shares = np.minimum(ages.clip(0, 1e9) / drives.clip(1e-9), 1)
     trucks = []
     columns = (column.tolist() for column in (phases, bound, origins, shares.round(3)))
     for name, phase, station, origin, share in zip(mine.truck_names, *columns, strict=True):
-        there = slots.SLOTS[phase].stage in (slots.IN_QUEUE, slots.IN_BAY)
+        stage = slots.SLOTS[phase].stage
+        there = stage in _AT_A_STATION
         if station != NOBODY:
-            stations[station]["queuing" if phase in _QUEUING else "served" if there else "on_the_way"] += 1
+            stations[station][_AT_A_STATION.get(stage, "on_the_way")] += 1
         trucks.append(
             {
                 "name": name,

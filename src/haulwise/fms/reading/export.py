@@ -8,11 +8,12 @@ from pathlib import Path
 import polars as pl
 
 from haulwise.errors import InputError
-from haulwise.fms.reading import cleaning, completeness, loaders, payloads, places, shifts, timeline
-from haulwise.fms.reading import layouts as known
-from haulwise.fms.reading.columns.cycles import ColumnRead
+from haulwise.fms.reading.columns.cycle_file import ColumnRead
+from haulwise.fms.reading.layouts.cycles import CYCLES
+from haulwise.fms.reading.loads import cleaning, completeness, loaders, payloads, places, shifts, timeline
+from haulwise.fms.reading.loads.shifts import Rota
 from haulwise.fms.reading.mapping import SiteMapping
-from haulwise.fms.reading.shifts import Rota
+from haulwise.fms.reading.roles import PHASES, STAMPS
 from haulwise.fms.reading.sources import read_sources
 from haulwise.haulage.build.road_files import Places
 from haulwise.haulage.scenario.geography import SegmentKeys
@@ -20,7 +21,7 @@ from haulwise.haulage.scenario.geography import SegmentKeys
 
 @dataclass(frozen=True)
 class Export:
-    # One row per load, by truck and time, with the columns of `known.CYCLES`. Times are minutes from `origin`.
+    # One row per load, by truck and time, with a column for each of `roles`. Times are minutes from `origin`.
     cycles: pl.DataFrame
     shifts: pl.DataFrame
     rota: Rota
@@ -48,7 +49,7 @@ class Export:
         cycles = self.cycles.filter(pl.col("shift").is_in(kept["shift"].implode()))
         if self.recorded is not None and cycles.height:
             again, _, _ = timeline.complete(self.recorded.filter(pl.col("load").is_in(cycles["load"].implode())))
-            times = again.select("load", *known.STAMPS, *known.PHASES).drop("travel")
+            times = again.select("load", *STAMPS, *PHASES).drop("travel")
             cycles = times.join(cycles.drop(times.columns[1:]), on="load", maintain_order="left").select(cycles.columns)
         return replace(self, shifts=kept, cycles=cycles)
 
@@ -68,10 +69,10 @@ def read_export(
     sources = read_sources(paths, mapping, stated or {}, draft_folder)
     sizes = [part.height for part in sources.cycles]
     rows, assumed = cleaning.give_reasons(pl.concat(sources.cycles, how="diagonal"))
-    sources.cycles.clear()
-    read = [column.name for column in known.CYCLES if rows[column.name].is_not_null().any()]
-    set_aside = rows.filter(pl.col("reason").is_not_null()).select("file", "row", "reason", *read).sort("file", "row")
-    rows, spoilt = cleaning.without_impossible_values(rows.filter(pl.col("reason").is_null()))
+    sources.cycles.clear()  # a large export is not held twice
+    filled = [column.name for column in CYCLES if rows[column.name].is_not_null().any()]
+    set_aside = rows.filter(pl.col("reason").is_not_null()).select("file", "row", "reason", *filled).sort("file", "row")
+    rows, impossible = cleaning.without_impossible_values(rows.filter(pl.col("reason").is_null()))
     if rows.is_empty():
         reasons = ", ".join(set_aside["reason"].unique(maintain_order=True)) or "no rows below the header"
         raise InputError(f"{paths[0]} holds no loads: {reasons}.")
@@ -92,10 +93,11 @@ def read_export(
     lost = completeness.lost_at_shift_change(cycles) if doubts else 0
     cycles, unplaced = places.name_places(cycles, mapping, sources.places.kinds)
     assumed += inferred + shared + unweighed + unplaced
-    if cycles["weighed"].any() and (failed := (~cycles["weighed"]).sum()):
+    failed = (~cycles["weighed"]).sum()
+    if 0 < failed < cycles.height:
         assumed.append(f"{failed:,} loads have no believable weight. Each is given its fleet's mean payload.")
-    if spoilt:
-        assumed.append(f"{spoilt:,} loads have a negative or day-long phase. They count, without that time.")
+    if impossible:
+        assumed.append(f"{impossible:,} loads have a negative or day-long phase. They count, without that time.")
     return Export(
         cycles=cycles,
         shifts=periods,

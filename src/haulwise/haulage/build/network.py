@@ -8,9 +8,7 @@ from typing import Any
 import numpy as np
 
 from haulwise.haulage.build.units import Units, numbered
-from haulwise.haulage.model.paper_mine import (
-    Epoch,
-)
+from haulwise.haulage.model.paper_mine import Epoch
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.scenario.geography import Closure
 

@@ -5,10 +5,7 @@ import numpy as np
 from haulwise.haulage.build.network import RoadNetwork
 from haulwise.haulage.build.ore import OreFlow
 from haulwise.haulage.build.units import Units
-from haulwise.haulage.model.paper_mine import (
-    EMPTY_CLASSES,
-    FULL_CLASSES,
-)
+from haulwise.haulage.model.paper_mine import EMPTY_CLASSES, FULL_CLASSES
 
 MAX_LOADS = 50_000_000  # in one run
 

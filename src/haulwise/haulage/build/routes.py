@@ -7,11 +7,7 @@ import numpy as np
 from haulwise.haulage.build.distributions import Distributions
 from haulwise.haulage.build.network import RoadNetwork, check_size, destinations, epochs_of, minutes_by_travel_class
 from haulwise.haulage.build.units import Units, look_up
-from haulwise.haulage.model.paper_mine import (
-    EMPTY_CLASSES,
-    FULL_CLASSES,
-    NOBODY,
-)
+from haulwise.haulage.model.paper_mine import EMPTY_CLASSES, FULL_CLASSES, NOBODY
 from haulwise.haulage.model.true_mine import ARRIVED, Segment
 from haulwise.haulage.scenario.geography import Route
 from haulwise.haulage.scenario.quantities import Duration

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from haulwise.errors import suggest
-from haulwise.fms.reading.columns import meanings
 from haulwise.fms.reading.columns.candidates import Candidate, headed
-from haulwise.fms.reading.layouts import CYCLES, PHASES, STAMPS
+from haulwise.fms.reading.layouts import meanings
+from haulwise.fms.reading.layouts.cycles import CYCLES
+from haulwise.fms.reading.roles import PHASES, STAMPS
 from haulwise.tables.columns import MINUTES, TONNES
 from haulwise.tables.headings import fold, split_heading, stated_unit
 from haulwise.tables.read import MissingColumns
@@ -16,11 +17,11 @@ MAPPED, HEADING, CONTENTS = "the mapping", "its heading", "its contents"
 _KNOWN = {fold(name): (column, rank) for column in CYCLES for rank, name in enumerate(column.headings)}
 _UNLISTED = 100  # the rank of a heading that is known only by its words
 # A file that has these twice gives the one at the shovel first.
-_AGAIN = {"queue": "dump_queue", "spot": "dump_spot", "wait": "dump_wait", "travel": "full"}
+_SECOND_OF_TWO = {"queue": "dump_queue", "spot": "dump_spot", "wait": "dump_wait", "travel": "full"}
 
 
 @dataclass
-class Reading:
+class Interpretation:
     """Which columns play each role. A phase may be the sum of several."""
 
     candidates: Sequence[Candidate]
@@ -48,7 +49,7 @@ class Reading:
         return [each for each in self.candidates if each not in used and not each.barred and each.distinct]
 
 
-def read_headings(candidates: Sequence[Candidate], mapped: Mapping[str, Sequence[str]]) -> Reading:
+def read_headings(candidates: Sequence[Candidate], mapped: Mapping[str, Sequence[str]]) -> Interpretation:
     """Gives each role, but for the timestamps, to the column with the best claim."""
     roles = {column.name for column in CYCLES}
     named = {role: _named(candidates, headings) for role, headings in mapped.items() if role in roles}
@@ -61,7 +62,7 @@ def read_headings(candidates: Sequence[Candidate], mapped: Mapping[str, Sequence
             ranked[role].append(((each.filled < 0.2, rank, each.position), each))
     claims = {role: [each for _, each in sorted(pairs, key=lambda pair: pair[0])] for role, pairs in ranked.items()}
     _tell_repeats_apart(claims, named)
-    reading = Reading(candidates, claims | named, mapped=set(named))
+    reading = Interpretation(candidates, claims | named, mapped=set(named))
     for role, columns in reading.claims.items():
         if role in roles and (role in named or role not in STAMPS):
             summed = role in PHASES and len(mapped.get(role, ())) > 1
@@ -75,7 +76,7 @@ def _named(candidates: Sequence[Candidate], headings: Sequence[str]) -> list[Can
         if not (meant := headed(candidates, heading)):
             advice = suggest(heading, [each.label for each in candidates])
             raise MissingColumns(
-                f"{candidates[0].grid.where} has no column {heading}, which the mapping names. {advice}"
+                f"{candidates[0].raw.where} has no column {heading}, which the mapping names. {advice}"
             )
         columns += meant if len(headings) == 1 else meant[:1]
     return columns
@@ -94,6 +95,7 @@ def known_role(candidate: Candidate) -> tuple[str, int]:
 
 
 def _claim(candidate: Candidate) -> tuple[str, float]:
+    """The role that its heading suggests, if any, and its rank among the claims to that role."""
     role, rank = known_role(candidate)
     if role or candidate.barred or not candidate.distinct or candidate.kind == "time":
         return role, rank
@@ -105,16 +107,20 @@ def _claim(candidate: Candidate) -> tuple[str, float]:
         role = meanings.name_meant(ideas)
     if role == "loading" and "time" not in ideas and stated_unit(candidate.heading, TONNES) in TONNES:
         role = "payload"
-    # The plainest heading is the likeliest, and equivalent flat haul allows for gradients.
-    plainness = 10 * candidate.unknown_words + len(ideas - {"id", "time"}) - 5 * ("flat" in ideas)
-    return role, _UNLISTED + plainness + 5 * (role == "truck" and "truck" not in ideas)
+    # The plainest heading is the likeliest, and so has the lowest rank.
+    rank = _UNLISTED + 10 * candidate.unknown_words + len(ideas - {"id", "time"})
+    if "flat" in ideas:  # equivalent flat haul allows for gradients
+        rank -= 5
+    if role == "truck" and "truck" not in ideas:  # a bare "machine" could be a loader
+        rank += 5
+    return role, rank
 
 
 def _tell_repeats_apart(claims: dict[str, list[Candidate]], named: Mapping[str, Sequence[Candidate]]) -> None:
     def lacks(role: str) -> bool:
         return role not in claims and role not in named
 
-    for role, later in _AGAIN.items():
+    for role, later in _SECOND_OF_TWO.items():
         columns = claims.get(role, [])
         if len(columns) > 1 and columns[0].ideas == columns[1].ideas and lacks(later):
             claims[later] = [columns.pop(1)]
