@@ -3,7 +3,7 @@ import re
 import pytest
 
 from haulwise import InputError
-from haulwise.scenarios.documents import read_toml
+from haulwise.scenarios.syntax import read_toml
 
 
 @pytest.mark.parametrize(

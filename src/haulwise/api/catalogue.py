@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from haulwise.experiment.worlds import world_of
-from haulwise.scenarios.documents import KINDS, built_in_names, read_toml, scenario_file
+from haulwise.scenarios.documents import KINDS, built_in_names, scenario_file
+from haulwise.scenarios.syntax import read_toml
 from haulwise.tables.files import check_apart, check_output, keeping_old, replacing
 
 

@@ -10,7 +10,7 @@ from haulwise.chain.model import Chain, build_chain, opening_state
 from haulwise.chain.planners import planner_maker
 from haulwise.chain.planners.base import Planner
 from haulwise.chain.scenario import ChainScenario
-from haulwise.chain.solving.foresight import Foresight
+from haulwise.chain.solving.many_days.foresight import ForesightBound
 from haulwise.contract.policy import Policy
 from haulwise.scenarios.documents import Source, load_scenario
 
@@ -27,7 +27,7 @@ def play_run(chain: Chain, policy: Policy, seed: int, run: int) -> Episode:
 
 def foresight_bound(chain: Chain, seed: int, run: int) -> float:
     start = opening_state(chain)
-    return Foresight(chain, start, realised(chain, start, world_shocks(chain, start, seed, run))).bound()
+    return ForesightBound(chain, start, realised(chain, start, world_shocks(chain, start, seed, run))).bound()
 
 
 def record(

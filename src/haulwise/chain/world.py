@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from haulwise.chain import charts, measures
 from haulwise.chain.model import build_chain, opening_state
 from haulwise.chain.planners import PLANNERS, planner_maker
-from haulwise.chain.reach import unreachable_clients
+from haulwise.chain.results import charts, measures
+from haulwise.chain.results.unreachable_clients import unreachable_clients
 from haulwise.chain.runs import foresight_bound, play_run
 from haulwise.chain.scenario import ChainScenario
 from haulwise.charts import colours
@@ -77,7 +77,7 @@ class ChainWorld(World):
         return [opening, *drawn] if comparison.swept else drawn
 
     def events(self, scenario: ChainScenario, policy: Policy, seed: int) -> "pl.DataFrame":
-        from haulwise.chain.events import flow_table  # Polars is slow to import
+        from haulwise.chain.results.events import flow_table  # Polars is slow to import
 
         return flow_table(play_run(build_chain(scenario), policy, seed, 0))
 

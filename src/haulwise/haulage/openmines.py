@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveFloat
 from haulwise.contract.schema import validated
 from haulwise.errors import InputError
 from haulwise.haulage.build import BuiltScenario
-from haulwise.scenarios.documents import MAX_BYTES, read_json_object
+from haulwise.scenarios.syntax import MAX_BYTES, read_json_object
 from haulwise.tables.files import check_input, replacing
 
 CAVEAT = (

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from haulwise.errors import InputError
-from haulwise.scenarios.documents import read_json_object
+from haulwise.scenarios.syntax import read_json_object
 from haulwise.tables.files import check_input, replacing
 
 FORMAT = "haulwise-policy"

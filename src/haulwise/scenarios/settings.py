@@ -1,5 +1,6 @@
 """Settings as users type them, and the grid that they sweep."""
 
+import copy
 import itertools
 import math
 import re
@@ -10,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from haulwise.errors import InputError
+from haulwise.errors import InputError, suggest
 
 MAX_COMBINATIONS = 10_000
 _NUMBER = r"-?\d+(?:\.\d+)?"
@@ -76,3 +77,24 @@ def grid(settings: Mapping[str, Any] | None) -> list[dict[str, Any]]:
     if (size := math.prod(map(len, lists.values()))) > MAX_COMBINATIONS:
         raise InputError(f"These settings make {size:,} combinations. Sweep at most {MAX_COMBINATIONS:,}.")
     return [dict(zip(lists, values, strict=True)) for values in itertools.product(*lists.values())]
+
+
+def assign(contents: dict[str, Any], path: str, value: Any) -> str | None:
+    """Set a key such as `outages[1].start`. Gives a hint if it had to add a table that may be a misspelling."""
+    parts = re.findall(r'"([^"]*)"|\[(\d+)\]|([^.\[\]]+)', path)
+    steps: list[Any] = [int(index) - 1 if index else quoted or bare.strip() for quoted, index, bare in parts]
+    table: Any = contents
+    hint = None
+    for depth, step in enumerate(steps, start=1):
+        fits = isinstance(table, list) and 0 <= step < len(table) if isinstance(step, int) else isinstance(table, dict)
+        if not fits:
+            break
+        if depth == len(steps):
+            table[step] = copy.deepcopy(value)
+            return hint
+        if isinstance(table, dict) and step not in table:
+            if table and depth > 1:
+                hint = f"The scenario has no {step} there. {suggest(step, table)}"
+            table[step] = {}
+        table = table[step]
+    raise InputError(f"{path!r} cannot be set: the scenario has no such table or item. Set the whole value instead.")

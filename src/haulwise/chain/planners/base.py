@@ -7,13 +7,13 @@ import numpy as np
 from pydantic import Field
 
 from haulwise.chain.model import Chain, Flows, State
-from haulwise.chain.solving.day import Day
+from haulwise.chain.solving.one_day.solver import DayPlan
 from haulwise.contract.schema import Keys
 
 OUT_OF_TIME = "The solver ran out of time on some days. It gave the best feasible flows that it had found by then."
 
 
-class Timed(Keys):
+class TimedParams(Keys):
     seconds: float | None = Field(default=None, gt=0)  # for one decision; with a limit, results depend on the machine
 
     def deadline(self) -> float:
@@ -37,7 +37,7 @@ class Planner:
         if sentence not in self.notes:
             self.notes.append(sentence)
 
-    def accept(self, day: Day) -> Flows:
+    def accept(self, day: DayPlan) -> Flows:
         if day.timed_out:
             self.note(OUT_OF_TIME)
         return day.flows

@@ -3,12 +3,12 @@
 from pydantic import Field
 
 from haulwise.chain.model import Chain, Flows, State
-from haulwise.chain.planners.base import Planner, Timed
-from haulwise.chain.solving.day import DaySolver, Effort
-from haulwise.chain.solving.frame import cash_values
+from haulwise.chain.planners.base import Planner, TimedParams
+from haulwise.chain.solving.one_day.solver import DaySolver, Effort
+from haulwise.chain.solving.one_day.tonne_values import cash_values
 
 
-class GreedyParams(Timed):
+class GreedyParams(TimedParams):
     gap: float = Field(default=0.004, ge=1e-6, lt=1)
     branches: int = Field(default=2000, ge=1)
 
@@ -22,7 +22,7 @@ class Greedy(Planner):
 
     def decide(self, state: State) -> Flows:
         effort = Effort(self.params.gap, self.params.branches, self.params.deadline())
-        day = self.solver.solve(state, cash_values(self.chain, self.solver.layout, state), effort)
+        day = self.solver.solve(state, cash_values(self.chain, self.solver.numbering, state), effort)
         if day.gap > effort.gap + 1e-6 and not day.timed_out:
             self.note(
                 f"On some days the search stopped at {effort.branches:,} branches, before it had proved its flows"

@@ -8,12 +8,12 @@ from pydantic import Field
 
 from haulwise.chain.drift import draw_shocks
 from haulwise.chain.model import Chain, Flows, State, no_flows, open_layers
-from haulwise.chain.planners.base import OUT_OF_TIME, Planner, Timed
+from haulwise.chain.planners.base import OUT_OF_TIME, Planner, TimedParams
 from haulwise.chain.planners.greedy import GreedyParams
 from haulwise.chain.planners.rule_of_thumb import Habits
 from haulwise.chain.planners.tree import ROOT, Node, Tree, grow
-from haulwise.chain.solving.day import DaySolver, Effort
-from haulwise.chain.solving.frame import cash_values
+from haulwise.chain.solving.one_day.solver import DaySolver, Effort
+from haulwise.chain.solving.one_day.tonne_values import cash_values
 from haulwise.chain.trimming import scratch_for
 from haulwise.kernel import Floats
 from haulwise.kernel.snapshot import snapshot_of
@@ -23,7 +23,7 @@ _BETWEEN_CLOCK_CHECKS = 16  # iterations
 _PUSH_BONUS = 0.1  # pushed ore is dug as if it cost nothing and earned this share of its cost
 
 
-class TreeParams(Timed):
+class TreeParams(TimedParams):
     iterations: int = Field(default=256, ge=1, le=100_000)
     depth: int = Field(default=60, ge=1)  # days
     exploration: float = Field(default=1.0, ge=0)
@@ -98,7 +98,7 @@ class GreedyMcts(Mcts):
 
     def seeds(self, state: State, deadline: float) -> list[Floats]:
         chain, greedy = self.chain, GreedyParams()
-        values = cash_values(chain, self.solver.layout, state)
+        values = cash_values(chain, self.solver.numbering, state)
         covering = state.layer + 1 < chain.first_layer[1:]
         pushes = [np.zeros(len(covering), bool), covering, *(covering & (self.rng.random((24, len(covering))) < 0.5))]
         room = min(8, int((self.params.iterations - 1) ** self.params.action_widening) + 1)

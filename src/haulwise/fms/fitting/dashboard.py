@@ -18,7 +18,8 @@ from haulwise.fms.forecasting.forecast import Twin, open_twin
 from haulwise.haulage.scenario.quantities import Positive
 from haulwise.haulage.world import WORLD
 from haulwise.kernel.streams import TRAINING_SEEDS
-from haulwise.scenarios.documents import built_in_names, read_toml
+from haulwise.scenarios.documents import built_in_names
+from haulwise.scenarios.syntax import read_toml
 
 # Each average, and the KPI that it is.
 AVERAGES = {phase: f"minutes.{phase}" for phase in PHASES} | {

@@ -12,7 +12,7 @@ from pydantic import Field, field_validator
 from haulwise.contract.schema import Keys, validated
 from haulwise.errors import suggest
 from haulwise.fms.reading import layouts as known
-from haulwise.scenarios.documents import read_toml
+from haulwise.scenarios.syntax import read_toml
 from haulwise.tables.columns import METRES, MINUTES, TONNES
 from haulwise.tables.headings import fold
 from haulwise.tables.read import Column, MissingColumns, Spelling, Table, read_table

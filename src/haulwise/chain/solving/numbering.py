@@ -8,7 +8,7 @@ from haulwise.kernel import Floats2
 _FAR = 1e3  # stands in for the distance to an edge that a client does not have
 
 
-class Layout:
+class Numbering:
     """A source is a pile's opening stock or a mine. A strand is one source's ore in one pile.
 
     A route joins a process to a client. An edge is one side of the window for one element, signed and scaled

@@ -9,17 +9,17 @@ import numpy as np
 
 from haulwise.chain.drift import Conditions, expected
 from haulwise.chain.model import TONNE_TOLERANCE, Chain, State, open_layers
-from haulwise.chain.solving.clogging import clogging_costs
-from haulwise.chain.solving.layout import Layout
-from haulwise.chain.solving.periods import Periods
-from haulwise.chain.solving.recipes import one_for_each_route, shared_recipes
+from haulwise.chain.solving.many_days.clogging import clogging_costs
+from haulwise.chain.solving.many_days.programme import PeriodProgramme
+from haulwise.chain.solving.many_days.recipes import one_for_each_route, shared_recipes
+from haulwise.chain.solving.numbering import Numbering
 from haulwise.kernel import Floats, Floats2, Ints
 
 _MOST_FEEDS = 1200  # in a period; a larger chain gives up turns to stay quick
 _MOST_PASSES = 4
 
 
-class Course(NamedTuple):
+class HorizonPlan(NamedTuple):
     """A solution. `finishes` are the days on which layers run out, counted from the scenario's first."""
 
     value: float
@@ -29,14 +29,14 @@ class Course(NamedTuple):
     clogging: Floats2  # [material, pile]: the cost of a tonne held after the first period
 
 
-class Horizon(Periods):
+class Horizon(PeriodProgramme):
     """A material is a pile's opening stock or, after them, a layer."""
 
-    def __init__(self, chain: Chain, layout: Layout, count: int) -> None:
-        fits = np.vstack([np.eye(layout.piles, dtype=bool), chain.mine_routes[chain.layer_mine]])
-        recipes = shared_recipes(chain, layout)
+    def __init__(self, chain: Chain, numbering: Numbering, count: int) -> None:
+        fits = np.vstack([np.eye(numbering.piles, dtype=bool), chain.mine_routes[chain.layer_mine]])
+        recipes = shared_recipes(chain, numbering)
         self.takes_turns = len(fits) * len(recipes.process) <= _MOST_FEEDS
-        super().__init__(chain, layout, recipes if self.takes_turns else one_for_each_route(layout), count)
+        super().__init__(chain, numbering, recipes if self.takes_turns else one_for_each_route(numbering), count)
         programme, recipes = self.programme, self.recipes
         self.heap_material, self.heap_pile = np.nonzero(fits)
         self.heaps = programme.columns((count, len(self.heap_pile)))  # at the period's end
@@ -45,13 +45,13 @@ class Horizon(Periods):
         programme.terms(self.balances[..., None], self.feeds)
         programme.terms(self.balances[:, self.heap_material], self.heaps)
         programme.terms(self.balances[1:, self.heap_material], self.heaps[:-1], -1)
-        programme.terms(self.balances[:, layout.piles :], self.dug, -1)
-        self.pile_caps = programme.rows((count, layout.piles), high=0)
+        programme.terms(self.balances[:, numbering.piles :], self.dug, -1)
+        self.pile_caps = programme.rows((count, numbering.piles), high=0)
         programme.terms(self.pile_caps[:, self.heap_pile], self.heaps)
         programme.terms(self.intakes[:, None], self.feeds)
         self.window_terms = programme.terms(self.windows[:, None], self.feeds[:, :, : recipes.saleable, None])
         programme.terms(self.process_caps[:, recipes.process], self._add_turns() if self.takes_turns else self.fed)
-        self.course: Course | None = None
+        self.plan: HorizonPlan | None = None
 
     def _add_turns(self) -> np.ndarray:
         """A process makes one grade a day, so recipes take turns, and a client takes only so much in each."""
@@ -71,7 +71,7 @@ class Horizon(Periods):
         grade = np.concatenate([stocked, conditions.layer_grade], axis=1)[:, :, None]
         periods = np.arange(self.count)[:, None, None]
         programme.coefficients[self.window_terms] = self.beyond_edges(grade, periods, np.arange(recipes.saleable))
-        opening = self.balances[0, : self.layout.piles]
+        opening = self.balances[0, : self.numbering.piles]
         programme.low[opening] = programme.high[opening] = state.stock
         programme.high[self.pile_caps] = np.maximum(chain.pile_capacity, state.stock)
         impatience = 1e-6 * chain.price.mean() * (chain.gamma == 1)  # with no discount, sooner still wins a tie
@@ -86,44 +86,44 @@ class Horizon(Periods):
         for caps in (self.process_caps, self.client_caps):
             self.programme.high[caps[1:]] *= 1 - share
 
-    def replan(self, afresh: bool) -> Course | None:
+    def replan(self, afresh: bool) -> HorizonPlan | None:
         """Layers must go in order, which makes the problem combinatorial. Each plan fixes the periods in which
         they run out, starting from the last plan's. Afresh, it also starts from a plan that lets them overlap,
         and from stripping the same layers as early as can be.
         """
-        course = None if self.course is None else self._solve(self.course.finishes)
-        if course is None or afresh:
+        plan = None if self.plan is None else self._solve(self.plan.finishes)
+        if plan is None or afresh:
             basis = self.programme.basis
             overlapping = self._solve(None)
             starts = [overlapping.finishes] if overlapping else []
             starts += [np.where(np.isfinite(start), 0, np.inf) for start in starts if self.takes_turns]
             for rival in filter(None, map(self._settle, starts)):
-                if course is None or rival.value > course.value:
-                    course, basis = rival, self.programme.basis
-            course, self.programme.basis = course or overlapping, basis
-        self.course = course
-        return course
+                if plan is None or rival.value > plan.value:
+                    plan, basis = rival, self.programme.basis
+            plan, self.programme.basis = plan or overlapping, basis
+        self.plan = plan
+        return plan
 
     def optimistic_value(self, state: State) -> float:
         """On expected grades, with layers free to overlap: a value that easing a limit can never lower."""
         ends = period_ends(self.chain.days - state.day, self.count)
         self.load(state, ends, expected(self.chain, state, middles(ends)))
         self.programme.allow_until(np.inf)
-        return course.value if (course := self._solve(None)) else np.nan
+        return plan.value if (plan := self._solve(None)) else np.nan
 
-    def _settle(self, finishes: Floats) -> Course | None:
+    def _settle(self, finishes: Floats) -> HorizonPlan | None:
         best = None
         for _ in range(_MOST_PASSES):
-            course = self._solve(finishes)
-            if course is None or (best is not None and course.value <= best.value + 1e-5 * abs(best.value)):
+            plan = self._solve(finishes)
+            if plan is None or (best is not None and plan.value <= best.value + 1e-5 * abs(best.value)):
                 break
-            best, finishes = course, course.finishes
+            best, finishes = plan, plan.finishes
         return best
 
-    def _solve(self, finishes: Floats | None) -> Course | None:
+    def _solve(self, finishes: Floats | None) -> HorizonPlan | None:
         programme, left, cover = self.programme, self.state.left, self.covered - 1
         upper, lower = self.most[0].copy(), np.zeros(self.dug.shape)
-        clogging = np.zeros((*self.balances.shape, self.layout.piles))
+        clogging = np.zeros((*self.balances.shape, self.numbering.piles))
         if finishes is not None:
             soonest = self.earliest + self.days_to_dig
             due = np.where(left > 0, np.maximum(finishes - self.state.day, soonest), 0)
@@ -133,7 +133,7 @@ class Horizon(Periods):
             room = (self.lengths[:, None] - lost) * self.chain.mine_cap[self.chain.layer_mine[cover]]
             upper[:, self.covered] = np.minimum(upper[:, self.covered], room) * gone
             lower[:, cover] = gone * left[cover]
-            opened = (gone & (left[cover] > 0)) @ np.eye(self.layout.mines, dtype=int)[self.chain.layer_mine[cover]]
+            opened = (gone & (left[cover] > 0)) @ np.eye(self.numbering.mines, dtype=int)[self.chain.layer_mine[cover]]
             next_layer = open_layers(self.chain, self.state) + opened
             clogging = clogging_costs(self.chain, self.state, programme.coefficients[self.window_terms[0]], next_layer)
             clogging[self.ends == self.ends[-1]] = 0
@@ -146,7 +146,9 @@ class Horizon(Periods):
         programme.most[self.feeds] = np.where(available, np.inf, 0)[..., None]
         if (found := programme.solve_warm()) is None:
             return None
-        return Course(found.objective + self.idle, found.values, found.duals, self._finishes(found.values), clogging[0])
+        return HorizonPlan(
+            found.objective + self.idle, found.values, found.duals, self._finishes(found.values), clogging[0]
+        )
 
     def dug_by_mine(self, levels: Floats) -> np.ndarray:
         """[period, mine]."""

@@ -9,33 +9,33 @@ import numpy as np
 
 from haulwise.chain.drift import Conditions
 from haulwise.chain.model import Chain, State
-from haulwise.chain.solving.layout import Layout
-from haulwise.chain.solving.periods import Periods
-from haulwise.chain.solving.recipes import one_for_each_route
+from haulwise.chain.solving.many_days.programme import PeriodProgramme
+from haulwise.chain.solving.many_days.recipes import one_for_each_route
+from haulwise.chain.solving.numbering import Numbering
 from haulwise.kernel import Floats, Ints
 
 _CLOSE_ENOUGH = 0.003
 _MAX_ROUNDS = 30
 
 
-class Foresight(Periods):
+class ForesightBound(PeriodProgramme):
     """A lot is a pile's opening stock or, after them, one day's ore from one layer."""
 
     def __init__(self, chain: Chain, state: State, conditions: Conditions) -> None:
-        layout, days = Layout(chain), chain.days - state.day
-        super().__init__(chain, layout, one_for_each_route(layout), days)
+        numbering, days = Numbering(chain), chain.days - state.day
+        super().__init__(chain, numbering, one_for_each_route(numbering), days)
         self.load(state, np.arange(1, days + 1), conditions)
         programme = self.programme
         programme.terms(self.process_caps[:, self.recipes.process], self.fed)
 
         dig_day, layer = np.nonzero(self.most[0])
-        self.lot_day = np.concatenate([np.zeros(layout.piles, int), dig_day])
+        self.lot_day = np.concatenate([np.zeros(numbering.piles, int), dig_day])
         self.lot_grade = np.vstack([state.pile_grade, conditions.layer_grade[dig_day, layer]])
         self.lots = programme.rows(len(self.lot_day), high=np.pad(state.stock, (0, len(layer))))
-        programme.terms(self.lots[layout.piles :], self.dug[dig_day, layer], -1)
+        programme.terms(self.lots[numbering.piles :], self.dug[dig_day, layer], -1)
 
         # Stock is counted apart from its lots. Waste needs no lot, so it only has to fit this count.
-        stock = programme.columns((days, layout.piles), worth=-self.day_weights[:, None] * chain.holding_cost)
+        stock = programme.columns((days, numbering.piles), worth=-self.day_weights[:, None] * chain.holding_cost)
         programme.most[stock] = np.maximum(chain.pile_capacity, state.stock)
         programme.worth[stock[-1]] += self.final * chain.pile_end_value
         counts = programme.equations(days)
@@ -77,7 +77,7 @@ class Foresight(Periods):
             beyond = self.beyond_edges(self.lot_grade[:dug, None], np.array(day), recipes)
             cost = np.einsum("lre,re->lr", beyond, duals[self.windows[day]]) + duals[self.lots[:dug], None]
             best_lot[day], gain[day] = cost.argmin(axis=0), -cost.min(axis=0) - duals[self.intakes[day, recipes]]
-        by_process = np.zeros((self.layout.processes, self.count))
+        by_process = np.zeros((self.numbering.processes, self.count))
         np.maximum.at(by_process, self.recipes.process[recipes], gain.T)
         days, wanted = np.nonzero(gain > 1e-6)
         return best_lot[days, wanted], days, wanted, float(self.chain.process_cap @ by_process.sum(axis=1))

@@ -7,17 +7,17 @@ import numpy as np
 
 from haulwise.chain.drift import Conditions
 from haulwise.chain.model import Chain, State
-from haulwise.chain.solving.layout import Layout
-from haulwise.chain.solving.recipes import Recipes
+from haulwise.chain.solving.many_days.recipes import Recipes
+from haulwise.chain.solving.numbering import Numbering
 from haulwise.kernel import Floats, Ints
 from haulwise.programme import WarmProgramme
 
 
-class Periods:
+class PeriodProgramme:
     """Subclasses carry ore from `dug` to the `intakes` and `windows`, and say what fills `process_caps`."""
 
-    def __init__(self, chain: Chain, layout: Layout, recipes: Recipes, count: int) -> None:
-        self.chain, self.layout, self.recipes, self.count = chain, layout, recipes, count
+    def __init__(self, chain: Chain, numbering: Numbering, recipes: Recipes, count: int) -> None:
+        self.chain, self.numbering, self.recipes, self.count = chain, numbering, recipes, count
         self.programme = programme = WarmProgramme()
         layers = len(chain.layer_mine)
         self.dug, self.dug_so_far = programme.columns((count, layers)), programme.columns((count, layers))
@@ -25,7 +25,7 @@ class Periods:
         programme.terms(self.tallies, self.dug_so_far)
         programme.terms(self.tallies[1:], self.dug_so_far[:-1], -1)
         programme.terms(self.tallies, self.dug, -1)
-        self.mine_caps = programme.rows((count, layout.mines), high=0)
+        self.mine_caps = programme.rows((count, numbering.mines), high=0)
         programme.terms(self.mine_caps[:, chain.layer_mine], self.dug)
 
         # A layer is open in proportion to how much of its cover is gone: once for its rate, once for its total.
@@ -37,15 +37,15 @@ class Periods:
         self.fed = programme.columns((count, len(recipes.process)))
         self.intakes = programme.equations(self.fed.shape)
         programme.terms(self.intakes, self.fed, -1)
-        self.process_caps = programme.rows((count, layout.processes), high=0)
+        self.process_caps = programme.rows((count, numbering.processes), high=0)
         self.windows = programme.rows((count, *recipes.edges.shape), high=0)
         self.sold = programme.columns((count, len(recipes.sale_client)))
         output = programme.rows((count, recipes.saleable), high=0)
         programme.terms(output[:, recipes.sale_recipe], self.sold)
         self.yield_terms = programme.terms(output, self.fed[:, : recipes.saleable])
         self.client_caps, self.contracts = (
-            programme.rows((count, layout.clients), high=0),
-            programme.rows(layout.clients, high=0),
+            programme.rows((count, numbering.clients), high=0),
+            programme.rows(numbering.clients, high=0),
         )
         programme.terms(self.client_caps[:, recipes.sale_client], self.sold)
         programme.terms(self.contracts[recipes.sale_client], self.sold)
@@ -98,4 +98,4 @@ class Periods:
     def beyond_edges(self, grade: np.ndarray, period: np.ndarray, recipe: np.ndarray) -> np.ndarray:
         """[..., edge]: how far outside a recipe's window ore of this grade would come out. The indices broadcast."""
         factor = self.conditions.process_factor[period, self.recipes.process[recipe]]
-        return self.layout.signed(grade * factor) - self.recipes.edges[recipe]
+        return self.numbering.signed(grade * factor) - self.recipes.edges[recipe]

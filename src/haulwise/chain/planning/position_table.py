@@ -6,8 +6,8 @@ from typing import Any
 
 import polars as pl
 
-from haulwise.chain.events import grade_headings
 from haulwise.chain.model import Chain, State, open_layers
+from haulwise.chain.results.events import grade_headings
 from haulwise.chain.scenario import ChainScenario
 from haulwise.errors import InputError, suggest
 from haulwise.tables.columns import TONNES

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from haulwise.chain.model import Chain, Flows, State
-from haulwise.chain.solving.blending import Blend, Blender
-from haulwise.chain.solving.frame import Values
-from haulwise.chain.solving.layout import Layout
-from haulwise.chain.solving.relaxation import Branch, Relaxation, Relaxed
+from haulwise.chain.solving.numbering import Numbering
+from haulwise.chain.solving.one_day.blending import Blend, Blender
+from haulwise.chain.solving.one_day.relaxation import Branch, Relaxation, Relaxed
+from haulwise.chain.solving.one_day.tonne_values import TonneValues
 from haulwise.chain.trimming import scratch_for, trim
 
 
@@ -26,7 +26,7 @@ class Effort(NamedTuple):
     deadline: float = np.inf  # on time.monotonic()
 
 
-class Day(NamedTuple):
+class DayPlan(NamedTuple):
     flows: Flows
     value: float
     bound: float  # no flows are worth more
@@ -39,12 +39,12 @@ class Day(NamedTuple):
 
 class DaySolver:
     def __init__(self, chain: Chain) -> None:
-        self.chain, self.layout = chain, Layout(chain)
-        self.relaxation, self.blender = Relaxation(chain, self.layout), Blender(chain, self.layout)
+        self.chain, self.numbering = chain, Numbering(chain)
+        self.relaxation, self.blender = Relaxation(chain, self.numbering), Blender(chain, self.numbering)
         self.best: Blend | None = None
         self._root_basis: Any = None
 
-    def solve(self, state: State, values: Values, effort: Effort) -> Day:
+    def solve(self, state: State, values: TonneValues, effort: Effort) -> DayPlan:
         relaxation, order = self.relaxation, itertools.count()
         relaxation.load(state, values)
         self.blender.load(state, values)
@@ -79,9 +79,9 @@ class DaySolver:
         bound = max(pruned, self._value, -waiting[0][0] if waiting else 0.0)
         if any(programme.timed_out for programme in programmes):  # so a branch was dropped without being ruled out
             bound, timed_out = np.inf, True
-        return Day(self._flows(state), self._value, bound, timed_out)
+        return DayPlan(self._flows(state), self._value, bound, timed_out)
 
-    def repeat(self, state: State, values: Values, least: float) -> Flows | None:
+    def repeat(self, state: State, values: TonneValues, least: float) -> Flows | None:
         """The last solution, blended afresh for the same clients. None if that is worth less than `least`."""
         if (last := self.best) is None:
             return None
@@ -109,7 +109,7 @@ class DaySolver:
             closed = branch._replace(allowed=_with(branch.allowed, route, False))
             return branch._replace(served=_with(branch.served, route, True)), [closed]
         uneven = self.relaxation.least_mixed(branch, relaxed)
-        drawn = self.layout.in_pile @ relaxed.paths
+        drawn = self.numbering.in_pile @ relaxed.paths
         narrowed = branch.low is not self._root.low or branch.high is not self._root.high
         steps = 0 if uneven is None else 1 if narrowed else 3
         blend = self.blender.polish(relaxed.shipped > 1e-7, relaxed.stacked, drawn, steps)

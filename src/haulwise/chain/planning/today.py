@@ -1,7 +1,7 @@
-"""`haulwise plan` for a chain: today's flows, and the outlook if the same planner carries on."""
+"""Plans today from the user's position, and gathers the answer, tables and notes."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,24 +10,27 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from haulwise.chain import charts
-from haulwise.chain.binding import EASING, binding_table
-from haulwise.chain.episode import Episode, play, world_shocks
-from haulwise.chain.events import flow_table
-from haulwise.chain.measures import joined, measure
-from haulwise.chain.model import Chain, Flows, State, build_chain, opening_state
-from haulwise.chain.outlook import FEWEST_RUNS, NEARLY, contract_table, likely_range, outlook_table, play_futures
+from haulwise.chain.episode import play, world_shocks
+from haulwise.chain.model import Chain, State, build_chain, opening_state
 from haulwise.chain.planners import PLANNERS
-from haulwise.chain.position import read_state, surprises
-from haulwise.chain.position_table import position_table
-from haulwise.chain.reach import unreachable_clients
+from haulwise.chain.planning.binding_limits import binding_table
+from haulwise.chain.planning.outlook import (
+    FEWEST_RUNS,
+    NEARLY,
+    contract_table,
+    likely_range,
+    outlook_table,
+    play_futures,
+)
+from haulwise.chain.planning.page import plan_sections
+from haulwise.chain.planning.position import read_state, surprises
+from haulwise.chain.planning.position_table import position_table
+from haulwise.chain.results.events import flow_table
+from haulwise.chain.results.unreachable_clients import unreachable_clients
 from haulwise.chain.runs import planner_for
 from haulwise.chain.scenario import ChainScenario
-from haulwise.charts import PALETTE, frame_grid
-from haulwise.contract.figures import Grid, Section
 from haulwise.contract.plan import Plan, Progress
 from haulwise.contract.policy import Policy
-from haulwise.contract.results import Estimate, half_width
 from haulwise.errors import InputError, check_whole
 from haulwise.policies.catalogue import is_built_in
 from haulwise.seeds import check_seed
@@ -86,7 +89,7 @@ def plan(
         "cash_today": today.cash[0],
         "profit": {"mean": mean, "low": low, "high": high},
     }
-    return Plan(answer, tables, _sections(today, episodes, tables, policy.label), figures, notes)
+    return Plan(answer, tables, plan_sections(today, episodes, tables, policy.label), figures, notes)
 
 
 def _check(runs: int | None, seed: int, seconds: float | None) -> None:
@@ -117,30 +120,3 @@ def _affordable(chain: Chain, start: State, policy: Policy) -> tuple[Policy, int
 def _at_risk(contracts: pl.DataFrame) -> list[str]:
     risks = [f"{client} ({risk:.0f} %)" for client, *_, risk in contracts.rows() if risk > 0]
     return [f"Contracts at risk of ending over {100 * (1 - NEARLY):.0f} % short: {', '.join(risks)}."] if risks else []
-
-
-def _sections(
-    today: Episode, episodes: Sequence[Episode], tables: Mapping[str, pl.DataFrame], label: str
-) -> list[Section]:
-    chain = today.chain
-    diagram = charts.flow_diagram(chain, "Tonnes to move today", *(today.moved(stage)[0] for stage in Flows._fields))
-    profiles = {name: _estimate(runs) for name, runs in joined(list(map(measure, episodes))).profiles.items()}
-    limits = f"Worth is the gain from {100 * EASING:g} % more of that limit alone, in a plan on expected grades."
-    return [
-        Section("Today", items=[diagram, _grid(tables["Today's flows"].drop("day"))]),
-        Section("Outlook", "Low and high bound nine futures in ten.", [_grid(tables["Outlook"])]),
-        Section("Contracts", items=[_grid(tables["Contracts"])]),
-        Section("Limits that bind", limits, [_grid(tables["Limits"])]),
-        *charts.sections(chain, {label: profiles}, {label: PALETTE[1]}, today.mornings[0].day),
-        Section("The state planned from", items=[_grid(tables["State"])]),
-    ]
-
-
-def _estimate(runs: np.ndarray) -> Estimate:
-    values = np.ma.masked_invalid(runs)
-    mean, count = values.mean(axis=0), values.count(axis=0)
-    return Estimate(mean.filled(np.nan), half_width(count, ((values - mean) ** 2).sum(axis=0).filled(np.nan)))
-
-
-def _grid(table: pl.DataFrame) -> Grid:
-    return frame_grid("", table, lambda value: f"{value:z,.{0 if abs(value) >= 100 or value.is_integer() else 2}f}")

@@ -9,8 +9,8 @@ import polars as pl
 from haulwise.chain.episode import Episode
 from haulwise.chain.limits import contracts, limits_of
 from haulwise.chain.model import Chain, State
-from haulwise.chain.solving.horizon import Horizon
-from haulwise.chain.solving.layout import Layout
+from haulwise.chain.solving.many_days.horizon import Horizon
+from haulwise.chain.solving.numbering import Numbering
 
 EASING = 0.05
 _OFTEN = 0.1  # of days
@@ -69,7 +69,7 @@ def _reached(episode: Episode) -> dict[tuple[str, int, str], np.ndarray]:
 def _worth(chain: Chain, state: State, limits: Sequence[tuple[str, int]]) -> dict[tuple[str, int], float]:
     """The gain in a plan on expected grades, when each limit alone is eased."""
     eased = deepcopy(chain)
-    horizon = Horizon(eased, Layout(chain), _PERIODS)
+    horizon = Horizon(eased, Numbering(chain), _PERIODS)
     base, worth = horizon.optimistic_value(state), {}
     for kind, k in limits:
         amounts = getattr(eased, _FIELDS[kind])

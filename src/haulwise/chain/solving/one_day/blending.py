@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from haulwise.chain.model import Chain, Flows, State, no_flows
-from haulwise.chain.solving.frame import Frame, Values
-from haulwise.chain.solving.layout import Layout
+from haulwise.chain.solving.numbering import Numbering
+from haulwise.chain.solving.one_day.programme import DayProgramme
+from haulwise.chain.solving.one_day.tonne_values import TonneValues
 from haulwise.kernel import Bools, Floats, Floats2
 
 _FIRST_REACH, _SHRINK = 0.4, 0.3  # how far a share may move in the first step, and how that falls
@@ -25,29 +26,29 @@ class Blend(NamedTuple):
     shipped: Floats  # [route]
 
 
-class Blender(Frame):
-    def __init__(self, chain: Chain, layout: Layout) -> None:
-        super().__init__(chain, layout)
+class Blender(DayProgramme):
+    def __init__(self, chain: Chain, numbering: Numbering) -> None:
+        super().__init__(chain, numbering)
         programme = self.programme
-        self.slips = programme.columns(layout.strands)  # tonnes beyond the strand's fixed share
-        made_up = programme.equations(layout.strands)
+        self.slips = programme.columns(numbering.strands)  # tonnes beyond the strand's fixed share
+        made_up = programme.equations(numbering.strands)
         programme.terms(made_up, self.stacked, -1)
         programme.terms(made_up, self.slips)
-        self.share_terms = programme.terms(made_up[:, None], self.drawn[layout.strand_pile])
-        programme.terms(programme.equations(layout.piles)[layout.strand_pile], self.slips)
-        output = programme.rows(layout.processes, high=0)
-        programme.terms(output[layout.route_process], self.shipped)
+        self.share_terms = programme.terms(made_up[:, None], self.drawn[numbering.strand_pile])
+        programme.terms(programme.equations(numbering.piles)[numbering.strand_pile], self.slips)
+        output = programme.rows(numbering.processes, high=0)
+        programme.terms(output[numbering.route_process], self.shipped)
         self.yield_terms = programme.terms(output, self.drawn[:, :-1])
         self.pile_terms = programme.terms(self.windows, self.drawn[:, :-1, None])
         self.slip_terms = programme.terms(self.windows, self.slips[:, None, None])
 
-    def load(self, state: State, values: Values) -> None:
+    def load(self, state: State, values: TonneValues) -> None:
         super().load(state, values)
         self.programme.coefficients[self.yield_terms] = -state.process_yield
         # A pile that is not in use is offered as its stock or, if it has none, an even mix of its mines.
-        offered = np.concatenate([state.stock, self.diggable[self.layout.haul_mine]])
-        offered[self.layout.piles :] *= state.stock[self.layout.haul_pile] <= 0
-        self.unused = self.shares(offered, (np.arange(len(offered)) < self.layout.piles).astype(float))
+        offered = np.concatenate([state.stock, self.diggable[self.numbering.haul_mine]])
+        offered[self.numbering.piles :] *= state.stock[self.numbering.haul_pile] <= 0
+        self.unused = self.shares(offered, (np.arange(len(offered)) < self.numbering.piles).astype(float))
 
     def polish(self, served: Bools, stacked: Floats, drawn: Floats2, steps: int) -> Blend | None:
         """The best feasible blend found from these tonnages. Each step costs two solves."""
@@ -62,26 +63,26 @@ class Blender(Frame):
                 best = found
         if best is None:
             # Fixing a stocked pile's make-up fixes its arrivals, which may not fit. With none, it cannot overflow.
-            return self._solve(served, stacked * (self.state.stock[self.layout.strand_pile] <= 0), drawn, 0.0)
+            return self._solve(served, stacked * (self.state.stock[self.numbering.strand_pile] <= 0), drawn, 0.0)
         return best
 
     def _solve(self, served: Bools, stacked: Floats, drawn: Floats2, reach: float) -> Blend | None:
         """Shares may move by `reach`. The result is feasible only if that is zero."""
-        layout, programme = self.layout, self.programme
-        stacked = np.concatenate([self.state.stock, stacked[layout.piles :]])
+        numbering, programme = self.numbering, self.programme
+        stacked = np.concatenate([self.state.stock, stacked[numbering.piles :]])
         shares, held = self.shares(stacked, self.unused), drawn.sum(axis=1)
-        spread = (drawn / np.maximum(held, 1e-9)[:, None])[layout.strand_pile]  # [strand, outlet]
+        spread = (drawn / np.maximum(held, 1e-9)[:, None])[numbering.strand_pile]  # [strand, outlet]
         edges = self.serve(served, served)
-        beyond = (self.made[layout.strand_source] - edges) * layout.serving(served)[:, None]
-        mix = layout.in_pile * shares
+        beyond = (self.made[numbering.strand_source] - edges) * numbering.serving(served)[:, None]
+        mix = numbering.in_pile * shares
         programme.coefficients[self.share_terms] = shares[:, None]
-        programme.coefficients[self.pile_terms] = (mix @ beyond.reshape(layout.strands, -1)).reshape(
+        programme.coefficients[self.pile_terms] = (mix @ beyond.reshape(numbering.strands, -1)).reshape(
             self.pile_terms.shape
         )
         programme.coefficients[self.slip_terms] = beyond * spread[:, :-1, None]
         programme.worth[self.drawn[:, -1]] = mix @ self.values.keep
         programme.worth[self.slips] = self.values.keep * spread[:, -1]
-        room = reach * held[layout.strand_pile]
+        room = reach * held[numbering.strand_pile]
         programme.least[self.slips], programme.most[self.slips] = -room, room
         if (found := programme.solve_warm()) is None:
             return None
@@ -91,9 +92,9 @@ class Blender(Frame):
         )
 
     def flows(self, blend: Blend | None) -> Flows:
-        layout, flows = self.layout, no_flows(self.chain)
+        numbering, flows = self.numbering, no_flows(self.chain)
         if blend is not None:
-            flows.mine_to_pile[layout.haul_mine, layout.haul_pile] = blend.stacked[layout.piles :]
+            flows.mine_to_pile[numbering.haul_mine, numbering.haul_pile] = blend.stacked[numbering.piles :]
             flows.pile_to_process[:] = blend.drawn[:, :-1]
-            flows.process_to_client[layout.route_process, layout.route_client] = blend.shipped
+            flows.process_to_client[numbering.route_process, numbering.route_client] = blend.shipped
         return flows

@@ -11,7 +11,7 @@ from haulwise.chain.model import TONNE_TOLERANCE, Chain, State, opening_state
 from haulwise.chain.scenario import Grades, Tonnes
 from haulwise.contract.schema import Keys, validated
 from haulwise.errors import InputError, suggest
-from haulwise.scenarios.documents import read_toml
+from haulwise.scenarios.syntax import read_toml
 
 
 class MineToday(Keys):
@@ -52,7 +52,7 @@ def read_state(chain: Chain, source: str | Path | Mapping[str, Any]) -> tuple[St
     elif Path(source).suffix.lower() == ".toml":
         document = read_toml(Path(source))
     else:
-        from haulwise.chain.position_table import read_position_table
+        from haulwise.chain.planning.position_table import read_position_table
 
         document, notes = read_position_table(chain.scenario, Path(source))
     position = validated(Position, document, origin)
