@@ -35,7 +35,7 @@ class ChainEnv(SeededEnv):
         feeds = np.tile(chain.process_cap, (len(chain.pile_capacity), 1))
         ships = np.minimum(chain.process_cap[:, None], chain.client_cap)
         self._routes = (chain.mine_routes, np.ones(feeds.shape, bool), chain.client_routes)
-        self._caps = (chain.mine_routes * chain.mine_cap[:, None], feeds, ships)
+        self._caps = (np.where(chain.mine_routes, chain.mine_cap[:, None], 0), feeds, ships)
         self._scratch, self._shocks = scratch_for(self.state), np.zeros((0, 0))
         self.action_space = gymnasium.spaces.Box(-1, 1, (sum(int(routes.sum()) for routes in self._routes),))
         self.observation_space = gymnasium.spaces.Box(-_BOUND, _BOUND, self._observe().shape)
@@ -52,13 +52,9 @@ class ChainEnv(SeededEnv):
         flows = self.flows_of(action)
         cash = settle(chain, state, flows)
         advance(chain, state, self._shocks[day])
-        return (
-            self._observe(),
-            cash * chain.gamma**day / self.reward_scale,
-            state.day == chain.days,
-            False,
-            {"cash": cash},
-        )
+        reward = cash * chain.gamma**day / self.reward_scale
+        finished = state.day == chain.days
+        return self._observe(), reward, finished, False, {"cash": cash}
 
     def flows_of(self, action: np.ndarray) -> Flows:
         """What the action would move today."""
@@ -76,7 +72,7 @@ class ChainEnv(SeededEnv):
     def action_of(self, flows: Flows) -> np.ndarray:
         """The action that asks for these flows, for imitating a planner. It is in double precision."""
         stages = zip(Flows._fields, self._routes, self._caps, strict=True)
-        shares = [_over(getattr(flows, stage), caps)[routes] for stage, routes, caps in stages]
+        shares = [_share(getattr(flows, stage), caps)[routes] for stage, routes, caps in stages]
         return 2 * np.concatenate(shares) - 1
 
     def _observe(self) -> np.ndarray:
@@ -85,14 +81,15 @@ class ChainEnv(SeededEnv):
         parts = [
             np.array([1 - state.day / chain.days]),
             state.left / chain.layer_tonnes,
-            _over(state.layer_grade[open_layers(chain, state)], typical),
-            _over(state.stock, chain.pile_capacity),
-            _over(state.pile_grade, typical),
-            _over(chain.contract - state.delivered, chain.contract),
-            *(_over(now - mean, sd) for now, mean, sd, _ in drifting(chain, state)),
+            _share(state.layer_grade[open_layers(chain, state)], typical),
+            _share(state.stock, chain.pile_capacity),
+            _share(state.pile_grade, typical),
+            _share(chain.contract - state.delivered, chain.contract),
+            *(_share(now - mean, sd) for now, mean, sd, _ in drifting(chain, state)),
         ]
         return np.concatenate([part.ravel() for part in parts]).clip(-_BOUND, _BOUND).astype(np.float32)
 
 
-def _over(amount: np.ndarray, whole: np.ndarray) -> np.ndarray:
+def _share(amount: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    """Zero where there is no whole."""
     return amount / np.where(whole > 0, whole, np.inf)

@@ -47,7 +47,8 @@ class Episode:
         chain, shipped = self.chain, self.moved("process_to_client")
         grade = self.history("product_grade")[1:, :, None]
         inside = (grade >= chain.grade_min - GRADE_TOLERANCE) & (grade <= chain.grade_max + GRADE_TOLERANCE)
-        return shipped * (inside.all(axis=3) & (shipped >= chain.min_shipment - TONNE_TOLERANCE))
+        large_enough = shipped >= chain.min_shipment - TONNE_TOLERANCE
+        return np.where(inside.all(axis=3) & large_enough, shipped, 0)
 
     def plan(self) -> dict[str, Any]:
         """The flows as plain lists, ready for JSON: days[day][stage][from][to]."""
@@ -72,10 +73,11 @@ def play(chain: Chain, start: State, decide: Callable[[State], Flows], shocks: F
         stop_if_abandoned()
         state = episode.mornings[-1].copy()
         flows = decide(state.copy())
-        if (breach := next(breaches(chain, state, flows), None)) is None:
+        breach = next(breaches(chain, state, flows), None)
+        if breach is None:  # contracts count only what is accepted, so they are checked after the day
             episode.cash.append(settle(chain, state, flows))
             breach = next(excesses(contracts(chain, state)), None)
-        if breach:
+        if breach is not None:
             raise InputError(f"policy {label}, day {episode.mornings[-1].day}: {breach}. Keep within every limit.")
         advance(chain, state, overnight)
         episode.flows.append(flows)

@@ -15,6 +15,7 @@ def generate_chain(
     client_names = [f"client {k + 1}" for k in range(clients)]
 
     def spread(count: int) -> np.ndarray:
+        """Rising from 0 to 1, with one draw in each equal step."""
         return (np.arange(count) + rng.random(count)) / count
 
     def layer(cap: float, depth: int, count: int) -> dict[str, Any]:
@@ -60,7 +61,8 @@ def generate_chain(
 
     # Each client buys from the two or three processes that are nearest to its needs.
     hardness, fussiness = spread(processes), spread(clients)
-    ranks = np.abs(hardness[:, None] - fussiness).argsort(axis=0).argsort(axis=0)
+    nearest_first = np.abs(hardness[:, None] - fussiness).argsort(axis=0)
+    ranks = nearest_first.argsort(axis=0)  # [process, client]
     routes = ranks < rng.integers(2, 4, clients)
     return {
         "kind": "chain",

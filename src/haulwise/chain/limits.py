@@ -45,7 +45,8 @@ def breaches(chain: Chain, state: State, flows: Flows) -> Iterator[str]:
     """What makes the flows infeasible, apart from contracts, which count only what a client accepts."""
     mines, piles, processes, clients = chain.scenario.names
     for name in Flows._fields:
-        if not (np.isfinite(tonnes := getattr(flows, name)).all() and (tonnes >= 0).all()):
+        tonnes = getattr(flows, name)
+        if not (np.isfinite(tonnes).all() and (tonnes >= 0).all()):
             yield f"{name} has a flow that is negative or not a number"
     for tonnes, routes, sources, targets in (
         (flows.mine_to_pile, chain.mine_routes, mines, piles),

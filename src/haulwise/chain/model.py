@@ -145,6 +145,16 @@ def open_layers(chain: Chain, state: State) -> np.ndarray:
     return np.minimum(state.layer, chain.first_layer[1:] - 1)
 
 
+def final_discount(chain: Chain, state: State) -> float:
+    """What a dollar on the last day is worth today."""
+    return chain.gamma ** (chain.days - 1 - state.day)
+
+
+def has_layer_below(chain: Chain, state: State) -> np.ndarray:
+    """[mine]: whether its open layer covers another."""
+    return state.layer + 1 < chain.first_layer[1:]
+
+
 def _column(tables: Iterable[Any], key: str) -> np.ndarray:
     return np.array([getattr(table, key) for table in tables], float)
 

@@ -27,7 +27,8 @@ def play_run(chain: Chain, policy: Policy, seed: int, run: int) -> Episode:
 
 def foresight_bound(chain: Chain, seed: int, run: int) -> float:
     start = opening_state(chain)
-    return ForesightBound(chain, start, realised(chain, start, world_shocks(chain, start, seed, run))).bound()
+    future = realised(chain, start, world_shocks(chain, start, seed, run))
+    return ForesightBound(chain, start, future).solve()
 
 
 def record(

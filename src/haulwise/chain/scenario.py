@@ -76,7 +76,7 @@ class Client(Keys):
 
     @model_validator(mode="after")
     def _check_shipment(self) -> Self:
-        if self.min_shipment > self.daily_cap > 0:
+        if self.daily_cap > 0 and self.min_shipment > self.daily_cap:
             raise ValueError("min_shipment is above daily_cap, so nothing could be shipped. Change one.")
         return self
 
@@ -127,7 +127,8 @@ class ChainScenario(Scenario):
 
     def _check_lists(self, where: str, table: Keys, keys: Iterable[str]) -> None:
         for key in keys:
-            if (values := getattr(table, key)) is not None and len(values) != len(self.elements):
+            values = getattr(table, key)
+            if values is not None and len(values) != len(self.elements):
                 raise ValueError(
                     f"{where}{key} has {len(values)} entries. Give one for each of {', '.join(self.elements)}."
                 )

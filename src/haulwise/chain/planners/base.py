@@ -38,6 +38,7 @@ class Planner:
             self.notes.append(sentence)
 
     def accept(self, day: DayPlan) -> Flows:
+        """Its flows, with a note for the user if its search was cut short."""
         if day.timed_out:
             self.note(OUT_OF_TIME)
         return day.flows

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from haulwise.chain.drift import draw_shocks
-from haulwise.chain.model import Chain, Flows, State, no_flows, open_layers
+from haulwise.chain.model import Chain, Flows, State, has_layer_below, no_flows, open_layers
 from haulwise.chain.planners.base import OUT_OF_TIME, Planner, TimedParams
 from haulwise.chain.planners.greedy import GreedyParams
 from haulwise.chain.planners.rule_of_thumb import Habits
@@ -15,12 +15,15 @@ from haulwise.chain.planners.tree import ROOT, Node, Tree, grow
 from haulwise.chain.solving.one_day.solver import DaySolver, Effort
 from haulwise.chain.solving.one_day.tonne_values import cash_values
 from haulwise.chain.trimming import scratch_for
-from haulwise.kernel import Floats
+from haulwise.kernel import Bools, Floats
 from haulwise.kernel.snapshot import snapshot_of
 
 MAX_FUTURES = 64
 _BETWEEN_CLOCK_CHECKS = 16  # iterations
 _PUSH_BONUS = 0.1  # pushed ore is dug as if it cost nothing and earned this share of its cost
+_RANDOM_PUSHES = 24  # drawn, of which the first few that differ are used
+_MOST_SEEDS = 8
+_PUSHED_BRANCHES = 20  # in the search for a pushed day, which need not be exact
 
 
 class TreeParams(TimedParams):
@@ -37,16 +40,18 @@ class Mcts(Planner):
     def __init__(self, chain: Chain, params: TreeParams, stream: int) -> None:
         super().__init__(chain, params, stream)
         self.params = params
+        # [mine, choice]: its piles, those that fewest mines share first, and then -1.
         sharing = np.where(chain.mine_routes, chain.mine_routes.sum(axis=0), np.inf)
         order = np.argsort(sharing, axis=1, kind="stable")
         self.pile_order = np.where(np.take_along_axis(chain.mine_routes, order, axis=1), order, -1)
 
     def seeds(self, state: State, deadline: float) -> list[Floats]:
+        """The actions that the root tries first."""
         return []
 
     def decide(self, state: State) -> Flows:
         deadline = self.params.deadline()
-        tree = self._plant(state.copy(), self.seeds(state, deadline))
+        tree = self._new_tree(state.copy(), self.seeds(state, deadline))
         for done in range(0, self.params.iterations, _BETWEEN_CLOCK_CHECKS):
             if done and time.monotonic() > deadline:
                 self.note(OUT_OF_TIME)
@@ -57,12 +62,9 @@ class Mcts(Planner):
         tree.action[:] = tree.actions[chosen]
         return tree.flows
 
-    def _plant(self, state: State, seeds: list[Floats]) -> Tree:
+    def _new_tree(self, state: State, seeds: list[Floats]) -> Tree:
         chain, params = self.chain, self.params
-        shapes = {name: getattr(no_flows(chain), name).shape for name in Flows._fields}
-        ends = np.cumsum([rows * columns for rows, columns in shapes.values()])
-        action = np.zeros(ends[-1] + len(state.layer))
-        *parts, push = np.split(action, ends)
+        action, flows, push = _blank_action(chain)
         actions = np.zeros((2 * params.iterations + len(seeds) + 1, len(action)))
         actions[1 : 1 + len(seeds)] = np.reshape(seeds, (-1, len(action)))
         days = min(params.depth, chain.days - state.day)
@@ -74,7 +76,7 @@ class Mcts(Planner):
             start=snapshot_of(state),
             habits=Habits(push=push, pile_order=self.pile_order, client_order=np.argsort(-chain.price, kind="stable")),
             scratch=scratch_for(state),
-            flows=Flows(**{name: part.reshape(shapes[name]) for name, part in zip(shapes, parts, strict=True)}),
+            flows=flows,
             action=action,
             actions=actions,
             nodes=Node.table(len(actions), parent=-1),
@@ -99,17 +101,38 @@ class GreedyMcts(Mcts):
     def seeds(self, state: State, deadline: float) -> list[Floats]:
         chain, greedy = self.chain, GreedyParams()
         values = cash_values(chain, self.solver.numbering, state)
-        covering = state.layer + 1 < chain.first_layer[1:]
-        pushes = [np.zeros(len(covering), bool), covering, *(covering & (self.rng.random((24, len(covering))) < 0.5))]
-        room = min(8, int((self.params.iterations - 1) ** self.params.action_widening) + 1)
+        bonus = _PUSH_BONUS * chain.layer_cost[open_layers(chain, state)]
         seeds = []
-        for push in list({push.tobytes(): push for push in pushes}.values())[:room]:
-            pushed = replace(
-                values, dig=np.where(push, _PUSH_BONUS * chain.layer_cost[open_layers(chain, state)], values.dig)
-            )
-            day = self.solver.solve(state, pushed, Effort(greedy.gap, 20 if push.any() else greedy.branches, deadline))
-            flows = self.accept(day)
-            seeds.append(np.concatenate([*(getattr(flows, name).ravel() for name in Flows._fields), push]))
+        for push in self._pushes(state):
+            pushed = replace(values, dig=np.where(push, bonus, values.dig))
+            branches = _PUSHED_BRANCHES if push.any() else greedy.branches
+            day = self.solver.solve(state, pushed, Effort(greedy.gap, branches, deadline))
+            seeds.append(_as_action(self.accept(day), push))
             if day.timed_out:
                 break
         return seeds
+
+    def _pushes(self, state: State) -> list[Bools]:
+        """Different sets of mines to push: none, all that have ore to uncover, and then some of those at random."""
+        covering = has_layer_below(self.chain, state)
+        at_random = covering & (self.rng.random((_RANDOM_PUSHES, len(covering))) < 0.5)
+        distinct = {push.tobytes(): push for push in [np.zeros(len(covering), bool), covering, *at_random]}
+        root_actions = int((self.params.iterations - 1) ** self.params.action_widening) + 1
+        return list(distinct.values())[: min(_MOST_SEEDS, root_actions)]
+
+
+def _as_action(flows: Flows, push: np.ndarray) -> Floats:
+    """An action is one row of numbers: each stage's flows, and then the push on each mine."""
+    return np.concatenate([*(getattr(flows, stage).ravel() for stage in Flows._fields), push])
+
+
+def _blank_action(chain: Chain) -> tuple[Floats, Flows, Floats]:
+    """An action, with its flows and its push as views of the same numbers."""
+    blank = no_flows(chain)
+    action = _as_action(blank, np.zeros(len(chain.mine_cap)))
+    views, start = {}, 0
+    for stage in Flows._fields:
+        table = getattr(blank, stage)
+        views[stage] = action[start : start + table.size].reshape(table.shape)
+        start += table.size
+    return action, Flows(**views), action[start:]

@@ -1,5 +1,6 @@
 """What follows today's flows: sampled futures played to the last day, and tables that sum them up."""
 
+import math
 import os
 import time
 from collections.abc import Sequence
@@ -36,16 +37,20 @@ def play_futures(
     def future(run: int) -> Episode | None:
         if run >= FEWEST_RUNS and time.monotonic() > deadline:
             return None
-        planner, shocks = planner_for(chain, policy, seed, run), world_shocks(chain, state, seed, run)
-        episode = play(
-            chain, state, lambda now: today if now.day == state.day else planner.decide(now), shocks, policy.label
-        )
+        planner = planner_for(chain, policy, seed, run)
+
+        def decide(morning: State) -> Flows:
+            return today if morning.day == state.day else planner.decide(morning)
+
+        episode = play(chain, state, decide, world_shocks(chain, state, seed, run), policy.label)
         return replace(episode, notes=tuple(planner.notes))
 
     episodes = []
     with Threads(os.cpu_count() or 1) as threads:
-        for done, job in enumerate([threads.submit(partial(future, run)) for run in range(runs)], start=1):
-            if episode := wait_for(job):
+        jobs = [threads.submit(partial(future, run)) for run in range(runs)]
+        for done, job in enumerate(jobs, start=1):
+            episode = wait_for(job)
+            if episode is not None:
                 episodes.append(episode)
             if progress:
                 progress(done / runs)
@@ -63,7 +68,7 @@ def likely_range(values: Sequence[float]) -> tuple[float, float, float]:
 
 def outlook_table(episodes: Sequence[Episode]) -> pl.DataFrame:
     first, days = episodes[0].mornings[0].day, len(episodes[0].cash)
-    starts = np.arange(0, days, -(-days // _MOST_SPANS))
+    starts = np.arange(0, days, math.ceil(days / _MOST_SPANS))
     ends = np.append(starts[1:], days)
 
     def summed(daily: list[np.ndarray]) -> np.ndarray:

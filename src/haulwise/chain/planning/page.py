@@ -33,10 +33,16 @@ def plan_sections(
 
 
 def _estimate(runs: np.ndarray) -> Estimate:
+    """Over the first axis, leaving out NaN."""
     values = np.ma.masked_invalid(runs)
     mean, count = values.mean(axis=0), values.count(axis=0)
     return Estimate(mean.filled(np.nan), half_width(count, ((values - mean) ** 2).sum(axis=0).filled(np.nan)))
 
 
 def _grid(table: pl.DataFrame) -> Grid:
-    return frame_grid("", table, lambda value: f"{value:z,.{0 if abs(value) >= 100 or value.is_integer() else 2}f}")
+    return frame_grid("", table, _number)
+
+
+def _number(value: float) -> str:
+    decimals = 0 if abs(value) >= 100 or value.is_integer() else 2
+    return f"{value:z,.{decimals}f}"

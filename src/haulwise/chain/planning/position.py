@@ -62,6 +62,7 @@ def read_state(chain: Chain, source: str | Path | Mapping[str, Any]) -> tuple[St
 
 
 def _problems(chain: Chain, position: Position) -> Iterator[str]:
+    """Take only the first, since each check counts on those before it."""
     scenario = chain.scenario
     if position.day >= scenario.days:
         yield f"day is {position.day}, but the scenario's days run from 0 to {scenario.days - 1}."
@@ -73,21 +74,25 @@ def _problems(chain: Chain, position: Position) -> Iterator[str]:
             grades = getattr(entry, "grade", getattr(entry, "factor", None))
             if grades is not None and len(grades) != len(scenario.elements):
                 yield f"{group}.{name} needs one figure for each of {', '.join(scenario.elements)}."
-        if position.day and group != "processes" and (missing := [name for name in known if name not in given]):
+        missing = [name for name in known if name not in given]
+        if missing and position.day > 0 and group != "processes":
             yield f"{group}.{missing[0]} is missing. After day 0, give every mine, pile and client."
     for name, mine in position.mines.items():
         layers = scenario.mines[name].layers
         if mine.layer > len(layers):
             yield f"mines.{name}.layer is {mine.layer}, of {len(layers)}. If exhausted, give the last with left 0."
-        if mine.left > (tonnes := layers[mine.layer - 1].tonnes) + TONNE_TOLERANCE:
+        tonnes = layers[mine.layer - 1].tonnes
+        if mine.left > tonnes + TONNE_TOLERANCE:
             yield f"mines.{name}.left is {mine.left:,.10g} t, but layer {mine.layer} holds only {tonnes:,.10g} t."
     for name, pile in position.piles.items():
-        if pile.stock > (capacity := scenario.piles[name].capacity) + TONNE_TOLERANCE:
+        capacity = scenario.piles[name].capacity
+        if pile.stock > capacity + TONNE_TOLERANCE:
             yield f"piles.{name}.stock is {pile.stock:,.10g} t, above its capacity of {capacity:,.10g} t. Change one."
         if pile.stock > TONNE_TOLERANCE and pile.grade is None:
             yield f"piles.{name} has stock, so add its grade."
     for name, client in position.clients.items():
-        if client.delivered > (contract := scenario.clients[name].contract) + TONNE_TOLERANCE:
+        contract = scenario.clients[name].contract
+        if client.delivered > contract + TONNE_TOLERANCE:
             yield f"clients.{name}.delivered is {client.delivered:,.0f} t, above its contract of {contract:,.0f} t."
 
 
@@ -98,9 +103,11 @@ def _as_state(chain: Chain, position: Position) -> State:
         k = list(scenario.mines).index(name)
         layer = chain.first_layer[k] + mine.layer - 1
         state.left[chain.first_layer[k] : layer + 1] = 0
-        state.layer[k] = layer + (mine.left <= TONNE_TOLERANCE)
         if mine.left > TONNE_TOLERANCE:
+            state.layer[k] = layer
             state.left[layer] = mine.left
+        else:  # it is gone, so the next is open
+            state.layer[k] = layer + 1
         state.layer_grade[layer] = mine.grade or state.layer_grade[layer]
     for name, pile in position.piles.items():
         k = list(scenario.piles).index(name)
@@ -118,7 +125,8 @@ def surprises(chain: Chain, state: State) -> Iterator[str]:
     """Assays so far from the scenario's ore that they may be in other units."""
     scenario = chain.scenario
     low, high = chain.grade_mean.min(axis=0) / 5, chain.grade_mean.max(axis=0) * 5
-    mines, stocked = np.array(list(scenario.mines))[chain.layer_mine], state.stock > TONNE_TOLERANCE
+    mines = np.array(list(scenario.mines))[chain.layer_mine]
+    stocked = state.stock > TONNE_TOLERANCE
     names = [*mines, *np.array(list(scenario.piles))[stocked]]
     grades = np.vstack([state.layer_grade, state.pile_grade[stocked]])
     for k, e in np.argwhere((grades < low) | (grades > high)):

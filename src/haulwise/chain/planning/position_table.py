@@ -1,8 +1,8 @@
 """The state as a spreadsheet: one row for each mine, pile, process and client."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -14,12 +14,20 @@ from haulwise.tables.columns import TONNES
 from haulwise.tables.headings import fold
 from haulwise.tables.read import Column, Spelling, Table, read_table
 
-# What each kind of row may fill in, and what its elements' columns mean.
+
+class _Kind(NamedTuple):
+    """Of row."""
+
+    group: str  # its table in the TOML form
+    figures: tuple[str, ...]  # the columns that it may fill in
+    assay_key: str | None  # what its elements' columns mean
+
+
 _KINDS = {
-    "mine": ("mines", ("layer", "left"), "grade"),
-    "pile": ("piles", ("stock",), "grade"),
-    "process": ("processes", ("yield",), "factor"),
-    "client": ("clients", ("delivered",), None),
+    "mine": _Kind("mines", ("layer", "left"), "grade"),
+    "pile": _Kind("piles", ("stock",), "grade"),
+    "process": _Kind("processes", ("yield",), "factor"),
+    "client": _Kind("clients", ("delivered",), None),
 }
 _FIGURES = (
     Column("layer", "number", required=False),
@@ -38,23 +46,33 @@ def read_position_table(scenario: ChainScenario, path: Path) -> tuple[dict[str, 
     ]
     labels = [Column("kind", synonyms=["type"]), Column("name"), Column("day", "number", ["days gone"], required=False)]
     table = read_table(path, [*labels, *_FIGURES, *assays], spelling=Spelling(offered=()))
-    if missing := [column.synonyms[1] for column in assays if column.name not in table.headings]:
+    elements = zip(scenario.elements, assays, strict=True)
+    if missing := [element for element, column in elements if column.name not in table.headings]:
         raise InputError(f"{table.where} has no column for {', '.join(missing)}. Add one for each element.")
-    if len(days := table.rows["day"].drop_nulls().unique()) != 1:
+    days = table.rows["day"].drop_nulls().unique()
+    if len(days) != 1:
         raise InputError(f"{table.where} needs a column day that gives one number: how many days have gone.")
-    document: dict[str, Any] = {"day": days[0]} | {group: {} for group, _, _ in _KINDS.values()}
+    document: dict[str, Any] = {"day": days[0]} | {kind.group: {} for kind in _KINDS.values()}
     for row in table.rows.iter_rows(named=True):
-        if (kind := fold(row["kind"])) not in _KINDS:
+        kind = fold(row["kind"])
+        if kind not in _KINDS:
             raise table.error(row["row"], f"the kind {row['kind']} is unknown. {suggest(row['kind'], _KINDS)}")
-        group = _KINDS[kind][0]
-        known = getattr(scenario, group)
-        alike = [row["name"]] if row["name"] in known else [name for name in known if fold(name) == fold(row["name"])]
-        if len(alike) != 1:
-            raise table.error(row["row"], f"the scenario has no {kind} {row['name']}. {suggest(row['name'], known)}")
+        group = _KINDS[kind].group
+        name = _scenario_name(table, row, kind, getattr(scenario, group))
         entry = _entry(table, row, kind, [row[column.name] for column in assays])
-        if document[group].setdefault(alike[0], entry) != entry:
-            raise table.error(row["row"], f"{alike[0]} is listed twice, with different figures. Remove one.")
+        if document[group].setdefault(name, entry) != entry:
+            raise table.error(row["row"], f"{name} is listed twice, with different figures. Remove one.")
     return document, table.notes
+
+
+def _scenario_name(table: Table, row: dict[str, Any], kind: str, known: Collection[str]) -> str:
+    """The row's name as the scenario spells it."""
+    if row["name"] in known:
+        return row["name"]
+    alike = [name for name in known if fold(name) == fold(row["name"])]
+    if len(alike) != 1:
+        raise table.error(row["row"], f"the scenario has no {kind} {row['name']}. {suggest(row['name'], known)}")
+    return alike[0]
 
 
 def _entry(table: Table, row: dict[str, Any], kind: str, assays: list[float | None]) -> dict[str, Any]:
@@ -77,8 +95,9 @@ def position_table(chain: Chain, state: State) -> pl.DataFrame:
     scenario, headings, layer = chain.scenario, grade_headings(chain.scenario), open_layers(chain, state)
 
     def rows(kind: str, grades: Any = (), **figures: Any) -> pl.DataFrame:
-        names = pl.DataFrame({"name": list(getattr(scenario, _KINDS[kind][0]))})
-        columns = figures | dict(zip(headings, zip(*grades, strict=True), strict=False))
+        names = pl.DataFrame({"name": list(getattr(scenario, _KINDS[kind].group))})
+        by_element = zip(*grades, strict=True)  # none for clients
+        columns = figures | dict(zip(headings, by_element, strict=False))
         labelled = names.select(kind=pl.lit(kind), name="name", day=state.day)
         return labelled.with_columns(pl.Series(name, values) for name, values in columns.items())
 

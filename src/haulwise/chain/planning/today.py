@@ -1,5 +1,6 @@
 """Plans today from the user's position, and gathers the answer, tables and notes."""
 
+import math
 import time
 from collections.abc import Mapping
 from dataclasses import replace
@@ -52,7 +53,8 @@ def plan(
 ) -> Plan:
     """`seconds` limits today's search, and no more futures are started once it has passed."""
     _check(runs, seed, seconds)
-    deadline, chain = time.monotonic() + (seconds or np.inf), build_chain(scenario)
+    deadline = time.monotonic() + (seconds or np.inf)
+    chain = build_chain(scenario)
     start, unused = (opening_state(chain), ()) if state is None else read_state(chain, state)
     policy = policy or Policy("lookahead", "lookahead")
     planner = planner_for(chain, _within(policy, seconds), seed, 0)
@@ -69,14 +71,15 @@ def plan(
         "Limits": binding_table(episodes),
         "State": position_table(chain, start),
     }
-    dug, sold, days = today.moved("mine_to_pile").sum(), today.accepted().sum(), chain.days - start.day
+    dug = today.moved("mine_to_pile").sum()
+    sold = today.accepted().sum()
     answer = (
         f"On day {start.day}, dig {dug:,.0f} t and sell {sold:,.0f} t, for {today.cash[0]:z,.0f} $. From today to the"
         f" end of day {chain.days - 1}, expect a discounted profit of {mean:z,.0f} $"
         f" (90 % range {low:z,.0f} to {high:z,.0f})."
     )
     method = f"The outlook plays {policy.label} through {len(episodes)} sampled futures."
-    if onward.params != policy.params and days > 1:
+    if onward.params != policy.params and start.day < chain.days - 1:
         method += f" To save time it replans only every {onward.params['every']} days, so it errs low."
     if len(episodes) < (runs or default_runs):
         method += " There was no time for more."
@@ -101,6 +104,7 @@ def _check(runs: int | None, seed: int, seconds: float | None) -> None:
 
 
 def _within(policy: Policy, seconds: float | None) -> Policy:
+    """The policy with this time limit, if it takes one and has none of its own."""
     timed = is_built_in(policy) and "seconds" in PLANNERS.maker_of(policy).PARAMS.model_fields
     return replace(policy, params={"seconds": seconds, **policy.params}) if timed and seconds else policy
 
@@ -110,7 +114,7 @@ def _affordable(chain: Chain, start: State, policy: Policy) -> tuple[Policy, int
     days, size = chain.days - start.day, chain.scenario.size
     replans = int(np.clip(50_000 / size, 50, 300))  # that all futures together can afford
     runs = int(np.clip(replans // min(days, 30), 5, 20))
-    every = -(-days * runs // replans)
+    every = math.ceil(days * runs / replans)
     if policy.source != "lookahead" or "every" in policy.params or every == 1:
         return policy, runs
     coarser = {"periods": 4, "branches": 1} if size > _LARGE else {}

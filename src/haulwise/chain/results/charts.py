@@ -18,14 +18,17 @@ _MOST_DIAGRAMS = 5
 def sections(chain: Chain, profiles: Profiles, colour: Mapping[str, str], first_day: int = 0) -> list[Section]:
     scenario = chain.scenario
 
-    def over_time(title: str, profile: str, y_title: str, *at: int, levels: Mapping[str, float]) -> Chart:
+    def over_time(title: str, profile: str, y_title: str, node: int | None, levels: Mapping[str, float]) -> Chart:
+        """Of one pile or mine, or with no `node` of the whole chain. `levels` are drawn across it."""
         span = (0, max(levels.values())) if levels else (-np.inf, np.inf)
-        lines = {label: Estimate(*(part[:, *at] for part in each[profile])) for label, each in profiles.items()}
-        traces = [
-            trace for label, line in lines.items() for trace in _band(label, line, colour[label], first_day, span)
-        ]
+        traces = []
+        for label, each in profiles.items():
+            line = each[profile]
+            if node is not None:
+                line = Estimate(line.mean[:, node], line.ci95[:, node])
+            traces += _band(label, line, colour[label], first_day, span)
         axes = {"xaxis": _axis("Days gone"), "yaxis": _axis(y_title) | {"rangemode": "tozero"}}
-        return Chart(title, traces, axes | _levels(levels), wide=not at)
+        return Chart(title, traces, axes | _levels(levels), wide=node is None)
 
     diagrams = [
         flow_diagram(chain, f"Tonnes moved under {label}", *(each[stage].mean for stage in Flows._fields))
@@ -46,7 +49,7 @@ def sections(chain: Chain, profiles: Profiles, colour: Mapping[str, str], first_
         Section(
             "Profit over time",
             "Lines are means, and bands their 95 % intervals.",
-            [over_time("Discounted profit so far", "profit", "Profit ($)", levels={})],
+            [over_time("Discounted profit so far", "profit", "Profit ($)", node=None, levels={})],
         ),
         Section("Stocks", items=stocks),
         Section("Layers dug", "A layer opens once the one above it is gone.", depths),
@@ -60,12 +63,13 @@ def sections(chain: Chain, profiles: Profiles, colour: Mapping[str, str], first_
 
 def flow_diagram(chain: Chain, title: str, *stages: np.ndarray) -> Chart:
     groups = chain.scenario.names
-    starts = np.cumsum([0, *map(len, groups)])
-    links = [
-        (starts[k] + source, starts[k + 1] + target, tonnes[source, target])
-        for k, tonnes in enumerate(map(np.asarray, stages))
-        for source, target in np.argwhere(tonnes > 1e-3)
-    ]
+    first_node = np.cumsum([0, *map(len, groups)])
+    links: dict[str, list[Any]] = {"source": [], "target": [], "value": []}
+    for stage, tonnes in enumerate(map(np.asarray, stages)):
+        for source, target in np.argwhere(tonnes > 1e-3):
+            links["source"].append(first_node[stage] + source)
+            links["target"].append(first_node[stage + 1] + target)
+            links["value"].append(tonnes[source, target])
     trace = {
         "type": "sankey",
         "valueformat": ",.0f",
@@ -76,7 +80,7 @@ def flow_diagram(chain: Chain, title: str, *stages: np.ndarray) -> Chart:
             "pad": 10,
             "line": {"width": 0},
         },
-        "link": {key: [link[k] for link in links] for k, key in enumerate(("source", "target", "value"))},
+        "link": links,
     }
     return Chart(title, [trace], {"margin": {"l": 10, "r": 10, "t": 10, "b": 20}}, wide=True)
 
@@ -86,6 +90,7 @@ def _axis(title: str) -> dict[str, Any]:
 
 
 def _band(label: str, line: Estimate, colour: str, first_day: int, span: tuple[float, float]) -> list[dict[str, Any]]:
+    """The interval as a shape, out along its top and back along its bottom, and then the mean as a line."""
     days, width = np.arange(len(line.mean)) + first_day, np.nan_to_num(line.ci95)
     shared = {"name": plain(label), "legendgroup": plain(label), "mode": "lines"}
     edge = np.clip([*(line.mean + width), *(line.mean - width)[::-1]], *span)

@@ -18,11 +18,10 @@ def flow_table(episode: Episode) -> pl.DataFrame:
     chain, scenario = episode.chain, episode.chain.scenario
     ore = np.array([state.layer_grade[open_layers(chain, state)] for state in episode.mornings])
     mines, piles, processes, clients = scenario.names
-    accepted, stacked, product = (
-        episode.accepted(),
-        episode.history("pile_grade")[1:],
-        episode.history("product_grade")[1:],
-    )
+    accepted = episode.accepted()
+    # The grades that a day's flows had are in the next morning's state.
+    stacked = episode.history("pile_grade")[1:]
+    product = episode.history("product_grade")[1:]
     stages = {
         "dig": (episode.moved("mine_to_pile"), mines, piles, ore),
         "feed": (episode.moved("pile_to_process"), piles, processes, stacked),

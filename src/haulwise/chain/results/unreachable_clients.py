@@ -13,13 +13,15 @@ from haulwise.programme import WarmProgramme
 def unreachable_clients(chain: Chain, state: State) -> Iterator[str]:
     """A sentence for each. Any ore in stock or still in the ground may be used, however deep it lies."""
     numbering = Numbering(chain)
-    usual, lucky = _products(chain, numbering, state, 0), _products(chain, numbering, state, chain.clip_sd)
+    usual = _products(chain, numbering, state, luck=0)
+    lucky = _products(chain, numbering, state, luck=chain.clip_sd)
+    has_ore = usual.shape[1] > 0
     for client, name in enumerate(chain.scenario.clients):
         processes = np.flatnonzero(chain.client_routes[:, client] & (chain.process_cap > 0))
         edges = numbering.edges[client]
         if not len(processes):
             yield f"Nothing can satisfy {name}: no working process lists it among its clients."
-        elif usual.shape[1] and not any(_blends(usual[process] - edges) for process in processes):
+        elif has_ore and not any(_blends(usual[process] - edges) for process in processes):
             cause = _cause(chain, numbering, client, usual[processes].min(axis=(0, 1)))
             if any(_blends(lucky[process] - edges) for process in processes):
                 yield f"Nothing can satisfy {name} unless grades drift its way: {cause}."
@@ -29,9 +31,10 @@ def unreachable_clients(chain: Chain, state: State) -> Iterator[str]:
 
 def _products(chain: Chain, numbering: Numbering, state: State, luck: float) -> np.ndarray:
     """[process, ore, edge]: each ore's product, with every value `luck` deviations on the good side of each edge."""
-    stocked, unmined = state.stock > 0, (state.left > 0) & (chain.mine_cap[chain.layer_mine] > 0)
+    stocked = state.stock > 0
+    unmined = (state.left > 0) & (chain.mine_cap[chain.layer_mine] > 0)
     grade = np.vstack([state.pile_grade[stocked], chain.grade_mean[unmined]])
-    sd = np.vstack([0 * state.pile_grade[stocked], chain.grade_sd[unmined]])
+    sd = np.vstack([np.zeros_like(state.pile_grade[stocked]), chain.grade_sd[unmined]])
     element, shift = numbering.edge_element, np.where(numbering.edge_is_floor, luck, -luck)
     ore = np.maximum(grade[:, element] + shift * sd[:, element], 0)
     factor = np.maximum(chain.factor_mean[:, element] + shift * chain.factor_sd[:, element], 0)
@@ -48,6 +51,7 @@ def _blends(beyond: Floats2) -> bool:
 
 
 def _cause(chain: Chain, numbering: Numbering, client: int, nearest: np.ndarray) -> str:
+    """`nearest` is, for each edge, the best signed grade that any one ore gives."""
     for edge in np.flatnonzero(nearest > numbering.edges[client]):
         element, scale = chain.scenario.elements[numbering.edge_element[edge]], numbering.edge_scale[edge]
         wants, best = ("at least", "highest") if numbering.edge_is_floor[edge] else ("at most", "lowest")

@@ -3,13 +3,15 @@
 import numpy as np
 
 from haulwise.chain.model import Chain
-from haulwise.kernel import Floats2
+from haulwise.kernel import Floats, Floats2
 
 _FAR = 1e3  # stands in for the distance to an edge that a client does not have
 
 
 class Numbering:
-    """A source is a pile's opening stock or a mine. A strand is one source's ore in one pile.
+    """A haul joins a mine to a pile. A source is a pile's opening stock or, after those, a mine.
+
+    A strand is one source's ore in one pile: first each pile's opening stock, and then each haul.
 
     A route joins a process to a client. An edge is one side of the window for one element, signed and scaled
     so that a product is inside when its `signed` grade is at most the client's `edges`.
@@ -28,10 +30,9 @@ class Numbering:
 
         ceilings = np.flatnonzero(np.isfinite(chain.grade_max).any(axis=0))
         floors = np.flatnonzero(chain.grade_min.any(axis=0))
-        typical = chain.grade_mean.max(axis=0)
         self.edge_element = np.concatenate([ceilings, floors])
         self.edge_is_floor = np.arange(len(self.edge_element)) >= len(ceilings)
-        self.edge_scale = np.where(self.edge_is_floor, -1, 1) / np.where(typical > 0, typical, 1)[self.edge_element]
+        self.edge_scale = np.where(self.edge_is_floor, -1, 1) / grade_scale(chain)[self.edge_element]
         limits = np.hstack([chain.grade_max[:, ceilings], chain.grade_min[:, floors]])
         self.edges = np.minimum(limits * self.edge_scale, _FAR)  # [client, edge]
         self.route_edges = self.edges[self.route_client]
@@ -47,5 +48,11 @@ class Numbering:
         return edges
 
     def serving(self, served: np.ndarray) -> np.ndarray:
-        """[process] flags."""
+        """[process]: whether it serves any client, given [route] flags."""
         return np.bincount(self.route_process[served], minlength=self.processes) > 0
+
+
+def grade_scale(chain: Chain) -> Floats:
+    """[element]: its highest mean grade. Dividing by it puts percentages and parts per million on one scale."""
+    highest = chain.grade_mean.max(axis=0)
+    return np.where(highest > 0, highest, 1)

@@ -28,7 +28,7 @@ class ForesightBound(PeriodProgramme):
         programme = self.programme
         programme.terms(self.process_caps[:, self.recipes.process], self.fed)
 
-        dig_day, layer = np.nonzero(self.most[0])
+        dig_day, layer = np.nonzero(self.most_dug)
         self.lot_day = np.concatenate([np.zeros(numbering.piles, int), dig_day])
         self.lot_grade = np.vstack([state.pile_grade, conditions.layer_grade[dig_day, layer]])
         self.lots = programme.rows(len(self.lot_day), high=np.pad(state.stock, (0, len(layer))))
@@ -37,29 +37,33 @@ class ForesightBound(PeriodProgramme):
         # Stock is counted apart from its lots. Waste needs no lot, so it only has to fit this count.
         stock = programme.columns((days, numbering.piles), worth=-self.day_weights[:, None] * chain.holding_cost)
         programme.most[stock] = np.maximum(chain.pile_capacity, state.stock)
-        programme.worth[stock[-1]] += self.final * chain.pile_end_value
+        programme.worth[stock[-1]] += self.final_discount * chain.pile_end_value
         counts = programme.equations(days)
         programme.low[counts[0]] = programme.high[counts[0]] = state.stock.sum()
         programme.terms(counts[:, None], stock)
         programme.terms(counts[1:, None], stock[:-1], -1)
         programme.terms(counts[:, None], self.dug, -1)
         programme.terms(counts[:, None], self.fed)
-        programme.low[self.intakes[:, self.recipes.saleable :]] = -np.inf
+        waste_intakes = self.intakes[:, self.recipes.saleable :]
+        programme.low[waste_intakes] = -np.inf
 
-    def bound(self) -> float:
+    def solve(self) -> float:
         """Valid after any round: no column left out can add more than its reduced price times its room."""
-        recipes, lowest = np.arange(self.recipes.saleable), np.inf
-        lot, recipe = (each.ravel() for each in np.meshgrid(np.arange(len(self.lots)), recipes))
+        # At first, each lot is offered to every recipe, on its own day alone.
+        pairs = np.meshgrid(np.arange(len(self.lots)), np.arange(self.recipes.saleable))
+        lot, recipe = pairs[0].ravel(), pairs[1].ravel()
         day = self.lot_day[lot]
+        lowest = np.inf
         for _ in range(_MAX_ROUNDS):
             self._offer(lot, day, recipe)
-            if (found := self.programme.solve_warm()) is None:
-                return lowest + self.idle if lowest < np.inf else np.nan
+            found = self.programme.solve_warm()
+            if found is None:
+                break
             lot, day, recipe, headroom = self._worth_offering(found.duals)
             lowest = min(lowest, found.objective + headroom)
             if lowest - found.objective <= _CLOSE_ENOUGH * abs(found.objective):
                 break
-        return lowest + self.idle
+        return lowest + self.idle_value if lowest < np.inf else np.nan
 
     def _offer(self, lot: Ints, day: Ints, recipe: Ints) -> None:
         programme = self.programme
@@ -71,12 +75,14 @@ class ForesightBound(PeriodProgramme):
     def _worth_offering(self, duals: Floats) -> tuple[Ints, Ints, Ints, float]:
         """The best lot for each day and recipe, if it would pay, and the most that all lots could add."""
         recipes = np.arange(self.recipes.saleable)
-        best_lot, gain = np.zeros((self.count, len(recipes)), int), np.zeros((self.count, len(recipes)))
+        best_lot = np.zeros((self.count, len(recipes)), int)
+        gain = np.zeros(best_lot.shape)  # from each tonne of that lot
         for day in range(self.count):
-            dug = np.searchsorted(self.lot_day, day, side="right")
-            beyond = self.beyond_edges(self.lot_grade[:dug, None], np.array(day), recipes)
-            cost = np.einsum("lre,re->lr", beyond, duals[self.windows[day]]) + duals[self.lots[:dug], None]
-            best_lot[day], gain[day] = cost.argmin(axis=0), -cost.min(axis=0) - duals[self.intakes[day, recipes]]
+            lots_so_far = np.searchsorted(self.lot_day, day, side="right")
+            beyond = self.beyond_edges(self.lot_grade[:lots_so_far, None], np.array(day), recipes)
+            cost = np.einsum("lre,re->lr", beyond, duals[self.windows[day]]) + duals[self.lots[:lots_so_far], None]
+            best_lot[day] = cost.argmin(axis=0)
+            gain[day] = -cost.min(axis=0) - duals[self.intakes[day, recipes]]
         by_process = np.zeros((self.numbering.processes, self.count))
         np.maximum.at(by_process, self.recipes.process[recipes], gain.T)
         days, wanted = np.nonzero(gain > 1e-6)

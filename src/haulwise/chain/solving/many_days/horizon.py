@@ -13,27 +13,28 @@ from haulwise.chain.solving.many_days.clogging import clogging_costs
 from haulwise.chain.solving.many_days.programme import PeriodProgramme
 from haulwise.chain.solving.many_days.recipes import one_for_each_route, shared_recipes
 from haulwise.chain.solving.numbering import Numbering
-from haulwise.kernel import Floats, Floats2, Ints
+from haulwise.kernel import Bools2, Floats, Floats2, Ints
 
 _MOST_FEEDS = 1200  # in a period; a larger chain gives up turns to stay quick
 _MOST_PASSES = 4
+_IMPATIENCE = 1e-6  # of the mean price, for each tonne and day in stock: with no discount, sooner still wins a tie
 
 
 class HorizonPlan(NamedTuple):
     """A solution. `finishes` are the days on which layers run out, counted from the scenario's first."""
 
     value: float
-    levels: Floats
-    duals: Floats
+    tonnes: Floats  # [column]
+    duals: Floats  # [row]
     finishes: Floats  # [layer]
     clogging: Floats2  # [material, pile]: the cost of a tonne held after the first period
 
 
 class Horizon(PeriodProgramme):
-    """A material is a pile's opening stock or, after them, a layer."""
+    """A material is a pile's opening stock or, after them, a layer. A heap is one material in one pile."""
 
     def __init__(self, chain: Chain, numbering: Numbering, count: int) -> None:
-        fits = np.vstack([np.eye(numbering.piles, dtype=bool), chain.mine_routes[chain.layer_mine]])
+        fits = np.vstack([np.eye(numbering.piles, dtype=bool), chain.mine_routes[chain.layer_mine]])  # [material, pile]
         recipes = shared_recipes(chain, numbering)
         self.takes_turns = len(fits) * len(recipes.process) <= _MOST_FEEDS
         super().__init__(chain, numbering, recipes if self.takes_turns else one_for_each_route(numbering), count)
@@ -74,9 +75,9 @@ class Horizon(PeriodProgramme):
         opening = self.balances[0, : self.numbering.piles]
         programme.low[opening] = programme.high[opening] = state.stock
         programme.high[self.pile_caps] = np.maximum(chain.pile_capacity, state.stock)
-        impatience = 1e-6 * chain.price.mean() * (chain.gamma == 1)  # with no discount, sooner still wins a tie
-        self.heap_gains = -self.day_weights[:, None] * (chain.holding_cost[self.heap_pile] + impatience)
-        self.heap_gains[-1] += self.final * chain.pile_end_value[self.heap_pile]
+        impatience = _IMPATIENCE * chain.price.mean() if chain.gamma == 1 else 0.0
+        self.heap_worth = -self.day_weights[:, None] * (chain.holding_cost[self.heap_pile] + impatience)
+        self.heap_worth[-1] += self.final_discount * chain.pile_end_value[self.heap_pile]
         if self.takes_turns:
             capacity = np.maximum(chain.process_cap[recipes.process[recipes.sale_recipe]], TONNE_TOLERANCE)
             programme.coefficients[self.pace_terms] = -np.minimum(chain.client_cap[recipes.sale_client] / capacity, 1)
@@ -94,24 +95,32 @@ class Horizon(PeriodProgramme):
         plan = None if self.plan is None else self._solve(self.plan.finishes)
         if plan is None or afresh:
             basis = self.programme.basis
-            overlapping = self._solve(None)
-            starts = [overlapping.finishes] if overlapping else []
-            starts += [np.where(np.isfinite(start), 0, np.inf) for start in starts if self.takes_turns]
-            for rival in filter(None, map(self._settle, starts)):
-                if plan is None or rival.value > plan.value:
+            overlapping = self._solve(finishes=None)
+            for start in self._fresh_starts(overlapping):
+                rival = self._settle(start)
+                if rival is not None and (plan is None or rival.value > plan.value):
                     plan, basis = rival, self.programme.basis
-            plan, self.programme.basis = plan or overlapping, basis
+            self.programme.basis = basis
+            plan = plan or overlapping
         self.plan = plan
         return plan
+
+    def _fresh_starts(self, overlapping: HorizonPlan | None) -> list[Floats]:
+        if overlapping is None:
+            return []
+        at_once = np.where(np.isfinite(overlapping.finishes), 0, np.inf)
+        return [overlapping.finishes, at_once] if self.takes_turns else [overlapping.finishes]
 
     def optimistic_value(self, state: State) -> float:
         """On expected grades, with layers free to overlap: a value that easing a limit can never lower."""
         ends = period_ends(self.chain.days - state.day, self.count)
         self.load(state, ends, expected(self.chain, state, middles(ends)))
         self.programme.allow_until(np.inf)
-        return plan.value if (plan := self._solve(None)) else np.nan
+        plan = self._solve(finishes=None)
+        return np.nan if plan is None else plan.value
 
     def _settle(self, finishes: Floats) -> HorizonPlan | None:
+        """Solves again with each plan's own finishes, for as long as that gains."""
         best = None
         for _ in range(_MOST_PASSES):
             plan = self._solve(finishes)
@@ -121,53 +130,79 @@ class Horizon(PeriodProgramme):
         return best
 
     def _solve(self, finishes: Floats | None) -> HorizonPlan | None:
-        programme, left, cover = self.programme, self.state.left, self.covered - 1
-        upper, lower = self.most[0].copy(), np.zeros(self.dug.shape)
-        clogging = np.zeros((*self.balances.shape, self.numbering.piles))
-        if finishes is not None:
-            soonest = self.earliest + self.days_to_dig
-            due = np.where(left > 0, np.maximum(finishes - self.state.day, soonest), 0)
-            gone = self.ends[:, None] >= due[cover]  # [period, cover]
-            # The day on which a cover runs out is lost to the layer below.
-            lost = np.diff(gone, axis=0, prepend=[left[cover] <= 0])
-            room = (self.lengths[:, None] - lost) * self.chain.mine_cap[self.chain.layer_mine[cover]]
-            upper[:, self.covered] = np.minimum(upper[:, self.covered], room) * gone
-            lower[:, cover] = gone * left[cover]
-            opened = (gone & (left[cover] > 0)) @ np.eye(self.numbering.mines, dtype=int)[self.chain.layer_mine[cover]]
-            next_layer = open_layers(self.chain, self.state) + opened
-            clogging = clogging_costs(self.chain, self.state, programme.coefficients[self.window_terms[0]], next_layer)
-            clogging[self.ends == self.ends[-1]] = 0
-        programme.worth[self.heaps] = (
-            self.heap_gains - self.day_weights[:, None] * clogging[:, self.heap_material, self.heap_pile]
-        )
-        programme.most[self.dug], programme.least[self.dug_so_far] = upper, np.minimum(lower, self.most[1])
-        programme.high[self.order] = 0 if finishes is None else np.inf
-        available = np.hstack([np.tile(self.state.stock > 0, (self.count, 1)), upper.cumsum(axis=0) > 0])
-        programme.most[self.feeds] = np.where(available, np.inf, 0)[..., None]
-        if (found := programme.solve_warm()) is None:
+        """With no `finishes`, layers may overlap."""
+        programme = self.programme
+        programme.most[self.dug] = self.most_dug
+        programme.least[self.dug_so_far] = 0
+        if finishes is None:
+            programme.high[self.order] = 0
+            clogging = np.zeros((*self.balances.shape, self.numbering.piles))
+        else:
+            programme.high[self.order] = np.inf  # strict bounds take the place of these rows
+            gone = self._covers_gone(finishes)
+            self._dig_in_order(gone)
+            clogging = self._clogging(gone)
+        heap_clogging = clogging[:, self.heap_material, self.heap_pile]
+        programme.worth[self.heaps] = self.heap_worth - self.day_weights[:, None] * heap_clogging
+
+        stocked = np.tile(self.state.stock > 0, (self.count, 1))
+        opened = programme.most[self.dug].cumsum(axis=0) > 0
+        programme.most[self.feeds] = np.where(np.hstack([stocked, opened]), np.inf, 0)[..., None]
+        found = programme.solve_warm()
+        if found is None:
             return None
-        return HorizonPlan(
-            found.objective + self.idle, found.values, found.duals, self._finishes(found.values), clogging[0]
-        )
+        value = found.objective + self.idle_value
+        return HorizonPlan(value, found.values, found.duals, self._finishes(found.values), clogging[0])
 
-    def dug_by_mine(self, levels: Floats) -> np.ndarray:
-        """[period, mine]."""
-        return np.add.reduceat(levels[self.dug], self.chain.first_layer[:-1], axis=1)
+    def _covers_gone(self, finishes: Floats) -> Bools2:
+        """[period, cover]: whether it must have run out by the period's end."""
+        soonest = self.earliest + self.days_to_dig
+        days_until_gone = np.where(self.state.left > 0, np.maximum(finishes - self.state.day, soonest), 0)
+        return self.ends[:, None] >= days_until_gone[self.covers]
 
-    def _finishes(self, levels: Floats) -> Floats:
-        """When each layer would run out if its mine's planned tonnes were taken strictly in order.
+    def _dig_in_order(self, gone: Bools2) -> None:
+        """Each cover is all dug by the period in which it is gone, and nothing below it is dug before that period."""
+        chain, programme, cover_left = self.chain, self.programme, self.state.left[self.covers]
+        runs_out = np.diff(gone, axis=0, prepend=[cover_left <= 0])
+        # The day on which a cover runs out is lost to the layer below.
+        days = np.where(runs_out, self.lengths[:, None] - 1, self.lengths[:, None])
+        most = np.minimum(self.most_dug[:, self.covered], days * chain.mine_cap[chain.layer_mine[self.covers]])
+        programme.most[self.dug[:, self.covered]] = np.where(gone, most, 0)
+        least = np.minimum(cover_left, self.most_so_far[:, self.covers])
+        programme.least[self.dug_so_far[:, self.covers]] = np.where(gone, least, 0)
 
-        One that runs out just where two periods meet is put on the side that the plan could not use.
-        """
-        left, dug = self.state.left, self.dug_by_mine(levels)[:, self.chain.layer_mine]
-        reached, bottom = dug.cumsum(axis=0), self.above(left) + left
-        period = np.minimum((reached < bottom - TONNE_TOLERANCE).sum(axis=0), self.count - 1)
-        layer = np.arange(len(left))
-        past = reached[period, layer] - bottom
+    def _clogging(self, gone: Bools2) -> np.ndarray:
+        """[period, material, pile]. There is none at the very end, when no ore is left to follow."""
+        chain, state = self.chain, self.state
+        in_mine = np.eye(self.numbering.mines, dtype=int)[chain.layer_mine[self.covers]]  # [cover, mine]
+        layers_finished = (gone & (state.left[self.covers] > 0)) @ in_mine  # [period, mine], from now on
+        beyond = self.programme.coefficients[self.window_terms[0]]
+        costs = clogging_costs(chain, state, beyond, open_layers(chain, state) + layers_finished)
+        costs[self.ends == self.ends[-1]] = 0
+        return costs
+
+    def dug_by_mine(self, tonnes: Floats) -> np.ndarray:
+        """[period, mine], from a plan's columns."""
+        return np.add.reduceat(tonnes[self.dug], self.chain.first_layer[:-1], axis=1)
+
+    def _finishes(self, tonnes: Floats) -> Floats:
+        """When each layer would run out if its mine's planned tonnes were taken strictly in order."""
+        layer, last_period = np.arange(len(self.state.left)), self.count - 1
+        dug = self.dug_by_mine(tonnes)[:, self.chain.layer_mine]  # [period, layer]: by the layer's mine
+        depth = dug.cumsum(axis=0)
+        bottom = self.above(self.state.left) + self.state.left
+        period = np.minimum((depth < bottom - TONNE_TOLERANCE).sum(axis=0), last_period)  # in which it runs out
+        past = depth[period, layer] - bottom
         days = self.ends[period] - self.lengths[period] * past / np.maximum(dug[period, layer], TONNE_TOLERANCE)
+
+        # One that runs out just where two periods meet moves to the side that this plan could not use: later if the
+        # plan was forced to finish it, unless the period is one day and the mine digs straight on.
         forced = self.programme.least[self.dug_so_far[period, layer]] > 0
-        prompt = (self.lengths[period] == 1) & (dug[np.minimum(period + 1, self.count - 1), layer] > TONNE_TOLERANCE)
-        days += np.where(past > TONNE_TOLERANCE, 0, np.where(forced & ~prompt, 1.5, -0.5))
+        digs_on = dug[np.minimum(period + 1, last_period), layer] > TONNE_TOLERANCE
+        goes_later = forced & ~(digs_on & (self.lengths[period] == 1))
+        at_the_boundary = past <= TONNE_TOLERANCE
+        days[at_the_boundary & goes_later] += 1.5
+        days[at_the_boundary & ~goes_later] -= 0.5
         return np.where(past < -TONNE_TOLERANCE, np.inf, self.state.day + days)
 
 

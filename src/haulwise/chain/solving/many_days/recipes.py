@@ -27,11 +27,12 @@ def one_for_each_route(numbering: Numbering) -> Recipes:
 
 def shared_recipes(chain: Chain, numbering: Numbering) -> Recipes:
     """Each client's window and each overlap of two, with every client whose window holds it."""
-    chosen = {}
+    chosen = []
     for process, routes in enumerate(chain.client_routes):
         clients = np.flatnonzero(routes)
-        for group in (list(group) for count in (1, 2) for group in combinations(clients, count)):
-            if (chain.grade_min[group].max(axis=0) <= chain.grade_max[group].min(axis=0)).all():
+        for group in map(list, [*combinations(clients, 1), *combinations(clients, 2)]):
+            windows_overlap = (chain.grade_min[group].max(axis=0) <= chain.grade_max[group].min(axis=0)).all()
+            if windows_overlap:
                 suited = (numbering.edges[clients] >= numbering.edges[group].min(axis=0)).all(axis=1)
-                chosen[process, tuple(clients[suited])] = True
-    return Recipes(numbering, list(chosen))
+                chosen.append((process, tuple(clients[suited])))
+    return Recipes(numbering, list(dict.fromkeys(chosen)))

@@ -14,7 +14,8 @@ from haulwise.chain.solving.one_day.programme import DayProgramme
 from haulwise.chain.solving.one_day.tonne_values import TonneValues
 from haulwise.kernel import Bools, Floats, Floats2
 
-_FIRST_REACH, _SHRINK = 0.4, 0.3  # how far a share may move in the first step, and how that falls
+_FIRST_REACH = 0.4  # how far a share may move in the first step
+_SHRINK = 0.3  # each step reaches this part of the one before
 
 
 class Blend(NamedTuple):
@@ -46,9 +47,10 @@ class Blender(DayProgramme):
         super().load(state, values)
         self.programme.coefficients[self.yield_terms] = -state.process_yield
         # A pile that is not in use is offered as its stock or, if it has none, an even mix of its mines.
-        offered = np.concatenate([state.stock, self.diggable[self.numbering.haul_mine]])
-        offered[self.numbering.piles :] *= state.stock[self.numbering.haul_pile] <= 0
-        self.unused = self.shares(offered, (np.arange(len(offered)) < self.numbering.piles).astype(float))
+        numbering = self.numbering
+        from_mines = np.where(state.stock[numbering.haul_pile] <= 0, self.diggable[numbering.haul_mine], 0)
+        all_stock = np.concatenate([np.ones(numbering.piles), np.zeros(len(from_mines))])
+        self.unused_shares = self.shares(np.concatenate([state.stock, from_mines]), otherwise=all_stock)
 
     def polish(self, served: Bools, stacked: Floats, drawn: Floats2, steps: int) -> Blend | None:
         """The best feasible blend found from these tonnages. Each step costs two solves."""
@@ -63,18 +65,21 @@ class Blender(DayProgramme):
                 best = found
         if best is None:
             # Fixing a stocked pile's make-up fixes its arrivals, which may not fit. With none, it cannot overflow.
-            return self._solve(served, stacked * (self.state.stock[self.numbering.strand_pile] <= 0), drawn, 0.0)
+            is_empty = self.state.stock[self.numbering.strand_pile] <= 0
+            return self._solve(served, np.where(is_empty, stacked, 0), drawn, 0.0)
         return best
 
     def _solve(self, served: Bools, stacked: Floats, drawn: Floats2, reach: float) -> Blend | None:
         """Shares may move by `reach`. The result is feasible only if that is zero."""
         numbering, programme = self.numbering, self.programme
         stacked = np.concatenate([self.state.stock, stacked[numbering.piles :]])
-        shares, held = self.shares(stacked, self.unused), drawn.sum(axis=1)
+        shares = self.shares(stacked, otherwise=self.unused_shares)
+        held = drawn.sum(axis=1)  # [pile]
         spread = (drawn / np.maximum(held, 1e-9)[:, None])[numbering.strand_pile]  # [strand, outlet]
         edges = self.serve(served, served)
+        # [strand, process, edge]: how far outside the window its product would be, where the process has one.
         beyond = (self.made[numbering.strand_source] - edges) * numbering.serving(served)[:, None]
-        mix = numbering.in_pile * shares
+        mix = numbering.in_pile * shares  # [pile, strand]
         programme.coefficients[self.share_terms] = shares[:, None]
         programme.coefficients[self.pile_terms] = (mix @ beyond.reshape(numbering.strands, -1)).reshape(
             self.pile_terms.shape
@@ -84,12 +89,12 @@ class Blender(DayProgramme):
         programme.worth[self.slips] = self.values.keep * spread[:, -1]
         room = reach * held[numbering.strand_pile]
         programme.least[self.slips], programme.most[self.slips] = -room, room
-        if (found := programme.solve_warm()) is None:
+        found = programme.solve_warm()
+        if found is None:
             return None
-        levels = np.where(found.values > 1e-9, found.values, 0)
-        return Blend(
-            found.objective - self.idle, served, shares, levels[self.stacked], levels[self.drawn], levels[self.shipped]
-        )
+        tonnes = np.where(found.values > 1e-9, found.values, 0)
+        value = found.objective - self.idle_value
+        return Blend(value, served, shares, tonnes[self.stacked], tonnes[self.drawn], tonnes[self.shipped])
 
     def flows(self, blend: Blend | None) -> Flows:
         numbering, flows = self.numbering, no_flows(self.chain)

@@ -31,16 +31,26 @@ class Relaxed(NamedTuple):
 class Relaxation(DayProgramme):
     def __init__(self, chain: Chain, numbering: Numbering) -> None:
         super().__init__(chain, numbering)
-        programme, sources, outlets = self.programme, numbering.piles + numbering.mines, numbering.processes + 1
-        self.paths = programme.columns((numbering.strands, outlets))
+        self._add_paths()
+        self._add_feeds()
+        self._add_share_bounds()
+
+    def _add_paths(self) -> None:
+        """Each strand may go to the outlets in its own proportions."""
+        numbering, programme = self.numbering, self.programme
+        self.paths = programme.columns((numbering.strands, numbering.processes + 1))
         placed = programme.equations(numbering.strands)
         programme.terms(placed[:, None], self.paths)
         programme.terms(placed, self.stacked, -1)
-        drawn = programme.equations((numbering.piles, outlets))
+        drawn = programme.equations(self.drawn.shape)
         programme.terms(drawn[numbering.strand_pile], self.paths)
         programme.terms(drawn, self.drawn, -1)
         self.process_terms = programme.terms(self.windows, self.paths[:, :-1, None])
 
+    def _add_feeds(self) -> None:
+        """A process may share its feed among its clients as it likes, so long as each one's part suits it."""
+        numbering, programme = self.numbering, self.programme
+        sources = numbering.piles + numbering.mines
         feeds = programme.columns((sources, numbering.routes))
         supplied = programme.rows((sources, numbering.processes), high=0)
         programme.terms(supplied[:, numbering.route_process], feeds)
@@ -50,10 +60,11 @@ class Relaxation(DayProgramme):
         self.yield_terms = programme.terms(output, feeds)
         self.route_terms = programme.terms(programme.rows(numbering.route_edges.shape, high=0), feeds[:, :, None])
 
-        floors, ceilings = (
-            programme.rows((numbering.strands, outlets), high=0),
-            programme.rows((numbering.strands, outlets), high=0),
-        )
+    def _add_share_bounds(self) -> None:
+        """At every outlet, a strand's share of its pile is between a branch's `low` and `high`."""
+        numbering, programme = self.numbering, self.programme
+        floors = programme.rows(self.paths.shape, high=0)
+        ceilings = programme.rows(self.paths.shape, high=0)
         programme.terms(floors, self.paths, -1)
         programme.terms(ceilings, self.paths)
         self.low_terms = programme.terms(floors, self.drawn[numbering.strand_pile])
@@ -67,13 +78,13 @@ class Relaxation(DayProgramme):
     def root(self) -> Branch:
         """No freedom taken, beyond what opening stocks and daily caps imply."""
         numbering, stock = self.numbering, self.state.stock
-        most = np.concatenate([stock, self.diggable[numbering.haul_mine]])
-        low, high = np.zeros(numbering.strands), (most > 0).astype(float)
-        low[: numbering.piles] = stock / np.maximum(numbering.in_pile @ most, 1e-9)
-        high[numbering.piles :] = most[numbering.piles :] / np.maximum(
-            most[numbering.piles :] + stock[numbering.haul_pile], 1e-9
-        )
-        allowed = self.wanted[numbering.route_client] > np.maximum(self.least - 1e-9, 0)
+        arrivals = self.diggable[numbering.haul_mine]  # [haul], at most
+        # The stock's share is least when all mines send all they can, and a mine's is most when it alone does.
+        fullest = numbering.in_pile @ np.concatenate([stock, arrivals])
+        low = np.concatenate([stock / np.maximum(fullest, 1e-9), np.zeros(len(arrivals))])
+        mines_most = arrivals / np.maximum(arrivals + stock[numbering.haul_pile], 1e-9)
+        high = np.concatenate([np.where(stock > 0, 1.0, 0.0), mines_most])
+        allowed = self.wanted[numbering.route_client] > np.maximum(self.min_shipment - 1e-9, 0)
         return Branch(np.zeros(numbering.routes, bool), allowed, low, high)
 
     def solve(self, branch: Branch) -> Relaxed | None:
@@ -85,31 +96,34 @@ class Relaxation(DayProgramme):
         programme.coefficients[self.route_terms] = self.made[:, numbering.route_process] - route_edges
         programme.coefficients[self.low_terms] = branch.low[:, None]
         programme.coefficients[self.high_terms] = -branch.high[:, None]
-        if (found := programme.solve_warm()) is None:
+        found = programme.solve_warm()
+        if found is None:
             return None
-        levels = np.maximum(found.values, 0)
-        return Relaxed(found.objective - self.idle, levels[self.stacked], levels[self.shipped], levels[self.paths])
+        tonnes = np.maximum(found.values, 0)
+        value = found.objective - self.idle_value
+        return Relaxed(value, tonnes[self.stacked], tonnes[self.shipped], tonnes[self.paths])
 
     def doubtful_route(self, branch: Branch, relaxed: Relaxed) -> int | None:
         """The most valuable shipment that its process's whole feed would not justify."""
-        numbering, fed = self.numbering, relaxed.paths[:, :-1]
-        grade = np.einsum("sp,spe->pe", fed, self.made[numbering.strand_source]) / np.maximum(fed.sum(0), 1e-9)[:, None]
-        outside = (grade[numbering.route_process] > numbering.route_edges + 1e-9).any(axis=1)
-        doubtful = (outside | (relaxed.shipped < self.least - TONNE_TOLERANCE)) & ~branch.served
-        worth = (
-            doubtful
-            * (relaxed.shipped > 1e-7)
-            * relaxed.shipped
-            * (np.abs(self.values.ship) + 1)[numbering.route_client]
-        )
+        numbering = self.numbering
+        fed = relaxed.paths[:, :-1]  # [strand, process]
+        grade_tonnes = np.einsum("sp,spe->pe", fed, self.made[numbering.strand_source])
+        grade = grade_tonnes / np.maximum(fed.sum(0), 1e-9)[:, None]  # [process, edge]
+        off_grade = (grade[numbering.route_process] > numbering.route_edges + 1e-9).any(axis=1)
+        too_small = relaxed.shipped < self.min_shipment - TONNE_TOLERANCE
+        doubtful = (off_grade | too_small) & ~branch.served & (relaxed.shipped > 1e-7)
+        price = np.abs(self.values.ship[numbering.route_client]) + 1  # a shipment that earns nothing counts too
+        worth = np.where(doubtful, relaxed.shipped * price, 0)
         return int(worth.argmax()) if worth.any() else None
 
     def least_mixed(self, branch: Branch, relaxed: Relaxed) -> tuple[int, float] | None:
         """The strand that is drawn least evenly from its pile, and the share at which to split its range."""
         numbering = self.numbering
-        shares = self.shares(relaxed.stacked, branch.low)
+        shares = self.shares(relaxed.stacked, otherwise=branch.low)
         even = shares[:, None] * (numbering.in_pile @ relaxed.paths)[numbering.strand_pile]
         uneven = np.abs(relaxed.paths - even).sum(axis=1)
         strand = int(uneven.argmax())
+        if uneven[strand] <= 1e-6:
+            return None
         middle = (branch.low[strand] + branch.high[strand]) / 2
-        return (strand, 0.75 * shares[strand] + 0.25 * middle) if uneven[strand] > 1e-6 else None
+        return strand, 0.75 * shares[strand] + 0.25 * middle

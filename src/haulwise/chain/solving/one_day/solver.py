@@ -37,63 +37,87 @@ class DayPlan(NamedTuple):
         return 1 - self.value / self.bound if self.bound > 1e-6 else 0.0
 
 
+class _Waiting(NamedTuple):
+    """A branch to come back to. A heap of them gives the highest bound first, and of equals the oldest."""
+
+    minus_bound: float
+    age: int
+    branch: Branch
+    basis: Any  # of its parent's solution
+
+
 class DaySolver:
     def __init__(self, chain: Chain) -> None:
-        self.chain, self.numbering = chain, Numbering(chain)
-        self.relaxation, self.blender = Relaxation(chain, self.numbering), Blender(chain, self.numbering)
+        self.chain = chain
+        self.numbering = Numbering(chain)
+        self.relaxation = Relaxation(chain, self.numbering)
+        self.blender = Blender(chain, self.numbering)
         self.best: Blend | None = None
         self._root_basis: Any = None
 
     def solve(self, state: State, values: TonneValues, effort: Effort) -> DayPlan:
-        relaxation, order = self.relaxation, itertools.count()
-        relaxation.load(state, values)
+        self.relaxation.load(state, values)
         self.blender.load(state, values)
-        programmes = relaxation.programme, self.blender.programme
-        for programme in programmes:
-            programme.allow_until(np.inf)  # the first plan is worth waiting for
+        self.relaxation.programme.allow_until(np.inf)  # the first plan is worth waiting for
+        self.blender.programme.allow_until(np.inf)
         self.best = None
-        self._root = root = relaxation.root()
-        waiting = [(-np.inf, next(order), root, self._root_basis)]  # best bound first
-        pruned, explored, timed_out = 0.0, 0, False
-        while waiting and -waiting[0][0] > self._enough(effort):
-            timed_out = time.monotonic() > effort.deadline
-            if explored and (timed_out or explored >= effort.branches or any(each.timed_out for each in programmes)):
-                break
+        bound, timed_out = self._search(effort)
+        if self._a_solve_timed_out:  # so a branch was dropped without being ruled out
+            bound, timed_out = np.inf, True
+        return DayPlan(self._flows(state), self._value, bound, timed_out)
+
+    def _search(self, effort: Effort) -> tuple[float, bool]:
+        """Sets `best`. Gives the most that any flows could be worth, and whether the deadline ended the search."""
+        programme, ages = self.relaxation.programme, itertools.count()
+        self._root = self.relaxation.root()
+        waiting = [_Waiting(-np.inf, next(ages), self._root, self._root_basis)]
+        best_closed = 0.0  # the highest bound of a branch that was not split
+        explored, timed_out = 0, False
+        while waiting and -waiting[0].minus_bound > self._enough(effort):
             if explored:
-                relaxation.programme.allow_until(effort.deadline)
-            branch: Branch | None
-            _, _, branch, relaxation.programme.basis = heapq.heappop(waiting)
+                timed_out = time.monotonic() > effort.deadline
+                if timed_out or explored >= effort.branches or self._a_solve_timed_out:
+                    break
+                programme.allow_until(effort.deadline)
+            taken = heapq.heappop(waiting)
+            programme.basis = taken.basis
+            branch: Branch | None = taken.branch
             while branch is not None:  # down to a branch in which each process makes one grade
-                relaxed, explored = relaxation.solve(branch), explored + 1
-                if branch is root:
-                    self._root_basis = relaxation.programme.basis
+                relaxed = self.relaxation.solve(branch)
+                explored += 1
+                if branch is self._root:
+                    self._root_basis = programme.basis
                 if relaxed is None:
                     break
                 branch, later = self._split(branch, relaxed, effort)
                 if not later:
-                    pruned = max(pruned, relaxed.value)
+                    best_closed = max(best_closed, relaxed.value)
                 for other in later:
-                    heapq.heappush(waiting, (-relaxed.value, next(order), other, relaxation.programme.basis))
-        else:
-            timed_out = False
-        bound = max(pruned, self._value, -waiting[0][0] if waiting else 0.0)
-        if any(programme.timed_out for programme in programmes):  # so a branch was dropped without being ruled out
-            bound, timed_out = np.inf, True
-        return DayPlan(self._flows(state), self._value, bound, timed_out)
+                    heapq.heappush(waiting, _Waiting(-relaxed.value, next(ages), other, programme.basis))
+        best_waiting = -waiting[0].minus_bound if waiting else 0.0
+        return max(best_closed, self._value, best_waiting), timed_out
 
     def repeat(self, state: State, values: TonneValues, least: float) -> Flows | None:
         """The last solution, blended afresh for the same clients. None if that is worth less than `least`."""
-        if (last := self.best) is None:
+        last = self.best
+        if last is None:
             return None
         self.blender.load(state, values)
         self.best = self.blender.polish(last.served, last.stacked, last.drawn, steps=2)
-        return None if self.best is None or self.best.value < least else self._flows(state)
+        if self.best is None or self.best.value < least:
+            return None
+        return self._flows(state)
+
+    @property
+    def _a_solve_timed_out(self) -> bool:
+        return self.relaxation.programme.timed_out or self.blender.programme.timed_out
 
     @property
     def _value(self) -> float:
         return 0.0 if self.best is None else self.best.value
 
     def _enough(self, effort: Effort) -> float:
+        """A branch whose bound is no higher than this is not worth searching."""
         return self._value / (1 - effort.gap) + 1e-6
 
     def _flows(self, state: State) -> Flows:
@@ -105,13 +129,19 @@ class DaySolver:
         """The branch to follow now, and those to come back to."""
         if relaxed.value <= self._enough(effort):
             return None, []
-        if (route := self.relaxation.doubtful_route(branch, relaxed)) is not None:
+        route = self.relaxation.doubtful_route(branch, relaxed)
+        if route is not None:
             closed = branch._replace(allowed=_with(branch.allowed, route, False))
             return branch._replace(served=_with(branch.served, route, True)), [closed]
         uneven = self.relaxation.least_mixed(branch, relaxed)
         drawn = self.numbering.in_pile @ relaxed.paths
         narrowed = branch.low is not self._root.low or branch.high is not self._root.high
-        steps = 0 if uneven is None else 1 if narrowed else 3
+        if uneven is None:  # the piles are mixed already
+            steps = 0
+        elif narrowed:
+            steps = 1
+        else:
+            steps = 3
         blend = self.blender.polish(relaxed.shipped > 1e-7, relaxed.stacked, drawn, steps)
         if blend is not None and blend.value > self._value:
             self.best = blend
@@ -119,7 +149,8 @@ class DaySolver:
             return None, []
         strand, share = uneven
         below = branch._replace(high=_with(branch.high, strand, share))
-        return None, [below, branch._replace(low=_with(branch.low, strand, share))]
+        above = branch._replace(low=_with(branch.low, strand, share))
+        return None, [below, above]
 
 
 def _with(values: np.ndarray, at: int, value: float) -> np.ndarray:

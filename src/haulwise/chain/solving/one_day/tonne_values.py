@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from haulwise.chain.model import Chain, State, open_layers
+from haulwise.chain.model import Chain, State, final_discount, open_layers
 from haulwise.chain.solving.numbering import Numbering
 from haulwise.kernel import Floats
 
@@ -20,8 +20,11 @@ class TonneValues:
 
 def cash_values(chain: Chain, numbering: Numbering, state: State) -> TonneValues:
     """What flows do to the books today, counting the final penalties and ore values that they settle for good."""
-    layer, final = open_layers(chain, state), chain.gamma ** (chain.days - 1 - state.day)
-    keep = chain.pile_end_value * (state.day == chain.days - 1) - chain.holding_cost
+    layer = open_layers(chain, state)
+    final = final_discount(chain, state)
+    keep = -chain.holding_cost
+    if state.day == chain.days - 1:
+        keep = chain.pile_end_value - chain.holding_cost
     return TonneValues(
         dig=-chain.layer_cost[layer] - final * chain.layer_end_value[layer],
         keep=keep[numbering.strand_pile],
