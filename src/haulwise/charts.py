@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 MOST_BARS = 4  # with more values of one setting, lines read better
 
+_STYLES = {"bars": {"type": "bar"}, "points": {"mode": "markers"}, "lines": {"mode": "lines+markers"}}
+
 PALETTE = (
     *("#7f7f7f", "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#6a3d9a", "#8c564b", "#b5a800"),
     *("#1b2a49", "#f4a6a0", "#7bc8a4", "#a0522d", "#c5b0d5", "#17becf", "#ffd27f", "#b2182b", "#4d9221", "#bdbdbd"),
@@ -23,13 +25,16 @@ def frame_grid(title: str, frame: "pl.DataFrame", number: Callable[[float], str]
     """The columns before the first that holds numbers are its labels."""
 
     def text(value: Any) -> str:
-        return number(value) if isinstance(value, float) else "" if value is None else str(value)
+        if isinstance(value, float):
+            return number(value)
+        return "" if value is None else str(value)
 
     labels = next((k for k, kind in enumerate(frame.dtypes) if kind.is_numeric()), frame.width)
     return Grid(title, frame.columns, [list(map(text, row)) for row in frame.rows()], labels)
 
 
 def plain(text: object) -> str:
+    """Text that Plotly will show as it is, and not read as tags."""
     return escape(str(text), quote=False)
 
 
@@ -49,20 +54,20 @@ def series_chart(
     wide: bool = False,
 ) -> Chart:
     """Means with error bars, as "bars", "points" or "lines". Each estimate holds one value per x."""
-    named = style != "lines" or any(isinstance(value, str) for value in x)
+    by_category = style != "lines" or any(isinstance(value, str) for value in x)
     traces = [
         {
             "name": plain(name),
-            "x": [plain(value) for value in x] if named else list(x),
+            "x": [plain(value) for value in x] if by_category else list(x),
             "y": list(values.mean),
             "error_y": {"array": list(values.ci95), "thickness": 1, "width": 2, "color": "#444"},
             "marker": {"color": colour[name]},
-            **({"type": "bar"} if style == "bars" else {"mode": "markers" if style == "points" else "lines+markers"}),
+            **_STYLES[style],
         }
         for name, values in series.items()
     ]
     layout = {
-        "xaxis": {"title": {"text": plain(x_title)}, "type": "category" if named else "linear"},
+        "xaxis": {"title": {"text": plain(x_title)}, "type": "category" if by_category else "linear"},
         "yaxis": {"title": {"text": plain(y_title)}},
         "scattermode": "group" if style == "points" else "overlay",
     }
@@ -81,13 +86,15 @@ def kpi_chart(comparison: Comparison, kpi: Kpi) -> Chart:
 def chart_by_setting(
     comparison: Comparison, title: str, y_title: str, skip: int, measure: Callable[[Cell, Cell], Estimate]
 ) -> Chart:
+    """A series for each policy but the first `skip`. `measure` is given its cell, and the first policy's."""
     groups, swept = comparison.groups, comparison.swept
     values = [[group[0].settings[path] for path in swept] for group in groups]
     numeric = len(swept) == 1 and all(isinstance(value, int | float) for (value,) in values)
     x = [each[0] if numeric else ", ".join(map(str, each)) for each in values]
     series = {
         policy: gather([measure(group[k], group[0]) for group in groups])
-        for k, policy in list(enumerate(comparison.policies))[skip:]
+        for k, policy in enumerate(comparison.policies)
+        if k >= skip
     }
     style = "lines" if numeric and len(groups) > MOST_BARS else "bars"
     x_title = ", ".join(map(groups[0][0].scenario.axis_title, swept))

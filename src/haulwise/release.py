@@ -12,8 +12,9 @@ _CALCULATING_LIBRARIES = ("numpy", "scipy", "numba", "highspy")
 def _stamp_source() -> str:
     digest = hashlib.sha256()
     for folder, folders, names in os.walk(PACKAGE):
-        folders[:] = sorted(name for name in folders if name[0] not in "._")  # bytecode, and editors' hidden copies
-        for name in sorted(name for name in names if name.endswith((".py", ".json")) and name[0] != "."):
+        # Leave out bytecode, and editors' hidden copies.
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "_")))
+        for name in sorted(name for name in names if name.endswith((".py", ".json")) and not name.startswith(".")):
             text = Path(folder, name).read_bytes()
             digest.update(name.encode() + text.replace(b"\r\n", b"\n"))  # git may add these on Windows
     return digest.hexdigest()[:12]

@@ -12,4 +12,6 @@ def check_seed(seed: int) -> None:
 
 def episode_seed(seed: int | None, random: np.random.Generator) -> int:
     """For an environment's `reset`. With none given, it is one that no report uses."""
-    return TRAINING_SEEDS + int(random.integers(TRAINING_SEEDS)) if seed is None else int(seed) % 2**63
+    if seed is None:
+        return TRAINING_SEEDS + int(random.integers(TRAINING_SEEDS))
+    return int(seed) % 2**63

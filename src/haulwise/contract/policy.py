@@ -19,7 +19,8 @@ class Policy:
 
     def identity(self) -> str:
         """Differs whenever runs could. An object from a running program is never taken to be the same again."""
-        return repr((self.source if isinstance(self.source, str) else self.contents, self.params))
+        origin = self.source if isinstance(self.source, str) else self.contents
+        return repr((origin, self.params))
 
     def read_params(self, model: type[Model]) -> Model:
         return validated(model, self.params, f"policy {self.label}")

@@ -71,7 +71,7 @@ class Cell:
     profiles: Mapping[str, Estimate]
     headlines: np.ndarray  # [run]
     ceiling: Estimate | None = None
-    keeps_plan: bool = True  # or there is none. Where there is one, the KPI `off_plan` says how nearly
+    keeps_plan: bool = True  # also true with no plan. With one, the KPI `off_plan` says how nearly
 
     @property
     def setting(self) -> str:
@@ -79,20 +79,23 @@ class Cell:
 
     def to_dict(self, first: "Cell") -> dict[str, Any]:
         """As `--json` has it, paired with the first policy under the same settings."""
-        return {
+        described: dict[str, Any] = {
             "policy": self.policy,
             "settings": self.settings,
             "kpis": {name: estimate._asdict() for name, estimate in self.kpis.items()},
             "vs_first": None if self is first else self.minus(first)._asdict() | {"wins": self.wins(first)},
-            "ceiling": self.ceiling and self.ceiling._asdict(),
-            **({"keeps_plan": self.keeps_plan} if "off_plan" in self.kpis else {}),
+            "ceiling": None if self.ceiling is None else self.ceiling._asdict(),
         }
+        if "off_plan" in self.kpis:
+            described["keeps_plan"] = self.keeps_plan
+        return described
 
     def minus(self, other: "Cell") -> Estimate:
         """The paired difference in the headline KPI."""
         return estimate(self.headlines - other.headlines)
 
     def wins(self, other: "Cell") -> float:
+        """The share of runs in which it does better."""
         return float(np.mean(self.headlines > other.headlines))
 
 
@@ -124,11 +127,13 @@ class Comparison:
 
     def best(self, group: Sequence[Cell]) -> Cell:
         """Of those that keep to the plan, or else the nearest to it."""
-        if ranked := [cell for cell in group if cell.keeps_plan]:
-            return max(ranked, key=lambda cell: cell.kpis[self.headline.name].mean)
-        if "plan_compliance" in group[0].kpis:
-            misses = [-cell.kpis["plan_compliance"].mean for cell in group]
-        else:
-            misses = [cell.kpis["off_plan"].mean for cell in group]
-        nearest = [cell for cell, miss in zip(group, misses, strict=True) if miss <= min(misses) + AS_NEAR]
-        return max(nearest, key=lambda cell: cell.kpis[self.headline.name].mean)
+        contenders = [cell for cell in group if cell.keeps_plan] or _nearest_to_plan(group)
+        return max(contenders, key=lambda cell: cell.kpis[self.headline.name].mean)
+
+
+def _nearest_to_plan(group: Sequence[Cell]) -> list[Cell]:
+    if "plan_compliance" in group[0].kpis:
+        misses = [-cell.kpis["plan_compliance"].mean for cell in group]
+    else:
+        misses = [cell.kpis["off_plan"].mean for cell in group]
+    return [cell for cell, miss in zip(group, misses, strict=True) if miss <= min(misses) + AS_NEAR]

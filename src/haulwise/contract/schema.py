@@ -58,7 +58,8 @@ class Scenario(Keys):
 
 
 def _beside_scenario(path: Any, info: ValidationInfo) -> Any:
-    return (info.context or {}).get("folder", Path()) / path if isinstance(path, str) else path
+    folder = (info.context or {}).get("folder", Path())
+    return folder / path if isinstance(path, str) else path
 
 
 # A file that a scenario names, relative to the scenario's own folder.
@@ -83,7 +84,8 @@ def _problems(error: ValidationError) -> Iterator[str]:
         if problem["type"] == "missing":
             yield f"{key} is missing. Add it."
         elif problem["type"] == "value_error":
-            yield f"{key}: " * bool(key) + str(problem["ctx"]["error"])
+            sentence = str(problem["ctx"]["error"])
+            yield f"{key}: {sentence}" if key else sentence
         elif problem["type"] in ("model_type", "dict_type"):
             yield f"{key} should be a table of keys, not {problem['input']!r:.60}."
         else:

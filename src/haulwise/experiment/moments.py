@@ -15,9 +15,12 @@ def moments_of(values: np.ndarray) -> np.ndarray:
 
 def merged(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Chan, Golub and LeVeque's pairwise update."""
-    count = first[0] + second[0]
-    gap, share = second[1] - first[1], second[0] / np.maximum(count, 1)
-    return np.array([count, first[1] + gap * share, first[2] + second[2] + gap**2 * first[0] * share])
+    first_count, first_mean, first_squares = first
+    second_count, second_mean, second_squares = second
+    count = first_count + second_count
+    gap = second_mean - first_mean
+    share = second_count / np.maximum(count, 1)
+    return np.array([count, first_mean + gap * share, first_squares + second_squares + gap**2 * first_count * share])
 
 
 def as_estimate(moments: np.ndarray) -> Estimate:

@@ -39,7 +39,8 @@ class Part:
 
     def saved(self, stem: Path, files_read: Mapping[str, str]) -> "Part":
         """The same part with its rows on disk. `files_read` are the checksums of what its policy has read."""
-        self.table().collect().write_parquet(rows := BytesIO(), compression="lz4")
+        rows = BytesIO()
+        self.table().collect().write_parquet(rows, compression="lz4")
         arrays: dict[str, Any] = {f"moments {name}": array for name, array in self.moments.items()}
         arrays |= {"rows_crc": crc32(rows.getbuffer()), "files_read": json.dumps(dict(files_read))}
         with replacing(stem.with_suffix(".parquet"), durable=False) as draft:
@@ -56,7 +57,8 @@ class Part:
             with np.load(BytesIO(stem.with_suffix(".npz").read_bytes())) as stored:
                 if stored.zip.testzip() or stored["rows_crc"] != crc32(rows.read_bytes()):
                     return None
-                if any(checksum(file) != then for file, then in json.loads(stored["files_read"].item()).items()):
+                files_read = json.loads(stored["files_read"].item())
+                if any(checksum(file) != recorded for file, recorded in files_read.items()):
                     return None
                 moments = {key.removeprefix("moments "): stored[key] for key in stored if key.startswith("moments ")}
                 names, notes = tuple(stored["names"].tolist()), tuple(stored["notes"].tolist())

@@ -30,9 +30,9 @@ def sharpen(
     runs = max(first_runs, FIRST_RUNS)
     while runs > experiment.runs:
         experiment.extend(runs, workers, progress)
-        excess = _bluntness(experiment.comparison(), width, relative)
+        excess = _times_too_wide(experiment.comparison(), width, relative)
         if excess > 1:
-            needed = runs * excess * excess
+            needed = runs * excess * excess  # an interval narrows with the square root of the runs
             if needed > experiment.most_runs:
                 raise InputError(
                     f"A precision of {precision} needs about {needed:,.0f} runs a cell, and the limit is "
@@ -41,7 +41,7 @@ def sharpen(
             runs = min(math.ceil(1.05 * needed), 10 * runs, experiment.most_runs)
 
 
-def _bluntness(comparison: Comparison, width: float, relative: bool) -> float:
+def _times_too_wide(comparison: Comparison, width: float, relative: bool) -> float:
     """The widest interval over the one wanted. A policy on its own is judged by its mean."""
     worst = 0.0
     for first, *others in comparison.groups:

@@ -1,13 +1,14 @@
 """Runs every policy under every combination of settings, on the same draws."""
 
 import hashlib
+import math
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -57,10 +58,18 @@ class Series:
 
     def cell(self, ceiling: Estimate | None) -> Cell:
         profiles = {name: as_estimate(moments) for name, moments in self.moments.items()}
-        means, widths = (array.tolist() for array in profiles.pop(KPIS))
-        kpis = dict(zip(self.parts[0].names, map(Estimate, means, widths), strict=True))
+        every_kpi = profiles.pop(KPIS)
+        estimates = map(Estimate, every_kpi.mean.tolist(), every_kpi.ci95.tolist())
+        kpis = dict(zip(self.parts[0].names, estimates, strict=True))
         headlines = np.concatenate([part.headlines for part in self.parts])
         return Cell(self.policy.label, self.trial.settings, self.trial.scenario, kpis, profiles, headlines, ceiling)
+
+
+class _Task(NamedTuple):
+    series: Series
+    runs: range
+    stem: Path | None  # of its files in the checkpoint
+    stored: Part | None  # what is there already
 
 
 class Experiment:
@@ -86,35 +95,43 @@ class Experiment:
     def extend(self, runs: int, workers: Workers, progress: Progress | None = None) -> None:
         """Bring every cell up to this many runs."""
         check_whole("runs", runs, 1, self.most_runs)
-        sizes = [self.world.batch_size(series.trial.scenario, series.policy) for series in self.series]
-        checkpoint = self.checkpoint if sum(-(-runs // size) for size in sizes) > FEW_TASKS else None
-        work, checksums = [], cache(checksum)
-        for series, size in zip(self.series, sizes, strict=True):
-            key = _key(series, self.seed) if checkpoint else ""
-            for start in range(self.runs, runs, size):
-                span = range(start, min(start + size, runs))
-                stem = checkpoint and checkpoint / f"{key}-{span.start}-{span.stop}"
-                work.append((series, span, stem, stem and Part.load(stem, span, checksums)))
-        if checkpoint:
-            self._say_what_is_reused(checkpoint, sum(len(span) for _, span, _, found in work if found), runs)
+        tasks = self._tasks_until(runs)
         # Ceilings go first, so that a slow one is worked out beside the runs and not after them.
-        ceilings = [
-            (workers.submit(partial(bound, self.seed, range(self.runs, runs))), known)
-            for trial, known in zip(self.trials, self._ceilings, strict=True)
-            if (bound := self.world.ceiling(trial.scenario))
-        ]
-        fresh = workers.map(
-            partial(simulate_part, series.simulate, self.world.HEADLINE, self.seed, span)
-            for series, span, _, found in work
-            if not found
+        ceilings = []
+        for trial, known in zip(self.trials, self._ceilings, strict=True):
+            if bound := self.world.ceiling(trial.scenario):
+                ceilings.append((workers.submit(partial(bound, self.seed, range(self.runs, runs))), known))
+        fresh_parts = workers.map(
+            partial(simulate_part, task.series.simulate, self.world.HEADLINE, self.seed, task.runs)
+            for task in tasks
+            if task.stored is None
         )
-        for done, (series, _, stem, found) in enumerate(work, start=1):
-            series.add(found or self._stored(next(fresh), stem, series.policy))
+        for done, task in enumerate(tasks, start=1):
+            task.series.add(task.stored or self._keep(next(fresh_parts), task.stem, task.series.policy))
             if progress:
-                progress(done / len(work))
+                progress(done / len(tasks))
         for future, known in ceilings:
-            known.extend(next(iter(workers.outcome(future).kpis.values())))
+            (values,) = workers.outcome(future).kpis.values()
+            known.extend(values)
         self.runs = int(runs)
+
+    def _tasks_until(self, runs: int) -> list[_Task]:
+        sizes = [self.world.batch_size(series.trial.scenario, series.policy) for series in self.series]
+        folder = self.checkpoint if sum(math.ceil(runs / size) for size in sizes) > FEW_TASKS else None
+        checksums = cache(checksum)
+        tasks = []
+        for series, size in zip(self.series, sizes, strict=True):
+            spans = [range(start, min(start + size, runs)) for start in range(self.runs, runs, size)]
+            if folder is None:
+                tasks += [_Task(series, span, None, None) for span in spans]
+                continue
+            key = _key(series, self.seed)
+            for span in spans:
+                stem = folder / f"{key}-{span.start}-{span.stop}"
+                tasks.append(_Task(series, span, stem, Part.load(stem, span, checksums)))
+        if folder is not None:
+            self._say_what_is_reused(folder, sum(len(task.runs) for task in tasks if task.stored), runs)
+        return tasks
 
     def _say_what_is_reused(self, folder: Path, reused: int, runs: int) -> None:
         if reused:
@@ -123,7 +140,8 @@ class Experiment:
         elif not self.runs and checkpoint_parts(folder):
             _say(f"Starting afresh: what is in {folder} is damaged, or came from other code or inputs.")
 
-    def _stored(self, part: Part, stem: Path | None, policy: Policy) -> Part:
+    def _keep(self, part: Part, stem: Path | None, policy: Policy) -> Part:
+        """In the checkpoint if there is one, or else in memory until that holds too much."""
         self._bytes += 8 * len(part.runs) * len(part.names)
         if stem and self.checkpoint:
             try:

@@ -10,47 +10,67 @@ from haulwise.wording import listed, percent
 
 
 def verdict(comparison: Comparison, group: Sequence[Cell]) -> str:
+    first = group[0]
+    opening = first.scenario.describe(first.settings) if first.settings else f"In {first.scenario.name}"
+    claim, named = _claim(comparison, group)
+    return f"{opening}, {claim}.{off_plan(named)}"
+
+
+def _claim(comparison: Comparison, group: Sequence[Cell]) -> tuple[str, Sequence[Cell]]:
+    """What can be said, and the cells whose figures it rests on."""
     kpi, first, best = comparison.headline, group[0], comparison.best(group)
     unit = kpi.unit or kpi.label.lower()
 
     def level(cell: Cell) -> str:
         return f"{cell.kpis[kpi.name].text(kpi.decimals)} {unit}"
 
-    ranked = [cell for cell in group if cell.keeps_plan]
-    tied = [cell for cell in ranked if cell is best or not best.minus(cell).detectable]
-    behind = [cell for cell in ranked if all(cell is not other for other in tied)]
-    if first is not best and not first.keeps_plan and best.minus(first).mean > best.minus(first).ci95:
-        behind.insert(0, first)
-    named = [best]
-    if len(group) == 1 or comparison.runs == 1:
-        claim = listed([f"{cell.policy} gives {level(cell)}" for cell in group])
-        claim, named = claim + ". One run cannot rank them" * (len(group) > 1), list(group)
-    elif not ranked:
+    if len(group) == 1:
+        return f"{first.policy} gives {level(first)}", group
+    if comparison.runs == 1:
+        levels = listed([f"{cell.policy} gives {level(cell)}" for cell in group])
+        return f"{levels}. One run cannot rank them", group
+    tied, behind = _standings(group, best)
+    if not tied:
         claim = f"no policy keeps to the plan, so none is ranked. The nearest is {best.policy}, with {level(best)}"
-    elif len(tied) == 1 and not behind:
-        claim = f"only {best.policy} keeps to the plan, and it gives {level(best)}"
-    elif not behind:
-        claim = f"there is no detectable difference between {listed([cell.policy for cell in tied])}"
-        claim, named = f"{claim} ({tied[0].policy} gives {level(tied[0])})", tied
-    else:
-        rival = first if behind[0] is first else comparison.best(behind)
-        gain, base = best.minus(rival), rival.kpis[kpi.name].mean
-        claim = f"{best.policy} gives {gain.text(kpi.decimals)} {unit} more than {rival.policy}"
-        if "off_plan" in best.kpis and base > 0:
-            claim += f" ({percent(gain.mean / base, '+')})"
-        claim, named = f"{claim}, for {level(best)} in all", [best, rival]
-        if others := [cell.policy for cell in tied if cell is not best]:
-            claim += f", with no detectable difference from {listed(others)}"
-    opening = first.scenario.describe(first.settings) if first.settings else f"In {first.scenario.name}"
-    return f"{opening}, {claim}.{off_plan(named)}"
+        return claim, [best]
+    if not behind and len(tied) == 1:
+        return f"only {best.policy} keeps to the plan, and it gives {level(best)}", [best]
+    if not behind:
+        names = listed([cell.policy for cell in tied])
+        return f"there is no detectable difference between {names} ({tied[0].policy} gives {level(tied[0])})", tied
+
+    rival = first if behind[0] is first else comparison.best(behind)
+    gain, base = best.minus(rival), rival.kpis[kpi.name].mean
+    claim = f"{best.policy} gives {gain.text(kpi.decimals)} {unit} more than {rival.policy}"
+    if "off_plan" in best.kpis and base > 0:
+        claim += f" ({percent(gain.mean / base, '+')})"
+    claim += f", for {level(best)} in all"
+    if others := [cell.policy for cell in tied if cell is not best]:
+        claim += f", with no detectable difference from {listed(others)}"
+    return claim, [best, rival]
+
+
+def _standings(group: Sequence[Cell], best: Cell) -> tuple[list[Cell], list[Cell]]:
+    """Of those that keep to the plan: the best and those tied with it, and those behind.
+
+    The first policy is what gains are quoted against, so it counts as behind even if it is off the plan.
+    """
+    tied, behind = [], []
+    for cell in group:
+        lead = best.minus(cell)
+        if cell.keeps_plan and (cell is best or not lead.detectable):
+            tied.append(cell)
+        elif cell.keeps_plan or (cell is group[0] and lead.mean > lead.ci95):
+            behind.append(cell)
+    return tied, behind
 
 
 def not_like_for_like(cells: Sequence[Cell]) -> list[str]:
     """For a result that shows each policy's figures and ranks none."""
     strays = [f"{cell.policy} ({cell.kpis['off_plan'].mean:.1f} %)" for cell in cells if not cell.keeps_plan]
-    return (
-        [f"These are off the mine's plan, so their tonnes are not like for like: {listed(strays)}."] if strays else []
-    )
+    if not strays:
+        return []
+    return [f"These are off the mine's plan, so their tonnes are not like for like: {listed(strays)}."]
 
 
 def off_plan(cells: Sequence[Cell]) -> str:

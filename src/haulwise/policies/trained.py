@@ -43,7 +43,8 @@ class TrainedPolicy:
             body = read_json_object(Path(path))
             if body.pop("format") != FORMAT:
                 raise ValueError("it has another format")
-            if (version := body.pop("version")) != VERSION:
+            version = body.pop("version")
+            if version != VERSION:
                 raise ValueError(f"it has format version {version!r:.20}, and this Haulwise reads {VERSION}")
             if body.pop("sha256") != _checksum(body):
                 raise ValueError("its contents do not match its checksum")

@@ -1,4 +1,4 @@
-"""Reads TOML and JSON files, finds a scenario's document, and applies the user's settings to it."""
+"""Finds a scenario's document, and reads it with the user's settings."""
 
 import copy
 from collections.abc import Mapping
@@ -52,13 +52,16 @@ class Document:
         return self
 
     def read(self, model: type[Kind], settings: Mapping[str, Any] | None = None) -> Kind:
-        contents = copy.deepcopy(dict(self.contents))
-        for path, value in self._held_fixed(model, settings).items() if settings else ():
-            assign(contents, path, value)
-        hints = [hint for path, value in (settings or {}).items() if (hint := assign(contents, path, value))]
-        changes = ", ".join(f"{path}={value}" for path, value in (settings or {}).items())
+        contents, origin, hints = copy.deepcopy(dict(self.contents)), self.origin, []
+        if settings:
+            for path, value in self._held_fixed(model, settings).items():
+                assign(contents, path, value)
+            for path, value in settings.items():
+                if hint := assign(contents, path, value):
+                    hints.append(hint)
+            origin += " with " + ", ".join(f"{path}={value}" for path, value in settings.items())
         try:
-            return validated(model, contents, self.origin + f" with {changes}" * bool(changes), self.folder)
+            return validated(model, contents, origin, self.folder)
         except InputError as error:
             raise InputError("\n".join([str(error), *hints])) from None
 

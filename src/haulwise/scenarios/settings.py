@@ -1,4 +1,4 @@
-"""Settings as users type them, and the grid that they sweep."""
+"""Settings as users type them, the grid that they sweep, and how one changes a document."""
 
 import copy
 import itertools
@@ -15,6 +15,7 @@ from haulwise.errors import InputError, suggest
 
 MAX_COMBINATIONS = 10_000
 _NUMBER = r"-?\d+(?:\.\d+)?"
+_RANGE = re.compile(rf"({_NUMBER})\s*\.\.\s*({_NUMBER})(?::(?P<step>{_NUMBER}))?")
 
 
 def parse_settings(assignments: Iterable[str]) -> dict[str, list[Any]]:
@@ -50,15 +51,17 @@ def parse_value(text: str) -> Any:
 
 
 def _expand(item: str) -> list[Any]:
-    if not (span := re.fullmatch(rf"({_NUMBER})\s*\.\.\s*({_NUMBER})(?::({_NUMBER}))?", item)):
+    span = _RANGE.fullmatch(item)
+    if span is None:
         return [parse_value(item)]
-    first, last, step = (Decimal(part) for part in span.groups("1"))
+    first, last, step = (Decimal(part) for part in span.groups(default="1"))
     whole = all(number == int(number) for number in (first, last, step))
-    if last < first or step <= 0 or not (whole or span[3]):
+    if last < first or step <= 0 or not (whole or span["step"]):
         raise InputError(f"The range {item} should look like 20..30, or with a step like 0..1:0.25.")
     if (last - first) / step >= MAX_COMBINATIONS:
         raise InputError(f"The range {item} has more than {MAX_COMBINATIONS:,} values. Give a step, as in 0..1000:50.")
-    return [(int if whole else float)(first + k * step) for k in range(int((last - first) / step) + 1)]
+    values = [first + k * step for k in range(int((last - first) / step) + 1)]
+    return [int(value) if whole else float(value) for value in values]
 
 
 def choices(settings: Mapping[str, Any] | None) -> dict[str, list[Any]]:
@@ -74,20 +77,19 @@ def choices(settings: Mapping[str, Any] | None) -> dict[str, list[Any]]:
 
 def grid(settings: Mapping[str, Any] | None) -> list[dict[str, Any]]:
     lists = choices(settings)
-    if (size := math.prod(map(len, lists.values()))) > MAX_COMBINATIONS:
+    size = math.prod(map(len, lists.values()))
+    if size > MAX_COMBINATIONS:
         raise InputError(f"These settings make {size:,} combinations. Sweep at most {MAX_COMBINATIONS:,}.")
     return [dict(zip(lists, values, strict=True)) for values in itertools.product(*lists.values())]
 
 
 def assign(contents: dict[str, Any], path: str, value: Any) -> str | None:
     """Set a key such as `outages[1].start`. Gives a hint if it had to add a table that may be a misspelling."""
-    parts = re.findall(r'"([^"]*)"|\[(\d+)\]|([^.\[\]]+)', path)
-    steps: list[Any] = [int(index) - 1 if index else quoted or bare.strip() for quoted, index, bare in parts]
+    steps = _steps(path)
     table: Any = contents
     hint = None
     for depth, step in enumerate(steps, start=1):
-        fits = isinstance(table, list) and 0 <= step < len(table) if isinstance(step, int) else isinstance(table, dict)
-        if not fits:
+        if not _can_step(table, step):
             break
         if depth == len(steps):
             table[step] = copy.deepcopy(value)
@@ -98,3 +100,17 @@ def assign(contents: dict[str, Any], path: str, value: Any) -> str | None:
             table[step] = {}
         table = table[step]
     raise InputError(f"{path!r} cannot be set: the scenario has no such table or item. Set the whole value instead.")
+
+
+def _steps(path: str) -> list[Any]:
+    """Its keys, which may be quoted, and its places in lists, which users count from 1."""
+    steps: list[Any] = []
+    for quoted, place, bare in re.findall(r'"([^"]*)"|\[(\d+)\]|([^.\[\]]+)', path):
+        steps.append(int(place) - 1 if place else (quoted or bare.strip()))
+    return steps
+
+
+def _can_step(table: Any, step: str | int) -> bool:
+    if isinstance(step, int):
+        return isinstance(table, list) and 0 <= step < len(table)
+    return isinstance(table, dict)

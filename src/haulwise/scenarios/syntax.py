@@ -46,6 +46,7 @@ def read_json_object(file: Path) -> dict[str, Any]:
 
 def _quote(text: str, line: int, column: int) -> str:
     """The text around a syntax error, with what cannot be seen, such as a no-break space, spelt out."""
-    near = text.split("\n", line)[line - 1][max(column - 40, 0) : column + 40].strip(" \t\r")
+    whole_line = text.split("\n", line)[line - 1]
+    near = whole_line[max(column - 40, 0) : column + 40].strip(" \t\r")
     shown = "".join(each if each.isprintable() else f"<U+{ord(each):04X}>" for each in near)
     return f", near '{shown}'" if shown else ""

@@ -23,6 +23,7 @@ class Variants(Sequence[Any]):
             raise InputError(
                 f"Give a scenario and a value of each setting, and at most {MAX_VARIANTS:.0e} combinations."
             )
+        # [place]: where the same document is first listed, so that it is read once.
         places: dict[int, int] = {}
         self._first_listed = [places.setdefault(id(each), place) for place, each in enumerate(documents)]
         self._read = lru_cache(KEPT)(self._read_afresh)
@@ -31,13 +32,15 @@ class Variants(Sequence[Any]):
         return self.combinations * len(self.documents)
 
     def __getitem__(self, index: Any) -> Any:
-        place, combination = divmod(range(len(self))[index], self.combinations)
+        index = range(len(self))[index]  # refuses one out of range, and counts a negative one from the end
+        place, combination = divmod(index, self.combinations)
         return self._read(self._first_listed[place], combination)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Variants, (self.model, self.documents, self.choices)
 
     def settings(self, combination: int) -> dict[str, Any]:
+        """Combinations are numbered with the last setting changing fastest."""
         chosen = {}
         for path, values in reversed(list(self.choices.items())):
             combination, which = divmod(combination, len(values))
@@ -46,7 +49,8 @@ class Variants(Sequence[Any]):
 
     def samples(self) -> list[Any]:
         """Every document, and every value on the first. Reading them finds bad input before the work starts."""
-        indices, stride = [place * self.combinations for place in dict.fromkeys(self._first_listed)], 1
+        indices = [place * self.combinations for place in dict.fromkeys(self._first_listed)]
+        stride = 1  # between combinations that differ by one value of a setting
         for values in reversed(list(self.choices.values())):
             indices += range(stride, stride * len(values), stride)
             stride *= len(values)

@@ -16,7 +16,7 @@ from distributed.client import ClosedClientError
 from haulwise.errors import InputError
 from haulwise.policies.own_code.packing import packer
 from haulwise.release import SOURCE_STAMP
-from haulwise.workers.threads import GLANCE
+from haulwise.workers.threads import POLL_SECONDS
 
 FIRST_WORKER_WAIT = 60.0  # seconds
 NEXT_WORKER_WAIT = 30.0  # once the last has gone; a worker that crashed is usually started again well within it
@@ -31,12 +31,18 @@ class Cluster:
         self._threads, self._counted_at = 0, -COUNT_EVERY
 
         def unpack_and_run(stamp: str, packed: bytes) -> Any:
-            """It is nested so that it travels whole, and needs nothing from a worker that has another Haulwise."""
+            """Gives the outcome in a tuple, or None on a worker that has another Haulwise.
+
+            It is nested so that it travels whole, and needs nothing from such a worker.
+            """
             try:
                 from haulwise import release
             except ImportError:
                 return None
-            return (pickle.loads(packed)(),) if stamp == release.SOURCE_STAMP else None
+            if stamp != release.SOURCE_STAMP:
+                return None
+            task = pickle.loads(packed)
+            return (task(),)
 
         self._unpack_and_run = unpack_and_run
 
@@ -49,7 +55,7 @@ class Cluster:
         while True:
             try:
                 with self._needing_the_scheduler():
-                    failure = future.exception(timeout=GLANCE)
+                    failure = future.exception(timeout=POLL_SECONDS)
                     outcome = None if failure else future.result()
                 break
             except TimeoutError:
@@ -69,7 +75,7 @@ class Cluster:
         return outcome[0]
 
     def threads(self) -> int:
-        """Of all workers, lately."""
+        """Of all workers. The count may be a few seconds old."""
         if time.monotonic() - self._counted_at > COUNT_EVERY:
             self._threads, self._counted_at = self._count_threads(), time.monotonic()
         return self._threads
@@ -80,7 +86,7 @@ class Cluster:
             question = self._client.scheduler.identity(n_workers=0)
             answer = asyncio.run_coroutine_threadsafe(question, self._client.loop.asyncio_loop)  # type: ignore[union-attr]
             deadline = time.monotonic() + SILENCE
-            while not wait([answer], GLANCE).done:
+            while not wait([answer], POLL_SECONDS).done:
                 if self._client.status != "running" or time.monotonic() > deadline:
                     answer.cancel()
                     raise ConnectionError
@@ -96,7 +102,7 @@ class Cluster:
         while not self.threads():
             if time.monotonic() > deadline:
                 raise InputError(f"{problem}. Start one with: dask worker {self._address}")
-            time.sleep(GLANCE)
+            time.sleep(POLL_SECONDS)
 
     @contextmanager
     def _needing_the_scheduler(self) -> Iterator[None]:

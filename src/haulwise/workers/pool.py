@@ -26,7 +26,8 @@ class Workers:
 
     def map(self, tasks: Iterable[Callable[[], Outcome]]) -> Iterator[Outcome]:
         """Outcomes in order. Only a few tasks run ahead, so memory stays flat however many there are."""
-        waiting, ahead = deque(tasks), deque[Any]()
+        waiting = deque(tasks)
+        ahead: deque[Any] = deque()  # the futures of parcels that have been sent
         while waiting or ahead:
             while waiting and len(ahead) <= AHEAD * self.count():
                 # Parcels shrink towards the end, so that all workers finish together.

@@ -13,7 +13,7 @@ from functools import partial
 from queue import SimpleQueue
 from typing import Any, Self, TypeVar
 
-GLANCE = 0.2  # seconds; on Windows, Ctrl-C does not end a wait
+POLL_SECONDS = 0.2  # waits are made in steps this long, since on Windows Ctrl-C does not end one
 LAST_WAIT = 0.5  # seconds, at exit, for the threads that Ctrl-C left running
 Outcome = TypeVar("Outcome")
 
@@ -37,16 +37,20 @@ def stop_if_abandoned() -> None:
 
 class Threads:
     def __init__(self, count: int) -> None:
-        self.closed, self.interrupted, self._count, self._started = False, False, count, 0
+        self.closed = False
+        self.interrupted = False  # by Ctrl-C
+        self._count = count
+        self._started = 0
         self._tasks: SimpleQueue[tuple[Callable[[], Any], Future] | None] = SimpleQueue()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: Any, *_: Any) -> None:
-        self.closed, self.interrupted = True, kind is KeyboardInterrupt
+        self.interrupted = kind is KeyboardInterrupt
+        self.closed = True
         for _thread in range(self._started):
-            self._tasks.put(None)
+            self._tasks.put(None)  # tells one thread to end
 
     def submit(self, task: Callable[[], Outcome]) -> Future[Outcome]:
         future: Future[Outcome] = Future()
@@ -57,7 +61,8 @@ class Threads:
         return future
 
     def _work(self) -> None:
-        _THIS_THREAD.pool = _WORKING[threading.current_thread()] = self
+        _THIS_THREAD.pool = self
+        _WORKING[threading.current_thread()] = self
         while (job := self._tasks.get()) and not self.closed:
             task, future = job
             try:
@@ -75,13 +80,15 @@ def _let_threads_finish() -> None:
     """One that comes back from a solver while Python is shutting down can abort the process."""
     deadline = time.monotonic() + LAST_WAIT
     for thread, pool in _WORKING.copy().items():
-        while thread.is_alive() and pool.closed and not (pool.interrupted and time.monotonic() > deadline):
-            thread.join(GLANCE / 4)
+        while pool.closed and thread.is_alive():
+            if pool.interrupted and time.monotonic() > deadline:
+                break
+            thread.join(POLL_SECONDS / 4)
 
 
 def wait_for(future: Future[Outcome]) -> Outcome:
     while not future.done():
-        wait([future], GLANCE)
+        wait([future], POLL_SECONDS)
     return future.result()
 
 

@@ -28,27 +28,31 @@ def imported_names(tree: ast.AST, package: str) -> Iterator[str]:
 
 
 def _imports_by_name(node: ast.AST) -> bool:
-    called = getattr(node, "func", None)
-    return getattr(called, "attr", getattr(called, "id", "")) in _IMPORTING_CALLS
+    if not isinstance(node, ast.Call):
+        return False
+    if isinstance(node.func, ast.Attribute):
+        return node.func.attr in _IMPORTING_CALLS
+    return isinstance(node.func, ast.Name) and node.func.id in _IMPORTING_CALLS
+
+
+def _is_importing(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.Assign | ast.Expr | ast.Return):
+        return any(map(_imports_by_name, ast.walk(statement)))
+    return isinstance(statement, ast.Import | ast.ImportFrom)
 
 
 class LateImports(ast.NodeTransformer):
     """Puts each import in a function inside `with __script__:`, since by then the script's modules are out of sight."""
 
     def __init__(self) -> None:
-        self._functions = 0  # that the node is inside
+        self._in_function = False
 
     def visit(self, node: ast.AST) -> Any:
-        is_function = isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
-        self._functions += is_function
+        is_in_function = self._in_function
+        self._in_function = is_in_function or isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
         self.generic_visit(node)
-        self._functions -= is_function
-        by_call = isinstance(node, ast.Assign | ast.Expr | ast.Return) and any(map(_imports_by_name, ast.walk(node)))
-        if (
-            self._functions
-            and isinstance(node, ast.stmt)
-            and (by_call or isinstance(node, ast.Import | ast.ImportFrom))
-        ):
+        self._in_function = is_in_function
+        if is_in_function and isinstance(node, ast.stmt) and _is_importing(node):
             guarded = ast.With([ast.withitem(ast.Name(SCRIPT_GLOBAL, ast.Load()))], [node])
             return ast.fix_missing_locations(ast.copy_location(guarded, node))
         return node

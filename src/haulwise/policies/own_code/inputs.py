@@ -30,7 +30,10 @@ def watch_reading() -> None:
 
 
 def _note_reading(event: str, arguments: tuple[Any, ...]) -> None:
-    if event != "open" or isinstance(arguments[0], int) or arguments[2] & (os.O_WRONLY | os.O_CREAT):
+    if event != "open":
+        return
+    path, flags = arguments[0], arguments[2]
+    if isinstance(path, int) or flags & (os.O_WRONLY | os.O_CREAT):
         return
     frame: Any = sys._getframe().f_back
     while frame and SCRIPT_GLOBAL not in frame.f_globals:
@@ -39,7 +42,8 @@ def _note_reading(event: str, arguments: tuple[Any, ...]) -> None:
         frame = frame.f_back
     if frame:
         with suppress(OSError, ValueError):
-            read, file = frame.f_globals[SCRIPT_GLOBAL].files_read, Path(os.fsdecode(arguments[0])).absolute()
+            read = frame.f_globals[SCRIPT_GLOBAL].files_read
+            file = Path(os.fsdecode(path)).absolute()
             if str(file) not in read and not is_installed(str(file)) and file.is_file():
                 read[str(file)] = checksum(file)
 

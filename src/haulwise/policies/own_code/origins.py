@@ -15,12 +15,10 @@ _NEVER_OWN = {"haulwise", "__main__", "__mp_main__", *sys.stdlib_module_names}
 @cache
 def _library_folders() -> tuple[str, ...]:
     """Python's, Haulwise's, and wherever its dependencies are, which `pip install --target` may have put anywhere."""
-    dependencies = [find_spec(name) for name in ("numpy", "numba")]
-    folders = [
-        Path(os.__file__).parent,
-        PACKAGE,
-        *(Path(str(spec and spec.origin)).parents[1] for spec in dependencies),
-    ]
+    folders = [Path(os.__file__).parent, PACKAGE]
+    for spec in map(find_spec, ("numpy", "numba")):
+        if spec and spec.origin:
+            folders.append(Path(spec.origin).parents[1])
     return tuple(f"{folder}{os.sep}" for folder in folders)
 
 

@@ -34,8 +34,9 @@ def packer() -> Iterator[Callable[[Any], bytes]]:
 
 
 def _pack(task: Any) -> bytes:
+    packed = io.BytesIO()
     try:
-        _Pickler(packed := io.BytesIO()).dump(task)
+        _Pickler(packed).dump(task)
     except (pickle.PicklingError, TypeError, ValueError) as error:
         raise InputError(
             f"Your policy cannot be sent to the cluster: {error}. Make that object inside a function, "
@@ -45,6 +46,7 @@ def _pack(task: Any) -> bytes:
 
 
 def _travels(name: str, module: Any) -> bool:
+    """Whether it goes inside the task, and not by its name."""
     return sys.modules.get(name) is not module or name in cloudpickle.list_registry_pickle_by_value()
 
 

@@ -24,16 +24,27 @@ MAIN = "__policy__"  # the module name of the file itself
 _TURN = threading.RLock()  # there is one sys.modules, so one script at a time may import
 
 
-class Source(NamedTuple):
+class ModuleSource(NamedTuple):
     file: str | None  # none for a folder with no __init__.py
     text: bytes
     folders: list[str] | None  # of a package
 
 
+class _Entered(NamedTuple):
+    """A `with script:` in progress."""
+
+    script: "Script"
+    hidden: dict[str, ModuleType]  # the modules that it took out of sys.modules
+    path: list[str]  # sys.path as it was
+
+
 class _Importing(threading.local):
     def __init__(self) -> None:
-        # Each `with` in progress: its script, the modules that it hid, and sys.path as it was.
-        self.stack: list[tuple[Script, dict[str, ModuleType], list[str]]] = []
+        self.stack: list[_Entered] = []
+
+    @property
+    def script(self) -> "Script | None":
+        return self.stack[-1].script if self.stack else None
 
 
 _IMPORTING = _Importing()
@@ -43,7 +54,7 @@ class Script:
     """Inside `with script:`, its modules are in sys.modules. Outside, nothing else can come upon them."""
 
     def __init__(self, file: Path) -> None:
-        self.sources = {MAIN: Source(str(file), file.read_bytes(), None)}
+        self.sources = {MAIN: ModuleSource(str(file), file.read_bytes(), None)}
         self.modules: dict[str, ModuleType] = {}
         self.files_read: dict[str, str] = {}  # path -> checksum
         self._folders = [str(file.resolve().parent)]
@@ -52,12 +63,14 @@ class Script:
         """Gives the names that it defines."""
         invalidate_caches()
         watch_reading()
-        self._enter(hiding=(imported := own_modules()))
+        imported = own_modules()
+        self._enter(hiding=imported)
         try:
             __import__(MAIN)
         finally:
             self.__exit__()
-        self._gather(MAIN, {name for name in sys.modules.copy() if name not in imported and name not in self.sources})
+        libraries = {name for name in sys.modules.copy() if name not in imported and name not in self.sources}
+        self._gather(MAIN, seen=libraries)
         return vars(self.modules[MAIN])
 
     def identity(self) -> str:
@@ -72,20 +85,20 @@ class Script:
     def _enter(self, hiding: Iterable[str]) -> None:
         _install_finder()
         _TURN.acquire()
-        stack, hidden = _IMPORTING.stack, {}
-        if not (stack and stack[-1][0] is self):
+        hidden = {}
+        if _IMPORTING.script is not self:
             hidden = {name: sys.modules.pop(name) for name in {*hiding, *self.sources} if name in sys.modules}
             sys.modules.update(self.modules)
-        stack.append((self, hidden, list(sys.path)))
+        _IMPORTING.stack.append(_Entered(self, hidden, list(sys.path)))
 
     def __exit__(self, *_: Any) -> None:
-        stack = _IMPORTING.stack
-        hidden, path = stack.pop()[1:]
+        entered = _IMPORTING.stack.pop()
         try:
-            if not (stack and stack[-1][0] is self):
+            if _IMPORTING.script is not self:
                 self.modules = {name: sys.modules.pop(name) for name in self.sources if name in sys.modules}
-                sys.modules.update(hidden)
-                self._folders = list(dict.fromkeys([*(added := _added_to(path)), *self._folders]))
+                sys.modules.update(entered.hidden)
+                added = _added_to(entered.path)
+                self._folders = list(dict.fromkeys([*added, *self._folders]))
                 for folder in added:
                     sys.path.remove(folder)
         finally:
@@ -98,14 +111,16 @@ class Script:
         added = [folder for script, _, path in _IMPORTING.stack if script is self for folder in _added_to(path)]
         path = [*added, *self._folders, *sys.path] if within is None else within
         # The last part of the name is enough, and spares a search for parents that may not be imported yet.
-        if (spec := PathFinder.find_spec(name.rpartition(".")[2], path)) is None:
+        spec = PathFinder.find_spec(name.rpartition(".")[2], path)
+        if spec is None:
             return None
         folders = getattr(spec.submodule_search_locations, "_path", spec.submodule_search_locations)
-        places = [spec.origin] if spec.origin else folders or []
-        if any(map(is_installed, places)) or not (spec.origin or ".py").endswith(".py"):
-            beside = within is None and spec.origin and not PathFinder.find_spec(name)
-            return spec if beside else None
-        self.sources[name] = Source(spec.origin, Path(spec.origin).read_bytes() if spec.origin else b"", folders)
+        places = [spec.origin] if spec.origin else (folders or [])
+        is_compiled = spec.origin is not None and not spec.origin.endswith(".py")
+        if is_compiled or any(map(is_installed, places)):
+            only_beside_script = within is None and spec.origin and not PathFinder.find_spec(name)
+            return spec if only_beside_script else None
+        self.sources[name] = ModuleSource(spec.origin, Path(spec.origin).read_bytes() if spec.origin else b"", folders)
         if spec.origin:
             self.files_read[spec.origin] = hashlib.sha256(self.sources[name].text).hexdigest()
         return None
@@ -114,16 +129,23 @@ class Script:
         """Read now what it may import later, so that its identity and a cluster's workers have that too."""
         seen.add(name)
         file, text, folders = self.sources[name]
+        package = name if folders else name.rpartition(".")[0]
         with suppress(SyntaxError):  # which is reported if the module is ever imported
-            for dotted in imported_names(parse(text, file or name), name if folders else name.rpartition(".")[0]):
-                within, parts = None, dotted.split(".")
-                for wanted in (".".join(parts[: depth + 1]) for depth in range(len(parts))):
-                    if wanted not in seen:
-                        self.find(wanted, within)
-                        if wanted in self.sources:
-                            self._gather(wanted, seen)
-                    if wanted not in self.sources or not (within := self.sources[wanted].folders):
-                        break
+            for dotted in imported_names(parse(text, file or name), package):
+                self._gather_along(dotted, seen)
+
+    def _gather_along(self, dotted: str, seen: set[str]) -> None:
+        """For a.b.c, gathers a, then a.b, then a.b.c, for as long as they are the user's packages."""
+        within, parts = None, dotted.split(".")
+        for depth in range(1, len(parts) + 1):
+            name = ".".join(parts[:depth])
+            if name not in seen:
+                self.find(name, within)
+                if name in self.sources:
+                    self._gather(name, seen)
+            within = self.sources[name].folders if name in self.sources else None
+            if not within:
+                return
 
     def create_module(self, spec: ModuleSpec) -> None:
         """Python's usual module will do."""
@@ -131,7 +153,8 @@ class Script:
     def exec_module(self, module: ModuleType) -> None:
         file, text, _ = self.sources[module.__name__]
         vars(module)[SCRIPT_GLOBAL] = self
-        exec(compile(LateImports().visit(parse(text, file or "")), file or "", "exec", dont_inherit=True), vars(module))
+        tree = LateImports().visit(parse(text, file or ""))
+        exec(compile(tree, file or "", "exec", dont_inherit=True), vars(module))
 
 
 def _added_to(path: list[str]) -> list[str]:
@@ -142,15 +165,16 @@ def _added_to(path: list[str]) -> list[str]:
 class _Finder:
     @staticmethod
     def find_spec(name: str, within: Sequence[str] | None = None, target: Any = None) -> ModuleSpec | None:
-        if not _IMPORTING.stack:
+        script: Any = _IMPORTING.script
+        if script is None:
             return None
-        script: Any = _IMPORTING.stack[-1][0]
         other = script.find(name, within)
         if name not in script.sources:
             return other
         file, _, folders = script.sources[name]
         spec = ModuleSpec(name, script, origin=file)
-        spec.has_location, spec.submodule_search_locations = file is not None, folders
+        spec.has_location = file is not None
+        spec.submodule_search_locations = folders
         return spec
 
 

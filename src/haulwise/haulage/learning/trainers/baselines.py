@@ -44,7 +44,7 @@ class ShiftsEnv(VecEnv):
     def __init__(self, scenarios: Variants, count: int, features: str) -> None:
         self.envs = HaulageVectorEnv(count, scenarios, None, features, "minutes", AutoresetMode.SAME_STEP)
         self.columns, self.finished = len(self.envs.columns), 0
-        self._usual: float | None = None
+        self._mean_reward: float | None = None
         super().__init__(count, self.envs.single_observation_space, self.envs.single_action_space)
 
     def reset(self) -> np.ndarray:
@@ -62,8 +62,11 @@ class ShiftsEnv(VecEnv):
             infos[shift] = {"terminal_observation": info["final_obs"][shift], "TimeLimit.truncated": True}
             self.finished += 1
         mean = float(rewards.mean())
-        self._usual = mean if self._usual is None else self._usual + REWARD_SMOOTHING * (mean - self._usual)
-        return observations, (rewards - self._usual).astype(np.float32), truncated, infos
+        if self._mean_reward is None:
+            self._mean_reward = mean
+        else:
+            self._mean_reward += REWARD_SMOOTHING * (mean - self._mean_reward)
+        return observations, (rewards - self._mean_reward).astype(np.float32), truncated, infos
 
     def close(self) -> None:
         self.envs.close()
@@ -97,6 +100,7 @@ class Scorer(nn.Module):
         self.value = nn.Sequential(nn.Linear(WIDTH, WIDTH), nn.ReLU(), nn.Linear(WIDTH, 1))
 
     def _split(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+        """Each station's flag that it is a candidate, and its features."""
         rows = observations.view(len(observations), -1, self.columns)
         return rows[:, :, :1], rows[:, :, 1:]
 
@@ -117,10 +121,8 @@ class Scorer(nn.Module):
         weights = {}
         for k, layer in enumerate(layers):
             sign = -1 if layer is layers[-1] else 1
-            weights[f"w{k}"], weights[f"b{k}"] = (
-                sign * layer.weight.detach().numpy().T,
-                sign * layer.bias.detach().numpy(),
-            )
+            weights[f"w{k}"] = sign * layer.weight.detach().numpy().T
+            weights[f"b{k}"] = sign * layer.bias.detach().numpy()
         return weights
 
 
@@ -170,6 +172,7 @@ class MaskedDQN(DQN):
         actions, _ = self.policy.predict(observations, deterministic=True)
         allowed = torch.as_tensor(observations[:, :: self.policy.columns])
         chance = 1.0 if self.num_timesteps < learning_starts else self.exploration_rate
+        # Noise below 1 breaks the tie among the candidates, and lifts no other station above them.
         at_random = (allowed + torch.rand(allowed.shape)).argmax(dim=1).numpy()
         actions = np.where((torch.rand(n_envs) < chance).numpy(), at_random, actions)
         return actions, actions

@@ -1,5 +1,6 @@
 """PPO and DQN through Stable-Baselines3. What they learn is stored as a `neural` policy, which needs no PyTorch."""
 
+from collections.abc import Callable
 from typing import Any
 
 from haulwise.errors import require_extra
@@ -40,7 +41,7 @@ def _learn(
     shifts = baselines.ShiftsEnv(scenarios, ENVS, features)
     judge = Judge(scenarios, seed, budget // 8, workers)
 
-    def left() -> float:
+    def share_left() -> float:
         return max(0.0, 1 - shifts.finished / budget)
 
     with baselines.one_thread():
@@ -50,35 +51,52 @@ def _learn(
             "seed": seed % 2**32,
             "device": "cpu",
         }
-        model = (_ppo if method == "ppo" else _dqn)(shifts, left, shared)
+        new_model = _ppo if method == "ppo" else _dqn
+        model = new_model(shifts, share_left, shared)
         model.set_logger(baselines.silent())
         shifts.seed(TRAINING_SEEDS + seed * ENVS)
         checks = 0
-        while left():
+        while share_left():
             model.learn(ENVS * ROLLOUT, reset_num_timesteps=False, log_interval=None)
-            if checks <= CHECKS * (1 - left()):
-                checks = int(CHECKS * (1 - left())) + 1
+            checks_due = int(CHECKS * (1 - share_left())) + 1
+            if checks < checks_due:
+                checks = checks_due
                 judge.consider(as_policy(model.policy.scorer.costs(), features, "relu"))
-            yield 1 - left(), judge.best
+            yield 1 - share_left(), judge.best
 
 
-def _ppo(shifts: Any, left: Any, shared: dict[str, Any]) -> Any:
+def _ppo(shifts: Any, share_left: Callable[[], float], shared: dict[str, Any]) -> Any:
     from stable_baselines3 import PPO
 
     from haulwise.haulage.learning.trainers.baselines import CandidateActorCritic
 
     return PPO(
-        CandidateActorCritic, shifts, learning_rate=lambda _: 1e-4 + 3e-3 * left(), n_steps=ROLLOUT, batch_size=1024,
-        n_epochs=3, gae_lambda=0.95, ent_coef=0.03, **shared,
-    )  # fmt: skip
+        CandidateActorCritic,
+        shifts,
+        learning_rate=lambda _: 1e-4 + 3e-3 * share_left(),
+        n_steps=ROLLOUT,
+        batch_size=1024,
+        n_epochs=3,
+        gae_lambda=0.95,
+        ent_coef=0.03,
+        **shared,
+    )
 
 
-def _dqn(shifts: Any, left: Any, shared: dict[str, Any]) -> Any:
+def _dqn(shifts: Any, share_left: Callable[[], float], shared: dict[str, Any]) -> Any:
     from haulwise.haulage.learning.trainers.baselines import CandidateQ, MaskedDQN
 
     model = MaskedDQN(
-        CandidateQ, shifts, learning_rate=lambda _: 5e-5 + 2e-3 * left(), buffer_size=100_000, batch_size=256,
-        learning_starts=ENVS * 50, train_freq=2, target_update_interval=ENVS * 100, n_steps=12, **shared,
-    )  # fmt: skip
-    model.exploration_schedule = lambda _: 0.02 + 0.3 * left() ** 6
+        CandidateQ,
+        shifts,
+        learning_rate=lambda _: 5e-5 + 2e-3 * share_left(),
+        buffer_size=100_000,
+        batch_size=256,
+        learning_starts=ENVS * 50,
+        train_freq=2,
+        target_update_interval=ENVS * 100,
+        n_steps=12,
+        **shared,
+    )
+    model.exploration_schedule = lambda _: 0.02 + 0.3 * share_left() ** 6
     return model

@@ -28,7 +28,8 @@ def frozen_at(lesson: Lesson, episodes: int) -> dict[str, TrainedPolicy]:
 def linear_q(scenarios: Variants, *, seed: int, budget: int | None) -> Checkpoints:
     for scenario in scenarios.samples():
         check_shovels(scenarios[0], scenario)
-    episodes, check = budget or EPISODES, {}
+    episodes = budget or EPISODES
+    check: dict[str, int] = {}  # tonnes an hour, by the episodes behind the weights
     blocks = draw_blocks(
         scenarios, np.random.default_rng([seed, 1]), min(5, len(scenarios)), CHECKING_RUNS, CHECKING_SHIFTS
     )

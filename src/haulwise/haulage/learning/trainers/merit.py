@@ -35,28 +35,25 @@ def merit(shifts: Shifts, seed: int, runs: range) -> float:
     if scenario.plan or any(dump.blend for dump in scenario.dumps.values()):
         ledger = Ledger(scenario, played)
         total += sum(
-            WORTH[kpi.name] * np.nan_to_num(of(ledger)).mean() for kpi, of in definitions(scenario) if kpi.name in WORTH
+            WORTH[kpi.name] * np.nan_to_num(measure(ledger)).mean()
+            for kpi, measure in definitions(scenario)
+            if kpi.name in WORTH
         )
     return total
 
 
-def _merits(each: Sequence[Shifts], seed: int, runs: range) -> list[float]:
-    return [merit(shifts, seed, runs) for shifts in each]
+def _merits(prepared: Sequence[Shifts], seed: int, runs: range) -> list[float]:
+    return [merit(shifts, seed, runs) for shifts in prepared]
 
 
 def merits(policies: Sequence[Policy], blocks: Sequence[Block], seed: int, workers: Workers) -> np.ndarray:
     """Each policy's mean over the blocks. All meet the same shifts, which no report uses."""
-
-    def task(scenario: PlannedScenario, runs: range, some: Sequence[Policy]) -> partial:
-        prepared = [WORLD.prepare(scenario, replace(policy, on_trial=True)) for policy in some]
-        return partial(_merits, prepared, TRAINING_SEEDS + seed, runs)
-
-    sizes = [max(1, int(TASK_WORK / (truck_hours(scenario) * len(runs)))) for scenario, runs in blocks]
-    tasks = (
-        task(*block, policies[first : first + size])
-        for block, size in zip(blocks, sizes, strict=True)
-        for first in range(0, len(policies), size)
-    )
+    tasks = []
+    for scenario, runs in blocks:
+        prepared = [WORLD.prepare(scenario, replace(policy, on_trial=True)) for policy in policies]
+        per_task = max(1, int(TASK_WORK / (truck_hours(scenario) * len(runs))))
+        for first in range(0, len(prepared), per_task):
+            tasks.append(partial(_merits, prepared[first : first + per_task], TRAINING_SEEDS + seed, runs))
     return np.concatenate(list(workers.map(tasks))).reshape(len(blocks), -1).mean(axis=0)
 
 
@@ -77,9 +74,11 @@ class Judge:
     def __init__(self, scenarios: Sequence[PlannedScenario], seed: int, shifts: int, workers: Workers) -> None:
         count = max(1, min(MOST_CHECKED, shifts // 20))
         self.blocks = draw_blocks(scenarios, np.random.default_rng([seed, 1]), count, CHECKING_RUNS, shifts)
-        self.seed, self.workers, self.merit = seed, workers, -math.inf
+        self.seed, self.workers = seed, workers
+        self.merit = -math.inf  # of the best
 
     def consider(self, trained: TrainedPolicy, policy: Policy | None = None) -> None:
+        """`policy` is how to run it, where the trained policy alone does not say."""
         (found,) = merits([policy or Policy("in training", trained)], self.blocks, self.seed, self.workers)
         if found > self.merit:
             self.best, self.merit = trained, found

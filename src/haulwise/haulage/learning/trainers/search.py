@@ -1,5 +1,6 @@
 """CMA-ES on paired shifts: every candidate of a generation meets the same mines and the same luck."""
 
+import math
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -37,23 +38,25 @@ def search(
 ) -> Checkpoints:
     space, random = space_for(start, features, seed), np.random.default_rng(seed)
     budget = budget or max(5000, min(DEFAULT_SHIFTS, int(DEFAULT_WORK / truck_hours(scenarios[0]))))
-    each = int((1 - CHECKING_SHARE) * budget / POPULATION)
-    generations = max(1, min(GENERATIONS, each // FEWEST_SHIFTS), min(FEWEST_GENERATIONS, each))
-    shifts = max(1, each // generations)
+    per_candidate = int((1 - CHECKING_SHARE) * budget / POPULATION)  # shifts, over all generations
+    generations = min(GENERATIONS, per_candidate // FEWEST_SHIFTS)
+    generations = max(generations, min(FEWEST_GENERATIONS, per_candidate), 1)  # a small budget gives up shifts first
+    check_every = math.ceil(generations / CHECKS)
+    shifts = max(1, per_candidate // generations)
     draws = max(1, min(MOST_DRAWS, len(scenarios), shifts // FEWEST_SHIFTS))
 
     judge = Judge(scenarios, seed, int(CHECKING_SHARE * budget / (CHECKS + 1)), workers)
     strategy = _strategy(space.size, random)
     means = [strategy.mean.copy()]
     for generation in range(generations + 1):
-        if generation:
+        if generation > 0:
             points = strategy.ask()
             blocks = draw_blocks(scenarios, random, draws, generation * shifts, shifts)
             found = merits([runnable(space.at(point), start) for point in points], blocks, seed, workers)
             strategy.tell(points, (-found).tolist())
             means.append(strategy.mean.copy())
-        if generation == 0 or (generations - generation) % -(-generations // CHECKS) == 0:
-            # Luck decides which single candidate looks best, and jostles the mean too.
+        if generation == 0 or (generations - generation) % check_every == 0:
+            # The best candidate is mostly the luckiest, and the mean is noisy too, so average the last third of means.
             trained = space.at(np.mean(means[2 * generation // 3 :], axis=0))
             judge.consider(trained, runnable(trained, start))
         yield generation / generations, judge.best

@@ -30,6 +30,7 @@ PLAIN_RULES: dict[str, dict[str, float]] = {
 }
 NETWORK_SPREADS = {"linear": 0.2, "w0": 0.12, "b0": 0.2, "w1": 0.25}
 RULE_SPREAD = 0.3  # as a share of each parameter
+SIZE_OF_ZERO = 0.5  # stands for the size of a parameter that starts at zero
 
 
 @dataclass(frozen=True)
@@ -47,12 +48,15 @@ class Space:
     def at(self, point: np.ndarray) -> TrainedPolicy:
         values, first = dict(self.centre), 0
         for name, spread in self.spreads.items():
-            values[name] = values[name] + spread * point[first : first + values[name].size].reshape(values[name].shape)
-            first += values[name].size
+            centre = self.centre[name]
+            steps = point[first : first + centre.size].reshape(centre.shape)
+            values[name] = centre + spread * steps
+            first += centre.size
         return self.trained(values)
 
 
 def runnable(trained: TrainedPolicy, start: Policy | None, label: str = "in training") -> Policy:
+    """A user's dispatcher keeps its code, and takes only the tuned parameters."""
     if start and trained.model == OWN:
         return replace(start, label=label, params=trained.settings["params"])
     return Policy(label, trained)
@@ -60,16 +64,16 @@ def runnable(trained: TrainedPolicy, start: Policy | None, label: str = "in trai
 
 def space_for(start: Policy | None, features: str | None, seed: int) -> Space:
     if start is None:
-        return _around(_new_network(features or "projected", np.random.default_rng(seed)))
+        return _network_space(_new_network(features or "projected", np.random.default_rng(seed)))
     if features:
         raise InputError(f"--features is for a new network, and this search starts from {start.label}. Leave one out.")
     given = {**getattr(start.source, "params", {}), **start.params}  # those declared or tuned, and those typed
     if not is_built_in(start):
-        return _parameters(start.label, OWN, given, {})
+        return _parameter_space(start.label, OWN, given, {})
     module = DISPATCHERS.module_of(start)
     trained = start.source if isinstance(start.source, TrainedPolicy) else None
     if module is neural:
-        return _around(trained or neural.shipped())
+        return _network_space(trained or neural.shipped())
     return _rule_space(start.label, trained.model if trained else start.source, getattr(module, "Params", Keys), given)
 
 
@@ -85,7 +89,7 @@ def _new_network(features: str, random: np.random.Generator) -> TrainedPolicy:
     return neural.as_policy(weights, features, "tanh")
 
 
-def _around(network: TrainedPolicy) -> Space:
+def _network_space(network: TrainedPolicy) -> Space:
     spreads = {name: spread for name, spread in NETWORK_SPREADS.items() if name in network.weights}
     if "linear" not in spreads:
         raise InputError("A search cannot go on from a policy of ppo or dqn, which has too many weights. Leave out -p.")
@@ -105,10 +109,10 @@ def _rule_space(label: str, name: str, params: type[Keys], given: Mapping[str, A
                 if schema.get("default") is not None:
                     values.setdefault(key, schema["default"])
     fixed = {key: value for key, value in values.items() if key not in bounds}
-    return _parameters(label, name, {key: values[key] for key in bounds if key in values}, bounds, fixed)
+    return _parameter_space(label, name, {key: values[key] for key in bounds if key in values}, bounds, fixed)
 
 
-def _parameters(
+def _parameter_space(
     label: str,
     model: str,
     values: Mapping[str, Any],
@@ -123,15 +127,16 @@ def _parameters(
         )
 
     def trained(found: dict[str, np.ndarray]) -> TrainedPolicy:
-        within = {key: np.clip(value.round(4), *bounds.get(key, (-math.inf, math.inf))) for key, value in found.items()}
-        params = {**values, **(fixed or {})} | {key: value.tolist() for key, value in within.items()}
+        params = {**values, **(fixed or {})}
+        for key, value in found.items():
+            low, high = bounds.get(key, (-math.inf, math.inf))
+            params[key] = np.clip(value.round(4), low, high).tolist()
         return TrainedPolicy("haulage", model, {}, {"params": params})
 
-    return Space(centre, {key: RULE_SPREAD * (np.abs(value).mean() or 0.5) for key, value in centre.items()}, trained)
+    sizes = {key: np.abs(value).mean() or SIZE_OF_ZERO for key, value in centre.items()}
+    return Space(centre, {key: RULE_SPREAD * size for key, size in sizes.items()}, trained)
 
 
 def _is_numeric(value: Any) -> bool:
-    return all(
-        isinstance(each, Real) and not isinstance(each, bool)
-        for each in (value if isinstance(value, list) else [value])
-    )
+    numbers = value if isinstance(value, list) else [value]
+    return all(isinstance(each, Real) and not isinstance(each, bool) for each in numbers)
