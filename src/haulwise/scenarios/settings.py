@@ -1,5 +1,6 @@
-"""Settings as users type them, and the grid that they sweep."""
+"""Settings as users type them, the grid that they sweep, and how one changes a document."""
 
+import copy
 import itertools
 import math
 import re
@@ -10,10 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from haulwise.errors import InputError
+from haulwise.errors import InputError, suggest
 
 MAX_COMBINATIONS = 10_000
 _NUMBER = r"-?\d+(?:\.\d+)?"
+_RANGE = re.compile(rf"({_NUMBER})\s*\.\.\s*({_NUMBER})(?::(?P<step>{_NUMBER}))?")
 
 
 def parse_settings(assignments: Iterable[str]) -> dict[str, list[Any]]:
@@ -49,15 +51,17 @@ def parse_value(text: str) -> Any:
 
 
 def _expand(item: str) -> list[Any]:
-    if not (span := re.fullmatch(rf"({_NUMBER})\s*\.\.\s*({_NUMBER})(?::({_NUMBER}))?", item)):
+    span = _RANGE.fullmatch(item)
+    if span is None:
         return [parse_value(item)]
-    first, last, step = (Decimal(part) for part in span.groups("1"))
+    first, last, step = (Decimal(part) for part in span.groups(default="1"))
     whole = all(number == int(number) for number in (first, last, step))
-    if last < first or step <= 0 or not (whole or span[3]):
+    if last < first or step <= 0 or not (whole or span["step"]):
         raise InputError(f"The range {item} should look like 20..30, or with a step like 0..1:0.25.")
     if (last - first) / step >= MAX_COMBINATIONS:
         raise InputError(f"The range {item} has more than {MAX_COMBINATIONS:,} values. Give a step, as in 0..1000:50.")
-    return [(int if whole else float)(first + k * step) for k in range(int((last - first) / step) + 1)]
+    values = [first + k * step for k in range(int((last - first) / step) + 1)]
+    return [int(value) if whole else float(value) for value in values]
 
 
 def choices(settings: Mapping[str, Any] | None) -> dict[str, list[Any]]:
@@ -73,6 +77,40 @@ def choices(settings: Mapping[str, Any] | None) -> dict[str, list[Any]]:
 
 def grid(settings: Mapping[str, Any] | None) -> list[dict[str, Any]]:
     lists = choices(settings)
-    if (size := math.prod(map(len, lists.values()))) > MAX_COMBINATIONS:
+    size = math.prod(map(len, lists.values()))
+    if size > MAX_COMBINATIONS:
         raise InputError(f"These settings make {size:,} combinations. Sweep at most {MAX_COMBINATIONS:,}.")
     return [dict(zip(lists, values, strict=True)) for values in itertools.product(*lists.values())]
+
+
+def assign(contents: dict[str, Any], path: str, value: Any) -> str | None:
+    """Set a key such as `outages[1].start`. Gives a hint if it had to add a table that may be a misspelling."""
+    steps = _steps(path)
+    table: Any = contents
+    hint = None
+    for depth, step in enumerate(steps, start=1):
+        if not _can_step(table, step):
+            break
+        if depth == len(steps):
+            table[step] = copy.deepcopy(value)
+            return hint
+        if isinstance(table, dict) and step not in table:
+            if table and depth > 1:
+                hint = f"The scenario has no {step} there. {suggest(step, table)}"
+            table[step] = {}
+        table = table[step]
+    raise InputError(f"{path!r} cannot be set: the scenario has no such table or item. Set the whole value instead.")
+
+
+def _steps(path: str) -> list[Any]:
+    """Its keys, which may be quoted, and its places in lists, which users count from 1."""
+    steps: list[Any] = []
+    for quoted, place, bare in re.findall(r'"([^"]*)"|\[(\d+)\]|([^.\[\]]+)', path):
+        steps.append(int(place) - 1 if place else (quoted or bare.strip()))
+    return steps
+
+
+def _can_step(table: Any, step: str | int) -> bool:
+    if isinstance(step, int):
+        return isinstance(table, list) and 0 <= step < len(table)
+    return isinstance(table, dict)

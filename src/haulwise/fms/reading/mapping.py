@@ -15,7 +15,7 @@ from haulwise.fms.reading.layouts.cycles import CYCLES
 from haulwise.fms.reading.layouts.delays import DELAYS
 from haulwise.fms.reading.layouts.reports import REPORTS
 from haulwise.fms.reading.roles import LOCATIONS, PHASES, ROADS
-from haulwise.scenarios.documents import read_toml
+from haulwise.scenarios.syntax import read_toml
 from haulwise.tables.columns import METRES, MINUTES, TONNES
 from haulwise.tables.headings import fold
 from haulwise.tables.read import Column, MissingColumns, Spelling, Table, read_table

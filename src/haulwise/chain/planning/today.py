@@ -1,7 +1,8 @@
-"""`haulwise plan` for a chain: today's flows, and the outlook if the same planner carries on."""
+"""Plans today from the user's position, and gathers the answer, tables and notes."""
 
+import math
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,24 +11,27 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from haulwise.chain import charts
-from haulwise.chain.binding import EASING, binding_table
-from haulwise.chain.episode import Episode, play, world_shocks
-from haulwise.chain.events import flow_table
-from haulwise.chain.measures import joined, measure
-from haulwise.chain.model import Chain, Flows, State, build_chain, opening_state
-from haulwise.chain.outlook import FEWEST_RUNS, NEARLY, contract_table, likely_range, outlook_table, play_futures
+from haulwise.chain.episode import play, world_shocks
+from haulwise.chain.model import Chain, State, build_chain, opening_state
 from haulwise.chain.planners import PLANNERS
-from haulwise.chain.position import read_state, surprises
-from haulwise.chain.position_table import position_table
-from haulwise.chain.reach import unreachable_clients
+from haulwise.chain.planning.binding_limits import binding_table
+from haulwise.chain.planning.outlook import (
+    FEWEST_RUNS,
+    NEARLY,
+    contract_table,
+    likely_range,
+    outlook_table,
+    play_futures,
+)
+from haulwise.chain.planning.page import plan_sections
+from haulwise.chain.planning.position import read_state, surprises
+from haulwise.chain.planning.position_table import position_table
+from haulwise.chain.results.events import flow_table
+from haulwise.chain.results.unreachable_clients import unreachable_clients
 from haulwise.chain.runs import planner_for
 from haulwise.chain.scenario import ChainScenario
-from haulwise.charts import PALETTE, frame_grid
-from haulwise.contract.figures import Grid, Section
 from haulwise.contract.plan import Plan, Progress
 from haulwise.contract.policy import Policy
-from haulwise.contract.results import Estimate, half_width
 from haulwise.errors import InputError, check_whole
 from haulwise.policies.catalogue import is_built_in
 from haulwise.seeds import check_seed
@@ -49,7 +53,8 @@ def plan(
 ) -> Plan:
     """`seconds` limits today's search, and no more futures are started once it has passed."""
     _check(runs, seed, seconds)
-    deadline, chain = time.monotonic() + (seconds or np.inf), build_chain(scenario)
+    deadline = time.monotonic() + (seconds or np.inf)
+    chain = build_chain(scenario)
     start, unused = (opening_state(chain), ()) if state is None else read_state(chain, state)
     policy = policy or Policy("lookahead", "lookahead")
     planner = planner_for(chain, _within(policy, seconds), seed, 0)
@@ -66,14 +71,15 @@ def plan(
         "Limits": binding_table(episodes),
         "State": position_table(chain, start),
     }
-    dug, sold, days = today.moved("mine_to_pile").sum(), today.accepted().sum(), chain.days - start.day
+    dug = today.moved("mine_to_pile").sum()
+    sold = today.accepted().sum()
     answer = (
         f"On day {start.day}, dig {dug:,.0f} t and sell {sold:,.0f} t, for {today.cash[0]:z,.0f} $. From today to the"
         f" end of day {chain.days - 1}, expect a discounted profit of {mean:z,.0f} $"
         f" (90 % range {low:z,.0f} to {high:z,.0f})."
     )
     method = f"The outlook plays {policy.label} through {len(episodes)} sampled futures."
-    if onward.params != policy.params and days > 1:
+    if onward.params != policy.params and start.day < chain.days - 1:
         method += f" To save time it replans only every {onward.params['every']} days, so it errs low."
     if len(episodes) < (runs or default_runs):
         method += " There was no time for more."
@@ -86,7 +92,7 @@ def plan(
         "cash_today": today.cash[0],
         "profit": {"mean": mean, "low": low, "high": high},
     }
-    return Plan(answer, tables, _sections(today, episodes, tables, policy.label), figures, notes)
+    return Plan(answer, tables, plan_sections(today, episodes, tables, policy.label), figures, notes)
 
 
 def _check(runs: int | None, seed: int, seconds: float | None) -> None:
@@ -98,6 +104,7 @@ def _check(runs: int | None, seed: int, seconds: float | None) -> None:
 
 
 def _within(policy: Policy, seconds: float | None) -> Policy:
+    """The policy with this time limit, if it takes one and has none of its own."""
     timed = is_built_in(policy) and "seconds" in PLANNERS.maker_of(policy).PARAMS.model_fields
     return replace(policy, params={"seconds": seconds, **policy.params}) if timed and seconds else policy
 
@@ -107,7 +114,7 @@ def _affordable(chain: Chain, start: State, policy: Policy) -> tuple[Policy, int
     days, size = chain.days - start.day, chain.scenario.size
     replans = int(np.clip(50_000 / size, 50, 300))  # that all futures together can afford
     runs = int(np.clip(replans // min(days, 30), 5, 20))
-    every = -(-days * runs // replans)
+    every = math.ceil(days * runs / replans)
     if policy.source != "lookahead" or "every" in policy.params or every == 1:
         return policy, runs
     coarser = {"periods": 4, "branches": 1} if size > _LARGE else {}
@@ -117,30 +124,3 @@ def _affordable(chain: Chain, start: State, policy: Policy) -> tuple[Policy, int
 def _at_risk(contracts: pl.DataFrame) -> list[str]:
     risks = [f"{client} ({risk:.0f} %)" for client, *_, risk in contracts.rows() if risk > 0]
     return [f"Contracts at risk of ending over {100 * (1 - NEARLY):.0f} % short: {', '.join(risks)}."] if risks else []
-
-
-def _sections(
-    today: Episode, episodes: Sequence[Episode], tables: Mapping[str, pl.DataFrame], label: str
-) -> list[Section]:
-    chain = today.chain
-    diagram = charts.flow_diagram(chain, "Tonnes to move today", *(today.moved(stage)[0] for stage in Flows._fields))
-    profiles = {name: _estimate(runs) for name, runs in joined(list(map(measure, episodes))).profiles.items()}
-    limits = f"Worth is the gain from {100 * EASING:g} % more of that limit alone, in a plan on expected grades."
-    return [
-        Section("Today", items=[diagram, _grid(tables["Today's flows"].drop("day"))]),
-        Section("Outlook", "Low and high bound nine futures in ten.", [_grid(tables["Outlook"])]),
-        Section("Contracts", items=[_grid(tables["Contracts"])]),
-        Section("Limits that bind", limits, [_grid(tables["Limits"])]),
-        *charts.sections(chain, {label: profiles}, {label: PALETTE[1]}, today.mornings[0].day),
-        Section("The state planned from", items=[_grid(tables["State"])]),
-    ]
-
-
-def _estimate(runs: np.ndarray) -> Estimate:
-    values = np.ma.masked_invalid(runs)
-    mean, count = values.mean(axis=0), values.count(axis=0)
-    return Estimate(mean.filled(np.nan), half_width(count, ((values - mean) ** 2).sum(axis=0).filled(np.nan)))
-
-
-def _grid(table: pl.DataFrame) -> Grid:
-    return frame_grid("", table, lambda value: f"{value:z,.{0 if abs(value) >= 100 or value.is_integer() else 2}f}")
