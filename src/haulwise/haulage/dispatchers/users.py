@@ -101,9 +101,10 @@ class UserDispatcher:
 
     def _compile(self, guard: Any = as_read_only) -> Callable[..., None]:
         """Ordinary numba, so that users may allocate, and with bounds checked, so that a slip is an error."""
-        own, arity = numba.njit(boundscheck=True)(getattr(self.function, "py_func", self.function)), self.arity
+        function, arity = getattr(self.function, "py_func", self.function), self.arity
+        own = numba.njit(boundscheck=True)(function)
         ask = numba.njit(
-            (lambda picture, mine, request, params, memory: own(picture, mine, request)) if arity == 3 else own.py_func,
+            (lambda picture, mine, request, params, memory: own(picture, mine, request)) if arity == 3 else function,
             boundscheck=True,
         )
 
