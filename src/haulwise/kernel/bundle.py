@@ -17,6 +17,8 @@ from numba.extending import register_jitable
 from haulwise.errors import suggest
 from haulwise.kernel.indexing import ForwardArray
 from haulwise.kernel.lowering import OPAQUE, PROPERTIES, BundleType
+from haulwise.kernel.plain import IN_PLAIN_PYTHON
+from haulwise.kernel.plain.views import BUNDLES_BY_ADDRESS
 from haulwise.kernel.read_only import ADVICE, READ_ONLY_TYPES, read_only, read_only_type
 from haulwise.kernel.records import SCALARS, Record, Table
 from haulwise.kernel.rows import RowType
@@ -78,6 +80,8 @@ class Bundle:
     def keep_in(self, block: np.ndarray) -> None:
         vars(self).update(block=block, address=block.ctypes.data, _ints=block.data, _floats=block.view(np.float64).data)
         vars(self).pop("_view", None)
+        if IN_PLAIN_PYTHON:
+            BUNDLES_BY_ADDRESS[block.ctypes.data] = self
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name not in self._names:
@@ -92,7 +96,7 @@ class Bundle:
                 raise TypeError(f"{name} must be a {kind}")
             block[word] = value.address
         elif isinstance(kind, types.FunctionType):
-            block[word] = 0 if value is None else _address_of(value, kind)
+            block[word] = 0 if value is None or IN_PLAIN_PYTHON else _address_of(value, kind)
         super().__setattr__(name, value)
         if "_view" in vars(self) and name in vars(self):
             vars(self.read_only())[name] = value if name in self._writable else read_only(value)
@@ -101,7 +105,7 @@ class Bundle:
         """A view for users' code. It follows this bundle, and refuses every change."""
         if "_view" not in vars(self):
             view: Any = object.__new__(_read_only_class(type(self)))  # type: ignore[arg-type]
-            guarded = self._names.difference(self._writable)
+            guarded = self._names.difference(self._writable) | {"_ints", "_floats"}
             vars(view).update(
                 {name: read_only(value) if name in guarded else value for name, value in vars(self).items()}
             )

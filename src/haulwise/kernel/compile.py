@@ -13,6 +13,8 @@ from numba.extending import register_jitable
 
 from haulwise.kernel.cache import keep_compiled
 from haulwise.kernel.linking import EntryCompiler, KernelCompiler
+from haulwise.kernel.plain import IN_PLAIN_PYTHON, plain_entry
+from haulwise.kernel.plain.arithmetic import with_machine_arithmetic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -31,6 +33,8 @@ def rare(function: Function) -> Function:
 
 def entry(function: Function) -> Function:
     """Where Python enters compiled code. It releases the interpreter lock, and is kept on disk."""
+    if IN_PLAIN_PYTHON:
+        return plain_entry(function)
     compiled = njit(**_OPTIONS, nogil=True, pipeline_class=EntryCompiler)(function)
     keep_compiled(compiled)
     compiled.__reduce_ex__ = lambda protocol: function.__qualname__  # by name, so a worker uses its own cache
@@ -38,6 +42,8 @@ def entry(function: Function) -> Function:
 
 
 def _callable_when_compiled(function: Function, forceinline: bool) -> Function:
+    if IN_PLAIN_PYTHON:
+        return with_machine_arithmetic(function)
     register_jitable(**_OPTIONS, forceinline=forceinline, pipeline_class=KernelCompiler)(function)
     builtin_registry.functions[-1]._impl_cache = _WhoeverCalls()
     return function

@@ -1,14 +1,18 @@
-"""The few machine operations that numba has no spelling for."""
+"""The few machine operations that numba has no spelling for, each with its equivalent in plain Python."""
 
+import ctypes
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
+
+from haulwise.kernel.plain import intrinsic_or
+from haulwise.kernel.plain.views import BUNDLES_BY_ADDRESS, view_of
 
 
-@intrinsic
+@intrinsic_or(ctypes.memmove)
 def copy_bytes(typing_context: Any, target: Any, source: Any, count: Any) -> Any:
     """Copy `count` bytes between two addresses."""
 
@@ -19,7 +23,7 @@ def copy_bytes(typing_context: Any, target: Any, source: Any, count: Any) -> Any
     return types.none(types.int64, types.int64, types.int64), generate
 
 
-@intrinsic
+@intrinsic_or(lambda value: np.float64(value).view(np.int64).item())
 def float_bits(typing_context: Any, value: Any) -> Any:
     """A float's bits as an integer. Floats that are not negative keep their order."""
 
@@ -29,7 +33,7 @@ def float_bits(typing_context: Any, value: Any) -> Any:
     return types.int64(types.float64), generate
 
 
-@intrinsic
+@intrinsic_or(lambda bits: np.int64(bits).view(np.float64).item())
 def bits_as_float(typing_context: Any, bits: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.bitcast(arguments[0], context.get_value_type(types.float64))
@@ -37,7 +41,7 @@ def bits_as_float(typing_context: Any, bits: Any) -> Any:
     return types.float64(types.int64), generate
 
 
-@intrinsic
+@intrinsic_or(lambda address, like: view_of(BUNDLES_BY_ADDRESS[address]))
 def bundle_at(typing_context: Any, address: Any, like: Any) -> Any:
     """The bundle whose `address` this is, which must be of the same class as `like` and kept alive by Python."""
 
@@ -47,7 +51,7 @@ def bundle_at(typing_context: Any, address: Any, like: Any) -> Any:
     return like(types.int64, like), generate
 
 
-@intrinsic
+@intrinsic_or(lambda condition, chosen, otherwise: chosen if condition else otherwise)
 def pick(typing_context: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
     """`chosen if condition else otherwise`, kept free of a branch, for conditions that cannot be predicted."""
 
@@ -60,7 +64,7 @@ def pick(typing_context: Any, condition: Any, chosen: Any, otherwise: Any) -> An
     return kind(types.boolean, kind, kind), generate
 
 
-@intrinsic
+@intrinsic_or(bool)
 def seldom(typing_context: Any, condition: Any) -> Any:
     """The condition, with word to the optimiser that it is nearly always false."""
 

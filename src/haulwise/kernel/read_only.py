@@ -6,10 +6,11 @@ import numpy as np
 from numba import types
 from numba.core.errors import TypingError
 from numba.core.imputils import lower_setattr_generic
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
 from haulwise.kernel.indexing import ForwardArray
 from haulwise.kernel.lowering import BundleType
+from haulwise.kernel.plain import intrinsic_or
 from haulwise.kernel.rows import RowType
 
 ADVICE = "Copy it first, or keep your own figures in memory."
@@ -32,6 +33,8 @@ def read_only(value: Any) -> Any:
         view = value.view()
         view.flags.writeable = False
         return view
+    if isinstance(value, memoryview):
+        return value.toreadonly()
     if isinstance(value, list):
         return ReadOnlyList(map(read_only, value))
     if isinstance(getattr(value, "_numba_type_", None), BundleType):
@@ -84,7 +87,7 @@ def read_only_type(kind: Any) -> Any:
     return kind
 
 
-@intrinsic
+@intrinsic_or(lambda view: view._read_only)
 def as_read_only(typing_context: Any, bundle: Any) -> Any:
     """For compiled code. Whatever then writes through it fails to compile, so it costs nothing to run."""
     return read_only_type(bundle)(bundle), lambda context, builder, signature, arguments: arguments[0]
