@@ -58,3 +58,17 @@ def test_a_pickle_carries_on_alike_in_another_process():
     )
     done = subprocess.run([sys.executable, "-c", program], input=pickle.dumps(envs), capture_output=True, check=True)
     assert pickle.loads(done.stdout) == [play(env, 200) for env in envs]
+
+
+@pytest.mark.parametrize(
+    "imports",
+    [
+        "import gymnasium, haulwise",
+        "import haulwise; assert 'gymnasium' not in sys.modules; import gymnasium",
+        "import haulwise, importlib.util; importlib.util.find_spec('gymnasium'); import gymnasium",
+    ],
+)
+def test_the_environments_are_registered_whichever_is_imported_first(imports):
+    program = f"import sys; {imports}; print(*sorted(name for name in gymnasium.registry if 'haulwise' in name))"
+    done = subprocess.run([sys.executable, "-W", "error", "-c", program], capture_output=True, text=True)
+    assert done.stdout.split() == ["haulwise/Chain-v0", "haulwise/Freight-v0", "haulwise/Haulage-v0"], done.stderr

@@ -1,9 +1,9 @@
 """Haulwise decides what moves where next under uncertainty."""
 
+import sys
 from importlib import import_module
+from importlib.machinery import ModuleSpec
 from typing import Any
-
-from wrapt import when_imported
 
 __version__ = "0.1.0"
 
@@ -35,9 +35,39 @@ def __getattr__(name: str) -> Any:
     return getattr(import_module(f"haulwise.{_HOMES[name]}"), name)
 
 
-@when_imported("gymnasium")
 def _register_environments(gymnasium: Any) -> None:
     haulage = "haulwise.haulage.learning.env"
     gymnasium.register("haulwise/Haulage-v0", f"{haulage}:HaulageEnv", vector_entry_point=f"{haulage}:HaulageVectorEnv")
     gymnasium.register("haulwise/Chain-v0", "haulwise.chain.env:ChainEnv")
     gymnasium.register("haulwise/Freight-v0", "haulwise.freight.env:FreightEnv")
+
+
+class _GymnasiumWatcher:
+    """Registers the environments once Gymnasium is imported. Importing it here would add 0.1 s to every command."""
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        if name != "gymnasium":
+            return None
+        for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
+            if spec := finder.find_spec(name, path, target):
+                spec.loader = _RegisteringLoader(spec.loader)  # type: ignore[assignment]
+                return spec
+        return None
+
+
+class _RegisteringLoader:
+    def __init__(self, loader: Any) -> None:
+        self._loader = loader
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._loader, name)
+
+    def exec_module(self, gymnasium: Any) -> None:
+        self._loader.exec_module(gymnasium)
+        _register_environments(gymnasium)
+
+
+if "gymnasium" in sys.modules:
+    _register_environments(import_module("gymnasium"))
+else:
+    sys.meta_path.insert(0, _GymnasiumWatcher())
