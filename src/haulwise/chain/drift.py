@@ -39,35 +39,40 @@ def draw_shocks(chain: Chain, stream: int, days: int) -> Floats2:
 
 
 @entry
-def _fill_shocks(stream: int, own: Ints, shocks: Floats2) -> None:
+def _fill_shocks(stream: int, streams: Ints, shocks: Floats2) -> None:
     for value in range(shocks.shape[1]):
-        own[0] = substream(stream, value)
+        streams[0] = substream(stream, value)
         for day in range(shocks.shape[0]):
-            shocks[day, value] = normal(own, 0)
+            shocks[day, value] = normal(streams, 0)
 
 
 @kernel
 def _next(value: float, mean: float, sd: float, memory: float, shock: float, clip: float) -> float:
+    """Tomorrow's value: never negative, and at most `clip` deviations from its mean."""
     departure = memory * (value - mean) + sd * math.sqrt(1 - memory * memory) * shock
     return max(0.0, mean + min(max(departure, -clip * sd), clip * sd))
 
 
 @rare
 def drift(chain: Chain, state: State, shocks: Floats) -> None:
-    grade, factor, clip, k = state.layer_grade, state.process_factor, chain.clip_sd, 0
+    """Move everything on by one night, using the shocks in order."""
+    grade, factor, clip = state.layer_grade, state.process_factor, chain.clip_sd
+    used = 0
     for layer in range(len(grade)):
-        for e in range(grade.shape[1]):
-            mean, sd = chain.grade_mean[layer, e], chain.grade_sd[layer, e]
-            grade[layer, e] = _next(grade[layer, e], mean, sd, chain.layer_memory, shocks[k], clip)
-            k += 1
+        for element in range(grade.shape[1]):
+            mean, sd = chain.grade_mean[layer, element], chain.grade_sd[layer, element]
+            grade[layer, element] = _next(grade[layer, element], mean, sd, chain.layer_memory, shocks[used], clip)
+            used += 1
     for process in range(len(factor)):
         now, mean, sd = state.process_yield[process], chain.yield_mean[process], chain.yield_sd[process]
-        state.process_yield[process] = min(1.0, _next(now, mean, sd, chain.process_memory, shocks[k], clip))
-        k += 1
-        for e in range(factor.shape[1]):
-            mean, sd = chain.factor_mean[process, e], chain.factor_sd[process, e]
-            factor[process, e] = _next(factor[process, e], mean, sd, chain.process_memory, shocks[k], clip)
-            k += 1
+        state.process_yield[process] = min(1.0, _next(now, mean, sd, chain.process_memory, shocks[used], clip))
+        used += 1
+        for element in range(factor.shape[1]):
+            mean, sd = chain.factor_mean[process, element], chain.factor_sd[process, element]
+            factor[process, element] = _next(
+                factor[process, element], mean, sd, chain.process_memory, shocks[used], clip
+            )
+            used += 1
 
 
 @entry
@@ -95,8 +100,10 @@ def drifting(chain: Chain, state: State) -> list[tuple[np.ndarray, np.ndarray, n
 
 def expected(chain: Chain, state: State, ahead: Floats, luck: Conditions | None = None) -> Conditions:
     """The mean conditions at each of several times, in days from now. `luck` moves each by so many deviations."""
-    found, draws = [], list(luck or [np.zeros(1)] * 3)
-    for (now, mean, sd, memory), z in zip(drifting(chain, state), draws, strict=True):
-        lasting = memory ** ahead.reshape(-1, *[1] * mean.ndim)
-        found.append(np.maximum(mean + lasting * (now - mean) + z * sd * np.sqrt(1 - lasting**2), 0))
+    draws = [np.zeros(1)] * len(Conditions._fields) if luck is None else list(luck)
+    found = []
+    for (now, mean, sd, memory), draw in zip(drifting(chain, state), draws, strict=True):
+        days = np.expand_dims(ahead, tuple(range(1, 1 + mean.ndim)))  # along the first axis, before those of `mean`
+        lasting = memory**days
+        found.append(np.maximum(mean + lasting * (now - mean) + draw * sd * np.sqrt(1 - lasting**2), 0))
     return Conditions(*found)

@@ -14,6 +14,7 @@ def total(tonnes: Floats) -> float:
 
 @kernel
 def arriving(flows: Floats2, at: int) -> float:
+    """The tonnes that reach one pile or process, from all sources."""
     found = 0.0
     for source in range(len(flows)):
         found += flows[source, at]
@@ -28,36 +29,37 @@ def diggable(chain: Chain, state: State, mine: int) -> float:
 
 @rare
 def stack(state: State, flows: Flows, grade: Floats2) -> None:
-    """Fill `grade` with each pile's once today's ore is mixed in. It may be the state's own."""
+    """Fill `grade` with each pile's grade once today's ore is mixed in. It may be `state.pile_grade` itself."""
     for pile in range(len(state.stock)):
         tonnes = state.stock[pile]
-        for e in range(grade.shape[1]):
-            grade[pile, e] = state.pile_grade[pile, e]
+        for element in range(grade.shape[1]):
+            grade[pile, element] = state.pile_grade[pile, element]
         for mine in range(len(state.layer)):
             ore = flows.mine_to_pile[mine, pile]
             if ore > 0:
                 tonnes += ore
-                for e in range(grade.shape[1]):
-                    grade[pile, e] += (state.layer_grade[state.layer[mine], e] - grade[pile, e]) * ore / tonnes
+                for element in range(grade.shape[1]):
+                    difference = state.layer_grade[state.layer[mine], element] - grade[pile, element]
+                    grade[pile, element] += difference * ore / tonnes
 
 
 @rare
 def treat(state: State, flows: Flows, pile_grade: Floats2, process: int, product: Floats) -> float:
     """Fill `product` with the grade that a process makes, and give the tonnes that it is fed."""
     feed = arriving(flows.pile_to_process, process)
-    for e in range(len(product)):
+    for element in range(len(product)):
         content = 0.0
         for pile in range(len(pile_grade)):
-            content += flows.pile_to_process[pile, process] * pile_grade[pile, e]
-        product[e] = state.process_factor[process, e] * content / feed if feed > 0 else 0.0
+            content += flows.pile_to_process[pile, process] * pile_grade[pile, element]
+        product[element] = state.process_factor[process, element] * content / feed if feed > 0 else 0.0
     return feed
 
 
 @kernel
 def in_window(chain: Chain, client: int, product: Floats) -> bool:
-    for e in range(len(product)):
-        low, high = chain.grade_min[client, e], chain.grade_max[client, e]
-        if not low - GRADE_TOLERANCE <= product[e] <= high + GRADE_TOLERANCE:
+    for element in range(len(product)):
+        low, high = chain.grade_min[client, element], chain.grade_max[client, element]
+        if not low - GRADE_TOLERANCE <= product[element] <= high + GRADE_TOLERANCE:
             return False
     return True
 
@@ -123,9 +125,13 @@ def _close_books(chain: Chain, state: State) -> float:
 def work_day(chain: Chain, state: State, flows: Flows) -> float:
     """Carry out the flows and give the day's cash, not discounted. Drift comes after."""
     stack(state, flows, state.pile_grade)
-    cash = _process_and_ship(chain, state, flows) - _dig(chain, state, flows) - _reclaim(chain, state, flows)
+    cash = _process_and_ship(chain, state, flows)
+    cash -= _dig(chain, state, flows)
+    cash -= _reclaim(chain, state, flows)
     state.day += 1
-    return cash + _close_books(chain, state) if state.day == chain.days else cash
+    if state.day == chain.days:
+        cash += _close_books(chain, state)
+    return cash
 
 
 @entry

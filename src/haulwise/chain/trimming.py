@@ -20,7 +20,7 @@ def scratch_for(state: State) -> Scratch:
 
 
 @kernel
-def _cap_row(flows: Floats2, source: int, limit: float) -> None:
+def _cap_outflow(flows: Floats2, source: int, limit: float) -> None:
     tonnes = total(flows[source])
     if tonnes > limit:
         for target in range(flows.shape[1]):
@@ -28,7 +28,7 @@ def _cap_row(flows: Floats2, source: int, limit: float) -> None:
 
 
 @kernel
-def _cap_column(flows: Floats2, target: int, limit: float) -> None:
+def _cap_inflow(flows: Floats2, target: int, limit: float) -> None:
     tonnes = arriving(flows, target)
     if tonnes > max(limit, 0.0):
         for source in range(len(flows)):
@@ -45,13 +45,13 @@ def open_orders(chain: Chain, state: State, wanted: Floats) -> None:
 def trim_ore(chain: Chain, state: State, flows: Flows) -> None:
     dug, drawn = flows.mine_to_pile, flows.pile_to_process
     for mine in range(len(dug)):
-        _cap_row(dug, mine, diggable(chain, state, mine))
+        _cap_outflow(dug, mine, diggable(chain, state, mine))
     for pile in range(len(drawn)):
-        _cap_row(drawn, pile, state.stock[pile] + arriving(dug, pile))
+        _cap_outflow(drawn, pile, state.stock[pile] + arriving(dug, pile))
     for process in range(drawn.shape[1]):
-        _cap_column(drawn, process, chain.process_cap[process])
+        _cap_inflow(drawn, process, chain.process_cap[process])
     for pile in range(len(drawn)):
-        _cap_column(dug, pile, chain.pile_capacity[pile] - state.stock[pile] + total(drawn[pile]))
+        _cap_inflow(dug, pile, chain.pile_capacity[pile] - state.stock[pile] + total(drawn[pile]))
 
 
 @rare
@@ -63,9 +63,12 @@ def trim_shipments(chain: Chain, state: State, flows: Flows, scratch: Scratch) -
         feed = treat(state, flows, scratch.pile_grade, process, scratch.product)
         for client in range(shipped.shape[1]):
             tonnes = min(shipped[process, client], scratch.wanted[client])
-            taken = tonnes > 0 and chain.client_routes[process, client]
-            shipped[process, client] = tonnes if taken and accepts(chain, client, scratch.product, tonnes) else 0.0
-        _cap_row(shipped, process, feed * state.process_yield[process])
+            if tonnes > 0 and chain.client_routes[process, client] and accepts(chain, client, scratch.product, tonnes):
+                shipped[process, client] = tonnes
+            else:
+                shipped[process, client] = 0.0
+        _cap_outflow(shipped, process, feed * state.process_yield[process])
+        # Cutting back to what the process makes may leave a shipment too small to be accepted.
         for client in range(shipped.shape[1]):
             if shipped[process, client] > 0 and not accepts(chain, client, scratch.product, shipped[process, client]):
                 shipped[process, client] = 0.0

@@ -18,6 +18,7 @@ from haulwise.kernel.snapshot import Snapshot, restore
 from haulwise.kernel.streams import uniform
 
 ROOT = 0  # never a child, so it also ends a list of them
+RANDOM_ACTIONS = 0.2  # the share of a morning's later actions that are wholly random flows
 
 
 class Node(Record):
@@ -27,7 +28,7 @@ class Node(Record):
     children: int
     visits: int
     worth: float  # the mean of whole returns from the root, less the baseline of their futures
-    future: int  # of a morning: whose shock led to it
+    future: int  # of a morning: the future whose shock led to it
 
 
 class Tree(Bundle):
@@ -37,7 +38,7 @@ class Tree(Bundle):
     habits: Habits
     scratch: Scratch
     flows: Flows
-    action: Floats  # the same memory as `flows`, then `habits.push`
+    action: Floats  # `flows` and then `habits.push`, end to end: the same memory, so none of them may be `forward`
     actions: Floats2  # [node]: an action's copy of that
     nodes: Table[Node]
     size: int
@@ -62,8 +63,10 @@ def _copy(source: Floats, target: Floats) -> None:
 @kernel
 def _adopt(tree: Tree, parent: int, child: int) -> int:
     node = tree.nodes[parent]
-    tree.nodes[child].parent, tree.nodes[child].next_sibling = parent, node.first_child
-    node.first_child, node.children = child, node.children + 1
+    tree.nodes[child].parent = parent
+    tree.nodes[child].next_sibling = node.first_child
+    node.first_child = child
+    node.children += 1
     tree.size = max(tree.size, child + 1)
     return child
 
@@ -74,10 +77,12 @@ def _new_action(tree: Tree, morning: int) -> int:
     tried, push = tree.nodes[morning].children, tree.habits.push
     if morning == ROOT and tried < tree.seeds:
         return _adopt(tree, ROOT, tried + 1)
-    for mine in range(len(push) if tried else 0):
-        if morning == ROOT or uniform(tree.streams, 0) * len(push) < 1:
-            push[mine] = min(max(2 * uniform(tree.streams, 0) - 0.5, 0.0), 1.0)
-    if tried and uniform(tree.streams, 0) < 0.2:
+    if tried > 0:
+        for mine in range(len(push)):
+            # The root draws every mine's push afresh. Other mornings change one mine's, on average.
+            if morning == ROOT or uniform(tree.streams, 0) * len(push) < 1:
+                push[mine] = min(max(2 * uniform(tree.streams, 0) - 0.5, 0.0), 1.0)  # often none, and often full
+    if tried > 0 and uniform(tree.streams, 0) < RANDOM_ACTIONS:
         random_day(tree.chain, tree.state, tree.flows, tree.scratch, tree.streams)
     else:
         habitual_day(tree.chain, tree.state, tree.habits, tree.flows, tree.scratch)
@@ -90,12 +95,13 @@ def _choose_action(tree: Tree, morning: int) -> int:
     node = tree.nodes[morning]
     if node.children <= node.visits**tree.action_widening:
         return _new_action(tree, morning)
-    best, highest, child = ROOT, -math.inf, node.first_child
+    best, highest = ROOT, -math.inf
+    child = node.first_child
     while child != ROOT:
-        doubt = tree.spread * math.sqrt(math.log(node.visits + 1) / tree.nodes[child].visits)
-        hope = tree.nodes[child].worth + tree.exploration * doubt
-        if hope > highest:
-            best, highest = child, hope
+        uncertainty = tree.spread * math.sqrt(math.log(node.visits + 1) / tree.nodes[child].visits)
+        upper_bound = tree.nodes[child].worth + tree.exploration * uncertainty
+        if upper_bound > highest:
+            best, highest = child, upper_bound
         child = tree.nodes[child].next_sibling
     return best
 
@@ -108,7 +114,8 @@ def _choose_morning(tree: Tree, action: int, future: int) -> int:
         return _adopt(tree, action, tree.size)
     best = child = node.first_child
     while child != ROOT:
-        best = child if tree.nodes[child].visits < tree.nodes[best].visits else best
+        if tree.nodes[child].visits < tree.nodes[best].visits:
+            best = child
         child = tree.nodes[child].next_sibling
     return best
 
@@ -150,20 +157,28 @@ def _descend(tree: Tree) -> None:
         morning = _choose_morning(tree, action, future)
         earned += _play(tree, tree.nodes[morning].future)
     earned += _roll_out(tree, future) - tree.baselines[future]
-    while morning >= ROOT:
-        node = tree.nodes[morning]
+    _back_up(tree, morning, earned)
+
+
+@kernel
+def _back_up(tree: Tree, leaf: int, earned: float) -> None:
+    """Count a return in every node from the leaf up to the root, whose parent is negative."""
+    number = leaf
+    while number >= ROOT:
+        node = tree.nodes[number]
         node.visits += 1
         node.worth += (earned - node.worth) / node.visits
-        morning = node.parent
+        number = node.parent
     root = tree.nodes[ROOT]
     tree.spread += (abs(earned - root.worth) - tree.spread) / root.visits
 
 
 @entry
 def grow(tree: Tree, iterations: int) -> None:
-    for future in range(len(tree.shocks) if tree.nodes[ROOT].visits == 0 else 0):
-        _rewind(tree)
-        tree.baselines[future] = _roll_out(tree, future)
+    if tree.nodes[ROOT].visits == 0:
+        for future in range(len(tree.shocks)):
+            _rewind(tree)
+            tree.baselines[future] = _roll_out(tree, future)
     for _ in range(iterations):
         _rewind(tree)
         _descend(tree)
