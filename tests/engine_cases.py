@@ -13,7 +13,7 @@ import gymnasium
 import numpy as np
 from chain.small_chains import with_every_option
 from haulage.engine.test_properties import everything_at_once
-from mines import changed
+from mines import changed, two_shovels
 
 import haulwise
 from haulwise.kernel import Bundle, Floats, Ints, entry
@@ -30,6 +30,10 @@ SCHEDULERS = ["first-come", "nearest", "competitive", "assignment", "lookahead"]
 
 def kpis(scenario, policies, settings, seed, runs=1):
     return haulwise.run(scenario, policies, settings, runs=runs, seed=seed, jobs=1).runs.to_dicts()
+
+
+def events(scenario, policy, settings, seed):
+    return haulwise.run(scenario, [policy], settings, runs=1, seed=seed, jobs=1).events().to_dicts()
 
 
 def busy_mine(seed):
@@ -56,6 +60,14 @@ def mine_with_routes(seed):
 
 def mine_with_roads(seed):
     return kpis(busy_mine(2 * seed + 1), ["least-truck-wait"], {}, seed)
+
+
+def mine_with_a_single_lane(seed):
+    """Many trucks share one lane, whose waits `predictive` learns."""
+    road = {"empty": 3, "full": 4, "two_way": True}
+    segments = [{"from": "crusher", "to": "A", "single_lane": True, **road}, {"from": "crusher", "to": "B", **road}]
+    mine = two_shovels(8, cv=0.2, routes=None, roads={"segments": segments}, fleets={"T": {"start": None}})
+    return events(mine, "predictive", {"shift.length": 60}, seed)
 
 
 def fitted_mine(seed):
@@ -99,7 +111,7 @@ def environments(seed):
 
 
 def chain(seed):
-    search = "iterations=24,depth=3"
+    search = "iterations=40,depth=3"
     planners = ["random", "greedy", "lookahead:periods=2", f"mcts:{search}", f"greedy-mcts:{search}"]
     return kpis(with_every_option(seed + 1, days=3), planners, {}, seed)
 
@@ -108,6 +120,7 @@ def freight_on_the_square(seed):
     backlog = {"square.steps": 100, "shipments.live": 9}
     return [
         *kpis("outback", SCHEDULERS, {"square.steps": 100}, seed),
+        *events("outback", "lookahead", {"square.steps": 100}, seed),
         *kpis("outback", ["nearest:patience=5", "competitive:patience=5", "lookahead"], backlog, seed),
     ]
 
@@ -154,6 +167,7 @@ CASES = [
     dispatchers,
     mine_with_routes,
     mine_with_roads,
+    mine_with_a_single_lane,
     fitted_mine,
     rollout,
     advisor,
@@ -167,6 +181,7 @@ CASES = [
 
 # Dispatchers rehearse on thousands of shifts before they play, which would take hours in plain Python.
 @patch("haulwise.haulage.optimise.rehearsal.MOST_RUNS", 1)
+@patch("haulwise.haulage.dispatchers.predictive.lanes.ROUNDS", 2)
 @patch("haulwise.haulage.plan.pricing.ROUNDS", [1])
 def play(cases, seeds):
     return {case.__name__: [row for seed in seeds for row in case(seed)] for case in cases}

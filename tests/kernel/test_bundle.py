@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from haulwise.kernel import Bundle, Floats, Floats2, Record, Table, entry
-from haulwise.kernel.snapshot import Snapshot, restore, snapshot_of
+from haulwise.kernel.snapshot import Snapshot, restore, save, snapshot_of
 
 
 class Bin(Record):
@@ -50,6 +50,11 @@ def deliver(yard: Yard) -> None:
 @entry
 def rewind(snapshot: Snapshot) -> None:
     restore(snapshot)
+
+
+@entry
+def remember(snapshot: Snapshot) -> None:
+    save(snapshot)
 
 
 def yard_with(deliveries):
@@ -115,3 +120,13 @@ def test_a_snapshot_puts_scalars_and_arrays_back():
     rewind(snapshot)
     assert yard.day == 1
     assert np.array_equal(yard.bins.tonnes, [10, 20])
+
+
+def test_a_snapshot_can_be_taken_again_from_compiled_code():
+    yard = yard_with([[1, 2], [3, 4]])
+    snapshot = snapshot_of(yard)
+    deliver(yard)
+    remember(snapshot)
+    deliver(yard)
+    rewind(snapshot)
+    assert (yard.day, yard.bins.tonnes.tolist()) == (1, [10, 20])

@@ -1,8 +1,9 @@
 """The event queue: each unit has at most one event pending.
 
-It is a tree of minimums. A key packs an event's time and its unit into one word, so each level takes one instruction
-and no branch. Events go in unit order if their keys cannot tell their times apart, which for a shift means within
-a ten-billionth of a second.
+It is a binary tree in an array: node k has the children 2k and 2k + 1, each unit has a leaf, and each node holds the
+least key below it. A key packs an event's time above its unit's number in one word, so a level of the tree takes one
+instruction and no branch. Events go in unit order if their keys cannot tell their times apart, which for a shift means
+within a ten-billionth of a second.
 """
 
 import math
@@ -15,19 +16,22 @@ from haulwise.kernel.intrinsics import bits_as_float, float_bits, seldom
 from haulwise.kernel.records import Floats
 
 NEVER = math.inf
+ROOT = 1  # its key is kept in `first`
 
 
 class Agenda(Bundle, forward=True):
     first: float  # the key of the next event
     horizon: float  # later events are in no order
-    ticks: float  # of a key, in a minute
+    ticks: float  # in a minute; a key holds its time in whole ticks
     due: Floats  # [unit]; as many as there are leaves
-    keys: Floats  # [node]; the leaves are the second half. They are floats only because those have a quick minimum
+    keys: Floats  # [node]; the leaves are the second half. Their bits are stored as floats, whose minimum is quicker
 
 
 def empty_agenda(units: int, horizon: float) -> Agenda:
-    leaves = 1 << max(units - 1, 1).bit_length()
-    ticks = 2.0 ** (62 - math.frexp(1.001 * horizon)[1]) / leaves  # the margin keeps a key's bits short of a NaN's
+    leaves = 2 ** max(units - 1, 1).bit_length()  # the next power of two
+    # Time gets all the bits that are left. The margin keeps the largest key from being the bits of a NaN.
+    _, horizon_bits = math.frexp(1.001 * horizon)
+    ticks = 2.0 ** (62 - horizon_bits) / leaves
     due, keys = np.full(leaves, NEVER), np.full(2 * leaves, NEVER)
     return Agenda(first=NEVER, horizon=horizon, ticks=ticks, due=due, keys=keys)
 
@@ -40,14 +44,18 @@ def next_unit(agenda: Agenda) -> int:
 
 @kernel
 def cancel(agenda: Agenda, unit: int) -> None:
-    keys, node, others = agenda.keys, len(agenda.due) + unit, NEVER
+    keys = agenda.keys
+    node = len(agenda.due) + unit
+    least = NEVER  # of the other units' keys below the node
     while True:
-        keys[node] = others
-        others = min(others, keys[node ^ 1])
+        keys[node] = least
+        sibling = node ^ 1
+        least = min(least, keys[sibling])
         node >>= 1
-        if node == 1:
+        if node == ROOT:
             break
-    agenda.due[unit], agenda.first = NEVER, others
+    agenda.due[unit] = NEVER
+    agenda.first = least
 
 
 @kernel
@@ -55,12 +63,13 @@ def schedule(agenda: Agenda, unit: int, time: float, last: bool = False) -> None
     """For a unit with no event pending. With `last`, it goes after others at the same time."""
     keys, leaves = agenda.keys, len(agenda.due)
     agenda.due[unit] = time
-    key = bits_as_float((2 * int(min(time, agenda.horizon) * agenda.ticks) + last) * leaves + unit)
+    rank = 2 * int(min(time, agenda.horizon) * agenda.ticks) + int(last)
+    key = bits_as_float(rank * leaves + unit)
     node = leaves + unit
     while True:
         keys[node] = min(key, keys[node])
         node >>= 1
-        if node == 1:
+        if node == ROOT:
             break
     # As a branch, this lets the processor start on the next event while it is still working out this one's time.
     if seldom(key < agenda.first):

@@ -10,8 +10,11 @@ from llvmlite import ir
 @contextmanager
 def touching_only(builder: Any, kind: str) -> Iterator[None]:
     """What is read or written within overlaps nothing of another kind. Unmarked code may still overlap anything."""
-    block, first, metadata = builder.block, len(builder.block.instructions), builder.module.add_metadata
+    block = builder.block
+    first = len(block.instructions)
     yield
+    # LLVM's type-based alias analysis takes accesses with different type nodes to be apart.
+    metadata = builder.module.add_metadata
     offset = ir.IntType(64)(0)
     node = metadata([kind, metadata(["haulwise"]), offset])
     for instruction in block.instructions[first:]:

@@ -7,9 +7,9 @@ from collections.abc import Container
 
 import numpy as np
 
-from haulwise.kernel.bundle import Bundle
+from haulwise.kernel.bundle import Bundle, padded_size
 
-STRETCH = 2**23  # bytes; NumPy asks for huge pages from half of this
+CHUNK = 2**23  # bytes; NumPy asks for huge pages from half of this
 
 
 class Arena:
@@ -18,18 +18,21 @@ class Arena:
 
     def copy_of(self, array: np.ndarray) -> np.ndarray:
         if array.nbytes > len(self._free):
-            self._free = np.empty(max(STRETCH, array.nbytes), np.uint8)
+            self._free = np.empty(max(CHUNK, array.nbytes), np.uint8)
         copy = np.ndarray(array.shape, array.dtype, self._free)
         copy[...] = array
-        self._free = self._free[-(-array.nbytes // 8) * 8 :]
+        self._free = self._free[padded_size(array) :]
         return copy
 
     def move_in(self, bundle: Bundle, but: Container[str] = ()) -> None:
-        """With its arrays and the bundles in it, but for the fields named. Nothing else may yet point to them."""
+        """Move a bundle, its arrays and the bundles in it, but for the fields named. Nothing may yet point to them."""
         bundle.keep_in(self.copy_of(vars(bundle)["block"]))
         for name in bundle._fields:
-            if name not in but and isinstance(value := getattr(bundle, name), np.ndarray):
+            if name in but:
+                continue
+            value = getattr(bundle, name)
+            if isinstance(value, np.ndarray):
                 setattr(bundle, name, self.copy_of(value))
-            elif name not in but and isinstance(value, Bundle):
+            elif isinstance(value, Bundle):
                 self.move_in(value, but)
-                setattr(bundle, name, value)
+                setattr(bundle, name, value)  # to note its new address

@@ -4,6 +4,7 @@ numba passes a tuple of arrays by value, seven words an array, through every cal
 addresses in one block instead, so calls stay cheap and compile quickly however much state there is.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from inspect import getmembers
@@ -23,6 +24,8 @@ from haulwise.kernel.read_only import ADVICE, READ_ONLY_TYPES, read_only, read_o
 from haulwise.kernel.records import SCALARS, Record, Table
 from haulwise.kernel.rows import RowType
 
+WORD_BYTES = 8
+
 
 class Field(NamedTuple):
     type: Any  # as numba sees it
@@ -35,7 +38,8 @@ class Bundle:
     A field is a scalar, an array (`Floats2`), a `Table[Truck]`, another bundle, or a `Callable` to be given
     an `entry`. A field annotated as plain `Bundle` holds any bundle, for a callable that knows its type.
     Fields of other types exist in Python only. Properties work on both sides. Kernels may set scalars.
-    A class declared with `forward=True` has quicker arrays, which compiled code may not index from the end.
+    A class declared with `forward=True` has quicker arrays, which compiled code may not index from the end, and
+    which must share no memory with a record's field or with an array of another element type.
     The arrays that it names in `writable` stay so in its `read_only` view.
     """
 
@@ -43,32 +47,48 @@ class Bundle:
     _fields: ClassVar[dict[str, Field]] = {}
     _names: ClassVar[frozenset[str]] = frozenset()  # of all fields, with those that exist in Python only
     _writable: ClassVar[tuple[str, ...]] = ()
-    _size: ClassVar[int] = 1
+    _size: ClassVar[int] = 1  # words in the block
     _scalar_count: ClassVar[int] = 0
 
     def __init_subclass__(cls, forward: bool = False, writable: tuple[str, ...] = ()) -> None:
         if issubclass(cls, _ReadOnly):
             return
-        cls._fields, cls._size, cls._writable = {}, 0, writable
         hints = get_type_hints(cls, include_extras=True)
         cls._names = frozenset(name for name, hint in hints.items() if get_origin(hint) is not ClassVar)
-        cls._scalar_count = sum(hint in SCALARS for hint in hints.values())
-        for name, hint in sorted(hints.items(), key=lambda item: item[1] not in SCALARS):
-            if (kind := numba_type(hint)) is not None:
-                quick = forward and isinstance(kind, types.Array)
-                cls._fields[name] = Field(ForwardArray(kind) if quick else kind, cls._size)
-                if hint in SCALARS:
-                    setattr(cls, name, _Scalar(hint, cls._size))
-                cls._size += 1 + getattr(kind, "ndim", 0)
-        layout = tuple((name, *field) for name, field in cls._fields.items())
-        cls._numba_type_ = BundleType(f"{cls.__module__}.{cls.__qualname__}", layout)
-        guarded = tuple((name, kind if name in writable else read_only_type(kind), word) for name, kind, word in layout)
-        twin = READ_ONLY_TYPES[cls._numba_type_] = BundleType(cls._numba_type_.name, guarded, read_only=True)
+        cls._writable = writable
+        cls._lay_out(hints, forward)
+        cls._declare_to_numba()
+
+    @classmethod
+    def _lay_out(cls, hints: dict[str, Any], forward: bool) -> None:
+        """Each field takes one word of the block, and an array one more for each dimension. Scalars come first."""
+        scalars = {name: hint for name, hint in hints.items() if hint in SCALARS}
+        cls._fields, cls._size, cls._scalar_count = {}, 0, len(scalars)
+        for name, hint in (scalars | hints).items():
+            kind = numba_type(hint)
+            if kind is None:
+                continue
+            if forward and isinstance(kind, types.Array):
+                kind = ForwardArray(kind)
+            if name in scalars:
+                setattr(cls, name, _Scalar(hint, cls._size))
+            cls._fields[name] = Field(kind, cls._size)
+            cls._size += 1 + getattr(kind, "ndim", 0)
+
+    @classmethod
+    def _declare_to_numba(cls) -> None:
+        """Make its type and the type of its read-only view, and give both its properties."""
+        layout = tuple((name, kind, word) for name, (kind, word) in cls._fields.items())
+        guarded = tuple(
+            (name, kind if name in cls._writable else read_only_type(kind), word) for name, kind, word in layout
+        )
+        own = cls._numba_type_ = BundleType(f"{cls.__module__}.{cls.__qualname__}", layout)
+        view = READ_ONLY_TYPES[own] = BundleType(own.name, guarded, read_only=True)
         for name, member in getmembers(cls):
             if isinstance(member, property):
                 # Not a kernel, which could not return a view of an array.
                 getter = register_jitable(_nrt=True, forceinline=True)(member.fget)
-                PROPERTIES[cls._numba_type_, name] = PROPERTIES[twin, name] = getter
+                PROPERTIES[own, name] = PROPERTIES[view, name] = getter
 
     def __init__(self, **values: Any) -> None:
         self.keep_in(np.zeros(max(self._size, 1), np.int64))
@@ -78,6 +98,7 @@ class Bundle:
             raise TypeError(f"{type(self).__name__} needs {', '.join(missing)}")
 
     def keep_in(self, block: np.ndarray) -> None:
+        """Use this array of words as its block from now on."""
         vars(self).update(block=block, address=block.ctypes.data, _ints=block.data, _floats=block.view(np.float64).data)
         vars(self).pop("_view", None)
         if IN_PLAIN_PYTHON:
@@ -98,7 +119,7 @@ class Bundle:
         elif isinstance(kind, types.FunctionType):
             block[word] = 0 if value is None or IN_PLAIN_PYTHON else _address_of(value, kind)
         super().__setattr__(name, value)
-        if "_view" in vars(self) and name in vars(self):
+        if "_view" in vars(self) and name in vars(self):  # a scalar is only in the block, which the view shares
             vars(self.read_only())[name] = value if name in self._writable else read_only(value)
 
     def read_only(self) -> Self:
@@ -158,8 +179,11 @@ def _rebuild(cls: type[Bundle], values: dict[str, Any]) -> Bundle:
 
 
 class _Scalar:
+    """Reads and writes a scalar field in the block, where compiled code sees it too."""
+
     def __init__(self, kind: type, word: int) -> None:
-        self.kind, self.word, self.view = kind, word, "_floats" if kind is float else "_ints"
+        self.kind, self.word = kind, word
+        self.view = "_floats" if kind is float else "_ints"
 
     def __get__(self, bundle: Any, owner: type) -> Any:
         return self if bundle is None else self.kind(getattr(bundle, self.view)[self.word])
@@ -168,15 +192,22 @@ class _Scalar:
         getattr(bundle, self.view)[self.word] = self.kind(value)
 
 
+def padded_size(array: np.ndarray) -> int:
+    """Its bytes, rounded up to whole words."""
+    return WORD_BYTES * math.ceil(array.nbytes / WORD_BYTES)
+
+
 def numba_type(hint: Any) -> Any:
     """The compiled type that an annotation stands for, or None."""
     origin, args = get_origin(hint), get_args(hint)
     if origin is Annotated:
-        return types.Array(numba.from_dtype(np.dtype(args[1])), args[2], "C")
+        element, dimensions = args[1:3]
+        return types.Array(numba.from_dtype(np.dtype(element)), dimensions, "C")
     if origin is Table:
         return types.Array(numba_type(args[0]), 1, "C")
     if origin is Callable:
-        return types.FunctionType(numba_type(args[1])(*map(numba_type, args[0])))
+        parameters, result = args
+        return types.FunctionType(numba_type(result)(*map(numba_type, parameters)))
     if hint in (None, type(None)):
         return types.none
     if origin is not None or not isinstance(hint, type):

@@ -37,6 +37,8 @@ def keep_compiled(dispatcher: Any) -> None:
 
 
 class _Locator(caching._CacheLocator):
+    """Tells numba which folder to use, and puts the fingerprint in the names of its files."""
+
     def __init__(self, function: Any) -> None:
         self._py_file = function.__code__.co_filename
         self.stamp = fingerprint(function)

@@ -15,10 +15,10 @@ import numpy as np
 from numba.extending import is_jitted
 
 _LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names} - {"__main__"}
-_COMPILER = b"".join(
-    Path(__file__).with_name(f"{name}.py").read_bytes()
-    for name in "aliasing bundle compile indexing intrinsics linking lowering read_only records rows".split()  # noqa: SIM905
-)
+# The files that decide how code is compiled, which no function reaches by name.
+_COMPILER_FILES = ["aliasing", "bundle", "compile", "indexing", "intrinsics", "linking", "lowering"]
+_COMPILER_FILES += ["read_only", "records", "rows"]
+_COMPILER = b"".join(Path(__file__).with_name(f"{name}.py").read_bytes() for name in _COMPILER_FILES)
 
 
 def fingerprint(function: Any) -> str:
@@ -35,11 +35,12 @@ def recompile_callees(function: Any) -> None:
     for thing in _reached(function, (), set()):
         if is_jitted(thing) and not _is_from(thing, {"haulwise", *_LIBRARIES}):
             thing.recompile()
-            thing._MemoMixin__uuid = None  # a process that was sent it before would know it by this, and keep the old
+            # A worker that was sent the function before would recognise it by this, and keep its old code.
+            thing._MemoMixin__uuid = None
 
 
 def _reached(thing: Any, names: tuple[str, ...], seen: set[Any]) -> Iterator[Any]:
-    """Each thing comes after those that it uses. `names` are all that the function being read could look up."""
+    """Each thing comes after those that it uses. In a module, only the `names` that its user mentions are followed."""
     visit = (id(thing), names) if ismodule(thing) else id(thing)
     if visit not in seen:
         if callable(thing) or ismodule(thing):
@@ -105,6 +106,6 @@ def _names(code: CodeType) -> tuple[str, ...]:
 
 
 def _instructions(code: CodeType) -> tuple[Any, ...]:
-    """What is loaded, and not its file, which may have changed since."""
+    """The code as it was loaded. Its file may have changed since."""
     constants = [_instructions(each) if isinstance(each, CodeType) else each for each in code.co_consts]
     return code.co_code, code.co_names, code.co_argcount, constants

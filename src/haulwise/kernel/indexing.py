@@ -34,11 +34,12 @@ def _cast(context: Any, builder: Any, forward: ForwardArray, plain: types.Array,
 
 
 def _pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    """To one item, or None if the index picks out more than one."""
+    """The address of one item, or None if the index picks out more than one."""
     kind, index = signature.args[:2]
-    kinds, values = ([index], [arguments[1]])
     if isinstance(index, types.BaseTuple):
         kinds, values = list(index), cgutils.unpack_tuple(builder, arguments[1])
+    else:
+        kinds, values = [index], [arguments[1]]
     if len(kinds) != kind.ndim or not all(isinstance(each, types.Integer) for each in kinds):
         return None
     array = context.make_array(kind)(context, builder, arguments[0])

@@ -14,7 +14,7 @@ from haulwise.kernel.plain.views import BUNDLES_BY_ADDRESS, view_of
 
 @intrinsic_or(ctypes.memmove)
 def copy_bytes(typing_context: Any, target: Any, source: Any, count: Any) -> Any:
-    """Copy `count` bytes between two addresses."""
+    """Copy `count` bytes to the address `target` from the address `source`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         target, source = (builder.inttoptr(address, cgutils.voidptr_t) for address in arguments[:2])

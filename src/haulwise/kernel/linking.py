@@ -13,6 +13,8 @@ from numba.core.compiler import Compiler
 
 
 class _Part(JITCodeLibrary):
+    """A kernel's code, which is left unoptimised and is only ever linked into an entry."""
+
     def _optimize_final_module(self) -> None:
         pass
 
@@ -26,6 +28,8 @@ class _Part(JITCodeLibrary):
 
 
 class _WholeProgram(JITCodeLibrary):
+    """An entry's code, with all that it calls made private to it."""
+
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
             if function.linkage == Linkage.linkonce_odr:

@@ -38,8 +38,8 @@ class BundleType(types.Type):
         return Conversion.safe if other == OPAQUE else None
 
 
-OPAQUE = BundleType("Bundle", ())
-PROPERTIES: dict[tuple[BundleType, str], Any] = {}
+OPAQUE = BundleType("Bundle", ())  # any bundle, with no fields to be seen
+PROPERTIES: dict[tuple[BundleType, str], Any] = {}  # getters, by type and name
 
 
 @register_model(BundleType)
@@ -59,7 +59,8 @@ class _Fields(AttributeTemplate):
 
     def generic_resolve(self, bundle: BundleType, name: str) -> Any:
         if (bundle, name) in PROPERTIES:
-            return _getter(self.context, bundle, name)[1].return_type
+            _, signature = _getter(self.context, bundle, name)
+            return signature.return_type
         return bundle.fields[name][0] if name in bundle.fields else None
 
 
@@ -93,7 +94,7 @@ def _get(context: Any, builder: Any, bundle: BundleType, block: Any, name: str) 
         array = context.make_array(kind)(context, builder)
         shape = [fixed(1 + axis, WORD) for axis in range(kind.ndim)]
         strides = [WORD(context.get_abi_sizeof(context.get_data_type(kind.dtype)))]
-        for length in shape[:0:-1]:
+        for length in reversed(shape[1:]):
             strides.insert(0, builder.mul(strides[0], length))
         data = fixed(0, array.data.type)
         context.populate_array(array, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=None)

@@ -6,12 +6,13 @@ followed by the activation. Fill `network.inputs`, call `evaluate`, and read `ne
 
 import math
 from collections.abc import Mapping
+from itertools import count
 
 import numpy as np
 
 from haulwise.errors import InputError
 from haulwise.kernel.bundle import Bundle
-from haulwise.kernel.compile import rare
+from haulwise.kernel.compile import kernel, rare
 from haulwise.kernel.records import Floats, Floats2, Ints
 
 ACTIVATIONS = ("relu", "tanh")
@@ -45,8 +46,12 @@ def network_from(
     if activation not in ACTIVATIONS:
         raise refusal(f"its activation is {activation}, not {' or '.join(ACTIVATIONS)}")
     sizes, parts = [inputs], []
-    while (name := f"w{len(sizes) - 1}") in weights:
-        matrix, biases = np.asarray(weights[name], float), np.asarray(weights.get(f"b{name[1:]}", ()), float)
+    for layer in count():
+        name = f"w{layer}"
+        if name not in weights:
+            break
+        matrix = np.asarray(weights[name], float)
+        biases = np.asarray(weights.get(f"b{layer}", ()), float)
         if biases.ndim != 1 or matrix.shape != (sizes[-1], len(biases)):
             raise refusal(f"{name} has shape {matrix.shape}, for {sizes[-1]} inputs and {biases.size} biases")
         sizes.append(len(biases))
@@ -55,9 +60,16 @@ def network_from(
         raise refusal("it has no layers")
     if sizes[-1] != outputs:
         raise refusal(f"it has {sizes[-1]} outputs, not {outputs}")
-    if not np.isfinite(flat := np.concatenate(parts)).all():
+    flat = np.concatenate(parts)
+    if not np.isfinite(flat).all():
         raise refusal("some weights are not finite")
     return Network(sizes=sizes, weights=flat, values=np.zeros((len(sizes), max(sizes))), tanh=activation == "tanh")
+
+
+@kernel
+def _tanh(value: float) -> float:
+    """By way of exp, which is several times faster than the library's tanh."""
+    return 1 - 2 / (math.exp(2 * value) + 1)
 
 
 @rare
@@ -79,6 +91,5 @@ def evaluate(network: Network) -> float:
         start += width
         if layer < last:
             for unit in range(width):
-                # tanh by way of exp, which is several times faster than the library's.
-                above[unit] = 1 - 2 / (math.exp(2 * above[unit]) + 1) if network.tanh else max(above[unit], 0.0)
+                above[unit] = _tanh(above[unit]) if network.tanh else max(above[unit], 0.0)
     return network.values[last, 0]

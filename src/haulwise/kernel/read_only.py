@@ -90,4 +90,8 @@ def read_only_type(kind: Any) -> Any:
 @intrinsic_or(lambda view: view._read_only)
 def as_read_only(typing_context: Any, bundle: Any) -> Any:
     """For compiled code. Whatever then writes through it fails to compile, so it costs nothing to run."""
-    return read_only_type(bundle)(bundle), lambda context, builder, signature, arguments: arguments[0]
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return arguments[0]
+
+    return read_only_type(bundle)(bundle), generate

@@ -42,11 +42,16 @@ class Record:
         cls.dtype = np.dtype([(name, _dtype(hint)) for name, hint in hints.items() if name != "dtype"], align=True)
 
     @classmethod
+    def columns(cls) -> tuple[str, ...]:
+        return cls.dtype.names or ()
+
+    @classmethod
     def table(cls, rows: int, **columns: Any) -> Any:
         """Rows of zeros, with the given columns filled in."""
         table = np.zeros(rows, cls.dtype)
-        for name, values in columns.items() if rows else ():
-            table[name] = values
+        if rows > 0:
+            for name, values in columns.items():
+                table[name] = values
         return table.view(np.recarray)
 
 

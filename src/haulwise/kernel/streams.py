@@ -11,7 +11,7 @@ import numpy as np
 from haulwise.kernel.compile import kernel
 from haulwise.kernel.records import Ints
 
-STRIDE = 0x9E3779B97F4A7C15 - 2**64
+STRIDE = 0x9E3779B97F4A7C15 - 2**64  # what a stream advances by with each draw, as a signed number
 
 # Users' seeds lie below this. Tuning and training add it to theirs, so they never meet a reported run.
 TRAINING_SEEDS = 2**40
@@ -19,6 +19,7 @@ TRAINING_SEEDS = 2**40
 
 @kernel
 def scramble(state: int) -> int:
+    """Mix the bits, so that neighbouring states give unrelated numbers."""
     bits = np.uint64(state)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)

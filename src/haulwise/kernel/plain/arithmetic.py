@@ -68,7 +68,6 @@ _MACHINE = SimpleNamespace(
     Mod=_never_raising(operator.mod, np.mod),
     Pow=_power,
     LShift=lambda bits, places: wrapped(bits << places),
-    RShift=lambda bits, places: wrapped(bits) >> places,
     math_exp=_never_raising(math.exp, np.exp),
     math_expm1=_never_raising(math.expm1, np.expm1),
     math_log=_never_raising(math.log, np.log),
