@@ -2,10 +2,12 @@ import numpy as np
 import polars as pl
 import pytest
 
+import haulwise
 from haulwise.contract.policy import Policy
 from haulwise.errors import InputError
 from haulwise.freight import world
 from haulwise.freight.demand import demand_of
+from haulwise.freight.engine.state import MAX_ABOARD
 
 
 @pytest.fixture
@@ -69,6 +71,25 @@ def test_nothing_flies_to_a_closed_airfield_and_an_order_past_its_time_is_missed
     document = line("1,A,B,10", "2,A,B,10,,2027-06-07 04:00", closures=[closure])
     assert log(document, "delivers", "shipment") == [(360, 0)]
     assert [shipment for _, shipment in log(document, "missed", "shipment")] == [1]
+
+
+def test_a_plane_waits_at_the_drop_off_until_it_may_unload(line, log, write):
+    document = line("1,A,B,100")
+    write("orders.csv", "order,from,to,weight,unload_from", "1,A,B,100,2027-06-07 03:00")
+    assert log(document, "lands", "at")[0] == (60, "B")
+    assert log(document, "delivers", "shipment") == [(180, 0)]
+
+
+def test_cargo_that_a_closure_holds_on_the_way_is_delivered_late(line):
+    closure = {"airfield": "C", "start": "2027-06-07 00:30", "end": "2027-06-07 05:00"}
+    document = line("1,A,C,100,,2027-06-07 03:00", otter={"range": 120}, closures=[closure])
+    runs = haulwise.run(document, ["nearest"], runs=1).runs
+    assert runs.select("deliveries", "late", "missed").row(0) == (1, 1, 0)
+
+
+def test_a_full_manifest_leaves_the_rest_for_another_trip(line, log):
+    document = line(*(f"{number},A,B,1" for number in range(MAX_ABOARD + 1)))
+    assert log(document, "delivers") == [(60,)] * MAX_ABOARD + [(180,)]
 
 
 def test_an_order_that_no_aircraft_can_lift_is_missed_at_once(line, log):

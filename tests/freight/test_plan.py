@@ -115,6 +115,12 @@ def test_the_checker_finds_each_kind_of_violation(line, read, settings, order, s
     assert any(complaint in each for each in found)
 
 
+def test_a_search_that_is_cut_short_still_gives_a_schedule_and_says_so(line):
+    plan = haulwise.plan(line("1,A,B,100", "2,B,C,100"), seconds=1e-9)
+    assert plan.figures["scheduled"] == 2
+    assert any("cut short" in note for note in plan.notes)
+
+
 def test_a_negative_seed_is_refused():
     with pytest.raises(InputError, match="The seed must be"):
         haulwise.plan("alaska", seed=-1)

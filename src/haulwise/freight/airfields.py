@@ -72,7 +72,9 @@ def locate(airfields: tuple[tuple[str, Airfield], ...]) -> Airfields:
     entries = [_candidates(name, each) for name, each in airfields]
     if not any(flat):
         # Some FAA identifiers are another country's IATA code. The one meant lies near the other airfields.
-        sure = [found[0] for found in entries if len(found) == 1] or [each for found in entries for each in found]
+        sure = [found[0] for found in entries if len(found) == 1]
+        if not sure:
+            sure = [each for found in entries for each in found]
         middle = _unit_vectors(np.array([each["at"] for each in sure])).sum(axis=0)
         entries = [sorted(found, key=lambda each: -_unit_vectors(np.array(each["at"])) @ middle) for found in entries]
     chosen = [found[0] for found in entries]

@@ -5,13 +5,19 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from itertools import groupby, pairwise
 from math import asin, cos, dist, radians, sin, sqrt
-from typing import Any
+from typing import Any, NamedTuple
 
 from haulwise.freight.scenario import Aircraft, Duty, FreightScenario
 
 Row = Mapping[str, Any]
 SLACK = timedelta(milliseconds=10)
-MINUTE, HOUR = timedelta(minutes=1), timedelta(hours=1)
+MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
+
+
+class DutyDay(NamedTuple):
+    start: datetime
+    end: datetime
+    legs: Sequence[Row]
 
 
 def violations(
@@ -107,21 +113,28 @@ def _cargo(aircraft: Aircraft, legs: list[Row], orders: Mapping[str, Row], ends:
                 problems.append(f"order {name} is unloaded outside its window, elsewhere, or without being aboard")
             time += (order["unloading"] or 0) * MINUTE
         ends.append(time)
-        yield from () if leg["flown"] else problems
+        if not leg["flown"]:
+            yield from problems
 
 
 def _duty(duty: Duty, legs: list[Row], ends: list[datetime]) -> Iterator[str]:
-    days = [list(day) for _, day in groupby(zip(legs, ends, strict=True), lambda pair: pair[0]["on_duty"])]
-    for day in [day for day in days if not day[-1][0]["flown"]]:
-        start, end = day[0][0]["on_duty"], day[-1][1]
+    days = []
+    for start, pairs in groupby(zip(legs, ends, strict=True), lambda pair: pair[0]["on_duty"]):
+        day_legs, day_ends = zip(*pairs, strict=True)
+        days.append(DutyDay(start, day_ends[-1], day_legs))
+    for start, end, its_legs in days:
+        if its_legs[-1]["flown"]:
+            continue
         dawn = datetime.combine(start.date(), duty.starts)
-        dawn -= timedelta(days=dawn > start + MINUTE)
+        if dawn > start + MINUTE:
+            dawn -= DAY
         dusk = datetime.combine(dawn.date(), duty.ends or duty.starts)
-        dusk += timedelta(days=dusk <= dawn)
+        if dusk <= dawn:
+            dusk += DAY
         if end - start > duty.max_duty * HOUR + SLACK or end > dusk + SLACK:
             yield f"the duty from {start} is too long, or outside the flying day"
-        if sum((leg["arrives"] - leg["departs"] for leg, _ in day), timedelta()) > duty.max_flying * HOUR + SLACK:
+        if sum((leg["arrives"] - leg["departs"] for leg in its_legs), timedelta()) > duty.max_flying * HOUR + SLACK:
             yield f"the duty from {start} has too much flying"
     for before, after in pairwise(days):
-        if not after[0][0]["flown"] and after[0][0]["on_duty"] - before[-1][1] + SLACK < duty.min_rest * HOUR:
-            yield f"the rest before {after[0][0]['on_duty']} is too short"
+        if not after.legs[0]["flown"] and after.start - before.end + SLACK < duty.min_rest * HOUR:
+            yield f"the rest before {after.start} is too short"

@@ -59,13 +59,13 @@ class Demand:
         origin, destination = np.divmod(random.choice(lanes.size, count, p=lanes.ravel() / lanes.sum()), len(lanes))
         shares = np.array([keys.priorities.get(name, 0) for name in PRIORITIES])
         ready = np.floor(random.uniform(self.start, self.end, count))
+        lightest, heaviest = keys.weight
+        weight = np.exp(random.uniform(np.log(lightest), np.log(heaviest), count)).round().clip(lightest, heaviest)
         return Order.table(
             count,
             origin=origin,
             destination=destination,
-            weight=np.exp(random.uniform(np.log(keys.weight[0]), np.log(keys.weight[1]), count))
-            .round()
-            .clip(*keys.weight),
+            weight=weight,
             priority=random.choice(len(shares), count, p=shares / shares.sum()),
             ready=ready,
             load_by=np.inf,
@@ -79,8 +79,9 @@ class Demand:
         days = int((past.ready.max() - first) // DAY) + 1
         cycle = WEEK if days >= 7 else DAY
         # Each weekday's orders are spread over the number of times that weekday occurs in the history.
-        repeats = np.bincount(np.arange(days) % int(cycle / DAY))[((past.ready - first) % cycle // DAY).astype(int)]
-        rate = 1 / repeats
+        occurrences = np.bincount(np.arange(days) % int(cycle / DAY))
+        weekday = ((past.ready - first) % cycle // DAY).astype(int)
+        rate = 1 / occurrences[weekday]
         if per_day := self.scenario.shipments.per_day:
             rate *= per_day * cycle / DAY / rate.sum()
         cycles = int(np.ceil((self.end - self.start) / cycle))

@@ -34,7 +34,7 @@ class FreightEnv(SeededEnv):
         self._setting = setting_of(load_scenario(FreightScenario, scenario, settings))
         self._run, self._options = new_run(self._setting), new_options()
         self._table = np.zeros((CHOICES + 1, len(FEATURES) + 1))
-        self._tally = _deliveries(self._run)
+        self._delivered = _deliveries(self._run)
         self._plane = 0
         self._over = True
         self.action_space = gymnasium.spaces.Discrete(REPOSITION + 1)
@@ -43,7 +43,7 @@ class FreightEnv(SeededEnv):
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A copy counts the deliveries of its own run."""
         vars(self).update(state)
-        self._tally = _deliveries(self._run)
+        self._delivered = _deliveries(self._run)
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[np.ndarray, dict[str, Any]]:
         start_run(self._run, self._setting, *self._next_run(seed))
@@ -53,14 +53,14 @@ class FreightEnv(SeededEnv):
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         if not 0 <= int(action) <= REPOSITION:
             raise ValueError(f"An action is from 0 to {REPOSITION}, not {action}.")
-        before = self._tally[0]
+        before = self._delivered[0]
         observation = self._next_question(int(action))
         info: dict[str, Any] = {"plane": self._plane}
         if self._over:
             kpis = figures(self._setting.scenario, [outcome(self._run)])
             info["kpis"] = {name: float(values[0]) for name, values in kpis.items()}
         # The world would go on, so its end is a truncation.
-        return observation, float(self._tally[0] - before), False, self._over, info
+        return observation, float(self._delivered[0] - before), False, self._over, info
 
     def action_masks(self) -> np.ndarray:
         return np.append(self._table[:, 0] > 0, True)
@@ -89,8 +89,10 @@ def _answer(sky: Sky, options: Options, asked: int, action: int, table: Floats2)
     """Give the asked plane its order, then describe the next idle plane's options. -1 if there is none."""
     if asked >= 0 and action == REPOSITION:
         move(sky, sky.planes[asked], sky.posts[0])
+    elif asked >= 0 and 0 < action < options.count:
+        send(sky, sky.planes[asked], sky.waiting[options.places[action]])
     elif asked >= 0:
-        send(sky, sky.planes[asked], sky.waiting[options.places[action]] if 0 < action < options.count else STAY)
+        send(sky, sky.planes[asked], STAY)
     for number in range(asked + 1, len(sky.planes)):
         if sky.planes[number].idle:
             survey(sky, sky.planes[number], options)

@@ -10,6 +10,7 @@ from haulwise.freight.engine.state import Run, Tally
 from haulwise.freight.scenario import HOUR, FreightScenario
 
 WAITS = ("wait_mean", "wait_p95", "wait_max")
+_LOADED = Tally.columns().index("loaded")
 
 
 def definitions(scenario: FreightScenario) -> list[tuple[Kpi, Callable[[Any], Any]]]:
@@ -44,15 +45,17 @@ def definitions(scenario: FreightScenario) -> list[tuple[Kpi, Callable[[Any], An
 
 def outcome(run: Run) -> tuple[float, ...]:
     """A finished run's tally, then its waits. The worst counts shipments still waiting, so none starves unseen."""
-    sky, tally = run.sky, np.asarray(run.tally).item()
-    waits = np.sort(run.waits[: tally[1]])
+    sky = run.sky
+    tally = np.asarray(run.tally).item()  # a tuple, which is far quicker to read than a record
+    waits = np.sort(run.waits[: tally[_LOADED]])
     worst = sky.now - np.asarray(sky.shipments)["appeared"][sky.waiting[0]] if sky.queue else np.nan
     if not len(waits):
         return *tally, np.nan, np.nan, worst
-    return *tally, waits.mean(), waits[int(np.ceil(0.95 * len(waits))) - 1], np.fmax(waits[-1], worst)
+    p95 = waits[int(np.ceil(0.95 * len(waits))) - 1]
+    return *tally, waits.mean(), p95, np.fmax(waits[-1], worst)
 
 
 def figures(scenario: FreightScenario, outcomes: list[tuple[float, ...]]) -> dict[str, np.ndarray]:
-    runs = dict(zip((*(Tally.dtype.names or ()), *WAITS), np.array(outcomes, float).T, strict=True))
+    runs = dict(zip((*Tally.columns(), *WAITS), np.array(outcomes, float).T, strict=True))
     with np.errstate(invalid="ignore"):
         return {kpi.name: formula(runs) for kpi, formula in definitions(scenario)}

@@ -99,7 +99,9 @@ def _read(source: Path) -> tuple[float, float, dict[float, Task]]:
     for line, task in lines.items():
         partner = tasks.get(task.pickup or task.delivery)
         paired = partner and (partner.delivery if task.pickup else partner.pickup) == task.number
-        if not paired or bool(task.pickup) + bool(task.delivery) != bool(task.number):
+        partners = [number for number in (task.pickup, task.delivery) if number]
+        is_depot = task.number == 0
+        if not paired or len(partners) != (0 if is_depot else 1):
             raise refusal(line, f"task {task.number:g} and its partner do not name each other")
     vehicles, capacity, _ = next(iter(rows.values()))
     return vehicles, capacity, tasks

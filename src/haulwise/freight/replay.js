@@ -13,13 +13,16 @@ function setup(stage, data) {
   pen.textAlign = "center";
 
   const corners = data.side ? [[0, 0], [data.side, data.side]] : data.airfields;
-  const [[left, right], [bottom, top]] = [0, 1].map(k => [Math.min, Math.max].map(f => f(...corners.map(c => c[k]))));
+  const xs = corners.map(([x]) => x), ys = corners.map(([, y]) => y);
+  const left = Math.min(...xs), right = Math.max(...xs), bottom = Math.min(...ys), top = Math.max(...ys);
   const scale = (SIZE - 2 * MARGIN) / (Math.max(right - left, top - bottom) || 1);
   const pixel = ([x, y]) => [SIZE / 2 + (x - (left + right) / 2) * scale, SIZE / 2 - (y - (bottom + top) / 2) * scale];
 
   let next, planes, shipments, closed, delivered, missed;
   function rewind() {
-    [next, shipments, closed, delivered, missed] = [0, new Map(), new Map(), 0, 0];
+    next = delivered = missed = 0;
+    shipments = new Map();
+    closed = new Map();
     planes = data.planes.map((name, k) => {
       const at = data.homes[k] || data.events.find(event => event[3] === k)?.slice(5, 7);
       return { name, at, to: at, ground: data.turnarounds[k], heading: 0 };
@@ -30,8 +33,8 @@ function setup(stage, data) {
     const plane = planes[number], at = [x, y], to = [toX, toY];
     if (kind === kinds.APPEARS) shipments.set(shipment, { at, to });
     if (kind === kinds.LOADS) shipments.get(shipment).plane = plane;
-    if (kind === kinds.DELIVERS) delivered += shipments.delete(shipment);
-    if (kind === kinds.MISSED) missed += shipments.delete(shipment);
+    if (kind === kinds.DELIVERS && shipments.delete(shipment)) delivered++;
+    if (kind === kinds.MISSED && shipments.delete(shipment)) missed++;
     if (kind === kinds.CLOSES) closed.set(String(at), at);
     if (kind === kinds.OPENS) closed.delete(String(at));
     if (kind === kinds.BREAKS_DOWN || kind === kinds.REPAIRED) plane.broken = kind === kinds.BREAKS_DOWN;
@@ -96,7 +99,7 @@ function setup(stage, data) {
     let aboard = 0;
     for (const shipment of shipments.values()) {
       const colour = shipment.plane ? RED : GREEN, [from, to] = [shipment.at, shipment.to].map(pixel);
-      aboard += Boolean(shipment.plane);
+      if (shipment.plane) aboard++;
       line(from, to, colour, 2);
       disc(from, 4, colour);
       disc(to, 4, colour, "#fff");

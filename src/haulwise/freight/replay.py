@@ -32,6 +32,7 @@ def events(simulation: Simulation, seed: int) -> "pl.DataFrame":
     heading = np.isin(log["event"], (Event.APPEARS, Event.DEPARTS))
 
     def named(numbers: np.ndarray, names: Any) -> pl.Series:
+        """A negative number has no name."""
         return pl.Series([*names, None], dtype=pl.String).gather(np.where(numbers < 0, len(names), numbers))
 
     def known(values: np.ndarray, where: np.ndarray) -> pl.Series:
@@ -75,8 +76,10 @@ def replay(simulation: Simulation, seed: int) -> Replay:
         "labels": list(scenario.airfields),
     }
     text = "Waiting shipments are green and those aboard are red, each from its pickup (dot) to its drop-off (ring)."
-    text += "" if scenario.on_square else " Closed airfields and broken aircraft are crossed out."
-    text += f" Only the first {MOST_ANIMATED:,} events are shown." if end < run.end else ""
+    if not scenario.on_square:
+        text += " Closed airfields and broken aircraft are crossed out."
+    if end < run.end:
+        text += f" Only the first {MOST_ANIMATED:,} events are shown."
     unit, speed = ("steps", setting.trip / 1.5) if scenario.on_square else ("h", 1.0)
     title = f"{scenario.name}: {simulation.policy.label}"
     return Replay(title, text, Path(__file__).with_name("replay.js"), data, (end - start) / per_unit, unit, speed)

@@ -57,7 +57,9 @@ def _quickest(direct: np.ndarray, turnaround: float) -> tuple[np.ndarray, np.nda
     count = len(direct)
     minutes, flying = direct + turnaround * (1 - np.eye(count)), direct.copy()
     next_stop = np.tile(np.arange(count), (count, 1))
-    for stop in range(count) if np.isinf(direct).any() else ():
+    if np.isfinite(direct).all():  # no way round is quicker than the direct one
+        return minutes, flying, next_stop
+    for stop in range(count):
         start, end = np.nonzero(minutes[:, stop, None] + minutes[stop] < minutes - GRACE)
         minutes[start, end] = minutes[start, stop] + minutes[stop, end]
         flying[start, end] = flying[start, stop] + flying[stop, end]

@@ -67,7 +67,8 @@ class Duty(Keys):
     def window(self) -> tuple[float, float]:
         """Minutes from midnight between which a day's duty lies. It always leaves the rest before the next."""
         opens = HOUR * self.starts.hour + self.starts.minute
-        length = DAY if self.ends is None else (HOUR * self.ends.hour + self.ends.minute - opens) % DAY or DAY
+        closes = opens if self.ends is None else HOUR * self.ends.hour + self.ends.minute
+        length = closes - opens if closes > opens else closes + DAY - opens
         return opens, opens + min(length, DAY - HOUR * self.min_rest)
 
 
@@ -89,14 +90,15 @@ class Shipments(Keys):
         for key in ("weight", "window"):
             if (span := getattr(self, key)) and span[0] > span[1]:
                 raise ValueError(f"{key} is [least, most]. Swap its two numbers.")
-        for name in self.priorities.keys() - PRIORITIES:
-            raise ValueError(f"the priority {name} is unknown. {suggest(name, PRIORITIES)}")
+        for name in self.priorities:
+            if name not in PRIORITIES:
+                raise ValueError(f"the priority {name} is unknown. {suggest(name, PRIORITIES)}")
         if not sum(self.priorities.values()):
             raise ValueError("priorities are all 0. Give one of them a share.")
         return self
 
 
-class Stoppages(Keys):
+class StoppageRate(Keys):
     every: float = Field(ge=1, le=1e9)
     lasts: Positive
 
@@ -118,8 +120,8 @@ class FreightScenario(Scenario):
     airfields: dict[str, Airfield] = Field(default={}, max_length=MAX_AIRFIELDS)
     aircraft: dict[str, Aircraft] = Field(default={})
     duty: Duty | None = None
-    weather: Stoppages | None = None
-    breakdowns: Stoppages | None = None
+    weather: StoppageRate | None = None
+    breakdowns: StoppageRate | None = None
     closures: list[Closure] = Field(default=[])
 
     @field_validator("airfields", mode="before")
@@ -154,7 +156,7 @@ class FreightScenario(Scenario):
     @property
     def midnight(self) -> datetime | None:
         """The start of the first day, if the scenario gives one."""
-        return self.start and datetime.combine(self.start.date(), time())
+        return None if self.start is None else datetime.combine(self.start.date(), time())
 
     @model_validator(mode="after")
     def _check(self) -> Self:

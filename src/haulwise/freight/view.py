@@ -12,8 +12,11 @@ from haulwise.freight.engine.build import Setting
 from haulwise.freight.engine.common import send
 from haulwise.freight.engine.jobs import time_to_pickup
 from haulwise.freight.engine.state import MOVE, NOWHERE, STAY, Sky
+from haulwise.freight.orders import Order
 from haulwise.freight.scenario import PRIORITIES
 from haulwise.kernel import Floats2, entry
+
+_WEIGHT, _DUE, _PRIORITY = (Order.columns().index(name) for name in ("weight", "due", "priority"))
 
 
 class Place(NamedTuple):
@@ -22,7 +25,7 @@ class Place(NamedTuple):
     airfield: str | None
 
 
-class Shipment(NamedTuple):
+class SeenShipment(NamedTuple):
     number: int
     pickup: Place
     drop: Place
@@ -32,11 +35,11 @@ class Shipment(NamedTuple):
     priority: str
 
 
-class Plane(NamedTuple):
+class SeenPlane(NamedTuple):
     number: int
     idle: bool  # only an idle plane takes an order
     at: Place
-    bound_for: Shipment | None  # its standing order, on the square
+    bound_for: SeenShipment | None  # its standing order, on the square
     free: Place  # where and when it expects to be idle
     free_at: float
 
@@ -52,17 +55,17 @@ class View:
         self._sky, self._scenario = sky, setting.scenario
         self._names = tuple(setting.scenario.airfields)
         self._slots = sky.waiting[: sky.queue].tolist()
-        self.waiting = [self._shipment(*row) for row in np.asarray(sky.shipments)[self._slots].tolist()]
+        self.waiting = [self._shipment(row) for row in np.asarray(sky.shipments)[self._slots].tolist()]
         self._places = {shipment.number: place for place, shipment in enumerate(self.waiting)}
         by_slot = dict(zip(self._slots, self.waiting, strict=True))
         rows = np.asarray(sky.planes)[["number", "idle", "at", "order", "free", "free_at"]].tolist()
         self._planes = [
-            Plane(number, idle, self._place(*at), by_slot.get(order), self._place(*free), free_at)
+            SeenPlane(number, idle, self._place(*at), by_slot.get(order), self._place(*free), free_at)
             for number, idle, at, order, free, free_at in rows
         ]
         self.planes, self.idle = list(self._planes), [plane for plane in self._planes if plane.idle]
 
-    def time_to_pickup(self, plane: Plane, shipment: Shipment) -> float:
+    def time_to_pickup(self, plane: SeenPlane, shipment: SeenShipment) -> float:
         """After the work that the plane already has. Infinite if it cannot take the shipment."""
         return float(self._times[plane.number, self._places[shipment.number]])
 
@@ -80,16 +83,21 @@ class View:
     def _place(self, x: float, y: float, airfield: int) -> Place:
         return Place(x, y, None if airfield == NOWHERE else self._names[airfield])
 
-    def _shipment(self, number: int, _: int, __: int, appeared: float, pickup: Any, drop: Any, terms: Any) -> Shipment:
-        weight, priority, due = (terms[2], PRIORITIES[terms[3]], terms[7]) if self._names else (0, "normal", math.inf)
-        return Shipment(number, self._place(*pickup), self._place(*drop), appeared, weight, due, priority)
+    def _shipment(self, fields: tuple[Any, ...]) -> SeenShipment:
+        """From a row of the sky's shipments as a tuple, which is far quicker to read than a record."""
+        number, _status, _wanted, appeared, pickup, drop, terms = fields
+        if self._scenario.on_square:
+            weight, due, priority = 0, math.inf, "normal"
+        else:
+            weight, due, priority = terms[_WEIGHT], terms[_DUE], PRIORITIES[terms[_PRIORITY]]
+        return SeenShipment(number, self._place(*pickup), self._place(*drop), appeared, weight, due, priority)
 
     def give(self, orders: Any, scheduler: str) -> None:
         """Each plane's order is a waiting shipment, a place to fly to, or None to stay. Others keep theirs."""
         if not isinstance(orders, Mapping):
             raise InputError(f"{scheduler} must return a dictionary of orders by plane, not {orders!r:.60}.")
         for key, order in orders.items():
-            number = key.number if isinstance(key, Plane) else key
+            number = key.number if isinstance(key, SeenPlane) else key
             if not (isinstance(number, int | np.integer) and 0 <= number < len(self._planes)):
                 raise InputError(
                     f"{scheduler} gave an order to {key!r:.60}, which is no plane. Use those in view.idle."
@@ -101,14 +109,16 @@ class View:
             except (TypeError, ValueError) as error:
                 raise InputError(f"{scheduler} gave plane {number} the order {order!r:.60}: {error}") from None
 
-    def _understood(self, plane: Plane, order: Any) -> tuple[int, float, float, int]:
+    def _understood(self, plane: SeenPlane, order: Any) -> tuple[int, float, float, int]:
+        """An order as the engine takes it: STAY, MOVE or a slot, and then the x, y and airfield to move to."""
         if order is None:
             return STAY, 0.0, 0.0, NOWHERE
-        if isinstance(order, Shipment):
-            if order.number not in self._places or (self._names and self.time_to_pickup(plane, order) == math.inf):
+        if isinstance(order, SeenShipment):
+            is_waiting = order.number in self._places
+            if not is_waiting or (not self._scenario.on_square and self.time_to_pickup(plane, order) == math.inf):
                 raise ValueError("it cannot take that. Choose from view.waiting, where time_to_pickup is finite.")
             return self._slots[self._places[order.number]], 0.0, 0.0, NOWHERE
-        if self._names:
+        if not self._scenario.on_square:
             name = str(order.airfield if isinstance(order, Place) else order)
             if (airfield := self._scenario.places.find(name)) is None:
                 raise ValueError(f"that is neither a shipment nor an airfield. {suggest(name, self._names)}")

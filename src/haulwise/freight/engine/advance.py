@@ -13,8 +13,10 @@ from haulwise.kernel.streams import exponential, substream
 def begin(run: Run, seed: int, number: int) -> None:
     """Start run `number` from a state that has just been cleared."""
     sky = run.sky
-    for stream in range(len(run.streams)):
-        run.streams[stream] = substream(substream(seed, number), stream if stream < len(sky.planes) else -1)
+    this_run = substream(seed, number)
+    for plane in sky.planes:
+        run.streams[plane.number] = substream(this_run, plane.number)
+    run.streams[len(sky.planes)] = substream(this_run, -1)  # the square's is the same however many planes there are
     for plane in sky.planes:
         if sky.on_square:
             square.scatter(run, plane.at)
@@ -34,7 +36,8 @@ def _pass_time(run: Run, time: float) -> None:
     tally.working += span * len(sky.planes)
     for plane in sky.planes:
         if not plane.flying:
-            tally.standing += span * plane.idle
+            if plane.idle:
+                tally.standing += span
         elif sky.on_square:
             square.fly_on(run, plane, span)
         elif not plane.cargo:
@@ -68,6 +71,7 @@ def advance_on_square(run: Run) -> bool:
 
 @entry
 def advance_among_airfields(run: Run) -> bool:
+    """As `advance_on_square`."""
     sky, asking = run.sky, False
     while not asking:
         if airways.obey(run):

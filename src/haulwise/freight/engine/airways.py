@@ -14,7 +14,9 @@ from haulwise.kernel.streams import exponential
 @kernel
 def occupy(sky: Sky, plane: Plane, minutes: float) -> None:
     if minutes > 0:
-        plane.busy, plane.due, plane.idle = True, sky.now + minutes, False
+        plane.busy = True
+        plane.idle = False
+        plane.due = sky.now + minutes
 
 
 @rare
@@ -29,7 +31,9 @@ def take_off(run: Run, plane: Plane, bound_for: int) -> bool:
         return False
     put(plane.to, sky.airfields[there])
     plane.duty_ends = end_of_duty(sky, plane)
-    plane.flying, plane.busy, plane.idle, plane.due = True, True, False, sky.now + minutes
+    plane.flying = plane.busy = True
+    plane.idle = False
+    plane.due = sky.now + minutes
     plane.flying_left -= flying
     run.sound_for[plane.number] -= flying
     tally.airborne += flying
@@ -48,7 +52,8 @@ def finish(run: Run, plane: Plane) -> None:
         note(run, Event.LANDS, plane.number, -1, plane.at, plane.at, 0.0)
     elif plane.broken:
         note(run, Event.REPAIRED, plane.number, -1, plane.at, plane.at, 0.0)
-    plane.flying, plane.busy, plane.broken, plane.due = False, False, False, math.inf
+    plane.flying = plane.busy = plane.broken = False
+    plane.due = math.inf
 
 
 @rare
@@ -57,7 +62,7 @@ def work(run: Run, plane: Plane) -> None:
     sky = run.sky
     plane.held = plane.broken
     while not plane.busy and not plane.held:
-        first = sky.shipments[sky.manifests[plane.number, 0]] if plane.cargo else sky.shipments[0]
+        first = sky.shipments[sky.manifests[plane.number, 0] if plane.cargo else 0]  # not used if it has no cargo
         if plane.cargo and not plane.booked and first.terms.destination == plane.at.airfield:
             _unload(run, plane)
         elif run.sound_for[plane.number] <= 0:
@@ -76,6 +81,7 @@ def work(run: Run, plane: Plane) -> None:
 
 @kernel
 def _load(run: Run, plane: Plane) -> bool:
+    """Take aboard what is booked, and whatever else here can ride along. False if there is nothing to load."""
     sky = run.sky
     top_up(sky, plane, plane.at.airfield)
     if not plane.booked:
@@ -86,7 +92,8 @@ def _load(run: Run, plane: Plane) -> bool:
             sky.shipments[slot].status = Status.ABOARD
             minutes += sky.shipments[slot].terms.loading
             count_loaded(run, plane, sky.shipments[slot])
-    plane.booked, plane.duty_ends = 0, end_of_duty(sky, plane)
+    plane.booked = 0
+    plane.duty_ends = end_of_duty(sky, plane)
     occupy(sky, plane, minutes)
     return True
 
@@ -102,8 +109,10 @@ def _unload(run: Run, plane: Plane) -> None:
     for place in range(plane.cargo):
         manifest[place] = manifest[place + 1]
     count_delivered(run, plane, shipment)
-    tally.late += sky.now > shipment.terms.due + GRACE
-    tally.urgent += shipment.terms.priority == URGENT
+    if sky.now > shipment.terms.due + GRACE:
+        tally.late += 1
+    if shipment.terms.priority == URGENT:
+        tally.urgent += 1
     tally.weight += shipment.terms.weight
     occupy(sky, plane, shipment.terms.unloading)
 
@@ -120,7 +129,7 @@ def _break_down(run: Run, plane: Plane) -> None:
 
 @rare
 def obey(run: Run) -> bool:
-    """Idle planes follow their orders. Says whether to ask again, as one's shipment rides along with another."""
+    """Idle planes follow their orders. True if one must be asked again, because another plane took its shipment."""
     sky, ask_again = run.sky, False
     for plane in sky.planes:
         order = plane.order
@@ -139,7 +148,7 @@ def obey(run: Run) -> bool:
     if not ask_again:
         for plane in sky.planes:
             if plane.idle:
-                _mind_the_time(run, plane)
+                _head_home_in_time(run, plane)
     return ask_again
 
 
@@ -152,11 +161,15 @@ def _reposition(run: Run, plane: Plane) -> None:
 
 
 @kernel
-def _mind_the_time(run: Run, plane: Plane) -> None:
+def _head_home_in_time(run: Run, plane: Plane) -> None:
     """An idle plane leaves for its base in time to end its duty there."""
     sky, base = run.sky, run.sky.routes.base[plane.kind]
     leave = min(plane.duty_ends, sky.dusk) - sky.routes.minutes[plane.kind, plane.at.airfield, base]
-    plane.due = leave if leave > sky.now + GRACE and plane.at.airfield != base else math.inf
-    if leave <= sky.now + GRACE and plane.at.airfield != base:
+    plane.due = math.inf
+    if plane.at.airfield == base:
+        return
+    if leave > sky.now + GRACE:
+        plane.due = leave
+    else:
         take_off(run, plane, base)
         forecast(sky, plane)

@@ -27,6 +27,7 @@ from haulwise.freight.scenario import DAY, HOUR, FreightScenario
 
 MEAN_DISTANCE = 0.5214  # between two points of a unit square
 MAX_POSTS = 64
+GRID = 15  # posts on the square are chosen from this many points each way
 
 
 @dataclass(frozen=True)
@@ -66,17 +67,19 @@ def _planes(count: int, **columns: Any) -> Any:
 
 def _on_square(scenario: FreightScenario) -> Setting:
     side, count = scenario.square.side, scenario.planes.count
-    x, y = np.reshape(np.meshgrid(*[(np.arange(15) + 0.5) * side / 15] * 2), (2, -1))
+    along_a_side = (np.arange(GRID) + 0.5) * side / GRID
+    x, y = np.tile(along_a_side, GRID), np.repeat(along_a_side, GRID)
     grid = Spot.table(len(x), x=x, y=y, airfield=NOWHERE)
     posts = grid[_best_posts(np.hypot(x - x[:, None], y - y[:, None]), np.ones(len(x)), count)]
     nothing: dict[str, Any] = dict.fromkeys(("minutes", "flying", "next_stop"), np.zeros((0, 0, 0)))
     routes = Routes(km=np.zeros((0, 0)), turnaround=[], payload=[], base=[], **nothing)
-    trip = MEAN_DISTANCE * side / scenario.planes.speed + 0.5
+    trip = MEAN_DISTANCE * side / scenario.planes.speed + 0.5  # on average, half of the last step is lost
     return Setting(scenario, routes, Spot.table(0), _planes(count, speed=scenario.planes.speed), posts, trip, None)
 
 
 def _among_airfields(scenario: FreightScenario) -> Setting:
-    routes, demand, (x, y) = routes_of(scenario), demand_of(scenario), scenario.places.drawn.T
+    routes, demand = routes_of(scenario), demand_of(scenario)
+    x, y = scenario.places.drawn.T
     airfields = Spot.table(len(x), x=x, y=y, airfield=np.arange(len(x)))
     kinds = list(scenario.fleet.values())
     planes = _planes(len(kinds), kind=kinds, at=airfields[routes.base[kinds]])
@@ -138,7 +141,8 @@ def start_run(run: Run, setting: Setting, seed: int, number: int) -> None:
     sky, demand = run.sky, setting.demand
     _bytes(sky.planes)[:] = _bytes(setting.planes)
     _bytes(run.tally)[:] = 0
-    sky.now, sky.queue, sky.dusk, run.logged = 0, 0, math.inf, 0
+    sky.now = sky.queue = run.logged = 0
+    sky.dusk = math.inf
     if demand is not None:
         run.orders = orders = demand.orders(seed, number)
         sky.shipments, sky.waiting = Shipment.table(len(orders) + 1), np.zeros(len(orders), int)
@@ -147,8 +151,10 @@ def start_run(run: Run, setting: Setting, seed: int, number: int) -> None:
         times = np.concatenate([closures["start"], closures["end"]])
         change = np.repeat([1, -1], len(closures))
         edges = ClosureEdge.table(len(times), time=times, airfield=np.tile(closures["unit"], 2), change=change)
-        run.closure_edges, run.next_edge = edges[np.argsort(times, kind="stable")], 0
-        sky.closed[:], sky.closures, sky.now = 0, 0, demand.start
+        run.closure_edges = edges[np.argsort(times, kind="stable")]
+        run.next_edge = sky.closures = 0
+        sky.closed[:] = 0
+        sky.now = demand.start
         run.next_dawn = setting.routes.dawn - DAY if setting.scenario.duty else math.inf
     begin(run, seed, number)
 

@@ -8,6 +8,7 @@ from haulwise.kernel import kernel, rare
 
 @kernel
 def put(spot: Spot, other: Spot) -> None:
+    """Copy `other` into `spot`."""
     spot.x, spot.y, spot.airfield = other.x, other.y, other.airfield
 
 
@@ -34,6 +35,7 @@ def move(sky: Sky, plane: Plane, goal: Spot) -> None:
 
 @kernel
 def enqueue(sky: Sky, slot: int) -> None:
+    """Put a shipment into the queue, in order of age."""
     place = sky.queue
     while place > 0 and sky.shipments[sky.waiting[place - 1]].number > sky.shipments[slot].number:
         sky.waiting[place] = sky.waiting[place - 1]
@@ -47,8 +49,9 @@ def enqueue(sky: Sky, slot: int) -> None:
 def dequeue(sky: Sky, slot: int, status: int) -> None:
     kept = 0
     for place in range(sky.queue):
-        sky.waiting[kept] = other = sky.waiting[place]
-        kept += other != slot
+        if sky.waiting[place] != slot:
+            sky.waiting[kept] = sky.waiting[place]
+            kept += 1
     sky.queue = kept
     sky.shipments[slot].status = status
 
@@ -88,13 +91,15 @@ def call_off(sky: Sky, slot: int) -> None:
 @kernel
 def note(run: Run, event: int, plane: int, shipment: int, at: Spot, to: Spot, until: float) -> None:
     if run.logged < len(run.log):
-        _write(run, event + 0, plane + 0, shipment + 0, at, to, until)  # + 0: one compiled form serves all constants
+        # numba would compile `_write` again for each constant that it is given. Adding 0 makes them plain integers.
+        _write(run, event + 0, plane + 0, shipment + 0, at, to, until)
 
 
 @rare
 def _write(run: Run, event: int, plane: int, shipment: int, at: Spot, to: Spot, until: float) -> None:
     entry = run.log[run.logged]
-    entry.time, entry.event, entry.plane, entry.shipment, entry.until = run.sky.now, event, plane, shipment, until
+    entry.time, entry.until = run.sky.now, until
+    entry.event, entry.plane, entry.shipment = event, plane, shipment
     put(entry.at, at)
     put(entry.to, to)
     run.logged += 1

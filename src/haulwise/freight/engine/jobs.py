@@ -1,6 +1,7 @@
 """What a plane among airfields can take on: payload, windows, closures and its pilot's hours all have a say."""
 
 import math
+from typing import NamedTuple
 
 from haulwise.freight.engine.common import dequeue, distance, enqueue, put
 from haulwise.freight.engine.square import whole_steps
@@ -9,6 +10,14 @@ from haulwise.freight.orders import Order
 from haulwise.freight.routes import GRACE
 from haulwise.freight.scenario import LOW, URGENT
 from haulwise.kernel import Ints, kernel, rare
+
+
+class Trial(NamedTuple):
+    """What would come of flying a manifest."""
+
+    ends: float
+    flying_left: float
+    allowed: bool  # it keeps to the windows, the payload, the closures and the pilot's hours
 
 
 @kernel
@@ -32,7 +41,8 @@ def time_to_pickup(sky: Sky, plane: Plane, place: int) -> float:
 
 @rare
 def _can_take(sky: Sky, plane: Plane, place: int) -> bool:
-    return _walk(sky, plane, sky.waiting[place : place + 1], plane.free.airfield, plane.free_at, plane.flying_then)[2]
+    alone = sky.waiting[place : place + 1]
+    return _try_manifest(sky, plane, alone, plane.free.airfield, plane.free_at, plane.flying_then).allowed
 
 
 @kernel
@@ -69,8 +79,8 @@ def could_ever_fly(sky: Sky, terms: Order) -> bool:
 
 
 @rare
-def _walk(sky: Sky, plane: Plane, manifest: Ints, here: int, time: float, flying: float) -> tuple[float, float, bool]:
-    """Fetch what is not aboard, then deliver it all. Gives the time and flying left after, and whether all is well."""
+def _try_manifest(sky: Sky, plane: Plane, manifest: Ints, here: int, time: float, flying: float) -> Trial:
+    """Fetch what is not aboard, then deliver it all."""
     routes, kind = sky.routes, plane.kind
     weight, allowed = 0.0, True
     for delivering in (False, True):
@@ -88,33 +98,36 @@ def _walk(sky: Sky, plane: Plane, manifest: Ints, here: int, time: float, flying
                 time += terms.unloading if delivering else terms.loading
                 here = there
     allowed = allowed and weight <= routes.payload[kind] + GRACE and can_get_home(sky, plane, here, time, flying)
-    return time, flying, allowed
+    return Trial(time, flying, allowed)
 
 
 @rare
 def forecast(sky: Sky, plane: Plane) -> None:
     """Work out where and when a plane will be idle."""
-    manifest, start = sky.manifests[plane.number, : plane.cargo], plane.to if plane.flying else plane.at
+    manifest = sky.manifests[plane.number, : plane.cargo]
+    start = plane.to if plane.flying else plane.at
     time = plane.due if plane.busy and not plane.broken else sky.now
-    plane.free_at, plane.flying_then, _ = _walk(sky, plane, manifest, start.airfield, time, plane.flying_left)
+    trial = _try_manifest(sky, plane, manifest, start.airfield, time, plane.flying_left)
+    plane.free_at, plane.flying_then = trial.ends, trial.flying_left
     put(plane.free, sky.shipments[manifest[-1]].drop if plane.cargo else start)
 
 
 @rare
 def book(sky: Sky, plane: Plane, slot: int) -> None:
-    """Add a shipment where it delays the plane least, provided that all is well and it is not out of the way."""
+    """Add a shipment where it delays the plane least, if that is allowed and it is not out of the way."""
     manifest, count, terms = sky.manifests[plane.number], plane.cargo, sky.shipments[slot].terms
     if count == MAX_ABOARD:
         return
-    here, best, limit = plane.at.airfield, -1, math.inf
-    if count:
+    here = plane.at.airfield
+    best, limit = -1, math.inf
+    if count:  # it may add no more time than flying it alone would take
         alone = sky.routes.minutes[plane.kind, terms.origin, terms.destination] + terms.loading + terms.unloading
-        limit = _walk(sky, plane, manifest[:count], here, sky.now, plane.flying_left)[0] + alone + GRACE
+        limit = _try_manifest(sky, plane, manifest[:count], here, sky.now, plane.flying_left).ends + alone + GRACE
     manifest[count] = slot
     for place in range(count, -1, -1):
-        end, _, allowed = _walk(sky, plane, manifest[: count + 1], here, sky.now, plane.flying_left)
-        if allowed and end < limit:
-            best, limit = place, end
+        trial = _try_manifest(sky, plane, manifest[: count + 1], here, sky.now, plane.flying_left)
+        if trial.allowed and trial.ends < limit:
+            best, limit = place, trial.ends
         if place:
             manifest[place], manifest[place - 1] = manifest[place - 1], slot
     # The trials left it at the front. Slide it to its place, or off the end.

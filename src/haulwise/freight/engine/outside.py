@@ -23,28 +23,54 @@ def next_outside_event(run: Run) -> float:
 @rare
 def outside_events(run: Run) -> None:
     """Days begin, airfields close and open, orders appear, and those whose time has passed are lost."""
-    sky, tally = run.sky, run.tally[0]
+    _begin_days(run)
+    _close_and_open(run)
+    _announce_orders(run)
+    _drop_missed_orders(run)
+
+
+@kernel
+def _begin_days(run: Run) -> None:
+    sky = run.sky
     while run.next_dawn <= sky.now:
         sky.dusk = run.next_dawn + sky.routes.dusk - sky.routes.dawn
         run.next_dawn += DAY
         for plane in sky.planes:
             plane.duty_ends, plane.flying_left = math.inf, sky.routes.max_flying
+
+
+@kernel
+def _close_and_open(run: Run) -> None:
+    sky = run.sky
     while run.next_edge < len(run.closure_edges) and run.closure_edges[run.next_edge].time <= sky.now:
         edge = run.closure_edges[run.next_edge]
         sky.closed[edge.airfield] += edge.change
         sky.closures += edge.change
         run.next_edge += 1
         spot = sky.airfields[edge.airfield]
-        if sky.closed[edge.airfield] == max(edge.change, 0):
-            note(run, Event.CLOSES if edge.change > 0 else Event.OPENS, -1, -1, spot, spot, 0.0)
+        # Closures may overlap, so only the first to start and the last to end are events.
+        if edge.change > 0 and sky.closed[edge.airfield] == 1:
+            note(run, Event.CLOSES, -1, -1, spot, spot, 0.0)
+        elif edge.change < 0 and sky.closed[edge.airfield] == 0:
+            note(run, Event.OPENS, -1, -1, spot, spot, 0.0)
+
+
+@kernel
+def _announce_orders(run: Run) -> None:
+    sky, tally = run.sky, run.tally[0]
     while tally.appeared < len(run.orders) and run.orders[tally.appeared].ready <= sky.now:
         shipment = sky.shipments[tally.appeared]
         shipment.terms = run.orders[tally.appeared]
         put(shipment.pickup, sky.airfields[shipment.terms.origin])
         put(shipment.drop, sky.airfields[shipment.terms.destination])
         if not could_ever_fly(sky, shipment.terms):
-            shipment.terms.load_by = -math.inf
+            shipment.terms.load_by = -math.inf  # so that it is missed at once
         announce(run, tally.appeared)
+
+
+@kernel
+def _drop_missed_orders(run: Run) -> None:
+    sky, tally = run.sky, run.tally[0]
     kept = 0
     for slot in sky.waiting[: sky.queue]:
         shipment = sky.shipments[slot]

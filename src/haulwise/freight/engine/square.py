@@ -50,15 +50,20 @@ def head_for(run: Run, plane: Plane, target: Spot, shipment: int) -> None:
 
 
 @kernel
+def _coincide(spot: Spot, other: Spot) -> bool:
+    return spot.x == other.x and spot.y == other.y
+
+
+@kernel
 def steer(run: Run, plane: Plane) -> None:
     """An empty plane follows its order."""
     fetching = plane.order >= 0 and not plane.detour
     target = run.sky.shipments[plane.order].pickup if fetching else plane.goal
-    if plane.order == STAY or (not fetching and target.x == plane.at.x and target.y == plane.at.y):
+    if plane.order == STAY or (not fetching and _coincide(target, plane.at)):
         if plane.flying:
             note(run, Event.LANDS, plane.number, -1, plane.at, plane.at, 0.0)
         plane.flying, plane.due = False, math.inf
-    elif not (plane.flying and target.x == plane.to.x and target.y == plane.to.y):
+    elif not (plane.flying and _coincide(target, plane.to)):
         head_for(run, plane, target, run.sky.shipments[plane.order].number if plane.order >= 0 else -1)
 
 
@@ -69,7 +74,7 @@ def fly_on(run: Run, plane: Plane, steps: float) -> None:
     tally.flown += flown
     if plane.idle:
         tally.flown_empty += flown
-        if plane.order == MOVE or _outrun(run.sky, plane):
+        if plane.order == MOVE or _is_outrun(run.sky, plane):
             tally.repositioning += steps
     if flown > 0:
         share = flown / plane.leg
@@ -79,7 +84,7 @@ def fly_on(run: Run, plane: Plane, steps: float) -> None:
 
 
 @kernel
-def _outrun(sky: Sky, plane: Plane) -> bool:
+def _is_outrun(sky: Sky, plane: Plane) -> bool:
     """Whether another plane will get to its shipment first."""
     if sky.shipments[plane.order].wanted > 1:
         for other in sky.planes:
@@ -100,8 +105,10 @@ def land(run: Run, plane: Plane) -> None:
         plane.cargo, plane.idle = 0, True
         count_delivered(run, plane, sky.shipments[slot])
         create_shipment(run, slot)
-    elif plane.order == MOVE or plane.detour:
-        send(sky, plane, STAY if plane.order == MOVE else plane.order)
+    elif plane.order == MOVE:
+        send(sky, plane, STAY)
+    elif plane.detour:
+        plane.detour = False
     elif plane.order >= 0:
         slot = plane.order
         shipment = sky.shipments[slot]

@@ -8,7 +8,7 @@ from haulwise.freight.orders import Order
 from haulwise.freight.routes import Routes
 from haulwise.kernel import Bundle, Floats, Ints, Ints2, Record, Table
 
-STAY, MOVE = -1, -2  # the orders that are not a shipment's slot
+STAY, MOVE = -1, -2  # what a plane may be told to do, besides fetching the shipment in a slot
 NOWHERE = -1  # the airfield of a spot on the open square
 MAX_ABOARD = 40
 
@@ -42,7 +42,7 @@ class Spot(Record):
 class Shipment(Record):
     number: int
     status: int
-    wanted: int  # how many planes have been ordered to it
+    wanted: int  # how many planes have been sent for it
     appeared: float
     pickup: Spot
     drop: Spot
@@ -67,11 +67,11 @@ class Plane(Record):
     detour: bool  # it flies to `goal` on the way to its shipment
     cargo: int  # how many shipments are on its manifest
     booked: int  # and how many of those are not yet aboard
-    free: Spot  # where and when it expects to be idle, and how long it may then still fly that day
-    free_at: float
-    flying_then: float
+    free: Spot  # where it expects to be idle
+    free_at: float  # and when
+    flying_then: float  # what it will then have of `flying_left`
     duty_ends: float  # infinite until its day's work begins
-    flying_left: float
+    flying_left: float  # minutes that its pilot may still fly today
 
 
 class Sky(Bundle):
@@ -121,22 +121,22 @@ class Tally(Record):
     flown_empty: float
     airborne: float  # time
     working: float  # the planes' time between dawn and dusk
-    standing: float
-    repositioning: float
+    standing: float  # of that time, idle on the ground
+    repositioning: float  # and flying empty to no pickup of its own
 
 
 class Run(Bundle):
     sky: Sky
     end: float
     side: float
-    review: float
+    review: float  # on the square, the longest that the scheduler goes without being asked
     streams: Ints  # one for each plane's breakdowns, then the square's
     orders: Table[Order]  # in the order in which they become ready
     closure_edges: Table[ClosureEdge]  # in order of time
     next_edge: int
     next_dawn: float
-    breaks_every: float
-    repair: float
+    breaks_every: float  # mean minutes of flying
+    repair: float  # mean minutes
     sound_for: Floats  # [plane]: flying time until it breaks down
     tally: Table[Tally]  # one row
     waits: Floats  # of each shipment that has been loaded

@@ -21,6 +21,7 @@ from haulwise.policies.trained import TrainedPolicy
 EPISODES = 1000
 LAYERS = (len(FEATURES), 24, 24, 1)
 TRACE = 0.6  # the lambda of Watkins's Q(lambda)
+LOOK_AHEAD = 20  # choices that a return reaches over; the trace has all but died away by then
 BATCH = 256
 DIARY = 20_000  # choices learnt from in one episode
 CHECKS, CHECK_RUNS = 10, 40
@@ -38,12 +39,15 @@ def train_pilots(
     for episode in range(1, episodes + 1):
         left = 1 - (episode - 1) / episodes
         setting = settings[random.integers(len(settings))]
-        features, targets = _episode(setting, learner.weights, 0.03 + 0.25 * left**4, TRAINING_SEEDS + seed, episode)
-        for rows in np.array_split(random.permutation(len(targets)), len(targets) // BATCH + 1) if len(targets) else ():
-            learner.step(features[rows], targets[rows], rate=2e-3 * left + 2e-5)
+        exploring = 0.03 + 0.25 * left**4
+        features, targets = _episode(setting, learner.weights, exploring, TRAINING_SEEDS + seed, episode)
+        if len(targets):
+            for rows in np.array_split(random.permutation(len(targets)), len(targets) // BATCH + 1):
+                learner.step(features[rows], targets[rows], rate=2e-3 * left + 2e-5)
         if (episodes - episode) % max(episodes // CHECKS, 1) == 0:
             trained = TrainedPolicy("freight", "competitive", learner.rounded(), training=how)
-            if (score := _deliveries(settings, trained, seed, min(CHECK_RUNS, episodes // CHECKS + 1))) > most:
+            score = _deliveries(settings, trained, seed, min(CHECK_RUNS, episodes // CHECKS + 1))
+            if score > most:
                 best, most = trained, score
         yield episode / episodes, best
 
@@ -60,14 +64,16 @@ def _episode(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each choice's features, and its return: the time in typical trips until that pilot loads."""
     pilots = new_pilots(setting, Patience().in_setting(setting), network_from(weights, len(FEATURES), 1), DIARY)
-    pilots.exploring, pilots.stream[0] = exploring, seed * 1_000_003 % 2**62 + number
+    pilots.exploring = exploring
+    pilots.stream[0] = seed * 1_000_003 % 2**62 + number
     run = new_run(setting, 4 * DIARY)
     start_run(run, setting, seed, number)
     play(Game(run=run, advance=setting.advance, schedule=competitive, memory=pilots))
     diary, log = pilots.diary[: pilots.written], np.asarray(run.log)[: run.logged]
     diary = diary[np.argsort(diary[:, PILOT], kind="stable")]
     # Lay the pilots' clocks end to end, so that one search finds each choice's next pickup.
-    span, loads = 4 * (run.end + 1), log[log["event"] == Event.LOADS]
+    span = 4 * (run.end + 1)
+    loads = log[log["event"] == Event.LOADS]
     clock = diary[:, WHEN] + span * diary[:, PILOT]
     pickups = np.append(np.sort(loads["time"] + span * loads["plane"]), np.inf)
     until_pickup = pickups[np.searchsorted(pickups, clock)] - clock
@@ -76,11 +82,15 @@ def _episode(
     cost = np.minimum(until_pickup, until_choice) / setting.trip
     known = cost < span / 2 / setting.trip  # a pilot's last choice may have no sequel
     cost[~known] = 0
-    follow = np.roll(TRACE * (1 - diary[:, EXPLORED]) * known, -1) * ~ends
-    base = cost + (~ends - follow) * np.roll(diary[:, BEST_VALUE], -1)
+    # Unless a pickup ends it, a choice's return goes on with the next choice's: partly that one's own return, if it was
+    # not an exploration, and for the rest the network's estimate.
+    goes_on = np.where(ends, 0.0, 1.0)
+    trusted = np.where(known & (diary[:, EXPLORED] == 0), TRACE, 0.0)
+    from_next_return = goes_on * np.roll(trusted, -1)
+    base = cost + (goes_on - from_next_return) * np.roll(diary[:, BEST_VALUE], -1)
     returns = base
-    for _ in range(20):
-        returns = base + follow * np.roll(returns, -1)
+    for _ in range(LOOK_AHEAD):
+        returns = base + from_next_return * np.roll(returns, -1)
     return diary[known, : len(FEATURES)], returns[known]
 
 
@@ -107,7 +117,7 @@ class Learner:
         error, slopes = (values[-1] - targets[:, None]) / len(targets), {}
         for layer in reversed(range(layers)):
             slopes[f"w{layer}"], slopes[f"b{layer}"] = values[layer].T @ error, error.sum(axis=0)
-            error = error @ self.weights[f"w{layer}"].T * (values[layer] > 0)
+            error = np.where(values[layer] > 0, error @ self.weights[f"w{layer}"].T, 0.0)
         self.steps += 1
         rate *= np.sqrt(1 - 0.999**self.steps) / (1 - 0.9**self.steps)
         for name, slope in slopes.items():

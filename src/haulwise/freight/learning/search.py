@@ -35,7 +35,8 @@ def search_weights(
             gains = np.zeros(PAIRS)
             for pair, trial in enumerate(trials):
                 # Both of a pair meet the same shipments.
-                episode = settings[random.integers(len(settings))], TRAINING_SEEDS + seed, generation * PAIRS + pair
+                setting = settings[random.integers(len(settings))]
+                episode = setting, TRAINING_SEEDS + seed, generation * PAIRS + pair
                 gains[pair] = _score(means[name] + trial, *episode) - _score(means[name] - trial, *episode)
             step = 0.4 * (1 - generation / generations)
             means[name] += step * gains @ trials / PAIRS / (np.sqrt(np.mean(gains**2)) or 1)

@@ -62,11 +62,12 @@ def read_changes(path: Path, scenario: FreightScenario, book: OrderBook, now: fl
             cancelled.add(name)
             continue
         given = {key: value for key, value in row.items() if value is not None}
-        row |= (_as_row(terms[name], scenario, book) if name in terms else {}) | given
+        if name in terms:
+            row |= _as_row(terms[name], scenario, book) | given
         _require(row, table, f"new order ({name} is not among the orders)", "from", "to", "weight")
-        terms[name] = order_in(
-            row | ({"priority": "urgent"} if kind == "urgent" else {}), table, scenario, book.midnight
-        )
+        if kind == "urgent":
+            row["priority"] = "urgent"
+        terms[name] = order_in(row, table, scenario, book.midnight)
         pressing.add(name)
         cancelled.discard(name)
     numbers = {name: number for number, name in enumerate(terms)}
@@ -100,7 +101,7 @@ def _stoppage(
 
 def _as_row(terms: tuple[Any, ...], scenario: FreightScenario, book: OrderBook) -> dict[str, Any]:
     """The way back from `order_in`, so that a change need give only what differs."""
-    row = dict(zip(Order.dtype.names or (), terms, strict=True))
+    row = dict(zip(Order.columns(), terms, strict=True))
     row |= {key: book.clock(row[key]) for key in WINDOWS}
     ends = {"from": scenario.places.names[row["origin"]], "to": scenario.places.names[row["destination"]]}
     return row | ends | {"priority": PRIORITIES[row["priority"]]}

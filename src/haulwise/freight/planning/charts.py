@@ -20,7 +20,8 @@ def _colour(aircraft: int) -> str:
 
 def timeline(problem: Problem, legs: pl.DataFrame) -> Chart:
     scenario, clock = problem.scenario, problem.book.clock
-    fleet, units = [plain(name) for name in scenario.fleet], [f"{plain(name)} closed" for name in scenario.airfields]
+    fleet = [plain(name) for name in scenario.fleet]
+    units = [f"{plain(name)} closed" for name in scenario.airfields] + fleet
     traces = []
     for number, name in enumerate(scenario.fleet):
         own = legs.filter(pl.col("aircraft") == name).to_dicts()
@@ -33,7 +34,7 @@ def timeline(problem: Problem, legs: pl.DataFrame) -> Chart:
         marker = {"color": _colour(number), "opacity": [1 if leg["kg"] else 0.35 for leg in own]}
         traces.append(_bars([(fleet[number], leg["departs"], leg["arrives"]) for leg in own], text, marker))
     stopped = [
-        ((units + fleet)[unit], clock(max(start, problem.start)), clock(min(end, problem.end)))
+        (units[unit], clock(max(start, problem.start)), clock(min(end, problem.end)))
         for unit, start, end in problem.week.stoppages.tolist()
         if start < problem.end and end > problem.start
     ]
@@ -44,7 +45,8 @@ def timeline(problem: Problem, legs: pl.DataFrame) -> Chart:
     }
     traces.insert(0, _bars(stopped, ["closed or grounded"] * len(stopped), hatched))
     flying = set(legs["aircraft"])
-    rows = list(dict.fromkeys([*(plain(n) for n in scenario.fleet if n in flying), *(row for row, *_ in stopped)]))
+    aircraft_rows = [plain(name) for name in scenario.fleet if name in flying]
+    rows = list(dict.fromkeys(aircraft_rows + [row for row, _, _ in stopped]))
     layout: dict[str, Any] = {
         "xaxis": {"type": "date", "title": {"text": "Local time"}, "tickformat": "%a %d %b<br>%H:%M", "showgrid": True},
         "yaxis": {"type": "category", "categoryarray": rows, "autorange": "reversed", "automargin": True},
@@ -52,11 +54,12 @@ def timeline(problem: Problem, legs: pl.DataFrame) -> Chart:
         "showlegend": False,
         "height": 130 + 28 * max(len(rows), 3),
     }
+    key = "pale legs are flown empty"
     if problem.start < problem.week.now < problem.end:
         now = str(clock(problem.week.now))
         line = {"type": "line", "x0": now, "x1": now, "yref": "paper", "y0": 0, "y1": 1, "line": {"dash": "dot"}}
         layout["shapes"] = [line]
-    key = "pale legs are flown empty" + ("; the dotted line is now" if "shapes" in layout else "")
+        key += "; the dotted line is now"
     return Chart(f"Timeline ({key})", traces, layout, wide=True)
 
 
@@ -80,9 +83,10 @@ def route_map(problem: Problem, flights: Sequence[Flight]) -> Chart:
     for number, name in enumerate(problem.scenario.fleet):
         lanes = {(each.origin, each.destination) for each in flights if each.aircraft == number}
         if lanes:
-            xs, ys = (
-                [value for one, other in sorted(lanes) for value in (axis[one], axis[other], None)] for axis in (x, y)
-            )
+            xs, ys = [], []
+            for origin, destination in sorted(lanes):
+                xs += [x[origin], x[destination], None]  # None breaks the line
+                ys += [y[origin], y[destination], None]
             line = {"color": _colour(number), "width": 1}
             traces.append({"name": plain(name), "x": xs, "y": ys, "mode": "lines", "line": line, "hoverinfo": "name"})
     traces.append(

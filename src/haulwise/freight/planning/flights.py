@@ -13,6 +13,7 @@ from haulwise.errors import InputError, suggest
 from haulwise.freight.dated import read_dated
 from haulwise.freight.orders import SEPARATOR, OrderBook, airfield_in, minutes_from
 from haulwise.freight.planning.problem import Problem
+from haulwise.freight.planning.week import loading_of, order_of, unloading_of, unloads
 from haulwise.freight.routes import GRACE
 from haulwise.freight.scenario import FreightScenario
 from haulwise.tables.read import Column, Table
@@ -44,7 +45,7 @@ class Flight:
 
     @property
     def stops(self) -> list[int]:
-        return [2 * order for order in self.load] + [2 * order + 1 for order in self.unload]
+        return [loading_of(order) for order in self.load] + [unloading_of(order) for order in self.unload]
 
 
 def flights_of(problem: Problem, tour: int) -> list[Flight]:
@@ -54,15 +55,16 @@ def flights_of(problem: Problem, tour: int) -> list[Flight]:
     if not legs:
         return []
     # The pilot need not report until the first loading or turnaround is due to start.
-    first = [week.orders[stop >> 1] for stop in stops if not stop & 1 and week.leg_of[stop] == 0]
-    on_duty = legs[0][2] - week.routes.turnaround[week.tours.kind[tour]]
+    first = [week.orders[order_of(stop)] for stop in stops if not unloads(stop) and week.leg_of[stop] == 0]
+    on_duty = week.legs[0].departs - week.routes.turnaround[week.tours.kind[tour]]
     for order in reversed(first):
         on_duty = min(on_duty - order.loading, order.load_by)
     on_duty = float(max(on_duty, week.began))
     flights = [Flight(aircraft, start, end, departs, arrives, on_duty) for start, end, departs, arrives in legs]
     for stop in stops:
         flight = flights[week.leg_of[stop]]
-        (flight.unload if stop & 1 else flight.load).append(stop >> 1)
+        cargo = flight.unload if unloads(stop) else flight.load
+        cargo.append(order_of(stop))
     return flights
 
 
@@ -85,9 +87,9 @@ def read_flights(path: Path, scenario: FreightScenario, book: OrderBook) -> tupl
         load, unload = (
             [name.strip() for name in row[key].split(SEPARATOR) if name.strip()] for key in ("load", "unload")
         )
-        for name in [name for name in load + unload if name not in orders]:
+        if unknown := [name for name in load + unload if name not in orders]:
             advice = "Keep every order of the week in the orders or the changes, and cancel one with a change."
-            raise table.error(row["row"], f"order {name} is unknown. {advice}")
+            raise table.error(row["row"], f"order {unknown[0]} is unknown. {advice}")
         aircraft = aircraft_in(row, table, scenario)
         departs, arrives = (minutes_from(book.midnight, row[key]) for key in ("departs", "arrives"))
         flight = Flight(
@@ -115,7 +117,7 @@ def aircraft_in(row: dict[str, Any], table: Table, scenario: FreightScenario) ->
 
 
 def _flaw(flight: Flight, earlier: list[Flight], carrier: dict[int, int | None], book: OrderBook) -> str | None:
-    """Also brings `carrier` up to date."""
+    """What is wrong with a leg, if anything. It also brings `carrier` up to date."""
     if flight.arrives < flight.departs:
         return "the leg arrives before it departs. Correct its times."
     if earlier and (earlier[-1].destination != flight.origin or earlier[-1].arrives > flight.departs + GRACE):

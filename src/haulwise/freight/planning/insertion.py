@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from haulwise.freight.planning.tours import cost_of
-from haulwise.freight.planning.week import UNSCHEDULED, Week, airfield_of
+from haulwise.freight.planning.week import UNSCHEDULED, Week, airfield_of, loading_of, order_of, unloading_of, unloads
 from haulwise.freight.routes import GRACE
 from haulwise.kernel import Bundle, Floats, Floats3, Ints, Ints2, kernel, rare
 
@@ -40,37 +40,38 @@ def refresh(week: Week, bounds: Bounds, number: int) -> None:
     stops, airfields, figures = week.stops[number, : tour.count], bounds.airfields[number], bounds.figures[number]
     minutes, end = routes.minutes[tour.kind], tour.count + 1
     tour.cost = cost_of(week, number, stops)
-    airfields[0], figures[0, DONE], figures[0, LOAD] = tour.start, tour.opens, tour.load
-    airfields[end], figures[end, LATEST] = routes.base[tour.kind], tour.closes
+    airfields[0], airfields[end] = tour.start, routes.base[tour.kind]
+    figures[0, DONE], figures[end, LATEST] = tour.opens, tour.closes
+    figures[0, LOAD] = tour.load
     flying = working = 0.0
     for position in range(1, end + 1):
         if position < end:
             stop = stops[position - 1]
-            order = week.orders[stop >> 1]
-            week.jobs[stop >> 1].tour = number
+            order = week.orders[order_of(stop)]
+            week.jobs[order_of(stop)].tour = number
             airfields[position] = airfield_of(week, stop)
             arrival = figures[position - 1, DONE] + minutes[airfields[position - 1], airfields[position]]
-            figures[position, DONE] = max(arrival, _opens(week, stop)) + _handling(week, stop)
-            figures[position, LOAD] = figures[position - 1, LOAD] + (-order.weight if stop & 1 else order.weight)
+            figures[position, DONE] = max(arrival, _earliest_start(week, stop)) + _handling(week, stop)
+            figures[position, LOAD] = figures[position - 1, LOAD] + (-order.weight if unloads(stop) else order.weight)
             working += _handling(week, stop)
         flying += routes.flying[tour.kind, airfields[position - 1], airfields[position]]
         working += minutes[airfields[position - 1], airfields[position]]
     bounds.flying[number], bounds.working[number] = flying, working
     for position in range(end - 1, 0, -1):
         stop = stops[position - 1]
-        order = week.orders[stop >> 1]
+        order = week.orders[order_of(stop)]
         leave = figures[position + 1, LATEST] - minutes[airfields[position], airfields[position + 1]]
-        figures[position, LATEST] = min(leave - _handling(week, stop), order.due if stop & 1 else order.load_by)
+        figures[position, LATEST] = min(leave - _handling(week, stop), order.due if unloads(stop) else order.load_by)
 
 
 @kernel
-def _opens(week: Week, stop: int) -> float:
-    return week.orders[stop >> 1].unload_from if stop & 1 else week.orders[stop >> 1].ready
+def _earliest_start(week: Week, stop: int) -> float:
+    return week.orders[order_of(stop)].unload_from if unloads(stop) else week.orders[order_of(stop)].ready
 
 
 @kernel
 def _handling(week: Week, stop: int) -> float:
-    return week.orders[stop >> 1].unloading if stop & 1 else week.orders[stop >> 1].loading
+    return week.orders[order_of(stop)].unloading if unloads(stop) else week.orders[order_of(stop)].loading
 
 
 @kernel
@@ -78,8 +79,13 @@ def _with_order(week: Week, number: int, order: int, load_after: int, unload_aft
     """Write a tour's stops and two more. It goes backwards, so `into` may be the tour's own."""
     stops, count = week.stops[number], week.tours[number].count
     for place in range(count - 1, -1, -1):
-        into[place + (place >= load_after) + (place >= unload_after)] = stops[place]
-    into[load_after], into[unload_after + 1] = 2 * order, 2 * order + 1
+        if place >= unload_after:
+            into[place + 2] = stops[place]
+        elif place >= load_after:
+            into[place + 1] = stops[place]
+        else:
+            into[place] = stops[place]
+    into[load_after], into[unload_after + 1] = loading_of(order), unloading_of(order)
     return count + 2
 
 
@@ -88,9 +94,13 @@ def _cheapest_in(week: Week, bounds: Bounds, number: int, which: int, limit: flo
     """The least extra cost under `limit`, and the positions after which the order is loaded and unloaded."""
     tour, order, job = week.tours[number], week.orders[which], week.jobs[which]
     minutes, flying = week.routes.minutes[tour.kind], week.routes.flying[tour.kind]
-    airfields, figures, origin, end = bounds.airfields[number], bounds.figures[number], order.origin, order.destination
-    fixed = tour.per_tour * (tour.cost == 0) + week.moving * job.posted * (job.posted_tour != number)
-    spare_flying, room = tour.flying_left - bounds.flying[number] + GRACE, tour.payload - order.weight + GRACE
+    airfields, figures = bounds.airfields[number], bounds.figures[number]
+    origin, end = order.origin, order.destination
+    fixed = tour.per_tour if tour.cost == 0 else 0.0  # what it costs wherever in the tour it goes
+    if job.posted_tour != number:
+        fixed += week.moving * job.posted
+    room = tour.payload - order.weight + GRACE
+    spare_flying = tour.flying_left - bounds.flying[number] + GRACE
     spare_duty = tour.max_duty - bounds.working[number] - order.loading - order.unloading + GRACE
     load_after = unload_after = -1
     for first in range(tour.count + 1):
@@ -106,7 +116,8 @@ def _cheapest_in(week: Week, bounds: Bounds, number: int, which: int, limit: flo
             arrival = max(time + minutes[here, end], order.unload_from)
             if figures[second, LOAD] > room or arrival > order.due + GRACE:
                 break
-            flown, worked = flown - flying[before, after], worked - minutes[before, after]
+            flown -= flying[before, after]
+            worked -= minutes[before, after]
             extra = flown + flying[here, end] + flying[end, after]
             if (
                 fixed + extra * tour.per_minute < limit
@@ -118,19 +129,20 @@ def _cheapest_in(week: Week, bounds: Bounds, number: int, which: int, limit: flo
                 cost = cost_of(week, number, bounds.trial[:count]) - tour.cost
                 if cost < limit:
                     limit, load_after, unload_after = cost - GRACE, first, second
-            flown, worked = flown + flying[here, after], worked + minutes[here, after]
+            flown += flying[here, after]
+            worked += minutes[here, after]
             time += minutes[here, after]
             if second == tour.count or time > figures[second + 1, LATEST] + GRACE:
                 break
             if fixed + flown * tour.per_minute >= limit or flown > spare_flying:
                 break
             stop = week.stops[number, second]
-            here, time = after, max(time, _opens(week, stop)) + _handling(week, stop)
+            here, time = after, max(time, _earliest_start(week, stop)) + _handling(week, stop)
     return limit, load_after, unload_after
 
 
 @rare
-def cheapest_place(week: Week, bounds: Bounds, which: int, shunned: int) -> tuple[int, int, int]:
+def cheapest_place(week: Week, bounds: Bounds, which: int, left_empty: int) -> tuple[int, int, int]:
     """The tour and the two positions, if there is a place that costs less than the order's prize."""
     order, least = week.orders[which], week.jobs[which].prize
     best, load_after, unload_after = UNSCHEDULED, -1, -1
@@ -138,10 +150,11 @@ def cheapest_place(week: Week, bounds: Bounds, which: int, shunned: int) -> tupl
         tour = week.tours[number]
         in_time = order.ready < tour.closes and tour.opens <= min(order.due, order.load_by)
         fits = order.weight <= tour.payload + GRACE and tour.count + 2 <= week.stops.shape[1]
-        if in_time and fits and number != shunned and tour.cost < math.inf:
+        if in_time and fits and number != left_empty and tour.cost < math.inf:
             cost, first, second = _cheapest_in(week, bounds, number, which, least)
             if first >= 0:
-                least, best, load_after, unload_after = cost, number, first, second
+                least, best = cost, number
+                load_after, unload_after = first, second
     return best, load_after, unload_after
 
 
@@ -154,12 +167,15 @@ def insert(week: Week, bounds: Bounds, number: int, order: int, load_after: int,
 @rare
 def remove(week: Week, order: int) -> None:
     """The tour needs a refresh after."""
-    tour, stops, kept = week.tours[week.jobs[order].tour], week.stops[week.jobs[order].tour], 0
+    number = week.jobs[order].tour
+    tour, stops = week.tours[number], week.stops[number]
+    kept = 0
     for place in range(tour.count):
-        if stops[place] >> 1 != order:
+        if order_of(stops[place]) != order:
             stops[kept] = stops[place]
             kept += 1
-    tour.count, week.jobs[order].tour = kept, UNSCHEDULED
+    tour.count = kept
+    week.jobs[order].tour = UNSCHEDULED
     unload_first(week, stops[:kept])
 
 
@@ -168,7 +184,7 @@ def unload_first(week: Week, stops: Ints) -> None:
     """Put the unloadings of each visit to an airfield before its loadings."""
     for place in range(1, len(stops)):
         stop = stops[place]
-        while place and stop & 1 and not stops[place - 1] & 1:
+        while place and unloads(stop) and not unloads(stops[place - 1]):
             if airfield_of(week, stops[place - 1]) != airfield_of(week, stop):
                 break
             stops[place], stops[place - 1] = stops[place - 1], stop

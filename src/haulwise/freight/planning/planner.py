@@ -23,11 +23,13 @@ from haulwise.freight.planning.reasons import NO_ROOM, withdraw_impossible
 from haulwise.freight.planning.replan import resume
 from haulwise.freight.planning.search import improve
 from haulwise.freight.planning.tables import carriages, changed_legs, changes_table, legs_table, orders_table
+from haulwise.freight.planning.week import order_of
 from haulwise.freight.scenario import FreightScenario
 
 SECONDS = 20.0
 ROUTING_ITERATIONS, SEARCH_STEPS = 10, 500  # for each order
-MOST_ROUTING = 800
+MOST_ROUTING = 800  # iterations
+ROUTING_SHARE = 0.25  # of the seconds
 # Past these, PyVRP's first descent, which cannot be interrupted, may take minutes. The search then starts alone.
 MOST_ROUTED, MOST_ROUTED_A_TOUR = 1000, 25
 UNDISTURBED = "no room without moving posted orders; list it as an order among the changes to allow that"
@@ -52,29 +54,23 @@ def plan(
     news = Changes(book) if changes is None else read_changes(Path(changes), scenario, book, max(moment, 0))
     stoppages = np.concatenate([known_closures(scenario, book.midnight), np.array(news.stoppages, Stoppage.dtype)])
     problem = problem_of(scenario, news.book, stoppages, cover_orders=from_file)
-    week, tell = problem.week, progress or (lambda share: None)
+    week = problem.week
     week.jobs.offered[list(news.cancelled)] = False
     before, unused = ([], ()) if posted is None else read_flights(Path(posted), scenario, news.book)
     flown = [] if now is None else resume(problem, before, news, moment)
-    placed = [stop >> 1 for tour in range(len(week.tours)) for stop in problem.stops(tour)]
+    placed = [order_of(stop) for tour in range(len(week.tours)) for stop in problem.stops(tour)]
     reasons = withdraw_impossible(problem, placed)
-    count, routing, finished = int(week.jobs.offered.sum()), 0.0, True
-    if now is None and count <= min(MOST_ROUTED, MOST_ROUTED_A_TOUR * len(week.tours)):
-        from haulwise.freight.planning.routing import route
-
-        routing, iterations = 0.25, min(ROUTING_ITERATIONS * count, MOST_ROUTING)
-        finished = route(problem, seed, iterations, routing * seconds, lambda x: tell(routing * x))
-    # Mending a schedule is a smaller job than making one, and more pressing.
-    steps, left = SEARCH_STEPS * max(count, 1) // (1 if posted is None else 3), 1 - routing
-    finished &= improve(week, seed, steps, left * seconds, lambda share: tell(routing + left * share))
-    for order in np.flatnonzero(week.jobs.offered).tolist():
+    finished = _schedule(problem, now is None, posted is not None, seed, seconds, progress or (lambda share: None))
+    for order in np.flatnonzero(week.jobs.offered).tolist():  # in case it was left out
         reasons[order] = NO_ROOM if week.jobs.prize[order] > 10 * problem.unit else UNDISTURBED
     flights = _all_flights(problem, flown)
     tables = {
         "Legs": legs_table(problem, flights),
         "Orders": orders_table(problem, carriages(flights), reasons, news.cancelled),
     }
-    if broken := violations(scenario, tables["Legs"].to_dicts(), tables["Orders"].to_dicts(), _named(problem)):
+    if broken := violations(
+        scenario, tables["Legs"].to_dicts(), tables["Orders"].to_dicts(), _named_stoppages(problem)
+    ):
         raise RuntimeError(
             f"The planner made a schedule that breaks a rule, which is a fault in Haulwise: {broken[:3]}"
         )
@@ -85,6 +81,25 @@ def plan(
     if not finished:
         notes.append(f"The search was cut short at {seconds:g} s, so it may not repeat exactly. Allow more seconds.")
     return present(problem, flights, tables, notes)
+
+
+def _schedule(problem: Problem, from_scratch: bool, mending: bool, seed: int, seconds: float, tell: Progress) -> bool:
+    """Fill the week's tours. False if the time ran out."""
+    week = problem.week
+    count = int(week.jobs.offered.sum())
+    routing, routed = 0.0, True  # the share of the time that PyVRP gets, and whether that was enough
+    if from_scratch and count <= min(MOST_ROUTED, MOST_ROUTED_A_TOUR * len(week.tours)):
+        from haulwise.freight.planning.routing import route
+
+        routing = ROUTING_SHARE
+        iterations = min(ROUTING_ITERATIONS * count, MOST_ROUTING)
+        routed = route(problem, seed, iterations, routing * seconds, lambda share: tell(routing * share))
+    steps = SEARCH_STEPS * max(count, 1)
+    if mending:  # a smaller job than making a schedule, and more pressing
+        steps //= 3
+    left = 1 - routing
+    improved = improve(week, seed, steps, left * seconds, lambda share: tell(routing + left * share))
+    return routed and improved
 
 
 def _check_options(scenario: FreightScenario, posted: object, now: object, seconds: float) -> None:
@@ -99,9 +114,11 @@ def _check_options(scenario: FreightScenario, posted: object, now: object, secon
 
 
 def _order_book(scenario: FreightScenario, path: str | Path | None, seed: int) -> tuple[OrderBook, bool]:
-    """And whether they are real orders, from a file."""
+    """The orders, and whether they are real ones from a file."""
     keys = scenario.shipments
-    if path := path or (keys.orders if keys.history == "replay" else None):
+    if not path and keys.history == "replay":
+        path = keys.orders
+    if path:
         return read_orders(Path(path), scenario), True
     if keys.per_day is None and keys.orders is None:
         raise InputError(f"{scenario.name} has no orders to plan. Give a file of them with --orders.")
@@ -124,14 +141,15 @@ def _read_time(now: str | datetime) -> datetime:
 def _all_flights(problem: Problem, flown: Sequence[Flight]) -> list[Flight]:
     """By aircraft, then time. A day that is under way keeps the time at which its pilot reported."""
     began = {problem.tour_of(flight.aircraft, flight.departs): flight.on_duty for flight in reversed(flown)}
+    planned = [flight for tour in range(len(problem.week.tours)) for flight in flights_of(problem, tour)]
     flights = [
         replace(flight, on_duty=began.get(problem.tour_of(flight.aircraft, flight.departs), flight.on_duty))
-        for flight in [*flown, *(each for tour in range(len(problem.week.tours)) for each in flights_of(problem, tour))]
+        for flight in [*flown, *planned]
     ]
     return sorted(flights, key=lambda flight: flight.aircraft)
 
 
-def _named(problem: Problem) -> list[tuple[str, str, datetime, datetime]]:
+def _named_stoppages(problem: Problem) -> list[tuple[str, str, datetime, datetime]]:
     airfields = [("closure", name) for name in problem.scenario.airfields]
     units = airfields + [("breakdown", name) for name in problem.scenario.fleet]
     clock, stoppages = problem.book.clock, problem.week.stoppages.tolist()

@@ -29,9 +29,10 @@ def present(problem: Problem, flights: Sequence[Flight], tables: dict[str, pl.Da
         "km": sum(float(week.routes.km[flight.origin, flight.destination]) for flight in flights),
         "flying_hours": sum(flight.arrives - flight.departs for flight in flights) / HOUR,
     }
+    km_decimals = 0 if problem.scenario.places.on_globe else 2
     answer = (
         f"{scheduled:,} of {wanted:,} orders are scheduled, on {figures['aircraft']} aircraft: "
-        f"{legs.height:,} legs, {figures['km']:,.{0 if problem.scenario.places.on_globe else 2}f} km "
+        f"{legs.height:,} legs, {figures['km']:,.{km_decimals}f} km "
         f"and {figures['flying_hours']:,.1f} flying hours."
     )
     if "Changes" in tables:
@@ -59,7 +60,8 @@ def _landings_while_closed(problem: Problem, flights: Sequence[Flight]) -> list[
         f"{fleet[flight.aircraft]} is in the air for {names[unit]}, which is closed when it arrives. "
         "The plan takes it to have landed. If it diverts, correct that leg in the posted schedule and replan."
         for flight in flights
-        for unit, start, end in (week.stoppages.tolist() if flight.flown and flight.arrives > week.now else ())
+        if flight.flown and flight.arrives > week.now
+        for unit, start, end in week.stoppages.tolist()
         if unit == flight.destination and start <= flight.arrives < end
     ]
 

@@ -11,7 +11,7 @@ from haulwise.errors import InputError
 from haulwise.freight.orders import OrderBook, minutes_from
 from haulwise.freight.planning.insertion import unload_first
 from haulwise.freight.planning.tours import tour_cost
-from haulwise.freight.planning.week import UNSCHEDULED, Job, Leg, Tour, Week
+from haulwise.freight.planning.week import UNSCHEDULED, Job, Leg, Tour, Week, order_of
 from haulwise.freight.routes import routes_of
 from haulwise.freight.scenario import DAY, HOUR, MAX_DAYS, URGENT, FreightScenario
 from haulwise.kernel import Ints, entry
@@ -53,23 +53,27 @@ class Problem:
         self.week.recording = False
 
     def assign(self, tour: int, stops: Sequence[int]) -> None:
-        self.week.stops[tour, : len(stops)], self.week.tours.count[tour] = stops, len(stops)
+        self.week.stops[tour, : len(stops)] = stops
+        self.week.tours.count[tour] = len(stops)
 
     def keep_what_fits(self, tour: int, stops: Sequence[int], kept: Iterable[int] = ()) -> None:
         """Give a tour these stops or, if it cannot make them all, those of `kept` and the dearest orders it can."""
 
         def only(orders: set[int]) -> list[int]:
-            chosen = np.array([stop for stop in stops if stop >> 1 in orders], int)
+            chosen = np.array([stop for stop in stops if order_of(stop) in orders], int)
             _unload_first(self.week, chosen)
             return chosen.tolist()
 
-        orders, wanted = set(kept), list(dict.fromkeys(stop >> 1 for stop in stops))
+        orders, wanted = set(kept), list(dict.fromkeys(order_of(stop) for stop in stops))
         if self.cost(tour, only(set(wanted))) < math.inf:
-            return self.assign(tour, only(set(wanted)))
-        fitting = [stop for stop in stops if stop >> 1 in orders]
+            self.assign(tour, only(set(wanted)))
+            return
+        fitting = [stop for stop in stops if order_of(stop) in orders]
         for order in sorted(wanted, key=lambda order: -self.week.jobs.prize[order]):
-            if self.cost(tour, trial := only(orders | {order})) < math.inf:
-                orders, fitting = orders | {order}, trial
+            trial = only(orders | {order})
+            if self.cost(tour, trial) < math.inf:
+                orders.add(order)
+                fitting = trial
         self.assign(tour, fitting)
 
 
@@ -123,7 +127,7 @@ def problem_of(scenario: FreightScenario, book: OrderBook, stoppages: Any, cover
         posted_tour=UNSCHEDULED,
         offered=True,
         prize=unit * PRIZE * float(PRIZE_RATIO) ** orders.priority,
-        haste=unit * HASTE / HOUR * (orders.priority == URGENT),
+        haste=np.where(orders.priority == URGENT, unit * HASTE / HOUR, 0.0),
     )
     stoppages = np.sort(stoppages, order=["unit", "start"])
     length = min(2 * len(orders) + 2, MAX_STOPS)

@@ -7,7 +7,7 @@ import numpy as np
 from haulwise.freight.demand import Stoppage
 from haulwise.freight.planning.problem import Problem
 from haulwise.freight.planning.tours import cost_of
-from haulwise.freight.planning.week import Week
+from haulwise.freight.planning.week import Week, loading_of, unloading_of
 from haulwise.freight.routes import GRACE, round_trip
 from haulwise.freight.scenario import HOUR
 from haulwise.kernel import Bools, Ints, entry
@@ -64,10 +64,10 @@ def _possible(week: Week) -> np.ndarray:
 @entry
 def _try_each_alone(week: Week, stops: Ints, possible: Bools) -> None:
     for order in range(len(week.orders)):
-        stops[0], stops[1] = 2 * order, 2 * order + 1
+        stops[0], stops[1] = loading_of(order), unloading_of(order)
         for number in range(len(week.tours)):
             tour = week.tours[number]
-            # Cargo that is aboard might be unloaded first.
+            # Try the tour empty, since cargo that is aboard might be unloaded first.
             load, tour.load = tour.load, 0.0
             possible[order] = week.orders[order].ready < tour.closes and cost_of(week, number, stops) < math.inf
             tour.load = load

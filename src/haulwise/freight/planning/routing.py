@@ -12,6 +12,7 @@ from pyvrp.exceptions import PenaltyBoundWarning
 
 from haulwise.contract.plan import Progress
 from haulwise.freight.planning.problem import Problem
+from haulwise.freight.planning.week import loading_of, unloading_of
 
 FAR = 10**11  # stands for no way, and no deadline
 
@@ -39,7 +40,11 @@ def route(problem: Problem, seed: int, iterations: int, seconds: float, progress
         warnings.simplefilter("ignore", PenaltyBoundWarning)  # whatever does not fit is taken out below
         best = pyvrp.solve(_model(problem, offered, groups), stop, seed % 2**32, collect_stats=False).best
     for found in best.routes():
-        stops = [2 * offered[step.idx] + step.is_delivery() for step in found if step.is_shipment()]
+        stops = [
+            unloading_of(offered[step.idx]) if step.is_delivery() else loading_of(offered[step.idx])
+            for step in found
+            if step.is_shipment()
+        ]
         problem.keep_what_fits(groups[found.vehicle_type()].pop(0), stops)
     return done >= iterations
 
@@ -50,7 +55,7 @@ def _model(problem: Problem, offered: list[int], groups: list[list[int]]) -> pyv
     ticks = 10 if problem.scenario.places.on_globe else 1000  # to the minute
     rates = week.tours.per_minute
     unit_cost = rates.min() if rates.min() == rates.max() else rates.max() / 20
-    parts = 10**4 / routes.payload.max()
+    parts = 10**4 / routes.payload.max()  # to the kilogram
 
     def up(value: float, scale: float = ticks) -> int:
         return math.ceil(min(max(value, 0) * scale, FAR) - 1e-6)
@@ -75,8 +80,9 @@ def _model(problem: Problem, offered: list[int], groups: list[list[int]]) -> pyv
             prize=up(2 * problem.unit * 2**order.priority / unit_cost),
             required=False,
         )
-        for order in map(week.orders.__getitem__, offered)
+        for order in (week.orders[number] for number in offered)
     ]
+    examples = [week.tours[group[0]] for group in groups]
     vehicles = [
         pyvrp.VehicleType(
             len(group),
@@ -91,8 +97,7 @@ def _model(problem: Problem, offered: list[int], groups: list[list[int]]) -> pyv
             unit_distance_cost=max(round(tour.per_minute / unit_cost), 1),
             profile=tour.kind,
         )
-        for group in groups
-        for tour in [week.tours[group[0]]]
+        for group, tour in zip(groups, examples, strict=True)
     ]
     locations = [pyvrp.Location(x, y) for x, y in problem.scenario.places.drawn]
     depots = [pyvrp.Depot(base) for base in routes.base]

@@ -34,7 +34,8 @@ class Search(Bundle):
 
 def improve(week: Week, seed: int, steps: int, seconds: float, progress: Progress) -> bool:
     """Leave the best schedule found in `week`. False if time ran short, and it cooled sooner than `steps` ask."""
-    orders, (tours, length) = len(week.orders), week.stops.shape
+    orders = len(week.orders)
+    tours, length = week.stops.shape
     search = Search(
         bounds=new_bounds(week),
         stream=[seed],
@@ -54,9 +55,10 @@ def improve(week: Week, seed: int, steps: int, seconds: float, progress: Progres
     while len(offered) and done < 1:
         anneal(week, search, BURST, typical * HOT * (COLD / HOT) ** done)
         done += BURST / steps
-        # The clock takes over only when well ahead, so that a passing delay does not change the result.
+        # The clock counts only the second half of the time, so that a passing delay does not change the result.
         elapsed = 2 * (time.perf_counter() - started) / seconds - 1
-        done, hurried = max(done, elapsed), hurried or elapsed > done
+        if elapsed > done:
+            done, hurried = elapsed, True
         progress(min(done, 1))
     week.tours.count[:], week.stops[:] = search.best_stops[:, 0], search.best_stops[:, 1:]
     return not hurried
@@ -76,8 +78,8 @@ def anneal(week: Week, search: Search, steps: int, temperature: float) -> None:
     current = _total(week, search)
     _keep_if_best(week, search, current)
     for _ in range(steps):
-        shunned = _ruin(week, search)
-        _repair(week, search, uniform(search.stream, 0) < 0.5, shunned)
+        left_empty = _ruin(week, search)
+        _repair(week, search, uniform(search.stream, 0) < 0.5, left_empty)
         total = _total(week, search)
         accepted = total < current + temperature * exponential(search.stream, 0)
         _close_step(week, search, accepted)
@@ -97,7 +99,8 @@ def _total(week: Week, search: Search) -> float:
     for tour in week.tours:
         total += tour.cost
     for order in search.offered:
-        total += week.jobs[order].prize if week.jobs[order].tour == UNSCHEDULED else 0.0
+        if week.jobs[order].tour == UNSCHEDULED:
+            total += week.jobs[order].prize
     return total
 
 
@@ -117,7 +120,7 @@ def _keep_if_best(week: Week, search: Search, total: float) -> None:
 
 
 @kernel
-def _touch(week: Week, search: Search, number: int) -> None:
+def _save_for_undo(week: Week, search: Search, number: int) -> None:
     if not search.touched[number]:
         search.touched[number] = True
         _store(week, number, search.old_stops)
@@ -127,7 +130,7 @@ def _touch(week: Week, search: Search, number: int) -> None:
 def _to_pool(week: Week, search: Search, order: int) -> None:
     job = week.jobs[order]
     if job.tour != UNSCHEDULED:
-        _touch(week, search, job.tour)
+        _save_for_undo(week, search, job.tour)
         remove(week, order)
     else:
         for pooled in search.pool[: search.pooled]:
@@ -148,17 +151,21 @@ def _unlikeness(week: Week, one: int, other: int) -> float:
 @kernel
 def _ruin(week: Week, search: Search) -> int:
     """Take out some orders like one drawn at random, or their whole tours. Gives a tour to leave empty, or none."""
-    first, style, shunned = _any_order(search), uniform(search.stream, 0), UNSCHEDULED
+    first = _any_order(search)
+    ruin_draw = uniform(search.stream, 0)
+    left_empty = UNSCHEDULED
     wanted = 1 + int(uniform(search.stream, 0) * MOST_REMOVED)
+    # Each next order is the most like the first among this many, drawn at random.
     draws = 1 + int(uniform(search.stream, 0) ** 2 * min(len(search.offered) / 4, 60))
     order = first
     for _ in range(wanted):
         number = week.jobs[order].tour
-        if number != UNSCHEDULED and style < WHOLE_TOURS and week.tours[number].count <= 4 * MOST_REMOVED:
+        if number != UNSCHEDULED and ruin_draw < WHOLE_TOURS and week.tours[number].count <= 4 * MOST_REMOVED:
             for other in search.offered:
                 if week.jobs[other].tour == number:
                     _to_pool(week, search, other)
-            shunned = number if style < LEFT_EMPTY and order == first else shunned
+            if ruin_draw < LEFT_EMPTY and order == first:
+                left_empty = number
         _to_pool(week, search, order)
         if search.pooled >= wanted:
             break
@@ -167,19 +174,25 @@ def _ruin(week: Week, search: Search) -> int:
             other = _any_order(search)
             if other != first and _unlikeness(week, first, other) < _unlikeness(week, first, order):
                 order = other
-    most, start = search.pooled + MOST_RETRIED, int(uniform(search.stream, 0) * len(search.offered))
+    _retry_some_left_out(week, search)
+    for number in range(len(week.tours)):
+        if search.touched[number]:
+            refresh(week, search.bounds, number)
+    return left_empty
+
+
+@kernel
+def _retry_some_left_out(week: Week, search: Search) -> None:
+    most = search.pooled + MOST_RETRIED
+    start = int(uniform(search.stream, 0) * len(search.offered))
     for step in range(len(search.offered)):
         order = search.offered[(start + step) % len(search.offered)]
         if week.jobs[order].tour == UNSCHEDULED and search.pooled < most:
             _to_pool(week, search, order)
-    for number in range(len(week.tours)):
-        if search.touched[number]:
-            refresh(week, search.bounds, number)
-    return shunned
 
 
 @rare
-def _repair(week: Week, search: Search, by_prize: bool, shunned: int) -> None:
+def _repair(week: Week, search: Search, by_prize: bool, left_empty: int) -> None:
     """Put the pool back in a random order, each at its cheapest place. `by_prize` favours the dearest orders."""
     pool, ranks = search.pool, search.ranks
     for place in range(search.pooled):
@@ -187,19 +200,21 @@ def _repair(week: Week, search: Search, by_prize: bool, shunned: int) -> None:
     for _ in range(search.pooled):
         top = 0
         for place in range(search.pooled):
-            top = place if ranks[place] > ranks[top] else top
+            if ranks[place] > ranks[top]:
+                top = place
         ranks[top] = 0
-        number, load_after, unload_after = cheapest_place(week, search.bounds, pool[top], shunned)
+        number, load_after, unload_after = cheapest_place(week, search.bounds, pool[top], left_empty)
         if number != UNSCHEDULED:
-            _touch(week, search, number)
+            _save_for_undo(week, search, number)
             insert(week, search.bounds, number, pool[top], load_after, unload_after)
 
 
 @rare
 def _close_step(week: Week, search: Search, accepted: bool) -> None:
     """Undo the step unless it is accepted, and get ready for the next."""
-    for order in search.pool[: 0 if accepted else search.pooled]:
-        week.jobs[order].tour = UNSCHEDULED
+    if not accepted:
+        for order in search.pool[: search.pooled]:
+            week.jobs[order].tour = UNSCHEDULED
     for number in range(len(week.tours)):
         if search.touched[number] and not accepted:
             week.tours[number].count = search.old_stops[number, 0]

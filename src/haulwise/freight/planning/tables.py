@@ -13,6 +13,7 @@ from haulwise.freight.routes import GRACE
 from haulwise.freight.scenario import PRIORITIES
 
 TEXT, TIME, NUMBER = pl.String(), pl.Datetime("us"), pl.Float64()
+CHANGE_BY_STATUS = {"cancelled": "cancelled", "unscheduled": "dropped", "aboard": "stranded"}
 
 
 class Carriage(NamedTuple):
@@ -50,7 +51,7 @@ def legs_table(problem: Problem, flights: Sequence[Flight]) -> pl.DataFrame:
                 book.clock(flight.departs),
                 book.clock(flight.arrives),
                 round(problem.week.routes.km[flight.origin, flight.destination], 1),
-                round(aboard[flight.aircraft], 3) + 0.0,
+                round(aboard[flight.aircraft], 3) + 0.0,  # adding 0 turns -0.0 into 0.0
                 *(names or None for names in cargo),
                 book.clock(flight.on_duty),
                 flight.flown,
@@ -79,17 +80,13 @@ def orders_table(
             status = "delivered" if carriage.flown and carriage.arrives <= problem.week.now else "scheduled"
         if carriage and number in cancelled:
             reason = "cancelled after it was loaded, so it goes on to its destination"
-        travel = (
-            (fleet[carriage.aircraft], book.clock(carriage.departs), book.clock(carriage.arrives)) if carriage else ()
-        )
-        rows.append(
-            (
-                *(book.names[number], airfields[order.origin], airfields[order.destination], order.weight),
-                *(PRIORITIES[order.priority], status, *(travel or [None] * 3)),
-                *(book.clock(order[key]) for key in WINDOWS),
-                *(order.loading or None, order.unloading or None, reason),
-            )
-        )
+        travel: tuple[Any, ...] = (None, None, None)
+        if carriage:
+            travel = fleet[carriage.aircraft], book.clock(carriage.departs), book.clock(carriage.arrives)
+        ends = airfields[order.origin], airfields[order.destination]
+        terms = book.names[number], *ends, order.weight, PRIORITIES[order.priority]
+        windows = [book.clock(order[key]) for key in WINDOWS]
+        rows.append((*terms, status, *travel, *windows, order.loading or None, order.unloading or None, reason))
     what = {"order": TEXT, "from": TEXT, "to": TEXT, "weight": NUMBER, "priority": TEXT, "status": TEXT}
     how = {"aircraft": TEXT, "departs": TIME, "arrives": TIME}
     return _frame(rows, **what, **how, **dict.fromkeys(WINDOWS, TIME), loading=NUMBER, unloading=NUMBER, reason=TEXT)
@@ -104,8 +101,8 @@ def changes_table(problem: Problem, before: Mapping[int, Carriage], orders: pl.D
             continue
         if old is None:
             change = "added"
-        elif order["status"] in ("cancelled", "unscheduled", "aboard"):
-            change = {"unscheduled": "dropped", "aboard": "stranded"}.get(order["status"], "cancelled")
+        elif order["status"] in CHANGE_BY_STATUS:
+            change = CHANGE_BY_STATUS[order["status"]]
         else:
             change = "retimed" if was[0] == now[0] else "moved"
         rows.append((order["order"], change, *was, *now, order["reason"] if change != "cancelled" else None))

@@ -1,7 +1,7 @@
 """The state of a plan. A schedule is a set of tours, one for each aircraft and day, and a tour is a list of stops.
 
-A stop is 2 * order for its loading, and one more for its unloading: `stop >> 1` is its order, and `stop & 1` says
-that it unloads. Times are minutes from the first midnight.
+A stop is one number: 2 * order for its loading, and one more for its unloading.
+Times are minutes from the first midnight.
 """
 
 from haulwise.freight.demand import Stoppage
@@ -57,9 +57,10 @@ class Week(Bundle):
     stoppages: Table[Stoppage]  # by unit, then start; the units are the airfields, then the aircraft
     first_stoppage: Ints  # [unit, and one more]
     now: float
-    retiming: float  # the costs of disturbing a posted order: at all, by another flight, and by each minute
-    moving: float
-    shifting: float
+    # The costs of disturbing a posted order.
+    retiming: float  # for any change to its times
+    moving: float  # for putting it on another tour
+    shifting: float  # for each minute by which its arrival changes
     # What the last call of `cost_of` found.
     began: float
     penalty: float
@@ -72,6 +73,32 @@ class Week(Bundle):
 
 
 @kernel
+def loading_of(order: int) -> int:
+    return 2 * order
+
+
+@kernel
+def unloading_of(order: int) -> int:
+    return 2 * order + 1
+
+
+@kernel
+def order_of(stop: int) -> int:
+    return stop >> 1
+
+
+@kernel
+def unloads(stop: int) -> bool:
+    return (stop & 1) == 1
+
+
+@kernel
+def other_stop(stop: int) -> int:
+    """The unloading that goes with a loading, or the other way round."""
+    return stop ^ 1
+
+
+@kernel
 def airfield_of(week: Week, stop: int) -> int:
-    order = week.orders[stop >> 1]
-    return order.destination if stop & 1 else order.origin
+    order = week.orders[order_of(stop)]
+    return order.destination if unloads(stop) else order.origin

@@ -12,6 +12,8 @@ from haulwise.kernel import Bundle, entry, kernel, rare
 
 
 class Board(Bundle):
+    """The memory of `assignment`, which `lookahead` builds on."""
+
     patience: float
     matching: Matching
 
@@ -43,9 +45,10 @@ def reposition(sky: Sky) -> None:
     for post in sky.posts:
         best, soonest = -1, math.inf
         for plane in sky.planes:
-            time = travel_time(sky, plane, plane.at, post) if plane.idle and plane.order == STAY else math.inf
-            if time < soonest:
-                best, soonest = plane.number, time
+            if plane.idle and plane.order == STAY:
+                time = travel_time(sky, plane, plane.at, post)
+                if time < soonest:
+                    best, soonest = plane.number, time
         if best < 0:
             return
         move(sky, sky.planes[best], post)

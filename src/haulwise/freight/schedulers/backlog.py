@@ -53,7 +53,7 @@ def weigh_backlog(sky: Sky, backlog: Backlog) -> None:
 
 
 @kernel
-def _squared(spot: Spot, other: Spot) -> float:
+def _distance_squared(spot: Spot, other: Spot) -> float:
     return (spot.x - other.x) ** 2 + (spot.y - other.y) ** 2
 
 
@@ -61,27 +61,32 @@ def _squared(spot: Spot, other: Spot) -> float:
 def _worth(sky: Sky, place: int, backlog: Backlog) -> float:
     """What makes one shipment better to take now than another, whichever plane takes it."""
     weights, patience, centre = backlog.weights[0], backlog.board.patience, sky.posts[0]
-    shipment, unit = sky.shipments[sky.waiting[place]], sky.planes[0].speed * sky.trip
+    shipment = sky.shipments[sky.waiting[place]]
+    unit = sky.planes[0].speed * sky.trip  # the length of a typical trip
     onward = inward = unit**2
     for other in range(min(sky.queue, MOST_NEIGHBOURS)):
         if other != place:
-            onward = min(onward, _squared(shipment.drop, sky.shipments[sky.waiting[other]].pickup))
-            inward = min(inward, _squared(sky.shipments[sky.waiting[other]].drop, shipment.pickup))
+            onward = min(onward, _distance_squared(shipment.drop, sky.shipments[sky.waiting[other]].pickup))
+            inward = min(inward, _distance_squared(sky.shipments[sky.waiting[other]].drop, shipment.pickup))
     length = weights.trip * distance(shipment.pickup, shipment.drop)
     length += weights.onward * math.sqrt(onward) + weights.inward * math.sqrt(inward)
-    out = weights.pickup_out * _squared(shipment.pickup, centre) + weights.drop_out * _squared(shipment.drop, centre)
+    off_centre = weights.pickup_out * _distance_squared(shipment.pickup, centre) + weights.drop_out * _distance_squared(
+        shipment.drop, centre
+    )
     age = min((sky.now - shipment.appeared) / patience, 1.0)
     # Flights to pickups shorten as shipments crowd the map, and these preferences must shrink with them.
     spacing = 2 / math.sqrt(max(len(sky.shipments) - len(sky.planes), 4))
-    cost = length / unit + spacing * (out / unit**2 + weights.age * age + weights.age_squared * age * age)
+    cost = length / unit + spacing * (off_centre / unit**2 + weights.age * age + weights.age_squared * age * age)
     return pressure(sky, place, patience) / sky.trip - cost
 
 
 @kernel
 def _price(sky: Sky, plane: Plane, backlog: Backlog) -> None:
+    """Set the plane's cost for each shipment in the matching."""
     weights, matching, per_trip = backlog.weights[0], backlog.board.matching, 1 / sky.trip
-    own = weights.plane_out * _squared(plane.free, sky.posts[0]) * (per_trip / plane.speed) ** 2
-    own += (1 + weights.time_to_free) * (plane.free_at - sky.now) * per_trip + weights.loaded * (not plane.idle)
+    own = weights.plane_out * _distance_squared(plane.free, sky.posts[0]) * (per_trip / plane.speed) ** 2
+    if_loaded = 0.0 if plane.idle else weights.loaded
+    own += (1 + weights.time_to_free) * (plane.free_at - sky.now) * per_trip + if_loaded
     slope = 1.0 if plane.idle else 1 + weights.loaded_flight
     for place in range(matching.shipments):
         flight = whole_steps(distance(plane.free, sky.shipments[sky.waiting[place]].pickup) / plane.speed) * per_trip

@@ -29,7 +29,7 @@ class Pilots(Bundle):
     options: Options
     exploring: float  # the share of choices made at random, in training
     stream: Ints
-    whims: Floats  # [plane]: which random choice it makes this time, from 0 to 1; or negative
+    random_picks: Floats  # [plane]: from 0 to 1, which option it explores this time; negative if it takes the best
     diary: Floats2  # [choice], in training
     written: int
     summoned: Ints  # [plane]: the overdue shipment that it must take, or STAY
@@ -41,7 +41,7 @@ def new_pilots(setting: Setting, patience: float, network: Network, diary: int =
         network=network,
         options=new_options(),
         stream=[0],
-        whims=np.zeros(len(setting.planes)),
+        random_picks=np.zeros(len(setting.planes)),
         diary=np.zeros((diary, EXPLORED + 1)),
         summoned=np.zeros(len(setting.planes), int),
     )
@@ -53,21 +53,28 @@ def competitive(sky: Sky, pilots: Pilots) -> None:
     _summon(sky, pilots)
     start, idle = pilots.written, 0
     for plane in sky.planes:
-        idle += plane.idle and pilots.summoned[plane.number] == STAY
-        wanders = pilots.exploring > 0 and uniform(pilots.stream, 0) < pilots.exploring
-        pilots.whims[plane.number] = uniform(pilots.stream, 0) if wanders else -1
-    content, turns = 0, 0
-    while content < idle and turns < ROUNDS * idle:
+        if _may_choose(plane, pilots):
+            idle += 1
+        explores = pilots.exploring > 0 and uniform(pilots.stream, 0) < pilots.exploring
+        pilots.random_picks[plane.number] = uniform(pilots.stream, 0) if explores else -1
+    unchanged = 0  # how many pilots in a row have kept their choice, counting the last who changed
+    turns = 0
+    while unchanged < idle and turns < ROUNDS * idle:
         row = start
         for plane in sky.planes:
-            if plane.idle and pilots.summoned[plane.number] == STAY and content < idle:
+            if _may_choose(plane, pilots) and unchanged < idle:
                 before = plane.order
                 _choose(sky, plane, pilots, row)
-                content = content + 1 if plane.order == before else 1
+                unchanged = unchanged + 1 if plane.order == before else 1
                 row += 1
                 turns += 1
     pilots.written = min(start + idle, len(pilots.diary))
     _break_deadlock(sky)
+
+
+@kernel
+def _may_choose(plane: Plane, pilots: Pilots) -> bool:
+    return plane.idle and pilots.summoned[plane.number] == STAY
 
 
 @kernel
@@ -83,14 +90,16 @@ def _choose(sky: Sky, plane: Plane, pilots: Pilots, row: int) -> None:
         value = evaluate(network)
         if value < least:
             best, least = option, value
-    whim = pilots.whims[plane.number]
-    choice = best if whim < 0 else int(whim * options.count)
+    random_pick = pilots.random_picks[plane.number]
+    choice = best if random_pick < 0 else int(random_pick * options.count)
     send(sky, plane, sky.waiting[options.places[choice]] if choice else STAY)
     if row < len(pilots.diary):
         record = pilots.diary[row]
         for feature in range(len(FEATURES)):
             record[feature] = options.features[choice, feature]
-        record[WHEN], record[PILOT], record[BEST_VALUE], record[EXPLORED] = sky.now, plane.number, least, choice != best
+        record[WHEN], record[PILOT] = sky.now, plane.number
+        record[BEST_VALUE] = least
+        record[EXPLORED] = choice != best
 
 
 @kernel
@@ -107,7 +116,7 @@ def _summon(sky: Sky, pilots: Pilots) -> None:
 
 @kernel
 def _break_deadlock(sky: Sky) -> None:
-    """If every pilot stays put, nothing more would happen."""
+    """If every pilot stays put, nothing more would happen. All shipments are then treated as overdue."""
     for plane in sky.planes:
         if plane.order != STAY or not (plane.idle or plane.held):
             return

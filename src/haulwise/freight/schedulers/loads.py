@@ -36,19 +36,27 @@ class Loads(Bundle):
 
 
 @kernel
-def _weigh_queue(sky: Sky, memory: Loads, clear: bool) -> None:
+def _add_up_waiting(sky: Sky, memory: Loads) -> None:
     for slot in sky.waiting[: sky.queue]:
         terms = sky.shipments[slot].terms
-        memory.at_airfield[terms.origin] = 0 if clear else memory.at_airfield[terms.origin] + terms.weight
-        lane = terms.origin, terms.destination
-        memory.on_lane[lane] = 0 if clear else memory.on_lane[lane] + terms.weight
+        memory.at_airfield[terms.origin] += terms.weight
+        memory.on_lane[terms.origin, terms.destination] += terms.weight
+
+
+@kernel
+def _clear_waiting(sky: Sky, memory: Loads) -> None:
+    """Only what was added to, since there may be a million lanes."""
+    for slot in sky.waiting[: sky.queue]:
+        terms = sky.shipments[slot].terms
+        memory.at_airfield[terms.origin] = 0.0
+        memory.on_lane[terms.origin, terms.destination] = 0.0
 
 
 @entry
 def weigh_loads(sky: Sky, memory: Loads) -> None:
     matching, weights, routes = memory.board.matching, memory.weights[0], sky.routes
     matching.planes, matching.shipments = len(sky.planes), weighed(sky)
-    _weigh_queue(sky, memory, False)
+    _add_up_waiting(sky, memory)
     for place in range(matching.shipments):
         shipment = sky.shipments[sky.waiting[place]]
         terms = shipment.terms
@@ -62,12 +70,13 @@ def weigh_loads(sky: Sky, memory: Loads) -> None:
                 time += weights.time_to_free * (plane.free_at - sky.now)
                 time += weights.trip * minutes[terms.origin, terms.destination]
                 time += weights.homeward * minutes[terms.destination, routes.base[plane.kind]]
-                cost = own + time / sky.trip + weights.busy * (not plane.idle) + weights.load * terms.weight / payload
+                if_busy = 0.0 if plane.idle else weights.busy
+                cost = own + time / sky.trip + if_busy + weights.load * terms.weight / payload
                 cost += weights.load_waiting * min(memory.at_airfield[terms.origin] / payload, 1.0)
                 cost += weights.lane_waiting * min(memory.on_lane[terms.origin, terms.destination] / payload, 1.0)
                 cost += weights.onward_waiting * min(memory.at_airfield[terms.destination] / payload, 1.0)
             set_cost(matching, plane.number, place, cost)
-    _weigh_queue(sky, memory, True)
+    _clear_waiting(sky, memory)
     give_orders(sky, matching)
     if weights.repositions >= 0:
         reposition(sky)

@@ -10,16 +10,16 @@ from haulwise.freight.engine.state import Scheduler
 from haulwise.freight.scenario import FreightScenario
 from haulwise.freight.schedulers.assignment import new_board
 from haulwise.freight.schedulers.backlog import Backlog, BacklogWeights, weigh_backlog
-from haulwise.freight.schedulers.foresight import foresee, new_foresight
+from haulwise.freight.schedulers.few_planes import new_few_planes, position_few_planes
 from haulwise.freight.schedulers.loads import Loads, LoadWeights, weigh_loads
 from haulwise.freight.schedulers.patience import MOST_WEIGHED
-from haulwise.freight.schedulers.prospects import MOST_PLANES, Leanings, new_prospects
+from haulwise.freight.schedulers.prospects import MOST_PLANES, Corrections, new_prospects
 
 # Each regime's weights, in order.
 REGIMES = {
-    regime: list(record.dtype.names or ())
+    regime: list(record.columns())
     for regime, record in {
-        "small fleet": Leanings,
+        "small fleet": Corrections,
         "large fleet": BacklogWeights,
         "backlog": BacklogWeights,
         "airfields": LoadWeights,
@@ -42,7 +42,7 @@ def new_lookahead(setting: Setting, patience: float, weights: Mapping[str, np.nd
     if values.shape != (len(REGIMES[regime]),) or not (abs(values) < 1e3).all():
         raise InputError(f"{label} has weights for the regime {regime!r} that cannot be used. Train it again.")
     if regime == "small fleet":
-        return Scheduler(foresee, new_foresight(board, new_prospects(setting, values)))
+        return Scheduler(position_few_planes, new_few_planes(board, new_prospects(setting, values)))
     if regime == "airfields":
         count, row = len(setting.airfields), values.view(LoadWeights.dtype)
         loads = Loads(board=board, weights=row, at_airfield=np.zeros(count), on_lane=np.zeros((count, count)))

@@ -59,13 +59,15 @@ def solve(matching: Matching) -> None:
 
 @kernel
 def _augment(matching: Matching, start: int, columns: int) -> None:
+    """Match one more row, by the shortest path from it to a column that is free."""
     reach, settled, row_of, price = matching.reach, matching.settled, matching.row_of, matching.column_price
     for column in range(columns):
         reach[column], settled[column] = math.inf, False
     row, length, end = start, 0.0, -1
     matching.row_price[start] = 0
     while row >= 0:
-        offset, costs = length - matching.row_price[row], matching.costs[row * columns : (row + 1) * columns]
+        offset = length - matching.row_price[row]
+        costs = matching.costs[row * columns : (row + 1) * columns]
         length = math.inf
         for column in range(columns):
             if not settled[column]:
@@ -76,11 +78,15 @@ def _augment(matching: Matching, start: int, columns: int) -> None:
                     length, end = reach[column], column
         settled[end] = True
         row = row_of[end]
+    # New prices keep every matched pair the cheapest for its row.
     matching.row_price[start] = length
     for column in range(columns):
         if settled[column] and row_of[column] >= 0:
             matching.row_price[row_of[column]] += length - reach[column]
             price[column] -= length - reach[column]
+    # Back along the path, each row gives up its column for the next.
     while row != start:
-        row = row_of[end] = matching.through[end]
-        matching.column_of[row], end = end, matching.column_of[row]
+        row = matching.through[end]
+        given_up = matching.column_of[row]
+        row_of[end], matching.column_of[row] = row, end
+        end = given_up

@@ -30,9 +30,10 @@ def serve_overdue(sky: Sky, patience: float) -> None:
             break
         best, soonest = -1, math.inf
         for plane in sky.planes:
-            time = time_to_pickup(sky, plane, place) if plane.idle and plane.order == STAY else math.inf
-            if time < soonest:
-                best, soonest = plane.number, time
+            if plane.idle and plane.order == STAY:
+                time = time_to_pickup(sky, plane, place)
+                if time < soonest:
+                    best, soonest = plane.number, time
         if best >= 0:
             send(sky, sky.planes[best], sky.waiting[place])
 
@@ -54,7 +55,7 @@ def nearest(sky: Sky, choices: Choices) -> None:
         send(sky, plane, STAY)
         choices.slot[plane.number] = STAY
     serve_overdue(sky, choices.patience)
-    taken = STAY
+    taken = STAY  # a plane chooses again when its shipment has just been taken; in the first round, all do
     while True:
         best, soonest = -1, math.inf
         for plane in sky.planes:

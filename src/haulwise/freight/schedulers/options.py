@@ -25,7 +25,18 @@ FEATURES = (
     "empty_rivals",
     "best_open_time",
 )
-(STAYS, TIME, BOUND_LEAD, BEATEN, EMPTY_LEAD, LOADED_LEAD, PICKUP_OUT, THEN_OUT, NEWS, OUT, RIVALS, OPEN) = range(12)
+STAYS = FEATURES.index("stays")
+TIME = FEATURES.index("time_to_pickup")
+BOUND_LEAD = FEATURES.index("lead_on_bound_rivals")
+BEATEN = FEATURES.index("beaten")
+EMPTY_LEAD = FEATURES.index("lead_on_empty_rivals")
+LOADED_LEAD = FEATURES.index("lead_on_loaded_rivals")
+PICKUP_FROM_CENTRE = FEATURES.index("pickup_from_centre")
+LATER_FROM_CENTRE = FEATURES.index("from_centre_at_next_delivery")
+NEXT_DELIVERY = FEATURES.index("time_to_next_delivery")
+FROM_CENTRE = FEATURES.index("from_centre")
+RIVALS = FEATURES.index("empty_rivals")
+BEST_OPEN = FEATURES.index("best_open_time")
 
 
 class Options(Bundle):
@@ -44,25 +55,29 @@ def new_options() -> Options:
 def survey(sky: Sky, plane: Plane, options: Options) -> None:
     """List a pilot's options, the nearest first, and describe each."""
     _shortlist(sky, plane, options)
-    news, rivals, centre = 2 * sky.trip, 0, sky.posts[0]
+    next_delivery, rivals = 2 * sky.trip, 0
     for other in sky.planes:
-        rivals += other.idle and other.number != plane.number
+        if other.idle and other.number != plane.number:
+            rivals += 1
         if not other.idle and not other.held:
-            news = min(news, other.free_at - sky.now)
-    out, best_open = min(travel_time(sky, plane, plane.at, centre) / sky.trip, 2.0), 2.0
+            next_delivery = min(next_delivery, other.free_at - sky.now)
+    from_centre = min(travel_time(sky, plane, plane.at, sky.posts[0]) / sky.trip, 2.0)
+    best_open = 2.0  # the time to the nearest pickup that no rival would reach first
     for option in range(options.count):
         row = options.features[option]
-        if option:
-            _describe(sky, plane, options.places[option], row, news)
+        if option > 0:
+            _describe(sky, plane, options.places[option], row, next_delivery)
             if not row[BEATEN] and row[LOADED_LEAD] >= 0:
                 best_open = min(best_open, row[TIME])
         else:
             for feature in range(len(row)):
                 row[feature] = 0
-            row[STAYS], row[THEN_OUT] = 1, out
-        row[NEWS], row[OUT], row[RIVALS] = news / sky.trip, out, rivals / len(sky.planes)
+            row[STAYS], row[LATER_FROM_CENTRE] = 1, from_centre
+        row[NEXT_DELIVERY] = next_delivery / sky.trip
+        row[FROM_CENTRE] = from_centre
+        row[RIVALS] = rivals / len(sky.planes)
     for option in range(options.count):
-        options.features[option, OPEN] = best_open
+        options.features[option, BEST_OPEN] = best_open
 
 
 @kernel
@@ -82,7 +97,7 @@ def _shortlist(sky: Sky, plane: Plane, options: Options) -> None:
 
 
 @kernel
-def _describe(sky: Sky, plane: Plane, place: int, row: Floats, news: float) -> None:
+def _describe(sky: Sky, plane: Plane, place: int, row: Floats, next_delivery: float) -> None:
     slot, time, centre = sky.waiting[place], row[TIME], sky.posts[0]
     bound = empty = loaded = 1.0
     for other in sky.planes:
@@ -97,10 +112,12 @@ def _describe(sky: Sky, plane: Plane, place: int, row: Floats, news: float) -> N
             else:
                 loaded = min(loaded, lead)
     pickup = sky.shipments[slot].pickup
-    row[STAYS], row[TIME], row[BEATEN] = 0, min(time, 3.0), bound < 0
+    row[STAYS] = 0
+    row[TIME] = min(time, 3.0)
+    row[BEATEN] = bound < 0
     row[BOUND_LEAD], row[EMPTY_LEAD], row[LOADED_LEAD] = bound, empty, loaded
-    row[PICKUP_OUT] = row[THEN_OUT] = min(travel_time(sky, plane, pickup, centre) / sky.trip, 2.0)
-    if sky.on_square and news < time * sky.trip:
-        share = news / (time * sky.trip)
+    row[PICKUP_FROM_CENTRE] = row[LATER_FROM_CENTRE] = min(travel_time(sky, plane, pickup, centre) / sky.trip, 2.0)
+    if sky.on_square and next_delivery < time * sky.trip:
+        share = next_delivery / (time * sky.trip)
         x, y = plane.at.x + share * (pickup.x - plane.at.x), plane.at.y + share * (pickup.y - plane.at.y)
-        row[THEN_OUT] = math.sqrt((x - centre.x) ** 2 + (y - centre.y) ** 2) / plane.speed / sky.trip
+        row[LATER_FROM_CENTRE] = math.sqrt((x - centre.x) ** 2 + (y - centre.y) ** 2) / plane.speed / sky.trip

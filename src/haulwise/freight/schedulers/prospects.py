@@ -14,11 +14,11 @@ from haulwise.freight.engine.square import whole_steps
 from haulwise.kernel import Bundle, Floats, Floats2, Ints, Record, Table, kernel, rare
 
 MOST_PLANES = 6  # the work doubles with each
-PLACES, TWIST = 34, 21  # a Fibonacci lattice
+PLACES, TWIST = 34, 21  # two Fibonacci numbers, which spread a lattice's places evenly
 SPARE = -1
 
 
-class Leanings(Record):
+class Corrections(Record):
     """Corrections, found by search, for all that may change after the next delivery."""
 
     later_wait: float  # of a later shipment for a plane that is not yet free
@@ -41,13 +41,13 @@ class Stance(Record):
 
 
 class Prospects(Bundle):
-    leanings: Table[Leanings]  # one row
+    corrections: Table[Corrections]  # one row
     side: float
     xs: Floats  # [place]
     ys: Floats
     queue: int
     pickups: Floats2  # [place in the queue]: x and y
-    births: Floats  # when the loaded planes deliver, in order
+    deliveries_at: Floats  # when the loaded planes deliver, in order
     columns: int  # the waiting shipments, then those that later deliveries bring
     stances: Table[Stance]  # [plane]
     costs: Floats2  # [plane, column]
@@ -59,16 +59,16 @@ class Prospects(Bundle):
     best: Floats  # [place]: the least total wait if the new shipment is there
 
 
-def new_prospects(setting: Setting, leanings: np.ndarray) -> Prospects:
+def new_prospects(setting: Setting, corrections: np.ndarray) -> Prospects:
     scenario, count = setting.scenario, len(setting.planes)
     side, numbers = scenario.square.side / scenario.planes.speed, np.arange(PLACES)
     return Prospects(
-        leanings=leanings.view(Leanings.dtype),
+        corrections=corrections.view(Corrections.dtype),
         side=side,
         xs=side * (numbers + 0.5) / PLACES,
         ys=side * (numbers * TWIST % PLACES + 0.5) / PLACES,
         pickups=np.zeros((count, 2)),
-        births=np.zeros(count + 1),
+        deliveries_at=np.zeros(count + 1),
         stances=Stance.table(count),
         costs=np.zeros((count, count)),
         times=np.zeros((count, PLACES)),
@@ -89,32 +89,46 @@ def gap(x: float, y: float, to_x: float, to_y: float) -> float:
 def mean_flight(prospects: Prospects, stance: Stance, drift: float) -> float:
     """To a random place, within 2 %, after flying toward the centre for `drift` steps."""
     out = max(gap(stance.x, stance.y, prospects.side / 2, prospects.side / 2) - max(drift, 0.0), 0.0)
+    # From the centre, the mean distance is 0.3826 of the side. Half of the last step is lost.
     return math.sqrt((0.3826 * prospects.side) ** 2 + 0.85 * out**2) + 0.5
 
 
 @rare
 def price(prospects: Prospects, plane: int) -> None:
     """Fill a plane's costs and times from its stance."""
-    stance, leanings, births = prospects.stances[plane], prospects.leanings[0], prospects.births
+    stance, corrections, deliveries_at = prospects.stances[plane], prospects.corrections[0], prospects.deliveries_at
     costs, times, xs, ys = prospects.costs[plane], prospects.times[plane], prospects.xs, prospects.ys
-    x, y, start, second = stance.x, stance.y, stance.time, births[1]
+    x, y, start = stance.x, stance.y, stance.time
+    second_delivery = deliveries_at[1]
     if stance.loads:
         for column in range(prospects.columns):
-            costs[column] = start + leanings.loads if column == stance.task else math.inf
+            costs[column] = start + corrections.loads if column == stance.task else math.inf
         for place in range(PLACES):
             times[place] = math.inf
         return
+    if_loaded = corrections.loaded if stance.loaded else 0.0
     for column in range(prospects.queue):
         time = start + whole_steps(gap(x, y, prospects.pickups[column, 0], prospects.pickups[column, 1]))
-        costs[column] = time + leanings.revisable * max(time - second, 0.0) + leanings.loaded * stance.loaded
+        costs[column] = time + corrections.revisable * max(time - second_delivery, 0.0) + if_loaded
     for column in range(prospects.queue, prospects.columns):
-        early = births[column - prospects.queue + 1] - start
-        flight = mean_flight(prospects, stance, (1 + leanings.later_drift) * early)
-        costs[column] = (1 + leanings.later_wait) * max(-early, 0.0) + (1 + leanings.later_flight) * flight
-    revisable = leanings.revisable
+        early = deliveries_at[column - prospects.queue + 1] - start
+        flight = mean_flight(prospects, stance, (1 + corrections.later_drift) * early)
+        costs[column] = (1 + corrections.later_wait) * max(-early, 0.0) + (1 + corrections.later_flight) * flight
+    revisable = corrections.revisable
     for place in range(PLACES):
         time = start + 0.5 + gap(x, y, xs[place], ys[place])
-        times[place] = time + revisable * max(time - second, 0.0)
+        times[place] = time + revisable * max(time - second_delivery, 0.0)
+
+
+@kernel
+def _is_among(planes: int, plane: int) -> bool:
+    """A set of planes is an integer with one bit for each."""
+    return (planes & (1 << plane)) != 0
+
+
+@kernel
+def all_but(planes: int, plane: int) -> int:
+    return planes & ~(1 << plane)
 
 
 @rare
@@ -127,18 +141,20 @@ def cover(prospects: Prospects) -> None:
     for planes in range(1, len(cheapest)):
         size = 0
         for plane in range(count):
-            size += planes >> plane & 1
+            if _is_among(planes, plane):
+                size += 1
         if size <= prospects.columns:
             least, last = math.inf, 0
             for plane in range(count):
-                if planes >> plane & 1:
-                    cost = cheapest[planes ^ 1 << plane] + prospects.costs[plane, size - 1]
+                if _is_among(planes, plane):
+                    cost = cheapest[all_but(planes, plane)] + prospects.costs[plane, size - 1]
                     if cost <= least:
                         least, last = cost, plane
             cheapest[planes], prospects.last[planes] = least, last
-            for plane in range(count if size == prospects.columns else 0):
-                if not planes >> plane & 1 and least < prospects.without[plane]:
-                    prospects.without[plane], prospects.others[plane] = least, planes
+            if size == prospects.columns:
+                for plane in range(count):
+                    if not _is_among(planes, plane) and least < prospects.without[plane]:
+                        prospects.without[plane], prospects.others[plane] = least, planes
 
 
 @rare
@@ -157,11 +173,13 @@ def expected_wait(prospects: Prospects) -> float:
 
 
 @rare
-def catchment(prospects: Prospects, plane: int) -> tuple[float, float]:
+def catchment_centre(prospects: Prospects, plane: int) -> tuple[float, float]:
     """After `expected_wait`: the middle of the places that fall to a plane, or nearly do."""
     x, y, total = 0.0, 0.0, 0.0
     for place in range(PLACES):
         behind = min(prospects.without[plane] + prospects.times[plane, place] - prospects.best[place], prospects.side)
         weight = 1 / (1 + (20 * behind / prospects.side) ** 2) ** 2
-        x, y, total = x + weight * prospects.xs[place], y + weight * prospects.ys[place], total + weight
+        x += weight * prospects.xs[place]
+        y += weight * prospects.ys[place]
+        total += weight
     return x / total, y / total

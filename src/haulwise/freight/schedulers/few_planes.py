@@ -17,7 +17,8 @@ from haulwise.freight.schedulers.prospects import (
     SPARE,
     Prospects,
     Stance,
-    catchment,
+    all_but,
+    catchment_centre,
     cover,
     expected_wait,
     gap,
@@ -30,7 +31,7 @@ WORTH_TRYING = 0.6  # in typical trips: how far behind the best a first guess ma
 MOST_DELAY = 6  # steps that a bend may add
 
 
-class Foresight(Bundle):
+class FewPlanes(Bundle):
     board: Board
     prospects: Prospects
     tasks: Ints2  # [plane kept for the new shipment, plane]
@@ -38,32 +39,33 @@ class Foresight(Bundle):
     chosen: Table[Stance]
 
 
-def new_foresight(board: Board, prospects: Prospects) -> Foresight:
+def new_few_planes(board: Board, prospects: Prospects) -> FewPlanes:
     count = len(prospects.stances)
     tasks = np.zeros((count, count), int)
-    return Foresight(board=board, prospects=prospects, tasks=tasks, guesses=np.zeros(count), chosen=Stance.table(count))
+    return FewPlanes(board=board, prospects=prospects, tasks=tasks, guesses=np.zeros(count), chosen=Stance.table(count))
 
 
 @entry
-def foresee(sky: Sky, mind: Foresight) -> None:
-    prospects, speed = mind.prospects, sky.planes[0].speed
-    if sky.queue == len(sky.shipments) or (sky.queue > 0 and overdue(sky, 0, mind.board.patience) > 0):
-        assign(sky, mind.board)  # no delivery is on its way, or a shipment can wait no longer
+def position_few_planes(sky: Sky, memory: FewPlanes) -> None:
+    prospects, speed = memory.prospects, sky.planes[0].speed
+    if sky.queue == len(sky.shipments) or (sky.queue > 0 and overdue(sky, 0, memory.board.patience) > 0):
+        assign(sky, memory.board)  # no delivery is on its way, or a shipment can wait no longer
         return
-    _take_stock(sky, prospects)
-    limit, least = _guess(mind) + WORTH_TRYING * sky.trip, math.inf
+    _note_positions(sky, prospects)
+    limit = _guess(memory) + WORTH_TRYING * sky.trip
+    least = math.inf
     for kept in range(len(sky.planes)):
-        if mind.guesses[kept] < limit and not _tried(mind, kept, limit):
+        if memory.guesses[kept] < limit and not _same_as_earlier(memory, kept, limit):
             for number in range(len(sky.planes)):
-                prospects.stances[number].task = mind.tasks[kept, number]
-            wait = _settle(sky, prospects)
+                prospects.stances[number].task = memory.tasks[kept, number]
+            wait = _improve_stances(sky, prospects)
             if wait < least:
                 least = wait
                 for number in range(len(sky.planes)):
-                    mind.chosen[number] = prospects.stances[number]
+                    memory.chosen[number] = prospects.stances[number]
     for plane in sky.planes:
         if plane.idle:
-            stance = mind.chosen[plane.number]
+            stance = memory.chosen[plane.number]
             send(sky, plane, MOVE if stance.task == SPARE else sky.waiting[stance.task])
             plane.detour = stance.task != SPARE and not stance.loads
             plane.goal.x, plane.goal.y = stance.x * speed, stance.y * speed
@@ -72,20 +74,23 @@ def foresee(sky: Sky, mind: Foresight) -> None:
 
 
 @kernel
-def _take_stock(sky: Sky, prospects: Prospects) -> None:
-    births, loaded, speed = prospects.births, 0, sky.planes[0].speed
+def _note_positions(sky: Sky, prospects: Prospects) -> None:
+    deliveries_at, speed = prospects.deliveries_at, sky.planes[0].speed
+    loaded = 0
     for plane in sky.planes:
         stance = prospects.stances[plane.number]
-        stance.x, stance.y, stance.time = plane.free.x / speed, plane.free.y / speed, plane.free_at - sky.now
-        stance.loaded, stance.loads = not plane.idle, False
-        if stance.loaded:
+        stance.x, stance.y = plane.free.x / speed, plane.free.y / speed
+        stance.time = plane.free_at - sky.now
+        stance.loaded = not plane.idle
+        stance.loads = False
+        if stance.loaded:  # put its delivery among the others, in order of time
             place = loaded
-            while place and births[place - 1] > stance.time:
-                births[place] = births[place - 1]
+            while place and deliveries_at[place - 1] > stance.time:
+                deliveries_at[place] = deliveries_at[place - 1]
                 place -= 1
-            births[place] = stance.time
+            deliveries_at[place] = stance.time
             loaded += 1
-    births[loaded] = 2 * sky.trip
+    deliveries_at[loaded] = 2 * sky.trip  # a guess at the one after those
     for place in range(sky.queue):
         pickup = sky.shipments[sky.waiting[place]].pickup
         prospects.pickups[place, 0], prospects.pickups[place, 1] = pickup.x / speed, pickup.y / speed
@@ -95,53 +100,56 @@ def _take_stock(sky: Sky, prospects: Prospects) -> None:
 
 
 @kernel
-def _guess(mind: Foresight) -> float:
+def _guess(memory: FewPlanes) -> float:
     """Fill `tasks` and `guesses` from straight flights, and give the best guess."""
-    prospects, least = mind.prospects, math.inf
+    prospects, least = memory.prospects, math.inf
     cover(prospects)
     for kept in range(len(prospects.stances)):
-        stance, news, planes = prospects.stances[kept], prospects.births[0], prospects.others[kept]
-        flight = mean_flight(prospects, stance, news - stance.time)
-        mind.guesses[kept] = prospects.without[kept] + max(stance.time, news) + flight
-        least = min(least, mind.guesses[kept])
+        stance, next_delivery = prospects.stances[kept], prospects.deliveries_at[0]
+        flight = mean_flight(prospects, stance, next_delivery - stance.time)
+        memory.guesses[kept] = prospects.without[kept] + max(stance.time, next_delivery) + flight
+        least = min(least, memory.guesses[kept])
         for number in range(len(prospects.stances)):
-            mind.tasks[kept, number] = SPARE
+            memory.tasks[kept, number] = SPARE
+        planes = prospects.others[kept]
         for column in range(prospects.columns - 1, -1, -1):
             number = prospects.last[planes]
             if column < prospects.queue and not prospects.stances[number].loaded:
-                mind.tasks[kept, number] = column
-            planes ^= 1 << number
+                memory.tasks[kept, number] = column
+            planes = all_but(planes, number)
     return least
 
 
 @kernel
-def _tried(mind: Foresight, kept: int, limit: float) -> bool:
+def _same_as_earlier(memory: FewPlanes, kept: int, limit: float) -> bool:
+    """Whether keeping some earlier plane gave every plane the same task, and was worth trying."""
     for earlier in range(kept):
-        same = mind.guesses[earlier] < limit
-        for number in range(len(mind.guesses)):
-            same = same and mind.tasks[earlier, number] == mind.tasks[kept, number]
+        same = memory.guesses[earlier] < limit
+        for number in range(len(memory.guesses)):
+            same = same and memory.tasks[earlier, number] == memory.tasks[kept, number]
         if same:
             return True
     return False
 
 
 @kernel
-def _settle(sky: Sky, prospects: Prospects) -> float:
+def _improve_stances(sky: Sky, prospects: Prospects) -> float:
     """Improve the empty planes' stances in turn, given their tasks, and give the expected wait."""
     for plane in sky.planes:
         if plane.idle:
-            _lean(sky, prospects, plane.number, prospects.side / 2, prospects.side / 2, 0.0)
+            _aim(sky, prospects, plane.number, prospects.side / 2, prospects.side / 2, 0.0)
     wait = expected_wait(prospects)
     for plane in sky.planes:
         stance = prospects.stances[plane.number]
         if plane.idle and not stance.loads:
-            x, y = catchment(prospects, plane.number)
+            x, y = catchment_centre(prospects, plane.number)
             wait = math.inf
-            for delay in range(1 if stance.task == SPARE else MOST_DELAY):
-                _lean(sky, prospects, plane.number, x, y, float(delay))
+            delays = 1 if stance.task == SPARE else MOST_DELAY  # a spare plane has no pickup to be late for
+            for delay in range(delays):
+                _aim(sky, prospects, plane.number, x, y, float(delay))
                 later = expected_wait(prospects)
-                if later > wait - 1e-6:
-                    _lean(sky, prospects, plane.number, x, y, delay - 1.0)
+                if later > wait - 1e-6:  # no better, so go back to the last
+                    _aim(sky, prospects, plane.number, x, y, delay - 1.0)
                     expected_wait(prospects)
                     break
                 wait = later
@@ -149,25 +157,26 @@ def _settle(sky: Sky, prospects: Prospects) -> float:
 
 
 @rare
-def _lean(sky: Sky, prospects: Prospects, number: int, aim_x: float, aim_y: float, delay: float) -> None:
+def _aim(sky: Sky, prospects: Prospects, number: int, aim_x: float, aim_y: float, delay: float) -> None:
     """Set an empty plane's stance as near its aim as can be, while it reaches its task at most `delay` steps late."""
-    stance, news, plane = prospects.stances[number], prospects.births[0], sky.planes[number]
+    stance, next_delivery, plane = prospects.stances[number], prospects.deliveries_at[0], sky.planes[number]
     x, y = plane.at.x / plane.speed, plane.at.y / plane.speed
-    stance.time, stance.loads = news, False
-    stance.x, stance.y = _toward(x, y, aim_x, aim_y, news)
+    stance.time, stance.loads = next_delivery, False
+    stance.x, stance.y = _toward(x, y, aim_x, aim_y, next_delivery)
     if stance.task != SPARE:
         to_x, to_y = prospects.pickups[stance.task, 0], prospects.pickups[stance.task, 1]
         length = gap(x, y, to_x, to_y)
-        after = whole_steps(length) + delay - news
+        after = whole_steps(length) + delay - next_delivery
         if after <= 0:
             stance.time, stance.loads = whole_steps(length), True
         elif gap(stance.x, stance.y, to_x, to_y) > after:
             # The stance lies in two discs: within reach by then, and within reach of the pickup after.
             stance.x, stance.y = _toward(to_x, to_y, aim_x, aim_y, after)
-            if gap(x, y, stance.x, stance.y) > news:
+            if gap(x, y, stance.x, stance.y) > next_delivery:
                 east, north = (to_x - x) / length, (to_y - y) / length
-                along = min((news**2 - after**2 + length**2) / (2 * length), news)
-                aside = math.copysign(math.sqrt(max(news**2 - along**2, 0.0)), east * (aim_y - y) - north * (aim_x - x))
+                along = min((next_delivery**2 - after**2 + length**2) / (2 * length), next_delivery)
+                side_of_aim = east * (aim_y - y) - north * (aim_x - x)
+                aside = math.copysign(math.sqrt(max(next_delivery**2 - along**2, 0.0)), side_of_aim)
                 stance.x, stance.y = x + along * east - aside * north, y + along * north + aside * east
     price(prospects, number)
 
