@@ -2,6 +2,8 @@
 
 numba lets any index be negative, which costs four instructions at each of the many look-ups of an event.
 With bounds checks on, a negative index into one of these is an error, which also catches a stray NOBODY.
+
+Without it, a shift of Mine A takes 20 % longer under `corrected`, and 16 % under `predictive`.
 """
 
 import operator

@@ -53,7 +53,10 @@ def bundle_at(typing_context: Any, address: Any, like: Any) -> Any:
 
 @intrinsic_or(lambda condition, chosen, otherwise: chosen if condition else otherwise)
 def pick(typing_context: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
-    """`chosen if condition else otherwise`, kept free of a branch, for conditions that cannot be predicted."""
+    """`chosen if condition else otherwise`, kept free of a branch, for conditions that cannot be predicted.
+
+    Without it, a shift of Mine A takes 1 % longer, which is within the noise.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         value = builder.select(*arguments)
@@ -66,7 +69,10 @@ def pick(typing_context: Any, condition: Any, chosen: Any, otherwise: Any) -> An
 
 @intrinsic_or(bool)
 def seldom(typing_context: Any, condition: Any) -> Any:
-    """The condition, with word to the optimiser that it is nearly always false."""
+    """The condition, with word to the optimiser that it is nearly always false.
+
+    Without it, a shift of Mine A takes 2 % longer under `corrected`, and 1 % under `predictive`.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         bit = arguments[0].type

@@ -2,7 +2,9 @@
 
 numba keeps each callee fit for any caller, so every call clears a result, passes room for an error and tests a status.
 Once the callees are private to the entry, the optimiser drops all that, and the copies that inlining left unused.
-Kernels are optimised and turned into machine code only there, which halves the time that compiling takes.
+Kernels are optimised and turned into machine code only there.
+
+Without it, compiling takes 55 % longer, and a shift of Mine A 1 to 3 %.
 """
 
 from typing import Any

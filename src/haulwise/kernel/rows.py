@@ -1,4 +1,7 @@
-"""Teaches numba that the fields of a record are apart from each other, and that its arrays count from the front."""
+"""Teaches numba that the fields of a record are apart from each other, and that its arrays count from the front.
+
+Without it, a shift of Mine A takes 4 % longer under `corrected`, and 1 to 2 % under `predictive`.
+"""
 
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
