@@ -2,6 +2,8 @@
 
 numba lets any index be negative, which costs four instructions at each of the many look-ups of an event.
 With bounds checks on, a negative index into one of these is an error, which also catches a stray NOBODY.
+
+Without it, a shift of Mine A takes 20 % longer under `corrected`, and 16 % under `predictive`.
 """
 
 import operator
@@ -34,11 +36,12 @@ def _cast(context: Any, builder: Any, forward: ForwardArray, plain: types.Array,
 
 
 def _pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    """To one item, or None if the index picks out more than one."""
+    """The address of one item, or None if the index picks out more than one."""
     kind, index = signature.args[:2]
-    kinds, values = ([index], [arguments[1]])
     if isinstance(index, types.BaseTuple):
         kinds, values = list(index), cgutils.unpack_tuple(builder, arguments[1])
+    else:
+        kinds, values = [index], [arguments[1]]
     if len(kinds) != kind.ndim or not all(isinstance(each, types.Integer) for each in kinds):
         return None
     array = context.make_array(kind)(context, builder, arguments[0])

@@ -2,7 +2,9 @@
 
 numba keeps each callee fit for any caller, so every call clears a result, passes room for an error and tests a status.
 Once the callees are private to the entry, the optimiser drops all that, and the copies that inlining left unused.
-Kernels are optimised and turned into machine code only there, which halves the time that compiling takes.
+Kernels are optimised and turned into machine code only there.
+
+Without it, compiling takes 55 % longer, and a shift of Mine A 1 to 3 %.
 """
 
 from typing import Any
@@ -13,6 +15,8 @@ from numba.core.compiler import Compiler
 
 
 class _Part(JITCodeLibrary):
+    """A kernel's code, which is left unoptimised and is only ever linked into an entry."""
+
     def _optimize_final_module(self) -> None:
         pass
 
@@ -26,6 +30,8 @@ class _Part(JITCodeLibrary):
 
 
 class _WholeProgram(JITCodeLibrary):
+    """An entry's code, with all that it calls made private to it."""
+
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
             if function.linkage == Linkage.linkonce_odr:
