@@ -47,10 +47,6 @@ def plain_linking():
     compile.KernelCompiler = compile.EntryCompiler = Compiler
 
 
-def pick(condition, chosen, otherwise):
-    return chosen if condition else otherwise
-
-
 def seldom(condition):
     return condition
 
@@ -64,7 +60,6 @@ TAKE_OUT = {
     "linking": plain_linking,
     "one-copy": lambda: setattr(compile, "_WhoeverCalls", dict),
     "seldom": lambda: setattr(intrinsics, "seldom", kernel(seldom)),
-    "pick": lambda: setattr(intrinsics, "pick", kernel(pick)),
     "arena": lambda: setattr(arena.Arena, "move_in", lambda *arguments, **named: None),
 }
 JOBS = {}  # of this process: a function, and how many shifts, runs or steps it makes

@@ -51,22 +51,6 @@ def bundle_at(typing_context: Any, address: Any, like: Any) -> Any:
     return like(types.int64, like), generate
 
 
-@intrinsic_or(lambda condition, chosen, otherwise: chosen if condition else otherwise)
-def pick(typing_context: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
-    """`chosen if condition else otherwise`, kept free of a branch, for conditions that cannot be predicted.
-
-    Without it, a shift of Mine A takes 1 % longer, which is within the noise.
-    """
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        value = builder.select(*arguments)
-        value.set_metadata("unpredictable", builder.module.add_metadata([]))
-        return value
-
-    kind = typing_context.unify_types(types.unliteral(chosen), types.unliteral(otherwise))
-    return kind(types.boolean, kind, kind), generate
-
-
 @intrinsic_or(bool)
 def seldom(typing_context: Any, condition: Any) -> Any:
     """The condition, with word to the optimiser that it is nearly always false.

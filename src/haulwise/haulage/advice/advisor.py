@@ -21,7 +21,7 @@ from haulwise.haulage.advice.state import (
     send_to,
     take_inbox,
 )
-from haulwise.haulage.dispatch.decision import NEEDS_FLOWS, NEEDS_SCORES, NO_FINITE_SCORE, help_decide
+from haulwise.haulage.dispatch.decision import NEEDS_FLOWS, NEEDS_SCORES, NO_FINITE_SCORE, python_step
 from haulwise.haulage.dispatch.picture import Report, make_room
 from haulwise.haulage.dispatch.rule import Rule
 from haulwise.haulage.model.paper_mine import NOBODY
@@ -115,7 +115,7 @@ class MineAdvisor:
         state, rule = self.state, self.rule
         self._open(truck, time, at, loaded, face, redirect, by_plan, AVOID_DOWN if avoid_down else AVOID_NOTICED)
         while (station := choose(state)) in (NEEDS_FLOWS, NEEDS_SCORES):
-            help_decide(station, rule, self.picture, self.mine, state.request, state.dispatcher, state.scores)
+            python_step(station, rule, self.picture, self.mine, state.request, state.dispatcher, state.scores)()
         if station == NO_FINITE_SCORE:
             raise InputError(f"{rule.label} gave no station a finite score for {truck}, or scored one as NaN.")
         names, scores = self.mine.station_names, state.scores.tolist()

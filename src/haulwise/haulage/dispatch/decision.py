@@ -4,6 +4,8 @@
 """
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 from haulwise.haulage.dispatch.picture import Picture, set_clock
 from haulwise.haulage.dispatch.request import TO_DUMP, TO_LOAD, Request, list_candidates, lowest_scored
@@ -12,7 +14,7 @@ from haulwise.haulage.dispatch.static_plan import score_by_plan
 from haulwise.haulage.model.paper_mine import NOBODY, PaperMine
 from haulwise.kernel import Floats, kernel
 
-# What `decide` gives in place of a station. After the last two, call `help_decide` and then `decide` again.
+# What `decide` gives in place of a station. After the last two, take the `python_step` and `decide` again.
 NO_FINITE_SCORE = NOBODY
 NEEDS_FLOWS = -2
 NEEDS_SCORES = -3
@@ -63,12 +65,16 @@ def decide(picture: Picture, mine: PaperMine, request: Request, dispatcher: Disp
     return lowest_scored(request, scores)
 
 
-def help_decide(
+def python_step(
     need: int, rule: Rule, picture: Picture, mine: PaperMine, request: Request, dispatcher: Dispatcher, scores: Floats
-) -> None:
-    """Does the part of a decision that only Python can."""
+) -> Callable[[], None]:
+    """The part of a decision that only Python can do. It serves every request for as long as its arguments do."""
     if need == NEEDS_SCORES:
-        rule.score(picture, mine, request, dispatcher.params, dispatcher.memory, scores)
-    elif rule.planner:
-        rule.planner(picture)
-        picture.flows_due = False
+        return partial(rule.score, picture, mine, request, dispatcher.params, dispatcher.memory, scores)
+    return partial(_plan_flows, rule, picture)
+
+
+def _plan_flows(rule: Rule, picture: Picture) -> None:
+    assert rule.planner is not None
+    rule.planner(picture)
+    picture.flows_due = False

@@ -18,14 +18,14 @@ SHUT = 1e6  # added for a shovel that is down, or whose loads have nowhere to go
 IDLING = 1.0  # added for each minute that the truck would wait for a planned stop to end
 
 
-class HabitWeights(Bundle):
+class HabitWeights(Bundle, forward=True):
     travel: float
     backlog: float
     loyalty: float
     liking: Floats  # [shovel]
 
 
-class HabitMemory(Bundle):
+class HabitMemory(Bundle, forward=True):
     last_shovels: Ints  # [truck]: where it was last sent, or NOBODY
 
 
@@ -57,8 +57,9 @@ def score(
 @kernel
 def _has_an_outlet(picture: Picture, mine: PaperMine, request: Request, shovel: int) -> bool:
     face = picture.stations[shovel].face
+    tips = picture.now + 2 * request.travel[shovel]  # roughly when the truck would dump
     for dump in mine.dumps:
-        seen, tips = picture.stations[dump], picture.now + 2 * request.travel[shovel]  # roughly when it would
+        seen = picture.stations[dump]
         if mine.dump_shares[face, dump] > 0 and (tips < seen.closes or seen.opens - tips < mine.wait_out):
             return True
     return False

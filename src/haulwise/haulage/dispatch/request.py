@@ -7,7 +7,6 @@ import numpy as np
 from haulwise.haulage.dispatch.picture import Picture
 from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, travel_class_of
 from haulwise.kernel import Bundle, Floats, Ints, kernel
-from haulwise.kernel.intrinsics import pick
 
 # What a truck wants a station for.
 TO_LOAD, TO_DUMP = range(2)
@@ -105,5 +104,6 @@ def lowest_scored(request: Request, scores: Floats) -> int:
         score = scores[station]
         if math.isnan(score):
             return NOBODY
-        best, lowest = pick(score < lowest, station, best), min(lowest, score)
+        if score < lowest:
+            best, lowest = station, score
     return best

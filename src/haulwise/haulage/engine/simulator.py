@@ -1,6 +1,7 @@
 """Drives the engine, stepping in whenever it needs Python."""
 
 import copy
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
@@ -8,19 +9,17 @@ import numpy as np
 
 from haulwise.errors import InputError
 from haulwise.haulage.build import Layout
-from haulwise.haulage.dispatch.decision import NEEDS_SCORES, NO_FINITE_SCORE, help_decide
-from haulwise.haulage.dispatch.picture import Picture, make_room
-from haulwise.haulage.dispatch.request import Request
-from haulwise.haulage.dispatch.rule import Dispatcher, Rule
+from haulwise.haulage.dispatch.decision import NEEDS_SCORES, NO_FINITE_SCORE, python_step
+from haulwise.haulage.dispatch.picture import make_room
+from haulwise.haulage.dispatch.rule import Rule
 from haulwise.haulage.engine import play as engine
 from haulwise.haulage.engine.blank import blank_simulation
 from haulwise.haulage.engine.log import Log, blank_log
 from haulwise.haulage.engine.position import Position, check_position
 from haulwise.haulage.engine.start import start_from
 from haulwise.haulage.engine.tallies import LaneTally, StationTally, Tally
-from haulwise.haulage.model.paper_mine import PaperMine
 from haulwise.haulage.model.rings import enlarged
-from haulwise.kernel import Bundle, Floats
+from haulwise.kernel import Bundle
 from haulwise.kernel.arena import Arena
 from haulwise.kernel.snapshot import Snapshot, snapshot_of
 from haulwise.policies.own_code.calling import blaming
@@ -75,16 +74,18 @@ class Simulator:
         )
 
     def play(self, seed: int, runs: range, position: Position | None = None) -> engine.Runs:
-        played, decision = self.begin(seed, runs, position), self._decision()
+        played, score = self.begin(seed, runs, position), self._python_step(NEEDS_SCORES)
         with self._blaming_the_dispatcher():
             while self.resume(played):
                 stop_if_abandoned()
-                help_decide(NEEDS_SCORES, *decision)
+                score()
         return played
 
     def resume(self, runs: engine.Runs) -> bool:
         """Play on until the runs are done, or until a request needs `sim.scores` from Python, which gives True."""
-        while (reason := engine.play(runs)) not in (engine.DONE, NEEDS_SCORES):
+        while (reason := engine.play(runs)) != NEEDS_SCORES:
+            if reason == engine.DONE:
+                return False
             if reason == NO_FINITE_SCORE:
                 raise InputError(
                     "it chose none of request.candidates, or scored one as NaN. "
@@ -93,8 +94,8 @@ class Simulator:
             if reason == engine.NEEDS_ROOM:
                 self.make_room()
             else:
-                help_decide(reason, *self._decision())
-        return reason == NEEDS_SCORES
+                self._python_step(reason)()
+        return True
 
     def make_room(self) -> None:
         sim = self.sim
@@ -103,9 +104,9 @@ class Simulator:
             sim.in_flight, sim.feed = enlarged(sim.in_flight), enlarged(sim.feed)
             sim.buffer_full = False
 
-    def _decision(self) -> tuple[Rule, Picture, PaperMine, Request, Dispatcher, Floats]:
+    def _python_step(self, need: int) -> Callable[[], None]:
         sim = self.sim
-        return self.rule, sim.picture, sim.mine, sim.request, sim.dispatcher, sim.scores
+        return python_step(need, self.rule, sim.picture, sim.mine, sim.request, sim.dispatcher, sim.scores)
 
     def _blaming_the_dispatcher(self) -> AbstractContextManager[None]:
         def when() -> str:

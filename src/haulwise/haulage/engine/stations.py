@@ -24,7 +24,7 @@ from haulwise.haulage.model.paper_mine import NOBODY, is_shovel
 from haulwise.haulage.model.true_mine import STRATUM_BITS, draw
 from haulwise.kernel import kernel, rare
 from haulwise.kernel.agenda import NEVER, cancel, schedule
-from haulwise.kernel.intrinsics import pick, seldom
+from haulwise.kernel.intrinsics import seldom
 from haulwise.kernel.streams import exponential, random_bits
 
 
@@ -65,9 +65,10 @@ def _pick_among_peers(sim: Simulation, truck: Truck) -> int:
 
 @kernel
 def join_queue(sim: Simulation, station: Station, truck: Truck) -> None:
-    # With `pick` and no branch, since the processor cannot predict whether a queue is empty.
-    sim.trucks[pick(station.queued > 0, station.last, truck.index)].behind = truck.index
-    station.first = pick(station.queued > 0, station.first, truck.index)
+    if station.queued:
+        sim.trucks[station.last].behind = truck.index
+    else:
+        station.first = truck.index
     station.last, truck.behind = truck.index, NOBODY
     station.queued += 1
     start_waiting(sim, station, truck)
@@ -126,8 +127,8 @@ def serve(sim: Simulation, station: Station, truck: Truck) -> None:
     report(sim, truck, spotting)
     spend(sim, truck, spotting, drift * draw(truth, times.spot, bits))
     spend(sim, truck, waiting, drift * draw(truth, times.wait, bits >> STRATUM_BITS))
-    payload = draw(truth, truth.fleets[truck.fleet].payload, bits >> 3 * STRATUM_BITS)
-    truck.tonnes = pick(dumping, truck.tonnes, payload)
+    if not dumping:
+        truck.tonnes = draw(truth, truth.fleets[truck.fleet].payload, bits >> 3 * STRATUM_BITS)
     if seldom(sim.mine.stations[station.index].rate < math.inf):
         _wait_for_the_crusher(sim, station, truck)
     spend(sim, truck, working, drift * draw(truth, work, bits >> 2 * STRATUM_BITS))

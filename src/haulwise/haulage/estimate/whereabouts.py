@@ -7,7 +7,6 @@ from haulwise.haulage.dispatch.picture import Picture, SeenTruck
 from haulwise.haulage.dispatch.request import drive_time
 from haulwise.haulage.model.paper_mine import PaperMine, is_dump
 from haulwise.kernel import kernel
-from haulwise.kernel.intrinsics import pick
 
 UNKNOWN_REPAIR = 60.0  # minutes, for a station that is down though it has no breakdowns on paper
 OVERDUE_DRIVE = 0.15  # of its trip: what a truck that should have arrived is taken to have left
@@ -31,7 +30,7 @@ def has_newer_order(seen: SeenTruck) -> bool:
 @kernel
 def bound_for(seen: SeenTruck) -> int:
     """The station that a truck is heading for or is at, or NOBODY."""
-    return pick(has_newer_order(seen), seen.ordered, seen.station)
+    return seen.ordered if has_newer_order(seen) else seen.station
 
 
 @kernel
