@@ -13,6 +13,7 @@ import gymnasium
 import numpy as np
 from chain.small_chains import with_every_option
 from haulage.engine.test_properties import everything_at_once
+from haulage.engine.test_start import Start
 from mines import changed, two_shovels
 
 import haulwise
@@ -72,6 +73,36 @@ def mine_with_a_single_lane(seed):
 
 def fitted_mine(seed):
     return kpis(TWIN, ["as-operated"], {"shift.length": 200, "shift.count": 1, "shift.warm_up": 10}, seed)
+
+
+def mine_with_habits(seed):
+    """Its own dispatching, a face of two materials, every kind of stop on the road, and a shovel that resends."""
+    traffic = {"interaction_rate": 0.1, "comms_coverage": 0.4, "soft_stop": 0.2, "hard_stop": 1}
+    traffic |= {"hardware_rate": 0.03, "hardware_stop": 2, "emergency_stop": {"chance": 0.4, "lasts": 3}}
+    two_materials = {"dumps": {"crusher": 1}, "materials": {"crusher": {"ore": 2, "low grade": 1}}}
+    mine = two_shovels(
+        5,
+        cv=0.2,
+        shovels={"A": two_materials | {"breakdown": {"every": 20, "lasts": 5}}},
+        traffic=traffic,
+        telemetry={"dropout": 0.4},
+        as_operated={"travel": 0.1, "backlog": 0.2, "loyalty": 1, "tph": {"A": 600, "B": 300}},
+    )
+    return kpis(mine, ["as-operated"], {}, seed)
+
+
+def first_features_with_targets(seed):
+    policy = TESTS / "haulage/learning/stored/projected.json"
+    return kpis(two_shovels(4, cv=0.2, targets={"A": 900, "crusher": 1500}), [policy], {}, seed)
+
+
+def stated_position(seed):
+    start = Start(two_shovels(4, cv=0.2), now=50)
+    start.put("T-01", "queuing_at_source", "A", since=49)
+    start.put("T-02", "loading", "A", since=49, until=51 + seed)
+    start.put("T-03", "travelling_full", "crusher", since=48, until=54, loaded_at="A")
+    start.position.stations[1].down_until = 60
+    return start.play("predictive").to_dicts()
 
 
 def rollout(seed):
@@ -169,6 +200,9 @@ CASES = [
     mine_with_roads,
     mine_with_a_single_lane,
     fitted_mine,
+    mine_with_habits,
+    first_features_with_targets,
+    stated_position,
     rollout,
     advisor,
     environments,

@@ -83,6 +83,16 @@ def test_a_shovel_moves_between_faces():
     assert (kpis(mine)["material.ore"], kpis(mine)["material.waste"]) == (200, 400)
 
 
+def test_a_truck_with_no_way_to_any_shovel_holds_until_there_is_one():
+    postings = [{"face": "near"}, {"face": "far", "start": 12}, {"face": "near", "start": 28}]
+    routes = {"crusher": {"near": {"empty": 5, "full": 6}, "far": {"full": 6}}}
+    routes |= {"park": {"near": {"empty": 5}}, "pile": {"far": {"empty": 9}}}
+    mine = clockwork(routes=None, faces={"near": {}, "far": {}}, shovels={"A": {"faces": postings}})
+    log = events(changed(mine, routes=routes, dumps={"pile": {"dump": 1}}))
+    assert spans(log, "hold") == [(15, 20), (20, 25), (25, 30)]
+    assert dump_times(log)[:2] == [15, 45]
+
+
 def test_time_in_specification():
     # Loads of 1.0 and 3.0 take turns, dumped at 15, 41, 56, 82 and 97. Over 30 minutes their mean is 2.0 only
     # while one of each is in the window: 41 to 45, 56 to 71, 82 to 86 and 97 to 100, of the 85 minutes fed.

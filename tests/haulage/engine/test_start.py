@@ -139,3 +139,24 @@ def test_a_position_that_cannot_be_is_refused(trucks, problem):
         start.put(*truck)
     with pytest.raises(ValueError, match=problem):
         start.play()
+
+
+@pytest.mark.parametrize(
+    ("spoil", "problem"),
+    [
+        (lambda position: setattr(position, "now", 100), "outside the run"),
+        (lambda position: setattr(position, "material_tonnes", [0, 0]), "of another mine"),
+        (lambda position: position.trucks.phase.fill(99), "is in no phase"),
+        (lambda position: position.trucks.place.fill(99), "is at no place"),
+        (lambda position: position.trucks.face.fill(99), "has a load from no face"),
+        (lambda position: setattr(position, "feeds", PastFeed.table(1, station=0)), "no blend window"),
+        (lambda position: setattr(position, "feeds", PastFeed.table(1, station=1, face=9)), "from no face"),
+        (lambda position: setattr(position, "feeds", PastFeed.table(1, station=1, time=51)), "in order of time"),
+    ],
+)
+def test_numbers_that_would_lead_compiled_code_astray_are_refused(spoil, problem):
+    blend = {"crusher": {"blend": {"grades": {"Cu": [0.9, 1.1]}}}}
+    start = Start(clockwork(shovels={"A": {"grades": {"Cu": 1}}}, dumps=blend), now=50)
+    spoil(start.position)
+    with pytest.raises(ValueError, match=problem):
+        start.play()
