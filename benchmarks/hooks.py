@@ -58,6 +58,7 @@ TAKE_OUT = {
     "indexing": lambda: setattr(indexing, "_pointer", lambda *arguments: None),
     "rows": plain_rows,
     "linking": plain_linking,
+    "no-counting": lambda: compile._OPTIONS.pop("_nrt"),
     "one-copy": lambda: setattr(compile, "_WhoeverCalls", dict),
     "seldom": lambda: setattr(intrinsics, "seldom", kernel(seldom)),
     "arena": lambda: setattr(arena.Arena, "move_in", lambda *arguments, **named: None),

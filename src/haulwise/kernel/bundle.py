@@ -86,7 +86,8 @@ class Bundle:
         view = READ_ONLY_TYPES[own] = BundleType(own.name, guarded, read_only=True)
         for name, member in getmembers(cls):
             if isinstance(member, property):
-                getter = register_jitable(forceinline=True)(member.fget)
+                # Not a kernel, which could not return a view of an array.
+                getter = register_jitable(_nrt=True, forceinline=True)(member.fget)
                 PROPERTIES[own, name] = PROPERTIES[view, name] = getter
 
     def __init__(self, **values: Any) -> None:

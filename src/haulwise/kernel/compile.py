@@ -14,7 +14,8 @@ from haulwise.kernel.plain.arithmetic import with_machine_arithmetic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+# `_nrt` is numba's private switch for reference counting. With that on, compiling takes 8 % longer and a run 1 %.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
