@@ -76,7 +76,7 @@ class OrderBook:
 
 
 def _stages(scenario: PlannedScenario, seed: int) -> dict[str, TrainedPolicy]:
-    stages = (frozen_at(lesson, EPISODES) for lesson in lessons([scenario], seed))
+    stages = (frozen_at(lesson, EPISODES) for lesson in lessons([scenario.without_outages()], seed))
     return {name: trained for stage in stages for name, trained in stage.items()}
 
 

@@ -7,6 +7,7 @@ import pytest
 from mines import changed, clockwork, events, kpis, two_shovels
 
 import haulwise
+from haulwise.haulage.dispatchers import DISPATCHERS
 from haulwise.haulage.dispatchers.predictive import Params
 from haulwise.haulage.generate import random_mine
 from haulwise.haulage.results.ceiling import ceiling_of
@@ -183,3 +184,12 @@ def test_rollout_tries_no_futures_while_every_shovel_is_down():
         return advisor.advise("AHT-01", 2).scores
 
     assert scores("rollout:margin=1000") == scores("predictive")
+
+
+@pytest.mark.parametrize("policy", [name for name in DISPATCHERS.built_ins if name != "as-operated"])
+def test_no_dispatcher_knows_of_an_outage_before_it_happens(policy):
+    def orders_before_it(**tables):
+        log = events(two_shovels(8, cv=0.2, shift={"length": 400}, **tables), policy).filter(state="travelling_empty")
+        return log.filter(log["start"] < 100).select("start", "station").rows()
+
+    assert orders_before_it(outages=[{"of": "A", "start": 100, "end": 400}]) == orders_before_it()

@@ -57,7 +57,8 @@ def prepare(scenario: PlannedScenario, policy: Policy) -> Rule:
 
 def tuned_shares(scenario: PlannedScenario) -> np.ndarray:
     """The best of a random search around shares that favour near shovels, on seeds that no report uses."""
-    mine = scenario.layout.mine
+    layout = scenario.without_outages().layout
+    mine = layout.mine
     places = opening_places(mine)
     nearness = 1 / np.maximum(mine.travel[0][np.ix_(places[mine.dumps], places[mine.shovels])].min(0), 0.1)
     centre = nearness / nearness.sum()
@@ -65,6 +66,6 @@ def tuned_shares(scenario: PlannedScenario) -> np.ndarray:
     runs = range(max(3, min(200, round(60 * TUNING_WORK / (len(mine.trucks) * mine.horizon)))))
 
     def tonnes(shares: np.ndarray) -> float:
-        return Simulator(scenario.layout, _rule(shares)).play(TRAINING_SEEDS, runs).tallies.tonnes.sum()
+        return Simulator(layout, _rule(shares)).play(TRAINING_SEEDS, runs).tallies.tonnes.sum()
 
     return max(candidates, key=tonnes)

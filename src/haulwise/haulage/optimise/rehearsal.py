@@ -22,7 +22,7 @@ def remembered(work: Callable[..., Answer]) -> Callable[..., Answer]:
 
     @wraps(work)
     def recall(scenario: BuiltScenario, *arguments: Any) -> Answer:
-        unscripted = scenario.changed(outages=[]) if scenario.outages else scenario
+        unscripted = scenario.without_outages()
         key = unscripted.identity(), arguments
         if (answer := answers.get(key)) is None:
             if len(answers) >= KEPT:

@@ -81,6 +81,10 @@ class HaulageScenario(Scenario):
         """A copy with these keys replaced, which are not checked."""
         return self.model_construct(**{name: getattr(self, name) for name in type(self).model_fields} | keys)
 
+    def without_outages(self) -> Self:
+        """The mine that a dispatcher may prepare on. Nobody is told of a scripted outage beforehand."""
+        return self.changed(outages=[]) if self.outages else self
+
     def axis_title(self, path: str) -> str:
         if path.startswith("fleets.") and path.endswith(".count"):
             return f"{path.removeprefix('fleets.').removesuffix('.count')} trucks"

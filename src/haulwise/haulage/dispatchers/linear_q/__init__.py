@@ -24,7 +24,7 @@ def prepare(scenario: PlannedScenario, policy: Policy) -> Rule:
         policy.read_params(NoParams)
     else:
         params = policy.read_params(Params)
-        for lesson in lessons([scenario], params.seed, params.episodes):
+        for lesson in lessons([scenario.without_outages()], params.seed, params.episodes):
             trained = lesson.averaged
     return agent_rule(scenario.layout.mine, agent_with(_weights_for(scenario, trained, policy.label)))
 

@@ -72,6 +72,6 @@ def _memory(twin: Layout, base: Rule, params: Params, cycle: float) -> Memory:
 def prepare(scenario: PlannedScenario, policy: Policy) -> Rule:
     params, mine = policy.read_params(Params), scenario.layout.mine
     base = predictive.predictive_rule(scenario, predictive.Params(), predictive.usual_prices(scenario))
-    twin = scenario.changed(outages=[]).layout  # nobody is told of scripted outages, so no future has them
+    twin = scenario.without_outages().layout
     cycle = typical_cycle(mine) + mine.fleets.between_loads.mean()
     return Rule(score, base.params, partial(_memory, twin, base, params, cycle), window=base.window)
