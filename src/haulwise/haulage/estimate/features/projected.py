@@ -5,6 +5,8 @@ Times are in typical loadings, and drives count from the best candidate's, so th
 
 import math
 
+import numpy as np
+
 from haulwise.haulage import slots
 from haulwise.haulage.dispatch.picture import Picture
 from haulwise.haulage.dispatch.request import Request, drive_time
@@ -32,6 +34,18 @@ DELAY, CROWDING, ABOUT_TO_ASK, ENDING, PAYLOAD = range(18, 23)  # the same for e
 LATELY = 3.0  # round trips over which a usual wait is averaged
 SCARCITY = 4.0  # minutes that a minute of usual wait adds to the next leg, for what it costs other trucks
 BLUR = 0.25  # how unsure an arrival is, by the root of the minutes unseen
+
+
+def _left_of_round(slot: slots.Slot) -> tuple[float, float]:
+    """The drives that a truck has still to finish, and its time in bays, in loadings. Dumping is half of one."""
+    if slot.stage == slots.OFF_THE_ROUND:
+        return 0, 0
+    if slot.stage == slots.ON_THE_ROAD:
+        return (1, 0.5) if slot.loaded else (2, 1.5)
+    return (0, 0) if slot.loaded else (1, 1.5)
+
+
+LEFT_OF_ROUND = np.array([_left_of_round(slot) for slot in slots.SLOTS], float)  # [phase]
 
 
 @entry
@@ -152,7 +166,7 @@ def _demand(picture: Picture, mine: PaperMine, context: FeatureContext) -> tuple
         seen = picture.trucks[truck]
         phase = slots.TRAVELLING_EMPTY if has_newer_order(seen) else seen.phase
         if slots.STAGE[phase] != slots.OFF_THE_ROUND or phase == slots.PROCESS_DELAY:
-            drives, loadings = _left_of_round(phase)
+            drives, loadings = LEFT_OF_ROUND[phase, 0], LEFT_OF_ROUND[phase, 1]
             working += 1
             if max(seen.since, seen.ordered_at) + drives * seen.drive + loadings * context.pace <= picture.now:
                 finishing += 1
@@ -162,14 +176,3 @@ def _demand(picture: Picture, mine: PaperMine, context: FeatureContext) -> tuple
     shovels = max(shovels, 1)
     match_factor = working * context.pace / (shovels * context.cycle)
     return 3 * (min(match_factor, 1.6) - 0.8), min(2.0, finishing / shovels - 1)
-
-
-@kernel
-def _left_of_round(phase: int) -> tuple[int, float]:
-    """The drives that a truck has still to finish, and its time in bays, in loadings. Dumping is half of one."""
-    on_the_road = slots.STAGE[phase] == slots.ON_THE_ROAD
-    if slots.STAGE[phase] == slots.OFF_THE_ROUND:
-        return 0, 0.0
-    if slots.LOADED[phase]:
-        return (1, 0.5) if on_the_road else (0, 0.0)
-    return (2, 1.5) if on_the_road else (1, 1.5)
