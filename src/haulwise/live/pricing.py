@@ -12,7 +12,7 @@ from haulwise.haulage.dispatchers import rule_for
 from haulwise.haulage.engine.simulator import Simulator
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.results import delay_cost
-from haulwise.haulage.world import WORLD
+from haulwise.haulage.world import WORLD, truck_hours
 
 FEWEST_REPORTS = 10
 QUANTILES = (np.arange(100) + 0.5) / 100
@@ -38,7 +38,7 @@ class Pricer:
         self.advisor = advisor
         self.policy = _policy_to_price(advisor)
         mine = advisor.mine
-        affordable = int(WORK / (len(mine.trucks) * len(mine.stations) * mine.horizon / 60))
+        affordable = int(WORK / (truck_hours(advisor.scenario) * len(mine.stations)))
         self.runs = max(FEWEST_RUNS, min(MOST_RUNS, affordable))
         self.cost: Cost | None = None
         self._priced_sample = np.zeros(0)

@@ -151,3 +151,10 @@ def test_nonsense_is_refused_and_leaves_the_picture_alone(call, words):
     with pytest.raises(haulwise.InputError, match=words):
         call(advisor)
     assert advisor.picture.orders_made == 0 and (advisor.picture.trucks.phase == slots.OFF).all()
+
+
+@pytest.mark.parametrize(("time", "tonnes"), [(10, 0), (60, 400), (160, 400)])
+def test_joining_part_way_takes_targets_to_be_on_pace_since_the_warm_up(time, tonnes):
+    advisor = haulwise.Advisor(two_shovels(shift={"warm_up": 20}, targets={"A": 800}), "nearest")
+    advisor.join(time)
+    assert advisor.picture.stations.tonnes[0] == tonnes

@@ -24,6 +24,7 @@ from haulwise.haulage.advice.state import (
 from haulwise.haulage.dispatch.decision import NEEDS_FLOWS, NEEDS_SCORES, NO_FINITE_SCORE, python_step
 from haulwise.haulage.dispatch.picture import Report, make_room
 from haulwise.haulage.dispatch.rule import Rule
+from haulwise.haulage.estimate.whereabouts import has_newer_order
 from haulwise.haulage.model.paper_mine import NOBODY
 from haulwise.haulage.plan.planned import PlannedScenario
 
@@ -159,7 +160,7 @@ class MineAdvisor:
     def join(self, time: float) -> None:
         """Start part-way through a run, taking every target to have been on pace until now."""
         mine = self.mine
-        share_done = (time % mine.horizon - mine.warm_up) / (mine.horizon - mine.warm_up)
+        share_done = (time % mine.horizon - mine.warm_up) / mine.counted_minutes
         if share_done > 0 and (mine.stations.target.any() or mine.material_targets.any()):
             # A dispatcher takes whatever was ordered before its first request for the warm-up's.
             self.advise(mine.truck_names[0], time, order=False)
@@ -204,7 +205,7 @@ class MineAdvisor:
     ) -> tuple[int, int, int]:
         """The truck's station, its place and the face of its load. The picture gives what the caller does not."""
         mine, names, seen = self.mine, self.names, self.picture.trucks[truck]
-        last = int(seen.ordered if seen.ordered_at > seen.since or seen.station == NOBODY else seen.station)
+        last = int(seen.ordered if has_newer_order(seen) or seen.station == NOBODY else seen.station)
         here = names.stations.get(at, last) if at else last
         at_shovel = here in mine.shovels
         load = NOBODY

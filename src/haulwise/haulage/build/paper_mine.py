@@ -56,6 +56,7 @@ def build_paper_mine(
         dump_count=len(dumps),
         warm_up=scenario.shift.warm_up,
         horizon=scenario.shift.horizon,
+        counted_minutes=scenario.shift.counted_minutes,
         mean_delay=scenario.telemetry.mean_delay(scenario.cv),
         stretch=scenario.traffic.stretch,
         wait_out=scenario.dispatch.wait_out,

@@ -30,7 +30,7 @@ MOST_BINS = 72
 
 def trace_edges(shift: Shift) -> np.ndarray:
     """The bins of throughput through a run."""
-    step = TRACE_STEP * math.ceil((shift.horizon - shift.warm_up) / (TRACE_STEP * MOST_BINS))
+    step = TRACE_STEP * math.ceil(shift.counted_minutes / (TRACE_STEP * MOST_BINS))
     return np.append(np.arange(shift.warm_up, shift.horizon, step), shift.horizon)
 
 

@@ -108,7 +108,7 @@ def blank_picture(mine: PaperMine, window: float) -> Picture:
         material_tonnes=np.zeros(len(mine.material_names)),
         earlier_tonnes=np.zeros(stations + len(mine.material_names)),
         feed=np.zeros((stations, mine.grades.shape[1] + 1)),
-        flows=np.zeros((2 * len(mine.fleets), mine.shovel_count, stations)),
+        flows=np.zeros((mine.travel_class_count, mine.shovel_count, stations)),
     )  # fmt: skip
 
 

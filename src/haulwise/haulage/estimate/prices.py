@@ -56,7 +56,7 @@ class Tariff(Bundle, forward=True):
 def blank_tariff(mine: PaperMine, prices: Prices | None) -> Tariff:
     if prices is None:
         return Tariff(lines=PricedLine.table(0), review_due=np.inf)
-    plan, counted, cycle = prices.plan, mine.horizon - mine.warm_up, typical_cycle(mine)
+    plan, counted, cycle = prices.plan, mine.counted_minutes, typical_cycle(mine)
     working = np.full(len(plan.lines), counted)
     for k in np.flatnonzero(plan.lines < len(mine.stations)):
         working[k] = max(np.diff(working_spells(mine, mine.stations[plan.lines[k]].first_stop, 0.0)).sum(), 1.0)

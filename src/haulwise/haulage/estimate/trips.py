@@ -29,7 +29,7 @@ def shortest_haul(picture: Picture, mine: PaperMine, fleet: int, shovel: int) ->
 def opening_drives(mine: PaperMine) -> np.ndarray:
     """[travel class, station, station]: expected minutes between them, where they stand at the start."""
     places = opening_places(mine)
-    return mine.stretch * np.abs(mine.travel[np.ix_(np.arange(2 * len(mine.fleets)), places, places)])
+    return mine.stretch * np.abs(mine.travel[np.ix_(np.arange(mine.travel_class_count), places, places)])
 
 
 def round_trips(mine: PaperMine) -> np.ndarray:

@@ -89,6 +89,7 @@ class PaperMine(Bundle, forward=True):
     dump_count: int
     warm_up: float
     horizon: float
+    counted_minutes: float  # after the warm-up
     mean_delay: float  # of a report
     stretch: float  # expected minutes on the road for each minute of driving
     wait_out: float
@@ -129,6 +130,10 @@ class PaperMine(Bundle, forward=True):
     @property
     def dumps(self) -> range:
         return range(self.shovel_count, self.shovel_count + self.dump_count)
+
+    @property
+    def travel_class_count(self) -> int:
+        return 2 * len(self.fleets)
 
 
 @kernel

@@ -34,7 +34,7 @@ def ceiling_given(scenario: BuiltScenario, plan: MinePlan | None, off_plan: floa
         with suppress(Infeasible):
             solution = flows.programme.solve()
             rate = solution.values[flows.trips] @ flows.ways.tonnes
-            head_start = _head_start(scenario, flows, solution) / (scenario.shift.horizon - scenario.shift.warm_up)
+            head_start = _head_start(scenario, flows, solution) / scenario.shift.counted_minutes
             found.append(Ceiling(float(60 * rate * (1 + head_start)), flows.limits(solution)))
     return max(found)
 
@@ -43,7 +43,7 @@ def _keep_near(flows: Flows, plan: MinePlan, off_plan: float, targets_met: bool)
     gaps = add_gaps(flows, plan.lines, plan.tonnes, 0.0)
     limit_gaps(flows, gaps, plan.kinds, off_plan)
     mine, programme, ways = flows.mine, flows.programme, flows.ways
-    counted = mine.horizon - mine.warm_up
+    counted = mine.counted_minutes
     leeway = len(set(plan.kinds)) * off_plan * ways.tonnes  # a tonne counts once in each kind
     if targets_met:
         programme.rows(1, (0, gaps.total, 1.0), (0, flows.trips, leeway), low=NEARLY * plan.tonnes.sum() / counted)

@@ -46,7 +46,7 @@ class Planner:
         picture.flows[:] = flows
 
     def solve(self, working: np.ndarray, faces: np.ndarray, layer: int, slowdown: float) -> np.ndarray:
-        mine, travel_classes = self.mine, 2 * len(self.mine.fleets)
+        mine, travel_classes = self.mine, self.mine.travel_class_count
         planned = np.zeros((travel_classes, mine.shovel_count, len(mine.stations)))
         digs = [Dig(shovel, faces[shovel], 1.0) for shovel in mine.shovels if working[shovel]]
         if not digs or not working[mine.dumps].any():

@@ -20,7 +20,7 @@ MOMENTS = 48  # at which availability is worked out, in each spell of work
 def supply_over_run(scenario: BuiltScenario) -> Supply:
     """It leaves out scripted outages, closures and bad weather."""
     mine, drift = scenario.layout.mine, scenario.drift
-    travel_classes = 2 * len(mine.fleets)
+    travel_classes = mine.travel_class_count
     travel = mine.travel[:travel_classes] * mine.stretch * mine.epochs.slowdown.min() * quickening(drift.travel)
     service = mine.service.copy()
     service[:, mine.shovels] *= quickening(drift.loading)
@@ -57,7 +57,7 @@ def _digs(scenario: BuiltScenario, shovel: int, overrun: float) -> list[Dig]:
         if (end := min(posting.end, mine.horizon)) > start:
             there = spells.clip(start, end)
             minutes = _minutes_up(scenario, failures, overrun, there, np.zeros(len(there)))
-            digs.append(Dig(shovel, posting.face, minutes / (mine.horizon - mine.warm_up)))
+            digs.append(Dig(shovel, posting.face, minutes / mine.counted_minutes))
             start = end
         if posting.end == math.inf:
             break
@@ -78,7 +78,7 @@ def _trucks_at_work(scenario: BuiltScenario, longest: float) -> np.ndarray:
             sound = np.append(0.0, off_ends)[np.searchsorted(off_ends, spells[:, 0], "right")]
             minutes.append(_minutes_up(scenario, fleets[fleet].breakdown, longest / 2, spells, sound))
         refuelling = _refuelling(scenario, fleets[fleet], longest, np.concatenate([absences, halts]))
-        at_work[fleet] += count * min(minutes) * (1 - refuelling) / (mine.horizon - mine.warm_up)
+        at_work[fleet] += count * min(minutes) * (1 - refuelling) / mine.counted_minutes
     return at_work
 
 
@@ -113,11 +113,11 @@ def _refuelling(scenario: BuiltScenario, fleet: Fleet, cycle: float, stops: np.n
     ends = starts - refuel.between.start + refuel.between.end + cycle + refuel.lasts.mean
     within_its_shift = ends <= shift.length * np.arange(1, shift.count + 1)
     sure = (starts >= shift.warm_up) & within_its_shift & (_clashes(stops, starts, ends) == 0)
-    return sure.sum() * refuel.lasts.mean / (shift.horizon - shift.warm_up)
+    return sure.sum() * refuel.lasts.mean / shift.counted_minutes
 
 
 def _open_share(mine: PaperMine, first_stop: int, overrun: float) -> float:
-    return float(np.diff(working_spells(mine, first_stop, overrun)).sum()) / (mine.horizon - mine.warm_up)
+    return float(np.diff(working_spells(mine, first_stop, overrun)).sum()) / mine.counted_minutes
 
 
 def repair_times(scenario: BuiltScenario, failures: Recurring) -> np.ndarray:

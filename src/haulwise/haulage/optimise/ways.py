@@ -43,7 +43,7 @@ class Ways:
         dig_shovels = np.array([dig.shovel for dig in supply.digs], int)
         open_dumps = np.array([dump for dump in mine.dumps if supply.open[dump]], int)
 
-        shape = 2 * len(mine.fleets), len(sources), len(open_dumps)
+        shape = mine.travel_class_count, len(sources), len(open_dumps)
         travel_class, source, which_dump = np.indices(shape).reshape(3, -1)
         fleet, loaded = np.divmod(travel_class, 2)
         full, dump = loaded.astype(bool), open_dumps[which_dump]

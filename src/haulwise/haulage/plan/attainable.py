@@ -76,7 +76,7 @@ def _eased(flows: Flows, plan: MinePlan) -> MinePlan:
 
 def _exactly(flows: Flows, plan: MinePlan) -> Raised:
     """The most that can be moved with every line in proportion. It is nothing if lines that overlap disagree."""
-    programme, counted = flows.programme, flows.mine.horizon - flows.mine.warm_up
+    programme, counted = flows.programme, flows.mine.counted_minutes
     programme.worth[:] = 0
     gaps = add_gaps(flows, plan.lines, plan.tonnes, 1e-3)
     programme.worth[gaps.total] = 1.0
@@ -89,7 +89,7 @@ def _exactly(flows: Flows, plan: MinePlan) -> Raised:
 def _raised(flows: Flows, plan: MinePlan, together: bool) -> Raised:
     """Raises all lines in proportion. Unless `together`, those that stick while short stay there and the rest go on."""
     programme, count = flows.programme, len(plan.lines)
-    counted = flows.mine.horizon - flows.mine.warm_up
+    counted = flows.mine.counted_minutes
     each, rates = np.arange(count), plan.tonnes / counted  # tonnes a minute
     reached = programme.columns(count)
     programme.rows(count, delivered(flows, plan.lines), (each, reached, -1.0), low=0, high=0)

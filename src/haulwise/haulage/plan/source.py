@@ -30,12 +30,12 @@ def plan_of(scenario: BuiltScenario) -> MinePlan | None:
     # Where loads keep to their dumps' shares, the mix of shovels settles the dumps and materials too.
     names = mine.shovel_names if mine.keep_dump_shares else mine.station_names
     tonnes = np.array([max(tph[name], NEXT_TO_NOTHING) if name in tph else 0.0 for name in names])
-    return plan_from(mine, tonnes * (mine.horizon - mine.warm_up) / 60, stated=False) if tonnes.any() else None
+    return plan_from(mine, tonnes * mine.counted_minutes / 60, stated=False) if tonnes.any() else None
 
 
 def _most_needed(scenario: BuiltScenario, plan: MinePlan) -> float:
     """How far past its targets the fleet must go so as not to queue at the shovels that have none."""
-    rates, most = plan.tonnes / (scenario.shift.horizon - scenario.shift.warm_up), 1.0
+    rates, most = plan.tonnes / scenario.shift.counted_minutes, 1.0
     for queues in (False, True):
         flows = flows_over_run(scenario, queues, blockages=True)
         total = hold_mix(flows, plan.lines, rates, OFF_THE_MIX)
@@ -55,4 +55,4 @@ def _play_as_operated(scenario: BuiltScenario) -> dict[str, float]:
     rule = habits_rule(mine, scenario.as_operated)
     played = Simulator(scenario.layout, rule).play(TRAINING_SEEDS, runs_for(scenario, LOADS))
     tonnes = tonnes_with_usual_luck(played, expected_working(scenario))[: len(mine.stations)]
-    return dict(zip(mine.station_names, (60 * tonnes / (mine.horizon - mine.warm_up)).tolist(), strict=True))
+    return dict(zip(mine.station_names, (60 * tonnes / mine.counted_minutes).tolist(), strict=True))

@@ -32,7 +32,7 @@ def trip_costs(scenario: PlannedScenario) -> TripCosts:
     flows.hold_blend()
     if scenario.plan:
         plan = attainable(scenario).plan
-        hold_mix(flows, plan.lines, plan.tonnes / (mine.horizon - mine.warm_up), OFF_THE_MIX, plan.most)
+        hold_mix(flows, plan.lines, plan.tonnes / mine.counted_minutes, OFF_THE_MIX, plan.most)
     cycle, solution = typical_cycle(mine), flows.programme.solve()
     detour = (-solution.gains[flows.trips] * cycle / mine.fleets.payload[flows.ways.fleet]).clip(0, cycle)
     # Which crusher a load should feed changes from minute to minute, with the blend and the queues.
@@ -44,7 +44,7 @@ def trip_costs(scenario: PlannedScenario) -> TripCosts:
 
 def _by_places(flows: Flows, minutes: np.ndarray) -> np.ndarray:
     """A trip that starts anywhere else, such as at a park-up, costs the least of those to the same place."""
-    table = np.full((2 * len(flows.mine.fleets), *flows.mine.travel.shape[1:]), np.inf)
+    table = np.full((flows.mine.travel_class_count, *flows.mine.travel.shape[1:]), np.inf)
     np.minimum.at(table, (flows.ways.travel_class, flows.ways.start, flows.ways.end), minutes)
     return np.where(np.isfinite(table), table, np.nan_to_num(table.min(axis=1, keepdims=True), posinf=0))
 

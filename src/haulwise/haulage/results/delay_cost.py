@@ -29,7 +29,7 @@ def with_telemetry(settings: Mapping[str, Any], telemetry: Any) -> dict[str, Any
 
 def hours_counted(scenario: PlannedScenario, per: Literal["run", "shift"]) -> float:
     """What turns t/h into tonnes. A run may have several shifts, and its warm-up is not counted."""
-    hours = (scenario.shift.horizon - scenario.shift.warm_up) / 60
+    hours = scenario.shift.counted_minutes / 60
     return hours if per == "run" else hours / scenario.shift.count
 
 

@@ -30,7 +30,7 @@ class Ledger:
         self.stations = runs.stations.reshape(len(runs.tallies), -1)
         self.shovels = self.stations[:, : self.mine.shovel_count]  # a view, since they come first
         self.loads, self.tonnes = runs.tallies.loads.copy(), runs.tallies.tonnes.copy()
-        self.hours = (self.mine.horizon - self.mine.warm_up) / 60
+        self.hours = self.mine.counted_minutes / 60
         trucks, rostered = len(self.mine.trucks), scenario.layout.rostered
         self.trucks_a_shovel = ratio(rostered[:trucks].sum(), rostered[trucks:][self.mine.shovels].sum())
         self._minutes = runs.tallies.minutes.T.copy()

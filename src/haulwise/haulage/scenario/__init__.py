@@ -70,11 +70,11 @@ class HaulageScenario(Scenario):
 
     @property
     def target_minutes(self) -> float:
-        return self.target_period or self.shift.horizon - self.shift.warm_up
+        return self.target_period or self.shift.counted_minutes
 
     def targets_for_run(self) -> dict[str, float]:
         """Tonnes after the warm-up."""
-        scale = (self.shift.horizon - self.shift.warm_up) / self.target_minutes
+        scale = self.shift.counted_minutes / self.target_minutes
         return {name: tonnes * scale for name, tonnes in self.targets.items()}
 
     def changed(self, **keys: Any) -> Self:

@@ -30,6 +30,11 @@ class Shift(Keys):
     def horizon(self) -> float:
         return self.length * self.count
 
+    @property
+    def counted_minutes(self) -> float:
+        """Those after the warm-up."""
+        return self.horizon - self.warm_up
+
     @model_validator(mode="after")
     def _something_is_counted(self) -> Self:
         if self.warm_up >= self.horizon:

@@ -29,7 +29,7 @@ def has_lanes(scenario: PlannedScenario) -> bool:
 
 def no_lanes(scenario: PlannedScenario) -> Lanes:
     mine = scenario.layout.mine
-    travel_classes, places = 2 * len(mine.fleets), mine.travel.shape[1]
+    travel_classes, places = mine.travel_class_count, mine.travel.shape[1]
     return Lanes(np.zeros((travel_classes, places, places)), np.zeros((len(mine.fleets), places)))
 
 

@@ -4,9 +4,10 @@ import math
 from collections.abc import Callable
 
 from haulwise.haulage.dispatch.picture import Picture
-from haulwise.haulage.dispatch.request import Request, drive_time, lowest_scored
+from haulwise.haulage.dispatch.request import Request, lowest_scored
 from haulwise.haulage.dispatchers.predictive.memory import Memory as BaseMemory
 from haulwise.haulage.estimate.steering import Steering, dump_cost, shovel_cost
+from haulwise.haulage.estimate.trips import haul_time
 from haulwise.haulage.model.paper_mine import NOBODY, PaperMine
 from haulwise.kernel import Bundle, Floats, entry, kernel
 
@@ -45,8 +46,7 @@ def order_cost(
         minutes += fleet.between_loads + fleet.enroute_delay - cycle
         minutes += shovel_cost(picture, mine, steering, station) if steering.active else 0.0
         if dump != NOBODY:
-            haul = drive_time(picture, mine, request.fleet, True, mine.faces[face].place, picture.stations[dump].place)
-            minutes += haul * mine.stretch + mine.service[request.fleet, dump]
+            minutes += haul_time(picture, mine, request.fleet, face, dump)
     if steering.active and dump != NOBODY:
         minutes += dump_cost(picture, mine, steering, face, dump, fleet.payload)
     return minutes

@@ -46,7 +46,7 @@ def pace_targets(picture: Picture, mine: PaperMine, pacing: Pacing, payload: flo
 def _worth(dumped_at: float, mine: PaperMine, target: float, ordered: float, payload: float) -> float:
     if target == 0:
         return 0.0
-    rate = target / (mine.horizon - mine.warm_up)
+    rate = target / mine.counted_minutes
     due = rate * max(0.0, dumped_at - mine.warm_up)
     behind = due - ordered if ordered < due else min(0.0, due * (1 + SURPLUS) - ordered)
     left = rate * max(mine.horizon - dumped_at, 60.0)
