@@ -32,10 +32,16 @@ import numpy as np
     MAINTENANCE,
     OFF,
     UNRECORDED,
-) = range(24)
+    QUEUING_AT_DEPOT,
+    CHARGING,
+    STRANDED,
+) = range(27)
 
 # Where a truck is in its round. It is off the round in every delay and stop, whether or not it has a load.
 ON_THE_ROAD, IN_QUEUE, IN_BAY, OFF_THE_ROUND = range(4)
+
+# What its engine is doing.
+SWITCHED_OFF, IDLING, RUNNING = range(3)
 
 
 class Slot(NamedTuple):
@@ -49,33 +55,37 @@ class Slot(NamedTuple):
     planned: bool = False  # it comes from the calendar
     halts: bool = False  # it stops trucks wherever they are. Other planned stops are taken between loads
     away: bool = False  # the truck has left, and is no longer expected at any station
+    engine: int = IDLING
 
 
 SLOTS = (
-    Slot("travelling_empty", "Travelling empty", 1010, "work", ON_THE_ROAD),
+    Slot("travelling_empty", "Travelling empty", 1010, "work", ON_THE_ROAD, engine=RUNNING),
     Slot("queuing_at_source", "Queuing at source", 7010, "queue", IN_QUEUE),
     Slot("spotting_at_source", "Spotting at source", 1010, "work", IN_BAY, service_left=1.0),
     Slot("wait_for_load", "Wait for load", 7000, "wait", IN_BAY, service_left=0.75),
     Slot("loading", "Loading", 1010, "work", IN_BAY, service_left=0.5),
-    Slot("travelling_full", "Travelling full", 1010, "work", ON_THE_ROAD, loaded=True),
+    Slot("travelling_full", "Travelling full", 1010, "work", ON_THE_ROAD, loaded=True, engine=RUNNING),
     Slot("queuing_at_sink", "Queuing at sink", 7020, "queue", IN_QUEUE, loaded=True),
     Slot("spotting_at_sink", "Spotting at sink", 1010, "work", IN_BAY, loaded=True, service_left=1.0),
     Slot("wait_for_dump", "Wait for dump", 7000, "wait", IN_BAY, loaded=True, service_left=0.75),
     Slot("dumping", "Dumping", 1010, "work", IN_BAY, loaded=True, service_left=0.5),
-    Slot("breakdown", "Breakdown", 5000, "downtime", away=True),
-    Slot("refuel", "Refuel", 2020, "delay", away=True),
+    Slot("breakdown", "Breakdown", 5000, "downtime", away=True, engine=SWITCHED_OFF),
+    Slot("refuel", "Refuel", 2020, "delay", away=True, engine=SWITCHED_OFF),
     Slot("hold", "Hold for dispatch or approval", 4060, "delay"),
     Slot("interaction_stop", "Interaction stop", 4070, "delay"),
     Slot("emergency_stop", "Emergency stop", 4110, "delay"),
     Slot("hardware_stop", "Autonomy hardware stop", 5060, "downtime"),
     Slot("process_delay", "Process delay", 4000, "delay"),
     Slot("road_wait", "Held up on the road", None, "queue"),
-    Slot("shift_change", "Shift change", None, "standby", planned=True, halts=True),
-    Slot("meal", "Meal break", None, "standby", planned=True),
+    Slot("shift_change", "Shift change", None, "standby", planned=True, halts=True, engine=SWITCHED_OFF),
+    Slot("meal", "Meal break", None, "standby", planned=True, engine=SWITCHED_OFF),
     Slot("blast", "Blast", None, "delay", planned=True, halts=True),
-    Slot("maintenance", "Planned maintenance", None, "downtime", planned=True, away=True),
-    Slot("off", "Not rostered", None, "unrostered", planned=True, away=True),
-    Slot("unrecorded", "Not recorded in the export", None, "unrostered", planned=True, away=True),
+    Slot("maintenance", "Planned maintenance", None, "downtime", planned=True, away=True, engine=SWITCHED_OFF),
+    Slot("off", "Not rostered", None, "unrostered", planned=True, away=True, engine=SWITCHED_OFF),
+    Slot("unrecorded", "Not recorded in the export", None, "unrostered", planned=True, away=True, engine=SWITCHED_OFF),
+    Slot("queuing_at_depot", "Waiting to charge or refuel", None, "delay", IN_QUEUE, engine=SWITCHED_OFF),
+    Slot("charging", "Charging or swapping", None, "delay", IN_BAY, service_left=1.0, engine=SWITCHED_OFF),
+    Slot("stranded", "Stranded", None, "downtime", engine=SWITCHED_OFF),
 )
 COUNT = len(SLOTS)
 BY_NAME = {slot.name: index for index, slot in enumerate(SLOTS)}
@@ -85,6 +95,7 @@ STAGE = np.array([slot.stage for slot in SLOTS])
 LOADED = np.array([slot.loaded for slot in SLOTS])
 SERVICE_LEFT = np.array([slot.service_left for slot in SLOTS])
 AWAY = np.array([slot.away for slot in SLOTS])
+ENGINE = np.array([slot.engine for slot in SLOTS])
 TAKEN_BETWEEN_LOADS = np.array([slot.planned and not slot.halts for slot in SLOTS])
 
 
@@ -99,6 +110,7 @@ DOWNTIME = _counted_as("downtime")
 STANDBY = _counted_as("standby")
 ROSTERED = _counted_as("work", "wait", "queue", "delay", "downtime", "standby")
 SHORT_STOPS = (REFUEL, HOLD, INTERACTION_STOP, EMERGENCY_STOP, HARDWARE_STOP, PROCESS_DELAY)
+WITH_A_GAUGE = (QUEUING_AT_DEPOT, CHARGING, STRANDED)
 
 # The three steps in a bay, in order.
 SERVICE_AT_SOURCE = (SPOTTING_AT_SOURCE, WAIT_FOR_LOAD, LOADING)

@@ -4,7 +4,6 @@ import pytest
 from mines import changed, clockwork, dump_times, events, kpis, spans, two_shovels
 
 import haulwise
-from haulwise.haulage.build import BuiltScenario
 from haulwise.scenarios.documents import load_scenario
 
 SECOND_DUMP = {"dumps": {"pile": {"dump": 1}}, "routes": {"pile": {"A": {"empty": 2, "full": 3}}}}
@@ -144,19 +143,6 @@ def test_speed_depends_on_gradient_and_load():
     assert spans(log, "travelling_full")[0] == (5, 8.6)  # uphill at 25
 
 
-def test_segments_keep_their_length_and_gradient():
-    def profiles(document):
-        layout = load_scenario(BuiltScenario, document).layout
-        segments = layout.truth.segments
-        return [(layout.mine.place_names[each.end], each.metres, each.gradient) for each in segments if each.metres > 0]
-
-    speed = {"T": {"speed": {"gradients": [-10, 10], "empty": [30, 20], "full": [20, 10]}}}
-    ramp = {"from": "A", "to": "crusher", "metres": 1500, "gradient": 5, "two_way": True}
-    assert profiles(changed(on_roads([ramp]), fleets=speed)) == [("crusher", 1500, 5), ("A", 1500, -5)]
-    route = {"crusher": {"A": {"empty": None, "full": None, "empty_km": 2, "full_km": 2.5}}}
-    assert profiles(clockwork(fleets=speed, routes=route)) == [("A", 2000, 0), ("crusher", 2500, 0)]
-
-
 @pytest.mark.parametrize(("bunching", "arrives"), [(True, 8.5), (False, 4)])
 def test_a_fast_truck_bunches_behind_a_slow_one(bunching, arrives):
     mine = on_roads([road("park", "A", 8, two_way=False), road("A", "crusher", 20)], bunching=bunching, headway=0.5)
@@ -231,7 +217,6 @@ def test_a_month_runs_in_the_memory_of_a_shift():
     from haulwise.contract.policy import Policy
     from haulwise.haulage.engine.simulator import Simulator
     from haulwise.haulage.world import WORLD
-    from haulwise.scenarios.documents import load_scenario
 
     def state_bytes(shifts):
         scenario = load_scenario(WORLD.SCENARIO, "mine-b", {"shift.count": shifts})

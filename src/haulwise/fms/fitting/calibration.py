@@ -11,7 +11,7 @@ from haulwise.fms.fitting.draft import draft_scenario
 from haulwise.fms.fitting.period import Period
 from haulwise.fms.forecasting.forecast import Twin
 from haulwise.fms.reading.export import Export
-from haulwise.haulage.scenario.equipment import MAX_TRUCKS
+from haulwise.haulage.scenario.fleets import MAX_TRUCKS
 
 FEWEST_LOADS = 10
 MOST = {"truck": MAX_TRUCKS, "shovel": 200, "fleet": 50}

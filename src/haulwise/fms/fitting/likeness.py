@@ -12,7 +12,7 @@ from haulwise.fms.fitting.period import Period
 from haulwise.fms.reading.holds import TIPPING
 from haulwise.haulage import slots
 from haulwise.haulage.plan.planned import PlannedScenario
-from haulwise.haulage.results.kpis import Ledger
+from haulwise.haulage.results.ledger import Ledger
 
 # What stops a truck briefly, between one load and the next.
 _PAUSES = (*slots.SHORT_STOPS, slots.MEAL)

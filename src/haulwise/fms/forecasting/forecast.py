@@ -15,7 +15,7 @@ from haulwise.haulage import slots
 from haulwise.haulage.dispatchers import rule_for
 from haulwise.haulage.engine.simulator import Simulator
 from haulwise.haulage.plan.planned import PlannedScenario
-from haulwise.haulage.results.kpis import Ledger, ratio
+from haulwise.haulage.results.ledger import Ledger, ratio
 from haulwise.haulage.roster.applying import rostered
 from haulwise.scenarios.documents import Source, open_document
 

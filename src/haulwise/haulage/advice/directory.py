@@ -12,7 +12,7 @@ from haulwise.haulage.model.paper_mine import NOBODY, NOWHERE, PaperMine, Postin
 
 STATION_STATES = {"up": slots.IDLE, "down": slots.DOWN}
 
-Row = tuple[int, int, int, int, float, int, float]  # the fields of a picture.Report
+Row = tuple[int, int, int, int, float, int, float, float]  # the fields of a picture.Report
 
 
 class Directory:
@@ -65,7 +65,7 @@ class Directory:
             if not self._serves[index][target]:
                 raise InputError(f"{station} cannot load {unit}.")
         place = NOWHERE if at is None or at in self._junctions else self.place(at, time)
-        return index, phase, target, place, time, serial, arrives
+        return index, phase, target, place, time, serial, arrives, math.nan
 
 
 def _find(name: str, known: Mapping[str, int], noun: str) -> int:

@@ -49,7 +49,7 @@ def blank_state(mine: PaperMine, rule: Rule, shift_length: float) -> AdvisorStat
         picture=picture,
         calendar=blank_picture(mine, 0.0),
         request=blank_request(mine),
-        dispatcher=rule.started(),
+        dispatcher=rule.started(gauges=bool(len(mine.gauges))),
         scores=np.zeros(stations),
         inbox=Report.table(1),
         shift_length=shift_length,
@@ -78,7 +78,7 @@ def begin_run(state: AdvisorState, rule: Rule, start: float) -> None:
     picture.earlier_tonnes[:] = weight * (picture.earlier_tonnes + np.append(stations.tonnes, picture.material_tonnes))
     stations.tonnes[:] = picture.material_tonnes[:] = 0
     _rewind(picture, mine)
-    state.run_start, state.dispatcher = start, rule.started()
+    state.run_start, state.dispatcher = start, rule.started(gauges=bool(len(mine.gauges)))
 
 
 @kernel

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 from pydantic import model_validator
 
+from haulwise.haulage.build.assumptions import assumptions
 from haulwise.haulage.build.calendar import Calendar
 from haulwise.haulage.build.distributions import Distributions
 from haulwise.haulage.build.paper_mine import build_paper_mine
@@ -31,7 +32,7 @@ class Layout:
     trace_edges: np.ndarray
     links: Sequence[tuple[int, int]]  # the pairs of places that a route or road joins
     positions: dict[str, tuple[float, float]]  # of the places that have one
-    notes: Sequence[str]  # on what the road files held that was not used
+    notes: Sequence[str]  # on what was assumed, and what the road files held that was not used
 
 
 class BuiltScenario(HaulageScenario):
@@ -49,20 +50,20 @@ class BuiltScenario(HaulageScenario):
     @cached_property
     def remarks(self) -> tuple[str, ...]:
         """What the user should be told about how the scenario and its files were read."""
-        return (*self.notes, *self.layout.notes, *implausible_figures(self))
+        return (*self.notes, *self.layout.notes, *assumptions(self), *implausible_figures(self))
 
 
 def lay_out(scenario: HaulageScenario) -> Layout:
     units, distributions = Units(scenario), Distributions(scenario.cv)
-    if scenario.roads:
+    if scenario.roads.is_network:
         from haulwise.haulage.build.roads import from_roads  # SciPy's graphs are slow to import
 
         network = from_roads(units, distributions, scenario.roads)
     else:
         network = from_routes(units, distributions)
     calendar, work = Calendar(units), work_times(units)
-    mine = build_paper_mine(units, network, calendar, work)
-    truth = build_true_mine(units, network, calendar, work, distributions)
+    mine, cycle = build_paper_mine(units, network, calendar, work)
+    truth = build_true_mine(units, network, calendar, work, distributions, mine, cycle)
     parks = [network.places[fleet.start] if fleet.start else None for fleet in scenario.fleets.values()]
     outages = calendar.unit_outages[: len(mine.trucks)]
     edges = trace_edges(scenario.shift)

@@ -15,7 +15,9 @@ def dead_spots(units: Units, network: RoadNetwork) -> dict[str, Any]:
     dead_places = np.zeros((len(spots), len(network.places)), bool)
     # Reports are sent from shovels, dumps and park-ups, not from junctions.
     places = {name: index for name, index in network.places.items() if index < network.travel.shape[1]}
-    places |= {name: places[place] for name, place in (units.face_places | units.dump_places).items()}
+    places |= {
+        name: places[place] for name, place in (units.face_places | units.dump_places | units.depot_places).items()
+    }
     for k, spot in enumerate(spots):
         where = f"telemetry.dead_spots[{k + 1}]"
         dead_units[k, slice(None) if spot.units is None else units.named(spot.units, where)] = True

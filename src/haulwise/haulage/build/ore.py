@@ -48,7 +48,7 @@ def ore_flow(units: Units, network: RoadNetwork) -> OreFlow:
 
     station_targets, material_targets = np.zeros(stations), np.zeros(len(units.materials))
     for name, tonnes in scenario.targets_for_run().items():
-        look_up(name, units.stations | units.materials, "targets", "shovel, dump or material")
+        look_up(name, {**scenario.shovels, **scenario.dumps, **units.materials}, "targets", "shovel, dump or material")
         if name in units.stations and name in units.materials:
             raise ValueError(f"targets: {name} is both a material and a shovel or dump. Rename one.")
         if name in units.stations:

@@ -7,12 +7,15 @@ import numpy as np
 from haulwise.haulage.build.allocation import allocate
 from haulwise.haulage.build.calendar import Calendar
 from haulwise.haulage.build.dead_spots import dead_spots
+from haulwise.haulage.build.depots import paper_depots
+from haulwise.haulage.build.gauges import gauge_tables
 from haulwise.haulage.build.network import RoadNetwork
 from haulwise.haulage.build.ore import OreFlow, ore_flow
 from haulwise.haulage.build.round_trips import checked_round_trips
 from haulwise.haulage.build.service import HANDSHAKE
 from haulwise.haulage.build.units import Units, numbered
 from haulwise.haulage.model.paper_mine import (
+    DEPOT,
     DUMP,
     NOBODY,
     SHOVEL,
@@ -36,22 +39,28 @@ def _availability(failures: Recurring | None) -> float:
 
 def build_paper_mine(
     units: Units, network: RoadNetwork, calendar: Calendar, work: list[list[Duration | None]]
-) -> PaperMine:
+) -> tuple[PaperMine, np.ndarray]:
+    """Also gives the minutes of a round trip with no queues, by [fleet, shovel]."""
     scenario, ore = units.scenario, ore_flow(units, network)
     shovels, dumps, fleets = scenario.shovels.values(), scenario.dumps.values(), scenario.fleets.values()
     handshake = 1 - HANDSHAKE * scenario.traffic.handshake_gain
     approach = [handshake * (each.spot.mean + each.wait.mean) for each in shovels]
     approach += [each.spot.mean + each.wait.mean for each in dumps]
     service = np.array([[time.mean if time else math.inf for time in row] for row in work]) + approach
+    depots, (depot_tables, visits) = scenario.depots.values(), paper_depots(units)
+    service = np.hstack([service, visits])
     postings, first_postings = _postings(units, network)
     cycle = checked_round_trips(units, network, ore, service, postings[first_postings])
     homes, shares = allocate(units, service[:, : len(shovels)], cycle)
     failures = [each.breakdown for each in shovels] + [each.blockage for each in dumps]
-    sites = [each.site for each in shovels] + [None] * len(dumps)
+    failures += [each.breakdown for each in depots]
+    sites = [each.site for each in shovels] + [None] * (len(dumps) + len(depots))
     peers = [[k for k, other in enumerate(sites) if other == site] if site else [] for site in sites]
-    bays = [1] * len(shovels) + [each.bays for each in dumps]
-    rates = [math.inf] * len(shovels) + [(each.rate or math.inf) / 60 for each in dumps]
-    return PaperMine(
+    bays = [1] * len(shovels) + [each.bays for each in dumps] + [each.bays for each in depots]
+    rates = [math.inf] * len(shovels) + [(each.rate or math.inf) / 60 for each in dumps] + [math.inf] * len(depots)
+    mine = PaperMine(
+        **depot_tables,
+        **gauge_tables(units, network, ore, service),
         shovel_count=len(shovels),
         dump_count=len(dumps),
         warm_up=scenario.shift.warm_up,
@@ -74,16 +83,18 @@ def build_paper_mine(
         ),
         stations=PaperStation.table(
             len(sites),
-            kind=[SHOVEL] * len(shovels) + [DUMP] * len(dumps),
+            kind=[SHOVEL] * len(shovels) + [DUMP] * len(dumps) + [DEPOT] * len(depots),
             bays=bays,
             first_peer=[group[0] if len(group) > 1 else NOBODY for group in peers],
             next_peer=[next((peer for peer in group if peer > k), NOBODY) for k, group in enumerate(peers)],
-            share=[*shares, *[0] * len(dumps)],
+            share=[*shares, *[0] * (len(dumps) + len(depots))],
             target=ore.station_targets,
             rate=rates,
             availability=list(map(_availability, failures)),
             repair=[each.lasts.mean if each else 0 for each in failures],
-            blend_window=[0] * len(shovels) + [each.blend.window if each.blend else 0 for each in dumps],
+            blend_window=[0] * len(shovels)
+            + [each.blend.window if each.blend else 0 for each in dumps]
+            + [0] * len(depots),
             loss=_losses(units, network, postings[first_postings]["place"]),
             first_stop=calendar.station_stops,
             first_posting=first_postings,
@@ -112,6 +123,7 @@ def build_paper_mine(
         material_names=list(units.materials),
         element_names=ore.elements,
     )
+    return mine, cycle
 
 
 def _faces(units: Units, network: RoadNetwork, ore: OreFlow) -> np.ndarray:
@@ -147,7 +159,7 @@ def _postings(units: Units, network: RoadNetwork) -> tuple[np.ndarray, list[int]
         firsts.append(len(rows))
         for posting, end in zip(postings, [*(each.start for each in postings[1:]), math.inf], strict=True):
             rows.append((end, faces[posting.face], network.places[units.face_places[posting.face]]))
-    for place in units.dump_places.values():
+    for place in (*units.dump_places.values(), *units.depot_places.values()):
         firsts.append(len(rows))
         rows.append((math.inf, NOBODY, network.places[place]))
     return np.array(rows, Posting.dtype), firsts

@@ -62,5 +62,5 @@ def _figures(scenario: HaulageScenario) -> Iterator[tuple[str, Duration | float 
         for end, route in routes.items():
             for key, bounds in (("empty", TRIP), ("full", TRIP), ("empty_km", HAUL), ("full_km", HAUL)):
                 yield f"routes.{origin}.{end}.{key}", getattr(route, key), bounds
-    if scenario.roads and (lengths := [each.metres for each in scenario.roads.segments if each.metres is not None]):
+    if lengths := [each.metres for each in scenario.roads.segments if each.metres is not None]:
         yield "the longest of roads.segments", max(lengths), Bounds("metres", 30, float("inf"), {"kilometres": 1000})

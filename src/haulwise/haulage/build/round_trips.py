@@ -16,10 +16,11 @@ def checked_round_trips(
     """Minutes of a round trip with no queues, by [fleet, shovel]. Refuses a mine in which trucks would be stranded."""
     scenario, shovels = units.scenario, len(units.scenario.shovels)
     face_places = [network.places[place] for place in units.face_places.values()]
-    dump_places, dump_names = opening["place"][shovels:], list(scenario.dumps)
+    dumps = slice(shovels, shovels + len(scenario.dumps))
+    dump_places, dump_names = opening["place"][dumps], list(scenario.dumps)
     for face, name in enumerate(units.faces):
         if np.isinf(network.travel[0, dump_places, face_places[face]]).all():
-            dump, place = dump_names[ore.may_dump[face, shovels:].argmax()], units.face_places[name]
+            dump, place = dump_names[ore.may_dump[face, dumps].argmax()], units.face_places[name]
             raise ValueError(
                 f"{units.face_key(name)} cannot be reached. Give {place} an empty time under [routes.{dump}]."
             )
@@ -30,16 +31,14 @@ def checked_round_trips(
         if keys.count and not loads.any():
             raise ValueError(f"no shovel can load fleets.{name}. Add it to a shovel's fleets.")
         empty, full = network.travel[EMPTY_CLASSES][fleet], network.travel[FULL_CLASSES][fleet]
-        starts = {
-            dump_names[k]: dump_places[k] for k in np.flatnonzero(ore.may_dump[faces[loads], shovels:].any(axis=0))
-        }
+        starts = {dump_names[k]: dump_places[k] for k in np.flatnonzero(ore.may_dump[faces[loads], dumps].any(axis=0))}
         for start, origin in (starts | ({keys.start: network.places[keys.start]} if keys.start else {})).items():
             if keys.count and np.isinf(empty[origin, places[loads]]).all():
                 raise ValueError(
                     f"fleets.{name} has no way from {start} to a shovel. Add an empty time under [routes.{start}]."
                 )
-        haul = np.where(ore.dump_shares[faces, shovels:] > 0, full[np.ix_(places, dump_places)], 0)
-        haul = ((haul + service[fleet, shovels:]) * ore.dump_shares[faces, shovels:]).sum(axis=1)
+        haul = np.where(ore.dump_shares[faces, dumps] > 0, full[np.ix_(places, dump_places)], 0)
+        haul = ((haul + service[fleet, dumps]) * ore.dump_shares[faces, dumps]).sum(axis=1)
         cycle[fleet] = service[fleet, :shovels] + haul + empty[np.ix_(dump_places, places)].min(axis=0)
     if (quickest := service[:, :shovels].min(axis=0)).min() < 0.01:
         raise ValueError(

@@ -1,18 +1,22 @@
 """Turns a route table into a network in which every route is a segment that nobody shares."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from haulwise.haulage.build.distributions import Distributions
-from haulwise.haulage.build.network import RoadNetwork, check_size, destinations, epochs_of, minutes_by_travel_class
+from haulwise.haulage.build.network import RoadNetwork, check_size, destinations, epochs_of, passage_tables
+from haulwise.haulage.build.passages import Passages, Road
+from haulwise.haulage.build.trolley import substation_of
 from haulwise.haulage.build.units import Units, look_up
 from haulwise.haulage.model.paper_mine import EMPTY_CLASSES, FULL_CLASSES, NOBODY
-from haulwise.haulage.model.true_mine import ARRIVED, Segment
+from haulwise.haulage.model.true_mine import ARRIVED, Passage, Segment
+from haulwise.haulage.physics.profile import route_profile
 from haulwise.haulage.scenario.geography import Route
-from haulwise.haulage.scenario.quantities import Duration
 
 REDIRECT = 0.6  # with no roads to follow, going from one shovel or dump to another takes this share of the usual trip
+CLASSES = EMPTY_CLASSES, FULL_CLASSES
 
 
 def from_routes(units: Units, distributions: Distributions) -> RoadNetwork:
@@ -29,12 +33,16 @@ class _RouteTable:
         check_size(*size)
         self.travel, self.next_segment = np.full(size, math.inf), np.full(size, ARRIVED)
         self.links: list[tuple[int, int]] = []
-        self.segments: list[tuple[int, float, int, np.ndarray]] = []  # end, metres, distribution, minutes by class
+        self.roads: list[Road] = []
+        self.ways: list[tuple[bool, int, int]] = []  # of each road: whether it is driven loaded, its start and end
+        self.segments: list[tuple[int, int, int]] = []  # end, distribution and substation
+        self.redirections: list[Any] = []  # their passages
 
     def add_routes(self) -> None:
         units, scenario = self.units, self.units.scenario
-        origins = {name: name for name in (*units.park_ups, *units.dump_places.values())} | units.dump_places
-        worked = {place: place for place in units.face_places.values()} | units.face_places
+        depots = {place: place for place in units.depot_places.values()} | units.depot_places
+        origins = {name: name for name in (*units.park_ups, *units.dump_places.values())} | depots | units.dump_places
+        worked = depots | {place: place for place in units.face_places.values()} | units.face_places
         listed = {face.place or name for name, face in scenario.faces.items()} | scenario.faces.keys()
         for origin, routes in scenario.routes.items():
             dump = self.places[look_up(origin, origins, "routes", "dump or park-up")]
@@ -42,49 +50,85 @@ class _RouteTable:
                 if name in listed and name not in worked:
                     continue  # no shovel digs this face
                 face = self.places[look_up(name, worked, f"routes.{origin}", "shovel, site or face")]
-                self._add_route(dump, face, route, f"routes.{origin}.{name}")
+                self._add_way(route, False, dump, face, f"routes.{origin}.{name}")
+                # A length is for both ways, but nothing is hauled from a depot or to one.
+                if (
+                    route.full
+                    or route.full_km is not None
+                    or (origin in units.dump_places.keys() | units.dump_places.values() and name not in depots)
+                ):
+                    self._add_way(route, True, face, dump, f"routes.{origin}.{name}")
+                self.links.append((dump, face))
+        self.passages = Passages(scenario, self.roads)
+        self.fed, self.unfed = passage_tables(self.passages, [None] * len(self.travel), self._segment_table())
+        for segment, ((loaded, start, end), minutes) in enumerate(zip(self.ways, self.fed.minutes, strict=True)):
+            self.travel[CLASSES[loaded], start, end] = minutes[CLASSES[loaded]]
+            self.next_segment[CLASSES[loaded], start, end] = segment
 
-    def _add_route(self, dump: int, face: int, route: Route, where: str) -> None:
-        timed = [time.mean if time else None for time in (route.empty, route.full)]
-        minutes = np.array(
-            minutes_by_travel_class(self.units.scenario, timed, [route.empty_km, route.full_km], 0, where)
-        )
-        for classes, start, end, time, km in (
-            (EMPTY_CLASSES, dump, face, route.empty, route.empty_km),
-            (FULL_CLASSES, face, dump, route.full, route.full_km),
-        ):
-            if np.isfinite(minutes[classes]).all():
-                self.travel[classes, start, end] = minutes[classes]
-                self.next_segment[classes, start, end] = self._add_segment(end, minutes, time, km)
-        self.links.append((dump, face))
+    def _add_way(self, route: Route, loaded: bool, start: int, end: int, where: str) -> None:
+        scenario = self.units.scenario
+        time, predicted = (route.full, route.full_predicted) if loaded else (route.empty, route.empty_predicted)
+        profile = route_profile(route, loaded, scenario.roads)
+        if time or profile:
+            minutes = time.mean if time else None
+            road = Road(where, profile, (minutes, minutes), (predicted, predicted), (not loaded, loaded))
+            distribution = self.distributions.row(time.cv, time.shape) if time else self.distributions.row(None)
+            self.roads.append(road)
+            self.ways.append((loaded, start, end))
+            self.segments.append((end, distribution, substation_of(scenario, route, road)))
 
     def add_redirections(self) -> None:
         """Redirected trucks, and those whose shovel has moved on, need a way that the table does not give."""
-        faces = list(dict.fromkeys(self.places[place] for place in self.units.face_places.values()))
-        dumps = list(dict.fromkeys(self.places[place] for place in self.units.dump_places.values()))
+        faces, dumps, depots = (
+            list(dict.fromkeys(self.places[place] for place in named.values()))
+            for named in (self.units.face_places, self.units.dump_places, self.units.depot_places)
+        )
         for classes, ends, usual_starts in ((EMPTY_CLASSES, faces, dumps), (FULL_CLASSES, dumps, faces)):
             other_starts = [place for place in ends if place not in usual_starts]
             for end in ends:
-                minutes = REDIRECT * self.travel[:, usual_starts, end].min(axis=1)
-                if np.isfinite(minutes[classes]).all():
+                usual = self.travel[classes, usual_starts, end]  # [fleet, start]
+                if np.isfinite(usual.min(axis=1)).all():
                     ways = self.next_segment[classes, :, end]
-                    ways[ways == ARRIVED] = self._add_segment(end, minutes)
-                    self.travel[classes, other_starts, end] = minutes[classes, None]
-        for dump in set(dumps) - set(faces):
-            self.next_segment[FULL_CLASSES, dump, dump] = ARRIVED
-            self.travel[FULL_CLASSES, dump, dump] = 0
+                    self._add_redirection(
+                        classes, end, ways[np.arange(len(ways)), np.take(usual_starts, usual.argmin(axis=1))]
+                    )
+                    ways[ways == ARRIVED] = len(self.segments) - 1
+                    self.travel[classes, other_starts, end] = REDIRECT * usual.min(axis=1, keepdims=True)
+        for classes, places in ((FULL_CLASSES, dumps), (EMPTY_CLASSES, depots)):
+            for place in set(places) - set(faces):
+                self.next_segment[classes, place, place] = ARRIVED
+                self.travel[classes, place, place] = 0
 
-    def _add_segment(self, end: int, minutes: np.ndarray, time: Duration | None = None, km: float | None = None) -> int:
-        distribution = self.distributions.row(time.cv, time.shape) if time else self.distributions.row(None)
-        self.segments.append((end, math.nan if km is None else 1000 * km, distribution, minutes))
-        return len(self.segments) - 1
+    def _add_redirection(self, classes: slice, end: int, quickest: np.ndarray) -> None:
+        """`quickest` has each fleet's segment of the quickest usual trip there. No trolley line is on the way."""
+        columns = np.arange(len(self.travel))[classes]
+        row = Passage.table(len(self.travel), minutes=math.inf)
+        row[columns] = (self.unfed if len(self.unfed) else self.fed)[quickest, columns]
+        row.minutes[columns] = self.fed.minutes[quickest, columns]
+        row.view(np.ndarray).view(float)[:] *= REDIRECT
+        self.redirections.append(row)
+        self.segments.append((end, self.distributions.row(None), NOBODY))
+
+    def _segment_table(self) -> Any:
+        end, distribution, substation = np.reshape(self.segments, (-1, 3)).T
+        return Segment.table(len(end), end=end, distribution=distribution, substation=substation, lane=NOBODY)
+
+    def _along(self, figures: np.ndarray) -> np.ndarray:
+        sums = figures[self.next_segment, np.arange(len(self.travel))[:, None, None]]
+        return np.where(self.next_segment == ARRIVED, 0.0, sums)[None]
 
     def network(self) -> RoadNetwork:
         scenario = self.units.scenario
-        rows = [(end, metres, 0.0, distribution, NOBODY, False) for end, metres, distribution, _ in self.segments]
-        minutes = np.reshape([minutes for *_, minutes in self.segments], (-1, len(self.travel)))
-        epochs, _ = epochs_of(scenario, [])
-        segments = np.array(rows, Segment.dtype)
         return RoadNetwork(
-            self.places, segments, minutes, self.next_segment, self.travel, epochs, self.links, scenario.places
+            places=self.places,
+            segments=self._segment_table(),
+            passages=np.vstack([self.fed, *self.redirections]).view(np.recarray),
+            unfed_passages=self.unfed,
+            next_segment=self.next_segment,
+            travel=self.travel,
+            along=self._along,
+            epochs=epochs_of(scenario, [])[0],
+            links=self.links,
+            positions=scenario.places,
+            notes=self.passages.notes,
         )

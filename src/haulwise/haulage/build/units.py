@@ -5,7 +5,10 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TypeVar
 
+import numpy as np
+
 from haulwise.errors import suggest
+from haulwise.haulage.physics.truck import truck_of
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.scenario.equipment import EVERY_FLEET, Ore, PostingKeys
 
@@ -27,16 +30,17 @@ class Units:
         self.scenario = scenario
         self.fleets = numbered(scenario.fleets)
         self.truck_fleets = [k for k, fleet in enumerate(scenario.fleets.values()) for _ in range(fleet.count)]
+        self.trucks = [truck_of(fleet) for fleet in scenario.fleets.values()]  # [fleet]
         self.truck_names = [
             fleet.names[k] if k < len(fleet.names) else f"{name}-{k + 1:02}"
             for name, fleet in scenario.fleets.items()
             for k in range(fleet.count)
         ]
-        self.station_names = [*scenario.shovels, *scenario.dumps]
+        self.station_names = [*scenario.shovels, *scenario.dumps, *scenario.chargers, *scenario.fuel_stations]
         self.stations = numbered(self.station_names)
         for name, count in Counter([*self.truck_names, *self.station_names]).items():
             if count > 1 or (name in self.stations and name in self.fleets):
-                raise ValueError(f"two things are called {name}. Give each fleet, truck, shovel and dump its own name.")
+                raise ValueError(f"two things are called {name}. Give each fleet, truck and station its own name.")
 
         # A shovel with no faces of its own digs one that is named after it.
         self.faces: dict[str, Ore] = {}
@@ -56,8 +60,33 @@ class Units:
             if face.materials:
                 self._split_by_material(name, face)
         self.dump_places = {name: dump.place or name for name, dump in scenario.dumps.items()}
+        self.depot_places = {name: depot.place or name for name, depot in scenario.depots.items()}
         self.park_ups = [fleet.start for fleet in scenario.fleets.values() if fleet.start]
         self.materials = numbered(face.material for face in self.faces.values())
+        self.serves = np.array([self._depots_of(name) for name in scenario.fleets], bool)  # [fleet, depot]
+        self.gauged = [bool(truck.battery or row.any()) for truck, row in zip(self.trucks, self.serves, strict=True)]
+
+    def _depots_of(self, fleet: str) -> list[bool]:
+        """Chargers serve battery trucks, and fuel stations the rest."""
+        keys, serves = self.scenario.fleets[fleet], []
+        for name, depot in self.scenario.depots.items():
+            table = "chargers" if name in self.scenario.chargers else "fuel_stations"
+            for listed in depot.fleets or ():
+                look_up(listed, self.fleets, f"{table}.{name}.fleets", "fleet")
+            suits = (table == "chargers") == (keys.battery is not None)
+            if not suits and fleet in (depot.fleets or ()):
+                raise ValueError(
+                    f"{table}.{name} cannot serve fleets.{fleet}, which runs on something else. Remove it."
+                )
+            serves.append(suits and (depot.fleets is None or fleet in depot.fleets))
+            if serves[-1] and keys.refuel:
+                raise ValueError(f"fleets.{fleet} refuels at {name}, so it needs no refuel time. Remove one.")
+        return serves
+
+    def window(self, fleet: int) -> tuple[float, float]:
+        """The percent at which its battery or tank is flat, and full."""
+        battery = self.trucks[fleet].battery
+        return (battery.window.start, battery.window.end) if battery else (0.0, 100.0)
 
     def _split_by_material(self, name: str, face: Ore) -> None:
         """Each material becomes a face of its own at the same place, and each load comes from one of them."""
@@ -86,11 +115,10 @@ class Units:
     def groups(self) -> dict[str, range]:
         """The units that each name stands for."""
         trucks, shovels = len(self.truck_names), len(self.scenario.shovels)
-        end = trucks + len(self.station_names)
         groups = {
             "trucks": range(trucks),
             "shovels": range(trucks, trucks + shovels),
-            "dumps": range(trucks + shovels, end),
+            "dumps": range(trucks + shovels, trucks + shovels + len(self.scenario.dumps)),
         }
         first = 0
         for name, fleet in self.scenario.fleets.items():

@@ -2,11 +2,13 @@
 
 import math
 
+from haulwise.haulage.dispatch.gauges import note_errand
 from haulwise.haulage.dispatch.picture import Picture
-from haulwise.haulage.dispatch.request import Request, held_on_the_way
-from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, is_shovel, parts_of
+from haulwise.haulage.dispatch.request import TO_CHARGE, Request, held_on_the_way
+from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, has_gauge, is_depot, is_shovel, parts_of
 from haulwise.haulage.model.rings import row_of
 from haulwise.kernel import kernel, rare
+from haulwise.kernel.intrinsics import seldom
 
 FADE = 0.5  # of a blend window: the time in which an order's weight in Picture.feed falls to 1/e
 
@@ -15,18 +17,22 @@ FADE = 0.5  # of a blend window: the time in which an order's weight in Picture.
 def record_order(picture: Picture, mine: PaperMine, request: Request, station: int) -> None:
     truck, seen = picture.trucks[request.truck], picture.stations[station]
     payload = mine.fleets[request.fleet].payload
-    if request.redirect and truck.ordered != NOBODY:
+    if seldom(has_gauge(mine, request.fleet)):
+        note_errand(picture, mine, request, station)
+    if request.redirect and truck.ordered != NOBODY and not is_depot(mine, truck.ordered):
         count_tonnes(picture, mine, truck.ordered, truck.face, -payload)
     truck.ordered, truck.ordered_at, truck.ordered_from = station, picture.now, request.place
     truck.drive, truck.held = request.travel[station], held_on_the_way(picture, request, station)
-    truck.face = request.face if request.needs_dump else seen.face
-    count_tonnes(picture, mine, station, truck.face, payload)
     seen.recent += 1
     order = picture.orders[row_of(picture.orders_made, len(picture.orders))]
     order.time, order.station = picture.now, station
     picture.orders_made += 1
     if 2 * (picture.orders_made - picture.orders_expired) > len(picture.orders):
         picture.buffer_full = True
+    if seldom(request.purpose == TO_CHARGE):
+        return
+    truck.face = request.face if request.needs_dump else seen.face
+    count_tonnes(picture, mine, station, truck.face, payload)
     _advance_rota(picture, mine, request.face, station)
 
 

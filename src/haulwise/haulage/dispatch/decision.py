@@ -1,6 +1,7 @@
 """The steps of one decision, which the simulator and the advisor both take.
 
-`open_request` asks, `decide` answers, and `assignments.record_order` notes where the truck was then sent.
+`open_request` asks, and `depot_for` may send the truck to charge. Otherwise `decide` answers.
+`assignments.record_order` notes where the truck was then sent.
 """
 
 import math
@@ -38,13 +39,19 @@ def open_request(
     request.place, request.face, request.redirect = place, face, redirect
     request.purpose = TO_LOAD if face == NOBODY else TO_DUMP
     request.by_plan = by_plan or (request.needs_dump and mine.keep_dump_shares)
-    request.scored = False
+    request.scored, request.break_left = False, 0.0
     seen = picture.trucks[truck]
     while mine.stops[seen.halt].end <= now:
         seen.halt += 1
     request.halt_start = max(mine.stops[seen.halt].start, now)
     request.halt_end = mine.stops[seen.halt].end
     list_candidates(picture, mine, request)
+
+
+@kernel
+def depot_for(picture: Picture, mine: PaperMine, request: Request, dispatcher: Dispatcher) -> int:
+    """For a truck with a gauge, or NOBODY."""
+    return dispatcher.charge(picture, mine, request, dispatcher.params, dispatcher.memory)
 
 
 @kernel

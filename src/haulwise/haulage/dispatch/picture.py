@@ -14,6 +14,7 @@ from haulwise.kernel import Bundle, Floats, Floats2, Floats3, Record, Table, ker
 from haulwise.kernel.intrinsics import seldom
 
 DELAY_SMOOTHING = 0.05
+ERRANDS = 8  # the orders remembered of each truck that has a gauge
 
 
 class Report(Record):
@@ -24,6 +25,7 @@ class Report(Record):
     time: float  # when it was sent
     serial: int  # orders one unit's reports that have the same time
     arrives: float
+    charge: float  # percent of its battery or tank, or NaN
 
 
 class SeenTruck(Record):
@@ -39,6 +41,28 @@ class SeenTruck(Record):
     held: float  # and of standing still on the way, for a blast or shift change
     halt: int  # its present or next, as a row of PaperMine.stops
     face: int  # where it was last sent to load, or what it last said that it carried
+
+
+class SeenGauge(Record):
+    """From a truck's newest report that gave its charge."""
+
+    charge: float  # percent, or NaN
+    since: float
+    phase: int
+    station: int
+    errands: int  # how many orders it has had
+
+
+class Errand(Record):
+    """An order to a truck with a gauge, and what it should do to its charge."""
+
+    time: float
+    station: int
+    arrives: float
+    charge: float  # as it was reckoned then
+    there: float  # used on the way
+    onward: float  # and on the way to its dump, if it will not ask for one
+    fills_to: float  # at a depot, or 0
 
 
 class SeenStation(Record):
@@ -67,6 +91,8 @@ class Picture(Bundle, forward=True):
     now: float
     trucks: Table[SeenTruck]
     stations: Table[SeenStation]
+    gauges: Table[SeenGauge]  # [truck]; empty unless a fleet has a gauge
+    errands: Table[Errand]  # a ring for each of those
     heard: float  # when the newest report was sent
     delay: float  # a moving average of how late reports arrive
     window: float  # how far back `recent` counts
@@ -90,6 +116,7 @@ class Picture(Bundle, forward=True):
 
 def blank_picture(mine: PaperMine, window: float) -> Picture:
     trucks, stations = len(mine.trucks), len(mine.stations)
+    gauges = trucks if len(mine.gauges) else 0
     with np.errstate(divide="ignore"):  # a station with no share never has a turn
         turns, dump_turns = 0.5 / mine.stations.share, 0.5 / mine.dump_shares
     return Picture(
@@ -100,6 +127,8 @@ def blank_picture(mine: PaperMine, window: float) -> Picture:
         stations=SeenStation.table(
             stations, since=-math.inf, turn=turns, stop=mine.stations.first_stop, posting=mine.stations.first_posting
         ),
+        gauges=SeenGauge.table(gauges, charge=math.nan, since=-math.inf, phase=slots.OFF, station=NOBODY),
+        errands=Errand.table(gauges * ERRANDS, station=NOBODY),
         window=window,
         orders=Order.table(64),
         dump_rota=np.zeros(len(mine.faces)),
@@ -141,7 +170,15 @@ def receive(picture: Picture, report: Report) -> bool:
     picture.stations[max(report.station, 0)].committed += report.station != NOBODY
     truck.phase, truck.station, truck.place = report.phase, report.station, report.place
     truck.since, truck.serial = report.time, report.serial
+    if seldom(report.charge >= 0) and len(picture.gauges):
+        note_charge(picture, report.unit, report.charge, report.time)
     return True
+
+
+@kernel
+def note_charge(picture: Picture, truck: int, charge: float, time: float) -> None:
+    gauge, seen = picture.gauges[truck], picture.trucks[truck]
+    gauge.charge, gauge.since, gauge.phase, gauge.station = charge, time, seen.phase, seen.station
 
 
 @kernel

@@ -9,7 +9,7 @@ from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, travel_class_of
 from haulwise.kernel import Bundle, Floats, Ints, kernel
 
 # What a truck wants a station for.
-TO_LOAD, TO_DUMP = range(2)
+TO_LOAD, TO_DUMP, TO_CHARGE = range(3)
 
 
 class Request(Bundle, forward=True, writable=("stream",)):
@@ -28,6 +28,10 @@ class Request(Bundle, forward=True, writable=("stream",)):
     halt_start: float  # its present or next blast or shift change
     halt_end: float
     stream: Ints  # for `uniform(request.stream, 0)` and the like
+    # For a truck with a gauge, in percent.
+    charge: float  # as the dispatcher reckons it
+    fill_to: float  # if it is sent to a depot
+    break_left: float  # minutes of a break that is due, which it could take at a depot
     count: int
     shortlist: Ints
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from haulwise.contract.schema import Keys
+from haulwise.haulage.dispatch.charging import by_threshold
 from haulwise.haulage.dispatch.picture import Picture
 from haulwise.haulage.dispatch.request import Request
 from haulwise.haulage.model.paper_mine import PaperMine
@@ -29,6 +30,7 @@ class Dispatcher(Bundle):
 
     score: Callable[[Picture, PaperMine, Request, Bundle, Bundle, Floats], None]
     on_loaded: Callable[[Picture, Bundle, Bundle, int, float], None]  # params, memory, truck, minutes since it left
+    charge: Callable[[Picture, PaperMine, Request, Bundle, Bundle], int]
     params: Bundle
     memory: Bundle
     central: bool
@@ -52,14 +54,17 @@ class Rule:
     window: float = 0.0  # how far back the picture counts its own orders, in `recent`
     planner: Callable[[Picture], None] | None = None  # fills `picture.flows` whenever equipment comes or goes
     on_loaded: Callable[..., None] | None = None  # an `entry`: (picture, params, memory, truck, minutes since it left)
+    charge: Callable[..., int] = by_threshold  # an `entry`: (picture, mine, request, params, memory) -> a depot
     in_python: bool = False
     own: bool = False  # a user wrote it, so an error in it is bad input
     label: str = "the dispatcher"
 
-    def started(self) -> Dispatcher:
+    def started(self, gauges: bool = False) -> Dispatcher:
+        """Its charging rule is compiled only for a mine that has `gauges`."""
         return Dispatcher(
             score=None if self.in_python else self.score,
             on_loaded=self.on_loaded,
+            charge=self.charge if gauges else None,
             params=self.params,
             memory=self.memory(),
             central=self.central,

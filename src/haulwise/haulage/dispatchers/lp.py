@@ -174,7 +174,11 @@ def _memory(mine: PaperMine, prices: Prices | None) -> Memory:
 def _rehearsed(scenario: PlannedScenario) -> Rule:
     mine = scenario.layout.mine
     prices = prices_on_paper(scenario) if scenario.plan else None
-    roads = RoadLimits(scenario.layout, np.maximum(static_convoys(scenario), AT_RANDOM)) if scenario.roads else None
+    roads = (
+        RoadLimits(scenario.layout, np.maximum(static_convoys(scenario), AT_RANDOM))
+        if scenario.roads.is_network
+        else None
+    )
     planner = Planner(mine, roads, prices)
 
     def priced_rule(prices: Prices | None) -> Rule:

@@ -2,6 +2,7 @@
 
 from haulwise.haulage import slots
 from haulwise.haulage.engine.blend import feed_crusher
+from haulwise.haulage.engine.depots import count_bay_time
 from haulwise.haulage.engine.ledger import schedule_step, spend
 from haulwise.haulage.engine.state import AT_SOURCE, DELAY_DRIFT, DELAYS, DRIVE, FUEL, Simulation, Station, Truck
 from haulwise.haulage.engine.stations import free_bay
@@ -55,6 +56,7 @@ def finish_dumping(sim: Simulation, truck: Truck) -> None:
         tally.rehandle += truck.tonnes * sim.mine.faces[truck.face].rehandle
         if sim.mine.untargeted[truck.face, dump.index]:
             tally.untargeted += truck.tonnes
+        _tally_route(sim, truck)
         trace_bin = int((sim.now - sim.warm_up) / sim.truth.conditions.trace_step)
         sim.trace[min(trace_bin, len(sim.trace) - 1)] += truck.tonnes
     if sim.mine.stations[dump.index].blend_window > 0:
@@ -62,6 +64,24 @@ def finish_dumping(sim: Simulation, truck: Truck) -> None:
     truck.face = truck.station = NOBODY
     truck.last_dump, truck.tonnes = sim.now, 0.0
     free_bay(sim, dump)
+
+
+@kernel
+def _tally_route(sim: Simulation, truck: Truck) -> None:
+    route, draws = sim.routes[sim.truth.routes[truck.shovel, truck.station]], sim.truth.fleets[truck.fleet].store.draw
+    if not (truck.gauged and sim.mine.gauges[truck.fleet].electric):
+        route.loads += 1
+        route.litres += truck.drawn_for_load + draws[slots.LOADING] * (sim.now - truck.assigned)
+
+
+@rare
+def leave_depot(sim: Simulation, truck: Truck) -> None:
+    depot = sim.stations[truck.station]
+    if sim.now >= sim.warm_up:
+        depot.tally.loads += 1
+    count_bay_time(sim, truck)
+    truck.station = NOBODY
+    free_bay(sim, depot)
 
 
 @rare

@@ -2,17 +2,20 @@
 
 from haulwise.haulage import slots
 from haulwise.haulage.dispatch.assignments import record_order
-from haulwise.haulage.dispatch.decision import open_request
-from haulwise.haulage.engine.cycle import depart, finish_dumping, finish_loading
-from haulwise.haulage.engine.downtime import is_delayed, is_taken_out
+from haulwise.haulage.dispatch.decision import depot_for, open_request
+from haulwise.haulage.engine.cycle import depart, finish_dumping, finish_loading, leave_depot
+from haulwise.haulage.engine.depots import charge_on
+from haulwise.haulage.engine.downtime import break_left, finishes_its_meal, is_delayed, is_taken_out
 from haulwise.haulage.engine.drift import begin_shift
 from haulwise.haulage.engine.ledger import schedule_step, spend, wait_until
 from haulwise.haulage.engine.state import (
     ASK,
+    CHARGE,
     CHOICES,
     DEPART,
     DRIVE,
     GIVE_UP,
+    LEAVE_DEPOT,
     LEAVE_DUMP,
     LEAVE_SHOVEL,
     RESUME,
@@ -23,7 +26,7 @@ from haulwise.haulage.engine.state import (
 from haulwise.haulage.engine.stations import arrive, leave_queue, review, start_waiting
 from haulwise.haulage.engine.telemetry import deliver, measure_picture, report
 from haulwise.haulage.engine.traffic import drive_on, way_to
-from haulwise.haulage.model.paper_mine import NOBODY
+from haulwise.haulage.model.paper_mine import NOBODY, is_shovel
 from haulwise.haulage.model.true_mine import ARRIVED, draw
 from haulwise.kernel import kernel, rare
 from haulwise.kernel.agenda import cancel, next_unit, schedule
@@ -77,10 +80,43 @@ def _needs_a_destination(sim: Simulation, truck: Truck) -> bool:
         depart(sim, truck)
         return False
     if step == RESUME:
-        return not is_delayed(sim, truck)
+        return not ((seldom(truck.gauged) and _charges_in_its_break(sim, truck)) or is_delayed(sim, truck))
     if step == START:
         sim.opening = True
-        return truck.away_at > 0 or not is_taken_out(sim, truck)
+        return min(truck.away_at, truck.fails_at) > 0 or not is_taken_out(sim, truck)
+    if seldom(step in (CHARGE, LEAVE_DEPOT)):
+        return _is_back_from_depot(sim, truck)
+    return True
+
+
+@rare
+def _is_back_from_depot(sim: Simulation, truck: Truck) -> bool:
+    if truck.step == CHARGE and charge_on(sim, truck):
+        return False
+    leave_depot(sim, truck)
+    return not (finishes_its_meal(sim, truck) or is_taken_out(sim, truck))
+
+
+@rare
+def _charges_in_its_break(sim: Simulation, truck: Truck) -> bool:
+    minutes = break_left(sim, truck)
+    if minutes == 0:
+        return False
+    deliver(sim)
+    cut_off = sim.now < _break_in_orders(sim)[0]
+    open_request(sim.picture, sim.mine, sim.request, sim.now, truck.index, truck.place, NOBODY, False, cut_off)
+    sim.request.break_left = minutes
+    return _goes_to_a_depot(sim, truck)
+
+
+@rare
+def _goes_to_a_depot(sim: Simulation, truck: Truck) -> bool:
+    depot = depot_for(sim.picture, sim.mine, sim.request, sim.dispatcher)
+    if depot == NOBODY:
+        return False
+    store = sim.stores[truck.index]
+    store.fill_to = min(sim.request.fill_to * sim.truth.fleets[truck.fleet].store.capacity / 100, store.full)
+    follow(sim, depot)
     return True
 
 
@@ -98,6 +134,8 @@ def _asks(sim: Simulation, truck: Truck) -> bool:
         return False
     deliver(sim)
     open_request(sim.picture, sim.mine, sim.request, sim.now, truck.index, truck.place, truck.face, redirect, cut_off)
+    if seldom(truck.gauged) and _goes_to_a_depot(sim, truck):
+        return False
     if sim.request.count == 0:
         if redirect:
             start_waiting(sim, sim.stations[truck.station], truck)
@@ -145,8 +183,8 @@ def follow(sim: Simulation, station: int) -> None:
             start_waiting(sim, here, truck)
             return
         leave_queue(sim, here, truck)
-    elif request.needs_shovel:
-        truck.assigned = sim.now
+    if request.needs_shovel and not (request.redirect and is_shovel(sim.mine, truck.station)):
+        truck.assigned, truck.drawn_for_load = sim.now, 0.0
     record_order(sim.picture, sim.mine, request, station)
     truck.station = station
     if approval.mean > 0 and request.needs_shovel and not (request.by_plan or request.redirect or sim.opening):

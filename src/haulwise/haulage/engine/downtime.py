@@ -40,7 +40,8 @@ def is_taken_out(sim: Simulation, truck: Truck) -> bool:
     fleet, now = sim.truth.fleets[truck.fleet], sim.now
     if slot == NOBODY and now >= truck.fails_at:
         slot = slots.BREAKDOWN
-        until = now + sim.drift[REPAIR_DRIFT] * draw(sim.truth, fleet.repair, random_bits(truck.streams, FAILURES))
+        repair = sim.drift[REPAIR_DRIFT] * draw(sim.truth, fleet.repair, random_bits(truck.streams, FAILURES))
+        until = now + repair * (fleet.under_repair.left if now == 0 else 1.0)
         truck.fails_at = until + fleet.fails_every * exponential(truck.streams, FAILURES)
     elif slot == NOBODY and now >= truck.refuel_at:
         slot, until = slots.REFUEL, now + draw(sim.truth, fleet.refuel, random_bits(truck.streams, FUEL))
@@ -81,6 +82,31 @@ def _absence(sim: Simulation, truck: Truck) -> tuple[int, float]:
         slot, until = slots.BREAKDOWN, outage.end
     truck.away_at = min(sim.mine.stops[truck.absence].start, outage.start)
     return slot, until
+
+
+@kernel
+def break_left(sim: Simulation, truck: Truck) -> float:
+    """The minutes of a meal or of time off that is now due."""
+    absence = sim.mine.stops[truck.absence]
+    if absence.start > sim.now or absence.slot not in (slots.MEAL, slots.OFF):
+        return 0.0
+    return max(0.0, absence.end - (absence.start if absence.slot == slots.MEAL else sim.now))
+
+
+@rare
+def finishes_its_meal(sim: Simulation, truck: Truck) -> bool:
+    """As it leaves a depot. A meal that is due began there, while it waited and was served."""
+    absence = sim.mine.stops[truck.absence]
+    if absence.start > sim.now or absence.slot != slots.MEAL:
+        return False
+    until = max(absence.start, sim.stores[truck.index].came_at) + absence.end - absence.start
+    truck.absence += 1
+    if until <= sim.now:
+        return False
+    report(sim, truck, slots.MEAL)
+    stay_away(sim, truck, slots.MEAL, until)
+    schedule_step(sim, truck, RESUME)
+    return True
 
 
 @kernel

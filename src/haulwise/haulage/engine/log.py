@@ -17,6 +17,7 @@ class LogEntry(Record):
     to: int  # the far end of the segment that it is on, or NOWHERE
     face: int
     tonnes: float
+    charge: float  # percent at its end, or NaN
 
 
 class Decision(Record):

@@ -23,6 +23,7 @@ class TruckPosition(Record):
     face: int  # of its load, or NOBODY until it has been loaded
     shovel: int  # that loaded it
     tonnes: float  # aboard, or being loaded
+    charge: float  # percent at `until`, or NaN if it is not known. A truck that is bound for a depot is filled there
 
 
 class StationPosition(Record):
@@ -62,6 +63,7 @@ def parked(mine: PaperMine, places: np.ndarray, now: float = 0.0) -> Position:
         place=places,
         came_from=places,
         face=NOBODY,
+        charge=np.nan,
     )
     return Position(
         now=now,
@@ -116,6 +118,8 @@ def _problem_with(mine: PaperMine, truck: TruckPosition, fleet: int, now: float,
             if in_the_round or truck.place >= mine.travel.shape[1]
             else None
         )
-    if truck.station not in (mine.dumps if loaded else mine.shovels) or np.isinf(mine.service[fleet, truck.station]):
+    if truck.station not in (mine.dumps if loaded else (*mine.shovels, *mine.depots)) or np.isinf(
+        mine.service[fleet, truck.station]
+    ):
         return "is bound for a station that cannot serve it"
     return None

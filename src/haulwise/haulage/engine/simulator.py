@@ -17,7 +17,7 @@ from haulwise.haulage.engine.blank import blank_simulation
 from haulwise.haulage.engine.log import Log, blank_log
 from haulwise.haulage.engine.position import Position, check_position
 from haulwise.haulage.engine.start import start_from
-from haulwise.haulage.engine.tallies import LaneTally, StationTally, Tally
+from haulwise.haulage.engine.tallies import FleetTally, LaneTally, RouteTally, StationTally, Tally
 from haulwise.haulage.model.rings import enlarged
 from haulwise.kernel import Bundle
 from haulwise.kernel.arena import Arena
@@ -68,6 +68,9 @@ class Simulator:
             start_from=start_from if position else None,
             tallies=Tally.table(rows),
             stations=StationTally.table(rows * len(sim.stations)),
+            fleets=FleetTally.table(rows * len(sim.fleets)),
+            routes=RouteTally.table(rows * len(sim.routes)),
+            charge_trace=np.zeros((rows, len(sim.charge_trace))),
             material_tonnes=np.zeros((rows, len(sim.material_tonnes))),
             trace=np.zeros((rows, len(sim.trace))),
             lanes=LaneTally.table(len(sim.roads)),

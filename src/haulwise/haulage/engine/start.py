@@ -4,17 +4,19 @@ import math
 
 from haulwise.haulage import slots
 from haulwise.haulage.dispatch.assignments import count_tonnes, note_feed
-from haulwise.haulage.dispatch.picture import set_clock
+from haulwise.haulage.dispatch.picture import note_charge, set_clock
 from haulwise.haulage.engine.blend import add_feed
 from haulwise.haulage.engine.downtime import plan_refuel
 from haulwise.haulage.engine.drift import begin_shift
-from haulwise.haulage.engine.ledger import schedule_step, stay_away
+from haulwise.haulage.engine.energy import set_charge
+from haulwise.haulage.engine.ledger import charge_of, schedule_step, stay_away
 from haulwise.haulage.engine.position import Position, TruckPosition
 from haulwise.haulage.engine.state import (
     ASK,
     DEPART,
     DRIVE,
     FAILURES,
+    LEAVE_DEPOT,
     LEAVE_DUMP,
     LEAVE_SHOVEL,
     PURPOSES,
@@ -26,21 +28,44 @@ from haulwise.haulage.engine.state import (
 )
 from haulwise.haulage.engine.stations import catch_up_calendar, has_a_free_bay, join_queue, review, serve
 from haulwise.haulage.engine.traffic import begin_trip
-from haulwise.haulage.model.paper_mine import NOBODY, is_dump, is_shovel
+from haulwise.haulage.model.paper_mine import NOBODY, is_depot, is_dump, is_shovel
 from haulwise.kernel import Ints, entry, kernel, rare
 from haulwise.kernel.agenda import schedule
-from haulwise.kernel.streams import STRIDE, exponential, scramble, substream
+from haulwise.kernel.streams import STRIDE, exponential, scramble, substream, uniform
 
 
 @kernel
 def start_at_the_beginning(sim: Simulation, run: int) -> None:
     """`run` is the stream that all of the run's draws come from."""
     _seed_streams(sim, run)
+    _begin_repairs(sim)
+    for index in range(len(sim.stores)):
+        _start_gauge(sim, sim.trucks[index], math.nan)
     sim.opening = True
     for index in range(len(sim.stations)):
         review(sim, sim.stations[index])
     for index in range(len(sim.trucks)):
         schedule(sim.agenda, index, 0.0)
+
+
+@rare
+def _begin_repairs(sim: Simulation) -> None:
+    for index in range(len(sim.trucks)):
+        truck, chance = sim.trucks[index], sim.truth.fleets[sim.trucks[index].fleet].under_repair.chance
+        if chance > 0 and uniform(truck.streams, FAILURES) < chance:
+            truck.fails_at = 0.0
+    for index in range(len(sim.stations)):
+        station, chance = sim.stations[index], sim.truth.stations[index].under_repair.chance
+        if chance > 0 and uniform(station.streams, FAILURES) < chance:
+            station.fails_at = 0.0
+
+
+@rare
+def _start_gauge(sim: Simulation, truck: Truck, percent: float) -> None:
+    """The dispatcher is told at once."""
+    if truck.gauged:
+        set_charge(sim, truck, percent)
+        note_charge(sim.picture, truck.index, charge_of(sim, truck), sim.now)
 
 
 @entry
@@ -54,6 +79,10 @@ def start_from(sim: Simulation, position: Position, run: int) -> None:
     _count_tonnes_so_far(sim, position)
     if position.shown:
         _show(sim, position)
+    for index in range(len(sim.stores)):
+        _start_gauge(sim, sim.trucks[index], position.trucks[index].charge)
+        sim.stores[index].fill_to, sim.stores[index].came_at = sim.stores[index].full, position.trucks[index].since
+        sim.stores[index].reported_from = position.trucks[index].came_from
     _form_queues(sim, position)
 
 
@@ -91,13 +120,18 @@ def _place_truck(sim: Simulation, truck: Truck, stated: TruckPosition) -> None:
     stage = slots.STAGE[stated.phase]
     if stage == slots.IN_QUEUE:
         return
+    gauged, truck.gauged = truck.gauged, False  # the charge that is stated is what it has at `until`
     stay_away(sim, truck, stated.phase, stated.until)
+    truck.gauged, truck.boundary = gauged, -math.inf
     if stage == slots.ON_THE_ROAD:
         begin_trip(sim, truck)
         schedule_step(sim, truck, DRIVE)
     elif stage == slots.IN_BAY:
         sim.stations[truck.station].busy += 1
-        schedule_step(sim, truck, LEAVE_DUMP if is_dump(sim.mine, truck.station) else LEAVE_SHOVEL)
+        if is_depot(sim.mine, truck.station):
+            schedule_step(sim, truck, LEAVE_DEPOT)
+        else:
+            schedule_step(sim, truck, LEAVE_DUMP if is_dump(sim.mine, truck.station) else LEAVE_SHOVEL)
     elif truck.station != NOBODY:
         schedule_step(sim, truck, DEPART)
     else:
@@ -180,6 +214,7 @@ def _show_truck(sim: Simulation, index: int, stated: TruckPosition) -> None:
         count_tonnes(picture, mine, stated.shovel, stated.face, payload)
     if stated.station != NOBODY:
         picture.stations[stated.station].committed += 1
+    if stated.station != NOBODY and not is_depot(mine, stated.station):
         if stated.face == NOBODY:
             seen.face = picture.stations[stated.station].face
         count_tonnes(picture, mine, stated.station, seen.face, payload)

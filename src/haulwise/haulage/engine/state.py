@@ -7,14 +7,14 @@ from haulwise.haulage.dispatch.picture import Picture, Report
 from haulwise.haulage.dispatch.request import Request
 from haulwise.haulage.dispatch.rule import Dispatcher
 from haulwise.haulage.engine.log import Log
-from haulwise.haulage.engine.tallies import LaneTally, StationTally, Tally
+from haulwise.haulage.engine.tallies import FleetTally, LaneTally, RouteTally, StationTally, Tally
 from haulwise.haulage.model.paper_mine import PaperMine
 from haulwise.haulage.model.true_mine import TrueMine
 from haulwise.kernel import Bundle, Floats, Floats2, Ints, Record, Table
 from haulwise.kernel.agenda import Agenda
 
 # What a truck does at its next event.
-START, DRIVE, GIVE_UP, RESUME, ASK, DEPART, LEAVE_SHOVEL, LEAVE_DUMP = range(8)
+START, DRIVE, GIVE_UP, RESUME, ASK, DEPART, LEAVE_SHOVEL, LEAVE_DUMP, CHARGE, LEAVE_DEPOT = range(10)
 
 # Each unit has one random stream for each purpose.
 TRAVEL, AT_SOURCE, AT_SINK, FAILURES, DELAYS, TRAFFIC, FUEL, RADIO, CHOICES = range(9)
@@ -52,9 +52,31 @@ class Truck(Record):
     stale: int  # 1 while its latest report is not in the picture
     departed: float
     last_dump: float
+    gauged: bool  # it has a row of Simulation.stores
+    drawn_for_load: float  # on the road, since it was assigned
+    tyre_tkm: float
     identity: int  # keys its streams, and stays the same when another fleet grows
     streams: Annotated[Ints, PURPOSES]
     minutes: Annotated[Floats, slots.COUNT]
+
+
+class Store(Record):
+    """A truck's battery in kWh, or its tank in litres."""
+
+    level: float
+    flat: float
+    full: float
+    fill_to: float  # at the depot that it is sent to
+    came_at: float  # when it reached that depot
+    in_bay_since: float
+    reported_from: int  # the last place
+    grid_kw: float  # that it now takes, and would take if the site had no limit
+    wanted_kw: float
+
+
+class Hold(Record):
+    until: float
+    kw: float
 
 
 class Station(Record):
@@ -62,6 +84,7 @@ class Station(Record):
     state: int
     state_since: float
     working: bool
+    queue_slot: int  # that trucks book their wait to
     review_due: bool  # a shovel finishes its load before anything else happens to it
     busy: int  # bays
     first: int  # of its queue
@@ -75,7 +98,7 @@ class Station(Record):
     stop: int  # rows of PaperMine.stops, TrueMine.stops and PaperMine.postings
     outage: int
     posting: int
-    crushed_at: float  # when all that was tipped has gone through
+    backlog_until: float  # when all that was tipped has been crushed, or every spare battery is full
     feeds_in: int  # counts into and out of its ring in Simulation.feed
     feeds_out: int
     blend_since: float
@@ -117,6 +140,10 @@ class Simulation(Bundle, forward=True):
     trucks: Table[Truck]
     stations: Table[Station]
     roads: Table[SegmentTraffic]  # [segment]
+    stores: Table[Store]  # [truck]; empty unless a fleet has a gauge
+    holds: Table[Hold]
+    charging_kw: float  # that all the chargers take from the grid, and would take with no limit
+    wanted_kw: float
     scores: Floats  # [station]
     drift: Floats
     streams: Ints
@@ -134,6 +161,9 @@ class Simulation(Bundle, forward=True):
     blend: Floats2  # [station, element]: tonnes times grade in the window; the last column is the tonnes
 
     tallies: Table[Tally]
+    fleets: Table[FleetTally]
+    routes: Table[RouteTally]
+    charge_trace: Floats2  # [bin, 2]: battery trucks' percent times minutes, and those minutes
     material_tonnes: Floats
     trace: Floats  # tonnes in each bin of time
 

@@ -1,8 +1,9 @@
-"""Shovels and dumps: their queues, bays, breakdowns and planned stops."""
+"""Shovels, dumps and depots: their queues, bays, breakdowns and planned stops."""
 
 import math
 
 from haulwise.haulage import slots
+from haulwise.haulage.engine.depots import enter_bay
 from haulwise.haulage.engine.ledger import schedule_step, set_state, spend, wait_until
 from haulwise.haulage.engine.state import (
     AT_SINK,
@@ -29,11 +30,6 @@ from haulwise.kernel.streams import exponential, random_bits
 
 
 @kernel
-def queue_slot(truck: Truck) -> int:
-    return slots.QUEUING_AT_SOURCE if truck.face == NOBODY else slots.QUEUING_AT_SINK
-
-
-@kernel
 def has_a_free_bay(sim: Simulation, station: Station) -> bool:
     return station.working and station.busy < sim.mine.stations[station.index].bays
 
@@ -43,11 +39,13 @@ def arrive(sim: Simulation, truck: Truck) -> None:
     if seldom(sim.mine.stations[truck.station].first_peer != NOBODY):
         truck.station = _pick_among_peers(sim, truck)
     station = sim.stations[truck.station]
+    if seldom(truck.gauged):
+        sim.stores[truck.index].came_at = sim.now
     if has_a_free_bay(sim, station):
         serve(sim, station, truck)
     else:
         join_queue(sim, station, truck)
-        report(sim, truck, queue_slot(truck))
+        report(sim, truck, station.queue_slot)
 
 
 @rare
@@ -88,7 +86,7 @@ def start_waiting(sim: Simulation, station: Station, truck: Truck) -> None:
 
 @kernel
 def leave_queue(sim: Simulation, station: Station, truck: Truck) -> None:
-    slot = queue_slot(truck)
+    slot = station.queue_slot
     before = truck.minutes[slot]
     wait_until(sim, truck, slot, sim.now)
     station.tally.queue += truck.minutes[slot] - before
@@ -116,6 +114,9 @@ def _serve_first(sim: Simulation, station: Station) -> None:
 @rare
 def serve(sim: Simulation, station: Station, truck: Truck) -> None:
     """Spotting, waiting and the loading or dumping itself are drawn together, as one event."""
+    if seldom(station.queue_slot == slots.QUEUING_AT_DEPOT):
+        enter_bay(sim, station, truck)
+        return
     truth, dumping = sim.truth, truck.face != NOBODY
     times, work = truth.stations[station.index], truth.work[truck.fleet * len(sim.stations) + station.index]
     spotting, waiting, working = slots.SERVICE_AT_SINK if dumping else slots.SERVICE_AT_SOURCE
@@ -138,8 +139,8 @@ def serve(sim: Simulation, station: Station, truck: Truck) -> None:
 @rare
 def _wait_for_the_crusher(sim: Simulation, station: Station, truck: Truck) -> None:
     rate = sim.mine.stations[station.index].rate
-    wait_until(sim, truck, slots.WAIT_FOR_DUMP, station.crushed_at - sim.truth.stations[station.index].pocket / rate)
-    station.crushed_at = max(station.crushed_at, truck.booked) + truck.tonnes / rate
+    wait_until(sim, truck, slots.WAIT_FOR_DUMP, station.backlog_until - sim.truth.stations[station.index].pocket / rate)
+    station.backlog_until = max(station.backlog_until, truck.booked) + truck.tonnes / rate
 
 
 @kernel
@@ -192,7 +193,7 @@ def review(sim: Simulation, station: Station) -> None:
 def _break_down(sim: Simulation, station: Station) -> None:
     times = sim.truth.stations[station.index]
     repair = sim.drift[REPAIR_DRIFT] * draw(sim.truth, times.repair, random_bits(station.streams, FAILURES))
-    station.repaired_at = sim.now + repair
+    station.repaired_at = sim.now + repair * (times.under_repair.left if sim.now == 0 else 1.0)
     station.fails_at = station.repaired_at + times.fails_every * exponential(station.streams, FAILURES)
 
 

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from haulwise.haulage.dispatch.picture import Report, receive
+from haulwise.haulage.engine.ledger import charge_of
 from haulwise.haulage.engine.state import RADIO, Simulation, Truck
 from haulwise.haulage.model.rings import row_of
 from haulwise.haulage.model.true_mine import STRATUM_BITS, draw, happens
@@ -15,11 +16,22 @@ from haulwise.kernel.streams import exponential, random_bits
 
 @kernel
 def report(sim: Simulation, truck: Truck, phase: int) -> None:
+    _report_from(sim, truck, phase, truck.place)
+
+
+@rare
+def report_from_the_road(sim: Simulation, truck: Truck, phase: int) -> None:
+    """A report names no junction, so it gives the place that the truck set off from."""
+    _report_from(sim, truck, phase, sim.stores[truck.index].reported_from)
+
+
+@kernel
+def _report_from(sim: Simulation, truck: Truck, phase: int, place: int) -> None:
     sim.picture_lag += sim.now - truck.reported_at
     sim.stale_trucks += 1 - truck.stale  # unless it is already counted
     truck.reports += 1
     truck.reported_at, truck.stale = sim.now, 1
-    send(sim, truck.index, truck.reports, phase, truck.station, truck.place)
+    send(sim, truck.index, truck.reports, phase, truck.station, place)
 
 
 @kernel
@@ -35,8 +47,12 @@ def send(sim: Simulation, unit: int, serial: int, phase: int, station: int, plac
 
 @rare
 def _send_slow_path(sim: Simulation, sent: Report) -> None:
-    """Minds the opening, irregular delays, the event log, and a ring that is filling."""
+    """Minds the opening, gauges, irregular delays, the event log, and a ring that is filling."""
     radio, room = sim.truth.radio, len(sim.in_flight) - 1
+    if len(sim.stores):
+        sent.charge = math.nan
+        if sent.unit < len(sim.trucks):
+            sent.charge, sim.stores[sent.unit].reported_from = charge_of(sim, sim.trucks[sent.unit]), sent.place
     if sim.opening:
         sent.arrives = sim.now
     elif radio.irregular:
@@ -51,7 +67,7 @@ def _send_slow_path(sim: Simulation, sent: Report) -> None:
         deliver(sim)
         if 4 * (sim.reports_in - sim.reports_out) > room:
             sim.buffer_full = True
-    always_slow = radio.irregular or sim.log.on or sim.now == 0
+    always_slow = radio.irregular or sim.log.on or sim.now == 0 or len(sim.stores) > 0
     sim.fast_path_room = 0 if always_slow else room // 2
 
 

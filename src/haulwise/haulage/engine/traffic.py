@@ -1,7 +1,9 @@
 """Drives trucks one segment at a time. A route in a route table is a single segment that nobody shares."""
 
 from haulwise.haulage import slots
+from haulwise.haulage.engine.energy import overload_of, use_energy
 from haulwise.haulage.engine.ledger import schedule_step, spend, wait_until
+from haulwise.haulage.engine.restrictions import NOT_YET, enter, leave
 from haulwise.haulage.engine.state import DRIVE, TRAFFIC, TRAVEL, TRAVEL_DRIFT, Simulation, Truck
 from haulwise.haulage.model.paper_mine import NOBODY, NOWHERE, Epoch, travel_class_of
 from haulwise.haulage.model.true_mine import ARRIVED, BLOCKED, STRATA, Segment, draw, happens
@@ -34,7 +36,7 @@ def way_to(sim: Simulation, truck: Truck, station: int) -> int:
 def drive_on(sim: Simulation, truck: Truck) -> None:
     """From a junction. Segments that nobody shares need no event of their own until a road or the weather changes."""
     index, goal = way_to(sim, truck, truck.station), sim.stations[truck.station].place
-    while index >= 0 and not _is_shared(sim.truth.segments[index]):
+    while index >= 0 and not (_is_shared(sim.truth.segments[index]) or truck.gauged):
         _drive_segment(sim, truck, index)
         if truck.place == goal or truck.booked >= sim.mine.epochs[sim.epoch].end:
             break
@@ -47,7 +49,7 @@ def drive_on(sim: Simulation, truck: Truck) -> None:
 
 @kernel
 def _is_shared(segment: Segment) -> bool:
-    return segment.bunches or segment.lane != NOBODY
+    return segment.bunches or segment.restricted
 
 
 @kernel
@@ -66,11 +68,17 @@ def _drive_segment(sim: Simulation, truck: Truck, index: int) -> None:
     segment = truth.segments[index]
     slot = slots.TRAVELLING_FULL if loaded else slots.TRAVELLING_EMPTY
     pace = truth.distributions[segment.distribution].strata[truck.trip_quantile] * truck.trip_scale
-    minutes = (
-        truth.segment_minutes[index, travel_class_of(truck.fleet, loaded)] * pace * sim.mine.epochs[sim.epoch].slowdown
+    row, slowdown = (
+        index * sim.mine.travel_class_count + travel_class_of(truck.fleet, loaded),
+        sim.mine.epochs[sim.epoch].slowdown,
     )
-    if seldom(segment.lane != NOBODY):
-        _enter_lane(sim, truck, index)
+    if seldom(segment.restricted or truck.gauged):
+        row = enter(sim, truck, index, row, pace * slowdown)
+        if row == NOT_YET:
+            return
+    passage = truth.passages[row]
+    minutes = (passage.minutes + passage.minutes_a_tonne * overload_of(sim, truck)) * pace * slowdown
+    use_energy(sim, truck, passage, minutes, loaded)
     sim.log.to = segment.end
     while truck.until_stop < minutes and truck.booked < sim.end:
         spend(sim, truck, slot, truck.until_stop)
@@ -79,31 +87,9 @@ def _drive_segment(sim: Simulation, truck: Truck, index: int) -> None:
     truck.until_stop -= minutes
     spend(sim, truck, slot, minutes)
     if _is_shared(segment):
-        _follow_the_truck_ahead(sim, truck, index)
+        leave(sim, truck, index)
     sim.log.to = NOWHERE
     truck.place = segment.end
-
-
-@rare
-def _enter_lane(sim: Simulation, truck: Truck, index: int) -> None:
-    """Trucks take the lane in order of arrival. One may follow another, but must let oncoming ones clear."""
-    lane = sim.roads[sim.truth.segments[index].lane]
-    tally, came = sim.roads[index].tally, truck.booked
-    wait_until(sim, truck, slots.ROAD_WAIT, lane.lane_entry if lane.lane_user == index else lane.lane_clear)
-    tally.trucks += 1
-    if lane.lane_user != index:
-        tally.convoys += 1
-    tally.wait += truck.booked - came
-    lane.lane_user, lane.lane_entry = index, truck.booked
-
-
-@rare
-def _follow_the_truck_ahead(sim: Simulation, truck: Truck, index: int) -> None:
-    road, lane = sim.roads[index], sim.truth.segments[index].lane
-    wait_until(sim, truck, slots.ROAD_WAIT, road.last_exit + sim.truth.conditions.headway)
-    road.last_exit = truck.booked
-    if lane != NOBODY:
-        sim.roads[lane].lane_clear = truck.booked
 
 
 @rare

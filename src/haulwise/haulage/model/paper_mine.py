@@ -1,6 +1,6 @@
 """The mine on paper: the nominal figures and planned calendar that every dispatcher may read.
 
-Shovels and dumps are both stations, numbered kind by kind with the shovels first.
+Shovels, dumps and depots are stations, numbered in that order. A depot is where trucks charge or refuel.
 A unit is a truck or a station, trucks first.
 Places that trucks drive to or start from are numbered before the junctions between them.
 """
@@ -13,7 +13,7 @@ NOBODY = -1
 NOWHERE = -1
 
 # Kinds of station.
-SHOVEL, DUMP = range(2)
+SHOVEL, DUMP, DEPOT = range(3)
 
 
 class PaperFleet(Record):
@@ -22,6 +22,24 @@ class PaperFleet(Record):
     availability: float  # the share of time that a truck is not broken
     between_loads: float  # expected minutes from dumping to asking for a shovel
     enroute_delay: float  # expected minutes lost from being assigned to reaching the shovel
+
+
+class PaperGauge(Record):
+    """Of a fleet's batteries or tanks, in percent."""
+
+    fitted: bool  # or the fleet never runs out
+    electric: bool
+    flat: float
+    full: float
+    safe: float  # enough for the longest round
+    charge_below: float  # the threshold rule
+    charge_to: float
+    standing: float  # used in a minute with its engine on
+
+
+class PaperDepot(Record):
+    fixed: float  # minutes in the bay, however little is taken
+    swaps: bool
 
 
 class PaperTruck(Record):
@@ -68,7 +86,7 @@ class Stop(Record):
 
 
 class Posting(Record):
-    """Where a station is until `end`. A dump has one, with no face."""
+    """Where a station is until `end`. A dump or depot has one, with no face."""
 
     end: float
     face: int
@@ -111,6 +129,14 @@ class PaperMine(Bundle, forward=True):
     blend_high: Floats2
     material_targets: Floats  # [material]: tonnes after the warm-up, or 0
     untargeted: Bools2  # [face, station]: the mine has targets, and a load that goes this way counts towards none
+    depot_figures: Table[PaperDepot]  # [station - the first depot]
+    filling: Floats3  # [fleet, station - the first depot, percent]: minutes to reach it from empty
+    # These are empty unless a fleet has a gauge. They are in percent.
+    gauges: Table[PaperGauge]  # [fleet]
+    charge_used: Floats3  # [travel class, from, to]: usually, beyond `standing`
+    charge_needed: Floats3  # likewise, at the worst
+    needed_from_face: Floats2  # [fleet, face]: the least to arrive with, and still reach any of its dumps and a depot
+    needed_from_dump: Floats2  # [fleet, station]: the least to arrive with, and still reach a depot
 
     truck_names: list[str]
     station_names: list[str]
@@ -130,6 +156,10 @@ class PaperMine(Bundle, forward=True):
     @property
     def dumps(self) -> range:
         return range(self.shovel_count, self.shovel_count + self.dump_count)
+
+    @property
+    def depots(self) -> range:
+        return range(self.shovel_count + self.dump_count, len(self.stations))
 
     @property
     def travel_class_count(self) -> int:
@@ -154,6 +184,22 @@ def is_shovel(mine: PaperMine, station: int) -> bool:
 @kernel
 def is_dump(mine: PaperMine, station: int) -> bool:
     return station != NOBODY and mine.stations[station].kind == DUMP
+
+
+@kernel
+def is_depot(mine: PaperMine, station: int) -> bool:
+    return station != NOBODY and mine.stations[station].kind == DEPOT
+
+
+@kernel
+def has_gauge(mine: PaperMine, fleet: int) -> bool:
+    return len(mine.gauges) > 0 and mine.gauges[fleet].fitted
+
+
+@kernel
+def depot_number(mine: PaperMine, station: int) -> int:
+    """Among the depots alone."""
+    return station - mine.shovel_count - mine.dump_count
 
 
 @kernel

@@ -5,8 +5,9 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
+from haulwise.haulage import slots
 from haulwise.haulage.model.paper_mine import Stop
-from haulwise.kernel import Bools2, Bundle, Floats, Floats2, Ints3, Record, Table, kernel
+from haulwise.kernel import Bools2, Bundle, Floats, Ints2, Ints3, Record, Table, kernel
 
 # A distribution is the means of 2^9 equally likely strata, so one 64-bit draw serves several durations.
 STRATUM_BITS = 9
@@ -26,6 +27,25 @@ class RandomValue(Record):
     distribution: int  # a row of TrueMine.distributions
 
 
+class UnderRepair(Record):
+    """At the start of a run."""
+
+    chance: float
+    left: float  # times a whole repair
+
+
+class TrueStore(Record):
+    """A battery in kWh, or a tank in litres."""
+
+    capacity: float
+    start: float  # percent, or NaN to spread the trucks over their working range
+    loss: float  # kW, for each kW squared
+    max_charging: float
+    recovery: RandomValue
+    running_extra: float  # the draw of a minute on the move, beyond that of one standing
+    draw: Annotated[Floats, slots.COUNT]  # a minute in each slot, before any work at the wheels
+
+
 class TrueFleet(Record):
     payload: RandomValue
     parks: bool  # its trucks start from a park-up
@@ -38,6 +58,8 @@ class TrueFleet(Record):
     delay: RandomValue
     enroute_chance: float
     enroute: RandomValue
+    under_repair: UnderRepair
+    store: TrueStore
 
 
 class TrueStation(Record):
@@ -45,17 +67,50 @@ class TrueStation(Record):
     wait: RandomValue
     fails_every: float
     repair: RandomValue
+    under_repair: UnderRepair
     pocket: float
     first_outage: int  # a row of TrueMine.stops
 
 
+class TrueDepot(Record):
+    rate: float  # kW, or litres a minute
+    curve: Annotated[Floats, 101]  # the share of that, at each percent of charge
+    efficiency: float
+    swap: RandomValue
+    first_spare: int  # a row of Simulation.holds
+    spares: int  # 0 unless it swaps batteries
+
+
+class TrueSubstation(Record):
+    first_hold: int  # a row of Simulation.holds
+    holds: int  # one for each truck that it can feed
+
+
 class Segment(Record):
     end: int  # a place
-    metres: float  # NaN where the scenario gives only a time
-    gradient: float  # percent, uphill towards `end`
     distribution: int  # of the time that it takes: a row of TrueMine.distributions
     lane: int  # the segment that holds the state of its single lane, or NOBODY
     bunches: bool
+    restricted: bool  # by a single lane, by `max_trucks` or by a substation
+    max_trucks: int  # or 0
+    first_hold: int  # a row of Simulation.holds
+    substation: int  # that feeds its trolley line, or NOBODY
+
+
+class Passage(Record):
+    """What a segment takes of one travel class. A draw is litres or kWh, beyond the draw of each minute."""
+
+    minutes: float
+    draw: float
+    tyre_tkm: float  # on the tyre that works hardest
+    minutes_a_tonne: float  # of load beyond the nominal payload
+    draw_a_tonne: float
+    deepest: float  # the most that has been drawn at any point on it, and the most that has been gained
+    crest: float
+    line_minutes: float  # under a trolley line
+    line_kwh: float
+    line_kwh_a_tonne: float
+    line_charge: float  # the kWh that the line puts into a battery
 
 
 class Conditions(Record):
@@ -71,6 +126,8 @@ class Conditions(Record):
     emergency_stop: RandomValue
     hardware_stop: RandomValue
     headway: float
+    loaded_priority: bool
+    charging_limit: float  # kW from the grid, for all that plug in
     approval: RandomValue
     fallback_after: float
     first_dispatch_outage: int  # a row of TrueMine.stops
@@ -106,7 +163,11 @@ class TrueMine(Bundle, forward=True):
     work: Table[RandomValue]  # [fleet * stations + station]: loading or dumping
     stops: Table[Stop]
     segments: Table[Segment]
-    segment_minutes: Floats2  # [segment, travel class]
+    # [segment * travel classes + travel class]. In a mine with trolley lines, the same follow with those switched off.
+    passages: Table[Passage]
+    depots: Table[TrueDepot]
+    substations: Table[TrueSubstation]
+    routes: Ints2  # [shovel, station]: a row of Simulation.routes
     next_segment: Ints3  # [epoch.layer + travel class, place, destination]
     dead_spots: Table[DeadSpot]
     dead_units: Bools2  # [spot, unit]
@@ -119,6 +180,11 @@ class TrueMine(Bundle, forward=True):
     @property
     def radio(self) -> RadioLink:
         return self.radio_row[0]
+
+
+def segment_minutes(truth: TrueMine) -> np.ndarray:
+    """[segment, travel class]"""
+    return truth.passages.minutes.reshape(-1, 2 * len(truth.fleets))[: len(truth.segments)]
 
 
 @kernel

@@ -7,6 +7,7 @@ from haulwise.haulage.dispatch.rule import Rule
 from haulwise.haulage.dispatch.static_plan import STATIC_RULE
 from haulwise.haulage.engine.simulator import Simulator
 from haulwise.haulage.model.paper_mine import NOBODY
+from haulwise.haulage.model.true_mine import segment_minutes
 from haulwise.haulage.optimise.rehearsal import remembered, runs_for
 from haulwise.kernel.streams import TRAINING_SEEDS
 
@@ -24,7 +25,7 @@ def convoys_under(scenario: BuiltScenario, rule: Rule) -> np.ndarray:
     convoys = tally.trucks / np.maximum(tally.convoys, 1)
     lanes = layout.truth.segments.lane.clip(min=0)
     # The minutes for which each segment's lane was in use, either way.
-    taken = np.bincount(lanes, tally.convoys * layout.truth.segment_minutes.mean(axis=1))[lanes]
+    taken = np.bincount(lanes, tally.convoys * segment_minutes(layout.truth).mean(axis=1))[lanes]
     return np.maximum(convoys, np.where(taken > BUSY * len(runs) * layout.mine.horizon, 1.0, WHEN_BUSY))
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from haulwise.haulage.build import Layout
 from haulwise.haulage.model.paper_mine import NOBODY
+from haulwise.haulage.model.true_mine import segment_minutes
 
 A_LANE = "the single lane"
 
@@ -53,7 +54,7 @@ class RoadLimits:
             trip, segment = trip[still], segment[still]
         single = lanes[segment] != NOBODY
         spaced = np.full(len(trip), headway > 0)  # with no headway, only single lanes limit
-        crossing = self.pace * truth.segment_minutes[segment, travel_class[trip]] / self.convoy[segment]
+        crossing = self.pace * segment_minutes(truth)[segment, travel_class[trip]] / self.convoy[segment]
         return (
             np.append(segment[spaced], len(lanes) + lanes[segment[single]]),
             np.append(trip[spaced], trip[single]),

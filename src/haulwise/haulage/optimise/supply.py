@@ -11,7 +11,7 @@ from haulwise.haulage.estimate.trips import typical_cycle
 from haulwise.haulage.model.paper_mine import PaperMine
 from haulwise.haulage.model.spells import spans_of, spells_between, stops_from, working_spells
 from haulwise.haulage.optimise.ways import Dig, Supply
-from haulwise.haulage.scenario.equipment import Fleet
+from haulwise.haulage.scenario.fleets import Fleet
 from haulwise.haulage.scenario.quantities import Recurring
 
 MOMENTS = 48  # at which availability is worked out, in each spell of work

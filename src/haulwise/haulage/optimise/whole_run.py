@@ -14,7 +14,7 @@ from haulwise.haulage.optimise.supply import quickening, supply_over_run
 def flows_over_run(scenario: BuiltScenario, queues: bool, blockages: bool, convoys: np.ndarray | None = None) -> Flows:
     """A plan must allow for the dumps' `blockages`, which a bound need not. Convoys are generous, unless given."""
     mine, supply = scenario.layout.mine, supply_over_run(scenario)
-    if scenario.roads:
+    if scenario.roads.is_network:
         pace = mine.epochs.slowdown.min() * quickening(scenario.drift.travel)
         convoys = generous(static_convoys(scenario)) if convoys is None else convoys
         supply = replace(supply, roads=RoadLimits(scenario.layout, convoys, pace))

@@ -28,7 +28,7 @@ def plan_of(scenario: BuiltScenario) -> MinePlan | None:
         return None
     tph = scenario.as_operated.tph or tph_as_operated(scenario)
     # Where loads keep to their dumps' shares, the mix of shovels settles the dumps and materials too.
-    names = mine.shovel_names if mine.keep_dump_shares else mine.station_names
+    names = mine.shovel_names if mine.keep_dump_shares else [*mine.shovel_names, *mine.dump_names]
     tonnes = np.array([max(tph[name], NEXT_TO_NOTHING) if name in tph else 0.0 for name in names])
     return plan_from(mine, tonnes * mine.counted_minutes / 60, stated=False) if tonnes.any() else None
 

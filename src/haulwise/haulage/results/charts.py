@@ -15,7 +15,7 @@ from haulwise.haulage.results.kpis import slots_in_use
 SLOT_COLOURS = (
     *("#9ecae1", "#e6550d", "#a1d99b", "#fdd0a2", "#31a354", "#3182bd", "#fd8d3c", "#c7e9c0", "#fdae6b", "#006d2c"),
     *("#525252", "#bcbddc", "#d6616b", "#9e9ac8", "#ad494a", "#969696", "#756bb1", "#e7ba52", "#de9ed6", "#ce6dbd"),
-    *("#7b4173", "#252525", "#e8e8e8", "#c9c2b2"),
+    *("#7b4173", "#252525", "#e8e8e8", "#c9c2b2", "#ffd92f", "#17becf", "#d7191c"),
 )
 
 

@@ -1,8 +1,7 @@
-"""Every haulage KPI. A new one is one definition here, and then shows in the terminal, the JSON and the page."""
+"""Haulage's KPIs, with those of `energy` and `costs`. A new one is one definition, and then shows everywhere."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,63 +12,12 @@ from haulwise.haulage import slots
 from haulwise.haulage.build.service import passes
 from haulwise.haulage.engine.play import Runs
 from haulwise.haulage.model.mine_plan import TOLERANCE
+from haulwise.haulage.model.paper_mine import PaperMine
 from haulwise.haulage.plan.planned import PlannedScenario
-from haulwise.haulage.slots import CYCLE, DOWNTIME, QUEUES, SERVICE_AT_SOURCE, STANDBY, WAITS
-
-
-def ratio(part: Any, whole: Any) -> np.ndarray:
-    """NaN, and so left out of means, where there is nothing to divide by."""
-    return np.divide(part, whole, out=np.full(np.broadcast(part, whole).shape, np.nan), where=np.asarray(whole) > 0)
-
-
-class Ledger:
-    """The tallies of some runs. Each figure is an array by run."""
-
-    def __init__(self, scenario: PlannedScenario, runs: Runs) -> None:
-        self.mine, self.tallies, self.materials = scenario.layout.mine, runs.tallies, runs.material_tonnes
-        self.stations = runs.stations.reshape(len(runs.tallies), -1)
-        self.shovels = self.stations[:, : self.mine.shovel_count]  # a view, since they come first
-        self.loads, self.tonnes = runs.tallies.loads.copy(), runs.tallies.tonnes.copy()
-        self.hours = self.mine.counted_minutes / 60
-        trucks, rostered = len(self.mine.trucks), scenario.layout.rostered
-        self.trucks_a_shovel = ratio(rostered[:trucks].sum(), rostered[trucks:][self.mine.shovels].sum())
-        self._minutes = runs.tallies.minutes.T.copy()
-
-    def minutes(self, *chosen: int) -> np.ndarray:
-        return self._minutes[list(chosen)].sum(axis=0)
-
-    def per_load(self, *chosen: int) -> np.ndarray:
-        return ratio(self.minutes(*chosen), self.loads)
-
-    @cached_property
-    def rostered(self) -> np.ndarray:
-        return self.minutes(*slots.ROSTERED)
-
-    @cached_property
-    def available(self) -> np.ndarray:
-        return self.rostered - self.minutes(*DOWNTIME)
-
-    @cached_property
-    def operating(self) -> np.ndarray:
-        return self.available - self.minutes(*STANDBY)
-
-    @cached_property
-    def productive(self) -> np.ndarray:
-        return self.minutes(*CYCLE) - self.minutes(*QUEUES)
-
-    @cached_property
-    def by_line(self) -> np.ndarray:
-        """[run, line]: tonnes by station and then by material, as a plan numbers its lines."""
-        return np.hstack([self.stations.tonnes, self.materials])
-
-    def delivered(self, name: str) -> np.ndarray:
-        """Tonnes dumped from a shovel, at a dump, or of a material."""
-        if name in self.mine.station_names:
-            return self.stations.tonnes[:, self.mine.station_names.index(name)]
-        return self.materials[:, self.mine.material_names.index(name)]
-
-
-Definition = tuple[Kpi, Callable[[Ledger], Any]]
+from haulwise.haulage.results.costs import cost_definitions
+from haulwise.haulage.results.energy import energy_definitions, has_batteries
+from haulwise.haulage.results.ledger import Definition, Ledger, ratio
+from haulwise.haulage.slots import CYCLE, SERVICE_AT_SOURCE, WAITS
 
 COMMON: list[Definition] = [
     (Kpi("tph", "Throughput", "t/h", 0, main=True), lambda x: x.tonnes / x.hours),
@@ -124,9 +72,10 @@ COMMON: list[Definition] = [
 
 def definitions(scenario: PlannedScenario) -> list[Definition]:
     mine = scenario.layout.mine
-    found = [*COMMON, *_plan(scenario), *_cost(scenario), *_passes(scenario), *_blend(scenario)]
+    found = [*COMMON, *_plan(scenario), *cost_definitions(scenario), *_passes(scenario), *_blend(scenario)]
+    found += energy_definitions(scenario)
     for station, name in enumerate(mine.station_names):
-        found += _station(station, name, station in mine.shovels)
+        found += _station(mine, station, name)
     if len(mine.material_names) > 1:
         found += [_material(*each) for each in enumerate(mine.material_names)]
     for slot in slots_in_use(scenario):
@@ -135,13 +84,17 @@ def definitions(scenario: PlannedScenario) -> list[Definition]:
 
 
 def slots_in_use(scenario: PlannedScenario) -> list[int]:
-    """Planned stops and waits on the road are listed only for a mine that can have them."""
+    """Planned stops, charging and waits on the road are listed only for a mine that can have them."""
     used = {slot for slot in range(slots.COUNT) if not slots.SLOTS[slot].planned}
     used |= {slots.BY_NAME[stop.kind] for stop in scenario.stops}
     if scenario.hours:
         used.add(slots.OFF)
-    if not scenario.roads:
+    if not scenario.roads.is_network:
         used.remove(slots.ROAD_WAIT)
+    if len(scenario.layout.mine.gauges):
+        used.add(slots.ROAD_WAIT)  # for a trolley line
+    else:
+        used -= set(slots.WITH_A_GAUGE)
     return sorted(used)
 
 
@@ -149,6 +102,8 @@ def measure(scenario: PlannedScenario, runs: Runs) -> Batch:
     ledger = Ledger(scenario, runs)
     trace = runs.trace * (60 / np.diff(scenario.layout.trace_edges))
     profiles = {"trace": trace, "available": ledger.available}
+    if has_batteries(scenario):
+        profiles["charge"] = runs.charge_trace
     if plan := scenario.plan:
         lines = ledger.by_line[:, plan.lines]
         gaps = lines - np.outer(lines.sum(axis=1), plan.tonnes / plan.tonnes.sum())
@@ -163,14 +118,6 @@ def with_pooled_mtbf(cell: Cell) -> Cell:
         return cell
     hours = float(cell.profiles["available"].mean) / 60 / count.mean
     return replace(cell, kpis={**cell.kpis, "mtbf": Estimate(hours, hours * count.ci95 / count.mean)})
-
-
-def _cost(scenario: PlannedScenario) -> Iterator[Definition]:
-    rates = [fleet.cost_per_hour for fleet in scenario.fleets.values() for _ in range(fleet.count)]
-    rates += [shovel.cost_per_hour for shovel in scenario.shovels.values()]
-    if any(rates):
-        cost = sum((rate or 0) * minutes / 60 for rate, minutes in zip(rates, scenario.layout.rostered, strict=False))
-        yield Kpi("cost_per_tonne", "Cost per tonne", "", 3, main=True), lambda x: ratio(cost, x.tonnes)
 
 
 def _passes(scenario: PlannedScenario) -> Iterator[Definition]:
@@ -228,17 +175,25 @@ def _blend(scenario: PlannedScenario) -> Iterator[Definition]:
         yield Kpi(f"in_spec.{name}", f"Time in specification, {name}", "%", detail=True), in_spec(crusher)
 
 
-def _station(station: int, name: str, is_shovel: bool) -> Iterator[Definition]:
+def _station(mine: PaperMine, station: int, name: str) -> Iterator[Definition]:
     def kpi(key: str, label: str, unit: str, decimals: int) -> Kpi:
         return Kpi(f"{key}.{name}", f"{label}, {name}", unit, decimals, detail=True)
 
     def of(ledger: Ledger) -> Any:
         return ledger.stations[:, station]
 
+    def busy(ledger: Ledger) -> np.ndarray:
+        return 100 * of(ledger)["bay_minutes"] / (60 * ledger.hours * mine.stations[station].bays)
+
+    if station in mine.depots:
+        yield kpi("visits", "Visits", "", 1), lambda x: of(x)["loads"]
+        yield kpi("queue", "Queue a visit", "min", 2), lambda x: ratio(of(x)["queue"], of(x)["loads"])
+        yield kpi("busy", "Bays in use", "%", 1), busy
+        return
     yield kpi("loads", "Loads", "", 1), lambda x: of(x)["loads"]
     yield kpi("tonnes", "Tonnes", "t", 0), lambda x: of(x)["tonnes"]
     yield kpi("queue", "Queue a load", "min", 2), lambda x: ratio(of(x)["queue"], of(x)["loads"])
-    if is_shovel:
+    if station in mine.shovels:
         yield kpi("hang_time", "Hang time", "min", 2), lambda x: ratio(of(x)["minutes"][:, slots.IDLE], of(x)["loads"])
         yield kpi("idle", "Idle", "%", 1), lambda x: 100 * of(x)["minutes"][:, slots.IDLE] / (60 * x.hours)
 

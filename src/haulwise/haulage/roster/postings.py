@@ -70,7 +70,7 @@ def post_shovels(worked: dict[str, Any], scenario: HaulageScenario, duties: Sequ
             if duty.unit not in worked["shovels"]:
                 raise ValueError(f"{duty.unit} is not a shovel, so it has no face or dump. Clear them.")
             placed[duty.unit].append(duty)
-    if scenario.roads and (empty.measured or full.measured):
+    if scenario.roads.is_network and (empty.measured or full.measured):
         raise ValueError("the scenario has roads, so distances come from them. Add new places under [roads].")
     routes = worked["routes"] = {origin: dict(row) for origin, row in worked.get("routes", {}).items()}
     faces = worked.setdefault("faces", {})
@@ -92,7 +92,7 @@ def post_shovels(worked: dict[str, Any], scenario: HaulageScenario, duties: Sequ
             faces[face]["materials"] = _materials(ore, dumps, scenario)
             faces[face]["rehandle"] = min(sum(_rehandle(each, home, scenario) * shares[each] for each in shares), 1)
             postings.append({"face": face, "start": start if postings else 0})
-            if scenario.roads:  # there is no place between two faces, so it digs the main one
+            if scenario.roads.is_network:  # there is no place between two faces, so it digs the main one
                 faces[face]["place"] = getattr(scenario.faces.get(main), "place", None) or main
                 continue
             # If a shovel digs several faces in one period, the twin uses their average distance.

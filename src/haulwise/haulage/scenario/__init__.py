@@ -8,13 +8,18 @@ from pydantic import Field, model_validator
 from haulwise.contract.schema import Scenario
 from haulwise.errors import suggest
 from haulwise.haulage.scenario.calibration import Calibration, Habits
-from haulwise.haulage.scenario.equipment import MAX_TRUCKS, Dump, Fleet, Ore, Shovel
+from haulwise.haulage.scenario.energy import Charger, Costs, Depot, Electricity, FuelStation, Substation
+from haulwise.haulage.scenario.equipment import Dump, Ore, Shovel
+from haulwise.haulage.scenario.fleets import MAX_TRUCKS, Fleet
 from haulwise.haulage.scenario.geography import Roads, Route, Traffic
+from haulwise.haulage.scenario.library import TRUCKS, matched_loader
+from haulwise.haulage.scenario.machines import library_name
 from haulwise.haulage.scenario.operations import Dispatch, Drift, Outage, Shift, StopKeys, Telemetry, Weather
 from haulwise.haulage.scenario.quantities import Period, Positive, Spread, Window
 
 LAG = "telemetry.lag"
-_LOADING_KEYS = {"load", "dig_rate", "bucket", "pass_time"}
+_LOADING_KEYS = {"load", "dig_rate", "model", "bucket", "pass_time"}
+_USUAL_DUMP = {"spot": 0.5, "dump": 1.0}
 
 
 class HaulageScenario(Scenario):
@@ -28,8 +33,13 @@ class HaulageScenario(Scenario):
     shovels: dict[str, Shovel] = Field(max_length=500)
     faces: dict[str, Ore] = Field(default_factory=dict, max_length=1000)
     dumps: dict[str, Dump] = Field(max_length=200)
+    chargers: dict[str, Charger] = Field(default_factory=dict, max_length=100)
+    fuel_stations: dict[str, FuelStation] = Field(default_factory=dict, max_length=100)
+    substations: dict[str, Substation] = Field(default_factory=dict, max_length=100)
+    electricity: Electricity = Field(default_factory=Electricity)
+    costs: Costs = Field(default_factory=Costs)
     routes: dict[str, dict[str, Route]] = Field(default_factory=dict)
-    roads: Roads | None = None
+    roads: Roads = Field(default_factory=Roads)
     places: dict[str, tuple[float, float]] = Field(default_factory=dict)  # for the map
     traffic: Traffic = Field(default_factory=Traffic)
     targets: dict[str, Positive] = Field(default_factory=dict)  # tonnes, by shovel, dump or material
@@ -45,16 +55,8 @@ class HaulageScenario(Scenario):
 
     @model_validator(mode="before")
     @classmethod
-    def _apply_shovel_defaults(cls, given: Any) -> Any:
-        if not isinstance(given, dict):
-            return given
-        defaults, shovels = given.get("shovel_defaults"), given.get("shovels")
-        if not isinstance(defaults, dict) or not isinstance(shovels, dict):
-            return given
-        if unknown := defaults.keys() - Shovel.model_fields.keys():
-            key = min(unknown)
-            raise ValueError(f"shovel_defaults: unknown key {key}. {suggest(key, Shovel.model_fields)}")
-        return given | {"shovels": {name: _with_defaults(own, defaults) for name, own in shovels.items()}}
+    def _apply_defaults(cls, given: Any) -> Any:
+        return _with_matched_equipment(_with_shovel_defaults(given)) if isinstance(given, dict) else given
 
     @model_validator(mode="after")
     def _has_its_parts(self) -> Self:
@@ -64,9 +66,16 @@ class HaulageScenario(Scenario):
         for table in ("shovels", "dumps"):
             if not getattr(self, table):
                 raise ValueError(f"there are no {table}. Add one under [{table}].")
-        if self.routes and self.roads:
-            raise ValueError("[routes] and [roads] are alternatives. Remove one.")
+        if self.routes and self.roads.is_network:
+            raise ValueError(
+                "[routes] and [roads] are alternatives. Remove one, or keep only the roads' rolling_resistance and "
+                "speed limits."
+            )
         return self
+
+    @property
+    def depots(self) -> dict[str, Depot]:
+        return {**self.chargers, **self.fuel_stations}
 
     @property
     def target_minutes(self) -> float:
@@ -98,11 +107,39 @@ class HaulageScenario(Scenario):
         return " and ".join([opening, *(f"{path} = {value}" for path, value in settings.items() if path != LAG)])
 
 
+def _with_shovel_defaults(given: dict[str, Any]) -> dict[str, Any]:
+    defaults, shovels = given.get("shovel_defaults"), given.get("shovels")
+    if not isinstance(defaults, dict) or not isinstance(shovels, dict):
+        return given
+    if unknown := defaults.keys() - Shovel.model_fields.keys():
+        key = min(unknown)
+        raise ValueError(f"shovel_defaults: unknown key {key}. {suggest(key, Shovel.model_fields)}")
+    return given | {"shovels": {name: _with_defaults(own, defaults) for name, own in shovels.items()}}
+
+
+def _with_matched_equipment(given: dict[str, Any]) -> dict[str, Any]:
+    """With trucks from the library, a shovel or dump that gives no time is one that suits the largest of them."""
+
+    def tables(key: str) -> dict[str, dict[str, Any]]:
+        rows = given.get(key)
+        return rows if isinstance(rows, dict) and all(isinstance(row, dict) for row in rows.values()) else {}
+
+    models = [library_name(fleet["model"], TRUCKS) for fleet in tables("fleets").values() if "model" in fleet]
+    if not (models and tables("shovels") and tables("dumps")):
+        return given
+    loader = {"model": matched_loader(max(TRUCKS[model].payload for model in models))}
+    shovels = {name: own if own.keys() & _LOADING_KEYS else loader | own for name, own in tables("shovels").items()}
+    dumps = {name: own if "dump" in own else _USUAL_DUMP | own for name, own in tables("dumps").items()}
+    return given | {"shovels": shovels, "dumps": dumps}
+
+
 def _with_defaults(own: Any, defaults: dict[str, Any]) -> Any:
     if not isinstance(own, dict):
         return own
     overruled = set(Ore.model_fields) if "faces" in own else set()
-    for way in ({"load"}, {"dig_rate"}, {"bucket", "pass_time"}):
+    if "model" in own:
+        overruled |= {"bucket", "pass_time"}
+    for way in ({"load"}, {"dig_rate"}, {"model", "bucket", "pass_time"}):
         if own.keys() & way:
             overruled |= _LOADING_KEYS - way
     return {key: value for key, value in defaults.items() if key not in overruled} | own

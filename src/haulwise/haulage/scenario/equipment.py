@@ -1,10 +1,13 @@
-"""The keys of fleets, shovels, faces and dumps."""
+"""The keys of shovels, faces and dumps."""
 
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from haulwise.contract.schema import Keys
+from haulwise.haulage.scenario.fleets import MAX_TRUCKS
+from haulwise.haulage.scenario.library import LOADERS
+from haulwise.haulage.scenario.machines import Machine, library_name
 from haulwise.haulage.scenario.quantities import (
     NO_TIME,
     Amount,
@@ -12,60 +15,15 @@ from haulwise.haulage.scenario.quantities import (
     Duration,
     Minutes,
     Names,
-    Occasional,
     Period,
     Positive,
     Recurring,
-    Spread,
     Window,
     shorthand,
 )
 
-MAX_TRUCKS = 5000
 EVERY_FLEET = "*"
-
-
-class Payload(Keys):
-    mean: Positive
-    cv: Spread = 0
-
-
-class Speeds(Keys):
-    """In km/h, at each gradient in percent. Gradients between them are interpolated."""
-
-    gradients: list[float] = Field([0.0], min_length=1)
-    empty: Annotated[list[Positive], BeforeValidator(lambda given: given if isinstance(given, list) else [given])]
-    full: Annotated[list[Positive], BeforeValidator(lambda given: given if isinstance(given, list) else [given])]
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_one_speed(cls, given: Any) -> Any:
-        return shorthand(given, "empty", full=given)
-
-    @model_validator(mode="after")
-    def _one_speed_per_gradient(self) -> Self:
-        if not len(self.gradients) == len(self.empty) == len(self.full) or self.gradients != sorted(self.gradients):
-            raise ValueError("give the gradients in rising order, with one empty and one full speed for each.")
-        return self
-
-
-class Refuel(Keys):
-    between: Window  # once in each shift, at a time in this window
-    lasts: Duration
-
-
-class Fleet(Keys):
-    count: int = Field(ge=0, le=MAX_TRUCKS)
-    names: list[str] = Field(default_factory=list)  # of its first trucks; the rest are numbered
-    payload: Annotated[Payload, BeforeValidator(lambda given: shorthand(given, "mean"))]
-    speed: Speeds | None = None  # on routes and roads that have a length
-    speed_factor: float = Field(1.0, ge=0.01, le=100)
-    start: str | None = None  # a park-up; otherwise its trucks begin part of the way to a shovel
-    breakdown: Recurring | None = None
-    refuel: Refuel | None = None
-    process_delay: Occasional | None = None  # between dumping and asking for a shovel
-    enroute_delay: Occasional | None = None  # between being assigned and reaching the shovel
-    cost_per_hour: Amount | None = None
+LOADER_SPOT = 0.6  # minutes, for a shovel from the library
 
 
 def _equal_shares(given: Any) -> Any:
@@ -121,7 +79,8 @@ def _postings(given: Any) -> Any:
     return [shorthand(each, "face") for each in (given if isinstance(given, list) else [given])]
 
 
-class Shovel(Ore):
+class Shovel(Ore, Machine):
+    model: Annotated[str, BeforeValidator(lambda given: library_name(given, LOADERS))] | None = None
     spot: Duration = NO_TIME
     wait: Duration = NO_TIME
     load: Annotated[dict[str, Duration], BeforeValidator(_for_each_fleet)] = Field(default_factory=dict)
@@ -131,17 +90,25 @@ class Shovel(Ore):
     fleets: Names | None = None  # that it can load; all unless given
     site: str | None = None  # shovels on one site share arriving trucks
     faces: Annotated[list[PostingKeys], BeforeValidator(_postings)] = Field(default_factory=list)
-    breakdown: Recurring | None = None
     planned_trucks: Annotated[dict[str, Amount], BeforeValidator(_for_each_fleet)] = Field(default_factory=dict)
     planned_share: Amount | None = None
-    cost_per_hour: Amount | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _figures_of_its_model(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or "model" not in given:
+            return given
+        loader = LOADERS[library_name(given["model"], LOADERS)]
+        return {"bucket": loader.bucket, "pass_time": loader.pass_seconds / 60, "spot": LOADER_SPOT} | given
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if (self.bucket is None) != (self.pass_time is None):
             raise ValueError("bucket and pass_time go together. Give both.")
         if sum(map(bool, (self.load, self.dig_rate, self.bucket))) != 1:
-            raise ValueError("say how long loading takes with one of load, dig_rate, or bucket and pass_time.")
+            raise ValueError(
+                "say how long loading takes with one of load, dig_rate, or bucket and pass_time, or else a model."
+            )
         if self.faces and (own := self.model_fields_set & {"site", *Ore.model_fields}):
             raise ValueError(f"a shovel with faces cannot have its own {min(own)}. Give it under [faces].")
         if self.site and self.place:

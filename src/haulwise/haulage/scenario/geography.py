@@ -5,43 +5,112 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from haulwise.contract.schema import Keys, NamedFile
-from haulwise.haulage.scenario.quantities import NO_TIME, Chance, Duration, Minutes, Occasional, Spread, Window
+from haulwise.haulage.scenario.quantities import (
+    NO_TIME,
+    ByLoad,
+    Chance,
+    Duration,
+    Minutes,
+    Occasional,
+    Positive,
+    Spread,
+    Window,
+)
 
 MAX_SEGMENTS = 50_000
+MAX_STRETCHES = 20_000  # in one profile
+STEEPEST = 50
+USUAL_RESISTANCE = 2.0
+Gradient = Annotated[float, Field(ge=-STEEPEST, le=STEEPEST)]  # percent
+Resistance = Annotated[float, Field(ge=0, le=30)]  # percent
 Length = Annotated[float, Field(ge=0, le=1e6)]
 PerMinute = Annotated[float, Field(ge=0, le=10)]
 
 
-class Route(Keys):
-    """Between a dump or park-up and a shovel. Each way is a time or a distance, or is left out if not driven."""
+class Surface(Keys):
+    """Whatever is left out is that of the segment, or else of all the roads."""
+
+    rolling_resistance: Resistance | None = None
+    speed_limit: ByLoad | None = None  # km/h
+
+
+class StretchKeys(Surface):
+    """One line of a haul profile."""
+
+    metres: Length
+    gradient: Gradient = 0
+    trolley: bool | None = None  # whether a line hangs over it
+
+
+class Way(Surface):
+    """What routes and segments share."""
+
+    profile: list[StretchKeys] = Field(default_factory=list, max_length=MAX_STRETCHES)
+    trolley: bool | str = False  # a line hangs over its climbs. A name is that of the substation which feeds it
+
+
+class Route(Way):
+    """Between a dump or park-up and a shovel. A way with no time, distance or profile is not driven.
+
+    Its profile and lift are from the shovel. Where a way has a time too, that stands, and the rest gives its energy.
+    """
 
     empty: Duration | None = None
     full: Duration | None = None
+    km: Length | None = None  # both ways
     empty_km: Length | None = None
     full_km: Length | None = None
+    lift: Annotated[float, Field(ge=-5000, le=5000)] = 0  # metres
+    # The minutes that the physics gave when a time was recorded. That time then changes in step with the physics.
+    empty_predicted: Positive | None = None
+    full_predicted: Positive | None = None
 
     @model_validator(mode="after")
-    def _time_or_distance(self) -> Self:
-        if (self.empty and self.empty_km is not None) or (self.full and self.full_km is not None):
-            raise ValueError("give each way a time or a distance, not both.")
+    def _consistent(self) -> Self:
+        lengths = [km for km in (self.km, self.empty_km, self.full_km) if km is not None]
+        if self.profile and (lengths or self.lift):
+            raise ValueError("a profile already gives its length and lift. Remove them, or the profile.")
+        if self.lift and not lengths:
+            raise ValueError("a lift needs the route's length. Add its km.")
+        if self.lift and abs(self.lift) > 1000 * min(lengths) * STEEPEST / 100:
+            raise ValueError(f"it cannot lift {self.lift:g} m in {min(lengths):g} km. The lift is in metres.")
         return self
 
+    @property
+    def follows_physics(self) -> bool:
+        """Whether the truck has a say in either of its times."""
+        in_step = self.empty_predicted or self.full_predicted
+        untimed = any(not getattr(self, way) and (self.profile or self.length(way)) for way in ("empty", "full"))
+        return bool(in_step or untimed)
 
-class SegmentKeys(Keys):
+    def length(self, way: str) -> float | None:
+        """In km, "empty" or "full"."""
+        own = getattr(self, f"{way}_km")
+        return self.km if own is None else own
+
+
+class SegmentKeys(Way):
     start: str = Field(alias="from")
     end: str = Field(alias="to")
     empty: Minutes | None = None
     full: Minutes | None = None
     metres: Length | None = None
-    gradient: float = Field(0, ge=-50, le=50)  # percent, uphill from start to end
+    gradient: Gradient = 0  # uphill from start to end
     two_way: bool = False
     single_lane: bool = False  # trucks cannot meet on it
+    max_trucks: int | None = Field(None, ge=1, le=1000)  # on it at once, each way
 
     @model_validator(mode="after")
     def _has_a_time(self) -> Self:
-        if self.metres is None and (self.empty is None or self.full is None):
-            raise ValueError("give its empty and full times, or its length in metres.")
+        if self.profile and (self.metres is not None or self.gradient):
+            raise ValueError("a profile already gives its length and gradients. Remove them, or the profile.")
+        if self.metres is None and not self.profile and (self.empty is None or self.full is None):
+            raise ValueError("give its empty and full times, its length in metres, or a profile.")
         return self
+
+    @property
+    def follows_physics(self) -> bool:
+        return self.empty is None or self.full is None
 
 
 class Closure(Window):
@@ -58,6 +127,16 @@ class Roads(Keys):
     bunching: bool = True  # no overtaking
     headway: Minutes = 0  # between trucks leaving a segment
     closures: list[Closure] = Field(default_factory=list, max_length=2000)
+    loaded_priority: bool = False  # at single lanes and full segments
+
+    # These hold for a route table too.
+    rolling_resistance: Resistance = USUAL_RESISTANCE
+    speed_limit: ByLoad | None = None  # km/h
+    downhill_speed_limit: ByLoad = ByLoad.model_construct(empty=40.0, full=40.0)  # where a descent has no limit
+
+    @property
+    def is_network(self) -> bool:
+        return bool(self.model_fields_set - {*Surface.model_fields, "downhill_speed_limit"})
 
 
 class Traffic(Keys):

@@ -13,6 +13,7 @@ Minutes = Annotated[float, Field(ge=0, le=LONGEST)]
 Period = Annotated[float, Field(ge=0.1, le=LONGEST)]  # of something that recurs, so it cannot be zero
 Positive = Annotated[float, Field(ge=1e-3, le=1e9)]
 Amount = Annotated[float, Field(ge=0, le=1e12)]
+Percent = Annotated[float, Field(ge=0, le=100)]
 Chance = Annotated[float, Field(ge=0, le=1)]
 Spread = Annotated[float, Field(ge=0, le=MAX_CV)]
 Names = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
@@ -21,6 +22,22 @@ Names = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance
 def shorthand(given: Any, key: str, **defaults: Any) -> Any:
     """Lets a bare value stand for a table with one key."""
     return given if isinstance(given, dict | Keys) else {key: given, **defaults}
+
+
+class ByLoad(Keys):
+    """A figure that may differ between an empty truck and a full one."""
+
+    empty: Positive
+    full: Positive
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_one_figure(cls, given: Any) -> Any:
+        return shorthand(given, "empty", full=given)
+
+    @property
+    def both(self) -> tuple[float, float]:
+        return self.empty, self.full
 
 
 class Duration(Keys):

@@ -14,7 +14,7 @@ from haulwise.fms.forecasting.forecast import Twin, play, scenario_for
 from haulwise.fms.forecasting.rosters import Roster, reduce_to_roster
 from haulwise.haulage import slots
 from haulwise.haulage.plan.planned import PlannedScenario
-from haulwise.haulage.results.kpis import Ledger
+from haulwise.haulage.results.ledger import Ledger
 from haulwise.haulage.scenario.calibration import Habits
 from haulwise.kernel.streams import TRAINING_SEEDS
 

@@ -17,7 +17,7 @@ from haulwise.fms.forecasting.forecast import as_exported, observed
 from haulwise.fms.forecasting.misfit import LASTING, POWERS, fit_misfit, widening
 from haulwise.fms.reading.loads.shifts import DAY
 from haulwise.haulage import slots
-from haulwise.haulage.results.kpis import Ledger
+from haulwise.haulage.results.ledger import Ledger
 
 
 def adjust(document: ScenarioKeys, period: Period) -> UsualShift:

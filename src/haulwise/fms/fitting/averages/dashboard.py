@@ -124,7 +124,7 @@ def _starting_point(given: Dashboard, path: Path) -> dict[str, Any]:
     twin = open_twin(given.scenario if given.scenario.lower() in built_in_names() else path.parent / given.scenario)
     scenario, document = twin.scenario, copy.deepcopy(twin.document)
     plain_shovels = all(each.load and not each.faces for each in scenario.shovels.values())
-    if scenario.roads or len(scenario.fleets) > 1 or not plain_shovels:
+    if scenario.roads.is_network or len(scenario.fleets) > 1 or not plain_shovels:
         raise InputError(
             f"{path}: averages can adjust a scenario with one fleet, a route table and a load time for each shovel."
         )

@@ -8,6 +8,7 @@ import numpy as np
 from haulwise.haulage.dispatch.rule import Rule
 from haulwise.haulage.engine.simulator import Simulator
 from haulwise.haulage.model.paper_mine import FULL_CLASSES, NOBODY, opening_places
+from haulwise.haulage.model.true_mine import segment_minutes
 from haulwise.haulage.optimise.rehearsal import remembered, runs_for
 from haulwise.haulage.optimise.road_limits import segments_driven
 from haulwise.haulage.plan.planned import PlannedScenario
@@ -55,7 +56,7 @@ def rehearse_lanes(scenario: PlannedScenario, rule_given: Callable[[Lanes], Rule
 def _by_trip(scenario: PlannedScenario, waits: np.ndarray) -> Lanes:
     """Adds up the `waits` of each segment over the trips that use it."""
     mine, (trips, lanes) = scenario.layout.mine, _lanes_driven(scenario)
-    crossing = scenario.layout.truth.segment_minutes[lanes, trips[0]]
+    crossing = segment_minutes(scenario.layout.truth)[lanes, trips[0]]
     found = no_lanes(scenario)
     choked = np.zeros_like(found.waits)
     np.add.at(found.waits, trips, waits[lanes])

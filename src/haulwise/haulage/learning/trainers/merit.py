@@ -10,7 +10,8 @@ import numpy as np
 from haulwise.contract.policy import Policy
 from haulwise.haulage.engine.simulator import Simulator
 from haulwise.haulage.plan.planned import PlannedScenario
-from haulwise.haulage.results.kpis import Ledger, definitions
+from haulwise.haulage.results.kpis import definitions
+from haulwise.haulage.results.ledger import Ledger
 from haulwise.haulage.world import WORLD, Shifts, truck_hours
 from haulwise.kernel.streams import TRAINING_SEEDS
 from haulwise.policies.trained import TrainedPolicy

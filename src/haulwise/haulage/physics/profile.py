@@ -1,0 +1,81 @@
+"""A road's profile: stretches of one gradient, in the order that they are driven."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from haulwise.haulage.scenario.geography import Roads, Route, SegmentKeys, StretchKeys, Surface, Way
+
+RAMP = 8.0  # percent, at which a lift is taken to be climbed
+DESCENT = -5.0  # percent, from which the downhill speed limit holds
+
+
+class Stretch(NamedTuple):
+    km: float
+    gradient: float  # percent
+    rolling_resistance: float  # percent
+    empty_limit: float  # km/h
+    full_limit: float
+    empty_downhill_limit: float  # which only trucks with physics keep to
+    full_downhill_limit: float
+    trolley: bool
+
+
+Profile = Sequence[Stretch]
+
+
+class _Line(NamedTuple):
+    km: float
+    gradient: float
+    keys: StretchKeys | None = None
+
+
+def route_profile(route: Route, loaded: bool, roads: Roads) -> Profile:
+    """From the shovel if `loaded`, and otherwise back to it. It is empty if the route has no length."""
+    km = route.length("full" if loaded else "empty")
+    lines = _lines_of(route) if km is None else _ramp_between_flats(km, route.lift)
+    return _stretches(lines, route, roads, backwards=not loaded)
+
+
+def segment_profile(segment: SegmentKeys, backwards: bool, roads: Roads) -> Profile:
+    lines = _lines_of(segment) if segment.metres is None else [_Line(segment.metres / 1000, segment.gradient)]
+    return _stretches(lines, segment, roads, backwards)
+
+
+def _lines_of(way: Way) -> list[_Line]:
+    return [_Line(line.metres / 1000, line.gradient, line) for line in way.profile]
+
+
+def _ramp_between_flats(km: float, lift: float) -> list[_Line]:
+    """Where the length is too short for the usual ramp, it is one steeper ramp."""
+    if not lift:
+        return [_Line(km, 0.0)]
+    ramp_km = min(km, abs(lift) / (10 * RAMP))
+    ramp, flat = _Line(ramp_km, lift / (10 * ramp_km)), _Line((km - ramp_km) / 2, 0.0)
+    return [flat, ramp, flat] if flat.km else [ramp]
+
+
+def _stretches(lines: list[_Line], way: Way, roads: Roads, backwards: bool) -> list[Stretch]:
+    # Unless the profile says where a trolley line hangs, it is over the slopes, or else all of a level road.
+    marked = any(line.keys and line.keys.trolley is not None for line in lines)
+    sloped = any(line.gradient for line in lines)
+    stretches = []
+    for km, gradient, keys in lines[::-1] if backwards else lines:
+        gradient = -gradient if backwards else gradient
+        own: Surface = keys or way
+        resistances = own.rolling_resistance, way.rolling_resistance, roads.rolling_resistance
+        own_limit = own.speed_limit or way.speed_limit
+        limit = own_limit or roads.speed_limit
+        downhill = roads.downhill_speed_limit if gradient <= DESCENT and not own_limit else None
+        hangs = bool(keys and keys.trolley) if marked else bool(way.trolley) and (gradient != 0 or not sloped)
+        stretches.append(
+            Stretch(
+                km,
+                gradient,
+                next(resistance for resistance in resistances if resistance is not None),
+                *(limit.both if limit else (math.inf, math.inf)),
+                *(downhill.both if downhill else (math.inf, math.inf)),
+                trolley=hangs and gradient >= 0,  # over the uphill lane only
+            )
+        )
+    return stretches

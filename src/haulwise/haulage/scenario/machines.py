@@ -1,0 +1,60 @@
+"""The keys that trucks, shovels and depots share: how they break down, and what they cost."""
+
+from collections.abc import Collection
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from haulwise.contract.schema import Keys
+from haulwise.errors import suggest
+from haulwise.haulage.scenario.quantities import LONGEST, Amount, Duration, Recurring
+
+USUAL_REPAIR = {"mean": 120, "cv": 1}  # minutes, for an availability that is given alone
+
+
+def library_name(given: Any, classes: Collection[str]) -> str:
+    """Reads "290 T" as 290t, and "Rope shovel" as rope-shovel."""
+
+    def folded(name: Any) -> str:
+        return "".join(filter(str.isalnum, str(name).lower()))
+
+    for name in classes:
+        if folded(given) in (folded(name), folded(name).removesuffix("t")):
+            return name
+    raise ValueError(f"the library has no model {given}. Choose from {', '.join(classes)}.")
+
+
+class Machine(Keys):
+    breakdown: Recurring | None = None
+    availability: Annotated[float, Field(gt=0, le=100)] | None = None  # percent of the time not broken down
+    cost_per_hour: Amount | None = None  # while it is rostered
+    labour_per_hour: Amount | None = None  # likewise
+    ownership_per_hour: Amount | None = None  # rostered or not
+    price: Amount | None = None  # to buy one
+
+    @model_validator(mode="before")
+    @classmethod
+    def _breakdowns_from_availability(cls, given: Any) -> Any:
+        """Repairs keep their length, and come as often as the availability needs."""
+        percent = given.get("availability") if isinstance(given, dict) else None
+        if isinstance(percent, str):
+            try:
+                percent = float(percent.replace("%", ""))
+            except ValueError:
+                return given
+        breakdown = given.get("breakdown") or {} if percent else None
+        if not (isinstance(percent, int | float) and 0 < percent <= 100 and isinstance(breakdown, dict)):
+            return given
+        if percent == 100:
+            return given | {"availability": percent, "breakdown": None}
+        if unknown := breakdown.keys() - Recurring.model_fields.keys():
+            raise ValueError(f"breakdown: unknown key {min(unknown)}. {suggest(min(unknown), Recurring.model_fields)}")
+        lasts = breakdown.get("lasts", USUAL_REPAIR)
+        every = min(max(Duration.model_validate(lasts).mean * percent / (100 - percent), 0.1), LONGEST)
+        return given | {"availability": percent, "breakdown": {"every": every, "lasts": lasts}}
+
+    @model_validator(mode="after")
+    def _availability_is_in_percent(self) -> Self:
+        if self.availability is not None and self.availability <= 1:
+            raise ValueError(f"availability is in percent. Write {100 * self.availability:g}.")
+        return self
