@@ -107,7 +107,7 @@ class Shovel(Ore, Machine):
             raise ValueError("bucket and pass_time go together. Give both.")
         if sum(map(bool, (self.load, self.dig_rate, self.bucket))) != 1:
             raise ValueError(
-                "say how long loading takes with one of load, dig_rate, or bucket and pass_time, or else a model."
+                "give its model, or time its loading with one of load, dig_rate, or bucket and pass_time."
             )
         if self.faces and (own := self.model_fields_set & {"site", *Ore.model_fields}):
             raise ValueError(f"a shovel with faces cannot have its own {min(own)}. Give it under [faces].")
