@@ -23,6 +23,10 @@ def swap_time(depot: Depot) -> Duration | None:
     return depot.swap if isinstance(depot, Charger) else None
 
 
+def _spares(depot: Depot) -> int:
+    return depot.spares or SPARES_A_BAY * depot.bays if isinstance(depot, Charger) and depot.swap else 0
+
+
 def _grid_rating(charger: Charger) -> float:
     return charger.power * (1 if charger.swap else charger.bays) / charger.efficiency
 
@@ -70,8 +74,8 @@ def paper_depots(units: Units) -> tuple[dict[str, Any], np.ndarray]:
             filling[fleet, k] = _minutes_to_fill(scenario, units.trucks[fleet], depot)
             flat, full = units.window(fleet)
             usual = np.diff(np.interp([(2 * flat + full) / 3, full], LEVELS, filling[fleet, k])).item()
-            visits[fleet, k] = fixed[k] + (0.0 if swaps[k] else usual)
-    table = PaperDepot.table(len(depots), fixed=fixed, swaps=[swap is not None for swap in swaps])
+            visits[fleet, k] = max(fixed[k], usual * depot.bays) if swaps[k] else fixed[k] + usual
+    table = PaperDepot.table(len(depots), fixed=fixed, swaps=list(map(bool, swaps)), spares=list(map(_spares, depots)))
     return {"depot_figures": table, "filling": filling}, visits
 
 
@@ -87,6 +91,6 @@ def true_depots(units: Units, distributions: Distributions, first_hold: int) -> 
             row["rate"], row["efficiency"] = depot.power, depot.efficiency
             if depot.swap:
                 row["rate"] *= _share_of_rating(scenario)
-                row["first_spare"], row["spares"] = first_hold, depot.spares or SPARES_A_BAY * depot.bays
+                row["first_spare"], row["spares"] = first_hold, _spares(depot)
                 first_hold += row["spares"]
     return table

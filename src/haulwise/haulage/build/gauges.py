@@ -67,7 +67,7 @@ class _Rounds:
     ) -> None:
         self.units, self.truck, self.name = units, units.trucks[fleet], list(units.fleets)[fleet]
         self.keys, shovels = units.scenario.fleets[self.name], len(units.scenario.shovels)
-        self.flat, self.full = units.window(fleet)
+        self.bottom, self.top = units.window(fleet)
         self.standing = 100 * self.truck.idle_draw / 60 / self.truck.capacity
         faces, dumps, depots = (
             np.array([network.places[place] for place in named.values()], int)
@@ -89,7 +89,7 @@ class _Rounds:
                 network.travel[2 * fleet + 1][np.ix_(faces, dumps)] + network.travel[2 * fleet][np.ix_(dumps, faces)].T
             )
             self._refuse_if_it_runs_down(net + self.standing * (minutes + service[fleet, :shovels].min()))
-        self.after_dumps = self.flat + STANDING * self.standing + LATE_REPORTS + to_depot
+        self.after_dumps = self.bottom + STANDING * self.standing + LATE_REPORTS + to_depot
         self.by_dump = np.where(self.hauls, full[np.ix_(faces, dumps)] + self.after_dumps, 0.0)
         self.from_faces = self.by_dump.max(axis=1)  # [face]: the least to arrive there with
         if self.keys.count:
@@ -101,13 +101,13 @@ class _Rounds:
         from_any_dump = np.nan_to_num(self.from_dumps[:, self.hauls.any(axis=0)], posinf=0).max(axis=1, initial=0)
         longest = (from_any_dump + self.from_faces)[works].max(initial=0)
         # A truck is kept from a face that is out of its range, so a round between far ends need not count in full.
-        safe = min(max(longest, least), (least + self.full) / 2, self.full)
+        safe = min(max(longest, least), (least + self.top) / 2, self.top)
         if battery:
             below = safe if battery.charge_below is None else battery.charge_below
-            to = min(max(battery.charge_to or self.full, safe + 1), self.full)
+            to = min(max(battery.charge_to or self.top, safe + 1), self.top)
         else:
-            below, to = max(safe, LOW_TANK) if self.keys.refuel_below is None else self.keys.refuel_below, self.full
-        return True, battery is not None, self.flat, self.full, safe, below, to, self.standing
+            below, to = max(safe, LOW_TANK) if self.keys.refuel_below is None else self.keys.refuel_below, self.top
+        return True, battery is not None, self.bottom, self.top, safe, below, to, self.standing
 
     def _haul(self, face: int, dump: int) -> str:
         return f"{self.units.whole_face(list(self.units.faces)[face])} to {list(self.units.dump_places)[dump]}"
@@ -129,9 +129,9 @@ class _Rounds:
             face = self.units.whole_face(list(self.units.faces)[cut_off.argmax()])
             raise ValueError(f"fleets.{self.name} has no way from a {depot} to {face}. Add a route or road.")
         rounds = np.where(self.hauls, self.to_faces[:, None] + self.by_dump, 0.0)
-        if rounds.max() > self.full:
+        if rounds.max() > self.top:
             unit = "kWh" if self.keys.battery else "L"
-            needs, holds = (self.truck.capacity * (level - self.flat) / 100 for level in (rounds.max(), self.full))
+            needs, holds = (self.truck.capacity * (level - self.bottom) / 100 for level in (rounds.max(), self.top))
             raise ValueError(
                 f"fleets.{self.name} cannot make the haul from {self._haul(*np.argwhere(rounds == rounds.max())[0])} "
                 f"on a full {store}. With the way from a {depot} and back, the heaviest load and a reserve, it needs "

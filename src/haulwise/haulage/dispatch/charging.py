@@ -45,7 +45,7 @@ def threshold_depot(picture: Picture, mine: PaperMine, request: Request, in_rang
             minutes += hindrance(picture, mine, request, station)
             if minutes < soonest:
                 best, soonest = station, minutes
-    return order_charge(mine, request, best, gauge.charge_to if in_range else gauge.full)
+    return order_charge(mine, request, best, gauge.charge_to if in_range else gauge.top)
 
 
 @kernel
@@ -59,7 +59,7 @@ def may_charge(picture: Picture, request: Request) -> bool:
 def order_charge(mine: PaperMine, request: Request, station: int, fill_to: float) -> int:
     if station != NOBODY:
         swaps = mine.depot_figures[depot_number(mine, station)].swaps
-        request.purpose, request.fill_to = TO_CHARGE, mine.gauges[request.fleet].full if swaps else fill_to
+        request.purpose, request.fill_to = TO_CHARGE, mine.gauges[request.fleet].top if swaps else fill_to
     return station
 
 
@@ -77,7 +77,7 @@ def hindrance(picture: Picture, mine: PaperMine, request: Request, station: int)
     seen = picture.stations[station]
     deserted = request.redirect and picture.trucks[request.truck].ordered == station
     needed = mine.charge_needed[travel_class_of(request.fleet, False), request.place, seen.place]
-    short = max(0.0, mine.gauges[request.fleet].flat + SPARE + needed - request.charge) if needed > 0 else 0.0
+    short = max(0.0, mine.gauges[request.fleet].bottom + SPARE + needed - request.charge) if needed > 0 else 0.0
     return (DOWN if seen.down or deserted else 0.0) + OUT_OF_RANGE * short
 
 

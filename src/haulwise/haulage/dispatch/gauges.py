@@ -51,17 +51,17 @@ def reckoned_charge(picture: Picture, mine: PaperMine, truck: int, gave_up: bool
         if gauge.station != errand.station and slots.LOADED[gauge.phase]:
             charge -= errand.onward if on_its_way else 0.0
         else:
-            charge = min(charge - (errand.there if on_its_way else 0.0), figures.full)
+            charge = min(charge - (errand.there if on_its_way else 0.0), figures.top)
             if not (gave_up and first == gauge.errands):
                 charge, since = _finished(errand, charge, since)
     elif first == oldest and oldest > 0:  # the report is older than any order that is remembered
         charge, since = errand_of(picture, truck, first).charge, math.inf
     for count in range(first, gauge.errands):
         errand = errand_of(picture, truck, count)
-        charge, since = min(charge - errand.there, figures.full), min(since, errand.time)
+        charge, since = min(charge - errand.there, figures.top), min(since, errand.time)
         if not (gave_up and count == gauge.errands - 1):
             charge, since = _finished(errand, charge, since)
-    return min(charge, figures.full) - figures.standing * max(0.0, picture.now - since)
+    return min(charge, figures.top) - figures.standing * max(0.0, picture.now - since)
 
 
 @kernel

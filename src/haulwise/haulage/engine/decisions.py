@@ -115,7 +115,7 @@ def _goes_to_a_depot(sim: Simulation, truck: Truck) -> bool:
     if depot == NOBODY:
         return False
     store = sim.stores[truck.index]
-    store.fill_to = min(sim.request.fill_to * sim.truth.fleets[truck.fleet].store.capacity / 100, store.full)
+    store.fill_to = min(sim.request.fill_to * sim.truth.fleets[truck.fleet].store.capacity / 100, store.top)
     follow(sim, depot)
     return True
 

@@ -55,7 +55,7 @@ def _swap(sim: Simulation, station: Station, depot: TrueDepot, truck: Truck, min
     """It waits for a full spare. The station charges the batteries that it takes in, one after another."""
     store, spare = sim.stores[truck.index], first_free(sim, depot.first_spare, depot.spares)
     wait_until(sim, truck, slots.QUEUING_AT_DEPOT, spare.until)
-    kwh = store.full - store.level
+    kwh = store.top - store.level
     hours = kwh / stored_kw(depot.rate, sim.truth.fleets[truck.fleet].store.loss)
     _fill(sim, truck, kwh, hours * depot.rate / depot.efficiency, minutes)
     spend(sim, truck, slots.CHARGING, minutes)

@@ -36,10 +36,10 @@ def _draw_from_store_and_line(sim: Simulation, truck: Truck, passage: Passage, d
     line_kwh = passage.line_kwh + passage.line_kwh_a_tonne * overload_of(sim, truck)
     if truck.gauged:
         store = sim.stores[truck.index]
-        refused = max(0.0, store.level + max(passage.crest, -drawn) - store.full)
+        refused = max(0.0, store.level + max(passage.crest, -drawn) - store.top)
         if refused > 0 and passage.line_charge > 0:
             line_kwh -= min(refused, passage.line_charge)
-        drawn = min(drawn + refused, store.level - store.flat)
+        drawn = min(drawn + refused, store.level - store.bottom)
         store.level -= drawn
     sim.fleets[truck.fleet].line_kwh += share * line_kwh
     return drawn
@@ -53,7 +53,7 @@ def need_of(sim: Simulation, truck: Truck, passage: Passage) -> float:
 @kernel
 def runs_flat(sim: Simulation, truck: Truck, passage: Passage) -> bool:
     store = sim.stores[truck.index]
-    return store.level - need_of(sim, truck, passage) < store.flat and store.level < store.full
+    return store.level - need_of(sim, truck, passage) < store.bottom and store.level < store.top
 
 
 @rare
@@ -62,7 +62,7 @@ def strand(sim: Simulation, truck: Truck, passage: Passage) -> None:
     store, figures, tally = sim.stores[truck.index], sim.truth.fleets[truck.fleet].store, sim.fleets[truck.fleet]
     report_from_the_road(sim, truck, slots.STRANDED)
     safe = figures.capacity * sim.mine.gauges[truck.fleet].safe / 100
-    given = min(max(safe, store.flat + need_of(sim, truck, passage)), store.full) - store.level
+    given = min(max(safe, store.bottom + need_of(sim, truck, passage)), store.top) - store.level
     if sim.now >= sim.warm_up:
         tally.stranded += 1
         tally.filled += given
@@ -78,6 +78,6 @@ def set_charge(sim: Simulation, truck: Truck, percent: float) -> None:
     if math.isnan(percent):
         percent = figures.start
     if math.isnan(percent):
-        percent = gauge.safe + (gauge.full - gauge.safe) * uniform(truck.streams, CHOICES)
-    store.flat, store.full = figures.capacity * gauge.flat / 100, figures.capacity * gauge.full / 100
-    store.level = min(max(figures.capacity * percent / 100, store.flat), store.full)
+        percent = gauge.safe + (gauge.top - gauge.safe) * uniform(truck.streams, CHOICES)
+    store.bottom, store.top = figures.capacity * gauge.bottom / 100, figures.capacity * gauge.top / 100
+    store.level = min(max(figures.capacity * percent / 100, store.bottom), store.top)

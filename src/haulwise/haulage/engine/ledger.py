@@ -88,7 +88,7 @@ def _run_down(sim: Simulation, truck: Truck, slot: int, end: float) -> None:
     store, figures, minutes = sim.stores[truck.index], sim.truth.fleets[truck.fleet].store, end - truck.booked
     electric = sim.mine.gauges[truck.fleet].electric
     awake = min(minutes, AWAKE) if electric and slots.ENGINE[slot] == slots.IDLING else minutes
-    drawn = min(figures.draw[slot] * awake, store.level - store.flat)
+    drawn = min(figures.draw[slot] * awake, store.level - store.bottom)
     store.level -= drawn
     sim.fleets[truck.fleet].slept += (figures.draw[slot] * minutes - drawn) * counted_share(sim, truck.booked, minutes)
     if electric:

@@ -69,7 +69,7 @@ def _needs_the_line(sim: Simulation, truck: Truck, unfed: int) -> bool:
         return False
     gauge, capacity = sim.mine.gauges[truck.fleet], sim.truth.fleets[truck.fleet].store.capacity
     left = sim.stores[truck.index].level - need_of(sim, truck, sim.truth.passages[unfed])
-    return 100 * left / capacity < 2 * gauge.safe - gauge.flat
+    return 100 * left / capacity < 2 * gauge.safe - gauge.bottom
 
 
 @kernel

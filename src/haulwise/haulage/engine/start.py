@@ -81,7 +81,7 @@ def start_from(sim: Simulation, position: Position, run: int) -> None:
         _show(sim, position)
     for index in range(len(sim.stores)):
         _start_gauge(sim, sim.trucks[index], position.trucks[index].charge)
-        sim.stores[index].fill_to, sim.stores[index].came_at = sim.stores[index].full, position.trucks[index].since
+        sim.stores[index].fill_to, sim.stores[index].came_at = sim.stores[index].top, position.trucks[index].since
         sim.stores[index].reported_from = position.trucks[index].came_from
     _form_queues(sim, position)
 

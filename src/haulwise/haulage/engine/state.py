@@ -64,8 +64,8 @@ class Store(Record):
     """A truck's battery in kWh, or its tank in litres."""
 
     level: float
-    flat: float
-    full: float
+    bottom: float  # at which it is flat
+    top: float
     fill_to: float  # at the depot that it is sent to
     came_at: float  # when it reached that depot
     in_bay_since: float

@@ -29,8 +29,8 @@ class PaperGauge(Record):
 
     fitted: bool  # or the fleet never runs out
     electric: bool
-    flat: float
-    full: float
+    bottom: float  # at which it is flat
+    top: float
     safe: float  # enough for the longest round
     charge_below: float  # the threshold rule
     charge_to: float
@@ -40,6 +40,7 @@ class PaperGauge(Record):
 class PaperDepot(Record):
     fixed: float  # minutes in the bay, however little is taken
     swaps: bool
+    spares: int  # batteries, if it does
 
 
 class PaperTruck(Record):

@@ -106,9 +106,7 @@ class Shovel(Ore, Machine):
         if (self.bucket is None) != (self.pass_time is None):
             raise ValueError("bucket and pass_time go together. Give both.")
         if sum(map(bool, (self.load, self.dig_rate, self.bucket))) != 1:
-            raise ValueError(
-                "give its model, or time its loading with one of load, dig_rate, or bucket and pass_time."
-            )
+            raise ValueError("give its model, or time its loading with one of load, dig_rate, or bucket and pass_time.")
         if self.faces and (own := self.model_fields_set & {"site", *Ore.model_fields}):
             raise ValueError(f"a shovel with faces cannot have its own {min(own)}. Give it under [faces].")
         if self.site and self.place:

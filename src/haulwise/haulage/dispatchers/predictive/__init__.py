@@ -8,7 +8,9 @@ as which fleet goes where, comes from the programme of its best flows, and the p
 from functools import partial
 
 from haulwise.contract.policy import Policy
+from haulwise.haulage.dispatch.charging import by_last_report, by_threshold
 from haulwise.haulage.dispatch.rule import Rule
+from haulwise.haulage.dispatchers.predictive.charging.choice import choose_depot
 from haulwise.haulage.dispatchers.predictive.lanes import Lanes, has_lanes, no_lanes, rehearse_lanes
 from haulwise.haulage.dispatchers.predictive.memory import blank_memory
 from haulwise.haulage.dispatchers.predictive.scoring import score
@@ -18,6 +20,8 @@ from haulwise.haulage.optimise.rehearsal import remembered
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.plan.pricing import prices_on_paper, rehearse
 
+CHARGING = {"predictive": choose_depot, "threshold": by_threshold, "trusting": by_last_report}
+
 
 def predictive_rule(scenario: PlannedScenario, params: Params, prices: Prices | None = None) -> Rule:
     return _rule(scenario, params, prices, _lanes(scenario, params) if has_lanes(scenario) else no_lanes(scenario))
@@ -26,7 +30,7 @@ def predictive_rule(scenario: PlannedScenario, params: Params, prices: Prices | 
 def _rule(scenario: PlannedScenario, params: Params, prices: Prices | None, lanes: Lanes) -> Rule:
     weights, memory = weights_for(scenario, params, prices, lanes), partial(blank_memory, scenario.layout.mine, prices)
     # An order counts as recent for as long as another truck could follow it through a single lane.
-    return Rule(score, weights, memory, window=lanes.choked.max())
+    return Rule(score, weights, memory, window=lanes.choked.max(), charge=CHARGING[params.charging])
 
 
 @remembered

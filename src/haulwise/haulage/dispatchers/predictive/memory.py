@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from haulwise.haulage.dispatchers.predictive.charging.bays import Bays, blank_bays
 from haulwise.haulage.dispatchers.predictive.clues import Clues, blank_clues
 from haulwise.haulage.estimate.onward import DumpProspect
 from haulwise.haulage.estimate.prices import Prices
@@ -15,6 +16,7 @@ class Memory(Bundle, forward=True):
     projection: Projection
     clues: Clues
     steering: Steering
+    bays: Bays
     averaged_at: float
     hauls_until: float  # in the simplest mines, `onward` and `hauls` hold until the calendar turns
     usual: Floats  # [station]: minutes of queue, lately
@@ -29,6 +31,7 @@ def blank_memory(mine: PaperMine, prices: Prices | None) -> Memory:
         projection=blank_projection(mine, minds_dump_queues=True),
         steering=blank_steering(mine, prices),
         clues=blank_clues(mine),
+        bays=blank_bays(mine),
         usual=np.zeros(len(mine.stations)),
         returns=np.zeros(mine.service.shape),
         prospects=DumpProspect.table(len(mine.stations)),

@@ -1,21 +1,25 @@
 """The weights of its score, and what they come to in one mine."""
 
 import math
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
 from haulwise.contract.schema import Keys
 from haulwise.haulage.build import Layout
+from haulwise.haulage.dispatchers.predictive.charging.worth import Tradeoffs, Worth, worth_of_charge
 from haulwise.haulage.dispatchers.predictive.lanes import Lanes
 from haulwise.haulage.estimate.prices import Prices
 from haulwise.haulage.estimate.trips import typical_cycle
 from haulwise.haulage.model.mine_plan import SHOVEL_LINE
 from haulwise.haulage.model.paper_mine import NOBODY
+from haulwise.haulage.optimise.rehearsal import remembered
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.plan.trip_costs import trip_costs
 from haulwise.kernel import Bundle, Floats, Floats2, Floats3
 
+AS_GIVEN = "wait", "push", "idle", "toll", "dump_wait", "dump_toll", "slow", "back", "ending", "memory", "follow"
 LEAST_TOLL = 0.15  # of the usual
 MOST_DETOUR = 0.3  # round trips, under a plan. Whole trucks must at times leave the best flows to hold its mix
 
@@ -39,6 +43,16 @@ class Params(Keys):
     lane: float = Field(default=5.0, ge=0, le=100)  # of the usual wait for single lanes on the way
     convoy: float = Field(default=1.5, ge=0, le=100)  # of choked single lanes, shared with the load ahead
     follow: float = Field(default=3.0, ge=0, le=100)  # times that, for an empty truck
+    # "threshold" leaves charging to the plain rule, and "trusting" to that rule on the last report as it is.
+    charging: Literal["predictive", "threshold", "trusting"] = "predictive"
+    # `charging.worth.Tradeoffs` says what these are.
+    bay_price: float = Field(default=1.0, ge=0, le=100)
+    bay_price_now: float = Field(default=0.6, ge=0, le=100)
+    bay_taken: float = Field(default=0.7, ge=0, le=100)
+    bay_delay: float = Field(default=1.0, ge=0, le=100)
+    bay_short_hauls: float = Field(default=1.0, ge=0, le=100)
+    bay_push: float = Field(default=0.7, ge=0, le=100)
+    bay_queue: float = Field(default=1.0, ge=0, le=100)
 
 
 class Weights(Bundle, forward=True):
@@ -54,6 +68,7 @@ class Weights(Bundle, forward=True):
     blur: float
     memory: float
     follow: float
+    worth: Worth
     price_scale: Floats  # [fleet]: what the plan's prices are multiplied by
     detours: Floats3  # [travel class, from, to]: what the mine's best flows hold against the trip
     convoys: Floats2  # [fleet, from]: what a load saves by following another truck through its single lanes
@@ -73,8 +88,10 @@ def weights_for(scenario: PlannedScenario, params: Params, prices: Prices | None
     trips = trip_costs(scenario)
     if prices:  # a shovel's price does its toll's work with less noise, unless trucks are so many that queues are long
         burden[:, prices.plan.lines[prices.plan.kinds == SHOVEL_LINE]] *= max(LEAST_TOLL, trips.surplus)
+    tradeoffs = Tradeoffs(*(getattr(params, f"bay_{name}") for name in Tradeoffs._fields))
     return Weights(
-        **params.model_dump(exclude={"blur", "detour", "haste", "lane", "convoy"}),
+        **params.model_dump(include=set(AS_GIVEN)),
+        worth=_worth(scenario, tradeoffs) if len(mine.gauges) else worth_of_charge(mine, tradeoffs),
         blur=blur,
         detours=np.minimum(params.detour * trips.detour, MOST_DETOUR * cycle if prices else np.inf)
         + params.haste * trips.haste
@@ -85,6 +102,11 @@ def weights_for(scenario: PlannedScenario, params: Params, prices: Prices | None
         burden=burden,
         quickest=np.where(usable, quickest, np.inf),
     )
+
+
+@remembered
+def _worth(scenario: PlannedScenario, tradeoffs: Tradeoffs) -> Worth:
+    return worth_of_charge(scenario.layout.mine, tradeoffs)
 
 
 def _arrival_scatter(layout: Layout) -> float:

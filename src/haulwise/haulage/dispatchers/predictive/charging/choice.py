@@ -1,0 +1,121 @@
+"""Weighs working on against each depot and each level that the truck could charge to."""
+
+import math
+from typing import NamedTuple
+
+from haulwise.haulage import slots
+from haulwise.haulage.dispatch.charging import (
+    hindrance,
+    keep_in_range,
+    list_depot,
+    may_charge,
+    order_charge,
+    threshold_depot,
+)
+from haulwise.haulage.dispatch.gauges import filling_minutes, reckoned_charge, visit_minutes
+from haulwise.haulage.dispatch.picture import Picture
+from haulwise.haulage.dispatch.request import Request
+from haulwise.haulage.dispatchers.predictive.charging.bays import (
+    Bays,
+    first_free,
+    list_claimants,
+    lost_by_claimants,
+    project_bays,
+    spare_ready_at,
+)
+from haulwise.haulage.dispatchers.predictive.charging.worth import NEVER, Worth
+from haulwise.haulage.dispatchers.predictive.memory import Memory
+from haulwise.haulage.dispatchers.predictive.weights import Weights
+from haulwise.haulage.estimate.outlook import arrival_time, outlook
+from haulwise.haulage.estimate.projection import project
+from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, depot_number, travel_class_of
+from haulwise.kernel import entry, kernel, rare
+
+LEVEL_STEP = 2  # points between the levels that are tried
+
+
+class Visit(NamedTuple):
+    cost: float
+    fill_to: float
+    starts: float
+
+
+@entry
+def choose_depot(picture: Picture, mine: PaperMine, request: Request, params: Weights, memory: Memory) -> int:
+    fleet, worth, bays = request.fleet, params.worth, memory.bays
+    request.charge = reckoned_charge(picture, mine, request.truck, request.redirect)
+    in_range = keep_in_range(picture, mine, request)
+    if request.by_plan or not may_charge(picture, request):
+        return threshold_depot(picture, mine, request, in_range)
+    best, cheapest = NOBODY, Visit(math.inf, 0.0, 0.0)
+    for station in mine.depots:
+        if list_depot(picture, mine, request, station):
+            visit = _best_visit(picture, mine, request, worth, bays, station)
+            if visit.cost < cheapest.cost:
+                best, cheapest = station, visit
+    if best == NOBODY or (in_range and cheapest.cost >= _cost_of_working(picture, mine, request, worth, memory)):
+        return NOBODY
+    bays.starts[request.truck] = cheapest.starts
+    if mine.depot_figures[depot_number(mine, best)].swaps:
+        recharging = filling_minutes(mine, fleet, best, request.charge, cheapest.fill_to)
+        bays.recharged_at[best] = max(bays.recharged_at[best], cheapest.starts + mine.service[fleet, best]) + recharging
+    return order_charge(mine, request, best, cheapest.fill_to)
+
+
+@kernel
+def _cost_of_working(picture: Picture, mine: PaperMine, request: Request, worth: Worth, memory: Memory) -> float:
+    """The time that it would spend in a longer queue than usual is better spent charging."""
+    project(picture, mine, request, memory.projection)
+    unusual = math.inf
+    for shovel in request.candidates:
+        arrives = arrival_time(picture, mine, request, shovel)
+        wait = outlook(picture, mine, memory.projection, request.fleet, shovel, arrives, 0.0).wait
+        unusual = min(unusual, wait - memory.usual[shovel])
+    level = min(max(request.charge, 0.0), 99.999)
+    below, above = worth.working[request.fleet, int(level)], worth.working[request.fleet, int(level) + 1]
+    ahead = below + (level % 1) * (above - below) if below < NEVER / 2 else above
+    # A break is as long wherever it is taken, and an idle shovel is no reason to skip a charge in it.
+    queue = 0.0 if request.break_left > 0 else worth.queue * min(unusual, NEVER)
+    return ahead + worth.onward[request.fleet, request.place] + queue
+
+
+@rare
+def _best_visit(picture: Picture, mine: PaperMine, request: Request, worth: Worth, bays: Bays, station: int) -> Visit:
+    fleet, place, count = request.fleet, picture.stations[station].place, mine.stations[station].bays
+    project_bays(picture, mine, bays, request.truck, station)
+    list_claimants(picture, mine, worth, bays, request.truck, station)
+    bay, arrives = first_free(bays.free, count), picture.now + mine.stretch * request.travel[station]
+    starts = max(
+        arrives, picture.now + request.ready[station], bays.free[bay], spare_ready_at(mine, bays, fleet, station)
+    )
+    charge = request.charge - mine.charge_used[travel_class_of(fleet, False), request.place, place]
+    lost_anyway = lost_by_claimants(bays, count, bay, -math.inf)
+    fixed = worth.onward[fleet, place] + hindrance(picture, mine, request, station)
+    full, best = mine.gauges[fleet].top, Visit(math.inf, 0.0, starts)
+    lowest = full - 1 if mine.depot_figures[depot_number(mine, station)].swaps else charge + 1
+    level = math.floor(full)
+    while level > lowest and charge < full - 1:
+        stays = visit_minutes(mine, fleet, station, charge, level)
+        leaves = starts + stays
+        cost = fixed + leaves - picture.now - _time_off(picture, mine, request, bays, arrives, leaves)
+        cost += worth.price_now * stays + worth.push * (lost_by_claimants(bays, count, bay, leaves) - lost_anyway)
+        cost += worth.working[fleet, level]
+        if cost < best.cost:
+            best = Visit(cost, float(level), starts)
+        level -= LEVEL_STEP
+    return best
+
+
+@kernel
+def _time_off(picture: Picture, mine: PaperMine, request: Request, bays: Bays, arrives: float, leaves: float) -> float:
+    """The minutes of a visit that the truck would have lost anyway, to a break or a halt."""
+    if request.break_left > 0:
+        return min(request.break_left, leaves - arrives)
+    while mine.stops[bays.absences[request.truck]].start <= picture.now:
+        bays.absences[request.truck] += 1
+    absence, minutes = mine.stops[bays.absences[request.truck]], 0.0
+    if absence.slot in (slots.MEAL, slots.OFF) and absence.start < leaves:
+        minutes = min(leaves - max(arrives, absence.start), absence.end - absence.start)
+    if request.halt_start < leaves:
+        minutes = max(minutes, min(leaves, request.halt_end) - max(arrives, request.halt_start))
+    return minutes
