@@ -19,7 +19,11 @@ from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.kernel.streams import TRAINING_SEEDS
 from haulwise.scenarios.documents import load_scenario
 
-NAMES = [name for name in Params.model_fields if name not in ("lane", "convoy", "follow")]
+NAMES = [
+    name
+    for name in Params.model_fields
+    if name not in ("lane", "convoy", "follow", "charging") and not name.startswith("bay_")
+]
 MINES, SHIFTS, MINE_A_SHIFTS = 16, 4, 60
 
 

@@ -8,7 +8,7 @@ import pytest
 import haulwise
 from haulwise.haulage.engine.simulator import logged_run
 from haulwise.haulage.generate import random_mine
-from haulwise.live.messages import Batch
+from haulwise.live.messages import Answer, Batch
 from haulwise.live.twin import conversation
 
 OUTAGES = [{"of": "dispatch", "start": 100, "end": 140}, {"of": "SH-1", "start": 30, "end": 90}]
@@ -21,13 +21,13 @@ def inside_the_simulator(advisor):
 
 
 def through(send, advisor, start):
-    steps, destination, orders = conversation(advisor, start, seed=3), None, []
+    steps, answer, orders = conversation(advisor, start, seed=3), None, []
     with suppress(StopIteration):
         while True:
-            moment, message = steps.send(destination)
+            moment, message = steps.send(answer)
             message.now = datetime.fromtimestamp(moment, UTC)
-            if destination := send(message):
-                orders.append((message.truck, destination))
+            if answer := send(message):
+                orders.append((message.truck, answer.destination))
     return orders
 
 
@@ -39,7 +39,8 @@ def test_a_shift_sent_over_http_gets_the_decisions_of_the_simulator(launch):
         reply = client.post(
             "/reports" if isinstance(message, Batch) else "/advice", json=message.model_dump(mode="json")
         )
-        return reply.raise_for_status().json().get("destination")
+        body = reply.raise_for_status().json()
+        return None if isinstance(message, Batch) else Answer(**body)
 
     advisor = haulwise.Advisor("mine-a", "predictive", {"telemetry.lag": 15})
     expected = inside_the_simulator(advisor)
@@ -55,6 +56,8 @@ def test_a_shift_sent_over_http_gets_the_decisions_of_the_simulator(launch):
         ("mine-a", "lp", SHORT),
         ("mine-a", "corrected", SHORT | {"telemetry.lag": 5, "outages": OUTAGES, "dispatch.approval": 1}),
         ("mine-a", "static", SHORT | {"outages": OUTAGES}),
+        ("mine-c", "predictive", SHORT | {"outages": [{"of": "tip-charger", "start": 60, "end": 150}]}),
+        ("mine-c", "corrected", SHORT),
         (random_mine(1), "predictive", {"shift.length": 90}),
         (random_mine(6), "stale", {"shift.length": 90}),
     ],
@@ -66,7 +69,7 @@ def test_other_mines_and_dispatchers_agree_too(room, scenario, policy, settings)
         if isinstance(message, Batch):
             live.service.take(message)
             return None
-        return live.service.order(message).destination
+        return live.service.order(message)
 
     advisor = haulwise.Advisor(scenario, policy, settings)
     assert through(send, advisor, live.start) == inside_the_simulator(advisor)

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 APPLICATION_ID = int.from_bytes(b"Haul")
-VERSION = 1
+VERSION = 2
 ROWS_AT_ONCE = 200_000
 
 SCHEMA = f"""
@@ -27,7 +27,8 @@ CREATE TABLE reports (
     at TEXT,
     serial INTEGER NOT NULL,
     received_time REAL NOT NULL,
-    notice INTEGER NOT NULL      -- 1 if a controller gave it, and 0 if the feed did
+    notice INTEGER NOT NULL,     -- 1 if a controller gave it, and 0 if the feed did
+    charge REAL                  -- percent of a truck's battery or tank
 );
 CREATE UNIQUE INDEX once ON reports (event_time, unit, serial, state, ifnull(station, '')) WHERE NOT notice;
 CREATE TABLE orders (
@@ -49,6 +50,12 @@ CREATE TABLE checkpoint (           -- one row: the picture, from which later ro
 );
 COMMIT;
 """
+UPGRADES = {1: "ALTER TABLE reports ADD COLUMN charge REAL"}  # from each format to the next
+
+
+def upgrade(database: sqlite3.Connection) -> None:
+    for version in range(database.execute("PRAGMA user_version").fetchone()[0], VERSION):
+        database.executescript(f"BEGIN; {UPGRADES[version]}; PRAGMA user_version = {version + 1}; COMMIT;")
 
 
 def check_format(database: sqlite3.Connection, path: Path) -> None:

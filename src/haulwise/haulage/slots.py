@@ -110,7 +110,8 @@ DOWNTIME = _counted_as("downtime")
 STANDBY = _counted_as("standby")
 ROSTERED = _counted_as("work", "wait", "queue", "delay", "downtime", "standby")
 SHORT_STOPS = (REFUEL, HOLD, INTERACTION_STOP, EMERGENCY_STOP, HARDWARE_STOP, PROCESS_DELAY)
-WITH_A_GAUGE = (QUEUING_AT_DEPOT, CHARGING, STRANDED)
+AT_A_DEPOT = (QUEUING_AT_DEPOT, CHARGING)
+WITH_A_GAUGE = (*AT_A_DEPOT, STRANDED)
 
 # The three steps in a bay, in order.
 SERVICE_AT_SOURCE = (SPOTTING_AT_SOURCE, WAIT_FOR_LOAD, LOADING)

@@ -11,6 +11,7 @@ Name = Annotated[str, Field(min_length=1, max_length=200)]
 Id = Annotated[Name, Field(description="Your own, new for each order. Sent again, it gets the first answer.")]
 Where = Annotated[Name | None, Field(description="The place, shovel or dump where the truck is.")]
 Face = Annotated[Name | None, Field(description="Of the load aboard; that of the truck's last shovel, unless given.")]
+Percent = Annotated[float, Field(ge=0, le=100)]
 Basis = Literal["dispatcher", "plan", "fallback", "override"]
 
 
@@ -27,12 +28,13 @@ class Message(Keys):
 
 
 class Report(Keys):
-    unit: Name = Field(description="A truck, shovel or dump of the scenario.")
+    unit: Name = Field(description="A truck, shovel, dump or depot of the scenario.")
     state: Name = Field(description="up or down for a shovel or dump; for a truck, such as travelling_empty.")
     time: AwareDatetime = Field(description="When it happened: ISO 8601 with a zone, or seconds since 1970.")
-    station: Name | None = Field(default=None, description="The shovel or dump that a truck is heading for or is at.")
+    station: Name | None = Field(default=None, description="The station that a truck is heading for or is at.")
     at: Where = None
     serial: int = Field(default=0, ge=0, lt=2**63, description="Orders one unit's reports that have the same time.")
+    charge: Percent | None = Field(default=None, description="What is left in a truck's battery or tank, in percent.")
 
 
 class Batch(Message):
@@ -52,6 +54,7 @@ class Question(Message):
     face: Face = None
     redirect: bool = Field(default=False, description="It is giving up on its last order.")
     by_plan: bool = Field(default=False, description="Follow the static plan rather than the dispatcher.")
+    break_minutes: float = Field(default=0, ge=0, le=1e5, description="Of a break that it could take at a charger.")
 
 
 class Override(Message):
@@ -65,6 +68,7 @@ class Override(Message):
     redirect: bool | None = Field(
         default=None, description="It replaces the last order. Unless given, it does while that is under way."
     )
+    charge_to: Percent | None = Field(default=None, description="At a charger; the top of its window, unless given.")
 
 
 class Notice(Message):
@@ -94,6 +98,8 @@ class Answer(BaseModel):
     reason: str
     picture_age: float | None = Field(description="Minutes since the newest report was sent; null if there is none.")
     alternatives: list[Alternative] = Field(description="Everywhere that the truck could go, best first.")
+    charge: float | None = Field(default=None, description="Its percent, from its last report and its orders since.")
+    charge_to: float | None = Field(default=None, description="The percent to fill to, if it is sent to a depot.")
 
 
 class Refusal(BaseModel):

@@ -84,7 +84,9 @@ class Service:
         for k, report in enumerate(batch.reports):
             try:
                 sent = check_event_time(report.time, now)
-                row = ReportRow(report.unit, report.state, sent, report.station, report.at, report.serial, now, False)
+                row = ReportRow(
+                    report.unit, report.state, sent, report.station, report.at, report.serial, now, False, report.charge
+                )
                 encoded[row] = self.tracker.encode(row)
             except InputError as error:
                 problems.append(f"reports[{k}] ({report.unit}): {error}")
@@ -140,10 +142,14 @@ class Service:
         if isinstance(asked, Override):
             basis, reason = "override", "A controller chose it."
             self.tracker.override(asked, now)
-            advice = Advice(asked.destination, {}, advisor.picture_age(self.tracker.minutes(now)))
+            advice = Advice(
+                asked.destination, {}, advisor.picture_age(self.tracker.minutes(now)), charge_to=asked.charge_to
+            )
         else:
             advice, basis, reason = self._advise(asked, now)
-            advisor.follow(advice.destination)
+            advisor.follow(advice.destination, advice.charge_to)
+            if advice.charge_to is not None:
+                reason = f"It has about {advice.charge:.0f} % left, and should be filled to {advice.charge_to:.0f} %."
         down, stations = advisor.picture.stations.down.tolist(), advisor.names.stations
         alternatives = [
             Alternative(destination=name, score=finite(score), down=down[stations[name]])
@@ -158,6 +164,8 @@ class Service:
             reason=reason,
             picture_age=finite(advice.picture_age),
             alternatives=alternatives,
+            charge=advice.charge,
+            charge_to=advice.charge_to,
         )
 
     def _advise(self, asked: Question, now: float) -> tuple[Advice, Basis, str]:

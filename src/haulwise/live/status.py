@@ -27,6 +27,7 @@ def pit(service: Service) -> dict[str, Any]:
         "trucks": mine.truck_names,
         "shovels": mine.shovel_names,
         "dumps": mine.dump_names,
+        "depots": [mine.station_names[depot] for depot in mine.depots],
         "states": [slot.name for slot in slots.SLOTS],
     }
 
@@ -43,6 +44,15 @@ def silent_trucks(service: Service, now: float) -> list[dict[str, Any]]:
     silent = np.where(never_heard, listened_long_enough, overdue)
     longest = sorted(np.flatnonzero(silent).tolist(), key=lambda truck: -minutes[truck])
     return [{"unit": advisor.mine.truck_names[truck], "minutes": finite(float(minutes[truck]))} for truck in longest]
+
+
+def _never_gave_their_charge(service: Service) -> int:
+    """Of the battery trucks that have been heard from."""
+    mine, picture = service.advisor.mine, service.advisor.picture
+    if not len(mine.gauges):
+        return 0
+    heard = np.isfinite(picture.trucks.since) & mine.gauges.electric[mine.trucks.fleet]
+    return int((heard & np.isnan(picture.gauges.charge)).sum())
 
 
 def health(service: Service) -> dict[str, Any]:
@@ -62,6 +72,8 @@ def health(service: Service) -> dict[str, Any]:
         problems["picture"] = f"The newest report is {age:,.0f} min old."
     if p95 is not None and p95 > limit:
         problems["latency"] = f"Reports are late: {p95:,.1f} min at the 95th percentile, against {limit:g}."
+    if ungauged := _never_gave_their_charge(service):
+        problems["charge"] = f"{ungauged} trucks have not reported their charge, so they are never sent to charge."
     if service.fault:
         return {"status": "failing", "problems": problems}
     return {"status": "degraded" if problems else "ok", "problems": problems}
@@ -112,10 +124,11 @@ def _trucks_and_stations(service: Service, now: float) -> tuple[list[dict[str, A
     travel_classes = list(map(travel_class_of, mine.trucks.fleet, loaded))
     drives = mine.stretch * mine.travel[travel_classes, origins, np.take(places, bound)]
     shares = np.minimum(ages.clip(0, 1e9) / drives.clip(1e-9), 1)
+    charges = state.picture.gauges.charge.round(1) if len(mine.gauges) else np.full(len(seen), np.nan)
     trucks = []
-    columns = (column.tolist() for column in (phases, bound, origins, shares.round(3)))
-    for name, phase, station, origin, share in zip(mine.truck_names, *columns, strict=True):
-        stage = slots.SLOTS[phase].stage
+    columns = (column.tolist() for column in (phases, bound, origins, shares.round(3), charges))
+    for name, phase, station, origin, share, charge in zip(mine.truck_names, *columns, strict=True):
+        stage = slots.IN_BAY if phase == slots.REFUEL else slots.SLOTS[phase].stage
         there = stage in _AT_A_STATION
         if station != NOBODY:
             stations[station][_AT_A_STATION.get(stage, "on_the_way")] += 1
@@ -126,6 +139,7 @@ def _trucks_and_stations(service: Service, now: float) -> tuple[list[dict[str, A
                 "station": None if station == NOBODY else mine.station_names[station],
                 "from": None if origin == NOWHERE or there else origin,
                 "share": share,  # of the drive, by the expected time
+                "charge": finite(charge),  # as last reported
             }
         )
     return trucks, stations

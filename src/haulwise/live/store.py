@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from haulwise.errors import InputError
-from haulwise.fms.journal import SCHEMA, check_format
+from haulwise.fms.journal import SCHEMA, check_format, upgrade
 
 PRUNED_AT_ONCE = 100  # rows beyond the number added since the last pruning; few, so that no request waits long
 LOG_PAGES = 20_000  # when its log is this long, SQLite copies it into the file without waiting for `settle`
@@ -24,6 +24,7 @@ class ReportRow(NamedTuple):
     serial: int
     received_time: float
     notice: bool  # a controller gave it, and not the feed
+    charge: float | None = None
 
     @classmethod
     def up_or_down(cls, unit: str, state: str, moment: float, notice: bool) -> "ReportRow":
@@ -86,6 +87,7 @@ class Store:
             "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
             f"PRAGMA wal_autocheckpoint = {LOG_PAGES}; PRAGMA journal_size_limit = 100000000"
         )
+        upgrade(database)
 
     def commit(self) -> None:
         self.database.commit()
@@ -102,7 +104,7 @@ class Store:
         """Gives those that are new."""
         before = self.last("reports")
         added = self.database.executemany(
-            f"INSERT OR IGNORE INTO reports ({_REPORT_COLUMNS}) VALUES (?,?,?,?,?,?,?,?)", rows
+            f"INSERT OR IGNORE INTO reports ({_REPORT_COLUMNS}) VALUES (?,?,?,?,?,?,?,?,?)", rows
         )
         self._added_since_pruning += added.rowcount
         return rows if added.rowcount == len(rows) else list(self.reports(before))

@@ -84,7 +84,9 @@ class Tracker:
 
     def encode(self, row: ReportRow) -> Row:
         sent, received = self.minutes(row.event_time), self.minutes(row.received_time)
-        return self.advisor.names.report(row.unit, row.state, sent, row.station, row.at, row.serial, received)
+        return self.advisor.names.report(
+            row.unit, row.state, sent, row.station, row.at, row.serial, received, row.charge
+        )
 
     def notice(self, row: ReportRow) -> None:
         self.advisor.notice(row.unit, row.state == "down", self.minutes(row.event_time))
@@ -101,10 +103,13 @@ class Tracker:
             by_plan=basis != "dispatcher",
             order=False,
             avoid_down=basis == "fallback",
+            break_minutes=asked.break_minutes,
         )
 
     def override(self, told: Override, now: float) -> None:
-        self.advisor.order(told.truck, told.destination, self.minutes(now), told.at, told.face, told.redirect)
+        self.advisor.order(
+            told.truck, told.destination, self.minutes(now), told.at, told.face, told.redirect, told.charge_to
+        )
 
     def save(self) -> None:
         state, names = self.advisor.state, self.advisor.mine.station_names
@@ -160,7 +165,7 @@ class Tracker:
             self.advise(Question(**asked), order.time, order.basis)  # for the sake of the dispatcher's memory
         except Exception:  # the order was given, even if another dispatcher now fails on it
             self.advise(Question(**asked), order.time, "plan")
-        self.advisor.follow(order.destination)
+        self.advisor.follow(order.destination, json.loads(order.answer).get("charge_to"))
 
     def _take(self, rows: Iterable[ReportRow]) -> None:
         for are_notices, alike in groupby(rows, lambda row: row.notice):

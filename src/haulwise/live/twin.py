@@ -12,13 +12,17 @@ from typing import NamedTuple
 
 from haulwise.api.advisor import Advisor
 from haulwise.haulage import slots
+from haulwise.haulage.dispatch.charging import by_threshold, list_depot, order_charge
+from haulwise.haulage.dispatch.gauges import reckoned_charge
+from haulwise.haulage.dispatch.picture import Picture
 from haulwise.haulage.dispatch.picture import Report as Sent
 from haulwise.haulage.dispatch.request import Request
 from haulwise.haulage.engine.log import Decision, blank_log
 from haulwise.haulage.engine.simulator import Simulator
 from haulwise.haulage.model.paper_mine import NOBODY, PaperMine
-from haulwise.live.messages import MAX_BATCH, Batch, Question, Report
-from haulwise.live.service import JournalError, Service
+from haulwise.kernel import Bundle, entry
+from haulwise.live.messages import MAX_BATCH, Answer, Batch, Question, Report
+from haulwise.live.service import JournalError, Service, finite
 
 LOG_ROOM = 200_000  # reports, and orders by the plan, between two requests
 TICK = 0.1  # seconds between moves of a demo's clock
@@ -29,12 +33,14 @@ class Step(NamedTuple):
     message: Batch | Question
 
 
-def conversation(advisor: Advisor, start: float, seed: int = 0, run: int = 0) -> Generator[Step, str | None, None]:
-    """The messages of one run that begins at `start`. Send back the destination advised for each question."""
+def conversation(advisor: Advisor, start: float, seed: int = 0, run: int = 0) -> Generator[Step, Answer | None, None]:
+    """The messages of one run that begins at `start`. Send back the answer to each question."""
     mine, log = advisor.mine, blank_log(1, LOG_ROOM, LOG_ROOM)
     # It keeps the dispatcher's traits, such as its patience, and leaves the scoring to the other end.
     simulator = Simulator(
-        advisor.scenario.layout, replace(advisor.rule, in_python=True, planner=None, on_loaded=None), log
+        advisor.scenario.layout,
+        replace(advisor.rule, in_python=True, planner=None, on_loaded=None, charge=_offer_depots),
+        log,
     )
     sim = simulator.sim
     runs = simulator.begin(seed, range(run, run + 1))
@@ -43,7 +49,7 @@ def conversation(advisor: Advisor, start: float, seed: int = 0, run: int = 0) ->
     numbers = count()
     posted = 0  # how many of the log's reports have been put in flight
 
-    def deliver(sent: int, minute: float) -> Generator[Step, str | None, None]:
+    def deliver(sent: int, minute: float) -> Generator[Step, Answer | None, None]:
         """Whatever has arrived by `minute`, of the log's first `sent` reports."""
         nonlocal posted
         for report in log.reports[posted:sent]:
@@ -57,7 +63,7 @@ def conversation(advisor: Advisor, start: float, seed: int = 0, run: int = 0) ->
             for first in range(0, len(reports), MAX_BATCH):
                 yield Step(_when(start, arrives).timestamp(), Batch(reports=reports[first : first + MAX_BATCH]))
 
-    def ask(minute: float, asked: Decision | Request, by_plan: bool) -> Generator[Step, str | None, str | None]:
+    def ask(minute: float, asked: Decision | Request, by_plan: bool) -> Generator[Step, Answer | None, Answer | None]:
         # In the twin a slow link is not an outage: its outages are those that come here `by_plan`.
         yield Step(_when(start, minute).timestamp(), Batch(reports=[], heartbeat=True))
         return (yield Step(_when(start, minute).timestamp(), _question(mine, asked, f"{run}-{next(ids)}", by_plan)))
@@ -72,8 +78,25 @@ def conversation(advisor: Advisor, start: float, seed: int = 0, run: int = 0) ->
         log.report_count = log.decision_count = posted = 0
         if not asks:
             return
-        destination = yield from ask(sim.now, sim.request, by_plan=False)
-        sim.scores[advisor.names.station(str(destination))] = 0.0
+        answer = yield from ask(sim.now, sim.request, by_plan=False)
+        assert answer is not None
+        station = advisor.names.station(answer.destination)
+        sim.scores[station] = 0.0
+        if answer.charge_to is not None:
+            order_charge(mine, sim.request, station, answer.charge_to)
+
+
+@entry
+def _offer_depots(picture: Picture, mine: PaperMine, request: Request, params: Bundle, memory: Bundle) -> int:
+    """A charging rule that makes the depots candidates too. Trucks that cannot ask follow the threshold."""
+    if request.by_plan:
+        return by_threshold(picture, mine, request, params, memory)
+    request.charge = reckoned_charge(picture, mine, request.truck, request.redirect)
+    for station in mine.depots:
+        if request.needs_shovel and list_depot(picture, mine, request, station):
+            request.shortlist[request.count] = station
+            request.count += 1
+    return NOBODY
 
 
 def _when(start: float, minute: float) -> datetime:
@@ -95,6 +118,7 @@ def _report(mine: PaperMine, sent: Sent, start: float) -> Report:
         station=None if sent.station == NOBODY else mine.station_names[sent.station],
         at=mine.place_names[sent.place],
         serial=int(sent.serial),
+        charge=finite(float(sent.charge)),
     )
 
 
@@ -117,22 +141,22 @@ async def demonstrate(service: Service, speed: float, seed: int) -> None:
     began = loop.time()
     for run in count():
         steps = conversation(service.advisor, tracker.start + run * tracker.period, seed, run)
-        destination = None
+        answer = None
         with suppress(StopIteration):
             while True:
-                moment, message = steps.send(destination)
+                moment, message = steps.send(answer)
                 await asyncio.sleep(0)
                 while (due := tracker.start + speed * (loop.time() - began)) < moment:
                     clock.reach(due)
                     await asyncio.sleep(min(TICK, (moment - due) / speed))
                 clock.reach(moment)
-                destination = await _deliver(service, message)
+                answer = await _deliver(service, message)
 
 
-async def _deliver(service: Service, message: Batch | Question) -> str | None:
+async def _deliver(service: Service, message: Batch | Question) -> Answer | None:
     while True:
         with suppress(JournalError):
             reply = service.take(message) if isinstance(message, Batch) else service.order(message)
             service.commit()
-            return getattr(reply, "destination", None)
+            return reply if isinstance(reply, Answer) else None
         await asyncio.sleep(1)

@@ -1,5 +1,6 @@
 """Runs a dispatcher outside the simulator: reports go in, and advice comes out."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,17 +16,22 @@ from haulwise.haulage.advice.state import (
     begin_run,
     blank_state,
     choose,
+    choose_depot,
     leave_out,
     open_at,
     preview_request,
+    reaches_depot,
+    reckon,
     send_to,
     take_inbox,
 )
+from haulwise.haulage.dispatch.charging import order_charge
 from haulwise.haulage.dispatch.decision import NEEDS_FLOWS, NEEDS_SCORES, NO_FINITE_SCORE, python_step
 from haulwise.haulage.dispatch.picture import Report, make_room
+from haulwise.haulage.dispatch.request import TO_CHARGE, TO_LOAD
 from haulwise.haulage.dispatch.rule import Rule
 from haulwise.haulage.estimate.whereabouts import has_newer_order
-from haulwise.haulage.model.paper_mine import NOBODY
+from haulwise.haulage.model.paper_mine import NOBODY, has_gauge
 from haulwise.haulage.plan.planned import PlannedScenario
 
 
@@ -34,6 +40,8 @@ class Advice:
     destination: str
     scores: dict[str, float]  # of every place that the truck may go; the lowest wins
     picture_age: float  # minutes since the newest report was sent; infinite if there has been none
+    charge: float | None = None  # percent of its battery or tank, as reckoned from its last report and its orders since
+    charge_to: float | None = None  # percent, if it is sent to a charger or fuel station
 
 
 class MineAdvisor:
@@ -48,6 +56,7 @@ class MineAdvisor:
         """Forget every report and order."""
         self.state = blank_state(self.mine, self.rule, self.scenario.shift.length)
         self.picture, self._here = self.state.picture, NOBODY
+        self._allowed: list[int] = []
 
     def report(
         self,
@@ -58,6 +67,7 @@ class MineAdvisor:
         at: str | None = None,
         received: float | None = None,
         serial: int = 0,
+        charge: float | None = None,
     ) -> None:
         """A unit entered `state` at `time`. Reports may come late, twice or out of order.
 
@@ -66,8 +76,10 @@ class MineAdvisor:
         at: the place, shovel or dump that it was sent from.
         received: when it reached the dispatcher, from which the delay is learned; at once, unless given.
         serial: orders one unit's reports that have the same time.
+        charge: the percent left in a truck's battery or tank.
         """
-        self.take([self.names.report(unit, state, time, station, at, serial, time if received is None else received)])
+        arrived = time if received is None else received
+        self.take([self.names.report(unit, state, time, station, at, serial, arrived, charge)])
 
     def take(self, rows: Sequence[Row]) -> None:
         """Add rows from `names.report` to the picture, in the order that they arrived."""
@@ -103,8 +115,9 @@ class MineAdvisor:
         by_plan: bool = False,
         order: bool = True,
         avoid_down: bool = False,
+        break_minutes: float = 0,
     ) -> Advice:
-        """Where a truck should go: to a dump if it is `loaded`, and otherwise to a shovel.
+        """Where a truck should go: to a dump if it is `loaded`, and otherwise to a shovel, or to charge or refuel.
 
         at: the place, shovel or dump where it is; where it was last sent, unless given.
         face: of its load; that of the shovel that it is at or was last sent to, unless given.
@@ -112,23 +125,43 @@ class MineAdvisor:
         by_plan: follow the static plan rather than the dispatcher.
         order: take it that the truck goes there. Otherwise `follow` can say where it went.
         avoid_down: leave out stations that are reported down, as those under a notice always are, if any other is left.
+        break_minutes: of a break that its driver is about to take, and could take at a charger.
         """
-        state, rule = self.state, self.rule
+        state, request = self.state, self.state.request
         self._open(truck, time, at, loaded, face, redirect, by_plan, AVOID_DOWN if avoid_down else AVOID_NOTICED)
+        request.break_left, gauged = max(checked(break_minutes), 0), has_gauge(self.mine, request.fleet)
+        depot = choose_depot(state) if gauged else NOBODY
+        names = self.mine.station_names
+        station = self._lowest_scored(truck) if depot == NOBODY else depot
+        scores = state.scores.tolist()
+        advice = Advice(
+            names[station],
+            {names[k]: scores[k] for k in request.candidates.tolist()} if depot == NOBODY else {names[depot]: 0.0},
+            self.picture_age(state.run_start + self.picture.now),
+            charge=request.charge if gauged and not math.isnan(request.charge) else None,
+            charge_to=None if depot == NOBODY else request.fill_to,
+        )
+        if order:
+            self.follow(advice.destination, advice.charge_to)
+        return advice
+
+    def _lowest_scored(self, truck: str) -> int:
+        state, rule = self.state, self.rule
         while (station := choose(state)) in (NEEDS_FLOWS, NEEDS_SCORES):
             python_step(station, rule, self.picture, self.mine, state.request, state.dispatcher, state.scores)()
         if station == NO_FINITE_SCORE:
             raise InputError(f"{rule.label} gave no station a finite score for {truck}, or scored one as NaN.")
-        names, scores = self.mine.station_names, state.scores.tolist()
-        if order:
-            self.follow(names[station])
-        age = self.picture_age(state.run_start + self.picture.now)
-        return Advice(names[station], {names[k]: scores[k] for k in state.request.candidates.tolist()}, age)
+        return station
 
-    def follow(self, station: str) -> None:
-        """The truck that was last advised goes to `station`."""
-        target = self._check_candidate(station)
-        if not (self.state.request.redirect and self._waits_on(target)):
+    def follow(self, station: str, charge_to: float | None = None) -> None:
+        """The truck that was last advised goes to `station`. At a depot it is filled, unless `charge_to` is given."""
+        target, request = self._check_candidate(station), self.state.request
+        if target in self.mine.depots:
+            reaches_depot(self.state, target)  # fills in its drive
+            order_charge(self.mine, request, target, min(charge_to or 100, self.mine.gauges[request.fleet].top))
+        elif request.purpose == TO_CHARGE:
+            request.purpose = TO_LOAD
+        if not (request.redirect and self._waits_on(target)):
             send_to(self.state, target)
             make_room(self.picture)
 
@@ -140,22 +173,30 @@ class MineAdvisor:
         at: str | None = None,
         face: str | None = None,
         redirect: bool | None = None,
+        charge_to: float | None = None,
     ) -> None:
         """Someone else sent a truck somewhere.
 
         redirect: this takes the place of its last order; unless given, so it does if that order is still under way.
+        charge_to: the percent that it will charge to, if it is sent to a charger; the top of its window, unless given.
         """
+        if charge_to is not None and not (self.names.station(station) in self.mine.depots and 0 < charge_to <= 100):
+            raise InputError(
+                f"charge_to is a percent, for an order to a charger. It cannot be {charge_to} at {station}."
+            )
         seen = self.picture.trucks[self.names.truck(truck)]
         loaded = self.names.station(station) in self.mine.dumps
         not_heard_since = seen.ordered_at >= seen.since
         if redirect is None:
-            same_purpose = int(seen.ordered) in (self.mine.dumps if loaded else self.mine.shovels)
+            same_purpose = int(seen.ordered) in (self.mine.dumps if loaded else (*self.mine.shovels, *self.mine.depots))
             redirect = same_purpose and (not_heard_since or seen.station == seen.ordered)
         on_its_way = not_heard_since or slots.SLOTS[seen.phase].stage == slots.ON_THE_ROAD
         if redirect and at is None and seen.ordered != NOBODY and on_its_way:
             at = self.mine.place_names[seen.ordered_from]
         self._open(truck, time, at, loaded, face, redirect, False, AVOID_NONE, station)
-        self.follow(station)
+        if has_gauge(self.mine, self.state.request.fleet):
+            reckon(self.state)
+        self.follow(station, charge_to)
 
     def join(self, time: float) -> None:
         """Start part-way through a run, taking every target to have been on pace until now."""
@@ -193,12 +234,21 @@ class MineAdvisor:
         if state.request.count == 0:
             wanted = "dump" if loaded else "shovel"
             raise InputError(f"{name} has no route to a {wanted} from {mine.place_names[place]}.")
+        self._allowed = self._stations_allowed()
         if station is not None:
             self._check_candidate(station)
         if run_start > state.run_start:
             begin_run(state, self.rule, run_start)
         open_at(state, minute, truck, place, load, bool(redirect), bool(by_plan), avoid)
         self._here = here
+        if avoid != AVOID_NONE:
+            self._allowed = self._stations_allowed()
+
+    def _stations_allowed(self) -> list[int]:
+        """The request's candidates, before any is found to be out of range, and the depots that it may go to."""
+        request = self.state.request
+        depots = self.mine.depots if request.needs_shovel else ()
+        return [*request.candidates.tolist(), *(depot for depot in depots if reaches_depot(self.state, depot))]
 
     def _locate(
         self, truck: int, time: float, at: str | None, loaded: bool, face: str | None, redirect: bool
@@ -225,8 +275,8 @@ class MineAdvisor:
 
     def _check_candidate(self, station: str) -> int:
         target, request, names = self.names.station(station), self.state.request, self.mine.station_names
-        if target not in request.candidates:
-            truck, allowed = self.mine.truck_names[request.truck], ", ".join(names[k] for k in request.candidates)
+        if target not in self._allowed:
+            truck, allowed = self.mine.truck_names[request.truck], ", ".join(names[k] for k in self._allowed)
             raise InputError(f"{truck} cannot go to {station}. It can go to: {allowed}.")
         return target
 

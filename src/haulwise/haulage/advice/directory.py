@@ -17,7 +17,7 @@ Row = tuple[int, int, int, int, float, int, float, float]  # the fields of a pic
 
 class Directory:
     def __init__(self, mine: PaperMine) -> None:
-        self.mine, self._dumps = mine, mine.dumps
+        self.mine, self._dumps, self._depots = mine, mine.dumps, mine.depots
         self._units = numbered([*mine.truck_names, *mine.station_names])
         self._trucks, self.stations = numbered(mine.truck_names), numbered(mine.station_names)
         self._places = numbered(mine.place_names[: mine.travel.shape[1]])
@@ -50,22 +50,37 @@ class Directory:
         return self._postings[row]
 
     def report(
-        self, unit: str, state: str, time: float, station: str | None, at: str | None, serial: int, received: float
+        self,
+        unit: str,
+        state: str,
+        time: float,
+        station: str | None,
+        at: str | None,
+        serial: int,
+        received: float,
+        charge: float | None = None,
     ) -> Row:
         index, arrives = self.unit(unit), max(checked(time), checked(received))
         is_truck = index < len(self._trucks)
         phase = _find(state, slots.BY_NAME if is_truck else STATION_STATES, f"state of {unit}")
         target = NOBODY if station is None else self.station(station)
-        if not is_truck or slots.SLOTS[phase].away:
+        if charge is not None and not (is_truck and 0 <= charge <= 100):
+            raise InputError(
+                f"A charge is a truck's percent of its battery or tank, from 0 to 100. {unit} gave {charge}."
+            )
+        refuels_there = phase == slots.REFUEL and target in self._depots
+        if not is_truck or (slots.SLOTS[phase].away and not refuels_there):
             target = NOBODY
         if target != NOBODY:
             slot = slots.SLOTS[phase]
-            if slot.stage != slots.OFF_THE_ROUND and slot.loaded != (target in self._dumps):
+            in_the_round, at_a_depot = slot.stage != slots.OFF_THE_ROUND, phase in slots.AT_A_DEPOT
+            misplaced = slot.stage != slots.ON_THE_ROAD and at_a_depot != (target in self._depots)
+            if in_the_round and (misplaced or slot.loaded != (target in self._dumps)):
                 raise InputError(f"{unit} cannot be {state} with {station} as its station.")
             if not self._serves[index][target]:
-                raise InputError(f"{station} cannot load {unit}.")
+                raise InputError(f"{station} cannot {'serve' if target in self._depots else 'load'} {unit}.")
         place = NOWHERE if at is None or at in self._junctions else self.place(at, time)
-        return index, phase, target, place, time, serial, arrives, math.nan
+        return index, phase, target, place, time, serial, arrives, math.nan if charge is None else charge
 
 
 def _find(name: str, known: Mapping[str, int], noun: str) -> int:

@@ -6,7 +6,9 @@ import numpy as np
 
 from haulwise.haulage import slots
 from haulwise.haulage.dispatch.assignments import record_order
-from haulwise.haulage.dispatch.decision import decide, open_request
+from haulwise.haulage.dispatch.charging import list_depot
+from haulwise.haulage.dispatch.decision import decide, depot_for, open_request
+from haulwise.haulage.dispatch.gauges import reckoned_charge
 from haulwise.haulage.dispatch.picture import Picture, Report, blank_picture, receive, set_clock
 from haulwise.haulage.dispatch.request import Request, blank_request
 from haulwise.haulage.dispatch.rule import Dispatcher, Rule
@@ -67,6 +69,8 @@ def begin_run(state: AdvisorState, rule: Rule, start: float) -> None:
     picture, mine, minutes = state.picture, state.mine, start - state.run_start
     trucks, stations = picture.trucks, picture.stations
     for times in (trucks.since, trucks.ordered_at, stations.since, stations.fed_at, picture.orders.time):
+        times -= minutes
+    for times in (picture.gauges.since, picture.errands.time, picture.errands.arrives):
         times -= minutes
     state.asked_at -= minutes
     state.left_at -= minutes
@@ -198,6 +202,23 @@ def _drop_candidates(state: AdvisorState, avoid: int) -> None:
 
 
 @entry
+def choose_depot(state: AdvisorState) -> int:
+    return depot_for(state.picture, state.mine, state.request, state.dispatcher)
+
+
+@entry
+def reckon(state: AdvisorState) -> None:
+    """For an order that no charging rule is asked about."""
+    request = state.request
+    request.charge = reckoned_charge(state.picture, state.mine, request.truck, request.redirect)
+
+
+@entry
+def reaches_depot(state: AdvisorState, station: int) -> bool:
+    return list_depot(state.picture, state.mine, state.request, station)
+
+
+@entry
 def choose(state: AdvisorState) -> int:
     return decide(state.picture, state.mine, state.request, state.dispatcher, state.scores)
 
@@ -205,5 +226,5 @@ def choose(state: AdvisorState) -> int:
 @entry
 def send_to(state: AdvisorState, station: int) -> None:
     record_order(state.picture, state.mine, state.request, station)
-    if not state.request.needs_dump:
+    if state.request.needs_shovel:
         state.left_at[state.request.truck] = state.picture.now

@@ -45,7 +45,7 @@ def threshold_depot(picture: Picture, mine: PaperMine, request: Request, in_rang
             minutes += hindrance(picture, mine, request, station)
             if minutes < soonest:
                 best, soonest = station, minutes
-    return order_charge(mine, request, best, gauge.charge_to if in_range else gauge.top)
+    return order_charge(mine, request, best, gauge.charge_to)
 
 
 @kernel

@@ -26,7 +26,7 @@ from haulwise.haulage.engine.state import (
 from haulwise.haulage.engine.stations import arrive, leave_queue, review, start_waiting
 from haulwise.haulage.engine.telemetry import deliver, measure_picture, report
 from haulwise.haulage.engine.traffic import drive_on, way_to
-from haulwise.haulage.model.paper_mine import NOBODY, is_shovel
+from haulwise.haulage.model.paper_mine import NOBODY, is_depot, is_shovel
 from haulwise.haulage.model.true_mine import ARRIVED, draw
 from haulwise.kernel import kernel, rare
 from haulwise.kernel.agenda import cancel, next_unit, schedule
@@ -112,12 +112,9 @@ def _charges_in_its_break(sim: Simulation, truck: Truck) -> bool:
 @rare
 def _goes_to_a_depot(sim: Simulation, truck: Truck) -> bool:
     depot = depot_for(sim.picture, sim.mine, sim.request, sim.dispatcher)
-    if depot == NOBODY:
-        return False
-    store = sim.stores[truck.index]
-    store.fill_to = min(sim.request.fill_to * sim.truth.fleets[truck.fleet].store.capacity / 100, store.top)
-    follow(sim, depot)
-    return True
+    if depot != NOBODY:
+        follow(sim, depot)
+    return depot != NOBODY
 
 
 @kernel
@@ -183,7 +180,10 @@ def follow(sim: Simulation, station: int) -> None:
             start_waiting(sim, here, truck)
             return
         leave_queue(sim, here, truck)
-    if request.needs_shovel and not (request.redirect and is_shovel(sim.mine, truck.station)):
+    if seldom(is_depot(sim.mine, station)):
+        store, capacity = sim.stores[truck.index], sim.truth.fleets[truck.fleet].store.capacity
+        store.fill_to = min(request.fill_to * capacity / 100, store.top)
+    elif request.needs_shovel and not (request.redirect and is_shovel(sim.mine, truck.station)):
         truck.assigned, truck.drawn_for_load = sim.now, 0.0
     record_order(sim.picture, sim.mine, request, station)
     truck.station = station

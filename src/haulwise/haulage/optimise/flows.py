@@ -8,6 +8,7 @@ import numpy as np
 
 from haulwise.haulage.estimate.trips import bypasses
 from haulwise.haulage.model.paper_mine import PaperMine
+from haulwise.haulage.optimise.charging_time import charging_times
 from haulwise.haulage.optimise.ways import Supply, Ways
 from haulwise.programme import Programme, Solution
 
@@ -93,6 +94,20 @@ class Flows:
         queuing = np.arange(fleets)[:, None, None], self._pieces, tied_up
         rows = self.programme.rows(fleets, on_their_ways, queuing, high=on_hand)
         self._limits.append((rows, on_hand, [TRUCKS] * fleets))
+        self._limit_charging(rows, queues)
+
+    def _limit_charging(self, truck_rows: np.ndarray, queues: bool) -> None:
+        """Putting back what trucks use takes their time and the bays'. A bound counts all that could come free."""
+        programme, bay_rows = self.programme, {}
+        for time in charging_times(self.mine, self.ways):
+            points, charging = programme.columns(1), programme.columns(1)  # points a minute, and trucks
+            programme.rows(1, (0, self.trips, time.used), (0, points, -1.0), high=0 if queues else time.stored)
+            programme.rows(1, (0, points, time.truck_minutes), (0, charging, -1.0), high=0 if queues else time.resting)
+            programme.terms(truck_rows[[time.fleet]], charging)
+            if time.depots not in bay_rows:
+                bay_rows[time.depots] = programme.rows(1, high=time.bays)
+                self._limits.append((bay_rows[time.depots], np.array([time.bays]), [time.depots]))
+            programme.terms(bay_rows[time.depots], points, time.bay_minutes)
 
     def _balance(self) -> None:
         """As many trucks of each fleet leave a place as come to it."""

@@ -9,6 +9,7 @@ from haulwise.contract.results import Cell, Comparison
 from haulwise.haulage import slots
 from haulwise.haulage.results.answer.charts import conditions, gain_sections, plan_sections
 from haulwise.haulage.results.answer.findings import fleet_sweep
+from haulwise.haulage.results.energy_charts import energy_sections
 from haulwise.haulage.results.kpis import slots_in_use
 
 # Greens and blues are work, oranges and reds are waiting, purples are delays and greys are downtime.
@@ -29,6 +30,7 @@ def sections(comparison: Comparison) -> list[Section]:
         stations(group, caption),
         *_targets(group, caption),
         through_the_shift(group, caption),
+        *energy_sections(comparison, group, caption),
     ]
     return found
 

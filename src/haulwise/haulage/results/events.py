@@ -25,6 +25,7 @@ def event_table(mine: PaperMine, log: Log) -> pl.DataFrame:
     phases, station_states = np.where(is_truck, entries["slot"], -1), np.where(is_truck, -1, entries["slot"])
     states = named(phases, [slot.name for slot in slots.SLOTS]).fill_null(named(station_states, slots.STATION_STATES))
     materials = [mine.material_names[material] for material in mine.faces.material]
+    charges = {"charge": pl.Series(entries["charge"], nan_to_null=True)} if len(mine.gauges) else {}
     return pl.DataFrame(
         {
             "start": entries["start"],
@@ -38,5 +39,6 @@ def event_table(mine: PaperMine, log: Log) -> pl.DataFrame:
             "face": named(entries["face"], [mine.face_names[whole] for whole in mine.faces.whole]),
             "material": named(entries["face"], materials),
             "tonnes": entries["tonnes"],
+            **charges,
         }
     )

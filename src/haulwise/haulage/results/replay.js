@@ -27,14 +27,28 @@ function setup(stage, data) {
     MAP / 2 - (y - spans[1][0] - tall / 2) * zoom,
   ]);
 
-  // The last row that begins at or before `time`.
-  function at(rows, time) {
+  // How many rows begin at or before `time`.
+  function begun(rows, time) {
     let low = 0, high = rows.length;
     while (low < high) {
       const middle = (low + high) >> 1;
       if (rows[middle][0] <= time) low = middle + 1; else high = middle;
     }
-    return rows[low - 1];
+    return low;
+  }
+  const at = (rows, time) => rows[begun(rows, time) - 1];
+
+  function chargeOf(truck, time) {
+    const rows = data.charges[truck].truth, next = Math.min(begun(rows, time), rows.length - 1);
+    const [[from, before], [until, after]] = [rows[next - 1], rows[next]];
+    return before + (after - before) * Math.min(1, (time - from) / (until - from || 1));
+  }
+
+  function drawCharge(truck, { x, y }, time) {
+    const percent = chargeOf(truck, time), [, heard] = at(data.charges[truck].heard, time) || [];
+    line(map, [x - 9, y + 10], [x + 9, y + 10], "#c9ced6", 4);
+    line(map, [x - 9, y + 10], [x - 9 + 0.18 * percent, y + 10], percent < data.charges[truck].low ? "#c62828" : "#2e7d32", 4);
+    return ` It has ${Math.round(percent)} % left` + (heard === undefined ? "." : `, and was last heard at ${Math.round(heard)} %.`);
   }
 
   function whereIs(truck, time) {
@@ -82,7 +96,7 @@ function setup(stage, data) {
       const down = state === data.down, seenDown = at(data.heard[unit], time)?.[1] === data.down;
       const notes = [down && "down", state > data.down && "stopped", down !== seenDown && `seen as ${down ? "up" : "down"}`, queue && `queue ${queue}`];
       const [x, y] = places[place];
-      map.fillStyle = down ? "#c62828" : state > data.down ? "#9e9e9e" : station < data.shovels ? "#8d6e00" : "#1c2430";
+      map.fillStyle = down ? "#c62828" : state > data.down ? "#9e9e9e" : station < data.shovels ? "#8d6e00" : station < data.depots ? "#1c2430" : "#17becf";
       map.fillRect(x - 7, y - 7, 14, 14);
       lines[place] = (lines[place] ?? -1) + 1;
       label(place, [name, ...notes.filter(Boolean)].join(" · "), down ? "#c62828" : "#1c2430", lines[place]);
@@ -109,7 +123,8 @@ function setup(stage, data) {
       }
       circle(believed, 7, "#0000", trueUntil < time ? "#c62828" : "#566173");
       circle(real, 4.5, data.slots[real.slot].colour, "#1c2430");
-      if (followed === truck) detail = ` ${data.trucks[truck]} is ${describe(real)}, and is seen as ${describe({ slot, station })}.`;
+      const charge = data.charges[truck] ? drawCharge(truck, real, time) : "";
+      if (followed === truck) detail = ` ${data.trucks[truck]} is ${describe(real)}, and is seen as ${describe({ slot, station })}.${charge}`;
     });
     map.globalAlpha = 1;
     drawStations(time, trucks);
@@ -124,6 +139,10 @@ function setup(stage, data) {
       timeline.fillStyle = data.slots[slot].colour;
       timeline.fillRect(toX(start), truck * row, toX(end) - toX(start) + 0.3, row - 1);
     }
+    data.charges[truck]?.truth.forEach(([time, percent], k, rows) => {
+      const point = (when, level) => [toX(when), (truck + 1 - level / 100) * row - 1];
+      if (k > 0 && row > 8) line(timeline, point(...rows[k - 1]), point(time, percent), "#000", 0.8);
+    });
     timeline.fillStyle = "#1c2430";
     if (truck % Math.ceil(11 / row) === 0) timeline.fillText(name, 0, (truck + 0.5) * row, NAMES - 6);
   });

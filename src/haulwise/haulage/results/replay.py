@@ -9,6 +9,7 @@ from haulwise.contract.figures import Replay
 from haulwise.errors import InputError
 from haulwise.haulage import slots
 from haulwise.haulage.engine.log import Log
+from haulwise.haulage.model.paper_mine import PaperMine, has_gauge
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.results.charts import SLOT_COLOURS
 from haulwise.haulage.results.pit_map import positions
@@ -33,7 +34,9 @@ def animation(scenario: PlannedScenario, policy: str, log: Log) -> Replay:
         "slots": [
             {"label": slot.label, "colour": colour} for slot, colour in zip(slots.SLOTS, SLOT_COLOURS, strict=True)
         ],
-        "queues": [slots.QUEUING_AT_SOURCE, slots.QUEUING_AT_SINK],
+        "depots": mine.depots.start,
+        "queues": [slots.QUEUING_AT_SOURCE, slots.QUEUING_AT_SINK, slots.QUEUING_AT_DEPOT],
+        "charges": [_charges(mine, entries, reports, truck) for truck in range(len(mine.trucks))],
         "down": slots.DOWN,
         "end": scenario.shift.length,
         "truth": [_truth(entries[entries["unit"] == unit]) for unit in units],
@@ -44,9 +47,35 @@ def animation(scenario: PlannedScenario, policy: str, log: Log) -> Replay:
         "going by the newest report received; it turns red once that is out of date. "
         "Click a timeline to follow a truck."
     )
+    if len(mine.gauges):
+        text += " The bar under a dot is its charge or fuel, which turns red below what the longest round needs."
     return Replay(
         f"{scenario.name}: replay", text, Path(__file__).with_suffix(".js"), data, scenario.shift.length, "min", 5
     )
+
+
+def _charges(mine: PaperMine, entries: np.ndarray, reports: np.ndarray, truck: int) -> dict[str, Any] | None:
+    """Rows of time and percent: as it truly was, and as the dispatcher last heard."""
+    if not has_gauge(mine, mine.trucks[truck].fleet):
+        return None
+    gauge, own, sent = (
+        mine.gauges[mine.trucks[truck].fleet],
+        entries[entries["unit"] == truck],
+        reports[reports["unit"] == truck],
+    )
+    heard = sent[_in_order_heard(sent, mine.horizon)]
+    truth = np.column_stack([np.append(0, own["end"]), np.append(sent["charge"][:1], own["charge"])])
+    return {
+        "truth": truth.round(2).tolist(),
+        "heard": np.column_stack([heard["arrives"], heard["charge"]]).round(2).tolist(),
+        "low": gauge.safe,
+    }
+
+
+def _in_order_heard(sent: np.ndarray, end: float) -> np.ndarray:
+    """The rows of one unit's reports that changed the picture."""
+    order = np.argsort(sent["arrives"], kind="stable")
+    return order[(order == np.maximum.accumulate(order)) & (sent["arrives"][order] < end)]
 
 
 def _truth(entries: np.ndarray) -> list[Any]:
@@ -66,7 +95,6 @@ def _truth(entries: np.ndarray) -> list[Any]:
 def _heard(sent: np.ndarray, end: float) -> list[Any]:
     """Rows of arrival, phase, station, and when that stopped being true, for each report that changed the picture."""
     superseded = np.append(sent["time"][1:], 2 * end)
-    order = np.argsort(sent["arrives"], kind="stable")
-    order = order[(order == np.maximum.accumulate(order)) & (sent["arrives"][order] < end)]
+    order = _in_order_heard(sent, end)
     columns = sent["arrives"], sent["phase"], sent["station"], superseded
     return list(zip(*(column[order].round(3).tolist() for column in columns), strict=True))

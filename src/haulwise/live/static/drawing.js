@@ -88,7 +88,8 @@ class PitMap {
       }
       const load = dumps.includes(truck.station) ? "full" : "empty";
       const kind = truck.state.startsWith("queuing") ? "queue" : load;
-      const title = shape("title", {}, `${truck.name}: ${truck.state.replaceAll("_", " ")}, ${truck.station}`);
+      const charge = truck.charge === null ? "" : `, ${Math.round(truck.charge)} % when last heard`;
+      const title = shape("title", {}, `${truck.name}: ${truck.state.replaceAll("_", " ")}, ${truck.station}${charge}`);
       return shape("circle", { class: silent.has(truck.name) ? "silent" : kind, cx, cy, r: 4.5 }, title);
     });
     this.units.replaceChildren(...trucks, ...stations);

@@ -110,13 +110,14 @@ function runnerUp(answer) {
 
 function adviceRow(pit, answer) {
   const basis = { dispatcher: pit.policy, plan: "static plan", fallback: "fallback to plan", override: "override" }[answer.basis];
-  const labels = [clockTime(Date.parse(answer.time) / 1000, "medium"), answer.truck, answer.destination, basis, runnerUp(answer)];
+  const destination = answer.charge_to ? `${answer.destination}, to ${whole(answer.charge_to)} %` : answer.destination;
+  const labels = [clockTime(Date.parse(answer.time) / 1000, "medium"), answer.truck, destination, basis, runnerUp(answer)];
   const cells = [...labels.map((text) => element("td", { className: "label" }, text)), element("td", {}, span(answer.picture_age))];
   return element("tr", { title: answer.reason, className: answer.basis === "fallback" ? "bad" : "" }, ...cells);
 }
 
 function layOut(pit) {
-  const stations = [...pit.shovels, ...pit.dumps];
+  const stations = [...pit.shovels, ...pit.dumps, ...pit.depots];
   document.title = `${pit.name} · Haulwise`;
   say("title", `${pit.name}: dispatch advice from ${pit.policy}`);
   byId("queues").replaceChildren(...stations.map(queueRow));

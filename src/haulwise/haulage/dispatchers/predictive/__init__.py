@@ -10,7 +10,7 @@ from functools import partial
 from haulwise.contract.policy import Policy
 from haulwise.haulage.dispatch.charging import by_last_report, by_threshold
 from haulwise.haulage.dispatch.rule import Rule
-from haulwise.haulage.dispatchers.predictive.charging.choice import choose_depot
+from haulwise.haulage.dispatchers.predictive.depot_choice import choose_depot
 from haulwise.haulage.dispatchers.predictive.lanes import Lanes, has_lanes, no_lanes, rehearse_lanes
 from haulwise.haulage.dispatchers.predictive.memory import blank_memory
 from haulwise.haulage.dispatchers.predictive.scoring import score

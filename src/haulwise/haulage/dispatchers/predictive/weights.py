@@ -20,6 +20,7 @@ from haulwise.haulage.plan.trip_costs import trip_costs
 from haulwise.kernel import Bundle, Floats, Floats2, Floats3
 
 AS_GIVEN = "wait", "push", "idle", "toll", "dump_wait", "dump_toll", "slow", "back", "ending", "memory", "follow"
+CHARGING_WEIGHT = "bay_"  # how their names begin
 LEAST_TOLL = 0.15  # of the usual
 MOST_DETOUR = 0.3  # round trips, under a plan. Whole trucks must at times leave the best flows to hold its mix
 
@@ -45,14 +46,14 @@ class Params(Keys):
     follow: float = Field(default=3.0, ge=0, le=100)  # times that, for an empty truck
     # "threshold" leaves charging to the plain rule, and "trusting" to that rule on the last report as it is.
     charging: Literal["predictive", "threshold", "trusting"] = "predictive"
-    # `charging.worth.Tradeoffs` says what these are.
-    bay_price: float = Field(default=1.0, ge=0, le=100)
-    bay_price_now: float = Field(default=0.6, ge=0, le=100)
-    bay_taken: float = Field(default=0.7, ge=0, le=100)
-    bay_delay: float = Field(default=1.0, ge=0, le=100)
-    bay_short_hauls: float = Field(default=1.0, ge=0, le=100)
-    bay_push: float = Field(default=0.7, ge=0, le=100)
-    bay_queue: float = Field(default=1.0, ge=0, le=100)
+    # `charging.worth.Tradeoffs` says what these are, and benchmarks/tune_charging.py finds them.
+    bay_price: float = Field(default=0.55, ge=0, le=100)
+    bay_price_now: float = Field(default=0.92, ge=0, le=100)
+    bay_taken: float = Field(default=0.49, ge=0, le=100)
+    bay_delay: float = Field(default=2.08, ge=0, le=100)
+    bay_short_hauls: float = Field(default=0.86, ge=0, le=100)
+    bay_push: float = Field(default=0.12, ge=0, le=100)
+    bay_queue: float = Field(default=2.65, ge=0, le=100)
 
 
 class Weights(Bundle, forward=True):
@@ -88,7 +89,7 @@ def weights_for(scenario: PlannedScenario, params: Params, prices: Prices | None
     trips = trip_costs(scenario)
     if prices:  # a shovel's price does its toll's work with less noise, unless trucks are so many that queues are long
         burden[:, prices.plan.lines[prices.plan.kinds == SHOVEL_LINE]] *= max(LEAST_TOLL, trips.surplus)
-    tradeoffs = Tradeoffs(*(getattr(params, f"bay_{name}") for name in Tradeoffs._fields))
+    tradeoffs = Tradeoffs(*(getattr(params, CHARGING_WEIGHT + name) for name in Tradeoffs._fields))
     return Weights(
         **params.model_dump(include=set(AS_GIVEN)),
         worth=_worth(scenario, tradeoffs) if len(mine.gauges) else worth_of_charge(mine, tradeoffs),

@@ -54,6 +54,7 @@ def _memory(twin: Layout, base: Rule, params: Params, cycle: float) -> Memory:
     simulator = Simulator(twin, Rule(follow_base, base.params, lambda: follower, window=base.window), room=RING_ROOM)
     position = parked(twin.mine, twin.starts)
     position.shown = False  # a future starts with a copy of the real picture
+    position.trucks.charge[:] = 100  # so that no truck needs to charge within a future
     by_option = ("options", "first_costs", "sums", "squares", "tried", "settled")
     sandbox = Sandbox(
         **params.model_dump(exclude={"options", "lookahead"}),

@@ -6,6 +6,7 @@ The position is of the time up to which the picture can be trusted, which is in 
 import math
 
 from haulwise.haulage import slots
+from haulwise.haulage.dispatch.gauges import last_errand
 from haulwise.haulage.dispatch.picture import Picture, SeenTruck
 from haulwise.haulage.dispatch.request import Request
 from haulwise.haulage.engine.position import Position, TruckPosition
@@ -17,7 +18,7 @@ from haulwise.haulage.estimate.whereabouts import (
     repaired_at,
     stage_of,
 )
-from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, is_dump
+from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, is_depot, is_dump
 from haulwise.haulage.model.true_mine import STRATA, STRATUM_BITS, RandomValue, TrueMine, draw, happens
 from haulwise.kernel import Bundle, Ints, kernel, rare
 from haulwise.kernel.streams import exponential, random_bits, uniform
@@ -57,6 +58,8 @@ def sample_position(sampler: Sampler, picture: Picture, request: Request) -> Non
             truck.place, truck.face = request.place, request.face
         elif truck.station == NOBODY:
             _sample_between_loads(sampler, picture, index)
+        elif is_depot(mine, truck.station):
+            _sample_at_depot(sampler, picture, index)
         else:
             _sample_in_round(sampler, picture, index)
         has_a_load = truck.face != NOBODY or truck.phase == slots.LOADING
@@ -82,6 +85,15 @@ def _sample_in_round(sampler: Sampler, picture: Picture, index: int) -> None:
     if loaded:
         truck.face = max(seen.face, 0)
         _allow_for_having_dumped(sampler, truck, fleet, picture.now)
+
+
+@kernel
+def _sample_at_depot(sampler: Sampler, picture: Picture, index: int) -> None:
+    """A future is too short to be worth its own charging, so the truck is only delayed until it should be done."""
+    mine, truck, errand = sampler.mine, sampler.position.trucks[index], last_errand(picture, index)
+    stays = mine.service[mine.trucks[index].fleet, truck.station] * (0.5 + uniform(sampler.stream, 0))
+    truck.phase, truck.place = slots.PROCESS_DELAY, picture.stations[truck.station].place
+    truck.station, truck.until = NOBODY, max(errand.arrives + stays, picture.now + MOMENT)
 
 
 @kernel

@@ -36,7 +36,8 @@ def search(
     start: Policy | None = None,
     features: str | None = None,
 ) -> Checkpoints:
-    space, random = space_for(start, features, seed), np.random.default_rng(seed)
+    charging = any(scenario.depots for scenario in scenarios)
+    space, random = space_for(start, features, seed, charging), np.random.default_rng(seed)
     budget = budget or max(5000, min(DEFAULT_SHIFTS, int(DEFAULT_WORK / truck_hours(scenarios[0]))))
     per_candidate = int((1 - CHECKING_SHARE) * budget / POPULATION)  # shifts, over all generations
     generations = min(GENERATIONS, per_candidate // FEWEST_SHIFTS)

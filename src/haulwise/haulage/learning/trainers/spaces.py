@@ -12,6 +12,7 @@ from haulwise.contract.policy import Policy
 from haulwise.contract.schema import Keys
 from haulwise.errors import InputError
 from haulwise.haulage.dispatchers import DISPATCHERS, neural
+from haulwise.haulage.dispatchers.predictive.weights import CHARGING_WEIGHT
 from haulwise.haulage.estimate.features import feature_set
 from haulwise.policies.catalogue import is_built_in
 from haulwise.policies.trained import TrainedPolicy
@@ -62,7 +63,8 @@ def runnable(trained: TrainedPolicy, start: Policy | None, label: str = "in trai
     return Policy(label, trained)
 
 
-def space_for(start: Policy | None, features: str | None, seed: int) -> Space:
+def space_for(start: Policy | None, features: str | None, seed: int, charging: bool) -> Space:
+    """Weights that only concern `charging` are left alone in mines that have none."""
     if start is None:
         return _network_space(_new_network(features or "projected", np.random.default_rng(seed)))
     if features:
@@ -74,7 +76,9 @@ def space_for(start: Policy | None, features: str | None, seed: int) -> Space:
     trained = start.source if isinstance(start.source, TrainedPolicy) else None
     if module is neural:
         return _network_space(trained or neural.shipped())
-    return _rule_space(start.label, trained.model if trained else start.source, getattr(module, "Params", Keys), given)
+    return _rule_space(
+        start.label, trained.model if trained else start.source, getattr(module, "Params", Keys), given, charging
+    )
 
 
 def _new_network(features: str, random: np.random.Generator) -> TrainedPolicy:
@@ -98,13 +102,13 @@ def _network_space(network: TrainedPolicy) -> Space:
     return Space(network.weights, spreads, lambda weights: neural.as_policy(weights, features, activation))
 
 
-def _rule_space(label: str, name: str, params: type[Keys], given: Mapping[str, Any]) -> Space:
+def _rule_space(label: str, name: str, params: type[Keys], given: Mapping[str, Any], charging: bool) -> Space:
     """Its real-valued parameters that have a default or are given, within their bounds."""
     values, bounds = dict(given), {}
     for key, schema in params.model_json_schema()["properties"].items():
         for form in schema.get("anyOf", [schema]):  # an optional parameter has two forms
             number = form.get("items", form)  # a list is described by its items
-            if number.get("type") == "number":
+            if number.get("type") == "number" and (charging or not key.startswith(CHARGING_WEIGHT)):
                 bounds[key] = number.get("minimum", -math.inf), number.get("maximum", math.inf)
                 if schema.get("default") is not None:
                     values.setdefault(key, schema["default"])

@@ -113,11 +113,12 @@ def list_claimants(picture: Picture, mine: PaperMine, worth: Worth, bays: Bays, 
         place = picture.stations[dump].place
         if worth.nearest[fleet, place] == station and asks > picture.now - 3 * GONE and charge >= 0:
             level = int(min(max(charge - mine.gauges[fleet].standing * (asks - errand.time), 0.0), 100.0))
-            if worth.patience[fleet, level] > 0:
+            patience = worth.patience[fleet, level] - worth.detours[fleet, place]
+            if patience > 0:
                 arrives = max(asks, picture.now + SOON) + abs(
                     mine.travel[2 * fleet, place, picture.stations[station].place]
                 )
-                _add_visitor(bays, truck, arrives, worth.stay[fleet, level], worth.patience[fleet, level])
+                _add_visitor(bays, truck, arrives, worth.stay[fleet, level], patience)
 
 
 @kernel

@@ -10,17 +10,18 @@ import numpy as np
 
 from haulwise.haulage.estimate.trips import typical_cycle
 from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, opening_faces, opening_places
-from haulwise.kernel import Bundle, Floats2, Ints2
+from haulwise.kernel import Bundle, Floats, Floats2, Ints2
 
 LEVELS = np.arange(101.0)
 NEVER = 1e4  # minutes, for a level at which no shovel is in range
+MOST_LOAD = 2.0  # times what the bays can serve
 ROUNDS = 400
 SETTLED = 1e-3  # minutes
 WAITS = np.array([0.14, 0.47, 0.98, 2.41])  # times their mean, and equally likely: the quarters of an exponential
 
 
 class Tradeoffs(NamedTuple):
-    price: float  # of a minute in a bay, where the bays are as busy as they can be
+    price: float  # of a minute in a bay, where the trucks need all the bays' time
     price_now: float  # the share of that which is charged for this visit, whose effect on others is also projected
     taken: float  # how much of the bays' load shows as a chance of finding them all taken
     delay: float  # the mean wait then, in visits for each bay
@@ -30,15 +31,16 @@ class Tradeoffs(NamedTuple):
 
 
 class Worth(Bundle, forward=True):
-    price_now: float
+    price_now: Floats  # [fleet]
     push: float
     queue: float
     # These are by [fleet, percent], in minutes.
     working: Floats2  # ahead of a truck that sets off for a shovel
-    patience: Floats2  # the longest wait at which it would still charge; negative if it would not even with none
+    patience: Floats2  # the longest detour and wait at which it would still charge
     stay: Floats2  # that it would then spend in the bay
     nearest: Ints2  # [fleet, place]: the depot, or NOBODY
     onward: Floats2  # [fleet, place]: the mean drive to a shovel, with the charge that it takes counted as minutes
+    detours: Floats2  # [fleet, place]: what going by that depot adds to it
 
 
 class _Round(NamedTuple):
@@ -47,25 +49,27 @@ class _Round(NamedTuple):
     shares: np.ndarray
     used: np.ndarray  # percent
     needed: np.ndarray
+    ends: np.ndarray  # the place of its dump
 
 
 def worth_of_charge(mine: PaperMine, tradeoffs: Tradeoffs) -> Worth:
     fleets, places = len(mine.gauges), mine.travel.shape[1]
-    working, patience, stay = (np.zeros((fleets, len(LEVELS))) for _ in range(3))
-    nearest, onward = np.full((fleets, places), NOBODY), np.zeros((fleets, places))
+    working, patience, stay = by_level = np.zeros((3, fleets, len(LEVELS)))
+    nearest, onward, detours = np.full((fleets, places), NOBODY), *np.zeros((2, fleets, places))
     served = [fleet for fleet in range(fleets) if np.isfinite(mine.service[fleet, mine.depots]).any()]
     rounds = {fleet: _rounds(mine, fleet) for fleet in served}
-    load = min(sum(_load_on_bays(mine, fleet, rounds[fleet]) for fleet in served if mine.gauges[fleet].electric), 1.0)
-    price = tradeoffs.price * load**4
+    loads = {fleet: _load_on_bays(mine, fleet, rounds[fleet]) for fleet in served}
+    prices = np.zeros(fleets)
     for fleet in served:
+        # Battery fleets share the chargers, and the others the fuel stations.
+        rivals = [other for other in served if mine.gauges[other].electric == mine.gauges[fleet].electric]
+        load = min(sum(loads[other] for other in rivals), MOST_LOAD)
+        prices[fleet] = tradeoffs.price * load**4
         nearest[fleet], onward[fleet] = _ways_by_depots(mine, fleet)
-        own = load if mine.gauges[fleet].electric else min(_load_on_bays(mine, fleet, rounds[fleet]), 1.0)
-        detour = _usual_detour(mine, fleet, nearest[fleet], onward[fleet])
-        working[fleet], patience[fleet], stay[fleet] = _iterate(
-            mine, fleet, rounds[fleet], tradeoffs, own, price, detour
-        )
+        detours[fleet] = _detours(mine, fleet, nearest[fleet], onward[fleet])
+        by_level[:, fleet] = _iterate(mine, fleet, rounds[fleet], tradeoffs, load, prices[fleet], detours[fleet])
     return Worth(
-        price_now=tradeoffs.price_now * price,
+        price_now=tradeoffs.price_now * prices,
         push=tradeoffs.push,
         queue=tradeoffs.queue,
         working=working,
@@ -73,6 +77,7 @@ def worth_of_charge(mine: PaperMine, tradeoffs: Tradeoffs) -> Worth:
         stay=stay,
         nearest=nearest,
         onward=onward,
+        detours=detours,
     )
 
 
@@ -88,7 +93,7 @@ def _rounds(mine: PaperMine, fleet: int) -> _Round:
     back, out = (2 * fleet, places[dump], places[shovel]), (2 * fleet + 1, places[shovel], places[dump])
     used = mine.charge_used[back] + mine.charge_used[out] + mine.gauges[fleet].standing * typical_cycle(mine)
     needed = np.nan_to_num(mine.charge_needed[back], posinf=0) + mine.needed_from_face[fleet, faces[shovel]]
-    return _Round(shares[shovel, dump], used, needed)
+    return _Round(shares[shovel, dump], used, needed, places[dump])
 
 
 def _own_depots(mine: PaperMine, fleet: int) -> np.ndarray:
@@ -103,7 +108,7 @@ def _visits(mine: PaperMine, fleet: int) -> np.ndarray:
     filling = np.average(mine.filling[fleet, depots] * plugs_in[:, None], axis=0, weights=bays)
     minutes = np.average(mine.depot_figures.fixed[depots], weights=bays) + filling - filling[:, None]
     least = LEVELS[:, None] if plugs_in.any() else np.floor(gauge.top) - 1
-    return np.where((LEVELS > np.maximum(least, LEVELS[:, None])) & (LEVELS <= gauge.top), minutes, np.inf)
+    return np.where((np.maximum(least, LEVELS[:, None]) < LEVELS) & (gauge.top >= LEVELS), minutes, np.inf)
 
 
 def _load_on_bays(mine: PaperMine, fleet: int, rounds: _Round) -> float:
@@ -128,33 +133,32 @@ def _ways_by_depots(mine: PaperMine, fleet: int) -> tuple[np.ndarray, np.ndarray
     return np.where(np.isfinite(to_depots).any(axis=1), stations[to_depots.argmin(axis=1)], NOBODY), onward
 
 
-def _usual_detour(mine: PaperMine, fleet: int, nearest: np.ndarray, onward: np.ndarray) -> float:
-    places = opening_places(mine)
-    loads = _shovel_shares(mine, fleet) @ mine.dump_shares[opening_faces(mine)]
-    dumps = places[loads > 0]
-    depots = places[nearest[dumps]]
-    detours = mine.stretch * np.abs(mine.travel[2 * fleet, dumps, depots]) + onward[depots] - onward[dumps]
-    return float(loads[loads > 0] @ detours)
+def _detours(mine: PaperMine, fleet: int, nearest: np.ndarray, onward: np.ndarray) -> np.ndarray:
+    """[place]: how much longer it is to a shovel by way of the nearest depot."""
+    depots = opening_places(mine)[nearest]
+    drives = mine.stretch * np.abs(mine.travel[2 * fleet, np.arange(len(nearest)), depots])
+    return np.where(nearest == NOBODY, NEVER, drives + onward[depots] - onward)
 
 
 def _iterate(
-    mine: PaperMine, fleet: int, rounds: _Round, tradeoffs: Tradeoffs, load: float, price: float, detour: float
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    mine: PaperMine, fleet: int, rounds: _Round, tradeoffs: Tradeoffs, load: float, price: float, detours: np.ndarray
+) -> tuple[np.ndarray, ...]:
     gauge, visits, stations = mine.gauges[fleet], _visits(mine, fleet), _own_depots(mine, fleet)
     in_range = (LEVELS[:, None] >= rounds.needed) @ rounds.shares
     limited = np.where(in_range > 0, tradeoffs.short_hauls * (1 - in_range), NEVER)
     after = (LEVELS[:, None] - rounds.used).clip(gauge.bottom, gauge.top)  # [level, haul]
     taken = min(tradeoffs.taken * load, 0.98)
     waits = WAITS * tradeoffs.delay * mine.pace[fleet, stations].mean()
-    visit_costs, ahead = detour + (1 + price) * visits, np.zeros(len(LEVELS))
+    visit_costs, working = (1 + price) * visits, limited
+    extras = detours[rounds.ends, None] + np.append(0, waits)  # [haul, wait]
+    chances = np.append(1 - taken, np.full(len(waits), taken / len(waits)))
     for _ in range(ROUNDS):
-        working = limited + np.interp(after, LEVELS, ahead) @ rounds.shares
         charging = (visit_costs + working).min(axis=1)
-        if_taken = np.minimum(working[:, None], charging[:, None] + waits).mean(axis=1)
-        asking = (1 - taken) * np.minimum(working, charging) + taken * if_taken
-        change = asking - asking[int(gauge.top)] - ahead
-        ahead += change / 2  # half steps, since rounds that repeat exactly would make whole ones swing for ever
+        works_on, charges = (np.interp(after, LEVELS, each.clip(max=NEVER))[:, :, None] for each in (working, charging))
+        ahead = np.minimum(works_on, charges + extras) @ chances @ rounds.shares
+        change = limited + ahead - ahead[int(gauge.top)] - working
+        working = working + change / 2  # half steps, since rounds that repeat exactly would make whole ones swing
         if np.abs(change[int(gauge.bottom) : int(gauge.top)]).max() < SETTLED:
             break
     stay = np.take_along_axis(visits, (visit_costs + working).argmin(axis=1)[:, None], axis=1)[:, 0]
-    return working, (working - charging).clip(min=-1), np.nan_to_num(stay, posinf=0)
+    return working, (working - charging).clip(min=-NEVER), np.nan_to_num(stay, posinf=0)

@@ -1,4 +1,4 @@
-"""Weighs working on against each depot and each level that the truck could charge to."""
+"""Decides whether, where and how much a truck charges, by weighing working on against each depot and each level."""
 
 import math
 from typing import NamedTuple
@@ -63,20 +63,26 @@ def choose_depot(picture: Picture, mine: PaperMine, request: Request, params: We
 
 
 @kernel
+def _minutes_ahead(worth: Worth, fleet: int, percent: float) -> float:
+    level = min(max(percent, 0.0), 99.999)
+    below, above = worth.working[fleet, int(level)], worth.working[fleet, int(level) + 1]
+    return below + (level % 1) * (above - below) if below < NEVER / 2 else above
+
+
+@kernel
 def _cost_of_working(picture: Picture, mine: PaperMine, request: Request, worth: Worth, memory: Memory) -> float:
     """The time that it would spend in a longer queue than usual is better spent charging."""
     project(picture, mine, request, memory.projection)
-    unusual = math.inf
+    shortest, usual = math.inf, math.inf
     for shovel in request.candidates:
         arrives = arrival_time(picture, mine, request, shovel)
-        wait = outlook(picture, mine, memory.projection, request.fleet, shovel, arrives, 0.0).wait
-        unusual = min(unusual, wait - memory.usual[shovel])
-    level = min(max(request.charge, 0.0), 99.999)
-    below, above = worth.working[request.fleet, int(level)], worth.working[request.fleet, int(level) + 1]
-    ahead = below + (level % 1) * (above - below) if below < NEVER / 2 else above
+        shortest = min(shortest, outlook(picture, mine, memory.projection, request.fleet, shovel, arrives, 0.0).wait)
+    for shovel in mine.shovels:
+        if mine.service[request.fleet, shovel] < math.inf:
+            usual = min(usual, memory.usual[shovel])
     # A break is as long wherever it is taken, and an idle shovel is no reason to skip a charge in it.
-    queue = 0.0 if request.break_left > 0 else worth.queue * min(unusual, NEVER)
-    return ahead + worth.onward[request.fleet, request.place] + queue
+    queue = 0.0 if request.break_left > 0 else worth.queue * min(shortest - usual, NEVER)
+    return _minutes_ahead(worth, request.fleet, request.charge) + worth.onward[request.fleet, request.place] + queue
 
 
 @rare
@@ -98,7 +104,9 @@ def _best_visit(picture: Picture, mine: PaperMine, request: Request, worth: Wort
         stays = visit_minutes(mine, fleet, station, charge, level)
         leaves = starts + stays
         cost = fixed + leaves - picture.now - _time_off(picture, mine, request, bays, arrives, leaves)
-        cost += worth.price_now * stays + worth.push * (lost_by_claimants(bays, count, bay, leaves) - lost_anyway)
+        cost += worth.price_now[fleet] * stays + worth.push * (
+            lost_by_claimants(bays, count, bay, leaves) - lost_anyway
+        )
         cost += worth.working[fleet, level]
         if cost < best.cost:
             best = Visit(cost, float(level), starts)
