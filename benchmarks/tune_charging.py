@@ -16,7 +16,7 @@ from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.scenarios.documents import load_scenario
 
 NAMES = [name for name in Params.model_fields if name.startswith("bay_")]
-MINES, SHIFTS = 8, 4
+MINES, SHIFTS = 8, 6
 GOOD_THRESHOLD = {"fleets.E.battery.charge_below": 20, "fleets.E.battery.charge_to": 80}
 
 
@@ -31,7 +31,7 @@ def merit(params, mines, by_threshold, seed):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--generations", type=int, default=24)
+    parser.add_argument("--generations", type=int, default=21)
     generations = parser.parse_args().generations
     start = np.log([getattr(Params(), name) for name in NAMES])
     search, means = cma.CMAEvolutionStrategy(start, 0.5, {"popsize": 10, "seed": 1, "verbose": -9}), []

@@ -17,6 +17,7 @@ from haulage.engine.test_start import Start
 from mines import changed, two_shovels
 
 import haulwise
+from haulwise.haulage.generate import random_electric_mine
 from haulwise.kernel import Bundle, Floats, Ints, entry
 from haulwise.kernel.streams import uniform
 
@@ -69,6 +70,21 @@ def mine_with_a_single_lane(seed):
     segments = [{"from": "crusher", "to": "A", "single_lane": True, **road}, {"from": "crusher", "to": "B", **road}]
     mine = two_shovels(8, cv=0.2, routes=None, roads={"segments": segments}, fleets={"T": {"start": None}})
     return events(mine, "predictive", {"shift.length": 60}, seed)
+
+
+def electric_mine(seed):
+    """Chargers, a swap station, a trolley line, diesels that refuel, limited segments and a meal."""
+    mine = random_electric_mine(2)
+    mine["roads"]["segments"][1] |= {"max_trucks": 2, "single_lane": True}
+    mine["chargers"]["swap"] = {"place": "D1", "power": 3000, "swap": 4, "spares": 1}
+    mine["fleets"] = {"E": mine["fleets"]["E"] | {"count": 5}, "D": {"count": 2, "model": "90t", "tank": 150}}
+    mine |= {"fuel_stations": {"F": {"place": "D1"}}, "electricity": {"charging_limit": 4000}}
+    mine |= {
+        "stops": [{"kind": "meal", "of": "trucks", "start": 50, "lasts": 20}],
+        "substations": {"ramp": {"trucks": 1}},
+    }
+    settings = {"shift.length": 130, "shift.warm_up": 10, "roads.loaded_priority": True, "telemetry.lag": 40}
+    return kpis(mine, ["corrected", "predictive", "predictive:charging=trusting"], settings, seed)
 
 
 def fitted_mine(seed):
@@ -199,6 +215,7 @@ CASES = [
     mine_with_routes,
     mine_with_roads,
     mine_with_a_single_lane,
+    electric_mine,
     fitted_mine,
     mine_with_habits,
     first_features_with_targets,

@@ -7,6 +7,7 @@ from datetime import datetime
 from itertools import count, islice
 
 import httpx
+import numpy as np
 import pytest
 
 import haulwise
@@ -17,15 +18,25 @@ from haulwise.live.twin import conversation
 
 
 def play(live, steps, how_many):
-    destination = None
+    answer = None
     for _ in range(how_many):
-        moment, message = steps.send(destination)
+        moment, message = steps.send(answer)
         live.service.clock.reach(moment)
         if isinstance(message, Batch):
             live.service.take(message)
         else:
-            destination = live.service.order(message).destination
+            answer = live.service.order(message)
     live.service.commit()
+
+
+def test_a_restart_keeps_every_trucks_charge_and_the_orders_to_charge(room):
+    live = room("mine-c", "predictive")
+    play(live, conversation(haulwise.Advisor("mine-c", "predictive"), live.start), 1200)
+    assert any(answer.charge_to for answer in live.service.recent)
+    before = live.state()
+    live.service.tracker.restore()
+    assert live.state() == before
+    assert not np.isnan(live.service.advisor.picture.gauges.charge).any()
 
 
 def column(journal, query):

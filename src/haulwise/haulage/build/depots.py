@@ -58,7 +58,7 @@ def _minutes_to_fill(scenario: HaulageScenario, truck: Truck, depot: Depot) -> n
     curve = _curve(depot)
     offered = depot.power * np.minimum((curve[1:] + curve[:-1]) / 2, _share_of_rating(scenario))
     taken = offered if depot.swap else offered.clip(max=truck.battery.max_charging)
-    stored = np.array([stored_kw(kw, truck.battery.loss / truck.capacity) for kw in taken])
+    stored = np.array([stored_kw(kw, truck.battery.loss / truck.capacity / max(_spares(depot), 1)) for kw in taken])
     return np.append(0, np.cumsum(60 * truck.capacity / 100 / stored))
 
 

@@ -52,11 +52,11 @@ def _fill(sim: Simulation, truck: Truck, amount: float, grid_kwh: float, minutes
 
 @kernel
 def _swap(sim: Simulation, station: Station, depot: TrueDepot, truck: Truck, minutes: float) -> None:
-    """It waits for a full spare. The station charges the batteries that it takes in, one after another."""
+    """It waits for a full spare. The batteries that the station takes in become full one after another."""
     store, spare = sim.stores[truck.index], first_free(sim, depot.first_spare, depot.spares)
     wait_until(sim, truck, slots.QUEUING_AT_DEPOT, spare.until)
     kwh = store.top - store.level
-    hours = kwh / stored_kw(depot.rate, sim.truth.fleets[truck.fleet].store.loss)
+    hours = kwh / stored_kw(depot.rate, sim.truth.fleets[truck.fleet].store.loss / depot.spares)  # they share the power
     _fill(sim, truck, kwh, hours * depot.rate / depot.efficiency, minutes)
     spend(sim, truck, slots.CHARGING, minutes)
     spare.until = station.backlog_until = max(station.backlog_until, truck.booked) + 60 * hours

@@ -13,6 +13,7 @@ from haulwise.haulage.model.true_mine import Segment
 from haulwise.kernel import kernel, rare
 
 NOT_YET = -1
+MOMENT = 0.01  # minutes
 
 
 @rare
@@ -23,9 +24,12 @@ def enter(sim: Simulation, truck: Truck, index: int, row: int, pace: float) -> i
         return NOT_YET
     if passages[row].line_minutes > 0:
         substation = sim.truth.substations[segment.substation]
-        unfed, free_at = row + len(passages) // 2, first_free(sim, substation.first_hold, substation.holds).until
+        unfed, free_at = (
+            row + len(sim.truth.segments) * sim.mine.travel_class_count,
+            first_free(sim, substation.first_hold, substation.holds).until,
+        )
         if free_at > sim.now and _needs_the_line(sim, truck, unfed):
-            wait_until(sim, truck, slots.ROAD_WAIT, free_at)
+            _try_again_at(sim, truck, free_at)
             return NOT_YET
         row = unfed if free_at > sim.now else row
     if truck.gauged and runs_flat(sim, truck, passages[row]):
@@ -58,8 +62,15 @@ def _gives_way(sim: Simulation, truck: Truck, index: int) -> bool:
     if segment.lane != NOBODY:
         clear_at = max(clear_at, _lane_free_at(sim, index))
         sim.roads[index].tally.wait += max(clear_at - sim.now, 0.0)
-    wait_until(sim, truck, slots.ROAD_WAIT, clear_at)
+    if clear_at > sim.now:
+        _try_again_at(sim, truck, clear_at)
     return clear_at > sim.now
+
+
+@kernel
+def _try_again_at(sim: Simulation, truck: Truck, time: float) -> None:
+    """Of the trucks that wait for the same moment, the one that was assigned first tries first."""
+    wait_until(sim, truck, slots.ROAD_WAIT, time + MOMENT / (1 + sim.now - truck.assigned))
 
 
 @kernel

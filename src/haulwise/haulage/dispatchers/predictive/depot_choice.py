@@ -80,8 +80,8 @@ def _cost_of_working(picture: Picture, mine: PaperMine, request: Request, worth:
     for shovel in mine.shovels:
         if mine.service[request.fleet, shovel] < math.inf:
             usual = min(usual, memory.usual[shovel])
-    # A break is as long wherever it is taken, and an idle shovel is no reason to skip a charge in it.
-    queue = 0.0 if request.break_left > 0 else worth.queue * min(shortest - usual, NEVER)
+    # The queues say nothing of a truck that is about to take a break, or at the start, when all trucks ask at once.
+    queue = 0.0 if request.break_left > 0 or picture.now == 0 else worth.queue * min(shortest - usual, NEVER)
     return _minutes_ahead(worth, request.fleet, request.charge) + worth.onward[request.fleet, request.place] + queue
 
 
@@ -103,7 +103,8 @@ def _best_visit(picture: Picture, mine: PaperMine, request: Request, worth: Wort
     while level > lowest and charge < full - 1:
         stays = visit_minutes(mine, fleet, station, charge, level)
         leaves = starts + stays
-        cost = fixed + leaves - picture.now - _time_off(picture, mine, request, bays, arrives, leaves)
+        time_off = _time_off(picture, mine, request, bays, arrives, leaves)
+        cost = fixed + leaves - picture.now - time_off + worth.in_breaks * min(time_off, stays)
         cost += worth.price_now[fleet] * stays + worth.push * (
             lost_by_claimants(bays, count, bay, leaves) - lost_anyway
         )

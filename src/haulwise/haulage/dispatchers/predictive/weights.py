@@ -53,6 +53,7 @@ class Params(Keys):
     bay_delay: float = Field(default=2.08, ge=0, le=100)
     bay_short_hauls: float = Field(default=0.86, ge=0, le=100)
     bay_push: float = Field(default=0.12, ge=0, le=100)
+    bay_in_breaks: float = Field(default=0.5, ge=0, le=100)
     bay_queue: float = Field(default=2.65, ge=0, le=100)
 
 

@@ -28,12 +28,14 @@ class Tradeoffs(NamedTuple):
     short_hauls: float  # minutes, for being limited to the shortest haul
     push: float  # for each minute that other trucks would lose
     queue: float  # for each minute of an unusual queue at the shovels
+    in_breaks: float  # of a minute in a bay during a break, which other trucks could also have had for nothing
 
 
 class Worth(Bundle, forward=True):
     price_now: Floats  # [fleet]
     push: float
     queue: float
+    in_breaks: float
     # These are by [fleet, percent], in minutes.
     working: Floats2  # ahead of a truck that sets off for a shovel
     patience: Floats2  # the longest detour and wait at which it would still charge
@@ -72,6 +74,7 @@ def worth_of_charge(mine: PaperMine, tradeoffs: Tradeoffs) -> Worth:
         price_now=tradeoffs.price_now * prices,
         push=tradeoffs.push,
         queue=tradeoffs.queue,
+        in_breaks=tradeoffs.in_breaks,
         working=working,
         patience=patience,
         stay=stay,
