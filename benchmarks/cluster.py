@@ -20,7 +20,7 @@ def one_task(scenario, policy):
     (series,) = experiment.series
     size = experiment.world.batch_size(series.trial.scenario, series.policy)
     start = time.process_time()
-    return simulate_part(series.simulate, "tph", 0, range(size)), time.process_time() - start
+    return simulate_part(series.simulate, ["tph"], 0, range(size)), time.process_time() - start
 
 
 def client_seconds(address):

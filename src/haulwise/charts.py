@@ -1,17 +1,14 @@
 """Draws the charts and tables that every world's pages use, as plain Plotly figures that import nothing heavy."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from html import escape
 from typing import TYPE_CHECKING, Any
 
 from haulwise.contract.figures import Chart, Grid
-from haulwise.contract.results import UNKNOWN, Cell, Comparison, Estimate, Kpi
+from haulwise.contract.results import Estimate
 
 if TYPE_CHECKING:
     import polars as pl
-
-MOST_BARS = 4  # with more values of one setting, lines read better
 
 _STYLES = {"bars": {"type": "bar"}, "points": {"mode": "markers"}, "lines": {"mode": "lines+markers"}}
 
@@ -77,26 +74,3 @@ def series_chart(
 def gather(estimates: Sequence[Estimate]) -> Estimate:
     """Single estimates as one series."""
     return Estimate([each.mean for each in estimates], [each.ci95 for each in estimates])
-
-
-def kpi_chart(comparison: Comparison, kpi: Kpi) -> Chart:
-    return chart_by_setting(comparison, kpi.label, kpi.title, 0, lambda cell, _: cell.kpis.get(kpi.name, UNKNOWN))
-
-
-def chart_by_setting(
-    comparison: Comparison, title: str, y_title: str, skip: int, measure: Callable[[Cell, Cell], Estimate]
-) -> Chart:
-    """A series for each policy but the first `skip`. `measure` is given its cell, and the first policy's."""
-    groups, swept = comparison.groups, comparison.swept
-    values = [[group[0].settings[path] for path in swept] for group in groups]
-    numeric = len(swept) == 1 and all(isinstance(value, int | float) for (value,) in values)
-    x = [each[0] if numeric else ", ".join(map(str, each)) for each in values]
-    series = {
-        policy: gather([measure(group[k], group[0]) for group in groups])
-        for k, policy in enumerate(comparison.policies)
-        if k >= skip
-    }
-    style = "lines" if numeric and len(groups) > MOST_BARS else "bars"
-    x_title = ", ".join(map(groups[0][0].scenario.axis_title, swept))
-    chart = series_chart(title, x, series, colours(comparison.policies), x_title, y_title, style)
-    return replace(chart, layout={**chart.layout, "showlegend": True})

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 from haulwise import __version__
 from haulwise.contract.world import AnimatedWorld
 from haulwise.errors import InputError, suggest
+from haulwise.experiment.differences import PAIRINGS, across_settings, between_settings, described
+from haulwise.experiment.reach import least_reaching
 from haulwise.experiment.runner import Experiment, Series
 from haulwise.experiment.verdict import verdict
 from haulwise.experiment.worlds import world_of
@@ -23,7 +26,8 @@ if TYPE_CHECKING:
 class Result:
     def __init__(self, document: Document, experiment: Experiment) -> None:
         self.document, self.experiment = document, experiment
-        self.comparison = experiment.comparison()
+        found = experiment.comparison()
+        self.comparison = replace(found, recommendation=experiment.world.recommend(found) or least_reaching(found))
         self.name = self.comparison.cells[0].scenario.name
 
     def __repr__(self) -> str:
@@ -31,29 +35,49 @@ class Result:
 
     @property
     def answer(self) -> str:
-        """The finding in a sentence. Unless it says otherwise, it is for the last combination of settings."""
-        return self.experiment.world.answer(self.comparison, verdict(self.comparison, self.comparison.groups[-1]))
+        """What was found under the settings that a sweep recommends, or else under the last."""
+        comparison = self.comparison
+        on_policies = self.experiment.world.answer(comparison, verdict(comparison, comparison.focus))
+        return f"{comparison.recommendation.sentence} {on_policies}" if comparison.recommendation else on_policies
 
     @property
     def findings(self) -> list[str]:
-        return [*self.experiment.world.findings(self.comparison), *self.comparison.notes]
+        comparison, world = self.comparison, self.experiment.world
+        on_the_choice = comparison.recommendation.findings if comparison.recommendation else ()
+        return [*on_the_choice, *between_settings(comparison, world), *world.findings(comparison), *comparison.notes]
+
+    @property
+    def recommended(self) -> dict[str, Any] | None:
+        """The `policy` and `settings` that a sweep recommends. None if it recommends none, or none is enough."""
+        choice = self.comparison.recommendation
+        if choice is None or not choice.suffices:
+            return None
+        return {"policy": choice.cell.policy, "settings": dict(choice.cell.settings)}
 
     @cached_property
     def summary(self) -> "pl.DataFrame":
-        """One row per cell: each KPI's mean, its `_ci95` half-width, and the paired difference `vs_first`."""
+        """One row per cell: each KPI's mean, its `_ci95` half-width, and the paired differences, such as `vs_first`."""
         import polars as pl
 
-        headline = self.comparison.headline.name
-        rows = []
-        for entry, cell in zip(self.to_dict()["results"], self.comparison.cells, strict=True):
-            row = self._labels(cell.policy, cell.settings)
-            paired = entry["vs_first"] or dict.fromkeys(("mean", "ci95", "wins"))
-            headline_first = {headline: entry["kpis"][headline], "vs_first": paired, **entry["kpis"]}
-            for name, figures in headline_first.items():
-                for key, value in figures.items():
-                    row[name if key == "mean" else f"{name}_{key}"] = value
-            rows.append(row)
+        headline, rows = self.comparison.headline.name, []
+        for entry, cell in zip(self._entries, self.comparison.cells, strict=True):
+            paired = {
+                name: entry[name] or dict.fromkeys(("mean", "ci95", "wins")) for name in PAIRINGS if name in entry
+            }
+            figures = {headline: entry["kpis"][headline], **paired, **entry["kpis"]}
+            rows.append(self._labels(cell.policy, cell.settings) | _as_columns(figures))
         return pl.DataFrame(rows, infer_schema_length=None)
+
+    @cached_property
+    def _entries(self) -> list[dict[str, Any]]:
+        comparison = self.comparison
+        return jsonable(
+            [
+                described(cell, group[0]) | across_settings(comparison, cell)
+                for group in comparison.groups
+                for cell in group
+            ]
+        )
 
     @cached_property
     def runs(self) -> "pl.DataFrame":
@@ -63,14 +87,14 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         comparison = self.comparison
-        results = [cell.to_dict(group[0]) for group in comparison.groups for cell in group]
         return jsonable(
             {
                 "scenario": self.name,
                 "seed": comparison.seed,
                 "runs": comparison.runs,
                 "headline": comparison.headline.name,
-                "results": results,
+                "results": self._entries,
+                "recommended": self.recommended,
                 "answer": self.answer,
                 "findings": self.findings,
                 "version": __version__,
@@ -137,6 +161,15 @@ class Result:
             columns = [pl.lit(value).alias(name) for name, value in labels.items()]
             tables.append(pl.concat(part.table() for part in series.parts).select(*columns, pl.all()))
         return pl.concat(tables, how="diagonal_relaxed")
+
+
+def _as_columns(figures: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """{"tph": {"mean": 1, "ci95": 2}} becomes the columns `tph` and `tph_ci95`."""
+    columns: dict[str, Any] = {}
+    for key, value in figures.items():
+        name = prefix if key == "mean" else f"{prefix}_{key}".removeprefix("_")
+        columns |= _as_columns(value, name) if isinstance(value, Mapping) else {name: value}
+    return columns
 
 
 def check_animated(document: Document) -> AnimatedWorld:

@@ -10,10 +10,11 @@ from haulwise.contract.plan import Progress
 from haulwise.errors import InputError
 from haulwise.experiment.policies import read_policies
 from haulwise.experiment.precision import FIRST_RUNS, sharpen
+from haulwise.experiment.reach import read_goal
 from haulwise.experiment.runner import Experiment, Trial
 from haulwise.experiment.worlds import world_of
 from haulwise.scenarios.documents import Document, Source, open_document
-from haulwise.scenarios.settings import grid
+from haulwise.scenarios.settings import choices, grid
 from haulwise.workers.pool import workers
 from haulwise.workers.threads import interruptibly
 
@@ -27,6 +28,7 @@ def run(
     *,
     jobs: int | None = None,
     precision: str | float | None = None,
+    reach: str | None = None,
     roster: str | Path | None = None,
     dates: str | None = None,
     cluster: str | None = None,
@@ -40,6 +42,7 @@ def run(
     policies: names, files and functions, in a list or in a dictionary by label.
     settings: scenario keys to override, such as {"telemetry.lag": [0, 15]}. A list is a sweep.
     precision: add runs until every paired difference has this half-width, such as "0.1%".
+    reach: find the least setting that gives this much, such as "30000 t/h", "330000 t" or "material.waste=110000".
     roster: a table of who works when, to forecast from.
     dates: "day-first" or "month-first", where the roster's dates do not show it.
     cluster: the address of a Dask scheduler to use instead of `jobs` threads.
@@ -58,7 +61,9 @@ def run(
         runs = world.default_runs(first, chosen)
     if destination is not None:
         _check_sheet_size(Path(destination), (runs or FIRST_RUNS) * len(trials) * len(chosen))
-    experiment = interruptibly(lambda: Experiment(world, trials, seed, Path(checkpoint) if checkpoint else None))
+    goal = None if reach is None else read_goal(reach, world.kpis(first), choices(settings))
+    folder = Path(checkpoint) if checkpoint else None
+    experiment = interruptibly(lambda: Experiment(world, trials, seed, folder, goal))
     with workers(jobs, cluster) as pool:
         if precision is not None:
             sharpen(experiment, precision, runs or FIRST_RUNS, pool, progress)

@@ -57,7 +57,7 @@ class ChainWorld(World):
             chain = build_chain(group[0].scenario)
             opening = f"With {group[0].setting}: " if comparison.swept else ""
             found += [opening + sentence for sentence in unreachable_clients(chain, opening_state(chain))]
-        best = comparison.best(comparison.groups[-1])
+        best = comparison.best(comparison.focus)
         if best.ceiling is None:
             found.append("This chain is too large for the perfect-foresight bound, so it is left out.")
         elif best.ceiling.mean > 0:
@@ -70,7 +70,7 @@ class ChainWorld(World):
         return found
 
     def sections(self, comparison: Comparison) -> Sequence[Section]:
-        group = comparison.groups[-1]
+        group = comparison.focus
         profiles = {cell.policy: cell.profiles for cell in group}
         drawn = charts.sections(build_chain(group[0].scenario), profiles, colours(comparison.policies))
         opening = Section("The chain", f"The charts that follow are for {group[0].setting}.")

@@ -27,6 +27,10 @@ def command(
     precision: Annotated[
         str | None, Option(metavar="WIDTH", help="Add runs until the paired differences are this sharp: 0.1% or 5.")
     ] = None,
+    reach: Annotated[
+        str | None,
+        Option(metavar="AMOUNT", help="Find the least swept setting that gives this: 30000t/h, 330000t or KPI=VALUE."),
+    ] = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
     cluster: options.Cluster = None,
@@ -53,8 +57,8 @@ def command(
     try:
         with terminal.progress_bar("Simulating") as progress:
             result = run(
-                document, policy or None, given, runs, seed, precision=precision, roster=roster, dates=dates,
-                jobs=jobs, cluster=cluster, checkpoint=checkpoint, destination=out, progress=progress,
+                document, policy or None, given, runs, seed, precision=precision, reach=reach, roster=roster,
+                dates=dates, jobs=jobs, cluster=cluster, checkpoint=checkpoint, destination=out, progress=progress,
             )  # fmt: skip
     except (KeyboardInterrupt, InputError):
         _say_what_is_kept(checkpoint)
@@ -93,7 +97,7 @@ def print_result(result: "Result", all_kpis: bool = False) -> None:
     comparison = result.comparison
     main = [kpi for kpi in comparison.kpis[1:] if kpi.main and kpi.name != "off_plan"]
     if sys.stdout.isatty():
-        spare_width = max(shutil.get_terminal_size().columns - SUMMARY_WIDTH, 0)
+        spare_width = max(shutil.get_terminal_size().columns - SUMMARY_WIDTH - KPI_WIDTH * len(comparison.swept), 0)
         main = main[: spare_width // KPI_WIDTH]
     noun = result.experiment.world.RUN_NOUN
     basis = f"means of {comparison.runs:,} {noun}s with 95 % intervals" if comparison.runs > 1 else f"one {noun}"

@@ -3,11 +3,16 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from haulwise.wording import listed
+
 AS_NEAR = 0.5  # points of a percentage, within which two policies are as near to a plan
+ROUNDING = 1 - 1e-9
 
 
 @dataclass(frozen=True)
@@ -69,30 +74,32 @@ class Cell:
     scenario: Any
     kpis: Mapping[str, Estimate]
     profiles: Mapping[str, Estimate]
-    headlines: np.ndarray  # [run]
+    by_run: Mapping[str, np.ndarray]  # the KPIs that are kept for pairing, the headline first
     ceiling: Estimate | None = None
     keeps_plan: bool = True  # also true with no plan. With one, the KPI `off_plan` says how nearly
 
     @property
+    def headlines(self) -> np.ndarray:
+        """[run]"""
+        return next(iter(self.by_run.values()))
+
+    @property
     def setting(self) -> str:
-        return ", ".join(f"{key} = {value}" for key, value in self.settings.items())
+        return self.named(self.settings)
 
-    def to_dict(self, first: "Cell") -> dict[str, Any]:
-        """As `--json` has it, paired with the first policy under the same settings."""
-        described: dict[str, Any] = {
-            "policy": self.policy,
-            "settings": self.settings,
-            "kpis": {name: estimate._asdict() for name, estimate in self.kpis.items()},
-            "vs_first": None if self is first else self.minus(first)._asdict() | {"wins": self.wins(first)},
-            "ceiling": None if self.ceiling is None else self.ceiling._asdict(),
-        }
-        if "off_plan" in self.kpis:
-            described["keeps_plan"] = self.keeps_plan
-        return described
+    def named(self, paths: Iterable[str]) -> str:
+        """These of its settings, as the reader would say them: "31 T290 trucks"."""
+        return listed([self.scenario.setting_name(path, self.settings[path]) for path in paths])
 
-    def minus(self, other: "Cell") -> Estimate:
-        """The paired difference in the headline KPI."""
-        return estimate(self.headlines - other.headlines)
+    def minus(self, other: "Cell", kpi: str | None = None) -> Estimate:
+        """The paired difference in the headline, or in another KPI of `by_run`."""
+        if kpi is None:
+            return estimate(self.headlines - other.headlines)
+        if kpi not in self.by_run or kpi not in other.by_run:
+            return UNKNOWN
+        differences = self.by_run[kpi] - other.by_run[kpi]
+        known = differences[~np.isnan(differences)]
+        return estimate(known) if len(known) else UNKNOWN
 
     def wins(self, other: "Cell") -> float:
         """The share of runs in which it does better."""
@@ -100,12 +107,66 @@ class Cell:
 
 
 @dataclass(frozen=True)
+class Goal:
+    """A figure that the user wants a sweep to reach, on average."""
+
+    kpi: Kpi
+    level: float
+
+    def __str__(self) -> str:
+        return self.amount(f"{self.level:,.10g}")
+
+    def amount(self, figure: str) -> str:
+        """Such as "30,000 t/h". The KPI is named where its unit alone would leave doubt."""
+        if self.kpi.unit == "t/h" and self.kpi.main:
+            return f"{figure} t/h"
+        return f"{figure} {self.kpi.unit}".strip() + f" ({self.kpi.label})"
+
+    def reached_by(self, cell: Cell) -> float:
+        return float(np.nan_to_num(cell.kpis.get(self.kpi.name, UNKNOWN).mean, nan=-math.inf))
+
+    def met_by(self, cell: Cell) -> bool:
+        return cell.keeps_plan and self.reached_by(cell) >= ROUNDING * self.level
+
+    def nearest(self, cells: Iterable[Cell]) -> Cell:
+        """The one that gives the most, on the plan if any is."""
+        return max(cells, key=lambda cell: (cell.keeps_plan, self.reached_by(cell)))
+
+    def outcome(self, cell: Cell) -> str:
+        """What the cell gives, and how surely."""
+        figure = cell.kpis.get(self.kpi.name, UNKNOWN)
+        share = np.mean(cell.by_run.get(self.kpi.name, math.nan) >= ROUNDING * self.level)
+        average = self.amount(figure.text(self.kpi.decimals))
+        sentence = f"It averages {average}, and reaches the goal in {100 * share:.0f} % of runs."
+        if not cell.keeps_plan:
+            return f"{sentence} But it is off the plan."
+        if abs(figure.mean - self.level) < figure.ci95:
+            return f"{sentence} The average is too close to call, so raise --runs."
+        return sentence
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    """The cell of a sweep that the answer is about."""
+
+    cell: Cell
+    sentence: str
+    findings: Sequence[str] = ()
+    suffices: bool = True  # if not, nothing that was tried does what was asked, and this cell comes nearest
+
+
+Group = Sequence[Cell]  # one cell for each policy, under the same settings
+
+
+@dataclass(frozen=True)
 class Comparison:
-    groups: Sequence[Sequence[Cell]]  # [combination of settings][policy]
+    groups: Sequence[Group]  # one for each combination of settings
     kpis: Sequence[Kpi]  # the headline first
     seed: int
     runs: int
     notes: Sequence[str] = field(default=())
+    goal: Goal | None = None
+    recommendation: Recommendation | None = None
 
     @property
     def cells(self) -> list[Cell]:
@@ -119,11 +180,60 @@ class Comparison:
     def headline(self) -> Kpi:
         return self.kpis[0]
 
-    @property
+    @cached_property
     def swept(self) -> list[str]:
         """The settings that take more than one value."""
         first = self.groups[0][0].settings
         return [key for key in first if any(group[0].settings[key] != first[key] for group in self.groups)]
+
+    @cached_property
+    def axis(self) -> str:
+        """The swept setting that charts and steps run along: a number if any is, and the one with the most values."""
+        return max(self.swept, key=lambda path: (self.is_numeric(path), len(self.split_by([path]))))
+
+    def is_numeric(self, path: str) -> bool:
+        return all(type(group[0].settings[path]) in (int, float) for group in self.groups)
+
+    @cached_property
+    def focus(self) -> Group:
+        """The group that the answer is about: the recommended one, or else the last."""
+        if self.recommendation is None:
+            return self.groups[-1]
+        return next(group for group in self.groups if group[0].settings is self.recommendation.cell.settings)
+
+    @property
+    def leader(self) -> Cell:
+        """The recommended cell, or else the best under the last settings."""
+        return self.recommendation.cell if self.recommendation else self.best(self.focus)
+
+    def split_by(self, paths: Sequence[str]) -> list[list[Group]]:
+        """The groups, gathered by their values of these settings."""
+        gathered: dict[str, list[Group]] = {}
+        for group in self.groups:
+            gathered.setdefault(repr([group[0].settings[path] for path in paths]), []).append(group)
+        return list(gathered.values())
+
+    def lines_along(self, paths: Sequence[str]) -> list[list[Group]]:
+        """In each line these settings vary, and every other stays as it is."""
+        return self.split_by([path for path in self.swept if path not in paths])
+
+    def along(self, paths: Sequence[str]) -> list[Group]:
+        """The line that passes through the focus."""
+        return next(line for line in self.lines_along(paths) if any(group is self.focus for group in line))
+
+    def like(self, cell: Cell, group: Group) -> Cell:
+        """The cell of the same policy in another group."""
+        return next(other for other in group if other.policy == cell.policy)
+
+    def step_before(self, cell: Cell) -> Cell | None:
+        """The same policy at the previous value along the axis."""
+        group = self._groups_before.get(id(cell.settings))
+        return self.like(cell, group) if group else None
+
+    @cached_property
+    def _groups_before(self) -> dict[int, Group]:
+        lines = self.lines_along([self.axis]) if self.swept else []
+        return {id(group[0].settings): before for line in lines for before, group in pairwise(line)}
 
     def best(self, group: Sequence[Cell]) -> Cell:
         """Of those that keep to the plan, or else the nearest to it."""

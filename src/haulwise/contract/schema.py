@@ -9,6 +9,7 @@ from typing import Annotated, Any, Self, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, ValidationInfo, model_validator
 
 from haulwise.errors import InputError, suggest
+from haulwise.wording import listed
 
 
 class Keys(BaseModel):
@@ -52,9 +53,13 @@ class Scenario(Keys):
         """What a chart calls a swept setting."""
         return path
 
+    def setting_name(self, path: str, value: Any) -> str:
+        """What a sentence calls one value of a setting."""
+        return f"{path} = {value}"
+
     def describe(self, settings: Mapping[str, Any]) -> str:
         """How a sentence about these settings begins."""
-        return "With " + " and ".join(f"{path} = {value}" for path, value in settings.items())
+        return "With " + listed([self.setting_name(path, value) for path, value in settings.items()])
 
 
 def _beside_scenario(path: Any, info: ValidationInfo) -> Any:

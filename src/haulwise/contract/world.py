@@ -9,7 +9,7 @@ import numpy as np
 
 from haulwise.contract.figures import Replay, Section
 from haulwise.contract.policy import Policy
-from haulwise.contract.results import Cell, Comparison, Kpi
+from haulwise.contract.results import Cell, Comparison, Kpi, Recommendation
 from haulwise.contract.schema import Scenario
 
 if TYPE_CHECKING:
@@ -35,6 +35,8 @@ class World(ABC):
 
     SCENARIO: type[Scenario]
     HEADLINE: str  # the KPI that ranks policies; more is better
+    PAIRED: Sequence[str] = ()  # other KPIs of which paired differences are given
+    EXPLAINED: Sequence[str] = ()  # settings of which its own findings say what they are worth
     RUN_NOUN: str  # what one run is called: "shift"
     POLICIES: Mapping[str, str]  # built-in name -> one line on what it does
 
@@ -64,8 +66,12 @@ class World(ABC):
         """Add whatever can be told only from all its runs together."""
         return cell
 
+    def recommend(self, comparison: Comparison) -> Recommendation | None:
+        """The setting to choose from a sweep, if the world has a way to tell."""
+        return None
+
     def answer(self, comparison: Comparison, verdict: str) -> str:
-        """What opens the result: the `verdict` on the last settings, unless that alone would mislead."""
+        """What is said of the policies: the `verdict` on the comparison's focus, unless that alone would mislead."""
         return verdict
 
     @abstractmethod

@@ -1,7 +1,7 @@
 """One finished range of runs, in memory or on disk."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from io import BytesIO
 from pathlib import Path
@@ -25,7 +25,7 @@ class Part:
     runs: range
     names: tuple[str, ...]  # of the KPIs
     values: np.ndarray | Path  # [KPI, run]
-    headlines: np.ndarray
+    paired: dict[str, np.ndarray]  # the KPIs that stay in memory, by run
     moments: dict[str, np.ndarray]  # of the KPIs and of each profile
     notes: tuple[str, ...]
 
@@ -42,11 +42,12 @@ class Part:
         rows = BytesIO()
         self.table().collect().write_parquet(rows, compression="lz4")
         arrays: dict[str, Any] = {f"moments {name}": array for name, array in self.moments.items()}
+        arrays |= {f"paired {name}": array for name, array in self.paired.items()}
         arrays |= {"rows_crc": crc32(rows.getbuffer()), "files_read": json.dumps(dict(files_read))}
         with replacing(stem.with_suffix(".parquet"), durable=False) as draft:
             draft.write_bytes(rows.getbuffer())
         with replacing(stem.with_suffix(".npz"), durable=False) as draft:
-            np.savez(draft, names=self.names, headlines=self.headlines, notes=self.notes, **arrays)
+            np.savez(draft, names=self.names, notes=self.notes, **arrays)
         return replace(self, values=stem.with_suffix(".parquet"))
 
     @classmethod
@@ -60,17 +61,20 @@ class Part:
                 files_read = json.loads(stored["files_read"].item())
                 if any(checksum(file) != recorded for file, recorded in files_read.items()):
                     return None
-                moments = {key.removeprefix("moments "): stored[key] for key in stored if key.startswith("moments ")}
                 names, notes = tuple(stored["names"].tolist()), tuple(stored["notes"].tolist())
-                return cls(runs, names, rows, stored["headlines"], moments, notes)
+                return cls(runs, names, rows, _arrays(stored, "paired "), _arrays(stored, "moments "), notes)
         except Exception:  # damage takes many forms, and each has the same cure
             return None
 
 
-def simulate_part(simulate: Simulate, headline: str, seed: int, runs: range) -> Part:
+def _arrays(stored: Mapping[str, np.ndarray], prefix: str) -> dict[str, np.ndarray]:
+    return {key.removeprefix(prefix): stored[key] for key in stored if key.startswith(prefix)}
+
+
+def simulate_part(simulate: Simulate, paired: Sequence[str], seed: int, runs: range) -> Part:
     """The unit of work of a thread or a cluster's worker."""
     batch = simulate(seed, runs)
     values = np.array(list(batch.kpis.values()), float)
     moments = {name: moments_of(np.asarray(profile, float)) for name, profile in batch.profiles.items()}
-    headlines = np.array(batch.kpis[headline], float)
-    return Part(runs, tuple(batch.kpis), values, headlines, moments | {KPIS: moments_of(values.T)}, batch.notes)
+    kept = {name: np.array(batch.kpis[name], float) for name in paired if name in batch.kpis}
+    return Part(runs, tuple(batch.kpis), values, kept, moments | {KPIS: moments_of(values.T)}, batch.notes)

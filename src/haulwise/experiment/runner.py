@@ -14,7 +14,7 @@ import numpy as np
 
 from haulwise.contract.plan import Progress
 from haulwise.contract.policy import Policy
-from haulwise.contract.results import Cell, Comparison, Estimate, estimate
+from haulwise.contract.results import Cell, Comparison, Estimate, Goal, estimate
 from haulwise.contract.schema import Scenario
 from haulwise.contract.world import Simulate, World
 from haulwise.errors import InputError, check_whole
@@ -61,8 +61,8 @@ class Series:
         every_kpi = profiles.pop(KPIS)
         estimates = map(Estimate, every_kpi.mean.tolist(), every_kpi.ci95.tolist())
         kpis = dict(zip(self.parts[0].names, estimates, strict=True))
-        headlines = np.concatenate([part.headlines for part in self.parts])
-        return Cell(self.policy.label, self.trial.settings, self.trial.scenario, kpis, profiles, headlines, ceiling)
+        by_run = {name: np.concatenate([part.paired[name] for part in self.parts]) for name in self.parts[0].paired}
+        return Cell(self.policy.label, self.trial.settings, self.trial.scenario, kpis, profiles, by_run, ceiling)
 
 
 class _Task(NamedTuple):
@@ -75,8 +75,12 @@ class _Task(NamedTuple):
 class Experiment:
     """Given a `checkpoint` folder, it writes runs there as it goes, and reuses those that it finds."""
 
-    def __init__(self, world: World, trials: Sequence[Trial], seed: int, checkpoint: Path | None = None) -> None:
+    def __init__(
+        self, world: World, trials: Sequence[Trial], seed: int, checkpoint: Path | None = None, goal: Goal | None = None
+    ) -> None:
         check_seed(seed)
+        self.goal = goal
+        self.paired = (world.HEADLINE, *world.PAIRED, *([goal.kpi.name] if goal else []))
         self.world, self.trials, self.seed, self.checkpoint = world, trials, int(seed), checkpoint
         self.groups = [
             [Series(trial, policy, world.prepare(trial.scenario, policy)) for policy in trial.policies]
@@ -102,7 +106,7 @@ class Experiment:
             if bound := self.world.ceiling(trial.scenario):
                 ceilings.append((workers.submit(partial(bound, self.seed, range(self.runs, runs))), known))
         fresh_parts = workers.map(
-            partial(simulate_part, task.series.simulate, self.world.HEADLINE, self.seed, task.runs)
+            partial(simulate_part, task.series.simulate, self.paired, self.seed, task.runs)
             for task in tasks
             if task.stored is None
         )
@@ -125,7 +129,7 @@ class Experiment:
             if folder is None:
                 tasks += [_Task(series, span, None, None) for span in spans]
                 continue
-            key = _key(series, self.seed)
+            key = _key(series, self.seed, self.paired)
             for span in spans:
                 stem = folder / f"{key}-{span.start}-{span.stop}"
                 tasks.append(_Task(series, span, stem, Part.load(stem, span, checksums)))
@@ -163,14 +167,14 @@ class Experiment:
         ]
         kpis = {kpi.name: kpi for trial in self.trials for kpi in self.world.kpis(trial.scenario)}
         notes = dict.fromkeys(note for series in self.series for part in series.parts for note in part.notes)
-        return Comparison(groups, list(kpis.values()), self.seed, self.runs, list(notes))
+        return Comparison(groups, list(kpis.values()), self.seed, self.runs, list(notes), self.goal)
 
 
 def _say(sentence: str) -> None:
     print(sentence, file=sys.stderr, flush=True)
 
 
-def _key(series: Series, seed: int) -> str:
+def _key(series: Series, seed: int, paired: Sequence[str]) -> str:
     """Changes with anything that could change the runs, so that a checkpoint is never reused wrongly."""
-    described = repr((engine_identity(), seed, series.trial.scenario.identity(), series.policy.identity()))
+    described = repr((engine_identity(), seed, paired, series.trial.scenario.identity(), series.policy.identity()))
     return hashlib.sha256(described.encode()).hexdigest()[:20]

@@ -9,13 +9,14 @@ import numpy as np
 
 from haulwise.contract.figures import Replay, Section
 from haulwise.contract.policy import Policy
-from haulwise.contract.results import Cell, Comparison, Kpi
+from haulwise.contract.results import Cell, Comparison, Kpi, Recommendation
 from haulwise.contract.world import AnimatedWorld, Batch, Simulate
 from haulwise.haulage.dispatch.rule import Rule
 from haulwise.haulage.dispatchers import DISPATCHERS, rule_for
 from haulwise.haulage.engine.simulator import Simulator, logged_run
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.results.kpis import definitions, measure, with_pooled_mtbf
+from haulwise.haulage.scenario import LAG
 
 if TYPE_CHECKING:
     import polars as pl
@@ -50,6 +51,8 @@ class HaulageWorld(AnimatedWorld):
 
     SCENARIO = PlannedScenario
     HEADLINE = "tph"
+    PAIRED = ("cost", "cost_per_tonne")
+    EXPLAINED = (LAG,)
     RUN_NOUN = "shift"
     POLICIES = DISPATCHERS.summaries
 
@@ -78,6 +81,11 @@ class HaulageWorld(AnimatedWorld):
         from haulwise.haulage.results.judging import judged
 
         return judged(with_pooled_mtbf(cell))
+
+    def recommend(self, comparison: Comparison) -> Recommendation | None:
+        from haulwise.haulage.results.answer.best_fleet import best_fleet
+
+        return best_fleet(comparison)
 
     def answer(self, comparison: Comparison, verdict: str) -> str:
         from haulwise.haulage.results.answer.findings import answer

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from haulwise import __version__
 from haulwise.contract.figures import Section
 from haulwise.contract.results import Cell
+from haulwise.experiment.differences import described
 from haulwise.experiment.verdict import not_like_for_like
 from haulwise.haulage.results.answer.caveats import caveats
 from haulwise.latency_study.design import POLICIES
@@ -75,7 +76,7 @@ class Study:
                 "findings": self.findings,
                 "hypotheses": {name: verdict._asdict() for name, verdict in self.hypotheses.items()},
                 "results": [
-                    cells[policy].to_dict(cells[found.policies[0]])
+                    described(cells[policy], cells[found.policies[0]])
                     | {"policy": policy, "settings": {"telemetry.lag": lag}}
                     for lag, cells in found.main.items()
                     for policy in found.policies

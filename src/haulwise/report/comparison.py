@@ -1,72 +1,95 @@
 """The parts of a report that every world shares."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from haulwise.charts import MOST_BARS, chart_by_setting, kpi_chart
 from haulwise.contract.figures import Chart, Grid, Section
-from haulwise.contract.results import UNKNOWN, Cell, Comparison, Estimate, Kpi
+from haulwise.contract.results import UNKNOWN, Cell, Comparison, Estimate, Group, Kpi
+from haulwise.sweep_charts import INK, MOST_BARS, charted, kpi_chart, level_of, policy_chart
 
 
 def comparison_sections(comparison: Comparison, run_noun: str) -> tuple[list[Section], Section]:
     """The sections that open a report, and the table of every KPI."""
     headline, *others = (kpi for kpi in comparison.kpis if kpi.main or kpi is comparison.headline)
-    charts = [_with_ceiling(kpi_chart(comparison, headline), comparison)]
-    if len(comparison.policies) > 1:
-        charts.append(_difference_chart(comparison))
+    charts = [_with_ceiling(policy_chart(comparison, headline.label, headline.title, level_of(headline)), comparison)]
+    if len(comparison.swept) > 1:
+        charts.insert(0, kpi_chart(comparison, headline))
     method = (
-        f"Each figure is the mean of {comparison.runs:,} {run_noun}s with its 95 % interval. Policies meet the same "
-        "random draws, so the difference between two is much sharper than either mean."
+        f"Each figure is the mean of {comparison.runs:,} {run_noun}s with its 95 % interval. All policies and settings "
+        "meet the same random draws, so the difference between two is much sharper than either mean."
     )
-    overview = [Section(headline.label, method, [*charts, summary_grid(comparison)])]
+    overview = [Section(headline.label, method, [*charts, *_difference_charts(comparison)])]
     if others:
         overview.append(Section("Main KPIs", "", [kpi_chart(comparison, kpi) for kpi in others]))
+    # A sweep's table is long, so it follows all the charts.
+    home = len(overview) - 1 if len(comparison.groups) > MOST_BARS else 0
+    overview[home] = replace(overview[home], items=[*overview[home].items, summary_grid(comparison)])
     return overview, Section("Every KPI", "", kpi_grids(comparison))
 
 
-def _difference_chart(comparison: Comparison) -> Chart:
-    title = f"Paired difference from {comparison.policies[0]}"
+def _difference_charts(comparison: Comparison) -> Iterator[Chart]:
     y_title = f"Difference in {comparison.headline.title.lower()}"
-    return chart_by_setting(comparison, title, y_title, skip=1, measure=Cell.minus)
+
+    def from_first_policy(group: Group, cell: Cell) -> Estimate:
+        return cell.minus(group[0])
+
+    def from_step_before(_: Group, cell: Cell) -> Estimate:
+        before = comparison.step_before(cell)
+        return cell.minus(before) if before else UNKNOWN
+
+    if len(comparison.policies) > 1:
+        title = f"Paired difference from {comparison.policies[0]}"
+        yield policy_chart(comparison, title, y_title, from_first_policy, skip=1)
+    if comparison.swept:
+        yield policy_chart(comparison, "Paired difference from the setting before", y_title, from_step_before)
 
 
 def _with_ceiling(chart: Chart, comparison: Comparison) -> Chart:
-    ceilings = [comparison.best(group).ceiling for group in comparison.groups]
+    ceilings = [comparison.best(group).ceiling for group in charted(comparison)]
     heights = [ceiling.mean for ceiling in ceilings if ceiling]
     if len(heights) < len(ceilings):
         return chart
     if chart.traces[0].get("type") == "bar":
-        style = {"mode": "markers", "marker": {"symbol": "line-ew-open", "size": 60, "color": "#1c2430"}}
+        style = {"mode": "markers", "marker": {"symbol": "line-ew-open", "size": 60, "color": INK}}
     else:
-        style = {"mode": "lines", "line": {"dash": "dash", "color": "#1c2430"}}
+        style = {"mode": "lines", "line": {"dash": "dash", "color": INK}}
     trace = {"name": "ceiling", "x": chart.traces[0]["x"], "y": heights, **style}
     return replace(chart, traces=[*chart.traces, trace])
 
 
 def summary_grid(comparison: Comparison, extra: Sequence[Kpi] = ()) -> Grid:
-    """The headline, its paired difference, and any `extra` KPIs, by setting and policy."""
-    headline = comparison.headline
+    """The headline, its paired differences, and any `extra` KPIs, by setting and policy."""
+    headline, swept, origin = comparison.headline, comparison.swept, comparison.groups[0]
     paired = len(comparison.policies) > 1
     # A gain means little without how far it strays from the plan, so that always stands beside it.
     off_plan = [kpi for kpi in comparison.kpis if kpi.name == "off_plan"]
     extra = list(dict.fromkeys([*off_plan, *extra]))
-    header = [*comparison.swept, "Policy", headline.title]
+    header = [*map(origin[0].scenario.axis_title, swept), "Policy", headline.title]
     if paired:
         header += [f"Against {comparison.policies[0]}", "Wins"]
+    if swept:
+        header.append(f"Against {origin[0].named(swept)}" if len(swept) == 1 else "Against the first settings")
     header += [kpi.title for kpi in extra]
     rows = []
     for group in comparison.groups:
-        settings = [str(group[0].settings[path]) for path in comparison.swept]
-        for cell in group:
-            row = [*settings, cell.policy, cell.kpis[headline.name].text(headline.decimals)]
+        settings = [str(group[0].settings[path]) for path in swept]
+        for cell, at_origin in zip(group, origin, strict=True):
+            row = [*settings, _policy_label(comparison, cell), cell.kpis[headline.name].text(headline.decimals)]
             if paired:
                 row += _against_first(cell, group[0], headline)
+            if swept:
+                row.append("" if cell is at_origin else _difference(cell, at_origin, headline))
             rows.append(row + [cell.kpis.get(kpi.name, UNKNOWN).text(kpi.decimals) for kpi in extra])
         if ceiling := comparison.best(group).ceiling:
             row = [*settings, "(ceiling)", _ceiling_text(ceiling, headline.decimals)]
             rows.append(row + [""] * (len(header) - len(row)))
-    return Grid("Results", header, rows, labels=len(comparison.swept) + 1)
+    return Grid("Results", header, rows, labels=len(swept) + 1)
+
+
+def _policy_label(comparison: Comparison, cell: Cell) -> str:
+    choice = comparison.recommendation
+    return f"{cell.policy} (best)" if choice and choice.suffices and choice.cell is cell else cell.policy
 
 
 def _ceiling_text(ceiling: Estimate, decimals: int) -> str:
@@ -90,8 +113,10 @@ def _difference(cell: Cell, first: Cell, kpi: Kpi) -> str:
 
 
 def kpi_grids(comparison: Comparison) -> list[Grid]:
-    """Every KPI beside its target. A long sweep shows its two ends."""
-    groups = comparison.groups if len(comparison.groups) <= MOST_BARS else [comparison.groups[0], comparison.groups[-1]]
+    """Every KPI beside its target. A long sweep shows the settings of its answer, and its two ends."""
+    groups = comparison.groups
+    if len(groups) > MOST_BARS:
+        groups = [comparison.focus, *(end for end in (groups[0], groups[-1]) if end is not comparison.focus)]
     return [
         Grid(
             group[0].setting or group[0].scenario.name,

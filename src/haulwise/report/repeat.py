@@ -25,6 +25,8 @@ def inputs_section(comparison: Comparison, document: Document, policies: Sequenc
     for path in comparison.cells[0].settings:
         values = dict.fromkeys(as_toml(group[0].settings[path]) for group in comparison.groups)
         words += ["--set", f"{path}={','.join(values)}"]
+    if comparison.goal:
+        words += ["--reach", f"{comparison.goal.kpi.name}={comparison.goal.level:.10g}"]
     words += ["--runs", str(comparison.runs), "--seed", str(comparison.seed)]
     return repeat_section(words, document)
 

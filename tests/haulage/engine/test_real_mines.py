@@ -232,7 +232,7 @@ def test_a_sweep_names_the_fleet_size_with_the_lowest_cost():
     costs = {"fleets": {"T": {"cost_per_hour": 100}}, "shovels": {"A": {"cost_per_hour": 500}}}
     mine = clockwork(shift={"length": 1600, "warm_up": 100}, **costs)
     result = haulwise.run(mine, ["static"], {"fleets.T.count": range(2, 9)}, runs=2)
-    assert result.findings[0].startswith("The best fleet is 5 T trucks")
+    assert result.answer.startswith("The best fleet is 5 T trucks")
     assert result.summary["match_factor"].to_list() == pytest.approx([n / 5 for n in range(2, 9)])
     # The ceiling allows for a load under way when counting starts: 3 minutes of the shovel's 1,500, or 15 of a truck's.
     assert result.comparison.groups[-1][0].ceiling.mean == pytest.approx(2000 * 1503 / 1500)

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from haulwise.charts import colours, gather, kpi_chart, plain, series_chart
+from haulwise.charts import colours, gather, plain, series_chart
 from haulwise.contract.figures import Chart, Grid, Section
 from haulwise.contract.results import Cell, Comparison
 from haulwise.haulage import slots
+from haulwise.haulage.results.answer.best_fleet import fleet_sweep
 from haulwise.haulage.results.answer.charts import conditions, gain_sections, plan_sections
-from haulwise.haulage.results.answer.findings import fleet_sweep
 from haulwise.haulage.results.kpis import slots_in_use
+from haulwise.sweep_charts import kpi_chart
 
 # Greens and blues are work, oranges and reds are waiting, purples are delays and greys are downtime.
 SLOT_COLOURS = (
@@ -20,7 +21,7 @@ SLOT_COLOURS = (
 
 
 def sections(comparison: Comparison) -> list[Section]:
-    group = comparison.groups[-1]
+    group = comparison.focus
     caption = conditions(group)
     found = [_fleet_size(comparison)] if fleet_sweep(comparison) else []
     found += [*gain_sections(comparison), *plan_sections(comparison)]

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from haulwise.contract.schema import Scenario
 from haulwise.errors import suggest
+from haulwise.haulage.scenario import naming
 from haulwise.haulage.scenario.calibration import Calibration, Habits
 from haulwise.haulage.scenario.energy import Charger, Costs, Depot, Electricity, FuelStation, Substation
 from haulwise.haulage.scenario.equipment import Dump, Ore, Shovel
@@ -95,16 +96,16 @@ class HaulageScenario(Scenario):
         return self.changed(outages=[]) if self.outages else self
 
     def axis_title(self, path: str) -> str:
-        if path.startswith("fleets.") and path.endswith(".count"):
-            return f"{path.removeprefix('fleets.').removesuffix('.count')} trucks"
-        return "Telemetry lag (min)" if path == LAG else path
+        return naming.axis_title(path) or path
+
+    def setting_name(self, path: str, value: Any) -> str:
+        return naming.setting_name(path, value) or super().setting_name(path, value)
 
     def describe(self, settings: Mapping[str, Any]) -> str:
         if LAG not in settings:
             return super().describe(settings)
-        lag = self.telemetry.lag
-        opening = {0.0: "With no lag", 1.0: "At 1 minute's lag"}.get(lag, f"At {lag:g} minutes' lag")
-        return " and ".join([opening, *(f"{path} = {value}" for path, value in settings.items() if path != LAG)])
+        lag_first = super().describe({LAG: self.telemetry.lag} | {p: v for p, v in settings.items() if p != LAG})
+        return lag_first.replace("With", "At", 1) if self.telemetry.lag else lag_first
 
 
 def _with_shovel_defaults(given: dict[str, Any]) -> dict[str, Any]:

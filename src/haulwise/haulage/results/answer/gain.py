@@ -28,7 +28,7 @@ BORNE_OUT = 0.75  # of the twin's saving in empty travel, that the export must s
 
 def headline_group(comparison: Comparison) -> Sequence[Cell]:
     """The combination of settings whose gain the answer gives first."""
-    return todays_group(comparison) or comparison.groups[-1]
+    return todays_group(comparison) or comparison.focus
 
 
 def baseline(group: Sequence[Cell]) -> Cell:
@@ -86,7 +86,7 @@ def sources_of_gain(comparison: Comparison) -> Iterator[str]:
     gained = [f"{saved[part]:.2f} in {part}" for part in ranked if saved[part] >= WORTH_SAYING]
     lost = [f"{-saved[part]:.2f} in {part}" for part in ranked if saved[part] <= -WORTH_SAYING]
     if gained:
-        opening = "In" if group is comparison.groups[-1] else f"{first.scenario.describe(first.settings)}, in"
+        opening = "In" if group is comparison.focus else f"{first.scenario.describe(first.settings)}, in"
         sentence = f"{opening} minutes a load, {best.policy} saves {listed(gained)}"
         yield sentence + (f", and loses {listed(lost)}." if lost else ".")
     usual_payload, payload = (cell.kpis["tonnes"].mean / cell.kpis["loads"].mean for cell in (first, best))

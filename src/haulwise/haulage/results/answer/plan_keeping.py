@@ -34,7 +34,7 @@ def plan_keeping(comparison: Comparison) -> Iterator[str]:
 
 def _what_limits_it(cell: Cell) -> Iterator[str]:
     on_paper = attainable(cell.scenario)
-    missed = _missed_targets(cell)
+    missed = missed_targets(cell)
     if missed:
         more = f", and {len(missed) - MOST_NAMED} more" if len(missed) > MOST_NAMED else ""
         named = ", ".join(f"{name} (it reaches {share:.0f} %)" for name, share in missed[:MOST_NAMED]) + more
@@ -51,7 +51,7 @@ def _what_limits_it(cell: Cell) -> Iterator[str]:
         yield f"The plan could be met only with no queues or outages. It is limited by {listed(on_paper.limits)}."
 
 
-def _missed_targets(cell: Cell) -> list[tuple[str, float]]:
+def missed_targets(cell: Cell) -> list[tuple[str, float]]:
     """Each with the percentage that it reaches, the least first."""
     least_shortfall = FEW_LOADS * cell.scenario.layout.mine.fleets.payload.max()
     missed = []

@@ -13,21 +13,11 @@ from haulwise.wording import listed, percent
 MOST_LAGS_NAMED = 4
 
 
-def groups_along(comparison: Comparison, paths: Sequence[str]) -> list[Sequence[Cell]]:
-    """The groups in which only these settings vary, and every other is at its last value."""
-
-    def other_settings(group: Sequence[Cell]) -> dict[str, object]:
-        return {path: value for path, value in group[0].settings.items() if path not in paths}
-
-    last = other_settings(comparison.groups[-1])
-    return [group for group in comparison.groups if other_settings(group) == last]
-
-
 def by_lag(comparison: Comparison) -> list[Sequence[Cell]]:
-    """The groups of a sweep of lags, from the least, with any other settings at their last values."""
+    """The groups of a sweep of lags, from the least, with any other settings as the answer has them."""
     if LAG not in comparison.swept or comparison.runs < 2:
         return []
-    return sorted(groups_along(comparison, [LAG]), key=lambda group: group[0].scenario.telemetry.lag)
+    return sorted(comparison.along([LAG]), key=lambda group: group[0].scenario.telemetry.lag)
 
 
 def today_in(group: Sequence[Cell]) -> Cell | None:
@@ -74,7 +64,7 @@ def against_today(comparison: Comparison) -> str | None:
 
 def charged_twice(comparison: Comparison) -> str:
     """What must follow a verdict that compares others with as-operated under added lag."""
-    group = comparison.groups[-1]
+    group = comparison.focus
     if len(group) > 1 and today_in(group) and group[0].scenario.layout.mine.mean_delay > 0:
         return (
             " But as-operated bears this lag on top of its own, so any gain over today is smaller: add lag 0 to see it."
