@@ -17,6 +17,7 @@ _HOMES = {
     "cycles": "api.cycles",
     "dispatcher": "haulage.dispatchers.users.declaration",
     "latency": "api.latency",
+    "levers": "lever_study.run",
     "plan": "api.plan",
     "run": "api.run",
     "serve": "live.server",

@@ -63,7 +63,7 @@ def run(
         _check_sheet_size(Path(destination), (runs or FIRST_RUNS) * len(trials) * len(chosen))
     goal = None if reach is None else read_goal(reach, world.kpis(first), choices(settings))
     folder = Path(checkpoint) if checkpoint else None
-    experiment = interruptibly(lambda: Experiment(world, trials, seed, folder, goal))
+    experiment = interruptibly(lambda: Experiment(world, trials, seed, folder, goal, jobs))
     with workers(jobs, cluster) as pool:
         if precision is not None:
             sharpen(experiment, precision, runs or FIRST_RUNS, pool, progress)

@@ -20,11 +20,13 @@ from haulwise.contract.world import Simulate, World
 from haulwise.errors import InputError, check_whole
 from haulwise.experiment.moments import as_estimate, merged
 from haulwise.experiment.parts import KPIS, Part, simulate_part
+from haulwise.policies.catalogue import is_built_in
 from haulwise.policies.own_code.inputs import checksum
 from haulwise.release import engine_identity
 from haulwise.seeds import check_seed
 from haulwise.tables.checkpoint_files import checkpoint_parts
-from haulwise.workers.pool import Workers
+from haulwise.workers.pool import Workers, workers
+from haulwise.workers.threads import stop_if_abandoned
 
 MAX_RUNS = 50_000_000  # over all cells
 FEW_TASKS = 4  # too quick to be worth a checkpoint
@@ -73,19 +75,25 @@ class _Task(NamedTuple):
 
 
 class Experiment:
-    """Given a `checkpoint` folder, it writes runs there as it goes, and reuses those that it finds."""
+    """Given a `checkpoint` folder, it writes runs there as it goes, and reuses those that it finds.
+
+    `jobs` threads prepare its policies, which may rehearse for seconds under each combination of settings.
+    """
 
     def __init__(
-        self, world: World, trials: Sequence[Trial], seed: int, checkpoint: Path | None = None, goal: Goal | None = None
+        self,
+        world: World,
+        trials: Sequence[Trial],
+        seed: int,
+        checkpoint: Path | None = None,
+        goal: Goal | None = None,
+        jobs: int | None = 1,
     ) -> None:
         check_seed(seed)
         self.goal = goal
         self.paired = (world.HEADLINE, *world.PAIRED, *([goal.kpi.name] if goal else []))
         self.world, self.trials, self.seed, self.checkpoint = world, trials, int(seed), checkpoint
-        self.groups = [
-            [Series(trial, policy, world.prepare(trial.scenario, policy)) for policy in trial.policies]
-            for trial in trials
-        ]
+        self.groups = _prepared(world, trials, jobs)
         self.series = [series for group in self.groups for series in group]
         self.runs = 0
         self._ceilings: list[list[float]] = [[] for _ in trials]
@@ -96,14 +104,14 @@ class Experiment:
     def most_runs(self) -> int:
         return MAX_RUNS // len(self.series)
 
-    def extend(self, runs: int, workers: Workers, progress: Progress | None = None) -> None:
+    def extend(self, runs: int, workers: Workers, progress: Progress | None = None, with_ceilings: bool = True) -> None:
         """Bring every cell up to this many runs."""
         check_whole("runs", runs, 1, self.most_runs)
         tasks = self._tasks_until(runs)
         # Ceilings go first, so that a slow one is worked out beside the runs and not after them.
         ceilings = []
         for trial, known in zip(self.trials, self._ceilings, strict=True):
-            if bound := self.world.ceiling(trial.scenario):
+            if with_ceilings and (bound := self.world.ceiling(trial.scenario)):
                 ceilings.append((workers.submit(partial(bound, self.seed, range(self.runs, runs))), known))
         fresh_parts = workers.map(
             partial(simulate_part, task.series.simulate, self.paired, self.seed, task.runs)
@@ -168,6 +176,20 @@ class Experiment:
         kpis = {kpi.name: kpi for trial in self.trials for kpi in self.world.kpis(trial.scenario)}
         notes = dict.fromkeys(note for series in self.series for part in series.parts for note in part.notes)
         return Comparison(groups, list(kpis.values()), self.seed, self.runs, list(notes), self.goal)
+
+
+def _prepared(world: World, trials: Sequence[Trial], jobs: int | None) -> list[list[Series]]:
+    def prepare(trial: Trial) -> list[Series]:
+        return [Series(trial, policy, world.prepare(trial.scenario, policy)) for policy in trial.policies]
+
+    if jobs == 1 or not all(is_built_in(policy) for trial in trials for policy in trial.policies):
+        return [prepare(trial) for trial in trials]  # a user's own code is not asked to bear threads here
+    groups = [prepare(trials[0])]  # alone, since it may have to compile
+    with workers(jobs) as threads:
+        for group in threads.map(partial(prepare, trial) for trial in trials[1:]):
+            stop_if_abandoned()
+            groups.append(group)
+    return groups
 
 
 def _say(sentence: str) -> None:

@@ -52,6 +52,17 @@ class Document:
         return self
 
     def read(self, model: type[Kind], settings: Mapping[str, Any] | None = None) -> Kind:
+        document, hints = self._assigned(model, settings)
+        try:
+            return validated(model, document.contents, document.origin, self.folder)
+        except InputError as error:
+            raise InputError("\n".join([str(error), *hints])) from None
+
+    def with_settings(self, model: type[Scenario], settings: Mapping[str, Any]) -> "Document":
+        return self._assigned(model, settings)[0]
+
+    def _assigned(self, model: type[Scenario], settings: Mapping[str, Any] | None) -> tuple["Document", list[str]]:
+        """With hints at settings that may be misspelt."""
         contents, origin, hints = copy.deepcopy(dict(self.contents)), self.origin, []
         if settings:
             for path, value in self._held_fixed(model, settings).items():
@@ -60,10 +71,7 @@ class Document:
                 if hint := assign(contents, path, value):
                     hints.append(hint)
             origin += " with " + ", ".join(f"{path}={value}" for path, value in settings.items())
-        try:
-            return validated(model, contents, origin, self.folder)
-        except InputError as error:
-            raise InputError("\n".join([str(error), *hints])) from None
+        return Document(contents, origin, self.folder), hints
 
     def _held_fixed(self, model: type[Scenario], settings: Mapping[str, Any]) -> dict[str, Any]:
         try:

@@ -1,0 +1,1 @@
+"""What each lever on a mine's tonnes is worth, and what holds the mine back: all of `haulwise levers`."""

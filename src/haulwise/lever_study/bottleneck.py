@@ -1,0 +1,90 @@
+"""Names what holds a mine back, by adding trucks to it.
+
+If they bring at least half of their share of tonnes, the trucks are the limit. Otherwise the limit is wherever they
+spend their time waiting. The limit behind it is found in the same way, once the first has been lifted.
+"""
+
+from typing import NamedTuple
+
+from haulwise.haulage import slots
+from haulwise.haulage.model.mine_plan import TOLERANCE
+from haulwise.haulage.scenario.equipment import MAX_TRUCKS
+from haulwise.lever_study.changes import more_trucks
+from haulwise.lever_study.limits import TRUCKS, Limit, lifted, limit_among, limit_of_the_plan, road_limit
+from haulwise.lever_study.probe import Probe, probe_changed
+from haulwise.wording import percent
+
+FIRST_STEP = 0.1  # of the fleet
+TRUCKS_LIMIT = 0.5  # the share of their due that added trucks must bring
+MOST_DOUBLINGS = 4
+
+
+class Bottlenecks(NamedTuple):
+    first: Limit
+    second: Limit | None
+    evidence: str
+
+
+class Step(NamedTuple):
+    """From a mine to the same with more trucks."""
+
+    before: Probe
+    after: Probe
+
+    @property
+    def trucks_added(self) -> float:
+        """As a share of the tonnes that the fleet can carry."""
+        return _capacity(self.after) / _capacity(self.before) - 1
+
+    @property
+    def tonnes_added(self) -> float:
+        return self.after.mean("tph") / self.before.mean("tph") - 1
+
+    def limit(self) -> Limit:
+        if self.tonnes_added >= TRUCKS_LIMIT * self.trucks_added:
+            return TRUCKS
+        scenario = self.before.mine.scenario
+        waits = {slot: self.after.minutes_a_load(slot) - self.before.minutes_a_load(slot) for slot in slots.QUEUES}
+        slot = max(waits, key=lambda each: waits[each])
+        if slot == slots.ROAD_WAIT:
+            return road_limit(scenario)
+        stations = scenario.shovels if slot == slots.QUEUING_AT_SOURCE else scenario.dumps
+        return limit_among(scenario, {name: self.after.queuing(name) - self.before.queuing(name) for name in stations})
+
+
+def find_bottlenecks(today: Probe) -> Bottlenecks:
+    step = _with_more_trucks(today, FIRST_STEP)
+    first, more_tonnes = step.limit(), percent(step.tonnes_added)
+    evidence = f"With {100 * step.trucks_added:.0f} % more trucks, the mine would move {more_tonnes} more"
+    leaves_plan = step.after.off_plan > TOLERANCE
+    if first is TRUCKS and leaves_plan and (on_the_plan := limit_of_the_plan(today.mine.scenario)):
+        first, evidence = on_the_plan, f"{evidence}, but only by leaving its plan"
+    if first is TRUCKS:
+        return Bottlenecks(first, _limit_of_a_larger_fleet(step.after), f"{evidence}.")
+    freed = probe_changed(today, lifted(today, first))
+    second = _with_more_trucks(freed, FIRST_STEP).limit()
+    # A limit may stay where it was, since a single lane in a roads file cannot be lifted.
+    return Bottlenecks(first, None if second == first else second, f"{evidence}.")
+
+
+def _limit_of_a_larger_fleet(start: Probe) -> Limit | None:
+    for _ in range(MOST_DOUBLINGS):
+        if 2 * len(start.mine.scenario.layout.mine.trucks) > MAX_TRUCKS:
+            break
+        step = _with_more_trucks(start, 1.0)
+        if (limit := step.limit()) is not TRUCKS:
+            return limit
+        start = step.after
+    return None
+
+
+def _with_more_trucks(before: Probe, share: float) -> Step:
+    fleets = before.mine.scenario.fleets
+    added = {name: round(share * fleet.count) for name, fleet in fleets.items()}
+    if not any(added.values()):
+        added[max(fleets, key=lambda name: fleets[name].count)] = 1
+    return Step(before, probe_changed(before, more_trucks(before.mine, added)))
+
+
+def _capacity(probe: Probe) -> float:
+    return sum(fleet.count * fleet.payload.mean for fleet in probe.mine.scenario.fleets.values())

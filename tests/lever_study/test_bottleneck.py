@@ -1,0 +1,47 @@
+"""Mines that are built to be limited by one thing."""
+
+import pytest
+from mines import changed
+
+import haulwise
+
+# A round takes about 25 minutes, so 8 trucks ask for 0.3 loads a minute. The shovels can load 1 and the tip take 4.
+ROOMY = {
+    "kind": "haulage",
+    "cv": 0.1,
+    "shift": {"length": 720, "warm_up": 120},
+    "fleets": {"T": {"count": 8, "payload": 100}},
+    "shovels": {"A": {"load": 2}, "B": {"load": 2}},
+    "dumps": {"tip": {"dump": 1, "bays": 4}},
+    "roads": {
+        "bunching": False,
+        "segments": [
+            {"from": "A", "to": "ramp", "empty": 4, "full": 4, "two_way": True},
+            {"from": "B", "to": "ramp", "empty": 4, "full": 4, "two_way": True},
+            {"from": "ramp", "to": "tip", "empty": 7, "full": 7, "two_way": True},
+        ],
+    },
+}
+MANY = {"fleets.T.count": 16}
+
+
+@pytest.mark.parametrize(
+    ("settings", "first", "second"),
+    [
+        ({}, "trucks", "shovels"),
+        ({"dumps.tip.rate": 3000}, "trucks", "crusher"),
+        (MANY | {"shovels.A.load": 6, "shovels.B.load": 6}, "shovels", "trucks"),
+        (MANY | {"dumps.tip.rate": 1500}, "crusher", "trucks"),
+        (MANY | {"dumps.tip.rate": 1500, "shovels.A.load": 6, "shovels.B.load": 6}, "crusher", "shovels"),
+        (MANY | {"dumps.tip.bays": 1, "dumps.tip.dump": 3}, "dump", "trucks"),
+        (MANY | {"roads.bunching": True, "roads.headway": 3}, "road", "trucks"),
+    ],
+)
+def test_the_bottleneck_and_the_next_are_named(settings, first, second):
+    found = haulwise.levers(ROOMY, settings=settings, runs=2, policy="corrected").to_dict()
+    assert (found["bottleneck"], found["next_bottleneck"]) == (first, second)
+
+
+def test_a_slow_shovel_that_the_plan_needs_is_the_bottleneck():
+    mine = changed(ROOMY, shovels={"A": {"load": 12}}, targets={"A": 10_000, "B": 10_000})
+    assert haulwise.levers(mine, runs=2).answer.startswith("The bottleneck is shovel A")
