@@ -35,6 +35,7 @@ MANY = {"fleets.T.count": 16}
         (MANY | {"dumps.tip.rate": 1500, "shovels.A.load": 6, "shovels.B.load": 6}, "crusher", "shovels"),
         (MANY | {"dumps.tip.bays": 1, "dumps.tip.dump": 3}, "dump", "trucks"),
         (MANY | {"roads.bunching": True, "roads.headway": 3}, "road", "trucks"),
+        ({"roads.segments[3].single_lane": True}, "road", "trucks"),
     ],
 )
 def test_the_bottleneck_and_the_next_are_named(settings, first, second):

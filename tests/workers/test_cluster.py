@@ -38,6 +38,12 @@ def test_users_own_policies_run_on_a_cluster(cluster, tmp_path):
     assert there.to_dict() == haulwise.run("mine-a", policies, runs=4).to_dict()
 
 
+def test_levers_are_the_same_on_a_cluster(cluster):
+    mine, options = two_shovels(4, cv=0.2), {"runs": 4, "policy": "static"}
+    there = haulwise.levers(mine, cluster=cluster.scheduler_address, **options)
+    assert there.to_dict() == haulwise.levers(mine, jobs=1, **options).to_dict()
+
+
 HELPED = """
 import haulwise
 import helpers

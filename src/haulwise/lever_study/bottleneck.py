@@ -16,6 +16,7 @@ from haulwise.wording import percent
 
 FIRST_STEP = 0.1  # of the fleet
 TRUCKS_LIMIT = 0.5  # the share of their due that added trucks must bring
+HELD_UP = 0.2  # of the cycle. A single lane passes longer convoys as trucks are added, so it is also judged by this
 MOST_DOUBLINGS = 4
 
 
@@ -41,9 +42,9 @@ class Step(NamedTuple):
         return self.after.mean("tph") / self.before.mean("tph") - 1
 
     def limit(self) -> Limit:
-        if self.tonnes_added >= TRUCKS_LIMIT * self.trucks_added:
-            return TRUCKS
         scenario = self.before.mine.scenario
+        if self.tonnes_added >= TRUCKS_LIMIT * self.trucks_added:
+            return road_limit(scenario) if _held_up(self.before) > HELD_UP else TRUCKS
         waits = {slot: self.after.minutes_a_load(slot) - self.before.minutes_a_load(slot) for slot in slots.QUEUES}
         slot = max(waits, key=lambda each: waits[each])
         if slot == slots.ROAD_WAIT:
@@ -54,11 +55,13 @@ class Step(NamedTuple):
 
 def find_bottlenecks(today: Probe) -> Bottlenecks:
     step = _with_more_trucks(today, FIRST_STEP)
-    first, more_tonnes = step.limit(), percent(step.tonnes_added)
-    evidence = f"With {100 * step.trucks_added:.0f} % more trucks, the mine would move {more_tonnes} more"
+    first, more_tonnes = step.limit(), percent(step.tonnes_added, "+")
+    evidence = f"With {100 * step.trucks_added:.0f} % more trucks, tonnes would change by {more_tonnes}"
     leaves_plan = step.after.off_plan > TOLERANCE
     if first is TRUCKS and leaves_plan and (on_the_plan := limit_of_the_plan(today.mine.scenario)):
-        first, evidence = on_the_plan, f"{evidence}, but only by leaving its plan"
+        first, evidence = on_the_plan, f"{evidence}, but only by leaving the plan"
+    if first.kind == "road":
+        evidence += f". Trucks are held up on the road for {100 * _held_up(today):.0f} % of their cycle"
     if first is TRUCKS:
         return Bottlenecks(first, _limit_of_a_larger_fleet(step.after), f"{evidence}.")
     freed = probe_changed(today, lifted(today, first))
@@ -84,6 +87,11 @@ def _with_more_trucks(before: Probe, share: float) -> Step:
     if not any(added.values()):
         added[max(fleets, key=lambda name: fleets[name].count)] = 1
     return Step(before, probe_changed(before, more_trucks(before.mine, added)))
+
+
+def _held_up(probe: Probe) -> float:
+    """On the road, as a share of the cycle."""
+    return probe.minutes_a_load(slots.ROAD_WAIT) / probe.mean("cycle_time")
 
 
 def _capacity(probe: Probe) -> float:
