@@ -39,6 +39,7 @@ COMMANDS = [
     ("train mine.toml --method search --budget {n} --runs 50 -o p.json", 100),
     ("cycles mine.toml --runs {n} -o cycles-{n}.csv", 10),
     ("calibrate cycles-{n}.csv -o twin-{n}.toml", 10),
+    ("levers twin-10.toml --runs {n}", 50),
     ("validate twin-{n}.toml cycles-{n}.csv", 10),
     ("latency reports-{n}.csv", 100_000),
     ("run phosphate -p greedy --runs 2 --set days={n}", 6),

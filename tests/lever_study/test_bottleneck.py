@@ -22,6 +22,14 @@ ROOMY = {
         ],
     },
 }
+ELECTRIC = {
+    "kind": "haulage",
+    "fleets": {"T": {"count": 8, "model": "90t", "battery": 800}},
+    "shovels": {"A": {"load": 2}},
+    "dumps": {"tip": {"dump": 1, "bays": 4}},
+    "chargers": {"C": {"place": "tip", "bays": 8, "power": 1000}},
+    "routes": {"tip": {"A": {"km": 4, "lift": 150}}},
+}
 MANY = {"fleets.T.count": 16}
 
 
@@ -35,12 +43,23 @@ MANY = {"fleets.T.count": 16}
         (MANY | {"dumps.tip.rate": 1500, "shovels.A.load": 6, "shovels.B.load": 6}, "crusher", "shovels"),
         (MANY | {"dumps.tip.bays": 1, "dumps.tip.dump": 3}, "dump", "trucks"),
         (MANY | {"roads.bunching": True, "roads.headway": 3}, "road", "trucks"),
+        ({"roads.segments[3].max_trucks": 1}, "road", "trucks"),
         ({"roads.segments[3].single_lane": True}, "road", "trucks"),
     ],
 )
 def test_the_bottleneck_and_the_next_are_named(settings, first, second):
     found = haulwise.levers(ROOMY, settings=settings, runs=2, policy="corrected").to_dict()
     assert (found["bottleneck"], found["next_bottleneck"]) == (first, second)
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [({}, "trucks"), ({"chargers.C.bays": 1}, "charger"), ({"electricity.charging_limit": 700}, "charger")],
+)
+def test_too_little_charging_is_the_bottleneck(settings, expected):
+    found = haulwise.levers(ELECTRIC, settings=settings, runs=2, policy="corrected")
+    assert found.bottleneck == expected
+    assert "One more charger bay, at C" in found.table["Lever"]
 
 
 def test_a_slow_shovel_that_the_plan_needs_is_the_bottleneck():

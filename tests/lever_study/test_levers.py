@@ -33,11 +33,21 @@ def test_gains_match_the_textbook_cycle():
 
 def test_availability_and_shift_change_give_back_their_share_of_the_time():
     stops = [{"kind": "shift_change", "start": 300, "lasts": 30, "every": 600}]
-    fleets = {"T": {"breakdown": {"every": 240, "lasts": 60}}}
+    fleets = {"T": {"availability": 80, "breakdown": {"lasts": 60}}}
     with_stops = by_name(clockwork(shift=LONG, stops=stops))
     assert with_stops["Shift change 10 minutes shorter"]["gain_percent"] == pytest.approx(100 * 10 / 570, abs=0.3)
     failing = by_name(clockwork(shift=LONG, fleets=fleets), runs=300)
     assert failing["Truck availability 2 points higher"]["gain_percent"] == pytest.approx(100 * 2 / 80, abs=0.3)
+
+
+def test_with_physics_a_climb_at_full_power_follows_its_load_and_resistance():
+    # Speed is power over mass times total resistance, which here are 200 t and 10 %.
+    fleets = {"T": {"empty_mass": 100, "wheel_power": 500, "start": None}}
+    climb = {"empty": 0, "profile": [{"metres": 5000, "gradient": 7, "rolling_resistance": 3}]}
+    mine = clockwork(shift={"length": 60_000}, fleets=fleets, shovels={"A": {"spot": 0, "load": 0.01}})
+    found = by_name(mine | {"routes": {"crusher": {"A": climb}}, "dumps": {"crusher": {"dump": 0.01}}})
+    assert found["Rolling resistance 0.5 points lower"]["gain_percent"] == pytest.approx(100 * 0.5 / 9.5, abs=0.2)
+    assert found["Payload 5 % heavier"]["gain_percent"] == pytest.approx(100 * (1.05 * 200 / 205 - 1), abs=0.2)
 
 
 def test_a_new_truck_works_the_hours_of_those_that_work():

@@ -4,11 +4,12 @@ If they bring at least half of their share of tonnes, the trucks are the limit. 
 spend their time waiting. The limit behind it is found in the same way, once the first has been lifted.
 """
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from haulwise.haulage import slots
 from haulwise.haulage.model.mine_plan import TOLERANCE
-from haulwise.haulage.scenario.equipment import MAX_TRUCKS
+from haulwise.haulage.scenario.fleets import MAX_TRUCKS
 from haulwise.lever_study.changes import more_trucks
 from haulwise.lever_study.limits import TRUCKS, Limit, lifted, limit_among, limit_of_the_plan, road_limit
 from haulwise.lever_study.probe import Probe, probe_changed
@@ -16,7 +17,10 @@ from haulwise.wording import percent
 
 FIRST_STEP = 0.1  # of the fleet
 TRUCKS_LIMIT = 0.5  # the share of their due that added trucks must bring
-HELD_UP = 0.2  # of the cycle. A single lane passes longer convoys as trucks are added, so it is also judged by this
+# Added trucks can hide two limits: they lengthen the convoys on a single lane, and they come with charged batteries.
+# So a road or a charger is also the limit if trucks wait for it this long, as a share of their cycle.
+HELD_UP = 0.2
+FOR_ENERGY = (slots.QUEUING_AT_DEPOT, slots.STRANDED)
 MOST_DOUBLINGS = 4
 
 
@@ -42,15 +46,25 @@ class Step(NamedTuple):
         return self.after.mean("tph") / self.before.mean("tph") - 1
 
     def limit(self) -> Limit:
-        scenario = self.before.mine.scenario
+        before, after, scenario = self.before, self.after, self.before.mine.scenario
         if self.tonnes_added >= TRUCKS_LIMIT * self.trucks_added:
-            return road_limit(scenario) if _held_up(self.before) > HELD_UP else TRUCKS
-        waits = {slot: self.after.minutes_a_load(slot) - self.before.minutes_a_load(slot) for slot in slots.QUEUES}
-        slot = max(waits, key=lambda each: waits[each])
-        if slot == slots.ROAD_WAIT:
+            on_the_road, for_energy = _share_of_cycle(before, slots.ROAD_WAIT), _share_of_cycle(before, *FOR_ENERGY)
+            if scenario.depots and for_energy > max(HELD_UP, on_the_road):
+                return limit_among(scenario, {name: before.queuing(name) for name in scenario.depots})
+            return road_limit(scenario) if on_the_road > HELD_UP else TRUCKS
+
+        def added(*chosen: int) -> float:
+            return after.minutes_a_load(*chosen) - before.minutes_a_load(*chosen)
+
+        waits: list[tuple[float, Collection[str]]] = [
+            (added(slots.QUEUING_AT_SOURCE), scenario.shovels),
+            (added(slots.QUEUING_AT_SINK), scenario.dumps),
+            (added(*FOR_ENERGY, slots.CHARGING), scenario.depots),  # charging slows when the grid is shared
+        ]
+        minutes, stations = max((each for each in waits if each[1]), key=lambda each: each[0])
+        if added(slots.ROAD_WAIT) > max(minutes, 0):
             return road_limit(scenario)
-        stations = scenario.shovels if slot == slots.QUEUING_AT_SOURCE else scenario.dumps
-        return limit_among(scenario, {name: self.after.queuing(name) - self.before.queuing(name) for name in stations})
+        return limit_among(scenario, {name: after.queuing(name) - before.queuing(name) for name in stations})
 
 
 def find_bottlenecks(today: Probe) -> Bottlenecks:
@@ -61,10 +75,12 @@ def find_bottlenecks(today: Probe) -> Bottlenecks:
     if first is TRUCKS and leaves_plan and (on_the_plan := limit_of_the_plan(today.mine.scenario)):
         first, evidence = on_the_plan, f"{evidence}, but only by leaving the plan"
     if first.kind == "road":
-        evidence += f". Trucks are held up on the road for {100 * _held_up(today):.0f} % of their cycle"
+        evidence += f". Trucks are held up on the road for {today.minutes_a_load(slots.ROAD_WAIT):.1f} minutes a load"
+    if first.kind == "charger":
+        evidence += f". Trucks wait {today.minutes_a_load(*FOR_ENERGY):.1f} minutes a load to charge or be recovered"
     if first is TRUCKS:
         return Bottlenecks(first, _limit_of_a_larger_fleet(step.after), f"{evidence}.")
-    freed = probe_changed(today, lifted(today, first))
+    freed = probe_changed(today, lifted(today.mine.scenario, first))
     second = _with_more_trucks(freed, FIRST_STEP).limit()
     # A limit may stay where it was, since a single lane in a roads file cannot be lifted.
     return Bottlenecks(first, None if second == first else second, f"{evidence}.")
@@ -89,9 +105,8 @@ def _with_more_trucks(before: Probe, share: float) -> Step:
     return Step(before, probe_changed(before, more_trucks(before.mine, added)))
 
 
-def _held_up(probe: Probe) -> float:
-    """On the road, as a share of the cycle."""
-    return probe.minutes_a_load(slots.ROAD_WAIT) / probe.mean("cycle_time")
+def _share_of_cycle(probe: Probe, *chosen: int) -> float:
+    return probe.minutes_a_load(*chosen) / probe.mean("cycle_time")
 
 
 def _capacity(probe: Probe) -> float:

@@ -7,12 +7,19 @@ from typing import Any
 import numpy as np
 
 from haulwise.haulage.plan.source import tph_as_operated
+from haulwise.haulage.scenario import HaulageScenario
+from haulwise.haulage.scenario.geography import SegmentKeys
 from haulwise.haulage.scenario.quantities import Duration
 from haulwise.lever_study.lever import Mine, Settings, path
 
 
 def scaled(duration: Duration, factor: float) -> dict[str, Any]:
     return duration.model_dump(exclude_unset=True) | {"mean": duration.mean * factor}
+
+
+def segments_by_path(scenario: HaulageScenario) -> dict[str, SegmentKeys]:
+    """Those that the scenario lists. No setting reaches those of a roads file."""
+    return {f"roads.segments[{number}]": each for number, each in enumerate(scenario.roads.segments, start=1)}
 
 
 def more_trucks(mine: Mine, added: Mapping[str, int]) -> Settings:

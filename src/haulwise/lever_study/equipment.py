@@ -1,15 +1,15 @@
-"""The levers that add equipment: a truck, a shovel, a dump bay and a second lane."""
+"""The levers that add equipment: a truck, a shovel, a dump bay, a charger bay and room on the road."""
 
 import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from haulwise.lever_study.changes import more_trucks, second_shovel, unused_names
-from haulwise.lever_study.lever import PLAN_KEEPERS, LeftOut, Lever, Part, Settings, path
+from haulwise.lever_study.changes import more_trucks, second_shovel, segments_by_path, unused_names
+from haulwise.lever_study.lever import PLAN_KEEPERS, LeftOut, Lever, Part, path
 from haulwise.lever_study.probe import ON_TODAYS_MIX, Probe, probe_changed, todays_mix
 
 MOST_FLEETS = 4
-CRUSHER_STEP = 10  # percent
+RATE_STEP = 10  # percent, of a crusher or the grid
 LIKING_ROUNDS = 4
 SAME_SHARE = 0.005  # as a ratio
 
@@ -20,7 +20,7 @@ def trucks(today: Probe) -> Iterator[Lever | LeftOut]:
     largest_first = sorted(fleets, key=lambda name: -fleets[name].count * fleets[name].payload.mean)
     for name in largest_first[:MOST_FLEETS]:
         title = f"One more {name} truck" if len(fleets) > 1 else "One more truck"
-        yield Lever(title, more_trucks(mine, {name: 1}), price=getattr(fleets[name], "price", None))
+        yield Lever(title, more_trucks(mine, {name: 1}), price=fleets[name].price)
     if len(fleets) > MOST_FLEETS:
         yield LeftOut("One more truck of the smaller fleets", f"only the {MOST_FLEETS} largest fleets are tried")
 
@@ -34,7 +34,7 @@ def shovel(today: Probe) -> Iterator[Lever]:
     lever = Lever(
         f"One more shovel, beside {name}",
         second_shovel(mine, name, new, liking),
-        price=getattr(mine.scenario.shovels[name], "price", None),
+        price=mine.scenario.shovels[name].price,
         rests_on=[Part.SHOVEL_QUEUES],
     )
     if mine.policy.source in PLAN_KEEPERS and (held := todays_mix(today)):
@@ -70,17 +70,24 @@ def dump(today: Probe) -> Iterator[Lever]:
     keys, parts = dumps[name], [Part.DUMP_CAPACITY]
     yield Lever(f"One more dump bay, at {name}", {path("dumps", name, "bays"): keys.bays + 1}, rests_on=parts)
     if keys.rate:
-        faster = {path("dumps", name, "rate"): keys.rate * (1 + CRUSHER_STEP / 100)}
-        yield Lever(f"Crushing {CRUSHER_STEP} % faster at {name}", faster, rests_on=parts)
+        faster = {path("dumps", name, "rate"): keys.rate * (1 + RATE_STEP / 100)}
+        yield Lever(f"Crushing {RATE_STEP} % faster at {name}", faster, rests_on=parts)
 
 
-def second_lane(today: Probe) -> Iterator[Lever]:
-    if widened := widened_roads(today, "single_lane", False):
-        yield Lever("A second lane on every single-lane road", widened)
+def charger(today: Probe) -> Iterator[Lever]:
+    scenario = today.mine.scenario
+    if not scenario.chargers:
+        return
+    name = today.longest_queue(list(scenario.chargers))
+    yield Lever(f"One more charger bay, at {name}", {path("chargers", name, "bays"): scenario.chargers[name].bays + 1})
+    if limit := scenario.electricity.charging_limit:
+        more_power = {"electricity.charging_limit": limit * (1 + RATE_STEP / 100)}
+        yield Lever(f"{RATE_STEP} % more power from the grid for charging", more_power)
 
 
-def widened_roads(today: Probe, key: str, value: object) -> Settings:
-    """Gives `key` this value on each listed segment that sets it."""
-    roads = today.mine.scenario.roads
-    segments = enumerate(roads.segments if roads else (), start=1)
-    return {f"roads.segments[{number}].{key}": value for number, segment in segments if getattr(segment, key)}
+def wider_roads(today: Probe) -> Iterator[Lever]:
+    segments = segments_by_path(today.mine.scenario)
+    if lanes := {f"{at}.single_lane": False for at, each in segments.items() if each.single_lane}:
+        yield Lever("A second lane on every single-lane road", lanes)
+    if room := {f"{at}.max_trucks": each.max_trucks + 1 for at, each in segments.items() if each.max_trucks}:
+        yield Lever("Room for another truck on every restricted road", room)

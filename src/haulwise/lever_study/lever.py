@@ -21,6 +21,7 @@ class Part(Enum):
     BREAKDOWNS = auto()
     SHIFT_CHANGE = auto()
     DISPATCHING = auto()
+    RESISTANCE = auto()
 
 
 @dataclass(frozen=True)

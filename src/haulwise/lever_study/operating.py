@@ -2,29 +2,40 @@
 
 from collections.abc import Iterator, Mapping
 
+import numpy as np
+
+from haulwise.errors import InputError
 from haulwise.haulage.build.service import passes
-from haulwise.haulage.scenario.equipment import Fleet, Shovel
-from haulwise.lever_study.changes import scaled
+from haulwise.haulage.physics.truck import truck_of
+from haulwise.haulage.scenario import HaulageScenario
+from haulwise.haulage.scenario.fleets import Fleet
+from haulwise.haulage.scenario.geography import Way
+from haulwise.haulage.scenario.library import scaled_truck
+from haulwise.haulage.scenario.machines import Machine
+from haulwise.lever_study.changes import scaled, segments_by_path
 from haulwise.lever_study.lever import LeftOut, Lever, Part, Settings, path
 from haulwise.lever_study.probe import Probe
 
 PAYLOAD_STEP = 5  # percent
 SPEED_STEP = 5  # percent
+RESISTANCE_STEP = 0.5  # points
 AVAILABILITY_STEP = 2  # points
 SHIFT_CHANGE_STEP = 10.0  # minutes
 
 
 def payload(today: Probe) -> Iterator[Lever]:
     scenario, factor = today.mine.scenario, 1 + PAYLOAD_STEP / 100
-    settings: Settings = {
-        path("fleets", name, "payload"): {"mean": fleet.payload.mean * factor, "cv": fleet.payload.cv}
-        for name, fleet in scenario.fleets.items()
-    }
+    settings: Settings = {}
+    for name, fleet in scenario.fleets.items():
+        keys = {"payload": {"mean": fleet.payload.mean * factor, "cv": fleet.payload.cv}} | _same_truck(fleet)
+        settings |= {path("fleets", name, key): value for key, value in keys.items()}
     # A dig rate or a bucket already makes a heavier load take longer.
     for name, shovel in scenario.shovels.items():
         if shovel.load:
             settings[path("shovels", name, "load")] = {key: scaled(time, factor) for key, time in shovel.load.items()}
-    remark = "Loading takes longer, but trucks are taken to drive no slower."
+    remark = "Loading takes longer."
+    if not _travel_changes(today, settings):
+        remark = "Loading takes longer, but trucks are taken to drive no slower."
     payloads = [fleet.payload.mean for fleet in scenario.fleets.values()]
     shovels = scenario.shovels.values()
     if overfull := sum(any(passes(each, factor * load) != passes(each, load) for load in payloads) for each in shovels):
@@ -32,39 +43,79 @@ def payload(today: Probe) -> Iterator[Lever]:
     yield Lever(f"Payload {PAYLOAD_STEP} % heavier", settings, remark=remark)
 
 
-def roads(today: Probe) -> Iterator[Lever | LeftOut]:
-    fleets, factor = today.mine.scenario.fleets, 1 + SPEED_STEP / 100
-    faster = {path("fleets", name, "speed_factor"): fleet.speed_factor * factor for name, fleet in fleets.items()}
+def _same_truck(fleet: Fleet) -> Settings:
+    """With no model, a truck's size follows from its payload. These keys stop a heavier load from making it larger."""
+    if fleet.model or not fleet.has_physics:
+        return {}
+    truck = truck_of(fleet)
+    keys: Settings = {"empty_mass": truck.empty_mass}
+    if not fleet.rimpull:
+        keys["wheel_power"] = truck.wheel_power
+    if not fleet.retarder:
+        keys["retarding_power"] = fleet.retarding_power or scaled_truck(fleet.payload.mean).retarding_power
+    return keys
+
+
+def _travel_changes(today: Probe, settings: Settings) -> bool:
+    """Only physics can change a travel time when the load or the surface does."""
+    mine = today.mine
+    if not any(fleet.has_physics for fleet in mine.scenario.fleets.values()):
+        return False
+    try:
+        return not np.array_equal(mine.changed(settings).scenario.layout.mine.travel, mine.scenario.layout.mine.travel)
+    except InputError:  # the lever will be left out, with the reason
+        return True
+
+
+def roads(today: Probe) -> Iterator[Lever]:
+    scenario, factor = today.mine.scenario, 1 + SPEED_STEP / 100
+    firmer = {at: max(percent - RESISTANCE_STEP, 0) for at, percent in _resistances(scenario)}
+    if _travel_changes(today, firmer):
+        yield Lever(f"Rolling resistance {RESISTANCE_STEP} points lower", firmer, rests_on=[Part.RESISTANCE])
+        return
+    fleets = scenario.fleets.items()
+    faster = {path("fleets", name, "speed_factor"): fleet.speed_factor * factor for name, fleet in fleets}
     yield Lever(f"Road speed {SPEED_STEP} % higher", faster)
+
+
+def _resistances(scenario: HaulageScenario) -> Iterator[tuple[str, float]]:
+    """The path and value of each that the scenario gives."""
+    yield "roads.rolling_resistance", scenario.roads.rolling_resistance
+    ways: dict[str, Way] = dict(segments_by_path(scenario))
+    for dump, routes in scenario.routes.items():
+        ways |= {path(path("routes", dump), face): route for face, route in routes.items()}
+    for at, way in ways.items():
+        stretches = {f"{at}.profile[{number}]": each for number, each in enumerate(way.profile, start=1)}
+        for where, surface in {at: way, **stretches}.items():
+            if surface.rolling_resistance is not None:
+                yield f"{where}.rolling_resistance", surface.rolling_resistance
 
 
 def availability(today: Probe) -> Iterator[Lever | LeftOut]:
     scenario = today.mine.scenario
-    for noun, table, units in (("Truck", "fleets", scenario.fleets), ("Shovel", "shovels", scenario.shovels)):
-        title = f"{noun} availability {AVAILABILITY_STEP} points higher"
-        settings = _shorter_repairs(table, units)
-        if not settings:
-            down = f"no {noun.lower()} is down for {AVAILABILITY_STEP} % of the time"
-            yield LeftOut(
-                title, down if any(unit.breakdown for unit in units.values()) else f"no {noun.lower()} breaks down"
-            )
-            continue
-        remark = (
-            f"Only {len(settings)} of the {len(units)} {table} are down that much."
-            if len(settings) < len(units)
-            else ""
-        )
-        yield Lever(title, settings, rests_on=[Part.BREAKDOWNS], remark=remark)
+    yield _availability("truck", "fleets", scenario.fleets)
+    yield _availability("shovel", "shovels", scenario.shovels)
 
 
-def _shorter_repairs(table: str, units: Mapping[str, Fleet | Shovel]) -> Settings:
-    settings = {}
+def _availability(noun: str, table: str, units: Mapping[str, Machine]) -> Lever | LeftOut:
+    """By shorter repairs, so that the breakdowns themselves stay paired."""
+    title = f"{noun.capitalize()} availability {AVAILABILITY_STEP} points higher"
+    if not any(unit.breakdown for unit in units.values()):
+        return LeftOut(title, f"no {noun} breaks down")
+    settings: Settings = {}
+    improved = 0
     for name, unit in units.items():
-        if unit.breakdown and (down := unit.breakdown.share - AVAILABILITY_STEP / 100) >= 0:
+        if unit.breakdown and (down := round(unit.breakdown.share - AVAILABILITY_STEP / 100, 9)) >= 0:
             every, lasts = unit.breakdown.every, unit.breakdown.lasts
             shorter = scaled(lasts, every * down / (1 - down) / lasts.mean)
             settings[path(table, name, "breakdown")] = {"every": every, "lasts": shorter}
-    return settings
+            if unit.availability:
+                settings[path(table, name, "availability")] = min(unit.availability + AVAILABILITY_STEP, 100)
+            improved += 1
+    if not improved:
+        return LeftOut(title, f"no {noun} is down for {AVAILABILITY_STEP} % of the time")
+    remark = f"Only {improved} of the {len(units)} {table} are down that much." if improved < len(units) else ""
+    return Lever(title, settings, rests_on=[Part.BREAKDOWNS], remark=remark)
 
 
 def shift_change(today: Probe) -> Iterator[Lever | LeftOut]:

@@ -17,6 +17,7 @@ PARTS = {
     r"shovels?[._]": Part.SHOVEL_QUEUES,
     r"dumps\.": Part.DUMP_CAPACITY,
     r".*\.(breakdown|availability)": Part.BREAKDOWNS,
+    r".*rolling_resistance": Part.RESISTANCE,
     r"stops": Part.SHIFT_CHANGE,
 }
 

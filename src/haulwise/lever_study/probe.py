@@ -24,16 +24,19 @@ class Probe:
         """A figure that the mine lacks, or that a run does not define, counts as 0."""
         return float(np.nan_to_num(self.batch.kpis.get(kpi, 0.0)).mean())
 
-    def minutes_a_load(self, slot: int) -> float:
-        return self.mean(f"minutes.{slots.SLOTS[slot].name}")
+    def minutes_a_load(self, *chosen: int) -> float:
+        return sum(self.mean(f"minutes.{slots.SLOTS[slot].name}") for slot in chosen)
 
     def queuing(self, station: str) -> float:
         """The minutes that trucks queue there, for each load of the whole mine."""
-        return self.mean(f"queue.{station}") * self.mean(f"loads.{station}") / max(self.mean("loads"), 1e-9)
+        return self.mean(f"queue.{station}") * self._visits(station) / max(self.mean("loads"), 1e-9)
 
     def longest_queue(self, stations: list[str]) -> str:
         """Or the busiest, where no truck queues."""
-        return max(stations, key=lambda name: (self.queuing(name), self.mean(f"loads.{name}")))
+        return max(stations, key=lambda name: (self.queuing(name), self._visits(name)))
+
+    def _visits(self, station: str) -> float:
+        return self.mean(f"visits.{station}" if station in self.mine.scenario.depots else f"loads.{station}")
 
     @property
     def off_plan(self) -> float:

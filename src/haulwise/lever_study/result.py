@@ -50,7 +50,7 @@ class LeversResult:
 
     @property
     def bottleneck(self) -> str:
-        """One of trucks, shovel, shovels, crusher, dump, road and charger."""
+        """One of trucks, shovel, shovels, crusher, dump, road, charger and fuel station."""
         return self.limits.first.kind
 
     @property

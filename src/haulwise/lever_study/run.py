@@ -31,7 +31,7 @@ from haulwise.workers.threads import interruptibly
 USUAL_RUNS = 500
 # A new lever is a function of today's mine that yields it, or the reason why it does not apply, and a name here.
 STANDARD = (
-    *(equipment.trucks, equipment.shovel, equipment.dump, equipment.second_lane),
+    *(equipment.trucks, equipment.shovel, equipment.dump, equipment.charger, equipment.wider_roads),
     *(operating.payload, operating.roads, operating.availability, operating.shift_change),
     *(dispatching.dispatcher, dispatching.telemetry),
 )

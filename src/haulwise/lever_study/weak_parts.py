@@ -26,6 +26,8 @@ def weaknesses(lever: Lever, cell: Cell, against: Cell) -> list[str]:
         found.append("Unless it was fitted with a delay file, the twin takes every long stop for a breakdown.")
     if Part.SHIFT_CHANGE in lever.rests_on and any("shift change" in each for each in export_warnings(scenario)):
         found.append("The export loses loads at shift change, so the mine may stand still for less than the twin does.")
+    if Part.RESISTANCE in lever.rests_on:
+        found.append("An export gives no rolling resistance, so the gain comes from the truck's physics alone.")
     if Part.DISPATCHING in lever.rests_on and not _borne_out(record, cell, against):
         found.append("The export alone does not bear out all of its saving in empty travel.")
     return found

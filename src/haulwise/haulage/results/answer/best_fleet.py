@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from haulwise.contract.results import UNKNOWN, Cell, Comparison, Group, Recommendation
 from haulwise.haulage.results.answer.plan_keeping import missed_targets
 
-MET = 99.5  # percent of the targets' tonnes, which rounds to all of them
+MET = 99  # percent of the targets' tonnes. A dispatcher that aims to stop at them falls a little either side
 MOST_NAMED = 6
 
 
