@@ -4,6 +4,12 @@ import pytest
 from mines import changed
 
 import haulwise
+from haulwise.contract.policy import Policy
+from haulwise.haulage.plan.planned import PlannedScenario
+from haulwise.lever_study.bottleneck import find_bottlenecks
+from haulwise.lever_study.lever import Mine
+from haulwise.lever_study.probe import probe
+from haulwise.scenarios.documents import open_document
 
 # A round takes about 25 minutes, so 8 trucks ask for 0.3 loads a minute. The shovels can load 1 and the tip take 4.
 ROOMY = {
@@ -33,6 +39,12 @@ ELECTRIC = {
 MANY = {"fleets.T.count": 16}
 
 
+def bottlenecks(contents, settings):
+    document = open_document(contents).with_settings(PlannedScenario, settings)
+    mine = Mine(document, document.read(PlannedScenario), Policy("corrected", "corrected"))
+    return find_bottlenecks(probe(mine, runs=10))
+
+
 @pytest.mark.parametrize(
     ("settings", "first", "second"),
     [
@@ -48,8 +60,8 @@ MANY = {"fleets.T.count": 16}
     ],
 )
 def test_the_bottleneck_and_the_next_are_named(settings, first, second):
-    found = haulwise.levers(ROOMY, settings=settings, runs=2, policy="corrected").to_dict()
-    assert (found["bottleneck"], found["next_bottleneck"]) == (first, second)
+    found = bottlenecks(ROOMY, settings)
+    assert (found.first.kind, found.second.kind) == (first, second)
 
 
 @pytest.mark.parametrize(
@@ -57,9 +69,12 @@ def test_the_bottleneck_and_the_next_are_named(settings, first, second):
     [({}, "trucks"), ({"chargers.C.bays": 1}, "charger"), ({"electricity.charging_limit": 700}, "charger")],
 )
 def test_too_little_charging_is_the_bottleneck(settings, expected):
-    found = haulwise.levers(ELECTRIC, settings=settings, runs=2, policy="corrected")
-    assert found.bottleneck == expected
-    assert "One more charger bay, at C" in found.table["Lever"]
+    assert bottlenecks(ELECTRIC, settings).first.kind == expected
+
+
+def test_a_charger_bay_is_worth_most_where_charging_is_the_bottleneck():
+    found = haulwise.levers(ELECTRIC, settings={"chargers.C.bays": 1}, runs=5, policy="corrected").to_dict()
+    assert (found["bottleneck"], found["levers"][0]["lever"]) == ("charger", "One more charger bay, at C")
 
 
 def test_a_slow_shovel_that_the_plan_needs_is_the_bottleneck():

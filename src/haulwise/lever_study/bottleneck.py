@@ -48,10 +48,11 @@ class Step(NamedTuple):
     def limit(self) -> Limit:
         before, after, scenario = self.before, self.after, self.before.mine.scenario
         if self.tonnes_added >= TRUCKS_LIMIT * self.trucks_added:
-            on_the_road, for_energy = _share_of_cycle(before, slots.ROAD_WAIT), _share_of_cycle(before, *FOR_ENERGY)
-            if scenario.depots and for_energy > max(HELD_UP, on_the_road):
+            on_the_road, for_energy = before.minutes_a_load(slots.ROAD_WAIT), _lost_to_charging(before)
+            too_long = HELD_UP * before.mean("cycle_time")
+            if scenario.depots and for_energy > max(too_long, on_the_road):
                 return limit_among(scenario, {name: before.queuing(name) for name in scenario.depots})
-            return road_limit(scenario) if on_the_road > HELD_UP else TRUCKS
+            return road_limit(scenario) if on_the_road > too_long else TRUCKS
 
         def added(*chosen: int) -> float:
             return after.minutes_a_load(*chosen) - before.minutes_a_load(*chosen)
@@ -77,7 +78,7 @@ def find_bottlenecks(today: Probe) -> Bottlenecks:
     if first.kind == "road":
         evidence += f". Trucks are held up on the road for {today.minutes_a_load(slots.ROAD_WAIT):.1f} minutes a load"
     if first.kind == "charger":
-        evidence += f". Trucks wait {today.minutes_a_load(*FOR_ENERGY):.1f} minutes a load to charge or be recovered"
+        evidence += f". Trucks lose {_lost_to_charging(today):.1f} minutes a load for want of bays or power"
     if first is TRUCKS:
         return Bottlenecks(first, _limit_of_a_larger_fleet(step.after), f"{evidence}.")
     freed = probe_changed(today, lifted(today.mine.scenario, first))
@@ -105,8 +106,13 @@ def _with_more_trucks(before: Probe, share: float) -> Step:
     return Step(before, probe_changed(before, more_trucks(before.mine, added)))
 
 
-def _share_of_cycle(probe: Probe, *chosen: int) -> float:
-    return probe.minutes_a_load(*chosen) / probe.mean("cycle_time")
+def _lost_to_charging(probe: Probe) -> float:
+    """Minutes a load: waiting for a bay or for recovery, and charging slowly because the grid is shared."""
+    minutes = probe.minutes_a_load(*FOR_ENERGY)
+    if probe.mine.scenario.electricity.charging_limit:
+        unlimited = probe_changed(probe, {"electricity.charging_limit": None})
+        minutes += probe.minutes_a_load(slots.CHARGING) - unlimited.minutes_a_load(slots.CHARGING)
+    return minutes
 
 
 def _capacity(probe: Probe) -> float:

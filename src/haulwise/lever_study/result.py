@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from haulwise import __version__
-from haulwise.contract.results import Cell
+from haulwise.contract.results import UNKNOWN, Cell
 from haulwise.haulage.results.answer.caveats import export_warnings, misses
 from haulwise.lever_study.bottleneck import Bottlenecks
 from haulwise.lever_study.lever import LeftOut
@@ -19,6 +19,8 @@ from haulwise.wording import percent
 
 if TYPE_CHECKING:
     import polars as pl
+
+MOST_DRAWDOWN = 0.1  # of the electricity used
 
 
 class Request(NamedTuple):
@@ -70,7 +72,8 @@ class LeversResult:
     def findings(self) -> list[str]:
         left_out = [f'"{lever}" is left out: {reason}.' for lever, reason in self.left_out]
         warnings = export_warnings(self.today.scenario)
-        return [self.limits.evidence, *self._basis(), *self._on_money(), *left_out, *warnings, *self.notes]
+        basis = [*self._basis(), *self._on_batteries(), *self._on_money()]
+        return [self.limits.evidence, *basis, *left_out, *warnings, *self.notes]
 
     def _basis(self) -> Iterator[str]:
         today = self.today
@@ -83,6 +86,14 @@ class LeversResult:
         elif not today.keeps_plan:
             off_plan = today.kpis["off_plan"].mean
             yield f"The mine is already {off_plan:.1f} % off plan. No lever that is further off is ranked."
+
+    def _on_batteries(self) -> Iterator[str]:
+        drawn, bought = (self.today.kpis.get(name, UNKNOWN).mean for name in ("battery_drawdown", "electricity"))
+        if drawn > MOST_DRAWDOWN * (drawn + bought):
+            yield (
+                f"Trucks run on the charge that they start with for {100 * drawn / (drawn + bought):.0f} % of their "
+                "energy, which flatters an added truck. To lessen that, use --set shift.count=6."
+            )
 
     def _on_money(self) -> Iterator[str]:
         costed, value = "cost_per_tonne" in self.today.kpis, self.request.value
