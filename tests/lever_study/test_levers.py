@@ -84,6 +84,8 @@ def test_payback_is_the_price_over_a_years_benefit():
     assert found["cost_per_tonne"]["mean"] == pytest.approx(900 / 1200 - 1, abs=0.005)
     assert found["payback_years"] == pytest.approx(5e6 / (8760 * 300), rel=0.01)
     assert by_name(mine, third, value=2)["Third"]["payback_years"] == pytest.approx(5e6 / (8760 * 700), rel=0.01)
+    owned = changed(mine, fleets={"T": {"ownership_per_hour": 200, "price": 5e6}})
+    assert by_name(owned, value=2)["One more truck"]["payback_years"] == pytest.approx(5e6 / (8760 * 700), rel=0.01)
 
 
 def test_only_a_twins_weak_parts_are_marked():

@@ -81,12 +81,12 @@ def levers(
         experiment.extend(runs, pool, progress, with_ceilings=False)
         limits = pool.outcome(bottlenecks)
 
-    comparison = experiment.comparison()
-    cells = dict(zip(trials, comparison.cells, strict=True))
+    cells = dict(zip(trials, experiment.comparison().cells, strict=True))
     worths = [_worth(lever, trial, cells, value) for lever, trial in tried]
     worths.sort(key=lambda worth: -worth.gain.mean)
+    notes = [note for name in (None, *(lever.name for lever in own)) for note in cells[name].scenario.remarks]
     request = Request(document, combination, add or {}, value, runs, seed)
-    return LeversResult(request, cells[None], limits, worths, left_out, comparison.notes)
+    return LeversResult(request, cells[None], limits, worths, left_out, list(dict.fromkeys(notes)))
 
 
 def _check(runs: int | None, seed: int, value: float | None) -> None:

@@ -72,7 +72,7 @@ class Worth:
         if self.value is None and "cost" not in self.against.by_run:
             return UNKNOWN
         value = self.against.kpis["cost_per_tonne"].mean if self.value is None else self.value
-        with_it, without = (value * cell.headlines - _cost_an_hour(cell) for cell in (self.cell, self.against))
+        with_it, without = (value * cell.headlines - _running_cost_an_hour(cell) for cell in (self.cell, self.against))
         return estimate(HOURS_A_YEAR * (with_it - without))
 
     @property
@@ -121,5 +121,9 @@ def ranks(worths: Sequence[Worth]) -> list[int | None]:
     return [next(places) if worth.is_a_gain else None for worth in worths]
 
 
-def _cost_an_hour(cell: Cell) -> np.ndarray | float:
-    return cell.by_run.get("cost", 0.0) * 60 / cell.scenario.shift.counted_minutes
+def _running_cost_an_hour(cell: Cell) -> np.ndarray | float:
+    """Without the cost of ownership, since payback counts the price itself."""
+    scenario = cell.scenario
+    owning = sum(fleet.count * (fleet.ownership_per_hour or 0) for fleet in scenario.fleets.values())
+    owning += sum(each.ownership_per_hour or 0 for each in (*scenario.shovels.values(), *scenario.depots.values()))
+    return cell.by_run.get("cost", 0.0) * 60 / scenario.shift.counted_minutes - owning
