@@ -14,17 +14,19 @@ import numpy as np
 
 from haulwise.contract.plan import Progress
 from haulwise.contract.policy import Policy
-from haulwise.contract.results import Cell, Comparison, Estimate, estimate
+from haulwise.contract.results import Cell, Comparison, Estimate, Goal, estimate
 from haulwise.contract.schema import Scenario
 from haulwise.contract.world import Simulate, World
 from haulwise.errors import InputError, check_whole
 from haulwise.experiment.moments import as_estimate, merged
 from haulwise.experiment.parts import KPIS, Part, simulate_part
+from haulwise.policies.catalogue import is_built_in
 from haulwise.policies.own_code.inputs import checksum
 from haulwise.release import engine_identity
 from haulwise.seeds import check_seed
 from haulwise.tables.checkpoint_files import checkpoint_parts
-from haulwise.workers.pool import Workers
+from haulwise.workers.pool import Workers, workers
+from haulwise.workers.threads import stop_if_abandoned
 
 MAX_RUNS = 50_000_000  # over all cells
 FEW_TASKS = 4  # too quick to be worth a checkpoint
@@ -61,8 +63,8 @@ class Series:
         every_kpi = profiles.pop(KPIS)
         estimates = map(Estimate, every_kpi.mean.tolist(), every_kpi.ci95.tolist())
         kpis = dict(zip(self.parts[0].names, estimates, strict=True))
-        headlines = np.concatenate([part.headlines for part in self.parts])
-        return Cell(self.policy.label, self.trial.settings, self.trial.scenario, kpis, profiles, headlines, ceiling)
+        by_run = {name: np.concatenate([part.paired[name] for part in self.parts]) for name in self.parts[0].paired}
+        return Cell(self.policy.label, self.trial.settings, self.trial.scenario, kpis, profiles, by_run, ceiling)
 
 
 class _Task(NamedTuple):
@@ -73,15 +75,25 @@ class _Task(NamedTuple):
 
 
 class Experiment:
-    """Given a `checkpoint` folder, it writes runs there as it goes, and reuses those that it finds."""
+    """Given a `checkpoint` folder, it writes runs there as it goes, and reuses those that it finds.
 
-    def __init__(self, world: World, trials: Sequence[Trial], seed: int, checkpoint: Path | None = None) -> None:
+    `jobs` threads prepare its policies, which may rehearse for seconds under each combination of settings.
+    """
+
+    def __init__(
+        self,
+        world: World,
+        trials: Sequence[Trial],
+        seed: int,
+        checkpoint: Path | None = None,
+        goal: Goal | None = None,
+        jobs: int | None = 1,
+    ) -> None:
         check_seed(seed)
+        self.goal = goal
+        self.paired = (world.HEADLINE, *world.PAIRED, *([goal.kpi.name] if goal else []))
         self.world, self.trials, self.seed, self.checkpoint = world, trials, int(seed), checkpoint
-        self.groups = [
-            [Series(trial, policy, world.prepare(trial.scenario, policy)) for policy in trial.policies]
-            for trial in trials
-        ]
+        self.groups = _prepared(world, trials, jobs)
         self.series = [series for group in self.groups for series in group]
         self.runs = 0
         self._ceilings: list[list[float]] = [[] for _ in trials]
@@ -92,17 +104,17 @@ class Experiment:
     def most_runs(self) -> int:
         return MAX_RUNS // len(self.series)
 
-    def extend(self, runs: int, workers: Workers, progress: Progress | None = None) -> None:
+    def extend(self, runs: int, workers: Workers, progress: Progress | None = None, with_ceilings: bool = True) -> None:
         """Bring every cell up to this many runs."""
         check_whole("runs", runs, 1, self.most_runs)
         tasks = self._tasks_until(runs)
         # Ceilings go first, so that a slow one is worked out beside the runs and not after them.
         ceilings = []
         for trial, known in zip(self.trials, self._ceilings, strict=True):
-            if bound := self.world.ceiling(trial.scenario):
+            if with_ceilings and (bound := self.world.ceiling(trial.scenario)):
                 ceilings.append((workers.submit(partial(bound, self.seed, range(self.runs, runs))), known))
         fresh_parts = workers.map(
-            partial(simulate_part, task.series.simulate, self.world.HEADLINE, self.seed, task.runs)
+            partial(simulate_part, task.series.simulate, self.paired, self.seed, task.runs)
             for task in tasks
             if task.stored is None
         )
@@ -125,7 +137,7 @@ class Experiment:
             if folder is None:
                 tasks += [_Task(series, span, None, None) for span in spans]
                 continue
-            key = _key(series, self.seed)
+            key = _key(series, self.seed, self.paired)
             for span in spans:
                 stem = folder / f"{key}-{span.start}-{span.stop}"
                 tasks.append(_Task(series, span, stem, Part.load(stem, span, checksums)))
@@ -163,14 +175,28 @@ class Experiment:
         ]
         kpis = {kpi.name: kpi for trial in self.trials for kpi in self.world.kpis(trial.scenario)}
         notes = dict.fromkeys(note for series in self.series for part in series.parts for note in part.notes)
-        return Comparison(groups, list(kpis.values()), self.seed, self.runs, list(notes))
+        return Comparison(groups, list(kpis.values()), self.seed, self.runs, list(notes), self.goal)
+
+
+def _prepared(world: World, trials: Sequence[Trial], jobs: int | None) -> list[list[Series]]:
+    def prepare(trial: Trial) -> list[Series]:
+        return [Series(trial, policy, world.prepare(trial.scenario, policy)) for policy in trial.policies]
+
+    if jobs == 1 or not all(is_built_in(policy) for trial in trials for policy in trial.policies):
+        return [prepare(trial) for trial in trials]  # a user's own code is not asked to bear threads here
+    groups = [prepare(trials[0])]  # alone, since it may have to compile
+    with workers(jobs) as threads:
+        for group in threads.map(partial(prepare, trial) for trial in trials[1:]):
+            stop_if_abandoned()
+            groups.append(group)
+    return groups
 
 
 def _say(sentence: str) -> None:
     print(sentence, file=sys.stderr, flush=True)
 
 
-def _key(series: Series, seed: int) -> str:
+def _key(series: Series, seed: int, paired: Sequence[str]) -> str:
     """Changes with anything that could change the runs, so that a checkpoint is never reused wrongly."""
-    described = repr((engine_identity(), seed, series.trial.scenario.identity(), series.policy.identity()))
+    described = repr((engine_identity(), seed, paired, series.trial.scenario.identity(), series.policy.identity()))
     return hashlib.sha256(described.encode()).hexdigest()[:20]

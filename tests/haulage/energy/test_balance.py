@@ -13,7 +13,7 @@ GRAVITY = 9.81
 
 
 def lossless(seed):
-    """Nothing is lost but to rolling and to the auxiliaries, and no battery is ever too full to take what it is given."""
+    """Only rolling and the auxiliaries lose energy, and no battery is ever too full to take what it is given."""
     mine = random_electric_mine(seed)
     battery = {"loss": 0, "auxiliaries": 40, "window": [15, 100], "charge_to": 75, "start": 60}
     fleet = {

@@ -1,5 +1,7 @@
 """Segments that hold only so many trucks, and priority for loaded ones."""
 
+from itertools import pairwise
+
 import numpy as np
 import polars as pl
 import pytest
@@ -40,7 +42,7 @@ def test_limits_hold_and_nothing_deadlocks(seed):
     segments = [
         {"from": start, "to": end, "empty": rng.uniform(0.5, 3), "full": rng.uniform(0.5, 4), "two_way": True}
         | {"single_lane": bool(rng.random() < 0.6), "max_trucks": int(rng.integers(1, 4))}
-        for start, end in zip(places, places[1:], strict=False)
+        for start, end in pairwise(places)
     ]
     mine = on_a_road(15, priority=bool(seed % 2), cv=0.3)
     mine["roads"] |= {"segments": segments, "bunching": seed % 3 == 0}

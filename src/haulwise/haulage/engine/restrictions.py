@@ -24,10 +24,8 @@ def enter(sim: Simulation, truck: Truck, index: int, row: int, pace: float) -> i
         return NOT_YET
     if passages[row].line_minutes > 0:
         substation = sim.truth.substations[segment.substation]
-        unfed, free_at = (
-            row + len(sim.truth.segments) * sim.mine.travel_class_count,
-            first_free(sim, substation.first_hold, substation.holds).until,
-        )
+        unfed = row + len(sim.truth.segments) * sim.mine.travel_class_count
+        free_at = first_free(sim, substation.first_hold, substation.holds).until
         if free_at > sim.now and _needs_the_line(sim, truck, unfed):
             _try_again_at(sim, truck, free_at)
             return NOT_YET

@@ -27,6 +27,7 @@ from haulwise.haulage.engine.state import (
     Truck,
 )
 from haulwise.haulage.engine.stations import catch_up_calendar, has_a_free_bay, join_queue, review, serve
+from haulwise.haulage.engine.telemetry import report
 from haulwise.haulage.engine.traffic import begin_trip
 from haulwise.haulage.model.paper_mine import NOBODY, is_depot, is_dump, is_shovel
 from haulwise.kernel import Ints, entry, kernel, rare
@@ -39,9 +40,11 @@ def start_at_the_beginning(sim: Simulation, run: int) -> None:
     """`run` is the stream that all of the run's draws come from."""
     _seed_streams(sim, run)
     _begin_repairs(sim)
-    for index in range(len(sim.stores)):
-        _start_gauge(sim, sim.trucks[index], math.nan)
     sim.opening = True
+    for index in range(len(sim.stores)):
+        if sim.trucks[index].gauged:
+            set_charge(sim, sim.trucks[index], math.nan)
+            report(sim, sim.trucks[index], slots.HOLD)
     for index in range(len(sim.stations)):
         review(sim, sim.stations[index])
     for index in range(len(sim.trucks)):
@@ -60,14 +63,6 @@ def _begin_repairs(sim: Simulation) -> None:
             station.fails_at = 0.0
 
 
-@rare
-def _start_gauge(sim: Simulation, truck: Truck, percent: float) -> None:
-    """The dispatcher is told at once."""
-    if truck.gauged:
-        set_charge(sim, truck, percent)
-        note_charge(sim.picture, truck.index, charge_of(sim, truck), sim.now)
-
-
 @entry
 def start_from(sim: Simulation, position: Position, run: int) -> None:
     """The run's tonnes include those so far. Its minutes are only those after the position."""
@@ -80,9 +75,8 @@ def start_from(sim: Simulation, position: Position, run: int) -> None:
     if position.shown:
         _show(sim, position)
     for index in range(len(sim.stores)):
-        _start_gauge(sim, sim.trucks[index], position.trucks[index].charge)
-        sim.stores[index].fill_to, sim.stores[index].came_at = sim.stores[index].top, position.trucks[index].since
-        sim.stores[index].reported_from = position.trucks[index].came_from
+        if sim.trucks[index].gauged:
+            _place_gauge(sim, sim.trucks[index], position.trucks[index])
     _form_queues(sim, position)
 
 
@@ -136,6 +130,15 @@ def _place_truck(sim: Simulation, truck: Truck, stated: TruckPosition) -> None:
         schedule_step(sim, truck, DEPART)
     else:
         schedule_step(sim, truck, RESUME if truck.away_at <= stated.until else ASK)
+
+
+@kernel
+def _place_gauge(sim: Simulation, truck: Truck, stated: TruckPosition) -> None:
+    set_charge(sim, truck, stated.charge)
+    note_charge(sim.picture, truck.index, charge_of(sim, truck), sim.now)
+    store = sim.stores[truck.index]
+    store.fill_to, store.reported_from = store.top, stated.came_from
+    store.came_at, store.in_bay_since = stated.since, sim.now
 
 
 @kernel
