@@ -30,6 +30,17 @@ def test_the_scenario_examples_run():
         assert haulwise.run(scenario, ["static"], {"fleets.haul.speed": speed}, runs=2).summary["tph"][0] > 1000
 
 
+def test_the_electric_examples_run():
+    (least,) = map(tomllib.loads, blocks(ROOT / "docs" / "electric.md", "toml"))
+    assert haulwise.run(least, ["static"], runs=2).summary["charging_time"][0] > 1
+    diesel, trolley, battery = (
+        haulwise.run(ROOT / "examples" / f"deep-pit{kind}.toml", ["corrected"], runs=5).summary.row(0, named=True)
+        for kind in ("", "-trolley", "-battery")
+    )
+    assert battery["tph"] < diesel["tph"] < trolley["tph"]
+    assert battery["fuel"] == 0 < trolley["fuel"] < diesel["fuel"]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):

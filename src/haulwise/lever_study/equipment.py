@@ -79,7 +79,8 @@ def charger(today: Probe) -> Iterator[Lever]:
     if not scenario.chargers:
         return
     name = today.longest_queue(list(scenario.chargers))
-    yield Lever(f"One more charger bay, at {name}", {path("chargers", name, "bays"): scenario.chargers[name].bays + 1})
+    keys = scenario.chargers[name]
+    yield Lever(f"One more charger bay, at {name}", {path("chargers", name, "bays"): keys.bays + 1}, price=keys.price)
     if limit := scenario.electricity.charging_limit:
         more_power = {"electricity.charging_limit": limit * (1 + RATE_STEP / 100)}
         yield Lever(f"{RATE_STEP} % more power from the grid for charging", more_power)

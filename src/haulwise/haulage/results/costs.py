@@ -9,6 +9,7 @@ from haulwise.contract.results import Kpi
 from haulwise.haulage import slots
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.results.ledger import Definition, Ledger, ratio
+from haulwise.haulage.scenario.energy import Depot
 from haulwise.haulage.scenario.machines import Machine
 
 Cost = Callable[[Ledger], Any]
@@ -40,10 +41,12 @@ def cost_parts(scenario: PlannedScenario) -> dict[str, Cost]:
         *[None] * len(scenario.dumps),
         *scenario.depots.values(),
     ]
+    # A depot's rates are for each of its bays, so that a sweep of bays has a cost.
+    counts = [unit.bays if isinstance(unit, Depot) else 1 for unit in units]
     rostered, whole_run = scenario.layout.rostered, [scenario.shift.counted_minutes] * len(units)
 
     def by_the_hour(key: str, minutes: Any) -> Cost | None:
-        rates = [getattr(unit, key, None) or 0.0 for unit in units]
+        rates = [count * (getattr(unit, key, None) or 0.0) for unit, count in zip(units, counts, strict=True)]
         cost = sum(rate * each / 60 for rate, each in zip(rates, minutes, strict=True))
         return (lambda _: cost) if any(rates) else None
 

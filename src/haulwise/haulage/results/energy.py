@@ -49,7 +49,7 @@ def energy_definitions(scenario: PlannedScenario) -> Iterator[Definition]:
         yield from _fuel_by_route(scenario)
     yield Kpi("electricity", "Electricity", "kWh", 0), lambda x: x.electricity
     yield Kpi("co2", "CO2", "t", 1), lambda x: co2_kg(scenario, x) / 1000
-    yield Kpi("co2_per_tonne", "CO2", "kg/t", 3, main=electric), lambda x: ratio(co2_kg(scenario, x), x.tonnes)
+    yield Kpi("co2_per_tonne", "CO2", "kg/t", 3, main=shown or electric), lambda x: ratio(co2_kg(scenario, x), x.tonnes)
     stranded = Kpi("stranded", "Trucks stranded", "", 3, main=has_batteries(scenario))
     yield stranded, lambda x: x.fleets.stranded.sum(axis=1)
     if electric:
