@@ -113,7 +113,10 @@ def _read_companion(
         old = sources.places
         new = read_places(path, mapping.spelling, mapping.applied(PLACES, LOCATIONS))
         sources.places = Places(
-            {**old.names, **new.names}, {**old.positions, **new.positions}, {**old.kinds, **new.kinds}
+            {**old.names, **new.names},
+            {**old.positions, **new.positions},
+            {**old.kinds, **new.kinds},
+            {**old.heights, **new.heights},
         )
         notes = [f"{path.name} gives the positions of {len(new.positions):,} places.", *new.notes]
     sources.notes += notes

@@ -14,6 +14,7 @@ from haulwise.tables.headings import fold
 
 _IN_SECONDS = ("fieldtimeempty", "fieldtimeloaded")
 METRES_A_DEGREE = 111_195
+HEIGHT_HEADINGS = ("elevation", "RL", "height", "elev", "reduced level", "altitude", "cota", "elevacion", "altura")
 SEGMENTS = (
     Column("from", "text", ["start", "origin", "source", "FieldLocstart", "origen", "origem", "desde"]),
     Column("to", "text", ["end", "destination", "target", "FieldLocend", "destino", "hasta"]),
@@ -31,6 +32,7 @@ PLACES = (
     Column("kind", "text", ["Unit", "type", "location type", "node type", "tipo"], False),
     Column("x", "number", ["easting", "east", "FieldXloc", "este"], False, METRES),
     Column("y", "number", ["northing", "north", "FieldYloc", "norte"], False, METRES),
+    Column("z", "number", [*HEIGHT_HEADINGS, "FieldZloc"], False, METRES),
     Column("latitude", "number", ["lat", "latitud"], False),
     Column("longitude", "number", ["lon", "long", "lng", "longitud"], False),
 )
@@ -40,6 +42,7 @@ class Places(NamedTuple):
     names: Mapping[str, str] = {}  # behind each id
     positions: Mapping[str, tuple[float, float]] = {}
     kinds: Mapping[str, str] = {}  # in the file's own words
+    heights: Mapping[str, float] = {}  # metres
     notes: Sequence[str] = ()
 
 
@@ -58,7 +61,8 @@ def read_places(file: Path, spelling: Spelling, columns: Sequence[Column] = PLAC
 
     positions = {name: (x, y) for name, x, y in filled("name", "x", "y")}
     positions = positions or _flattened(filled("name", "latitude", "longitude"))
-    return Places(dict(filled("id", "name")), positions, dict(filled("name", "kind")), table.notes)
+    heights = dict(filled("name", "z"))
+    return Places(dict(filled("id", "name")), positions, dict(filled("name", "kind")), heights, table.notes)
 
 
 def _flattened(places: Sequence[tuple[str, float, float]]) -> dict[str, tuple[float, float]]:
