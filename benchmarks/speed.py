@@ -102,6 +102,7 @@ if __name__ == "__main__":
         "commands": commands,
         "api": lambda: script("api.py"),
         "engine": lambda: engine.main(args),
+        "physics": lambda: script("physics.py"),
         "freight": lambda: script("freight.py", "speed"),
         "cluster": lambda: script("cluster.py"),
         "environments": lambda: script("environments.py"),

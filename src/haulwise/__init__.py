@@ -16,6 +16,7 @@ _HOMES = {
     "convert": "api.convert",
     "cycles": "api.cycles",
     "dispatcher": "haulage.dispatchers.users.declaration",
+    "haul": "api.haul",
     "latency": "api.latency",
     "levers": "lever_study.run",
     "plan": "api.plan",

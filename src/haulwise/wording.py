@@ -12,3 +12,8 @@ def listed(names: Sequence[str]) -> str:
     if len(names) < 2:
         return "".join(names)
     return f"{', '.join(names[:-1])} and {names[-1]}"
+
+
+def some_of(names: Sequence[str], most: int = 6) -> str:
+    """As `listed`, with a count in place of the rest of a long list."""
+    return listed(names if len(names) <= most + 1 else [*names[:most], f"{len(names) - most:,} more"])

@@ -4,13 +4,14 @@ from pathlib import Path
 from typing import Any
 
 from haulwise.experiment.worlds import world_of
+from haulwise.haulage.scenario.library import LOADERS, TRUCKS
 from haulwise.scenarios.documents import KINDS, built_in_names, scenario_file
 from haulwise.scenarios.syntax import read_toml
 from haulwise.tables.files import check_apart, check_output, keeping_old, replacing
 
 
 def catalogue() -> dict[str, list[dict[str, Any]]]:
-    """The built-in scenarios and policies."""
+    """The built-in scenarios and policies, and the library's trucks and loaders."""
     scenarios = [
         {"name": name, "kind": read_toml(scenario_file(name))["kind"], "summary": _first_sentence(show(name))}
         for name in built_in_names()
@@ -21,7 +22,21 @@ def catalogue() -> dict[str, list[dict[str, Any]]]:
         if any(scenario["kind"] == kind for scenario in scenarios)
         for name, summary in world_of(kind).POLICIES.items()
     ]
-    return {"scenarios": sorted(scenarios, key=lambda scenario: KINDS.index(scenario["kind"])), "policies": policies}
+    trucks = [
+        {
+            "name": name,
+            "kind": "truck",
+            "summary": f"Carries {truck.payload:g} t; {truck.empty_mass:g} t empty, {truck.gross_power:,g} kW, "
+            f"up to {truck.top_speed:g} km/h.",
+        }
+        for name, truck in TRUCKS.items()
+    ]
+    loaders = [
+        {"name": name, "kind": "loader", "summary": f"{loader.bucket:g} t a pass, every {loader.pass_seconds:g} s."}
+        for name, loader in LOADERS.items()
+    ]
+    scenarios.sort(key=lambda scenario: KINDS.index(scenario["kind"]))
+    return {"scenarios": scenarios, "policies": policies, "models": trucks + loaders}
 
 
 def show(name: str, out: str | Path | None = None) -> str:

@@ -2,7 +2,7 @@ from haulwise.cli import options, terminal
 
 
 def command(as_json: options.Json = False) -> None:
-    """List the built-in scenarios and policies."""
+    """List the built-in scenarios and policies, and the models of truck and loader."""
     from haulwise.api.catalogue import catalogue
     from haulwise.contract.figures import Grid
 
@@ -11,3 +11,4 @@ def command(as_json: options.Json = False) -> None:
     for title, entries in catalogue().items():
         rows = [list(entry.values()) for entry in entries]
         terminal.print_grid(Grid(title.capitalize(), ["Name", "Kind", "What it is"], rows, labels=3))
+    terminal.say("", "A model's figures are typical of its size, and are no maker's.")

@@ -49,7 +49,9 @@ def data_rows(raw: RawTable, sources: Mapping[str, int], lenient: bool) -> tuple
     # Rules and rows of dashes hold nothing to lose.
     written = pl.any_horizontal(pl.col(pl.String).exclude("why").is_not_null()) | (not raw.is_whole)
     left_out = cells.filter(pl.col("why").is_not_null() & written).group_by("why", maintain_order=True).agg("row")
-    notes = [_note(raw, rows, reason) for reason, rows in [*_rows_above_header(raw), *left_out.rows()]]
+    notes = [
+        rows_note(Path(raw.where).name, rows, reason) for reason, rows in [*_rows_above_header(raw), *left_out.rows()]
+    ]
     cells = cells.filter(pl.col("why").is_null())
     # A stray separator moves every later cell into the wrong column.
     if not lenient and cells["more"].any():
@@ -68,9 +70,9 @@ def _rows_above_header(raw: RawTable) -> list[tuple[str, list[int]]]:
     return [("above the headings", rows)] if rows else []
 
 
-def _note(raw: RawTable, rows: Sequence[int], reason: str) -> str:
+def rows_note(file: str, rows: Sequence[int], reason: str) -> str:
     listed = ", ".join(map(str, rows[:_MOST_ROWS]))
     if len(rows) > _MOST_ROWS:
         listed += f" and {len(rows) - _MOST_ROWS:,} more"
     subject = f"row {listed} was" if len(rows) == 1 else f"rows {listed} were"
-    return f"{Path(raw.where).name}: {subject} not used ({reason})."
+    return f"{file}: {subject} not used ({reason})."

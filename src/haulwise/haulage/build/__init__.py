@@ -11,6 +11,7 @@ from pydantic import model_validator
 from haulwise.haulage.build.assumptions import assumptions
 from haulwise.haulage.build.calendar import Calendar
 from haulwise.haulage.build.distributions import Distributions
+from haulwise.haulage.build.network import RoadNetwork
 from haulwise.haulage.build.paper_mine import build_paper_mine
 from haulwise.haulage.build.plausibility import implausible_figures
 from haulwise.haulage.build.routes import from_routes
@@ -53,14 +54,17 @@ class BuiltScenario(HaulageScenario):
         return (*self.notes, *self.layout.notes, *assumptions(self), *implausible_figures(self))
 
 
+def network_of(units: Units, distributions: Distributions) -> RoadNetwork:
+    if not units.scenario.roads.is_network:
+        return from_routes(units, distributions)
+    from haulwise.haulage.build.roads import from_roads  # SciPy's graphs are slow to import
+
+    return from_roads(units, distributions, units.scenario.roads)
+
+
 def lay_out(scenario: HaulageScenario) -> Layout:
     units, distributions = Units(scenario), Distributions(scenario.cv)
-    if scenario.roads.is_network:
-        from haulwise.haulage.build.roads import from_roads  # SciPy's graphs are slow to import
-
-        network = from_roads(units, distributions, scenario.roads)
-    else:
-        network = from_routes(units, distributions)
+    network = network_of(units, distributions)
     calendar, work = Calendar(units), work_times(units)
     mine, cycle = build_paper_mine(units, network, calendar, work)
     truth = build_true_mine(units, network, calendar, work, distributions, mine, cycle)

@@ -1,28 +1,27 @@
 """Says what the library supplied, and which keys could have no effect."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from haulwise.haulage.build.passages import Road
 from haulwise.haulage.build.service import passes
 from haulwise.haulage.scenario import HaulageScenario
-from haulwise.haulage.scenario.geography import Route, SegmentKeys
 from haulwise.wording import listed
 
 MOST_NAMED = 4
 
 
-def assumptions(scenario: HaulageScenario) -> Iterator[str]:
-    yield from _library_loaders(scenario)
-    ways: list[SegmentKeys | Route] = [
-        *scenario.roads.segments,
-        *(each for row in scenario.routes.values() for each in row.values()),
-    ]
-    if scenario.roads.file:
-        return
-    wired = any(way.trolley or any(line.trolley for line in way.profile) for way in ways)
-    if wired and not any(fleet.trolley_power for fleet in scenario.fleets.values()):
+def idle_keys(scenario: HaulageScenario, roads: Sequence[Road]) -> Iterator[str]:
+    """`roads` are all the mine's, from its keys and its files."""
+    wired = any(stretch.trolley for road in roads for stretch in road.profile)
+    equipped = [f"fleets.{name}" for name, fleet in scenario.fleets.items() if fleet.trolley_power]
+    if wired and not equipped:
         yield "The trolley lines are not used, since no fleet has a trolley_power."
-    if not any(way.follows_physics for way in ways):
+    if equipped and not wired:
+        yield f"The trolley_power of {listed(equipped)} is not used, since no road has a trolley line."
+    if scenario.routes and any(len(position) == 3 for position in scenario.places.values()):
+        yield "The heights under [places] are not used, since they are for [roads]. Give a route its lift."
+    if not any(None in road.times or any(road.predicted) for road in roads):
         for name, fleet in scenario.fleets.items():
             if fleet.has_physics:
                 yield (
@@ -31,7 +30,7 @@ def assumptions(scenario: HaulageScenario) -> Iterator[str]:
                 )
 
 
-def _library_loaders(scenario: HaulageScenario) -> Iterator[str]:
+def assumptions(scenario: HaulageScenario) -> Iterator[str]:
     alike = defaultdict(list)
     for name, shovel in scenario.shovels.items():
         if shovel.model:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from haulwise.haulage.build.passages import Passages, Trips
+from haulwise.haulage.build.passages import Passages, Road, Trips
 from haulwise.haulage.build.units import Units, numbered
 from haulwise.haulage.model.paper_mine import NOBODY, Epoch
 from haulwise.haulage.scenario import HaulageScenario
@@ -29,6 +29,7 @@ class RoadNetwork:
     epochs: Any
     links: Sequence[tuple[int, int]]  # the pairs of places to draw
     positions: dict[str, tuple[float, float]]
+    roads: Sequence[Road]  # [segment]; the redirections of a route table come after these
     notes: Sequence[str] = ()  # on what was assumed, and what its files held that was not used
 
 

@@ -138,7 +138,9 @@ class Passages:
         truck, stretches = self.trucks[fleet], self.terrain.stretches
         if (steep := among & too_steep(truck, stretches, loaded)).any():
             why = why_too_steep(truck, stretches[steep.argmax()], loaded)
-            raise ValueError(f"on {self._where(steep)}, fleets.{fleet} {why}. {remedy}")
+            before = stretches["km"][self.terrain.firsts[self.terrain.roads[steep.argmax()]] : steep.argmax()].sum()
+            along = f" That slope begins {1000 * before:,.0f} m into the drive." if before else ""
+            raise ValueError(f"on {self._where(steep)}, fleets.{fleet} {why}.{along} {remedy}")
 
     def _where(self, stretches: np.ndarray) -> str:
         return self.roads[self.terrain.roads[stretches.argmax()]].where

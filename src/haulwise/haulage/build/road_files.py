@@ -1,38 +1,76 @@
 """Reads roads and places from tables: our own headings, or those of a fleet-management export."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from haulwise.contract.schema import validated
 from haulwise.errors import InputError
 from haulwise.haulage.scenario.geography import MAX_SEGMENTS, Roads, SegmentKeys
 from haulwise.tables.columns import METRES, MINUTES, Column, Spelling
 from haulwise.tables.headings import fold
+from haulwise.wording import listed
+
+if TYPE_CHECKING:
+    from haulwise.tables.read import Table
 
 _IN_SECONDS = ("fieldtimeempty", "fieldtimeloaded")
 METRES_A_DEGREE = 111_195
-HEIGHT_HEADINGS = ("elevation", "RL", "height", "elev", "reduced level", "altitude", "cota", "elevacion", "altura")
+FRACTION = 0.25  # a rolling resistance or a steepest gradient below this is hardly in percent
+NO_LENGTH = "give its empty and full times, its length in metres, a profile, or the x, y and z of both its ends."
+_KMH = {"kmh": 1, "km/h": 1, "kph": 1, "kmph": 1, "kmhr": 1, "mph": 1.609344, "ms": 3.6, "m/s": 3.6}
+_PERCENT = {"pct": 1, "percent": 1, "deg": 100 * math.radians(1), "degrees": 100 * math.radians(1)}
+
+# The columns that several kinds of file have.
+X = Column("x", "number", ["easting", "east", "FieldXloc", "este"], False, METRES)
+Y = Column("y", "number", ["northing", "north", "FieldYloc", "norte"], False, METRES)
+Z = Column(
+    "z",
+    "number",
+    ["elevation", "RL", "height", "FieldZloc", "elev", "reduced level", "altitude", "cota", "elevacion", "altura"],
+    False,
+    METRES,
+)
+LENGTH = Column("metres", "number", ["meters", "length", "distance", "dist", "FieldDist", "distancia"], False, METRES)
+GRADIENT = Column("gradient", "percent", ["grade", "slope", "pendiente"], False, _PERCENT, hints=["incline"])
+ROLLING_RESISTANCE = Column(
+    "rolling_resistance", "percent", ["RR", "rolling res", "roll res", "rolling", "resistencia a la rodadura"], False
+)
+SPEED_LIMIT = Column(
+    "speed_limit", "number", ["max speed", "maximum speed", "max km/h", "max kph", "velocidad maxima"], False, _KMH
+)
+TWO_WAY = Column(
+    "two_way", "flag", ["bidirectional", "both ways"], False, hints=["way", "oneway", "direction", "directed"]
+)
+RULES = (
+    Column("single_lane", "flag", ["one lane"], False, hints=["narrow"]),
+    Column("max_trucks", "number", ["maximum trucks", "truck limit"], False),
+    Column("trolley", "text", ["trolley line", "trolley assist"], False),
+)
+
 SEGMENTS = (
     Column("from", "text", ["start", "origin", "source", "FieldLocstart", "origen", "origem", "desde"]),
     Column("to", "text", ["end", "destination", "target", "FieldLocend", "destino", "hasta"]),
     Column("empty", "number", ["empty time", "time empty", "FieldTimeempty"], False, MINUTES),
     Column("full", "number", ["full time", "loaded", "loaded time", "time loaded", "FieldTimeloaded"], False, MINUTES),
-    Column("metres", "number", ["meters", "length", "distance", "dist", "FieldDist", "distancia"], False, METRES),
-    Column("gradient", "percent", ["grade", "slope", "pendiente"], False, hints=["incline"]),
-    Column("two_way", "flag", ["bidirectional", "both ways"], False, hints=["way", "oneway", "direction", "directed"]),
-    Column("single_lane", "flag", ["one lane"], False, hints=["narrow"]),
+    LENGTH,
+    GRADIENT,
+    ROLLING_RESISTANCE,
+    SPEED_LIMIT,
+    TWO_WAY,
+    *RULES,
     Column("closed", "flag", ["FieldClosed", "cerrado"], False, hints=["open", "blocked", "shut"]),
 )
 PLACES = (
     Column("name", "text", ["FieldId", "place", "location", "location name", "node name", "nombre", "nome", "local"]),
     Column("id", "text", ["location id", "place id", "node id"], False),
     Column("kind", "text", ["Unit", "type", "location type", "node type", "tipo"], False),
-    Column("x", "number", ["easting", "east", "FieldXloc", "este"], False, METRES),
-    Column("y", "number", ["northing", "north", "FieldYloc", "norte"], False, METRES),
-    Column("z", "number", [*HEIGHT_HEADINGS, "FieldZloc"], False, METRES),
+    X,
+    Y,
+    Z,
     Column("latitude", "number", ["lat", "latitud"], False),
     Column("longitude", "number", ["lon", "long", "lng", "longitud"], False),
 )
@@ -75,20 +113,63 @@ def _flattened(places: Sequence[tuple[str, float, float]]) -> dict[str, tuple[fl
 
 
 def read_segments(
-    file: Path, names: Mapping[str, str], spelling: Spelling, columns: Sequence[Column] = SEGMENTS
+    file: Path,
+    names: Mapping[str, str],
+    spelling: Spelling,
+    columns: Sequence[Column] = SEGMENTS,
+    located: Collection[str] = (),
 ) -> tuple[list[SegmentKeys], Sequence[str]]:
-    """The open segments, and notes on what was not used. An end may be a name, or an id from the places file."""
-    from haulwise.tables.read import read_table
+    """The open segments, and notes on what was not used. An end may be a name, or an id from the places file.
 
-    table = read_table(file, columns, spelling=spelling)
-    if table.rows.height > MAX_SEGMENTS:
-        raise InputError(f"{file} has {table.rows.height:,} segments, and the limit is {MAX_SEGMENTS:,}.")
+    located: the places that have an x, y and z. A segment between two of them needs no length.
+    """
+    table = read_road_table(file, columns, spelling, MAX_SEGMENTS)
     seconds = [key for key, heading in table.headings.items() if fold(heading) in _IN_SECONDS]
     segments = []
     for row in table.rows.iter_rows(named=True):
         where = f"{table.where}, row {row.pop('row')}"
         if not row.pop("closed"):
-            keys = {key: value / 60 if key in seconds else value for key, value in row.items() if value is not None}
+            keys = {key: value / 60 if key in seconds else value for key, value in keys_of(row).items()}
             ends = {end: names.get(row[end], row[end]) for end in ("from", "to")}
-            segments.append(validated(SegmentKeys, keys | ends, where))
+            segment = validated(SegmentKeys, keys | ends, where)
+            if segment.needs_its_ends and not (segment.start in located and segment.end in located):
+                raise InputError(f"{where}: {NO_LENGTH}")
+            segments.append(segment)
     return segments, table.notes
+
+
+def read_road_table(file: Path, columns: Sequence[Column], spelling: Spelling, most_rows: int) -> "Table":
+    """A spreadsheet shows 2 % and holds 0.02. No road rolls that freely, so such a file is read as fractions."""
+    import polars as pl
+
+    from haulwise.tables.read import read_table
+
+    table = read_table(file, columns, spelling=spelling)
+    if table.rows.height > most_rows:
+        raise InputError(f"{file} has {table.rows.height:,} rows, and the limit is {most_rows:,}.")
+    fractions = [
+        name
+        for name in ("rolling_resistance", "gradient")
+        if name in table.headings and 0 < (table.rows.select(pl.col(name).abs().max()).item() or 0) < FRACTION
+    ]
+    headings = listed([table.headings[name] for name in fractions])
+    if "rolling_resistance" in fractions:
+        note = f"{file.name}: the figures of {headings} are taken as fractions, so 0.02 is 2 %."
+        return replace(table, rows=table.rows.with_columns(100 * pl.col(fractions)), notes=[*table.notes, note])
+    if fractions:
+        note = f"Check {headings} in {file.name}: none reaches {FRACTION} %. If those are fractions, write 10 for 0.1."
+        return replace(table, notes=[*table.notes, note])
+    return table
+
+
+def keys_of(row: Mapping[str, Any]) -> dict[str, Any]:
+    """The cells that are filled. A limit of 0 is none, and a trolley cell holds yes, no, or a substation's name."""
+    from haulwise.tables.cells import FLAGS
+
+    keys = {key: value for key, value in row.items() if value is not None}
+    for limit in ("speed_limit", "max_trucks"):
+        if keys.get(limit) == 0:
+            del keys[limit]
+    if isinstance(keys.get("trolley"), str):
+        keys["trolley"] = FLAGS.get(keys["trolley"].lower(), keys["trolley"])
+    return keys

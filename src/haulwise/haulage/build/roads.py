@@ -6,11 +6,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from haulwise.errors import suggest
+from haulwise.haulage.build.assumptions import idle_keys
 from haulwise.haulage.build.distributions import Distributions
 from haulwise.haulage.build.network import RoadNetwork, check_size, destinations, epochs_of, passage_tables
 from haulwise.haulage.build.passages import Passages, Road
 from haulwise.haulage.build.quickest import QuickestWays
-from haulwise.haulage.build.road_files import Places, read_places, read_segments, spelling_of
+from haulwise.haulage.build.survey.segments import surveyed_roads
 from haulwise.haulage.build.trolley import substation_of
 from haulwise.haulage.build.units import Units, numbered
 from haulwise.haulage.model.paper_mine import NOBODY
@@ -24,9 +25,7 @@ Pair = tuple[str, str]  # a segment's start and end
 
 def from_roads(units: Units, distributions: Distributions, roads: Roads) -> RoadNetwork:
     scenario, ends = units.scenario, destinations(units)
-    listed = read_places(roads.places_file, spelling_of(roads)) if roads.places_file else Places()
-    in_file, notes = read_segments(roads.file, listed.names, spelling_of(roads)) if roads.file else ([], ())
-    given = [*in_file, *roads.segments]
+    given, positions, notes = surveyed_roads(scenario, ends)
     kept, passages, rough = _one_for_each_pair(scenario, given)
     places, pairs = _places(ends, kept), {pair: k for k, pair in enumerate(kept)}
     links = [(places[start], places[end]) for start, end in pairs]
@@ -68,8 +67,9 @@ def from_roads(units: Units, distributions: Distributions, roads: Roads) -> Road
         ),
         epochs=epochs,
         links=links,
-        positions={**listed.positions, **scenario.places},
-        notes=[*listed.notes, *notes, *passages.notes],
+        positions=positions,
+        roads=passages.roads,
+        notes=[*notes, *passages.notes, *idle_keys(scenario, passages.roads)],
     )
 
 

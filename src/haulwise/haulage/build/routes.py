@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from haulwise.haulage.build.assumptions import idle_keys
 from haulwise.haulage.build.distributions import Distributions
 from haulwise.haulage.build.network import RoadNetwork, check_size, destinations, epochs_of, passage_tables
 from haulwise.haulage.build.passages import Passages, Road
+from haulwise.haulage.build.survey.profiles import Profiles
 from haulwise.haulage.build.trolley import substation_of
 from haulwise.haulage.build.units import Units, look_up
 from haulwise.haulage.model.paper_mine import EMPTY_CLASSES, FULL_CLASSES, NOBODY
@@ -37,6 +39,7 @@ class _RouteTable:
         self.ways: list[tuple[bool, int, int]] = []  # of each road: whether it is driven loaded, its start and end
         self.segments: list[tuple[int, int, int]] = []  # end, distribution and substation
         self.redirections: list[Any] = []  # their passages
+        self.profiles = Profiles(units.scenario.roads)
 
     def add_routes(self) -> None:
         units, scenario = self.units, self.units.scenario
@@ -46,10 +49,11 @@ class _RouteTable:
         listed = {face.place or name for name, face in scenario.faces.items()} | scenario.faces.keys()
         for origin, routes in scenario.routes.items():
             dump = self.places[look_up(origin, origins, "routes", "dump or park-up")]
-            for name, route in routes.items():
+            for name, keys in routes.items():
                 if name in listed and name not in worked:
                     continue  # no shovel digs this face
                 face = self.places[look_up(name, worked, f"routes.{origin}", "shovel, site or face")]
+                route = self.profiles.filled_in(keys, f"routes.{origin}.{name}")
                 self._add_way(route, False, dump, face, f"routes.{origin}.{name}")
                 # A length is for both ways, but nothing is hauled from a depot or to one.
                 if (
@@ -129,6 +133,7 @@ class _RouteTable:
             along=self._along,
             epochs=epochs_of(scenario, [])[0],
             links=self.links,
-            positions=scenario.places,
-            notes=self.passages.notes,
+            positions={name: (x, y) for name, (x, y, *_) in scenario.places.items()},
+            roads=self.roads,
+            notes=[*self.profiles.notes, *self.passages.notes, *idle_keys(scenario, self.roads)],
         )

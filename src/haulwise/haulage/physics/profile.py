@@ -8,6 +8,7 @@ from haulwise.haulage.scenario.geography import Roads, Route, SegmentKeys, Stret
 
 RAMP = 8.0  # percent, at which a lift is taken to be climbed
 DESCENT = -5.0  # percent, from which the downhill speed limit holds
+LEVEL = 1.0  # percent, within which a surveyed road counts as level
 
 
 class Stretch(NamedTuple):
@@ -58,7 +59,7 @@ def _ramp_between_flats(km: float, lift: float) -> list[_Line]:
 def _stretches(lines: list[_Line], way: Way, roads: Roads, backwards: bool) -> list[Stretch]:
     # Unless the profile says where a trolley line hangs, it is over the slopes, or else all of a level road.
     marked = any(line.keys and line.keys.trolley is not None for line in lines)
-    sloped = any(line.gradient for line in lines)
+    sloped = any(abs(line.gradient) >= LEVEL for line in lines)
     stretches = []
     for km, gradient, keys in lines[::-1] if backwards else lines:
         gradient = -gradient if backwards else gradient
@@ -67,7 +68,7 @@ def _stretches(lines: list[_Line], way: Way, roads: Roads, backwards: bool) -> l
         own_limit = own.speed_limit or way.speed_limit
         limit = own_limit or roads.speed_limit
         downhill = roads.downhill_speed_limit if gradient <= DESCENT and not own_limit else None
-        hangs = bool(keys and keys.trolley) if marked else bool(way.trolley) and (gradient != 0 or not sloped)
+        hangs = bool(keys and keys.trolley) if marked else bool(way.trolley) and (abs(gradient) >= LEVEL or not sloped)
         stretches.append(
             Stretch(
                 km,
@@ -75,7 +76,7 @@ def _stretches(lines: list[_Line], way: Way, roads: Roads, backwards: bool) -> l
                 next(resistance for resistance in resistances if resistance is not None),
                 *(limit.both if limit else (math.inf, math.inf)),
                 *(downhill.both if downhill else (math.inf, math.inf)),
-                trolley=hangs and gradient >= 0,  # over the uphill lane only
+                trolley=hangs and gradient > -LEVEL,  # over the uphill lane only
             )
         )
     return stretches

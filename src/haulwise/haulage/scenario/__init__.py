@@ -12,7 +12,7 @@ from haulwise.haulage.scenario.calibration import Calibration, Habits
 from haulwise.haulage.scenario.energy import Charger, Costs, Depot, Electricity, FuelStation, Substation
 from haulwise.haulage.scenario.equipment import Dump, Ore, Shovel
 from haulwise.haulage.scenario.fleets import MAX_TRUCKS, Fleet
-from haulwise.haulage.scenario.geography import Roads, Route, Traffic
+from haulwise.haulage.scenario.geography import Position, Roads, Route, Traffic
 from haulwise.haulage.scenario.library import TRUCKS, matched_loader
 from haulwise.haulage.scenario.machines import library_name
 from haulwise.haulage.scenario.operations import Dispatch, Drift, Outage, Shift, StopKeys, Telemetry, Weather
@@ -41,7 +41,7 @@ class HaulageScenario(Scenario):
     costs: Costs = Field(default_factory=Costs)
     routes: dict[str, dict[str, Route]] = Field(default_factory=dict)
     roads: Roads = Field(default_factory=Roads)
-    places: dict[str, tuple[float, float]] = Field(default_factory=dict)  # for the map
+    places: dict[str, Position] = Field(default_factory=dict)
     traffic: Traffic = Field(default_factory=Traffic)
     targets: dict[str, Positive] = Field(default_factory=dict)  # tonnes, by shovel, dump or material
     target_period: Period | None = None  # the minutes that they are for; the run after its warm-up, unless given

@@ -1,8 +1,9 @@
 """The keys of routes, roads and traffic."""
 
-from typing import Annotated, Literal, Self
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from haulwise.contract.schema import Keys, NamedFile
 from haulwise.haulage.scenario.quantities import (
@@ -25,6 +26,23 @@ Gradient = Annotated[float, Field(ge=-STEEPEST, le=STEEPEST)]  # percent
 Resistance = Annotated[float, Field(ge=0, le=30)]  # percent
 Length = Annotated[float, Field(ge=0, le=1e6)]
 PerMinute = Annotated[float, Field(ge=0, le=10)]
+Coordinate = Annotated[float, Field(ge=-1e9, le=1e9)]  # metres
+
+
+def _with_a_height(point: tuple[float, ...]) -> tuple[float, ...]:
+    if len(point) != 3:
+        raise ValueError("give it as [x, y, z], in metres.")
+    return point
+
+
+def _on_the_map(point: tuple[float, ...]) -> tuple[float, ...]:
+    if len(point) not in (2, 3):
+        raise ValueError("give it as [x, y] or [x, y, z], in metres.")
+    return point
+
+
+Point = Annotated[tuple[Coordinate, ...], AfterValidator(_with_a_height)]
+Position = Annotated[tuple[Coordinate, ...], AfterValidator(_on_the_map)]
 
 
 class Surface(Keys):
@@ -46,7 +64,27 @@ class Way(Surface):
     """What routes and segments share."""
 
     profile: list[StretchKeys] = Field(default_factory=list, max_length=MAX_STRETCHES)
+    profile_file: NamedFile | None = None  # where `profile` is the name of a table
+    points: list[Point] = Field(default_factory=list, max_length=MAX_STRETCHES)  # along it, in place of a profile
     trolley: bool | str = False  # a line hangs over its climbs. A name is that of the substation which feeds it
+
+    @model_validator(mode="before")
+    @classmethod
+    def _profile_may_name_a_file(cls, given: Any) -> Any:
+        if isinstance(given, dict) and isinstance(given.get("profile"), str | Path):
+            return given | {"profile": [], "profile_file": given["profile"]}
+        return given
+
+    @model_validator(mode="after")
+    def _has_one_profile(self) -> Self:
+        if sum(map(bool, (self.profile, self.profile_file, self.points))) > 1:
+            raise ValueError("it has more than one of profile, profile_file and points. Keep one.")
+        return self
+
+    @property
+    def has_profile(self) -> bool:
+        """In any form. `build.survey` turns a file or points into the lines of `profile`."""
+        return bool(self.profile or self.profile_file or self.points)
 
 
 class Route(Way):
@@ -68,20 +106,13 @@ class Route(Way):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         lengths = [km for km in (self.km, self.empty_km, self.full_km) if km is not None]
-        if self.profile and (lengths or self.lift):
+        if self.has_profile and (lengths or self.lift):
             raise ValueError("a profile already gives its length and lift. Remove them, or the profile.")
         if self.lift and not lengths:
             raise ValueError("a lift needs the route's length. Add its km.")
         if self.lift and abs(self.lift) > 1000 * min(lengths) * STEEPEST / 100:
             raise ValueError(f"it cannot lift {self.lift:g} m in {min(lengths):g} km. The lift is in metres.")
         return self
-
-    @property
-    def follows_physics(self) -> bool:
-        """Whether the truck has a say in either of its times."""
-        in_step = self.empty_predicted or self.full_predicted
-        untimed = any(not getattr(self, way) and (self.profile or self.length(way)) for way in ("empty", "full"))
-        return bool(in_step or untimed)
 
     def length(self, way: str) -> float | None:
         """In km, "empty" or "full"."""
@@ -101,16 +132,19 @@ class SegmentKeys(Way):
     max_trucks: int | None = Field(None, ge=1, le=1000)  # on it at once, each way
 
     @model_validator(mode="after")
-    def _has_a_time(self) -> Self:
-        if self.profile and (self.metres is not None or self.gradient):
+    def _consistent(self) -> Self:
+        if self.has_profile and (self.metres is not None or self.gradient):
             raise ValueError("a profile already gives its length and gradients. Remove them, or the profile.")
-        if self.metres is None and not self.profile and (self.empty is None or self.full is None):
-            raise ValueError("give its empty and full times, its length in metres, or a profile.")
         return self
 
     @property
-    def follows_physics(self) -> bool:
-        return self.empty is None or self.full is None
+    def is_timed(self) -> bool:
+        return self.empty is not None and self.full is not None
+
+    @property
+    def needs_its_ends(self) -> bool:
+        """Whether only their x, y and z can say how long it takes."""
+        return not self.is_timed and self.metres is None and not self.has_profile
 
 
 class Closure(Window):
@@ -121,8 +155,9 @@ class Roads(Keys):
     segments: list[SegmentKeys] = Field(default_factory=list, max_length=MAX_SEGMENTS)
     file: NamedFile | None = None
     places_file: NamedFile | None = None
-    decimal: Literal["point", "comma"] | None = None  # of those files, where they leave it in doubt
-    encoding: str | None = None
+    centre_lines: NamedFile | None = None
+    join_within: float = Field(default=10, ge=5, le=50)  # metres, at which centre lines meet
+    snap_within: Length = 200  # metres from a centre line, at which a place is still joined to it
     cv: Spread | None = None  # of a whole trip; the scenario's, unless given
     bunching: bool = True  # no overtaking
     headway: Minutes = 0  # between trucks leaving a segment
@@ -133,10 +168,12 @@ class Roads(Keys):
     rolling_resistance: Resistance = USUAL_RESISTANCE
     speed_limit: ByLoad | None = None  # km/h
     downhill_speed_limit: ByLoad = ByLoad.model_construct(empty=40.0, full=40.0)  # where a descent has no limit
+    decimal: Literal["point", "comma"] | None = None  # of the files that are named, where they leave it in doubt
+    encoding: str | None = None
 
     @property
     def is_network(self) -> bool:
-        return bool(self.model_fields_set - {*Surface.model_fields, "downhill_speed_limit"})
+        return bool(self.model_fields_set - {*Surface.model_fields, "downhill_speed_limit", "decimal", "encoding"})
 
 
 class Traffic(Keys):
