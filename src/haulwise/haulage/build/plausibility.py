@@ -44,17 +44,28 @@ HORSEPOWER = 0.7457  # kW
 
 
 def implausible_figures(scenario: HaulageScenario) -> list[str]:
-    warnings = []
-    for key, figure, (unit, least, most, mistakes) in _figures(scenario):
-        value = figure.mean if isinstance(figure, Duration) else figure
-        if value is not None and not least <= value <= most:
-            likely = next((each for each, size in mistakes.items() if least <= value * size <= most), None)
-            advice = f" If that is {likely}, write {value * mistakes[likely]:.4g}." if likely else ""
-            warnings.append(f"Check {key}: {value:,g} {unit} can hardly be right.{advice}")
-    warnings += _horsepowers(scenario)
+    warnings = [*_warnings(_figures(scenario)), *_horsepowers(scenario)]
     if len(warnings) > MOST_WARNINGS:
         warnings[MOST_WARNINGS:] = [f"{len(warnings) - MOST_WARNINGS} more figures look as wrong."]
     return warnings
+
+
+def implausible_truck(name: str, fleet: Fleet) -> list[str]:
+    """Of its physics alone, which may be why it cannot climb a road."""
+    return list(_warnings(_truck_figures(f"fleets.{name}", fleet)))
+
+
+def _warnings(figures: Iterator[Figure]) -> Iterator[str]:
+    for key, figure, (unit, least, most, mistakes) in figures:
+        value = figure.mean if isinstance(figure, Duration) else figure
+        if value is not None and not least <= value <= most:
+            likely = next((each for each, size in mistakes.items() if least <= value * size <= most), None)
+            advice = f" If that is {likely}, write {_rounded(value * mistakes[likely])}." if likely else ""
+            yield f"Check {key}: {value:,g} {unit} can hardly be right.{advice}"
+
+
+def _rounded(figure: float) -> str:
+    return f"{figure:.0f}" if figure >= 100 else f"{figure:.3g}"
 
 
 def _figures(scenario: HaulageScenario) -> Iterator[Figure]:

@@ -46,13 +46,14 @@ class QuickestWays:
 
     def along(self, figures: np.ndarray) -> np.ndarray:
         """[from, to]: the sum of a figure of each segment on the way. Each pass doubles how far a place sees."""
-        going = self._next >= 0
-        sums = np.where(going, figures[self._next], 0.0)
-        reached = np.where(going, self._segment_ends[self._next], np.arange(len(going))[:, None])
-        while np.take_along_axis(going, reached, axis=0).any():
-            sums += np.take_along_axis(sums, reached, axis=0)
-            reached = np.take_along_axis(reached, reached, axis=0)
-        return sums[: sums.shape[1]]
+        segments, (places, ends) = self._next.T.ravel(), self._next.shape  # flat, by end and then place
+        going, cells = segments >= 0, np.arange(len(segments))
+        sums = np.where(going, figures[segments], 0.0)
+        reached = np.where(going, cells - cells % places + self._segment_ends[segments], cells)
+        while going[reached].any():
+            sums += sums[reached]
+            reached = reached[reached]
+        return sums.reshape(ends, places)[:, :ends].T
 
     def trips(self, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The segments of every trip in order, and how many each has. Of very many trips it takes an even sample."""

@@ -155,7 +155,7 @@ def read_road_table(file: Path, columns: Sequence[Column], spelling: Spelling, m
     headings = listed([table.headings[name] for name in fractions])
     if "rolling_resistance" in fractions:
         note = f"{file.name}: the figures of {headings} are taken as fractions, so 0.02 is 2 %."
-        return replace(table, rows=table.rows.with_columns(100 * pl.col(fractions)), notes=[*table.notes, note])
+        return replace(table, rows=table.rows.with_columns(pl.col(fractions) * 100), notes=[*table.notes, note])
     if fractions:
         note = f"Check {headings} in {file.name}: none reaches {FRACTION} %. If those are fractions, write 10 for 0.1."
         return replace(table, notes=[*table.notes, note])

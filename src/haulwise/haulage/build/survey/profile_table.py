@@ -9,6 +9,7 @@ import polars as pl
 
 from haulwise.errors import InputError
 from haulwise.haulage.build.road_files import (
+    FRACTION,
     GRADIENT,
     LENGTH,
     ROLLING_RESISTANCE,
@@ -63,7 +64,7 @@ class _ProfileTable:
         self.rows = table.rows
         self.has = {column for column in table.headings if table.rows[column].count()}
         if table.headings.get("metres", "").lower() == "km":
-            self.rows = self.rows.with_columns(1000 * pl.col("metres"))
+            self.rows = self.rows.with_columns(pl.col("metres") * 1000)
 
     def lines(self) -> list[StretchKeys]:
         if (self.rows["load"] > 0).any():
@@ -152,6 +153,11 @@ class _ProfileTable:
                 f"{self.table.where}: one height does not give a stretch its slope. Add a gradient column."
             )
         gradients = rows[slope or "gradient"].fill_null(0).to_numpy()
+        if slope == "gradient" and 0 < np.abs(gradients).max(initial=0) < FRACTION:
+            raise InputError(
+                f"{self.table.where}: no gradient reaches {FRACTION} %. If they are fractions, or cells that a "
+                "spreadsheet only shows as percent, write 10 for 10 %. If the haul is level, write 0."
+            )
         if slope == "rise":
             gradients = 100 * gradients / lengths.clip(min=1e-9)
         if (steep := (np.abs(gradients) > STEEPEST) & (lengths > 0)).any():
