@@ -1,12 +1,15 @@
-"""One haul on its own, against published figures and against what a run does."""
+"""One haul on its own, against sums done by hand and against what a run does."""
 
 import json
+import tomllib
+from pathlib import Path
 
 import polars as pl
 import pytest
 from mines import clockwork, events, kpis
 
 import haulwise
+from haulwise.haulage.scenario.library import TRUCKS
 
 FORK = {
     "kind": "haulage",
@@ -97,3 +100,10 @@ def test_its_page_draws_height_speed_and_fuel(tmp_path, page):
     ends = page.evaluate("[...document.querySelectorAll('.js-plotly-plot')].map(c => c.data.map(t => t.y.at(-1)))")
     assert ends == [[0], [0, 0], pytest.approx(haul.summary["litres"].to_list(), abs=0.01)]
     json.dumps(haul.to_dict(), allow_nan=False)
+
+
+def test_the_manual_has_a_mine_that_runs_and_the_figures_of_the_library():
+    manual = (Path(__file__).parents[3] / "docs" / "physics.md").read_text(encoding="utf-8")
+    assert kpis(tomllib.loads(manual.split("```toml")[1].split("```")[0]))["tph"] > 5000
+    for name, truck in TRUCKS.items():
+        assert " | ".join([f"`{name}`", *(f"{figure:,}" for figure in truck[1:6])]) in manual

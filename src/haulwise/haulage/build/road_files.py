@@ -30,9 +30,21 @@ Y = Column("y", "number", ["northing", "north", "FieldYloc", "norte"], False, ME
 Z = Column(
     "z",
     "number",
-    ["elevation", "RL", "height", "FieldZloc", "elev", "reduced level", "altitude", "cota", "elevacion", "altura"],
+    [
+        "elevation",
+        "RL",
+        "height",
+        "FieldZloc",
+        "elev",
+        "mRL",
+        "reduced level",
+        "altitude",
+        "cota",
+        "elevacion",
+        "altura",
+    ],
     False,
-    METRES,
+    METRES | dict.fromkeys(["masl", "mamsl", "msnm", "mrl", "mahd"], 1),
 )
 LENGTH = Column("metres", "number", ["meters", "length", "distance", "dist", "FieldDist", "distancia"], False, METRES)
 GRADIENT = Column("gradient", "percent", ["grade", "slope", "pendiente"], False, _PERCENT, hints=["incline"])

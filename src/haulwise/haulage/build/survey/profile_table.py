@@ -104,7 +104,9 @@ class _ProfileTable:
         slope = self._slope()
         self._uses("metres", slope)
         if slope != "z":
-            self._leave_out(pl.col("metres").is_null() & (pl.col(slope or "gradient").fill_null(0) == 0), "no length")
+            self._leave_out(
+                pl.all_horizontal(pl.col("metres", "gradient", "rise", "rolling_resistance").is_null()), "no length"
+            )
             return self._stretches(self.rows, self._filled(self.rows, "metres"))
         if self.rows["metres"][0] and self.rows["metres"][-1]:
             raise InputError(
