@@ -89,6 +89,15 @@ def test_a_noisy_spiral_in_many_strings_is_one_segment_as_long_and_high_as_it_wa
     assert haul.stretches["gradient"].abs().to_list() == pytest.approx([8] * haul.stretches.height, abs=2)
 
 
+def test_a_noisy_ramp_keeps_its_lift_when_junctions_cut_it_into_short_pieces(mine):
+    along = np.arange(0, 1001, 4.0)
+    heights = np.random.default_rng(0).normal(0.095 * along, 0.4)
+    strings = {"Ramp": [(x, 0, z) for x, z in zip(along, heights, strict=True)]}
+    strings |= {f"Bay {x}": [(x, 0, 0.095 * x), (x, 90, 0.095 * x)] for x in range(16, 1000, 16)}
+    strings["Outer"] = [(0, 90, 0), (1000, 90, 95)]
+    assert haulwise.haul(mine(strings, (0, 0, 0), (1000, 0, 95))).summary["lift_m"][0] == pytest.approx(95, abs=4)
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_on_a_grid_the_way_is_as_long_as_the_blocks_between_its_ends(mine, seed):
     rng = np.random.default_rng(seed)

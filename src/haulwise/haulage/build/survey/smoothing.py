@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from haulwise.errors import InputError
 from haulwise.haulage.scenario.geography import StretchKeys
 
 SPAN = 30.0  # metres over which heights are averaged, and the least between two changes of gradient
 TOLERANCE = 0.5  # metres by which a stretch may pass above or below the averaged heights
 NOISE = 1.5  # metres of rise that may be no more than an error of survey
 USUAL_RAMP = 0.1
+MAX_NEIGHBOURS = 20_000_000  # of all the points of one road
 PLAIN = StretchKeys.model_construct(metres=0.0)
 
 
@@ -31,7 +33,7 @@ def smoothed_lines(
         return []
     heights[-1] = believable_rise(heights[-1], chainage[-1])
     spaced = _spaced(chainage)
-    knots, levels = _simplified(chainage[spaced], _averaged(chainage, heights, spaced))
+    knots, levels = _simplified(chainage[spaced], averaged(chainage, heights, spaced))
     surfaces = surfaces or [PLAIN]
     changes = [0, *(k for k in range(1, len(surfaces)) if surfaces[k] is not surfaces[k - 1])]
     cuts = np.union1d(knots, chainage[changes])
@@ -60,10 +62,12 @@ def _spaced(chainage: np.ndarray) -> list[int]:
     return [*knots, last]
 
 
-def _averaged(chainage: np.ndarray, heights: np.ndarray, knots: list[int]) -> np.ndarray:
+def averaged(chainage: np.ndarray, heights: np.ndarray, knots: list[int] | np.ndarray) -> np.ndarray:
     """The height at each knot of a straight line fitted to the points near it. A point on its own stays as it is."""
     firsts = np.searchsorted(chainage, chainage[knots] - SPAN / 2)
     counts = np.searchsorted(chainage, chainage[knots] + SPAN / 2, side="right") - firsts
+    if counts.sum() > MAX_NEIGHBOURS:
+        raise InputError("a road has too many points close together. Thin them to about one a metre.")
     if chainage[-1] < SPAN or counts.max() == 1:
         return heights[knots]
     knot = np.repeat(np.arange(len(knots)), counts)

@@ -20,7 +20,7 @@ from haulwise.haulage.build.road_files import (
     keys_of,
     read_road_table,
 )
-from haulwise.haulage.build.survey.smoothing import SPAN
+from haulwise.haulage.build.survey.smoothing import SPAN, averaged
 from haulwise.haulage.build.survey.surfaces import surfaces_of
 from haulwise.haulage.scenario.geography import SegmentKeys, StretchKeys
 from haulwise.tables.columns import Column, Spelling
@@ -61,10 +61,8 @@ class Strings:
 def read_strings(file: Path, spelling: Spelling) -> Strings:
     table = read_road_table(file, COLUMNS, spelling, MAX_POINTS)
     rows = _in_strings(table)
-    points, string = rows.select("x", "y", "z").to_numpy(), rows["string"].to_numpy()
-    steps = np.diff(points, axis=0, append=points[-1:])
-    steps[np.diff(string, append=-1) != 0] = 0  # from the end of one string to the start of the next
-    runs = np.hypot(steps[:, 0], steps[:, 1])
+    points, string = rows.select("x", "y", "z").to_numpy(writable=True), rows["string"].to_numpy()
+    runs = np.linalg.norm(_steps(points[:, :2], string), axis=1)
     if runs.sum() > 1000 * MAX_KM:
         raise table.error(
             rows["row"][int(runs.argmax())],
@@ -78,6 +76,10 @@ def read_strings(file: Path, spelling: Spelling) -> Strings:
     share = (np.arange(len(row)) - (parts.cumsum() - parts)[row]) / parts[row]
     travelled = runs.cumsum() - runs
     chainage = travelled - travelled[np.searchsorted(string, string)]
+    # Before it is cut at junctions, since a piece may be too short to average.
+    for own in np.split(np.arange(len(points)), np.flatnonzero(np.diff(string)) + 1):
+        points[own, 2] = averaged(chainage[own], points[own, 2], own - own[0])
+    steps = _steps(points, string)
     return Strings(
         file=file.name,
         names=rows.unique("string", keep="first", maintain_order=True)["road"].to_list(),
@@ -90,6 +92,11 @@ def read_strings(file: Path, spelling: Spelling) -> Strings:
         surfaces=surfaces_of(rows, _SURFACE, table.where),
         notes=table.notes,
     )
+
+
+def _steps(points: np.ndarray, string: np.ndarray) -> np.ndarray:
+    """From each point to the next of its string, and 0 at its end."""
+    return np.diff(points, axis=0, append=points[-1:]) * (np.diff(string, append=-1) == 0)[:, None]
 
 
 def _in_strings(table: Table) -> pl.DataFrame:
