@@ -1,36 +1,20 @@
 """Turns centre lines into segments. Each runs from one junction or named place to the next, with a profile."""
 
-from collections import defaultdict
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
 from haulwise.errors import InputError
+from haulwise.haulage.build.survey.chains import Chain, Chains, Junction
 from haulwise.haulage.build.survey.meetings import meetings, narrowest_gap, nearest_points
-from haulwise.haulage.build.survey.smoothing import PLAIN, smoothed_lines
+from haulwise.haulage.build.survey.smoothing import NOISE, PLAIN, smoothed_lines
 from haulwise.haulage.build.survey.strings import Strings
-from haulwise.haulage.scenario.geography import MAX_SEGMENTS, Roads, SegmentKeys
+from haulwise.haulage.scenario.geography import MAX_SEGMENTS, Roads, SegmentKeys, StretchKeys
 from haulwise.wording import some_of
 
 STEEPEST_SPUR = 0.2  # from a place to the nearest road
-Junction = int | str  # one of its points, or the name of a place off the road
-
-
-@dataclass(eq=False)
-class _Chain:
-    """A way between two junctions. Its pieces are from one point of a string to another, or a place's spur."""
-
-    start: Junction
-    end: Junction
-    pieces: list[tuple[Junction, Junction]]
-    rules: SegmentKeys
-
-    def turn_round(self) -> None:
-        self.start, self.end = self.end, self.start
-        self.pieces = [(last, first) for first, last in reversed(self.pieces)]
 
 
 class CentreLineNetwork:
@@ -42,13 +26,14 @@ class CentreLineNetwork:
         self.strings, self.places, self.roads = strings, places, roads
         self.snapped = self._snap(reached)
         self.names: dict[Junction, str] = {}
-        self.chains_at: dict[Junction, list[_Chain]] = defaultdict(list)
+        self.graph = Chains()
         junctions = self._cut_at_junctions()
+        self.points = _levelled(strings.points, junctions)
         if not reached:
             self._check_joined(junctions)
-        self._drop_dead_ends()
-        self._merge_chains()
-        self.chains = list(dict.fromkeys(chain for chains in self.chains_at.values() for chain in chains))
+        self.graph.drop_dead_ends(self.names)
+        self.graph.merge(self.names)
+        self.chains = list(dict.fromkeys(chain for chains in self.graph.at.values() for chain in chains))
         if len(self.chains) > MAX_SEGMENTS:
             raise InputError(f"{strings.file} makes {len(self.chains):,} segments, and the limit is {MAX_SEGMENTS:,}.")
         self.positions = self._name_junctions({*places, *reached})
@@ -83,7 +68,7 @@ class CentreLineNetwork:
         for first, last in pairwise(cuts):
             if string[first] == string[last]:
                 rules = self.strings.rules[string[first]]
-                self._add(_Chain(junctions[first], junctions[last], [(first, last)], rules))
+                self.graph.add(Chain(junctions[first], junctions[last], [(first, last)], rules))
         open_road = SegmentKeys.model_validate({"from": "", "to": "", "two_way": True})
         plain = next((rules for rules in self.strings.rules if rules == open_road), open_road)
         for name, (point, gap) in self.snapped.items():
@@ -91,17 +76,8 @@ class CentreLineNetwork:
                 self.names[junctions[point]] = name
             else:
                 self.names[name] = name
-                self._add(_Chain(name, junctions[point], [(name, point)], plain))
+                self.graph.add(Chain(name, junctions[point], [(name, point)], plain))
         return junctions
-
-    def _add(self, chain: _Chain) -> None:
-        if chain.start != chain.end:
-            self.chains_at[chain.start].append(chain)
-            self.chains_at[chain.end].append(chain)
-
-    def _remove(self, chain: _Chain) -> None:
-        self.chains_at[chain.start].remove(chain)
-        self.chains_at[chain.end].remove(chain)
 
     def _check_joined(self, junctions: DisjointSet) -> None:
         """Names the gap, which the check of every trip later on could not."""
@@ -120,33 +96,10 @@ class CentreLineNetwork:
                     "Extend one to meet the other, or raise roads.join_within."
                 )
 
-    def _drop_dead_ends(self) -> None:
-        waiting = list(self.chains_at)
-        while waiting:
-            junction = waiting.pop()
-            if len(self.chains_at[junction]) == 1 and junction not in self.names:
-                chain = self.chains_at[junction][0]
-                self._remove(chain)
-                waiting += [chain.start, chain.end]
-
-    def _merge_chains(self) -> None:
-        """Where just two meet and they have the same rules, a truck has nothing to decide."""
-        for junction, chains in list(self.chains_at.items()):
-            if len(chains) == 2 and junction not in self.names and chains[0].rules is chains[1].rules:
-                before, after = sorted(chains, key=lambda chain: chain.end != junction)
-                if before.rules.two_way and before.end != junction:
-                    before.turn_round()
-                if after.rules.two_way and after.start != junction:
-                    after.turn_round()
-                if before.end == after.start == junction:
-                    self._remove(before)
-                    self._remove(after)
-                    self._add(_Chain(before.start, after.end, before.pieces + after.pieces, before.rules))
-
     def _name_junctions(self, taken: set[str]) -> dict[str, tuple[float, float]]:
         """Each is called after a road and the metres along it. Gives their positions."""
         positions = {}
-        for junction, chains in self.chains_at.items():
+        for junction, chains in self.graph.at.items():
             if chains and isinstance(junction, int) and junction not in self.names:
                 name = f"{self.strings.name_at(junction)} at {self.strings.chainage[junction]:.0f} m"
                 while name in taken:
@@ -166,7 +119,7 @@ class CentreLineNetwork:
             segments.append(chain.rules.model_copy(update={**ends, "profile": lines or [PLAIN]}))
         return segments
 
-    def _piece(self, first: Junction, last: Junction) -> tuple[np.ndarray, list]:
+    def _piece(self, first: Junction, last: Junction) -> tuple[np.ndarray, list[StretchKeys]]:
         """Its two ends and the surveyed points between them, and the surface from each to the next."""
         strings = self.strings
         if isinstance(first, str) or isinstance(last, str):
@@ -177,7 +130,7 @@ class CentreLineNetwork:
         else:
             low, high = sorted((first, last))
             kept = [low, *(low + 1 + np.flatnonzero(strings.surveyed[low + 1 : high])).tolist(), high]
-            points, surfaces = strings.points[kept], [strings.surfaces[row] for row in strings.row[kept[:-1]].tolist()]
+            points, surfaces = self.points[kept], [strings.surfaces[row] for row in strings.row[kept[:-1]].tolist()]
             backwards = first > last
         return (points[::-1], surfaces[::-1]) if backwards else (points, surfaces)
 
@@ -190,3 +143,13 @@ class CentreLineNetwork:
         if off := [f"{name} ({gap:,.0f} m)" for name, (_, gap) in self.snapped.items() if gap > self.roads.join_within]:
             notes.append(f"{strings.file}: a straight road was added from the nearest centre line to {some_of(off)}.")
         return notes
+
+
+def _levelled(points: np.ndarray, junctions: DisjointSet) -> np.ndarray:
+    """Each junction gets one height, so that no way gains from the noise. A larger step is left out of both roads."""
+    points = points.copy()
+    for members in map(list, junctions.subsets()):
+        heights = points[members, 2].tolist()
+        if max(heights) - min(heights) <= NOISE:
+            points[members, 2] = sum(heights) / len(heights)
+    return points
