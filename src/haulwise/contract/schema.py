@@ -3,10 +3,12 @@
 import hashlib
 import json
 from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, ValidationInfo, model_validator
+from pydantic.fields import FieldInfo
 
 from haulwise.errors import InputError, suggest
 from haulwise.wording import listed
@@ -21,13 +23,18 @@ class Keys(BaseModel):
     @classmethod
     def _refuse_unknown_keys(cls, given: Any) -> Any:
         if isinstance(given, Mapping):
-            known = {field.alias or name: field for name, field in cls.model_fields.items()}
+            known = _fields_by_key(cls)
             for key, value in given.items():
                 if key not in known:
                     raise ValueError(f"unknown key {key}. {suggest(key, known)}")
                 if isinstance(value, bool) and known[key].annotation in (int, float):
                     raise ValueError(f"{key} must be a number, not {str(value).lower()}.")
         return given
+
+
+@cache
+def _fields_by_key(keys: type[Keys]) -> dict[str, FieldInfo]:
+    return {field.alias or name: field for name, field in keys.model_fields.items()}
 
 
 class Scenario(Keys):

@@ -61,10 +61,10 @@ class Passages:
 
     def table(self, trips: Sequence[Trips | None], fed: bool = True) -> Any:
         """`trips` has the usual ones of each travel class. With None, each road is driven from rest to rest."""
-        table = Passage.table(len(self.roads) * len(trips)).reshape(len(self.roads), len(trips))
+        table = np.zeros((len(self.roads), len(trips)), Passage.dtype)
         for column, (fleet, loaded) in enumerate(self._classes()):
             self._fill(table[:, column], fleet, loaded, trips[column], fed)
-        return table
+        return table.view(np.recarray)
 
     def _fill(self, column: Any, fleet: str, loaded: bool, trips: Trips | None, fed: bool) -> None:
         truck, has_length = self.trucks[fleet], self.terrain.counts > 0

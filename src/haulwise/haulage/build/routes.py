@@ -38,7 +38,7 @@ class _RouteTable:
         self.roads: list[Road] = []
         self.ways: list[tuple[bool, int, int]] = []  # of each road: whether it is driven loaded, its start and end
         self.segments: list[tuple[int, int, int]] = []  # end, distribution and substation
-        self.redirections: list[Any] = []  # their passages
+        self.usual_trips: list[np.ndarray] = []  # [redirection, travel class]: the segment that it is a share of
         self.profiles = Profiles(units.scenario.roads)
 
     def add_routes(self) -> None:
@@ -46,6 +46,7 @@ class _RouteTable:
         depots = {place: place for place in units.depot_places.values()} | units.depot_places
         origins = {name: name for name in (*units.park_ups, *units.dump_places.values())} | depots | units.dump_places
         worked = depots | {place: place for place in units.face_places.values()} | units.face_places
+        tips = {*units.dump_places, *units.dump_places.values()}
         listed = {face.place or name for name, face in scenario.faces.items()} | scenario.faces.keys()
         for origin, routes in scenario.routes.items():
             dump = self.places[look_up(origin, origins, "routes", "dump or park-up")]
@@ -55,17 +56,15 @@ class _RouteTable:
                 face = self.places[look_up(name, worked, f"routes.{origin}", "shovel, site or face")]
                 route = self.profiles.filled_in(keys, f"routes.{origin}.{name}")
                 self._add_way(route, False, dump, face, f"routes.{origin}.{name}")
-                # A length is for both ways, but nothing is hauled from a depot or to one.
-                if (
-                    route.full
-                    or route.full_km is not None
-                    or (origin in units.dump_places.keys() | units.dump_places.values() and name not in depots)
-                ):
+                # A length is for both ways, but nothing is hauled from a depot, or to a park-up or depot.
+                if route.full or route.full_km is not None or (origin in tips and name not in depots):
                     self._add_way(route, True, face, dump, f"routes.{origin}.{name}")
                 self.links.append((dump, face))
         self.passages = Passages(scenario, self.roads)
         self.fed, self.unfed = passage_tables(self.passages, [None] * len(self.travel), self._segment_table())
-        for segment, ((loaded, start, end), minutes) in enumerate(zip(self.ways, self.fed.minutes, strict=True)):
+        for segment, ((loaded, start, end), minutes) in enumerate(
+            zip(self.ways, np.asarray(self.fed)["minutes"], strict=True)
+        ):
             self.travel[CLASSES[loaded], start, end] = minutes[CLASSES[loaded]]
             self.next_segment[CLASSES[loaded], start, end] = segment
 
@@ -93,9 +92,10 @@ class _RouteTable:
                 usual = self.travel[classes, usual_starts, end]  # [fleet, start]
                 if np.isfinite(usual.min(axis=1)).all():
                     ways = self.next_segment[classes, :, end]
-                    self._add_redirection(
-                        classes, end, ways[np.arange(len(ways)), np.take(usual_starts, usual.argmin(axis=1))]
-                    )
+                    quickest = np.zeros(len(self.travel), int)
+                    quickest[classes] = ways[np.arange(len(ways)), np.take(usual_starts, usual.argmin(axis=1))]
+                    self.usual_trips.append(quickest)
+                    self.segments.append((end, self.distributions.row(None), NOBODY))
                     ways[ways == ARRIVED] = len(self.segments) - 1
                     self.travel[classes, other_starts, end] = REDIRECT * usual.min(axis=1, keepdims=True)
         for classes, places in ((FULL_CLASSES, dumps), (EMPTY_CLASSES, depots)):
@@ -103,15 +103,15 @@ class _RouteTable:
                 self.next_segment[classes, place, place] = ARRIVED
                 self.travel[classes, place, place] = 0
 
-    def _add_redirection(self, classes: slice, end: int, quickest: np.ndarray) -> None:
-        """`quickest` has each fleet's segment of the quickest usual trip there. No trolley line is on the way."""
-        columns = np.arange(len(self.travel))[classes]
-        row = Passage.table(len(self.travel), minutes=math.inf)
-        row[columns] = (self.unfed if len(self.unfed) else self.fed)[quickest, columns]
-        row.minutes[columns] = self.fed.minutes[quickest, columns]
-        row.view(np.ndarray).view(float)[:] *= REDIRECT
-        self.redirections.append(row)
-        self.segments.append((end, self.distributions.row(None), NOBODY))
+    def _all_passages(self) -> Any:
+        """Those of the routes, and then of the redirections, which no trolley line is over."""
+        fed, unfed = np.asarray(self.fed), np.asarray(self.unfed if len(self.unfed) else self.fed)
+        usual = np.reshape(self.usual_trips, (-1, len(self.travel))).astype(int), np.arange(len(self.travel))
+        redirections = unfed[usual]
+        redirections["minutes"] = fed["minutes"][usual]
+        for column in Passage.columns():
+            redirections[column] *= REDIRECT
+        return np.concatenate([fed, redirections]).view(np.recarray)
 
     def _segment_table(self) -> Any:
         end, distribution, substation = np.reshape(self.segments, (-1, 3)).T
@@ -126,7 +126,7 @@ class _RouteTable:
         return RoadNetwork(
             places=self.places,
             segments=self._segment_table(),
-            passages=np.vstack([self.fed, *self.redirections]).view(np.recarray),
+            passages=self._all_passages(),
             unfed_passages=self.unfed,
             next_segment=self.next_segment,
             travel=self.travel,

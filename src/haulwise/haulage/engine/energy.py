@@ -3,12 +3,12 @@
 import math
 
 from haulwise.haulage import slots
-from haulwise.haulage.engine.ledger import counted_share, stay_away
+from haulwise.haulage.engine.ledger import stay_away
 from haulwise.haulage.engine.state import CHOICES, FUEL, Simulation, Truck
 from haulwise.haulage.engine.telemetry import report_from_the_road
+from haulwise.haulage.model.paper_mine import NOBODY
 from haulwise.haulage.model.true_mine import Passage, draw
 from haulwise.kernel import kernel, rare
-from haulwise.kernel.intrinsics import seldom
 from haulwise.kernel.streams import random_bits, uniform
 
 
@@ -19,19 +19,15 @@ def overload_of(sim: Simulation, truck: Truck) -> float:
 
 
 @kernel
-def use_energy(sim: Simulation, truck: Truck, passage: Passage, minutes: float, loaded: bool) -> None:
-    """For a segment that the truck is about to drive."""
-    drawn = passage.draw + passage.draw_a_tonne * overload_of(sim, truck)
-    share = counted_share(sim, truck.booked, minutes)
-    if seldom(truck.gauged or passage.line_minutes > 0):
-        drawn = _draw_from_store_and_line(sim, truck, passage, drawn, share)
-    sim.fleets[truck.fleet].driving[int(loaded)] += share * drawn
+def count_energy(sim: Simulation, truck: Truck, drawn: float, tyre_tkm: float, minutes: float, share: float) -> None:
+    """`share` is how much of the drive is counted."""
+    sim.fleets[truck.fleet].driving[int(truck.face != NOBODY)] += share * drawn
     truck.drawn_for_load += drawn + minutes * sim.truth.fleets[truck.fleet].store.running_extra
-    truck.tyre_tkm += share * passage.tyre_tkm
+    truck.tyre_tkm += share * tyre_tkm
 
 
 @rare
-def _draw_from_store_and_line(sim: Simulation, truck: Truck, passage: Passage, drawn: float, share: float) -> float:
+def draw_from_store_and_line(sim: Simulation, truck: Truck, passage: Passage, drawn: float, share: float) -> float:
     """A full battery takes no more, from the trolley line or from braking. Gives what was really drawn."""
     line_kwh = passage.line_kwh + passage.line_kwh_a_tonne * overload_of(sim, truck)
     if truck.gauged:

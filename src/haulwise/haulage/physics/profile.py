@@ -34,6 +34,8 @@ class _Line(NamedTuple):
 def route_profile(route: Route, loaded: bool, roads: Roads) -> Profile:
     """From the shovel if `loaded`, and otherwise back to it. It is empty if the route has no length."""
     km = route.length("full" if loaded else "empty")
+    if km is None and not route.profile:
+        return []
     lines = _lines_of(route) if km is None else _ramp_between_flats(km, route.lift)
     return _stretches(lines, route, roads, backwards=not loaded)
 
