@@ -47,6 +47,11 @@ def mine_c(runs):
     for reckoning, trusting in zip(by_lag[::2], by_lag[1::2], strict=True):
         stranded = trusting.kpis["stranded"].text(2)
         print(f"  Trusting reports at {trusting.setting}: {gain(trusting, reckoning)}, {stranded} strandings a shift")
+    margins = {"fleets.E230.battery.charge_below": range(50, 75, 4), "fleets.E230.battery.charge_to": [82, 90]}
+    tried = cells("mine-c", [TRUSTING], margins, runs // 10, TRAINING_SEEDS - 1)
+    best = dict(max(tried, key=lambda cell: cell.kpis["tph"].mean).settings)
+    (wary,) = cells("mine-c", [TRUSTING], best, runs)
+    print(f"  Trusting them with its best margin, {list(best.values())}: {gain(wary, tuned)} on the best threshold")
 
 
 def generated(count, runs):

@@ -34,7 +34,7 @@ if __name__ == "__main__":
     parser.add_argument("--generations", type=int, default=21)
     generations = parser.parse_args().generations
     start = np.log([getattr(Params(), name) for name in NAMES])
-    search, means = cma.CMAEvolutionStrategy(start, 0.5, {"popsize": 10, "seed": 1, "verbose": -9}), []
+    search, means = cma.CMAEvolutionStrategy(start, 0.3, {"popsize": 10, "seed": 1, "verbose": -9}), []
     for generation in range(generations):
         seeds = range(REPORTED_MINES + MINES * generation, REPORTED_MINES + MINES * (generation + 1))
         mines = [load_scenario(PlannedScenario, random_electric_mine(seed), GOOD_THRESHOLD) for seed in seeds]

@@ -47,14 +47,14 @@ class Params(Keys):
     # "threshold" leaves charging to the plain rule, and "trusting" to that rule on the last report as it is.
     charging: Literal["predictive", "threshold", "trusting"] = "predictive"
     # `charging.worth.Tradeoffs` says what these are, and benchmarks/tune_charging.py finds them.
-    bay_price: float = Field(default=2.99, ge=0, le=100)
-    bay_price_now: float = Field(default=0.88, ge=0, le=100)
-    bay_taken: float = Field(default=0.21, ge=0, le=100)
-    bay_delay: float = Field(default=5.83, ge=0, le=100)
-    bay_short_hauls: float = Field(default=0.84, ge=0, le=100)
-    bay_push: float = Field(default=0.34, ge=0, le=100)
-    bay_in_breaks: float = Field(default=0.76, ge=0, le=100)
-    bay_queue: float = Field(default=3.45, ge=0, le=100)
+    bay_price: float = Field(default=1.5, ge=0, le=100)
+    bay_price_now: float = Field(default=0.87, ge=0, le=100)
+    bay_taken: float = Field(default=0.62, ge=0, le=100)
+    bay_delay: float = Field(default=1.48, ge=0, le=100)
+    bay_short_hauls: float = Field(default=1.07, ge=0, le=100)
+    bay_push: float = Field(default=0.28, ge=0, le=100)
+    bay_in_breaks: float = Field(default=0.82, ge=0, le=100)
+    bay_queue: float = Field(default=3.56, ge=0, le=100)
 
 
 class Weights(Bundle, forward=True):

@@ -13,7 +13,7 @@ from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, opening_faces, 
 from haulwise.kernel import Bundle, Floats, Floats2, Ints2
 
 LEVELS = np.arange(101.0)
-NEVER = 1e4  # minutes, for a level at which no shovel is in range
+NEVER = 1e7  # minutes, for a level at which no shovel is in range
 MOST_LOAD = 2.0  # times what the bays can serve
 ROUNDS = 400
 SETTLED = 1e-3  # minutes
