@@ -15,6 +15,7 @@ from haulwise.kernel import Bundle, Floats, Floats2, Ints2
 LEVELS = np.arange(101.0)
 NEVER = 1e7  # minutes, for a level at which no shovel is in range
 MOST_LOAD = 2.0  # times what the bays can serve
+NEAR = 2.0  # minutes further than the nearest depot
 ROUNDS = 400
 SETTLED = 1e-3  # minutes
 WAITS = np.array([0.14, 0.47, 0.98, 2.41])  # times their mean, and equally likely: the quarters of an exponential
@@ -118,7 +119,12 @@ def _load_on_bays(mine: PaperMine, fleet: int, rounds: _Round) -> float:
     """The share of its depots' time that the fleet would take up."""
     gauge, stations = mine.gauges[fleet], _own_depots(mine, fleet)
     loads_a_visit = (gauge.top - (2 * gauge.bottom + gauge.top) / 3) / max(rounds.shares @ rounds.used, 1e-3)
-    visits_a_minute = (mine.stations.bays[stations] / mine.service[fleet, stations]).sum()
+    # A load can use only the depots near its dump, and shares them with the other loads that end near them.
+    drives = np.abs(mine.travel[2 * fleet][np.ix_(rounds.ends, opening_places(mine)[stations])])  # [haul, depot]
+    near = drives <= drives.min(axis=1, keepdims=True) + NEAR
+    rates = mine.stations.bays[stations] / mine.service[fleet, stations]
+    offered = near * rates / (near @ rates)[:, None]  # the share of each haul's visits
+    visits_a_minute = 1 / ((rounds.shares @ offered) ** 2 / rates).sum()
     between_visits = loads_a_visit * (1.25 * typical_cycle(mine) + mine.fleets[fleet].between_loads)
     trucks = mine.fleets[fleet].count * mine.fleets[fleet].availability
     return float(trucks / (between_visits + mine.service[fleet, stations].mean()) / visits_a_minute)
