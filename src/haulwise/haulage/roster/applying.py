@@ -8,6 +8,7 @@ from typing import Any
 from haulwise.haulage.build import BuiltScenario
 from haulwise.haulage.roster.duty import Duty
 from haulwise.haulage.roster.postings import post_shovels
+from haulwise.haulage.roster.route_book import RouteBook
 from haulwise.haulage.scenario.quantities import LONGEST
 from haulwise.spans import merged
 
@@ -15,10 +16,13 @@ _UNCHANGED = ("calibration", "routes")  # large, and replaced rather than change
 Windows = list[tuple[float, float]]
 
 
-def rostered(document: dict[str, Any], scenario: BuiltScenario, duties: Sequence[Duty]) -> dict[str, Any]:
+def rostered(
+    document: dict[str, Any], scenario: BuiltScenario, duties: Sequence[Duty], book: RouteBook | None = None
+) -> dict[str, Any]:
     """If any truck is listed as working, only those listed work, and likewise for shovels.
 
-    What the duties say of a unit replaces the scenario's hours and planned maintenance for it.
+    What the duties say of a unit replaces the scenario's hours and planned maintenance for it. What had to be assumed
+    about routes is added to its notes. Whoever applies many rosters saves time by keeping the scenario's `book`.
     """
     worked = {key: value if key in _UNCHANGED else copy.deepcopy(value) for key, value in document.items()}
     if scenario.targets:  # a roster sets the length of the run, and they scale with it
@@ -49,7 +53,7 @@ def rostered(document: dict[str, Any], scenario: BuiltScenario, duties: Sequence
                 worked.setdefault("outages", []).append({"of": unit, "start": start, "end": end})
             else:
                 worked["stops"].append({"kind": "maintenance", "of": unit, "start": start, "lasts": end - start})
-    post_shovels(worked, scenario, duties)
+    post_shovels(worked, book or RouteBook(scenario), duties)
     return worked
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 class Duty(NamedTuple):
     unit: str
-    status: str  # "works" or "down"; or "route", which only gives distances
+    status: str  # "works" or "down"; or "route", which only gives distances and a lift
     start: float  # minutes into the run
     end: float
     face: str | None = None
@@ -15,3 +15,8 @@ class Duty(NamedTuple):
     full_distance: float | None = None  # metres from the face to the dump
     empty_distance: float | None = None  # and back
     like: str | None = None  # the fleet, shovel or dump that a new unit resembles
+    lift: float | None = None  # metres from the face up to the dump
+
+    @property
+    def gives_a_route(self) -> bool:
+        return bool(self.full_distance or self.empty_distance) or self.lift is not None

@@ -1,87 +1,40 @@
-"""Puts each shovel at the faces that a roster gives it, and finds the travel times to and from them."""
+"""Puts each shovel at the faces that a roster gives it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-import numpy as np
-
 from haulwise.haulage.roster.duty import Duty
-from haulwise.haulage.roster.route_guesses import Pair, guess_routes
+from haulwise.haulage.roster.roster_routes import LoadShares, RosterRoutes
+from haulwise.haulage.roster.route_book import RouteBook
+from haulwise.haulage.roster.route_guesses import Pair
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.scenario.equipment import Ore
 
-LoadShares = dict[Pair, float]  # a shovel's loads, as shares by dump and face
+Home = tuple[str, Ore]  # where the scenario has a shovel, and what it digs there
 
 
-class TravelTimes:
-    """Times empty or full: from the roster's distances, else the scenario, else a guess."""
-
-    def __init__(self, scenario: HaulageScenario, duties: Sequence[Duty], way: str) -> None:
-        self.scenario, self.way = scenario, way
-        routes = {(dump, face): route for dump, row in scenario.routes.items() for face, route in row.items()}
-        times = {pair: time for pair, route in routes.items() if (time := getattr(route, way))}
-        lengths = {pair: km for pair, route in routes.items() if (km := getattr(route, f"{way}_km")) is not None}
-        self.cv = next((time.cv for time in times.values() if time.cv is not None), None)
-        self.own = {pair: time.mean for pair, time in times.items()}
-        self.own |= {pair: self._by_speed(km) for pair, km in lengths.items()}
-        library = scenario.calibration.routes if scenario.calibration else {}
-        self.by_face = {
-            (dump, face): time for dump, row in library.items() for face in row if (time := getattr(row[face], way))
-        }
-        self.measured = {}
-        for duty in duties:
-            pair = duty.dump or "", duty.face or duty.unit
-            # With one distance given for a new route, the way back is as long.
-            unknown = duty.status != "route" and pair not in self.own and pair not in self.by_face
-            metres = getattr(duty, f"{way}_distance") or (duty.full_distance if unknown else None)
-            if duty.dump and metres:
-                self.measured[pair] = self._by_distance(metres / 1000)
-        self.known = self.by_face | self.own | self.measured
-
-    def __call__(self, dump: str, face: str) -> float:
-        return self.known[dump, face] if (dump, face) in self.known else self._guess(dump, face)
-
-    def duration(self, minutes: float) -> Any:
-        return minutes if self.cv is None else {"mean": minutes, "cv": self.cv}
-
-    @cached_property
-    def _guess(self) -> Callable[[str, str], float]:
-        return guess_routes(self.known)
-
-    def _by_distance(self, km: float) -> float:
-        line = getattr(self.scenario.calibration, f"{self.way}_by_distance", None)
-        return line.fixed + line.per_km * km if line else self._by_speed(km)
-
-    def _by_speed(self, km: float) -> float:
-        speeds = max(self.scenario.fleets.values(), key=lambda fleet: fleet.count).speed
-        if speeds is None:
-            raise ValueError("it gives a distance, and the scenario has no speeds. Give its fleets a speed in km/h.")
-        return 60 * km / float(np.interp(0, speeds.gradients, getattr(speeds, self.way)))
-
-
-def post_shovels(worked: dict[str, Any], scenario: HaulageScenario, duties: Sequence[Duty]) -> None:
-    empty, full = TravelTimes(scenario, duties, "empty"), TravelTimes(scenario, duties, "full")
-    new_dumps = [dump for dump in worked["dumps"] if dump not in scenario.dumps]
+def post_shovels(worked: dict[str, Any], book: RouteBook, duties: Sequence[Duty]) -> None:
+    scenario = book.scenario
     placed = defaultdict(list)
     for duty in duties:
-        if duty.status == "works" and (duty.face or duty.dump):
+        if duty.status == "works" and (duty.face or duty.dump or duty.gives_a_route):
             if duty.unit not in worked["shovels"]:
-                raise ValueError(f"{duty.unit} is not a shovel, so it has no face or dump. Clear them.")
+                raise ValueError(f"{duty.unit} is not a shovel, so it has no face, dump or distance. Clear them.")
             placed[duty.unit].append(duty)
-    if scenario.roads.is_network and (empty.measured or full.measured):
-        raise ValueError("the scenario has roads, so distances come from them. Add new places under [roads].")
-    routes = worked["routes"] = {origin: dict(row) for origin, row in worked.get("routes", {}).items()}
-    faces = worked.setdefault("faces", {})
-    for place in {place: None for row in scenario.routes.values() for place in row}:
-        for dump in new_dumps:
-            routes.setdefault(dump, {})[place] = {"empty": empty.duration(empty(dump, place))}
+    homes = {name: _home(name, worked["shovels"][name], scenario) for name in placed}
+    stated = [duty for duty in duties if duty.status == "route" and duty.gives_a_route]
     for name, own in placed.items():
-        shovel = worked["shovels"][name]
+        for duty in (duty for duty in own if duty.gives_a_route):
+            stated += [duty._replace(dump=dump, face=face) for dump, face in _flows(duty, homes[name], scenario)]
+    if scenario.roads.is_network and stated:
+        raise ValueError("the scenario has roads, so distances come from them. Add new places under [roads].")
+    routes = RosterRoutes(book, worked.get("routes", {}), stated, list(worked["dumps"]))
+    faces = worked.setdefault("faces", {})
+    for name, own in placed.items():
+        shovel, home = worked["shovels"][name], homes[name]
         postings: list[dict[str, Any]] = []
-        home = _home(name, shovel, scenario)
-        for start, flows in _periods(own, home, scenario):
+        for start, flows in _periods(own, home, routes):
             dumps, shares = _by_dump_and_by_face(flows)
             main = max(shares, key=shares.__getitem__)
             ore = scenario.faces.get(main) or (scenario.shovels.get(main) if main != home[0] else None) or home[1]
@@ -94,17 +47,13 @@ def post_shovels(worked: dict[str, Any], scenario: HaulageScenario, duties: Sequ
             postings.append({"face": face, "start": start if postings else 0})
             if scenario.roads.is_network:  # there is no place between two faces, so it digs the main one
                 faces[face]["place"] = getattr(scenario.faces.get(main), "place", None) or main
-                continue
-            # If a shovel digs several faces in one period, the twin uses their average distance.
-            for origin in {*routes, *new_dumps}:
-                route = {"empty": empty.duration(sum(empty(origin, each) * shares[each] for each in shares))}
-                if dumps.get(origin):
-                    hauls = sum(full(*pair) * share for pair, share in flows.items() if pair[0] == origin)
-                    route["full"] = full.duration(hauls / dumps[origin])
-                routes.setdefault(origin, {})[face] = route
+            else:
+                routes.add_face(face, name, home[0], flows, start)
         kept = {key: value for key, value in shovel.items() if key not in ("site", *Ore.model_fields)}
         worked["shovels"][name] = kept | {"faces": postings}
-    _drop_unused_routes(worked)
+    worked["routes"] = routes.finished()
+    worked["notes"] = [*scenario.notes, *routes.notes()]
+    _drop_unused_routes(worked, scenario)
 
 
 def _materials(ore: Ore, dumps: Iterable[str], scenario: HaulageScenario) -> dict[str, dict[str, float]]:
@@ -123,7 +72,7 @@ def _materials(ore: Ore, dumps: Iterable[str], scenario: HaulageScenario) -> dic
     return materials
 
 
-def _rehandle(face: str, home: tuple[str, Ore], scenario: HaulageScenario) -> float:
+def _rehandle(face: str, home: Home, scenario: HaulageScenario) -> float:
     """The share of a face's tonnes that come from a stockpile."""
     if face == home[0]:
         return home[1].rehandle
@@ -132,8 +81,7 @@ def _rehandle(face: str, home: tuple[str, Ore], scenario: HaulageScenario) -> fl
     return 1.0 if scenario.calibration and face in scenario.calibration.stockpiles else 0.0
 
 
-def _home(name: str, shovel: dict[str, Any], scenario: HaulageScenario) -> tuple[str, Ore]:
-    """Where the scenario has a shovel, and what it digs there."""
+def _home(name: str, shovel: dict[str, Any], scenario: HaulageScenario) -> Home:
     keys = (
         scenario.shovels.get(name)
         or scenario.shovels.get(shovel.get("place", ""))
@@ -144,24 +92,29 @@ def _home(name: str, shovel: dict[str, Any], scenario: HaulageScenario) -> tuple
     return shovel.get("place") or keys.site or name, keys
 
 
-def _periods(
-    duties: Sequence[Duty], home: tuple[str, Ore], scenario: HaulageScenario
-) -> Iterator[tuple[float, LoadShares]]:
-    """Each moment at which a shovel's faces or dumps change, with what they become."""
+def _flows(duty: Duty, home: Home, scenario: HaulageScenario) -> LoadShares:
+    ore = scenario.faces.get(duty.face or "", home[1])
+    takers = [name for name, dump in scenario.dumps.items() if ore.material in (dump.accepts or [ore.material])]
+    dumps = {duty.dump: 1.0} if duty.dump else ore.dumps or dict.fromkeys(takers, 1.0)
+    scale = (1 if duty.share is None else duty.share) / (sum(dumps.values()) or 1)
+    return {(dump, duty.face or home[0]): scale * share for dump, share in dumps.items()}
+
+
+def _periods(duties: Sequence[Duty], home: Home, routes: RosterRoutes) -> Iterator[tuple[float, LoadShares]]:
+    """Each moment at which a shovel's faces, dumps or distances change, with what its loads become."""
     last = None
-    for moment in sorted({edge for duty in duties for edge in (duty.start, duty.end)}):
+    moments = {edge for duty in duties for edge in (duty.start, duty.end)}
+    moments |= {row.start for face in {duty.face for duty in duties} for row in routes.stated.get(face or home[0], ())}
+    for moment in sorted(moments):
         flows: Counter[Pair] = Counter()
         for duty in (duty for duty in duties if duty.start <= moment < duty.end):
-            ore = scenario.faces.get(duty.face or "", home[1])
-            takers = [name for name, dump in scenario.dumps.items() if ore.material in (dump.accepts or [ore.material])]
-            dumps = {duty.dump: 1.0} if duty.dump else ore.dumps or dict.fromkeys(takers, 1.0)
-            for dump, share in dumps.items():
-                weight = (1 if duty.share is None else duty.share) * share / (sum(dumps.values()) or 1)
-                flows[dump, duty.face or home[0]] += weight  # type: ignore[assignment]
+            flows.update(_flows(duty, home, routes.book.scenario))
         shares = {pair: share / flows.total() for pair, share in sorted(flows.items()) if share}
-        if shares and shares != last:
+        rows = [row for _, face in shares for row in routes.stated_at(face, moment, duties[0].unit).values()]
+        now = shares, [(row.full_distance, row.empty_distance, row.lift) for row in rows]
+        if shares and now != last:
             yield moment, shares
-            last = shares
+            last = now
     if last is None:
         raise ValueError(f"all the shares of {duties[0].unit} are 0. Give it somewhere to send its loads.")
 
@@ -175,8 +128,9 @@ def _by_dump_and_by_face(flows: LoadShares) -> tuple[dict[str, float], dict[str,
     return dict(by_dump), dict(by_face)
 
 
-def _drop_unused_routes(worked: dict[str, Any]) -> None:
+def _drop_unused_routes(worked: dict[str, Any], scenario: HaulageScenario) -> None:
     used = {*worked["faces"], *(face.get("place") for face in worked["faces"].values())}
+    used |= {*scenario.depots, *(depot.place for depot in scenario.depots.values())}
     for name, shovel in worked["shovels"].items():
         if "faces" not in shovel:
             used |= {name, shovel.get("place"), shovel.get("site")}

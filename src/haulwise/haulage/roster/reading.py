@@ -11,6 +11,7 @@ from haulwise.errors import InputError, suggest
 from haulwise.haulage.build import BuiltScenario
 from haulwise.haulage.roster.applying import rostered
 from haulwise.haulage.roster.duty import Duty
+from haulwise.haulage.scenario.geography import STEEPEST
 from haulwise.tables.columns import METRES, Column, Spelling
 from haulwise.tables.headings import WHEN, fold
 from haulwise.tables.read import Table, read_table
@@ -19,6 +20,7 @@ from haulwise.tables.times import DAY_ZERO
 DAY = 24 * 60
 LONGEST = 92 * DAY
 MAX_ROWS = 20_000
+MOST_LIFT = 5000  # metres
 _STATUS = {"": "works", "work": "works", "working": "works", "maintenance": "down", "off": "down"}
 _COLUMNS = (
     Column("unit", synonyms=["equipment", "machine", "truck", "equipo"], required=False),
@@ -32,6 +34,9 @@ _COLUMNS = (
     Column("share", "number", required=False, hints=["split", "percent", "fraction"]),
     Column("full_distance", "number", ["distance", "full"], required=False, units=METRES, hints=["km", "haul"]),
     Column("empty_distance", "number", ["empty"], required=False, units=METRES),
+    Column(
+        "lift", "number", ["rise", "climb", "desnivel"], required=False, units=METRES, hints=["elevation", "height"]
+    ),
 )
 
 
@@ -63,7 +68,7 @@ def apply_roster(
         ]
         worked["weather"] = worked.get("weather") or paces
     horizon = length * worked["shift"]["count"]
-    worked["notes"] = [*scenario.notes, *table.notes, *_switched_off(worked, horizon, roster)]
+    worked["notes"] = [*worked["notes"], *table.notes, *_switched_off(worked, horizon, roster)]
     return worked
 
 
@@ -124,7 +129,7 @@ class _Names:
         added = table.rows.filter(table.rows["like"].is_not_null())["unit"].drop_nulls()
         self.units = [*added, *scenario.layout.mine.truck_names, *self.templates]
         library = scenario.calibration.routes if scenario.calibration else {}
-        measured = table.rows.filter(table.rows["full_distance"].is_not_null())
+        measured = table.rows.filter(table.rows["full_distance"].is_not_null() | table.rows["lift"].is_not_null())
         self.faces = [*measured["face"].drop_nulls(), *scenario.shovels, *scenario.faces]
         self.faces += [face for routes in library.values() for face in routes]
         self.faces += [face for routes in scenario.routes.values() for face in routes]
@@ -157,7 +162,7 @@ def _duty(row: Mapping[str, Any], window: tuple[float, float], names: _Names) ->
         dump=names.find(row, "dump", names.dumps, new_place),
         like=names.find(row, "like", names.templates, ""),
         trucks=row["count"],
-        **{key: row[key] for key in ("share", "full_distance", "empty_distance")},
+        **{key: row[key] for key in ("share", "full_distance", "empty_distance", "lift")},
     )
     if status == "route" and not (duty.face and duty.dump):
         raise refuse("a route needs a face and a dump.")
@@ -170,4 +175,8 @@ def _duty(row: Mapping[str, Any], window: tuple[float, float], names: _Names) ->
     for key in ("full_distance", "empty_distance"):
         if row[key] is not None and not 20 <= row[key] <= 300_000:
             raise refuse(f"{key} is {row[key]:g} m. For kilometres, head the column {key} (km).")
+        if row[key] is not None and abs(duty.lift or 0) > row[key] * STEEPEST / 100:
+            raise refuse(f"no road lifts {duty.lift:g} m in {row[key]:g} m. For feet, head the column lift (ft).")
+    if abs(duty.lift or 0) > MOST_LIFT:
+        raise refuse(f"the lift is {duty.lift:g} m, and the most is {MOST_LIFT:,}. It is from the face up to the dump.")
     return duty

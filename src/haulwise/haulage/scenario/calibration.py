@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import Field, NaiveDatetime
 
 from haulwise.contract.schema import Keys
+from haulwise.haulage.scenario.geography import Route
 from haulwise.haulage.scenario.quantities import Amount, Minutes
 
 OF_THE_TWIN = "This twin"  # how a warning begins that is about the twin and not its export
@@ -26,11 +27,6 @@ class Habits(Keys):
 class ByDistance(Keys):
     fixed: Minutes = 0
     per_km: Minutes
-
-
-class FaceRoute(Keys):
-    empty: Minutes | None = None
-    full: Minutes | None = None
 
 
 class EmptyTravel(Keys):
@@ -84,9 +80,16 @@ class Calibration(Keys):
     empty_travel: EmptyTravel | None = None
     # What is left of a unit's blockages or breakdowns when a roster gives the long ones; {} for none.
     short_blockages: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    # The times of new routes, in a twin that has no physics.
     empty_by_distance: ByDistance | None = None
     full_by_distance: ByDistance | None = None
-    routes: dict[str, dict[str, FaceRoute]] = Field(default_factory=dict)  # by dump and face
+    crusher_approach: Minutes = 0  # that a loaded trip to a crusher takes beyond its physics
+    heights: dict[str, float] = Field(default_factory=dict)  # metres, of each place and each shovel's main face
+    routes: dict[str, dict[str, Route]] = Field(default_factory=dict)  # by dump and face
+
+    def by_distance(self, way: str) -> ByDistance | None:
+        """The "empty" or "full" line. Where an export has only loaded distances, theirs serves for both."""
+        return (self.empty_by_distance if way == "empty" else None) or self.full_by_distance
 
     def pace_at(self, clock: float, length: float) -> float:
         """How fast trucks travel in the shift that starts `clock` minutes after midnight, as a share of the usual."""

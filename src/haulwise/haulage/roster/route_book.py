@@ -1,0 +1,101 @@
+"""What a scenario knows of the trips between its dumps and faces, and what it would make of any other."""
+
+from collections.abc import Callable
+from functools import cache
+
+from haulwise.haulage.physics.profile import route_profile
+from haulwise.haulage.roster.pace import Pace
+from haulwise.haulage.roster.route_guesses import Pair, guess_routes
+from haulwise.haulage.roster.trips import SURFACE, WAYS, RouteKeys, Trip, road, within_reach
+from haulwise.haulage.scenario import HaulageScenario
+from haulwise.haulage.scenario.fleets import Fleet
+from haulwise.haulage.scenario.geography import Roads, Route
+
+
+class RouteBook:
+    """With `times_only`, routes made from it have no lengths. That is quicker, but only guesses at their fuel."""
+
+    def __init__(self, scenario: HaulageScenario, times_only: bool = False) -> None:
+        self.scenario, self.times_only, self.fit = scenario, times_only, scenario.calibration
+        self.pace = Pace(scenario.fleets.values(), scenario.roads)
+        self.heights = self.fit.heights if self.fit else {}
+        tables = (self.fit.routes if self.fit else {}, scenario.routes)
+        routes = {(dump, face): route for table in tables for dump, row in table.items() for face, route in row.items()}
+        self.known = {way: self._trips(routes, way) for way in WAYS}
+        self.faces = {face for _, face in routes}
+        self._guess = cache(self._fit_guess)
+
+    def trip(self, way: str, dump: str, face: str) -> Trip:
+        """A guess, if the scenario has no such route."""
+        if known := self.known[way].get((dump, face)):
+            return known
+        if not self.heights:
+            return Trip(self._guess(way, "minutes")(dump, face))
+        other_way = self.known["empty" if way == "full" else "full"].get((dump, face))
+        km = (other_way and other_way.km) or self._guess(way, "km")(dump, face)
+        lift = within_reach(self.lift(dump, face) or 0.0, km)
+        if way == "full":
+            return self.new_trip(way, dump, km, lift)
+        return Trip(self._guess(way, "minutes")(dump, face), km, lift)
+
+    def new_trip(self, way: str, dump: str, km: float, lift: float, like: RouteKeys | None = None) -> Trip:
+        """Over a road of this length and lift, with the surface of the route that it is `like`."""
+        if line := self.fit and self.fit.by_distance(way):
+            minutes = line.fixed + line.per_km * km
+            return Trip(max(minutes, self._climbing(way, km, lift, line.per_km)) if lift else minutes)
+        if not self.pace.trucks:
+            raise ValueError(
+                "it gives a distance, and the scenario has no speeds. Give its fleets a speed in km/h, or a model."
+            )
+        minutes = float(self.pace.minutes([road(km, lift, like)], way)[0])
+        if self.fit and way == "full" and dump in self.fit.crushers:
+            minutes += self.fit.crusher_approach
+        return Trip(minutes, km, lift)
+
+    def length(self, haul: Trip) -> float | None:
+        """A twin with no physics keeps no lengths, so there it is the distance that would take as long."""
+        if haul.km is None and (line := self.fit and self.fit.full_by_distance) and line.per_km:
+            return max((haul.minutes - line.fixed) / line.per_km, 0.1)
+        return haul.km
+
+    def lift(self, dump: str, face: str) -> float | None:
+        if dump in self.heights and face in self.heights:
+            return self.heights[dump] - self.heights[face]
+        trips = (self.known[way].get((dump, face)) for way in ("full", "empty"))
+        return next((trip.lift for trip in trips if trip and trip.km is not None), None)
+
+    def surface(self, dump: str, face: str) -> RouteKeys:
+        route = self.scenario.routes.get(dump, {}).get(face)
+        if route is None or not route.model_fields_set & SURFACE:
+            return {}
+        return route.model_dump(include=SURFACE, exclude_unset=True)
+
+    def _trips(self, routes: dict[Pair, Route], way: str) -> dict[Pair, Trip]:
+        """As the scenario's present trucks would drive them."""
+        trips, to_time = {}, []
+        for pair, route in routes.items():
+            time, km, lift = getattr(route, way), route.length(way), route.lift
+            if route.profile:
+                stretches = route_profile(route, True, self.scenario.roads)
+                km, lift = sum(each.km for each in stretches), sum(10 * each.km * each.gradient for each in stretches)
+            if time or km is not None:
+                trips[pair] = Trip(time.mean if time else 0.0, km, lift)
+            if km and (not time or (self.pace.has_physics and getattr(route, f"{way}_predicted"))):
+                to_time.append(pair)
+        if self.pace.trucks:
+            for pair, minutes in zip(to_time, self.pace.minutes([routes[pair] for pair in to_time], way), strict=True):
+                if time := getattr(routes[pair], way):
+                    minutes *= time.mean / getattr(routes[pair], f"{way}_predicted")
+                trips[pair] = trips[pair]._replace(minutes=float(minutes))
+        return trips
+
+    def _fit_guess(self, way: str, figure: str) -> Callable[[str, str], float]:
+        known = {pair: value for pair, trip in self.known[way].items() if (value := getattr(trip, figure)) is not None}
+        return guess_routes(known) if known or way == "full" else self._guess("full", figure)
+
+    def _climbing(self, way: str, km: float, lift: float, level_minutes: float) -> float:
+        """The minutes that typical trucks of the fleets' sizes take, if a level km takes them `level_minutes`."""
+        limit = {"top_speed": 60 / max(level_minutes, 0.5)}
+        sizes = ({"count": fleet.count, "payload": fleet.payload.mean} for fleet in self.scenario.fleets.values())
+        fleets = [Fleet.model_validate(size | limit) for size in sizes]
+        return float(Pace(fleets, Roads()).minutes([road(km, lift)], way)[0])
