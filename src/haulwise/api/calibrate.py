@@ -69,22 +69,24 @@ def calibrate(
     name: str | None = None,
     mapping: str | Path | None = None,
     delays: Files = (),
+    refuellings: Files = (),
     roads: Files = (),
     locations: Files = (),
     **reading: Any,
 ) -> Calibration:
     """Fit a scenario, and write it to `out` if that is given.
 
-    exports: cycle files, with any delay, road and location files among them. Or one TOML file of dashboard averages.
+    exports: cycle files, with any delay, refuelling, road and location files among them. Or one TOML file of
+        dashboard averages.
     mapping: a TOML file that names columns, units and delay codes.
-    delays, roads, locations: files that are to be read as that, whatever their headings.
+    delays, refuellings, roads, locations: files that are to be read as that, whatever their headings.
     reading: any key of a mapping file, such as dates="day-first" or time_unit="s".
     """
     paths = paths_of(exports)
     if isinstance(delays, Mapping):  # the mapping file's key of the same name
         reading["delays"] = delays
         delays = ()
-    companions = {"delays": delays, "roads": roads, "locations": locations}
+    companions = {"delays": delays, "refuellings": refuellings, "roads": roads, "locations": locations}
     stated = {path: kind for kind, files in companions.items() if files for path in paths_of(files)}
     if out is not None:
         check_output(out, [".toml"])

@@ -18,6 +18,7 @@ from haulwise.fms.reading.loads.shifts import Rota
 from haulwise.fms.reading.mapping import SiteMapping, read_mapping
 from haulwise.fms.validating import page as validation_page
 from haulwise.fms.validating import scorecard
+from haulwise.fms.validating.routes import RouteCheck, check_routes, over_the_period, route_errors
 from haulwise.fms.validating.validation import ShiftCheck, check_shift, rolling_twins, split_twin
 from haulwise.haulage.results.answer.caveats import misses
 from haulwise.scenarios.documents import Source
@@ -31,14 +32,22 @@ LOADS = 3_000_000  # simulated in all, where the number of runs is not given
 
 class Validation:
     def __init__(
-        self, name: str, checks: Sequence[ShiftCheck], export: Export, blind: bool, method: str, warnings: Sequence[str]
+        self,
+        name: str,
+        checks: Sequence[ShiftCheck],
+        routes: Sequence[RouteCheck],
+        export: Export,
+        blind: bool,
+        method: str,
+        warnings: Sequence[str],
     ) -> None:
         self.name = name
         self.checks = checks
         self.blind = blind
         self.method = method
         self.parts = scorecard.by_part(checks)
-        self.summary = scorecard.summarise(checks, self.parts)
+        self.routes = over_the_period(routes)
+        self.summary = scorecard.summarise(checks, self.parts) | {"routes": route_errors(self.routes)}
         self.answer, findings = scorecard.verdict(checks, self.parts, self.summary, blind)
         self.findings = list(dict.fromkeys([*findings, *warnings, *export.doubts, *export.remarks]))
         if export.set_aside.height:
@@ -68,6 +77,7 @@ class Validation:
                 "blind": self.blind,
                 "shifts": self._entries(),
                 **parts,
+                "routes": [route._asdict() for route in self.routes],
                 "summary": self.summary,
                 **self._rows,
                 "answer": self.answer,
@@ -83,7 +93,7 @@ class Validation:
     def report(self, path: str | Path) -> None:
         from haulwise.report.page import write_page
 
-        sections = validation_page.sections(self.checks, self.parts, self.summary, self.method)
+        sections = validation_page.sections(self.checks, self.parts, self.routes, self.summary, self.method)
         write_page(path, f"Validation of {self.name}", self.answer, self.findings, sections)
 
     def _entries(self) -> list[dict[str, Any]]:
@@ -141,6 +151,7 @@ def validate(
         refitted = ""
     runs = runs or max(50, min(500, LOADS // export.cycles.height))
     checks: list[ShiftCheck] = []
+    routes: list[RouteCheck] = []
     with workers(jobs) as pool:
         for twin, shifts in twins:
             chosen = read_policy(policy or twin.usual_policy, "haulage")
@@ -149,9 +160,10 @@ def validate(
                 checks.append(check)
                 if progress:
                     progress(len(checks) / len(whole))
+            routes += check_routes(twin, export, shifts)
     method = validation_page.method(blind, refitted, chosen.label, runs, seed)
     # The export in hand has its own doubts, so only a twin's misses are carried over.
-    return Validation(name, checks, export, blind, method, misses(twin.scenario))
+    return Validation(name, checks, routes, export, blind, method, misses(twin.scenario))
 
 
 def _twin_and_exports(scenario: Any, exports: Files, splitting: bool) -> tuple[Twin | None, list[Path]]:

@@ -7,7 +7,7 @@ from haulwise.cli import export_options, options, terminal
 
 Exports = Annotated[
     list[Path],
-    Argument(metavar="EXPORT...", help="Cycles, with any delay, road and location files; or a TOML file of averages."),
+    Argument(metavar="EXPORT...", help="Cycles, with any delay, fuel, road and location files; or TOML averages."),
 ]
 CompanionFiles = Annotated[list[Path] | None, Option(metavar="FILE", help="Read it as this, whatever its headings.")]
 
@@ -19,6 +19,7 @@ def command(
     set_aside: Annotated[Path | None, Option(metavar="FILE", help="Save the rows that were set aside.")] = None,
     as_json: options.Json = False,
     delays: CompanionFiles = None,
+    refuellings: CompanionFiles = None,
     roads: CompanionFiles = None,
     locations: CompanionFiles = None,
     mapping: export_options.Mapping = None,
@@ -38,8 +39,8 @@ def command(
     from haulwise.api.calibrate import calibrate
 
     result = calibrate(
-        exports, out, name=name, delays=delays or (), roads=roads or (), locations=locations or (),
-        mapping=mapping, dates=dates, decimal=decimal, encoding=encoding, sheet=sheet,
+        exports, out, name=name, delays=delays or (), refuellings=refuellings or (), roads=roads or (),
+        locations=locations or (), mapping=mapping, dates=dates, decimal=decimal, encoding=encoding, sheet=sheet,
         time_unit=time_unit, payload_unit=payload_unit, distance_unit=distance_unit, timezone=timezone,
         shift_start=shift_start, shift_hours=shift_hours,
     )  # fmt: skip

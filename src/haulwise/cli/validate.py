@@ -5,6 +5,8 @@ from typer import Argument, Option
 
 from haulwise.cli import export_options, options, terminal
 
+MOST_ROUTES = 20  # in the terminal
+
 
 def command(
     scenario: options.Scenario,
@@ -37,7 +39,7 @@ def command(
     """Test a scenario against a period that it was not fitted to."""
     options.check_outputs(tables=(out,), pages=(report,))
     from haulwise.api.validate import validate
-    from haulwise.fms.validating.page import error_grid, part_grid, shift_grid
+    from haulwise.fms.validating.page import error_grid, part_grid, route_grid, shift_grid
 
     with terminal.progress_bar("Predicting") as progress:
         result = validate(
@@ -51,6 +53,7 @@ def command(
         return terminal.print_json(result.to_dict())
     terminal.print_grid(shift_grid(result.checks))
     terminal.print_grid(part_grid(result.parts))
+    terminal.print_grid(route_grid(result.routes, MOST_ROUTES))
     terminal.print_grid(error_grid(result.summary))
     terminal.say("", result.answer, bold=True)
     terminal.say(*result.findings)

@@ -12,13 +12,17 @@ from haulwise.fms.fitting.parts.drift import fit_drift
 from haulwise.fms.fitting.parts.geography import Geography
 from haulwise.fms.fitting.parts.materials import fit_materials, stockpiles
 from haulwise.fms.fitting.parts.pairing import empty_travel
+from haulwise.fms.fitting.parts.survey import Survey
+from haulwise.fms.fitting.parts.truck_physics import TruckPhysics
 from haulwise.fms.fitting.period import Period, minutes_spanned
 from haulwise.fms.reading import delays as delay_file
 
 
 def draft_scenario(period: Period, name: str) -> dict[str, Any]:
     fleet_keys, traffic, breaks, short_breakdowns = _trucks(period)
-    geography = Geography(period.cycles, period.export)
+    survey = Survey(period.cycles, period.export.places.heights)
+    physics = _physics(period, survey, fleet_keys)
+    geography = Geography(period.cycles, period.export, survey, physics)
     change = []
     if not period.fragment:
         trucks, missing = period.spans.filter(kind="truck"), period.export.lost_at_shift_change
@@ -40,6 +44,7 @@ def draft_scenario(period: Period, name: str) -> dict[str, Any]:
         fleets=fleet_keys,
         shovels=shovels,
         dumps=dumps,
+        roads=physics and physics.roads,
         routes=geography.routes(),
         places=geography.places() or None,
         traffic=traffic or None,
@@ -77,6 +82,28 @@ def _trucks(period: Period) -> tuple[dict[str, Any], dict[str, Any], list[dict[s
         if (refuels := recorded.filter(own, kind="refuel")).height:
             keys[fleet]["refuel"] = fleets.fit_refuelling(refuels, loads.n_unique(["truck", "shift"]))
     return keys, traffic, [stop | {"of": list(keys)} for stop in breaks], short
+
+
+def _physics(period: Period, survey: Survey, fleet_keys: dict[str, Any]) -> TruckPhysics | None:
+    """Gives each fleet its class and power, where the export shows its roads well enough."""
+    if survey.lack:
+        period.notes.append(
+            f"{survey.lack}. So the twin has no physics: its fuel is rough, and another truck or rolling "
+            "resistance does not change its travel times."
+        )
+        return None
+    physics = TruckPhysics(survey, fleet_keys, _crushers(period))
+    for name, fitted in physics.fleets.items():
+        keys = fleet_keys[name] = fitted | fleet_keys[name]
+        del keys["payload"]["mean"]  # it follows the model
+        if "speed_factor" in keys:  # the physics explains part of how the fleets differ
+            keys["speed_factor"] = rounded(keys["speed_factor"] * physics.slowness[name], 3)
+    period.notes += [physics.note(), *survey.notes()]
+    return physics
+
+
+def _crushers(period: Period) -> list[str]:
+    return sorted(period.cycles.filter(dump_kind="crusher")["dump"].unique())
 
 
 def _shovels(period: Period, geography: Geography) -> dict[str, Any]:
@@ -136,7 +163,7 @@ def _calibration_record(period: Period) -> dict[str, Any]:
         truck_gap=period.truck_gap,
         approach=rounded(cycle / 2),
         stops_in_cycle=round(min(max(inside / max(total(long["interval"] - cycle), 1), 0), 1), 2),
-        crushers=sorted(cycles.filter(dump_kind="crusher")["dump"].unique()),
+        crushers=_crushers(period),
         stockpiles=stockpiles(cycles) or None,
         empty_travel=empty_travel(export.cycles) if {"empty", "assigned"} & export.measured else None,
         warnings=list(export.doubts),

@@ -16,12 +16,16 @@ _COMMENTS = {
     "fleets": "`count` is how many trucks work a usual shift. `process_delay` and `enroute_delay` are the time that no "
     "phase accounts for, before and after assignment. `breakdown` is those of the delay file, or else every long "
     "stop, whatever its cause.",
+    "roads": "In km/h, fitted to the travel times. `approach` is the slower road at each end of a route. Each fleet's "
+    "`model` is the nearest class to the truck `as_recorded`, and `power_factor` fits its power. Change its `model` "
+    "or `payload` to try another truck.",
     "shovels": "`dumps` are percentages of its loads. They are of its `material`, but for those under `materials`, and "
     "`rehandle` is the share dug from stockpiles. The static plan is `planned_share`, the loads an hour that it "
     "made while working, or `planned_trucks`. No queue is given, as queues emerge.",
     "dumps": "`wait` is time at a free bay before tipping, and `blockage` is any longer stop.",
     "routes": "Between each dump and each shovel, averaged over the faces that it dug. Routes that no truck drove are "
-    "estimated from the roads, or from how far their ends are from other places.",
+    "estimated from the roads, or from how far their ends are from other places. A time that has a `predicted` beside "
+    "it changes in step with the physics.",
     "places": "For the map.",
     "traffic": "Stops on the road, from the time that loaded trucks lost. The rate is per minute of travel.",
     "drift": "How much each kind of time differs from shift to shift, as a share of its mean.",
@@ -46,7 +50,10 @@ def scenario_text(document: Mapping[str, Any], preamble: Sequence[str], explain:
         elif key in _BY_NAME:
             blocks = [[f"[{key}.{_key(name)}]", *_pairs(each)] for name, each in value.items()]
         else:
-            blocks = [[f"[{key}]", *_pairs({name: each for name, each in value.items() if name != "routes"})]]
+            own = {name: each for name, each in value.items() if name not in ("heights", "routes")}
+            blocks = [[f"[{key}]", *_pairs(own)]]
+            if "heights" in value:
+                blocks.append([f"[{key}.heights]", *_pairs(value["heights"])])
             blocks += [[f"[{key}.routes.{_key(name)}]", *_pairs(row)] for name, row in value.get("routes", {}).items()]
         lines.append("\n\n".join("\n".join(block) for block in blocks))
     return "\n".join(lines).lstrip() + "\n"
@@ -59,7 +66,7 @@ def _comment(text: str) -> list[str]:
 def _pairs(table: Mapping[str, Any]) -> Iterator[str]:
     for key, value in table.items():
         line = f"{_key(key)} = {_value(value)}"
-        if len(line) > WIDTH and isinstance(value, dict):
+        if len(line) > WIDTH and isinstance(value, dict) and "empty_km" not in value:  # a route keeps to one line
             yield from (f"{_key(key)}.{pair}" for pair in _pairs(value))
         elif len(line) > WIDTH and isinstance(value, list):
             rows = (", ".join(map(_value, value[first : first + 10])) for first in range(0, len(value), 10))

@@ -1,6 +1,7 @@
 """Simulates one shift from its roster, and measures it as an export would."""
 
 from collections.abc import Collection, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from haulwise.haulage.engine.simulator import Simulator
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.results.ledger import Ledger, ratio
 from haulwise.haulage.roster.applying import rostered
+from haulwise.haulage.roster.route_book import RouteBook
 from haulwise.scenarios.documents import Source, open_document
 
 EARLY = 120  # minutes before the shift at which the run begins, for trucks that are already on their way
@@ -43,6 +45,11 @@ class Twin:
         self.scenario = validated(PlannedScenario, document, origin, folder)
         self.usual_policy = "as-operated" if self.scenario.as_operated else "static"
 
+    @cached_property
+    def route_book(self) -> RouteBook:
+        """A forecast needs no fuel, so lengths matter only where they tell fleets apart."""
+        return RouteBook(self.scenario, times_only=len(self.scenario.fleets) == 1)
+
 
 def open_twin(source: Source) -> Twin:
     document = open_document(source).require("haulage", "A twin")
@@ -64,7 +71,7 @@ def scenario_for(twin: Twin, roster: Roster, blind: bool) -> PlannedScenario:
         if stop["kind"] == "meal"
     ]
     try:
-        worked = rostered(document | {"stops": stops, "outages": [], "hours": {}}, scenario, duties)
+        worked = rostered(document | {"stops": stops, "outages": [], "hours": {}}, scenario, duties, twin.route_book)
     except ValueError as error:
         raise InputError(f"The export does not suit the scenario: {error}") from None
     worked["shift"] = {"length": scenario.shift.length + EARLY + LATE}

@@ -1,17 +1,19 @@
 """Reduces a shift of an export to what an engineer could have written down beforehand."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
 import polars as pl
 
 from haulwise.fms.reading.export import Export
+from haulwise.fms.reading.loads.heights import levels_in_names, spelt_as
 from haulwise.fms.reading.loads.shifts import DAY
 from haulwise.fms.reading.spells import STATION_GAP, working_spells
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.roster.duty import Duty
+from haulwise.haulage.roster.trips import within_reach
 
 Spells = dict[str, list[tuple[float, float]]]  # by unit
 ALLOWANCE = 8.0  # minutes for which a shovel or crusher works before a spell's first load, and after its last
@@ -24,7 +26,8 @@ class Roster:
     clock: float  # when it starts, in minutes after midnight
     spells: pl.DataFrame  # kind, unit, start, end: from a unit's first load to its last, less any downtime
     flows: pl.DataFrame  # shovel, face, dump, share of the shovel's loads
-    distances: pl.DataFrame  # face, dump, full_distance, empty_distance
+    distances: pl.DataFrame  # face, dump, and the distance and length of each way
+    heights: Mapping[str, float]  # of places
     fleets: dict[str, str]  # of each truck
 
     def truck_hours(self, load_to_load: float) -> float:
@@ -43,13 +46,18 @@ def reduce_to_roster(export: Export, shift: int, truck_gap: float, blind: bool) 
         spells = spells.group_by("kind", "unit", maintain_order=True).agg(pl.col("start").min(), pl.col("end").max())
     flows = loads.group_by("shovel", "face", "dump").len()
     flows = flows.select("shovel", "face", "dump", share=pl.col("len") / pl.col("len").sum().over("shovel"))
+    fleets = dict(loads.select("truck", "fleet").unique().rows())
+    return Roster(
+        clock, spells, flows.sort("shovel", "face", "dump"), distances_of(loads), export.places.heights, fleets
+    )
+
+
+def distances_of(loads: pl.DataFrame) -> pl.DataFrame:
     full, empty = (
-        loads.group_by("face", dump=dump).agg(pl.col(f"{way}_distance").median()).drop_nulls()
+        loads.group_by("face", dump=dump).agg(pl.col(f"{way}_distance", f"{way}_length").median()).drop_nulls("dump")
         for way, dump in (("full", "dump"), ("empty", "previous_dump"))
     )
-    distances = full.join(empty, on=["face", "dump"], how="full", coalesce=True).sort("face", "dump")
-    fleets = dict(loads.select("truck", "fleet").unique().rows())
-    return Roster(clock, spells, flows.sort("shovel", "face", "dump"), distances, fleets)
+    return full.join(empty, on=["face", "dump"], how="full", coalesce=True).sort("face", "dump")
 
 
 def as_duties(roster: Roster, scenario: PlannedScenario, approach: float, early: float) -> list[Duty]:
@@ -57,11 +65,12 @@ def as_duties(roster: Roster, scenario: PlannedScenario, approach: float, early:
     spells: dict[str, Spells] = {"truck": {}, "shovel": {}, "dump": {}}
     for kind, unit, start, end in roster.spells.rows():
         spells[kind].setdefault(unit, []).append((start + early, end + early))
+    dumps = {*scenario.dumps, *roster.flows["dump"]}
     return [
         *_truck_duties(spells["truck"], roster, scenario, approach),
         *_shovel_duties(spells["shovel"], roster, scenario),
         *_crusher_duties(spells["dump"], scenario),
-        *_new_routes(roster, scenario),
+        *(duty for duty in new_routes(roster.distances, roster.heights, scenario) if duty.dump in dumps),
     ]
 
 
@@ -117,14 +126,22 @@ def _crusher_duties(spells: Spells, scenario: PlannedScenario) -> Iterator[Duty]
         yield from down
 
 
-def _new_routes(roster: Roster, scenario: PlannedScenario) -> Iterator[Duty]:
-    """Distances, for the routes that the scenario has no time for."""
-    if not (calibration := scenario.calibration):
+def new_routes(distances: pl.DataFrame, heights: Mapping[str, float], scenario: PlannedScenario) -> Iterator[Duty]:
+    """Distances and lifts, for the routes that the scenario has no time for."""
+    fit = scenario.calibration
+    if not fit or not (fit.heights or fit.full_by_distance):
         return
-    dumps = {*scenario.dumps, *roster.flows["dump"]}
-    for face, dump, full, empty in roster.distances.rows():
-        known = calibration.routes.get(dump, {}).get(face) or scenario.routes.get(dump, {}).get(face)
-        full = None if (known and known.full) or not calibration.full_by_distance else full
-        empty = None if (known and known.empty) or not calibration.empty_by_distance else empty
-        if dump in dumps and (full or empty):
-            yield Duty("", "route", 0, math.inf, face, dump, full_distance=full, empty_distance=empty)
+    kind = "length" if fit.heights else "distance"
+    if fit.heights:
+        places = {*distances["face"], *distances["dump"]}
+        heights = spelt_as(places, fit.heights) | spelt_as(places, heights)
+        heights |= levels_in_names(places, heights)
+    for face, dump, full, empty in distances.select("face", "dump", f"full_{kind}", f"empty_{kind}").rows():
+        known = fit.routes.get(dump, {}).get(face) or scenario.routes.get(dump, {}).get(face)
+        full = None if known and known.full else full
+        empty = None if known and known.empty else empty
+        lift = None
+        if full and fit.heights and dump in heights and face in heights:
+            lift = within_reach(heights[dump] - heights[face], full / 1000)
+        if full or empty:
+            yield Duty("", "route", 0, math.inf, face, dump, full_distance=full, empty_distance=empty, lift=lift)

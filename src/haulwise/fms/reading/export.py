@@ -11,9 +11,10 @@ from haulwise.errors import InputError
 from haulwise.fms.reading.columns.cycle_file import ColumnRead
 from haulwise.fms.reading.layouts.cycles import CYCLES
 from haulwise.fms.reading.loads import cleaning, completeness, loaders, payloads, places, shifts, timeline
+from haulwise.fms.reading.loads.heights import find_heights
 from haulwise.fms.reading.loads.shifts import Rota
 from haulwise.fms.reading.mapping import SiteMapping
-from haulwise.fms.reading.roles import PHASES, STAMPS
+from haulwise.fms.reading.roles import HEIGHTS, PHASES, STAMPS
 from haulwise.fms.reading.sources import read_sources
 from haulwise.haulage.build.road_files import Places
 from haulwise.haulage.scenario.geography import SegmentKeys
@@ -35,6 +36,7 @@ class Export:
     doubts: Sequence[str] = ()
     lost_at_shift_change: float = 0  # cycles of each truck
     delays: Sequence[pl.DataFrame] = ()
+    refuellings: Sequence[pl.DataFrame] = ()  # machine, began, litres
     roads: Sequence[SegmentKeys] = ()
     places: Places = field(default_factory=Places)
     timezone: str | None = None
@@ -62,7 +64,7 @@ def read_export(
     draft_folder: Path | None = None,
     shovels: Collection[str] = (),
 ) -> Export:
-    """Each file is taken for what its columns say it is, unless it is `stated` to be delays, roads or locations.
+    """Each file is taken for what its columns say it is, unless it is `stated` to be one of the other kinds.
 
     A draft mapping goes to `draft_folder`, if one is needed. `rota` and `shovels` are those of a twin, if there is one.
     """
@@ -92,7 +94,9 @@ def read_export(
     doubts = completeness.doubts(cycles, periods, sizes)
     lost = completeness.lost_at_shift_change(cycles) if doubts else 0
     cycles, unplaced = places.name_places(cycles, mapping, sources.places.kinds)
-    assumed += inferred + shared + unweighed + unplaced
+    heights, levelled = find_heights(cycles, sources.places.heights)
+    cycles = cycles.drop(*HEIGHTS)
+    assumed += inferred + shared + unweighed + unplaced + levelled
     failed = (~cycles["weighed"]).sum()
     if 0 < failed < cycles.height:
         assumed.append(f"{failed:,} loads have no believable weight. Each is given its fleet's mean payload.")
@@ -112,8 +116,9 @@ def read_export(
         doubts=doubts,
         lost_at_shift_change=lost,
         delays=sources.delays,
+        refuellings=sources.refuellings,
         roads=sources.roads,
-        places=sources.places,
+        places=sources.places._replace(heights=heights),
         timezone=mapping.timezone,
         recorded=recorded,
     )

@@ -40,11 +40,17 @@ PHASES = {
     "travel": "whichever way no other column covers",
 }
 MASSES = {"payload": "as weighed", "truck_factor": "the truck's nominal payload"}
-DISTANCES = {"empty_distance": "to the shovel", "full_distance": "to the dump"}
+DISTANCES = {
+    "empty_distance": "to the shovel",
+    "full_distance": "to the dump",
+    "empty_length": "along the road, where empty_distance is equivalent flat haul",
+    "full_length": "along the road, where full_distance is equivalent flat haul",
+}
+HEIGHTS = {"face_height": "of the place where the load was dug", "dump_height": "and where it was tipped"}
 
 # What a mapping file calls the columns of road and location files, and what their reader calls them.
 ROADS = {"road_start": "from", "road_end": "to", "length": "metres", "closed": "closed"}
-LOCATIONS = {"place": "name", "key": "id", "place_kind": "kind"}
+LOCATIONS = {"place": "name", "key": "id", "place_kind": "kind", "height": "z"}
 
 # A load is dated by the first of these timestamps that it has.
 DATED_BY = ("loaded", "load_start", "assigned", "arrived", "dumped", "at_dump", "dump_start")

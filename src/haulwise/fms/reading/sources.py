@@ -1,4 +1,4 @@
-"""Tells a mine's files apart, and reads each as what it is: cycles, delays, roads or locations."""
+"""Tells a mine's files apart, and reads each as what it is: cycles, delays, refuellings, roads or locations."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,20 +11,24 @@ from haulwise.fms.reading.columns import questions
 from haulwise.fms.reading.columns.candidates import header_fit
 from haulwise.fms.reading.columns.claims import Interpretation
 from haulwise.fms.reading.columns.cycle_file import ColumnRead, holds_cycles, read_cycles, recognise
-from haulwise.fms.reading.columns.delay_file import read_delay_file
+from haulwise.fms.reading.columns.delay_file import litres_column
+from haulwise.fms.reading.companions import read_dated_delays, read_locations
 from haulwise.fms.reading.mapping import SiteMapping
 from haulwise.fms.reading.roles import LOCATIONS, ROADS, STAMPS
-from haulwise.haulage.build.road_files import PLACES, SEGMENTS, Places, read_places, read_segments
+from haulwise.haulage.build.road_files import PLACES, SEGMENTS, Places, read_segments
 from haulwise.haulage.scenario.geography import SegmentKeys
 from haulwise.tables.headings import match_headings
 from haulwise.tables.raw_table import RawTable, open_raw_table
 from haulwise.tables.read import check_one_sheet
+
+_OF_A_HAUL = {"shovel", "dump", "loading", "empty", "full", "travel"}
 
 
 @dataclass
 class Sources:
     cycles: list[pl.DataFrame] = field(default_factory=list)  # one table for each file
     delays: list[pl.DataFrame] = field(default_factory=list)
+    refuellings: list[pl.DataFrame] = field(default_factory=list)
     roads: list[SegmentKeys] = field(default_factory=list)
     places: Places = field(default_factory=Places)
     readings: list[ColumnRead] = field(default_factory=list)
@@ -70,6 +74,8 @@ def read_sources(
 
 
 def _kind(raw: RawTable, reading: Interpretation, mapping: SiteMapping, alone: bool) -> str:
+    if not alone and litres_column(raw, mapping) is not None and not reading.chosen.keys() & _OF_A_HAUL:
+        return "refuellings"
     if alone or holds_cycles(reading):
         return "cycles"
     roads = match_headings(raw.headings, mapping.applied(SEGMENTS, ROADS))
@@ -101,22 +107,29 @@ def _read_companion(
     sources: Sources, path: Path, kind: str, raw: RawTable, mapping: SiteMapping, machines: Collection[str]
 ) -> None:
     notes: Sequence[str]
-    if kind == "delays":
-        rows, read, notes = read_delay_file(raw, mapping, machines)
-        sources.delays.append(rows)
+    if kind in ("delays", "refuellings"):
+        rows, read, notes = read_dated_delays(raw, mapping, machines, sources.cycles)
+        roles = {each.read_as for each in read}
+        if kind == "refuellings" and "litres" not in roles:
+            raise InputError(
+                f'{raw.where} has no column of litres. Name it in a --mapping file, as [columns] litres = "...".'
+            )
+        if roles & {"ended", "lasts"}:
+            sources.delays.append(rows.drop("litres"))
+        if "litres" in roles:
+            sources.refuellings.append(rows.select("machine", "began", "litres"))
         sources.readings += read
     elif kind == "roads":
         columns = mapping.applied(SEGMENTS, ROADS)
         segments, notes = read_segments(path, sources.places.names, mapping.spelling, columns)
         sources.roads += segments
     else:
-        old = sources.places
-        new = read_places(path, mapping.spelling, mapping.applied(PLACES, LOCATIONS))
+        old, new = sources.places, read_locations(path, raw, mapping, sources.readings)
         sources.places = Places(
-            {**old.names, **new.names},
-            {**old.positions, **new.positions},
-            {**old.kinds, **new.kinds},
-            {**old.heights, **new.heights},
+            names={**old.names, **new.names},
+            positions={**old.positions, **new.positions},
+            kinds={**old.kinds, **new.kinds},
+            heights={**old.heights, **new.heights},
         )
-        notes = [f"{path.name} gives the positions of {len(new.positions):,} places.", *new.notes]
+        notes = new.notes
     sources.notes += notes

@@ -6,6 +6,7 @@ from typing import Any
 
 from haulwise.charts import PALETTE, plain
 from haulwise.contract.figures import Chart, Grid, Section
+from haulwise.fms.validating.routes import ENOUGH_LOADS, RouteCheck
 from haulwise.fms.validating.scorecard import SCORED_ON, Parts
 from haulwise.fms.validating.validation import BASELINES, MEASURES, Figure, ShiftCheck
 
@@ -66,6 +67,18 @@ def part_grid(parts: Parts) -> Grid:
     return Grid("By shovel, material and crusher, over the whole period", header, rows, labels=2)
 
 
+def route_grid(routes: Sequence[RouteCheck], most: int | None = None) -> Grid:
+    rows = []
+    for face, dump, loads, seen, observed, predicted in routes[:most]:
+        miss = f"{100 * (predicted / observed - 1):+z.1f} %" if observed and predicted else "n/a"
+        times = _text(observed, ".1f"), _text(predicted, ".1f")
+        rows.append([face, dump, "" if seen else "new", f"{loads:,}", *times, miss])
+    title = "Loaded travel by route"
+    if len(rows) < len(routes):
+        title += f": the {len(rows)} busiest of {len(routes)} (--report has them all)"
+    return Grid(title, ["Face", "Dump", "", "Loads", "Observed (min)", "Predicted", "Miss"], rows, labels=3)
+
+
 def error_grid(summary: Mapping[str, Any]) -> Grid:
     loads, *others = [(f"Twin: {label.lower()}", summary[name]) for name, label in MEASURES.items()]
     baselines = [(BASELINES[name], each) for name, each in summary["baselines"].items()]
@@ -90,13 +103,15 @@ def method(blind: bool, refitted: str, policy: str, runs: int, seed: int) -> str
     sentences = [
         "Each shift is reduced to a roster. A unit works from its first load to its last.",
         "Downtime is withheld." if blind else downtime,
-        "Faces and destinations are shares of each shovel's loads, and new routes come with their distances.",
+        "Faces and destinations are shares of each shovel's loads, and new routes come with their distances and lifts.",
         f"Nothing else gets through. Each shift is then simulated {runs:,} times under {policy}, with seed {seed}.",
     ]
     return " ".join([*sentences, refitted]).strip()
 
 
-def sections(checks: Sequence[ShiftCheck], parts: Parts, summary: Mapping[str, Any], method: str) -> list[Section]:
+def sections(
+    checks: Sequence[ShiftCheck], parts: Parts, routes: Sequence[RouteCheck], summary: Mapping[str, Any], method: str
+) -> list[Section]:
     labels = [_label(check) for check in checks]
     baselines = [
         {
@@ -149,8 +164,39 @@ def sections(checks: Sequence[ShiftCheck], parts: Parts, summary: Mapping[str, A
             [Chart("Miss in loads, by cause", causes, layout, wide=True)],
         ),
         Section("By shovel, material and crusher", "Over the whole period.", [*by_part, part_grid(parts)]),
+        Section(
+            "By route",
+            f"Mean minutes of loaded travel. The chart has the routes of {ENOUGH_LOADS} loads or more, and the busier "
+            "are larger. A new route is one that the twin was not fitted to.",
+            [*_route_chart(routes), route_grid(routes)],
+        ),
         Section("Method", method),
     ]
+
+
+def _route_chart(routes: Sequence[RouteCheck]) -> list[Chart]:
+    scored = [route for route in routes if route.loads >= ENOUGH_LOADS and route.observed and route.predicted]
+    if not scored:
+        return []
+    ends = [0, 1.05 * max(max(route.observed or 0, route.predicted or 0) for route in scored)]
+    traces: list[dict[str, Any]] = [
+        {"name": "No miss", "x": ends, "y": ends, "mode": "lines", "line": {"color": "#999", "dash": "dot", "width": 1}}
+    ]
+    for name, seen, colour in (("Known routes", True, PALETTE[1]), ("New routes", False, PALETTE[2])):
+        if own := [route for route in scored if route.seen == seen]:
+            sizes = [6 + 14 * math.sqrt(route.loads / scored[0].loads) for route in own]
+            traces.append(
+                {
+                    "name": name,
+                    "x": [route.observed for route in own],
+                    "y": [route.predicted for route in own],
+                    "text": [plain(f"{route.face} to {route.dump}") for route in own],
+                    "mode": "markers",
+                    "marker": {"color": colour, "size": sizes},
+                }
+            )
+    layout = {"xaxis": {"title": {"text": "Observed (min)"}}, "yaxis": {"title": {"text": "Predicted (min)"}}}
+    return [Chart("Loaded travel, predicted against observed", traces, layout, wide=True)]
 
 
 def _layout(x_title: str, y_title: str) -> dict[str, Any]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from haulwise.fms.forecasting.forecast import Part
 from haulwise.fms.forecasting.misfit import variance_of_sum
+from haulwise.fms.validating.routes import route_findings
 from haulwise.fms.validating.validation import BASELINES, MEASURES, Figure, ShiftCheck, interval
 
 SCORED_ON = {"shovels": "loads", "materials": "tonnes", "crushers": "loads"}
@@ -153,6 +154,7 @@ def verdict(checks: Sequence[ShiftCheck], parts: Parts, summary: dict[str, Any],
             findings.append(
                 f"{MEASURES[name]} was predicted {abs(error):.1f} % too {'long' if error > 0 else 'short'}."
             )
+    findings += route_findings(summary["routes"])
     if not blind:
         findings.append("The twin was told each unit's downtime. With --blind it is not, which is a true forecast.")
     return answer, findings

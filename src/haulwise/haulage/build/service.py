@@ -34,4 +34,7 @@ def _loading(units: Units, name: str, shovel: Shovel, fleet: str) -> Duration | 
         return Duration.model_construct(mean=60 * payload / shovel.dig_rate)
     if shovel.pass_time:
         return shovel.pass_time.model_copy(update={"mean": (passes(shovel, payload) or 1) * shovel.pass_time.mean})
-    return units.for_fleet(shovel.load, fleet, f"shovels.{name}.load")
+    time = units.for_fleet(shovel.load, fleet, f"shovels.{name}.load")
+    if time and (recorded := units.scenario.fleets[fleet].as_recorded):
+        return time.model_copy(update={"mean": time.mean * payload / recorded.payload})
+    return time

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from haulwise.haulage.scenario.geography import Roads, Route, SegmentKeys, StretchKeys, Surface, Way
+from haulwise.haulage.scenario.geography import Approach, Roads, Route, SegmentKeys, StretchKeys, Surface, Way
 
 RAMP = 8.0  # percent, at which a lift is taken to be climbed
 DESCENT = -5.0  # percent, from which the downhill speed limit holds
@@ -37,7 +37,8 @@ def route_profile(route: Route, loaded: bool, roads: Roads) -> Profile:
     if km is None and not route.profile:
         return []
     lines = _lines_of(route) if km is None else _ramp_between_flats(km, route.lift)
-    return _stretches(lines, route, roads, backwards=not loaded)
+    stretches = _stretches(lines, route, roads, backwards=not loaded)
+    return _with_approaches(stretches, km, roads.approach) if km and roads.approach else stretches
 
 
 def segment_profile(segment: SegmentKeys, backwards: bool, roads: Roads) -> Profile:
@@ -56,6 +57,20 @@ def _ramp_between_flats(km: float, lift: float) -> list[_Line]:
     ramp_km = min(km, abs(lift) / (10 * RAMP))
     ramp, flat = _Line(ramp_km, lift / (10 * ramp_km)), _Line((km - ramp_km) / 2, 0.0)
     return [flat, ramp, flat] if flat.km else [ramp]
+
+
+def _with_approaches(stretches: Profile, km: float, approach: Approach) -> list[Stretch]:
+    near = min(approach.metres / 1000, km / 2)
+    empty, full = approach.speed_limit.both
+    parts, start = [], 0.0
+    for stretch in stretches:
+        limits = stretch.empty_limit, stretch.full_limit
+        slow = min(limits[0], empty), min(limits[1], full)
+        for first, last, both in ((0.0, near, slow), (near, km - near, limits), (km - near, km, slow)):
+            if (length := min(last, start + stretch.km) - max(first, start)) > 1e-9:
+                parts.append(stretch._replace(km=length, empty_limit=both[0], full_limit=both[1]))
+        start += stretch.km
+    return parts
 
 
 def _stretches(lines: list[_Line], way: Way, roads: Roads, backwards: bool) -> list[Stretch]:

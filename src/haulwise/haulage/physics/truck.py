@@ -57,7 +57,7 @@ def truck_of(fleet: Fleet) -> Truck:
     diesel_mass = usual.empty_mass + (battery.added_mass(usual.payload) if battery else 0.0)
     empty_mass = fleet.empty_mass or diesel_mass
     traction = fleet.max_rimpull or usual.traction * GRAVITY * (empty_mass + usual.payload)
-    wheel_power = fleet.wheel_power or WHEEL_SHARE * usual.gross_power
+    wheel_power = fleet.wheel_power or fleet.power_factor * WHEEL_SHARE * usual.gross_power
     own_rimpull = _forces(fleet.rimpull, wheel_power, fleet.max_rimpull or (math.inf if fleet.rimpull else traction))
     if fleet.rimpull:
         wheel_power, traction = float((own_rimpull * SPEEDS).max()), own_rimpull[0]

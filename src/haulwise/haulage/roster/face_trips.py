@@ -21,7 +21,7 @@ class FaceTrips:
         self.assumed: list[str] = []
         hauls = [dump for dump, duty in stated.items() if duty.full_distance or duty.lift is not None]
         changed = any((dump, face) in book.known["full"] for dump in hauls)
-        self.moved = changed or (bool(stated) and face not in book.faces)
+        self.moved = changed or face not in book.faces
         self.given: dict[str, dict[str, Trip]] = {way: {} for way in WAYS}
         for dump, duty in stated.items():
             self._add(dump, duty)
@@ -56,7 +56,7 @@ class FaceTrips:
             km = self._length_with(lift, dump)
             assumed.append(f"Its length is taken as {km:.1f} km, with the change in lift on a ramp of {RAMP:g} %.")
         if back_km:
-            self.given["empty"][dump] = book.new_trip("empty", dump, back_km, lift, like)
+            self.given["empty"][dump] = book.new_trip("empty", dump, back_km, within_reach(lift, back_km), like)
         if km is None:
             return
         haul = self.given["full"][dump] = book.new_trip("full", dump, km, lift, like)

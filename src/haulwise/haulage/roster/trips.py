@@ -7,7 +7,7 @@ from haulwise.haulage.roster.pace import Pace
 from haulwise.haulage.scenario.geography import Route
 
 WAYS = ("empty", "full")
-STEEPEST_RAMP = 100  # metres a km, beyond which a lift is not assumed
+STEEPEST_RAMP = 120  # metres a km; a lift that is found or assumed to be steeper is cut to this
 SURFACE = {"rolling_resistance", "speed_limit", "trolley"}
 
 RouteKeys = dict[str, Any]

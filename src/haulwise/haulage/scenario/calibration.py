@@ -29,6 +29,10 @@ class ByDistance(Keys):
     per_km: Minutes
 
 
+class FaceRoute(Route):
+    hauled: bool = True  # false where its loaded time is only the road file's
+
+
 class EmptyTravel(Keys):
     """Minutes a load in the export itself: as driven, and had trucks and faces been paired as well as they could."""
 
@@ -85,7 +89,7 @@ class Calibration(Keys):
     full_by_distance: ByDistance | None = None
     crusher_approach: Minutes = 0  # that a loaded trip to a crusher takes beyond its physics
     heights: dict[str, float] = Field(default_factory=dict)  # metres, of each place and each shovel's main face
-    routes: dict[str, dict[str, Route]] = Field(default_factory=dict)  # by dump and face
+    routes: dict[str, dict[str, FaceRoute]] = Field(default_factory=dict)  # by dump and face
 
     def by_distance(self, way: str) -> ByDistance | None:
         """The "empty" or "full" line. Where an export has only loaded distances, theirs serves for both."""

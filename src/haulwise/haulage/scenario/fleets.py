@@ -1,8 +1,9 @@
 """The keys of a fleet of trucks."""
 
+from contextlib import suppress
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 
 from haulwise.contract.schema import Keys
 from haulwise.haulage.scenario.energy import Battery
@@ -25,7 +26,7 @@ MAX_TRUCKS = 5000
 # Any of these makes a fleet's speeds follow from its physics.
 _MOTION_KEYS = {
     *("model", "empty_mass", "rotating_mass", "wheel_power", "rimpull", "max_rimpull", "retarding_power"),
-    *("retarder", "top_speed", "acceleration", "braking", "trolley_power"),
+    *("retarder", "top_speed", "acceleration", "braking", "trolley_power", "power_factor"),
 }
 
 
@@ -67,10 +68,21 @@ class Refuel(Keys):
     lasts: Duration
 
 
+Model = Annotated[str, BeforeValidator(lambda given: library_name(given, TRUCKS))]
+
+
+class AsRecorded(Keys):
+    """The truck that a twin's times are of. Another model is filled as full, and loading keeps step with payload."""
+
+    model: Model
+    payload: Positive
+
+
 class Fleet(Machine):
     count: int = Field(ge=0, le=MAX_TRUCKS)
     names: list[str] = Field(default_factory=list)  # of its first trucks; the rest are numbered
-    model: Annotated[str, BeforeValidator(lambda given: library_name(given, TRUCKS))] | None = None
+    model: Model | None = None
+    as_recorded: AsRecorded | None = None
     payload: Annotated[Payload, BeforeValidator(lambda given: shorthand(given, "mean"))]
     speed: Speeds | None = None  # on routes and roads that have a length
     speed_factor: float = Field(1.0, ge=0.01, le=100)
@@ -83,6 +95,7 @@ class Fleet(Machine):
     empty_mass: Positive | None = None  # t
     rotating_mass: Amount = 0  # t that wheels and motors add to its inertia
     wheel_power: Positive | None = None  # kW
+    power_factor: float = Field(1.0, ge=0.1, le=10)  # on its class's power, where wheel_power is not given
     rimpull: Curve | None = None  # [km/h, kN], in place of wheel_power
     max_rimpull: Positive | None = None  # kN
     retarding_power: Positive | None = None  # kW
@@ -112,7 +125,12 @@ class Fleet(Machine):
         if not isinstance(payload, dict) or "mean" in payload:
             return given
         rated = TRUCKS[library_name(given["model"], TRUCKS)].payload
-        return given | {"payload": payload | {"mean": rated - Battery.mass_of(given.get("battery"), rated)}}
+        carried = rated
+        if "as_recorded" in given:
+            with suppress(ValidationError):  # the field reports it
+                recorded = AsRecorded.model_validate(given["as_recorded"])
+                carried = recorded.payload * rated / TRUCKS[recorded.model].payload
+        return given | {"payload": payload | {"mean": carried - Battery.mass_of(given.get("battery"), rated)}}
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

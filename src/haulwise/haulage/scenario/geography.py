@@ -151,6 +151,13 @@ class Closure(Window):
     between: tuple[str, str]  # the two ends of a segment; both directions close
 
 
+class Approach(Keys):
+    """The bench roads and tips at each end of a route that has a length, which are slower than the main roads."""
+
+    metres: Length
+    speed_limit: ByLoad  # km/h
+
+
 class Roads(Keys):
     segments: list[SegmentKeys] = Field(default_factory=list, max_length=MAX_SEGMENTS)
     file: NamedFile | None = None
@@ -168,12 +175,14 @@ class Roads(Keys):
     rolling_resistance: Resistance = USUAL_RESISTANCE
     speed_limit: ByLoad | None = None  # km/h
     downhill_speed_limit: ByLoad = ByLoad.model_construct(empty=40.0, full=40.0)  # where a descent has no limit
+    approach: Approach | None = None  # for a route table only
     decimal: Literal["point", "comma"] | None = None  # of the files that are named, where they leave it in doubt
     encoding: str | None = None
 
     @property
     def is_network(self) -> bool:
-        return bool(self.model_fields_set - {*Surface.model_fields, "downhill_speed_limit", "decimal", "encoding"})
+        of_routes_too = {*Surface.model_fields, "downhill_speed_limit", "approach", "decimal", "encoding"}
+        return bool(self.model_fields_set - of_routes_too)
 
 
 class Traffic(Keys):

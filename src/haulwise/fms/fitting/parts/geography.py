@@ -1,22 +1,28 @@
 """The scenario's routes: by shovel for the usual shift, and by face for rosters."""
 
+from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from haulwise.fms.fitting.figures import present, rounded
 from haulwise.fms.fitting.parts.roads import road_times
 from haulwise.fms.fitting.parts.routes import fit_leg
+from haulwise.fms.fitting.parts.survey import Survey
+from haulwise.fms.fitting.parts.truck_physics import TruckPhysics
 from haulwise.fms.reading.export import Export
 from haulwise.haulage.roster.route_guesses import Pair, guess_routes
+from haulwise.haulage.roster.trips import WAYS, RouteKeys, Trip, add_predictions, mean_trip, route_keys
 
 MOST_DUMPS = 60  # the busiest
 MOST_FACES = 300  # the latest
-WAYS = ("empty", "full")
 
 
 class Geography:
-    def __init__(self, cycles: pl.DataFrame, export: Export) -> None:
+    def __init__(self, cycles: pl.DataFrame, export: Export, survey: Survey, physics: TruckPhysics | None) -> None:
+        self.survey, self.physics = survey, physics
         busiest = cycles["dump"].value_counts().sort("count", "dump", descending=True)["dump"]
         main = cycles.group_by("shovel").agg(pl.col("dump").mode().min())["dump"]
         self.dumps = sorted({*busiest.head(MOST_DUMPS), *main})
@@ -24,7 +30,9 @@ class Geography:
         self.faces = sorted(latest["face"].head(MOST_FACES))
         self.positions = export.places.positions
         by_road = road_times(export, self.dumps, self.faces)
-        self.by_face = {way: fit_leg(cycles, way, by_road[way]) for way in WAYS}
+        if physics:  # which then times any haul that was never made
+            by_road["full"] = {}
+        self.by_face = {way: fit_leg(cycles, way, by_road[way], self._by_physics if physics else None) for way in WAYS}
         if not self.by_face["empty"].minutes:  # no truck made two loads running
             self.by_face["empty"] = self.by_face["full"]
         self.guess = {way: guess_routes(leg.minutes) for way, leg in self.by_face.items()}
@@ -50,16 +58,18 @@ class Geography:
 
     def routes(self) -> dict[str, dict[str, Any]]:
         """A shovel's time to or from a dump is the mean over the faces that it dug."""
-        routes: dict[str, dict[str, Any]] = {dump: {} for dump in self.dumps}
+        routes: dict[Pair, dict[str, Trip]] = {}
         trips = self.trips.partition_by("shovel", "dump", as_dict=True)
         hauls = self.flows.partition_by("shovel", "dump", as_dict=True)
         for (shovel,), flows in self.flows.partition_by("shovel", as_dict=True).items():
             for dump in self.dumps:
-                empty = self._mean("empty", dump, trips.get((shovel, dump), flows))
-                routes[dump][shovel] = {"empty": {"mean": empty, "cv": self.by_face["empty"].cv}}
+                routes[dump, shovel] = {"empty": self._mean("empty", dump, trips.get((shovel, dump), flows))}
                 if (shovel, dump) in hauls:
-                    routes[dump][shovel]["full"] = self._mean("full", dump, hauls[shovel, dump])
-        return routes
+                    routes[dump, shovel]["full"] = self._mean("full", dump, hauls[shovel, dump])
+        table = self._table(routes, digits=4)
+        for keys in (keys for row in table.values() for keys in row.values()):
+            keys["empty"] = {"mean": keys["empty"], "cv": self.by_face["empty"].cv}
+        return table
 
     def empty_by_face(self) -> pl.DataFrame:
         rows = [(dump, face, self._time("empty", (dump, face))) for dump in self.dumps for face in self.faces]
@@ -77,18 +87,50 @@ class Geography:
         for way, leg in self.by_face.items():
             if leg.line:
                 keys[f"{way}_by_distance"] = {"fixed": rounded(leg.line[0]), "per_km": rounded(leg.line[1])}
-        routes: dict[str, dict[str, dict[str, float]]] = {}
+        if self.physics:
+            keys["crusher_approach"] = self.physics.crusher_approach
+            keys["heights"] = {place: rounded(height, 5) for place, height in self.survey.heights.items()}
+        routes: dict[Pair, dict[str, Trip]] = {}
         kept = set(self.faces) - set(self.flows["shovel"])  # a face that bears its shovel's name is in [routes]
         for way, leg in self.by_face.items():
-            for (dump, face), minutes in sorted(leg.minutes.items()):
+            for dump, face in leg.minutes:
                 if dump in self.dumps and face in kept:
-                    routes.setdefault(dump, {}).setdefault(face, {})[way] = rounded(minutes, 3)
-        return keys | present(routes=routes or None)
+                    routes.setdefault((dump, face), {})[way] = self._trip(way, (dump, face))
+        table = self._table(routes, digits=3)
+        for dump, face in routes.keys() - self.by_face["full"].driven:
+            if "full" in table[dump][face]:
+                table[dump][face]["hauled"] = False
+        return keys | present(routes=table or None)
+
+    def _table(self, routes: Mapping[Pair, dict[str, Trip]], digits: int) -> dict[str, dict[str, RouteKeys]]:
+        """By dump, and then by shovel or face."""
+        written = {
+            pair: {key: rounded(value, digits) for key, value in route_keys(trips).items()}
+            for pair, trips in sorted(routes.items())
+        }
+        if self.physics:
+            add_predictions(list(written.values()), self.physics.pace)
+        table: dict[str, dict[str, RouteKeys]] = {}
+        for (dump, place), keys in written.items():
+            table.setdefault(dump, {})[place] = {key: rounded(value) for key, value in keys.items()}
+        return table
+
+    def _by_physics(self, way: str, pairs: Sequence[Pair]) -> np.ndarray:
+        assert self.physics is not None
+        known = np.array([pair[0] in self.survey.heights and bool(self.survey.length(way, pair)) for pair in pairs])
+        chosen = list(compress(pairs, known))
+        minutes = np.full(len(pairs), np.nan)
+        trips = [self.survey.trip(way, pair, 0) for pair in chosen]
+        minutes[known] = self.physics.minutes(way, [dump for dump, _ in chosen], trips)
+        return minutes
+
+    def _trip(self, way: str, pair: Pair) -> Trip:
+        minutes = self._time(way, pair)
+        return self.survey.trip(way, pair, minutes) if self.physics else Trip(minutes)
 
     def _time(self, way: str, pair: Pair) -> float:
         minutes = self.by_face[way].minutes
         return max(minutes[pair] if pair in minutes else self.guess[way](*pair), 0.1)
 
-    def _mean(self, way: str, dump: str, loads: pl.DataFrame) -> float:
-        total = sum(self._time(way, (dump, face)) * count for face, count in loads.select("face", "len").rows())
-        return rounded(total / sum(loads["len"]))
+    def _mean(self, way: str, dump: str, loads: pl.DataFrame) -> Trip:
+        return mean_trip((self._trip(way, (dump, face)), count) for face, count in loads.select("face", "len").rows())

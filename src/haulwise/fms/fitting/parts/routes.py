@@ -1,12 +1,15 @@
-"""Travel times. A route driven often keeps its own mean; one driven seldom leans on what its length suggests."""
+"""Travel times. A route driven often keeps its own mean; one driven seldom leans on what its road suggests."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
+from haulwise.fms.fitting.parts.survey import DUMP_OF
 from haulwise.haulage.roster.route_guesses import Pair, guess_routes
+
+ByPhysics = Callable[[str, Sequence[Pair]], np.ndarray]  # the minutes of one way of each route, or NaN
 
 
 @dataclass(frozen=True)
@@ -14,22 +17,22 @@ class Leg:
     """One way, empty or full."""
 
     minutes: dict[Pair, float]  # by dump and face, for each route that was driven or that the roads reach
+    driven: Sequence[Pair]
     cv: float
     line: tuple[float, float] | None  # fixed minutes, and minutes per kilometre
 
 
-def fit_leg(cycles: pl.DataFrame, way: str, by_road: Mapping[Pair, float]) -> Leg:
+def fit_leg(cycles: pl.DataFrame, way: str, by_road: Mapping[Pair, float], by_physics: ByPhysics | None) -> Leg:
     """`by_road` has the road file's times, where it reaches."""
-    trips = cycles.select(
-        dump="dump" if way == "full" else "previous_dump", face="face", time=way, km=pl.col(f"{way}_distance") / 1000
-    ).drop_nulls(["dump", "time"])
+    trips = cycles.select(dump=DUMP_OF[way], face="face", time=way, km=pl.col(f"{way}_distance") / 1000)
+    trips = trips.drop_nulls(["dump", "time"])
     routes = trips.group_by("dump", "face").agg(
         count=pl.len(), mean=pl.col("time").mean(), squares=pl.col("time").var(0) * pl.len(), km=pl.col("km").median()
     )
     routes = routes.sort("dump", "face")
     pairs: list[Pair] = routes.select("dump", "face").rows()
     if not pairs:
-        return Leg({}, 0.25, None)
+        return Leg({}, [], 0.25, None)
     count, mean, squares, km = routes.select("count", "mean", "squares", "km").cast(pl.Float64).to_numpy().T
     road = np.array([by_road.get(pair, np.nan) for pair in pairs])
     line, road_line = _line(km, mean, count), _line(road, mean, count)
@@ -39,6 +42,9 @@ def fit_leg(cycles: pl.DataFrame, way: str, by_road: Mapping[Pair, float]) -> Le
         if fitted:
             intercept, slope = fitted
             expected = np.where(np.isnan(lengths), expected, intercept + slope * lengths)
+    if by_physics:
+        physics = by_physics(way, pairs)
+        expected, line = np.where(np.isnan(physics), expected, physics), None
     # Each route's mean is shrunk towards what was expected, by the variances within routes and between them.
     within = squares.sum() / max(count.sum() - len(pairs), 1)
     between = max(np.average((mean - expected) ** 2 - within / count, weights=count), within / 100, 1e-9)
@@ -47,7 +53,7 @@ def fit_leg(cycles: pl.DataFrame, way: str, by_road: Mapping[Pair, float]) -> Le
     fixed, scale = road_line or (0, 1)
     reached = {pair: fixed + scale * time for pair, time in by_road.items()}
     cv = np.sqrt(within / max(np.average(mean**2, weights=count), 1e-9))
-    return Leg(reached | dict(zip(pairs, minutes.tolist(), strict=True)), round(float(cv), 2), line)
+    return Leg(reached | dict(zip(pairs, minutes.tolist(), strict=True)), pairs, round(float(cv), 2), line)
 
 
 def _line(length: np.ndarray, minutes: np.ndarray, count: np.ndarray) -> tuple[float, float] | None:

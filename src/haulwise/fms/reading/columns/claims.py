@@ -46,7 +46,8 @@ class Interpretation:
     def spare(self) -> list[Candidate]:
         """The columns that have no role, and that their headings do not rule out."""
         used = {each for columns in self.chosen.values() for each in columns}
-        return [each for each in self.candidates if each not in used and not each.barred and each.distinct]
+        free = (each for each in self.candidates if each not in used and each.distinct)
+        return [each for each in free if not each.barred and not (each.kind == "number" and "height" in each.ideas)]
 
 
 def read_headings(candidates: Sequence[Candidate], mapped: Mapping[str, Sequence[str]]) -> Interpretation:
@@ -129,6 +130,11 @@ def _tell_repeats_apart(claims: dict[str, list[Candidate]], named: Mapping[str, 
     for role, place in zip(("face", "dump"), claims.get("place", []), strict=False):
         if lacks(role):
             claims[role] = [place]
+    for way in ("empty", "full"):
+        distances = claims.get(f"{way}_distance", [])
+        along_the_road = [each for each in distances if "flat" not in each.ideas]
+        if distances and "flat" in distances[0].ideas and along_the_road and lacks(f"{way}_length"):
+            claims[f"{way}_length"] = along_the_road
     # Where a system has no queue of its own, the wait for the shovel is the queue.
     for wait, queue in (("wait", "queue"), ("dump_wait", "dump_queue")):
         if wait in claims and lacks(queue) and not known_role(claims[wait][0])[0]:

@@ -96,12 +96,16 @@ def read_cycles(
         parts = [name for name in roles if roles[name][0] == role]
         rows = rows.with_columns(pl.sum_horizontal(parts).alias(role)).drop(parts[1:])
     rows = _blanks_as_no_wait(rows, table, notes)
+    for way in ("empty", "full"):
+        distance = reading.first(f"{way}_distance")
+        if distance and "flat" not in distance.ideas and f"{way}_length" not in found:
+            rows = rows.with_columns(pl.col(f"{way}_distance").alias(f"{way}_length"))
     dates = {each.date for each in found.values() if each.shares_date and each.date is not None}
     if any("shift" in ideas_in(raw.headings[position])[0] for position in dates):
         rows = _past_midnight(rows, notes)
     if reading.empty_after:
         notes.append("Each row's empty travel is the trip back from its dump, so it is given to the truck's next load.")
-        back = pl.col("empty", "empty_distance").shift().over("truck", order_by=pl.coalesce(*STAMPS))
+        back = pl.col("empty", "empty_distance", "empty_length").shift().over("truck", order_by=pl.coalesce(*STAMPS))
         rows = rows.with_columns(back)
 
     def how_read() -> Iterator[ColumnRead]:

@@ -11,10 +11,10 @@ from haulwise.fms.reading.columns.candidates import Candidate, candidates_in, he
 from haulwise.fms.reading.columns.claims import CONTENTS, HEADING, MAPPED
 from haulwise.fms.reading.columns.cycle_file import ColumnRead
 from haulwise.fms.reading.columns.sums import middle
-from haulwise.fms.reading.layouts.delays import DELAYS
+from haulwise.fms.reading.layouts.delays import DELAYS, LITRES
 from haulwise.fms.reading.mapping import SiteMapping
 from haulwise.tables.columns import MINUTES
-from haulwise.tables.headings import match_headings
+from haulwise.tables.headings import match_headings, stated_unit
 from haulwise.tables.raw_table import RawTable
 from haulwise.tables.read import MissingColumns, read_columns
 
@@ -24,12 +24,14 @@ LABELS = ("code", "description", "category")  # the most particular first
 def read_delay_file(
     raw: RawTable, mapping: SiteMapping, machine_names: Collection[str]
 ) -> tuple[pl.DataFrame, list[ColumnRead], Sequence[str]]:
-    """`machine`, `began`, `ended` and the LABELS of each row; how each column was read; and notes."""
+    """`machine`, `began`, `ended`, `litres` and the LABELS of each row; how each column was read; and notes."""
     chosen = _recognise(raw, mapping, machine_names)
     found = {column.name: chosen[column.name][0].found(column) for column in DELAYS if column.name in chosen}
+    if "litres" in found:
+        found["litres"] = found["litres"]._replace(unit=stated_unit(found["litres"].heading, LITRES))
     table = read_columns(raw, DELAYS, found, lenient=True)
     rows = table.rows
-    if "ended" not in found:
+    if "ended" not in found and "lasts" in found:
         size = 1 if "lasts" in table.units else MINUTES.get(mapping.time_unit or "")
         if size is None:
             raise InputError(f"{raw.where}: the unit of {found['lasts'].heading} cannot be told. Set --time-unit.")
@@ -37,9 +39,17 @@ def read_delay_file(
     # A file with no heading for a reason may be of one kind of delay, and then says which in its name.
     if all(chosen[name][1] == CONTENTS for name in LABELS if name in chosen):
         rows = rows.with_columns(description=pl.lit(Path(raw.where).stem))
+    if "litres" in found:
+        rows = rows.with_columns(code=pl.when(pl.col("litres") > 0).then(pl.lit("refuel")).otherwise("code"))
     unreadable = {name: f"{count:,} unreadable" for name, count in table.unreadable.items()}
     read = [ColumnRead(each.heading, name, unreadable.get(name, ""), chosen[name][1]) for name, each in found.items()]
-    return rows.select("machine", *LABELS, "began", "ended"), read, table.notes
+    return rows.select("machine", *LABELS, "began", "ended", "litres"), read, table.notes
+
+
+def litres_column(raw: RawTable, mapping: SiteMapping) -> int | None:
+    """The position of the fuel put in, if the file has that."""
+    found = match_headings(raw.headings, mapping.applied(DELAYS)).get("litres")
+    return found[0].position if found and raw.holds(found[0].position, "number") else None
 
 
 def _recognise(raw: RawTable, mapping: SiteMapping, machine_names: Collection[str]) -> dict[str, tuple[Candidate, str]]:
@@ -59,6 +69,8 @@ def _recognise(raw: RawTable, mapping: SiteMapping, machine_names: Collection[st
             if not headed(candidates, heading):
                 raise MissingColumns(f"{raw.where} has no column {heading}, which the mapping names.")
             offer(column.name, headed(candidates, heading), MAPPED)
+    if (litres := litres_column(raw, mapping)) is not None:
+        offer("litres", [at[litres]], HEADING)
     names = [name.lower() for name in machine_names]
     shared = {
         each: each.text.str.to_lowercase().is_in(names).sum() for each in candidates if "person" not in each.ideas
@@ -72,10 +84,13 @@ def _recognise(raw: RawTable, mapping: SiteMapping, machine_names: Collection[st
     for role, idea in (("began", "start"), ("ended", "end")):
         offer(role, [each for each in timed if each is listed.get(role)], HEADING)
         offer(role, [each for each in timed if idea in each.ideas], HEADING)
+    days = [each for each in timed if "person" not in each.ideas]
     timed = [each for each in timed if not each.barred and np.nanmax(each.clock % 1440, initial=0) > 0]
     timed = sorted(timed, key=lambda each: middle(each.clock - timed[0].clock))
     offer("began", timed, CONTENTS)
     offer("ended", timed[::-1], CONTENTS)
+    if "litres" in chosen:  # fuel may be logged by the day
+        offer("began", days, CONTENTS)
     if "ended" not in chosen:
         offer("lasts", [each for each in candidates if each.kind == "number" and "time" in each.ideas], HEADING)
     for role in LABELS:
@@ -88,7 +103,7 @@ def _recognise(raw: RawTable, mapping: SiteMapping, machine_names: Collection[st
     if not chosen.keys() & set(LABELS):
         offer("code", [each for each in worded if each.unheard_of and each.holds_names], CONTENTS)
     lacking = [role for role in ("machine", "began") if role not in chosen]
-    if "ended" not in chosen and "lasts" not in chosen:
+    if not chosen.keys() & {"ended", "lasts", "litres"}:
         lacking.append("ended")
     if lacking:
         raise MissingColumns(

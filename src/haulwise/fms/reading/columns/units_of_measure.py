@@ -7,8 +7,8 @@ import polars as pl
 
 from haulwise.errors import InputError
 from haulwise.fms.reading.mapping import UNITS, SiteMapping
-from haulwise.fms.reading.roles import DISTANCES, MASSES, PHASES, STAMPS, TRIPS
-from haulwise.tables.columns import VAGUE_TONS
+from haulwise.fms.reading.roles import DISTANCES, HEIGHTS, MASSES, PHASES, STAMPS, TRIPS
+from haulwise.tables.columns import METRES, VAGUE_TONS
 from haulwise.tables.read import Table
 
 FASTEST_HAUL = 55  # km/h
@@ -50,7 +50,16 @@ def in_own_units(table: Table, mapping: SiteMapping) -> tuple[pl.DataFrame, dict
                 notes.append(f"{heading} is taken as {taken}. If it is {other}, set --payload-unit {option_value}.")
         rows = rows.with_columns(pl.col(names) * UNITS[option][unit])
         settled |= dict.fromkeys(names, f"{unit}, {how}")
+    for name in (name for name in HEIGHTS if name in table.headings and name not in stated):
+        unit = "ft" if in_feet(settled.get("full_distance", "")) else "m"
+        rows = rows.with_columns(pl.col(name) * METRES[unit])
+        settled[name] = f"{unit}, assumed"
     return rows, settled, [*notes, *_impossible_speed(rows, table)]
+
+
+def in_feet(distance_unit: str) -> bool:
+    """Whether a mine that gives its distances in this unit would give its heights in feet."""
+    return METRES.get(distance_unit.partition(",")[0]) in (METRES["ft"], METRES["yd"], METRES["mi"])
 
 
 def _impossible_speed(rows: pl.DataFrame, table: Table) -> list[str]:

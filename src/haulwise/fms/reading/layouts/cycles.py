@@ -46,18 +46,21 @@ _MASSES = {
     "payload": "Tons_x, Tons, Tonnes, Tonnage, Tonnage_x, QUANTITY_REPORTING, PAYLOAD_REPORTING, Tonelaje, Toneladas",
     "truck_factor": "ASSOCPAYLOADNOMINAL, Nominal Payload, Truck Factor",
 }
-# Equivalent flat haul (EFH) allows for gradients, so it is preferred.
+# Equivalent flat haul (EFH) allows for gradients, so it is preferred. Lengths are found among the others.
 _DISTANCES = {
     "empty_distance": "EFH_empty, DISTANCIA_VACIO_EFH, Empty EFH Distance, Dist_empty, Empty Slope Distance",
     "full_distance": "EFH_full, DISTANCIA_CARGADO_EFH, Full EFH Distance, EFH_HAUL_DISTANCE, Dist_full, "
     "Full Slope Distance, HAUL_DISTANCE",
+    "empty_length": "Empty Length",
+    "full_length": "Full Length",
 }
+_HEIGHTS = {"face_height": "Source Elevation", "dump_height": "Destination Elevation"}
 CYCLES = [
     *columns_headed("text", _NAMES),
     *columns_headed("time", _STAMPS),
     *columns_headed("number", _PHASES, MINUTES),
     *columns_headed("number", _MASSES, TONNES),
-    *columns_headed("number", _DISTANCES, METRES),
+    *columns_headed("number", _DISTANCES | _HEIGHTS, METRES),
 ]
 
 # What a cycle_type says in the records of machines other than trucks.

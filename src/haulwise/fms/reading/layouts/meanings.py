@@ -7,7 +7,7 @@ Rules = Sequence[tuple[str, str]]
 
 _NAMES: Rules = (
     ("previous dump", "previous_dump"),
-    ("previous|mass|distance|nominal|reason", ""),
+    ("previous|mass|distance|nominal|reason|height", ""),
     ("completed", "completed"),
     ("cycle status", "completed"),
     ("cycle class", "cycle_type"),
@@ -33,6 +33,9 @@ _NAMES: Rules = (
 )
 _FIGURES: Rules = (
     ("previous|count|id|shift|class|status|reason", ""),
+    ("height dump|end", "dump_height"),
+    ("height source|load|shovel|start", "face_height"),
+    ("height", ""),
     ("distance total|cycle", ""),
     ("distance empty", "empty_distance"),
     ("distance", "full_distance"),

@@ -52,10 +52,11 @@ _WORDS = {
     "person": "operator oper driver badge crew user employee supervisor foreman comment comments note notes remarks "
     "operador conductor chofer motorista equipe turma cuadrilla observacion observacao",
     "other": "expected planned plan target estimated budget ideal standard esperado previsto meta avg average mean "
-    "speed velocity velocidad velocidade vel fuel combustible combustivel idle hang smu efficiency elevation lift "
+    "speed velocity velocidad velocidade vel fuel combustible combustivel idle hang smu efficiency lift "
     "rise grade ley teor latitude longitude lat lon easting northing oid dipper bucket passes pases percent pct rate "
     "tkph tmph created updated modified inserted received flag down downtime scheduled unscheduled available "
     "operating working cost volume bcm hierarchy year month week engine digestion variance",
+    "height": "elevation elev elevacion elevacao altitude height rl cota z zloc",
     "count": "count loads trips",
     # Brazilian dispatch systems' initials.
     "empty travel time": "tvv",
