@@ -1,9 +1,11 @@
 """Times calibration, and measures how well the twin predicts.
 
 python benchmarks/calibration.py round-trip
-python benchmarks/calibration.py accuracy cycles.csv
-python benchmarks/calibration.py held-out cycles.csv
-python benchmarks/calibration.py speed cycles.csv
+python benchmarks/calibration.py accuracy cycles.csv locations.csv
+python benchmarks/calibration.py held-out cycles.csv locations.csv
+python benchmarks/calibration.py routes cycles.csv locations.csv
+python benchmarks/calibration.py fuel cycles.csv locations.csv refuels.csv
+python benchmarks/calibration.py speed cycles.csv locations.csv
 """
 
 import os
@@ -16,14 +18,18 @@ from datetime import timedelta
 from pathlib import Path
 from statistics import fmean
 
+import numpy as np
 import polars as pl
 
 import haulwise
 from haulwise.fms.fitting.adjusting.reruns import AS_OPERATED
 from haulwise.fms.fitting.calibration import fit_scenario
+from haulwise.fms.fitting.parts.survey import Survey, timed_trips
+from haulwise.fms.fitting.parts.truck_physics import TruckPhysics
 from haulwise.fms.forecasting.forecast import Twin
 from haulwise.fms.reading.export import read_export
 from haulwise.fms.reading.mapping import read_mapping
+from haulwise.fms.validating.routes import ENOUGH_LOADS
 from haulwise.fms.validating.scorecard import SCORED_ON, by_part
 from haulwise.fms.validating.validation import check_shift
 
@@ -45,7 +51,7 @@ def round_trip(folder: Path) -> None:
         print(f"{mine}, {policy}: worst time {worst:+.1f} %, throughput {operated} as operated, {alike} under {policy}")
 
 
-def accuracy(export: Path) -> None:
+def accuracy(export: list[Path]) -> None:
     fit = haulwise.calibrate(export)
     twin = fit.scenario
     for pair in fit.figures["likeness"]:
@@ -58,9 +64,9 @@ def accuracy(export: Path) -> None:
             print(f"  {name:16}", *(f"{key} {value:.2f} " for key, value in figures.items() if value is not None))
 
 
-def held_out(path: Path) -> None:
+def held_out(paths: list[Path]) -> None:
     """Holds out each day in turn, and the first and the last two and three days, and fits to the rest."""
-    export = read_export([path], read_mapping(None))
+    export = read_export(paths, read_mapping(None))
     days = [
         shifts.to_list()
         for shifts in export.shifts.group_by(pl.col("clock") // 1440, maintain_order=True).agg("shift")["shift"]
@@ -85,7 +91,45 @@ def held_out(path: Path) -> None:
             print(f"  {name:32} {100 * fmean(values):5.1f} % of {len(values)}")
 
 
-def speed(export: Path, folder: Path) -> None:
+def routes(paths: list[Path]) -> None:
+    """Loaded travel on routes that the fit has not seen, beside a straight line in the export's distance."""
+    export = read_export(paths, read_mapping(None))
+    cycles, heights = export.cycles, export.places.heights
+    crushers = set(cycles.filter(dump_kind="crusher")["dump"])
+    fleets = {
+        name: {"count": loads["truck"].n_unique(), "payload": {"mean": loads["payload"].mean()}}
+        for (name,), loads in cycles.partition_by("fleet", as_dict=True).items()
+    }
+    survey = Survey(cycles, heights)
+    timed = cycles.filter(timed_trips("full")).group_by("face", "dump")
+    means = timed.agg(pl.col("full").mean(), pl.col("full_distance").median(), loads=pl.len()).drop_nulls()
+    found = defaultdict(list)
+    for (face,), own in means.filter(pl.col("loads") >= ENOUGH_LOADS).partition_by("face", as_dict=True).items():
+        physics = TruckPhysics(Survey(cycles.filter(pl.col("face") != face), heights), fleets, crushers)
+        trips = [survey.trip("full", (dump, face), 0) for dump in own["dump"]]
+        others = means.filter(pl.col("face") != face)
+        line = np.polyfit(others["full_distance"], others["full"], 1, w=others["loads"].sqrt())
+        found["physics"] += physics.minutes("full", own["dump"].to_list(), trips).tolist()
+        found["line"] += np.polyval(line, own["full_distance"].to_numpy()).tolist()
+        found["observed"] += own["full"].to_list()
+        found["loads"] += own["loads"].to_list()
+    for name in ("physics", "line"):
+        miss = np.average(np.abs(np.divide(found[name], found["observed"]) - 1), weights=found["loads"])
+        print(f"Each face left out, {name}: {100 * miss:.1f} % on {len(found['loads'])} routes")
+    for clock in export.shifts["clock"].gather_every(1440 // export.rota.length)[2:]:
+        for name, files in (("physics", paths), ("line", paths[:1])):
+            new = haulwise.validate(files, split=export.date(clock), runs=1).summary["new_routes"]
+            print(f"New routes from {export.date(clock)}, {name}: {new['mean_error']:.1f} % on {new['scored']} routes")
+
+
+def fuel(paths: list[Path]) -> None:
+    """The last file is of refuellings."""
+    for name, files in (("The library's", paths[:-1]), ("Fitted", paths)):
+        litres = haulwise.run(haulwise.calibrate(files).scenario, ["as-operated"], runs=200).summary["fuel_per_load"]
+        print(f"{name}: {litres.item():.0f} L a load")
+
+
+def speed(export: Path, others: list[str], folder: Path) -> None:
     """The export, and the export repeated over and over to a million rows. Needs os.wait4, so not Windows."""
     rows = pl.read_csv(export, try_parse_dates=True, infer_schema_length=None)
     stamps = pl.selectors.datetime()
@@ -94,7 +138,7 @@ def speed(export: Path, folder: Path) -> None:
     copies.write_csv(folder / "million.csv", datetime_format="%Y-%m-%d %H:%M:%S")
     del copies
     for file in (export, export, folder / "million.csv"):  # the first may compile
-        command = [sys.executable, "-m", "haulwise", "calibrate", str(file), "-o", str(folder / "mine.toml")]
+        command = [sys.executable, "-m", "haulwise", "calibrate", str(file), *others, "-o", str(folder / "mine.toml")]
         child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         _, status, used = os.wait4(child.pid, 0)
         print(
@@ -107,11 +151,15 @@ if __name__ == "__main__":
         match sys.argv[1:]:
             case ["round-trip"]:
                 round_trip(Path(scratch))
-            case ["accuracy", file]:
-                accuracy(Path(file))
-            case ["held-out", file]:
-                held_out(Path(file))
-            case ["speed", file]:
-                speed(Path(file), Path(scratch))
+            case ["accuracy", *files]:
+                accuracy([*map(Path, files)])
+            case ["held-out", *files]:
+                held_out([*map(Path, files)])
+            case ["routes", *files]:
+                routes([*map(Path, files)])
+            case ["fuel", *files]:
+                fuel([*map(Path, files)])
+            case ["speed", file, *others]:
+                speed(Path(file), others, Path(scratch))
             case _:
                 sys.exit(__doc__)

@@ -47,7 +47,7 @@ class Validation:
         self.method = method
         self.parts = scorecard.by_part(checks)
         self.routes = over_the_period(routes)
-        self.summary = scorecard.summarise(checks, self.parts) | {"routes": route_errors(self.routes)}
+        self.summary = scorecard.summarise(checks, self.parts) | route_errors(self.routes)
         self.answer, findings = scorecard.verdict(checks, self.parts, self.summary, blind)
         self.findings = list(dict.fromkeys([*findings, *warnings, *export.doubts, *export.remarks]))
         if export.set_aside.height:

@@ -70,9 +70,9 @@ def over_the_period(checks: Iterable[RouteCheck]) -> list[RouteCheck]:
 
 
 def route_errors(routes: Sequence[RouteCheck]) -> dict[str, dict[str, Any]]:
-    """Of the `seen` and the `new` routes that have enough loads: the mean size of the miss in percent, by loads."""
+    """Of the seen and the new routes that have enough loads: the mean size of the miss in percent, by loads."""
     errors = {}
-    for kind, seen in (("seen", True), ("new", False)):
+    for kind, seen in (("seen_routes", True), ("new_routes", False)):
         misses = [
             (100 * abs(route.predicted / route.observed - 1), route.loads)
             for route in routes
@@ -84,10 +84,10 @@ def route_errors(routes: Sequence[RouteCheck]) -> dict[str, dict[str, Any]]:
     return errors
 
 
-def route_findings(errors: dict[str, dict[str, Any]]) -> list[str]:
+def route_findings(summary: dict[str, Any]) -> list[str]:
     misses = [
         f"{each['mean_error']:.1f} % on {each['scored']} {name} {'route' if each['scored'] == 1 else 'routes'}"
-        for name, each in (("known", errors["seen"]), ("new", errors["new"]))
+        for name, each in (("known", summary["seen_routes"]), ("new", summary["new_routes"]))
         if each["scored"]
     ]
     if not misses:

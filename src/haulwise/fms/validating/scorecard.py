@@ -154,7 +154,7 @@ def verdict(checks: Sequence[ShiftCheck], parts: Parts, summary: dict[str, Any],
             findings.append(
                 f"{MEASURES[name]} was predicted {abs(error):.1f} % too {'long' if error > 0 else 'short'}."
             )
-    findings += route_findings(summary["routes"])
+    findings += route_findings(summary)
     if not blind:
         findings.append("The twin was told each unit's downtime. With --blind it is not, which is a true forecast.")
     return answer, findings

@@ -8,6 +8,7 @@ from haulwise.haulage.physics.driving import Terrain, efforts
 from haulwise.haulage.physics.profile import route_profile
 from haulwise.haulage.physics.speeds import table_speeds
 from haulwise.haulage.physics.truck import truck_of
+from haulwise.haulage.roster.trips import WAYS, RouteKeys, road
 from haulwise.haulage.scenario.fleets import Fleet
 from haulwise.haulage.scenario.geography import Roads, Route
 
@@ -24,6 +25,14 @@ class Pace:
     def minutes(self, routes: Sequence[Route], way: str) -> np.ndarray:
         """[route]: the mean over the trucks, "empty" or "full"."""
         return self.counts @ self.by_fleet(routes, way) / self.counts.sum()
+
+    def add_predictions(self, routes: Sequence[RouteKeys]) -> None:
+        """Gives each way that has a length the time that the trucks would take, so that its own time follows theirs."""
+        for way in WAYS:
+            measured = [keys for keys in routes if f"{way}_km" in keys]
+            roads = [road(keys[f"{way}_km"], keys.get("lift", 0.0), keys) for keys in measured]
+            for keys, minutes in zip(measured, self.minutes(roads, way).tolist(), strict=True):
+                keys[f"{way}_predicted"] = minutes
 
     def by_fleet(self, routes: Sequence[Route], way: str) -> np.ndarray:
         """[fleet, route]"""

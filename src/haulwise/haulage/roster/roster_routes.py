@@ -8,7 +8,7 @@ from haulwise.haulage.roster.duty import Duty
 from haulwise.haulage.roster.face_trips import FaceTrips
 from haulwise.haulage.roster.route_book import RouteBook
 from haulwise.haulage.roster.route_guesses import Pair
-from haulwise.haulage.roster.trips import WAYS, RouteKeys, Trip, add_predictions, mean_trip, route_keys
+from haulwise.haulage.roster.trips import WAYS, RouteKeys, Trip, mean_trip, route_keys
 
 LoadShares = dict[Pair, float]  # a shovel's loads, as shares by dump and face
 MOST_NOTES = 6
@@ -66,7 +66,7 @@ class RosterRoutes:
     def finished(self) -> dict[str, dict[str, RouteKeys]]:
         pace, scenario = self.book.pace, self.book.scenario
         if pace.trucks:
-            add_predictions(self._made, pace)
+            pace.add_predictions(self._made)
         # Where every fleet can time a route for itself, a time would only hide how they differ.
         own_speeds = not scenario.calibration and len(pace.trucks) == len(scenario.fleets)
         any_grade = all(truck.has_physics or len(truck.speeds.gradients) > 1 for truck in pace.trucks if truck.speeds)

@@ -1,14 +1,15 @@
 """One way between a dump and a face, and how such trips become the keys of a route."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from haulwise.haulage.roster.pace import Pace
 from haulwise.haulage.scenario.geography import Route
 
 WAYS = ("empty", "full")
 STEEPEST_RAMP = 120  # metres a km; a lift that is found or assumed to be steeper is cut to this
 SURFACE = {"rolling_resistance", "speed_limit", "trolley"}
+
+_PLAIN = Route()
 
 RouteKeys = dict[str, Any]
 
@@ -43,20 +44,8 @@ def route_keys(trips: dict[str, Trip]) -> RouteKeys:
     return keys | {f"{way}_km": km for way, km in lengths.items()} | ({"lift": lift} if lift else {})
 
 
-def add_predictions(routes: Sequence[RouteKeys], pace: Pace) -> None:
-    """Gives each way that has a length the time that the trucks would take, so that its own time follows theirs."""
-    for way in WAYS:
-        measured = [keys for keys in routes if f"{way}_km" in keys]
-        roads = [road(keys[f"{way}_km"], keys.get("lift", 0.0), keys) for keys in measured]
-        for keys, minutes in zip(measured, pace.minutes(roads, way).tolist(), strict=True):
-            keys[f"{way}_predicted"] = minutes
-
-
 def road(km: float, lift: float, like: RouteKeys | None = None) -> Route:
     """With the surface of the route that it is `like`."""
     if like and (surface := {key: like[key] for key in SURFACE & like.keys()}):
         return Route(**surface).model_copy(update={"km": km, "lift": lift})
     return _PLAIN.model_copy(update={"km": km, "lift": lift})
-
-
-_PLAIN = Route()

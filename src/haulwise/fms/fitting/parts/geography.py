@@ -14,7 +14,7 @@ from haulwise.fms.fitting.parts.survey import Survey
 from haulwise.fms.fitting.parts.truck_physics import TruckPhysics
 from haulwise.fms.reading.export import Export
 from haulwise.haulage.roster.route_guesses import Pair, guess_routes
-from haulwise.haulage.roster.trips import WAYS, RouteKeys, Trip, add_predictions, mean_trip, route_keys
+from haulwise.haulage.roster.trips import WAYS, RouteKeys, Trip, mean_trip, route_keys
 
 MOST_DUMPS = 60  # the busiest
 MOST_FACES = 300  # the latest
@@ -109,7 +109,7 @@ class Geography:
             for pair, trips in sorted(routes.items())
         }
         if self.physics:
-            add_predictions(list(written.values()), self.physics.pace)
+            self.physics.pace.add_predictions(list(written.values()))
         table: dict[str, dict[str, RouteKeys]] = {}
         for (dump, place), keys in written.items():
             table.setdefault(dump, {})[place] = {key: rounded(value) for key, value in keys.items()}
