@@ -76,7 +76,7 @@ class FaceTrips:
         return next((lift for lift in lifts if lift is not None), 0.0)
 
     def _length_with(self, lift: float, dump: str) -> float:
-        hauls = (self.book.known["full"].get((dump, face)) for face in (self.face, self.home))
+        hauls = (self.book.known["full"].get((dump, face)) for face in (self.home, self.face))
         usual = next((haul for haul in hauls if haul and haul.km), None)
         if usual is None or usual.km is None:
             raise ValueError(f"the scenario has no length for {self.face} to {dump}. Give its full_distance too.")

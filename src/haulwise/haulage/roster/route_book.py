@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 
+from haulwise.haulage.physics.driving import Terrain, too_steep
 from haulwise.haulage.physics.profile import route_profile
 from haulwise.haulage.roster.pace import Pace
 from haulwise.haulage.roster.route_guesses import Pair, guess_routes
@@ -98,4 +99,8 @@ class RouteBook:
         limit = {"top_speed": 60 / max(level_minutes, 0.5)}
         sizes = ({"count": fleet.count, "payload": fleet.payload.mean} for fleet in self.scenario.fleets.values())
         fleets = [Fleet.model_validate(size | limit) for size in sizes]
-        return float(Pace(fleets, Roads()).minutes([road(km, lift)], way)[0])
+        pace = Pace(fleets, Roads())
+        stretches = Terrain([route_profile(road(km, lift), way == "full", pace.roads)]).stretches
+        if any(too_steep(truck, stretches, way == "full").any() for truck in pace.trucks):
+            raise ValueError(f"no truck can drive a lift of {lift:g} m in {km:g} km. Check the lift and the distance.")
+        return float(pace.minutes([road(km, lift)], way)[0])

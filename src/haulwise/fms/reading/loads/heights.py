@@ -26,11 +26,13 @@ def find_heights(cycles: pl.DataFrame, listed: Mapping[str, float]) -> tuple[Hei
     places = sorted({*cycles["face"].unique(), *cycles["dump"].unique()})
     heights = _without_blanks(spelt_as(places, listed)) | _without_blanks(recorded)
     assumed = []
-    if _too_steep(cycles, heights):
-        heights = {place: height * METRES["ft"] for place, height in heights.items()}
-        if _too_steep(cycles, heights):
+    if (steep := _too_steep(cycles, heights)) > 0.25:
+        from_feet = {place: height * METRES["ft"] for place, height in heights.items()}
+        if _too_steep(cycles, from_feet) < steep / 4:
+            heights = from_feet
+            assumed.append("The heights are taken as feet, since in metres many hauls would be too steep to drive.")
+        elif steep > 0.5:
             return {}, ["The heights are not used, as most hauls would be too steep to drive. Check their unit."]
-        assumed.append("The heights are taken as feet, since in metres most hauls would be too steep to drive.")
     if levels := levels_in_names(places, heights):
         assumed.append(
             f"No height is given for {some_of(list(levels))}. The level in the name is taken, as others' bear out."
@@ -75,8 +77,8 @@ def _without_blanks(heights: Heights) -> Heights:
     return others | {place: 0.0 for place, height in heights.items() if height == 0 and reaches_zero}
 
 
-def _too_steep(cycles: pl.DataFrame, heights: Heights) -> bool:
-    if not heights:
-        return False
+def _too_steep(cycles: pl.DataFrame, heights: Heights) -> float:
+    """The share of the loads, unless they are all from one face, whose height is then simply wrong."""
     steep = lift_between(heights).abs() > STEEPEST_RAMP * pl.col("full_length") / 1000
-    return (cycles.select(steep.mean()).item() or 0) > 0.4
+    share, faces = cycles.select(steep.mean().alias("share"), pl.col("face").filter(steep).n_unique()).row(0)
+    return share if faces > 1 else 0.0
