@@ -129,7 +129,7 @@ def _crusher_duties(spells: Spells, scenario: PlannedScenario) -> Iterator[Duty]
 def new_routes(distances: pl.DataFrame, heights: Mapping[str, float], scenario: PlannedScenario) -> Iterator[Duty]:
     """Distances and lifts, for the routes that the scenario has no time for."""
     fit = scenario.calibration
-    if not fit or not (fit.heights or fit.full_by_distance):
+    if not fit:
         return
     kind = "length" if fit.heights else "distance"
     if fit.heights:
@@ -138,8 +138,8 @@ def new_routes(distances: pl.DataFrame, heights: Mapping[str, float], scenario: 
         heights |= levels_in_names(places, heights)
     for face, dump, full, empty in distances.select("face", "dump", f"full_{kind}", f"empty_{kind}").rows():
         known = fit.routes.get(dump, {}).get(face) or scenario.routes.get(dump, {}).get(face)
-        full = None if known and known.full else full
-        empty = None if known and known.empty else empty
+        full = None if (known and known.full) or not (fit.heights or fit.full_by_distance) else full
+        empty = None if (known and known.empty) or not (fit.heights or fit.empty_by_distance) else empty
         lift = None
         if full and fit.heights and dump in heights and face in heights:
             lift = within_reach(heights[dump] - heights[face], full / 1000)
