@@ -67,8 +67,7 @@ def test_a_face_can_deepen_during_the_run(run):
 
 def test_a_roster_keeps_a_route_that_it_does_not_change(run):
     mine = pit()
-    profile = [{"metres": 900, "gradient": 9}, {"metres": 900, "gradient": -9}]
-    mine["routes"] = {"crusher": {"Bench": {"profile": profile}}}
+    mine["routes"] = {"crusher": {"Bench": {"points": [[0, 0, 0], [900, 0, 80], [1800, 0, 0]]}}}
     assert figures(run(mine, "A,Bench,crusher")) == pytest.approx(figures(run(mine)))
 
 

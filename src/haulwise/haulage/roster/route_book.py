@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 
+from haulwise.haulage.build.survey.profiles import Profiles
 from haulwise.haulage.physics.driving import Terrain, too_steep
 from haulwise.haulage.physics.profile import route_profile
 from haulwise.haulage.roster.pace import Pace
@@ -21,7 +22,13 @@ class RouteBook:
         self.pace = Pace(scenario.fleets.values(), scenario.roads)
         self.heights = self.fit.heights if self.fit else {}
         tables = (self.fit.routes if self.fit else {}, scenario.routes)
-        routes = {(dump, face): route for table in tables for dump, row in table.items() for face, route in row.items()}
+        profiles = Profiles(scenario.roads)
+        routes = {
+            (dump, face): profiles.filled_in(route, f"routes.{dump}.{face}")
+            for table in tables
+            for dump, row in table.items()
+            for face, route in row.items()
+        }
         self.known = {way: self._trips(routes, way) for way in WAYS}
         self.faces = {face for _, face in routes}
         self._guess = cache(self._fit_guess)

@@ -179,6 +179,12 @@ class Roads(Keys):
     decimal: Literal["point", "comma"] | None = None  # of the files that are named, where they leave it in doubt
     encoding: str | None = None
 
+    @model_validator(mode="after")
+    def _approach_has_routes(self) -> Self:
+        if self.approach and self.is_network:
+            raise ValueError("approach is for a route table. Give the segments their own speed_limit.")
+        return self
+
     @property
     def is_network(self) -> bool:
         of_routes_too = {*Surface.model_fields, "downhill_speed_limit", "approach", "decimal", "encoding"}
