@@ -24,7 +24,7 @@ class Leg:
 
 def fit_leg(cycles: pl.DataFrame, way: str, by_road: Mapping[Pair, float], by_physics: ByPhysics | None) -> Leg:
     """`by_road` has the road file's times, where it reaches."""
-    trips = cycles.select(dump=DUMP_OF[way], face="face", time=way, km=pl.col(f"{way}_distance") / 1000)
+    trips = cycles.select("shift", dump=DUMP_OF[way], face="face", time=way, km=pl.col(f"{way}_distance") / 1000)
     trips = trips.drop_nulls(["dump", "time"])
     routes = trips.group_by("dump", "face").agg(
         count=pl.len(), mean=pl.col("time").mean(), squares=pl.col("time").var(0) * pl.len(), km=pl.col("km").median()
@@ -47,13 +47,30 @@ def fit_leg(cycles: pl.DataFrame, way: str, by_road: Mapping[Pair, float], by_ph
         expected, line = np.where(np.isnan(physics), expected, physics), None
     # Each route's mean is shrunk towards what was expected, by the variances within routes and between them.
     within = squares.sum() / max(count.sum() - len(pairs), 1)
-    between = max(np.average((mean - expected) ** 2 - within / count, weights=count), within / 100, 1e-9)
-    minutes = expected + (mean - expected) * count / (count + within / between)
+    doubt = within / count + (_doubt_from_shifts(trips, within) if by_physics else 0)
+    between = max(np.average((mean - expected) ** 2 - doubt, weights=count), within / 100, 1e-9)
+    minutes = expected + (mean - expected) * between / (between + doubt)
     minutes *= np.average(mean, weights=count) / max(np.average(minutes, weights=count), 1e-9)
     fixed, scale = road_line or (0, 1)
     reached = {pair: fixed + scale * time for pair, time in by_road.items()}
     cv = np.sqrt(within / max(np.average(mean**2, weights=count), 1e-9))
     return Leg(reached | dict(zip(pairs, minutes.tolist(), strict=True)), pairs, round(float(cv), 2), line)
+
+
+def _doubt_from_shifts(trips: pl.DataFrame, within: float) -> np.ndarray:
+    """[route]: the variance that its mean has from being seen in few shifts, each with its own weather and hold-ups."""
+    route, count = ("dump", "face"), pl.col("count")
+    shifts = trips.group_by(*route, "shift").agg(count=pl.len(), mean=pl.col("time").mean()).sort(*route, "shift")
+    share = count / count.sum()
+    routes = shifts.group_by(route, maintain_order=True).agg(
+        loads=count.sum(),
+        shifts=pl.len(),
+        bunching=(share**2).sum(),
+        squares=(count * (pl.col("mean") - (share * pl.col("mean")).sum()) ** 2).sum(),
+    )
+    loads, seen_in, bunching, squares = routes.drop(route).cast(pl.Float64).to_numpy().T
+    by_shift = (squares.sum() - within * (seen_in - 1).sum()) / max(loads @ (1 - bunching), 1)
+    return max(by_shift, 0) * bunching
 
 
 def _line(length: np.ndarray, minutes: np.ndarray, count: np.ndarray) -> tuple[float, float] | None:
