@@ -60,6 +60,8 @@ class FaceTrips:
         if km is None:
             return
         haul = self.given["full"][dump] = book.new_trip("full", dump, km, lift, like)
+        if dump not in book.scenario.dumps:
+            assumed.append(f"The scenario has no dump {dump}, so it is taken to be new.")
         if lift and haul.km is None:
             assumed.append("This twin was fitted without heights, so it climbs as a typical truck of its size would.")
         if back_km is None and (self.moved or (dump, self.face) not in book.known["empty"]):
