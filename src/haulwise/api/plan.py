@@ -1,9 +1,8 @@
-"""What to do now: a chain's flows, or a freight schedule."""
+"""The fleet for a mine schedule, a chain's flows, or a freight schedule."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import import_module
-from importlib.util import find_spec
 from inspect import signature
 from pathlib import Path
 from typing import Any
@@ -53,8 +52,6 @@ def plan(
     """The options are those of `haulwise plan`, and differ by the kind of scenario."""
     document = open_document(scenario)
     kind = document.kind
-    if find_spec(f"haulwise.{kind}.planning") is None:
-        raise InputError(f"{document.origin} is a {kind} scenario, which has no plan to post. Use run or serve.")
     planner = import_module(f"haulwise.{kind}.planning").plan
     accepted = signature(planner).parameters
     given = {name: value for name, value in options.items() if value is not None}

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from contextvars import ContextVar
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -56,9 +57,14 @@ def print_frame(title: str, frame: "pl.DataFrame") -> None:
     from haulwise.charts import frame_grid
 
     shown = frame.select(column for column in frame if any(value not in (None, "") for value in column))
-    print_grid(frame_grid(title, shown.head(MOST_ROWS), _figure))
-    if frame.height > MOST_ROWS:
-        say(f"... and {frame.height - MOST_ROWS:,} more rows, which --out writes.")
+    print_rows(frame_grid(title, shown.head(MOST_ROWS), _figure), frame.height)
+
+
+def print_rows(grid: "Grid", count: int) -> None:
+    """The first few of a table that has `count` rows."""
+    print_grid(replace(grid, rows=grid.rows[:MOST_ROWS]))
+    if count > MOST_ROWS:
+        say(f"... and {count - MOST_ROWS:,} more rows, which --out writes.")
 
 
 def _figure(value: float) -> str:

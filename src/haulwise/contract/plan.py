@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from haulwise.contract.figures import Section
+from haulwise.contract.figures import Grid, Section
 
 if TYPE_CHECKING:
     import polars as pl
@@ -20,3 +20,4 @@ class Plan:
     sections: Sequence[Section] = ()  # the page
     figures: Mapping[str, Any] = field(default_factory=dict)  # headline numbers, for the JSON
     notes: Sequence[str] = ()
+    summary: Sequence[Grid] = ()  # what the terminal shows, if not the tables

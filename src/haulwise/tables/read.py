@@ -10,7 +10,7 @@ For example, with METRES from `columns`:
 Whoever reads a table shows its `notes` to the user: they name whatever was not used.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -69,16 +69,11 @@ def read_table(
         return len(required & matched.keys()), len(matched)
 
     raw = open_raw_table(path, sheet, spelling or Spelling(), fit)
-    matched = match_headings(raw.headings, columns)
-    found = {name: headings[0] for name, headings in matched.items()}
+    found = match_headings(raw.headings, columns)
     if missing := [column for column in columns if column.required and column.name not in found]:
         raise _missing(raw, missing, found)
     check_one_sheet(path, raw)
-    _refuse_repeated_headings(raw, matched)
-    timed = [column.name for column in columns if column.kind == "time" and column.name in found]
-    found |= {name: raw.with_date(found[name]) for name in timed}
-    _refuse_lookalikes(raw, columns, found)
-    table = read_columns(raw, columns, found, lenient)
+    table = read_columns(raw, columns, find_columns(raw, columns), lenient)
     vague = [
         f"{Path(table.where).name}: the tons of {table.headings[name]} are taken as tonnes. "
         "If they are short tons, write (short tons) in the heading."
@@ -86,6 +81,17 @@ def read_table(
         if unit in VAGUE_TONS
     ]
     return replace(table, notes=[*table.notes, *vague])
+
+
+def find_columns(raw: RawTable, columns: Sequence[Column]) -> dict[str, Found]:
+    """Those that the table has. Headings that leave a column in doubt are refused."""
+    matched = match_headings(raw.headings, columns)
+    _refuse_repeated_headings(raw, matched)
+    found = {name: headings[0] for name, headings in matched.items()}
+    timed = [column.name for column in columns if column.kind == "time" and column.name in found]
+    found |= {name: raw.with_date(found[name]) for name in timed}
+    _refuse_lookalikes(raw, columns, found)
+    return found
 
 
 def check_one_sheet(path: str | Path, raw: RawTable) -> None:
@@ -126,7 +132,7 @@ def read_columns(raw: RawTable, columns: Sequence[Column], found: Mapping[str, F
     return table
 
 
-def _missing(raw: RawTable, missing: Sequence[Column], found: Mapping[str, Found]) -> InputError:
+def _missing(raw: RawTable, missing: Sequence[Column], found: Collection[str]) -> InputError:
     wanted = "; ".join(" or ".join(column.headings[:4]) for column in missing)
     seen = f" Its headings are {', '.join(each[:40] for each in raw.headings[:40] if each)}." if found else ""
     return MissingColumns(f"{raw.where} has no column for: {wanted}. Add it, or rename the one that holds it.{seen}")

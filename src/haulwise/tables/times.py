@@ -6,7 +6,7 @@ import polars as pl
 
 # By their first three letters, in English, Spanish and Portuguese.
 _MONTHS = "jan ene|feb fev|mar|apr abr|may mai|jun|jul|aug ago|sep set|oct out|nov|dec dic dez"
-_MONTH = {name: number for number, names in enumerate(_MONTHS.split("|"), start=1) for name in names.split()}
+MONTHS = {name: number for number, names in enumerate(_MONTHS.split("|"), start=1) for name in names.split()}
 _SECONDS = r"[0-5][0-9](?:[.,][0-9]+)?"
 _WRITTEN = (
     r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
@@ -154,7 +154,7 @@ def _hour_of_24(hour: pl.Expr, half: pl.Expr) -> pl.Expr:
 
 
 def _month_named(part: str) -> pl.Expr:
-    return pl.col(part).str.head(3).replace_strict(_MONTH, default=None)
+    return pl.col(part).str.head(3).replace_strict(MONTHS, default=None)
 
 
 def _whole(part: str) -> pl.Expr:

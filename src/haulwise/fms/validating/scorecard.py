@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from haulwise.fms.forecasting.forecast import Part
-from haulwise.fms.forecasting.misfit import variance_of_sum
 from haulwise.fms.validating.routes import route_findings
 from haulwise.fms.validating.validation import BASELINES, MEASURES, Figure, ShiftCheck, interval
+from haulwise.haulage.results.misfit import variance_of_sum
 
 SCORED_ON = {"shovels": "loads", "materials": "tonnes", "crushers": "loads"}
 TOTALS = ("loads", "tonnes")

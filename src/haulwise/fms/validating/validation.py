@@ -22,12 +22,12 @@ from haulwise.fms.forecasting.forecast import (
     play,
     scenario_for,
 )
-from haulwise.fms.forecasting.misfit import POWERS, variance_of_shift, widening
 from haulwise.fms.forecasting.rosters import Roster, reduce_to_roster
 from haulwise.fms.reading.export import Export
 from haulwise.fms.reading.holds import HOLDS, with_holds
 from haulwise.fms.reading.loads.shifts import DAY
 from haulwise.fms.reading.spells import TRUCK_GAP
+from haulwise.haulage.results.misfit import POWERS, variance_of_shift, widening
 from haulwise.haulage.scenario.calibration import Misfit
 
 MEASURES = {"loads": "Loads", "tonnes": "Tonnes", "cycle_time": "Cycle time", "queue_at_source": "Queue at source"}

@@ -34,13 +34,13 @@ def allocate(units: Units, service: np.ndarray, cycle: np.ndarray) -> tuple[list
         weights = np.where(usable[fleet], planned, 0.0)
         if not weights.any():  # with no plan, keep the shovels equally busy
             weights = np.divide(cycle[fleet], service[fleet], out=np.zeros(len(shovels)), where=usable[fleet])
-        homes[fleet] = list(_apportion(counts[fleet], weights, np.where(shared, taken, 0)))
+        homes[fleet] = list(apportion(counts[fleet], weights, np.where(shared, taken, 0)))
         np.add.at(taken, homes[fleet], 1)
         np.add.at(loads, homes[fleet], 1 / cycle[fleet, homes[fleet]])
     return [home for fleet in sorted(homes) for home in homes[fleet]], loads / loads.sum()
 
 
-def _apportion(trucks: int, weights: np.ndarray, taken: np.ndarray) -> Iterator[int]:
+def apportion(trucks: int, weights: np.ndarray, taken: np.ndarray) -> Iterator[int]:
     """Sainte-Laguë's method: it gives whole-number plans exactly, and one more truck moves no other."""
     due = [((taken[k] + 0.5) / weight if weight else math.inf, k, taken[k]) for k, weight in enumerate(weights)]
     heapq.heapify(due)

@@ -72,6 +72,7 @@ class Calibration(Keys):
     loads_per_truck_hour: Amount  # net of downtime
     loads_per_rostered_hour: Amount  # downtime included
     load_to_load: Minutes  # of a truck that is not down
+    spare_trucks: Amount = 0  # those in the export beyond a usual shift's, as a share of them
     truck_gap: Minutes = 120  # between loads, beyond which a truck was down
     approach: Minutes  # for which a truck has been at work before its first load
     pace: list[Annotated[float, Field(ge=0.1, le=2)]] = Field([1.0], min_length=1)  # of each shift of the day

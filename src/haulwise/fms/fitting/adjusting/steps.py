@@ -14,10 +14,10 @@ from haulwise.fms.fitting.figures import ScenarioKeys, rounded
 from haulwise.fms.fitting.likeness import UsualShift
 from haulwise.fms.fitting.period import Period
 from haulwise.fms.forecasting.forecast import as_exported, observed
-from haulwise.fms.forecasting.misfit import LASTING, POWERS, fit_misfit, widening
 from haulwise.fms.reading.loads.shifts import DAY
 from haulwise.haulage import slots
 from haulwise.haulage.results.ledger import Ledger
+from haulwise.haulage.results.misfit import LASTING, POWERS, fit_misfit, widening
 
 
 def adjust(document: ScenarioKeys, period: Period) -> UsualShift:

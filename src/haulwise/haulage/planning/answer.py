@@ -1,0 +1,121 @@
+"""What the plan says in words."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import polars as pl
+
+from haulwise.haulage.plan.planned import PlannedScenario
+from haulwise.haulage.results.energy import burns_fuel
+from haulwise.wording import listed
+
+Tables = Mapping[str, pl.DataFrame]
+MOST_NAMED = 6  # periods in one sentence
+TINY = 0.05  # of the mine's fleet
+
+
+def _trucks(count: int) -> str:
+    return "1 truck" if count == 1 else f"{count:,} trucks"
+
+
+def _tonnes(tonnes: float) -> str:
+    return f"{tonnes / 1e6:,.2f} Mt" if tonnes >= 1e6 else f"{tonnes:,.0f} t"
+
+
+def _periods(names: pl.Series) -> str:
+    more = len(names) - MOST_NAMED
+    return listed([*names.head(MOST_NAMED), *([f"{more} more"] if more > 0 else [])])
+
+
+def _peak(tables: Tables) -> dict[str, Any] | None:
+    met = tables["Periods"].drop_nulls("trucks")
+    return met.row(met["trucks"].arg_max() or 0, named=True) if met["trucks"].sum() else None
+
+
+def headline_figures(tables: Tables) -> dict[str, Any]:
+    periods, peak = tables["Periods"], _peak(tables)
+    owned = tables["Fleet"].group_by("fleet").agg(pl.col("trucks_to_own").max())["trucks_to_own"].sum()
+    return {
+        "tonnes": periods["tonnes"].sum(),
+        "peak_trucks": peak and peak["trucks"],
+        "trucks_to_own": owned if peak else None,
+        "unmoved_by_todays_fleet": periods["unmoved_by_todays_fleet"].sum(),
+        "periods_not_met": tables["Limits"]["period"].to_list(),
+    }
+
+
+def answer(scenario: PlannedScenario, tables: Tables) -> str:
+    return " ".join([*_fleet_needed(scenario, tables), *_limits(tables), _todays_fleet(scenario, tables)])
+
+
+def _fleet_needed(scenario: PlannedScenario, tables: Tables) -> Iterator[str]:
+    if (peak := _peak(tables)) is None:
+        return
+    met, figures = tables["Periods"].drop_nulls("trucks"), headline_figures(tables)
+    subject = "The periods that can be met need" if tables["Limits"].height else "The schedule needs"
+    fleets = tables["Fleet"].filter(pl.col("trucks") > 0, start=peak["start"]).select("trucks", "fleet").rows()
+    split = f" ({listed([f'{count} {name}' for count, name in fleets])})" if len(scenario.fleets) > 1 else ""
+    least = min(met["trucks"])
+    if least == peak["trucks"]:
+        yield f"{subject} {_trucks(least)} on a shift{split}."
+    else:
+        yield f"{subject} from {least} to {peak['trucks']} trucks on a shift, with the peak in {peak['period']}{split}."
+    if figures["trucks_to_own"] > peak["trucks"]:
+        yield f"That means owning {figures['trucks_to_own']}."
+
+
+def _limits(tables: Tables) -> Iterator[str]:
+    for (limit,), rows in tables["Limits"].group_by("limit", maintain_order=True):
+        yield (
+            f"No number of trucks can meet {_periods(rows['period'])}: the limit is {limit}, "
+            f"which puts {_tonnes(float(rows['out_of_reach'].sum()))} out of reach."
+        )
+
+
+def _todays_fleet(scenario: PlannedScenario, tables: Tables) -> str:
+    periods, trucks = tables["Periods"], sum(fleet.count for fleet in scenario.fleets.values())
+    short = periods.filter(pl.col("unmoved_by_todays_fleet") >= 1)
+    if short.is_empty():
+        return f"A fixed fleet of {_trucks(trucks)} would leave nothing unmoved."
+    unmoved = float(short["unmoved_by_todays_fleet"].sum())
+    where = _periods(short["period"]) if short.height <= 3 else f"{short.height} of the {periods.height} periods"
+    share = 100 * unmoved / float(periods["tonnes"].sum())
+    return f"A fixed fleet of {_trucks(trucks)} would leave {_tonnes(unmoved)} unmoved ({share:.1f} %), in {where}."
+
+
+def remarks(scenario: PlannedScenario, tables: Tables, chance: float) -> Iterator[str]:
+    """How to read the answer."""
+    if peak := _peak(tables):
+        paper = tables["Textbook"].filter(start=peak["start"]).row(0, named=True)
+        yield (
+            f"In {peak['period']} the textbook formula gives {paper['textbook_trucks']:.1f} trucks. Queues add "
+            f"{paper['queues_add']:z.1f}, and the routes that trucks take back to the shovels "
+            f"{'add' if paper['routing_adds'] >= 0 else 'save'} {abs(paper['routing_adds']):.1f}."
+        )
+        if paper["textbook_trucks"] < TINY * sum(fleet.count for fleet in scenario.fleets.values()):
+            yield "That is very little for this mine. If the schedule is in kt or Mt, say so in its headings."
+    if tables["Limits"].height:
+        yield "Where a period cannot be met, its hours, fuel and cost are for the tonnes that are planned instead."
+    if chance == 50:
+        yield "Each fleet is the smallest that moves its period's tonnes on average. --chance 90 asks for a safer one."
+    else:
+        yield f"Each fleet is the smallest that has a {chance:g} % chance of meeting its period."
+    if scenario.as_operated:
+        yield "Trucks are dispatched as the mine does today, held to each period's mix of sources and destinations."
+    else:
+        yield "Each truck goes to a near shovel with a short queue, within its period's mix of sources and dumps."
+    if calibration := scenario.calibration:
+        yield (
+            "Trucks on a shift are counted as in the export: every one that carries a load, though it may break down "
+            f"or start late. The chances allow for the twin's own error, from a fit to {calibration.shifts} shifts."
+        )
+        yield from calibration.warnings
+    else:
+        yield (
+            "Trucks on a shift include those under repair. The chances take the scenario's figures as right, "
+            "and allow only for luck."
+        )
+    if burns_fuel(scenario) and not any(fleet.has_physics for fleet in scenario.fleets.values()):
+        yield "Fuel and CO2 are rough, since the scenario's trucks have no model."
+    if scenario.outages or scenario.weather:
+        yield "The scenario's outages and weather are taken to come again in every run of its length."

@@ -1,0 +1,88 @@
+"""What holds a period back when trucks do not: a shovel, a dump, a road or a charger."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from haulwise.haulage import slots
+from haulwise.haulage.build import BuiltScenario
+from haulwise.haulage.optimise.convoys import static_convoys
+from haulwise.haulage.optimise.flows import TRUCKS, Flows
+from haulwise.haulage.optimise.whole_run import flows_over_run
+from haulwise.haulage.planning.period_mine import PeriodMine
+from haulwise.haulage.planning.schedule.periods import Period
+from haulwise.haulage.planning.textbook import digs_of
+from haulwise.haulage.planning.trial import Trial
+from haulwise.haulage.scenario.fleets import MAX_TRUCKS
+
+ROUNDING = 1e-5
+ENOUGH_TRUCKS = 1e6
+MOST_WAITING = 1.0  # for each hour of work. More trucks than that gain next to nothing
+
+
+class Limits(NamedTuple):
+    names: list[str]
+    shares: np.ndarray  # [shovel, dump]: of the scheduled tonnes, that can be moved
+    held_up: np.ndarray  # [shovel, dump]: whether they pass one of the limits
+
+
+def limits_on_paper(scenario: BuiltScenario, rates: np.ndarray) -> Limits | None:
+    """With all the trucks that it could use. `rates` is t/h by [dig, dump]."""
+    mine = scenario.layout.mine
+    supply = flows_over_run(scenario, queues=False, blockages=True, convoys=static_convoys(scenario)).supply
+    flows = Flows(mine, replace(supply, trucks=ENOUGH_TRUCKS * (supply.trucks > 0), steady=0 * supply.steady), False)
+    due = np.zeros((mine.shovel_count, mine.dump_count))  # tonnes a minute
+    np.add.at(due, digs_of(mine).shovel, rates / 60)
+    ways = flows.ways
+    route = ways.shovel * mine.dump_count + ways.dump - mine.shovel_count
+    flows.programme.rows(due.size, (route, flows.trips, ways.tonnes), high=due.ravel() * (1 + ROUNDING))
+    solution = flows.programme.solve()
+    tonnes = solution.values[flows.trips] * ways.tonnes
+    if tonnes.sum() >= due.sum() * (1 - ROUNDING):
+        return None
+    moved, held_up = (
+        np.bincount(route, each, due.size).reshape(due.shape)
+        for each in (tonnes, tonnes * flows.through_a_bottleneck(solution))
+    )
+    names = [name for name in flows.worth_of_limits(solution) if name != TRUCKS]
+    return Limits(names, (moved / due.clip(1e-12)).clip(0, 1), held_up > 0)
+
+
+def limit_in_the_runs(scenario: BuiltScenario, trial: Trial) -> Limits:
+    """Where a fleet that is far too large spends its time."""
+    mine, hours = scenario.layout.mine, trial.truck_hours.sum(axis=0)
+    station = max(trial.queues, key=trial.queues.__getitem__)
+    held_up = np.ones((mine.shovel_count, mine.dump_count), bool)
+    if not mostly_waits(trial):
+        name = f"the {MAX_TRUCKS:,} trucks that a scenario may have"
+    elif hours[slots.ROAD_WAIT] > max(trial.queues[station], hours[slots.QUEUING_AT_DEPOT]):
+        name = trial.busiest_road or "traffic on the roads"
+    elif hours[slots.QUEUING_AT_DEPOT] > trial.queues[station] or station in scenario.depots:
+        depot = max(scenario.depots, key=trial.queues.__getitem__)
+        name = f"charging at {depot}" if depot in scenario.chargers else f"refuelling at {depot}"
+    elif station in scenario.shovels:
+        name = f"shovel {station}"
+        held_up &= (np.array(mine.shovel_names) == station)[:, None]
+    else:
+        name = f"dumping at {station}"
+        held_up &= np.array(mine.dump_names) == station
+    return Limits([name], np.where(held_up, min(trial.attained, 1.0), 1.0), held_up)
+
+
+def mostly_waits(trial: Trial) -> bool:
+    hours = trial.truck_hours.sum(axis=0)
+    waiting = hours[[*slots.QUEUES, slots.QUEUING_AT_DEPOT]].sum()
+    working = hours[list(slots.CYCLE)].sum() - hours[list(slots.QUEUES)].sum()
+    return bool(waiting >= MOST_WAITING * working)
+
+
+def cut_back(mine: PeriodMine, limits: Limits, margin: float = 0.0) -> Period:
+    """What is left of the period. Whatever passes a limit is cut by a further share, the `margin`."""
+    shovels, dumps = list(mine.document["shovels"]), list(mine.document["dumps"])
+    shares = limits.shares * np.where(limits.held_up, 1 - margin, 1.0)
+    movements = [
+        each._replace(tonnes=each.tonnes * float(shares[shovels.index(each.shovel), dumps.index(each.destination)]))
+        for each in mine.period.movements
+    ]
+    return mine.period._replace(movements=[each for each in movements if each.tonnes > 1e-9 * mine.period.tonnes])

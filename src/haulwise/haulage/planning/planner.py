@@ -1,0 +1,66 @@
+"""Sizes each period by itself, on any number of threads or on a cluster."""
+
+from functools import partial
+from pathlib import Path
+
+from haulwise.contract.plan import Plan, Progress
+from haulwise.errors import InputError, check_whole
+from haulwise.haulage.plan.planned import PlannedScenario
+from haulwise.haulage.planning.answer import answer, headline_figures, remarks
+from haulwise.haulage.planning.page import sections, summary
+from haulwise.haulage.planning.places import Places, located
+from haulwise.haulage.planning.schedule.reading import read_schedule
+from haulwise.haulage.planning.search import Options, size_period
+from haulwise.haulage.planning.sharing import Sharing
+from haulwise.haulage.planning.tables import plan_tables
+from haulwise.seeds import check_seed
+from haulwise.tables.columns import Spelling
+from haulwise.workers.pool import workers
+
+MAX_RUNS = 20_000
+
+
+def plan(
+    scenario: PlannedScenario,
+    schedule: str | Path | None = None,
+    chance: float = 50,
+    runs: int | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    dates: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    progress: Progress | None = None,
+) -> Plan:
+    if schedule is None:
+        raise InputError(
+            "A mine's plan needs its schedule. Give --schedule FILE, with tonnes by source and destination."
+        )
+    if not 50 <= chance <= 99:
+        raise InputError(f"The chance is in percent, from 50 to 99, not {chance:g}.")
+    check_seed(seed)
+    if runs is not None:
+        check_whole("runs", runs, 2, MAX_RUNS)
+    places = Places(scenario)
+    read = located(read_schedule(schedule, sheet, Spelling(dates, decimal, encoding)), places)
+    sharing, options = Sharing(scenario, places), Options(chance, seed, runs)
+    tasks = [partial(size_period, scenario, places, sharing.with_shovels(period), options) for period in read.periods]
+    sized = []
+    with workers(jobs, cluster) as pool:
+        for period in pool.map(tasks):
+            sized.append(period)
+            if progress:
+                progress(len(sized) / len(tasks))
+    tables = plan_tables(scenario, sized)
+    notes = [*remarks(scenario, tables, chance), *read.notes, *scenario.remarks]
+    todays_trucks = len(scenario.layout.mine.trucks)
+    return Plan(
+        answer(scenario, tables),
+        tables,
+        sections(tables, todays_trucks),
+        headline_figures(tables),
+        notes,
+        summary(tables),
+    )

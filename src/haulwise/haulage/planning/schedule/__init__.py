@@ -1,0 +1,1 @@
+"""Reads a mine schedule: tonnes by period, source and destination."""
