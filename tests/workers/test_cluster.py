@@ -44,6 +44,12 @@ def test_levers_are_the_same_on_a_cluster(cluster):
     assert there.to_dict() == haulwise.levers(mine, jobs=1, **options).to_dict()
 
 
+def test_a_schedule_is_planned_alike_on_a_cluster(cluster, tmp_path):
+    (schedule := tmp_path / "schedule.csv").write_text("source,destination,2027 (Mt),2028 (Mt)\nA,crusher,3,5")
+    there = haulwise.plan(two_shovels(), schedule=schedule, runs=2, cluster=cluster.scheduler_address)
+    assert there.to_dict() == haulwise.plan(two_shovels(), schedule=schedule, runs=2).to_dict()
+
+
 HELPED = """
 import haulwise
 import helpers

@@ -1,6 +1,5 @@
 """The mine as it is worked in one period: each shovel at its sources, sending its loads where the schedule says."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -11,10 +10,12 @@ from haulwise.contract.schema import validated
 from haulwise.errors import InputError
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.planning.calendar import Document, steady, with_less_standby
+from haulwise.haulage.planning.hauls import materials_by_dump, stated_routes
 from haulwise.haulage.planning.places import Places
-from haulwise.haulage.planning.schedule.periods import Movement, Period
+from haulwise.haulage.planning.schedule.periods import Movement, Period, tonnes_of
 from haulwise.haulage.roster.applying import rostered
 from haulwise.haulage.roster.duty import Duty
+from haulwise.haulage.roster.route_book import RouteBook
 from haulwise.haulage.scenario.operations import Shift
 
 Dig = tuple[str, str | None]  # a shovel, and its source where it digs several in turn
@@ -30,11 +31,17 @@ class PeriodMine:
         for movement in period.movements:
             by_dig[movement.shovel or "", places.face_of(movement.source) if self.in_turn else None].append(movement)
         self.digs = {dig: by_dig[dig] for dig in _in_order(by_dig, list(scenario.shovels))}
-        duties = list(self._duties(places, Shift(**document.get("shift", {}))))
+        book = RouteBook(scenario)
+        book.retraces = True
+        duties = [
+            *self._duties(places, Shift(**document.get("shift", {}))),
+            *stated_routes(period.movements, places, book),
+        ]
         try:
-            self.document = rostered(document, scenario, duties)
+            self.document = rostered(document, scenario, duties, book)
         except ValueError as error:
             raise InputError(f"The schedule for {period.name} does not suit the mine: {error}") from None
+        self.assumed = self.document["notes"][len(scenario.notes) :]  # about its routes
         # The schedule says where shovels work. When they do is still the scenario's.
         self.document |= {key: document.get(key, empty) for key, empty in (("stops", []), ("hours", {}))}
         self._keep_only_the_schedule(scenario, places)
@@ -55,16 +62,15 @@ class PeriodMine:
         """On roads there is no place between two faces, so a shovel digs each for its share of the run."""
         totals: dict[str, float] = defaultdict(float)
         for (shovel, _), movements in self.digs.items():
-            totals[shovel] += _tonnes(movements)
+            totals[shovel] += tonnes_of(movements)
         done: dict[str, float] = defaultdict(float)
         for (shovel, _), movements in self.digs.items():
             start = shift.warm_up + shift.counted_minutes * done[shovel] / totals[shovel] if done[shovel] else 0.0
-            done[shovel] += _tonnes(movements)
+            done[shovel] += tonnes_of(movements)
             end = shift.warm_up + shift.counted_minutes * done[shovel] / totals[shovel]
             for each in movements:
                 face = places.face_of(each.source)
                 yield Duty(shovel, "works", start, end, face, each.destination, each.tonnes)
-        yield from _routes(self.period.movements, places)
 
     def _keep_only_the_schedule(self, scenario: PlannedScenario, places: Places) -> None:
         document = self.document
@@ -82,7 +88,7 @@ class PeriodMine:
             keys = document["faces"][face]
             keys["materials"] = {
                 dump: {material_name(number, material): share for material, share in shares.items()}
-                for dump, shares in _materials(movements, keys, scenario, places).items()
+                for dump, shares in materials_by_dump(movements, keys, scenario, places).items()
             }
         for shovel in document["shovels"].values():
             shovel |= {"planned_trucks": {}, "planned_share": 1}
@@ -93,7 +99,7 @@ class PeriodMine:
         payload = np.average(fleets.payload, weights=fleets.count)
         loads: dict[str, float] = defaultdict(float)
         for (shovel, _), movements in self.digs.items():
-            loads[shovel] += _tonnes(movements) / payload / period.hours
+            loads[shovel] += tonnes_of(movements) / payload / period.hours
         self.document["stops"] = with_less_standby(self.document["stops"], twin, loads)
         if 60 * period.hours <= length and not twin.weather:
             pace = twin.calibration.pace_at(60 * period.start.hour + period.start.minute, length)
@@ -109,45 +115,11 @@ def dig_of(material: str) -> int:
     return int(material.partition(":")[0])
 
 
-def _tonnes(movements: Sequence[Movement]) -> float:
-    return sum(each.tonnes for each in movements)
-
-
 def _in_order(by_dig: dict[Dig, list[Movement]], shovels: Sequence[str]) -> Iterator[Dig]:
     """Each shovel begins at another of its sources, so that they do not all dig ore at once."""
     for turn, shovel in enumerate(shovels):
         own = sorted((dig for dig in by_dig if dig[0] == shovel), key=lambda dig: by_dig[dig][0].destination)
         yield from (own[(turn + k) % len(own)] for k in range(len(own)))
-
-
-def _routes(movements: Sequence[Movement], places: Places) -> Iterator[Duty]:
-    """Rows that give one route different distances are averaged by their tonnes."""
-    by_route: dict[tuple[str, str], list[Movement]] = defaultdict(list)
-    for movement in movements:
-        if movement.full_distance:
-            by_route[places.face_of(movement.source), movement.destination].append(movement)
-    for (face, dump), rows in by_route.items():
-        metres = sum((each.full_distance or 0) * each.tonnes for each in rows) / _tonnes(rows)
-        yield Duty("", "route", 0, math.inf, face, dump, full_distance=metres, empty_distance=metres)
-
-
-def _materials(
-    movements: Sequence[Movement], face: Document, scenario: PlannedScenario, places: Places
-) -> dict[str, dict[str, float]]:
-    """What goes to each dump. When a dump is down, its loads may go to another that takes the same material."""
-    materials: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for movement in movements:
-        dump = scenario.dumps.get(movement.destination)
-        if movement.material:
-            shares = {movement.material.casefold(): 1.0}
-        elif scenario.calibration:
-            shares = face["materials"].get(movement.destination) or {face["material"]: 1.0}
-        else:
-            own, accepted = places.material_of(movement.source), dump.accepts if dump else None
-            shares = {accepted[0] if accepted and own not in accepted else own or movement.destination: 1.0}
-        for material, share in shares.items():
-            materials[movement.destination][material] += movement.tonnes * share / sum(shares.values())
-    return materials
 
 
 def _drop_shovels(document: Document, idle: set[str]) -> None:

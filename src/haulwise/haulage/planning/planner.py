@@ -10,7 +10,7 @@ from haulwise.haulage.planning.answer import answer, headline_figures, remarks
 from haulwise.haulage.planning.page import sections, summary
 from haulwise.haulage.planning.places import Places, located
 from haulwise.haulage.planning.schedule.reading import read_schedule
-from haulwise.haulage.planning.search import Options, size_period
+from haulwise.haulage.planning.search import Options, Sized, size_period
 from haulwise.haulage.planning.sharing import Sharing
 from haulwise.haulage.planning.tables import plan_tables
 from haulwise.seeds import check_seed
@@ -18,6 +18,7 @@ from haulwise.tables.columns import Spelling
 from haulwise.workers.pool import workers
 
 MAX_RUNS = 20_000
+MOST_NOTES = 4  # on routes
 
 
 def plan(
@@ -54,7 +55,7 @@ def plan(
             if progress:
                 progress(len(sized) / len(tasks))
     tables = plan_tables(scenario, sized)
-    notes = [*remarks(scenario, tables, chance), *read.notes, *scenario.remarks]
+    notes = [*remarks(scenario, tables, chance), *read.notes, *_assumed(sized), *scenario.remarks]
     todays_trucks = len(scenario.layout.mine.trucks)
     return Plan(
         answer(scenario, tables),
@@ -64,3 +65,11 @@ def plan(
         notes,
         summary(tables),
     )
+
+
+def _assumed(periods: list[Sized]) -> list[str]:
+    """What was made of the schedule's distances and lifts."""
+    notes = list(dict.fromkeys(note for period in periods for note in period.assumed))
+    if len(notes) > MOST_NOTES:
+        notes[MOST_NOTES:] = ["The schedule's other distances and lifts are treated in the same way."]
+    return notes

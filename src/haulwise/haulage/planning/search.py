@@ -1,6 +1,7 @@
 """Finds the fewest trucks that meet one period."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -45,6 +46,7 @@ class Sized:
     trial: Trial | None = None
     paper: Textbook | None = None
     spread: float = 0.0
+    assumed: Sequence[str] = ()  # about its routes
 
 
 class _Search:
@@ -125,7 +127,7 @@ def size_period(scenario: PlannedScenario, places: Places, period: Period, optio
                 unmoved = out_of_reach + _Search(scenario, places, in_reach, options).unmoved_today(None)
             else:
                 unmoved = search.unmoved_today(trial)
-            return Sized(period, names, out_of_reach, planned, unmoved, trial, paper, spread)
+            return Sized(period, names, out_of_reach, planned, unmoved, trial, paper, spread, search.mine.assumed)
         if limits is None:
             largest = search.trials[max(search.trials)]
             limits = limit_in_the_runs(search.sample, replace(largest, attained=1 / search.shortfall(largest)))

@@ -9,7 +9,7 @@ from haulwise.haulage.build import BuiltScenario
 from haulwise.haulage.model.paper_mine import opening_faces
 from haulwise.haulage.optimise.supply import supply_over_run
 from haulwise.haulage.planning.places import Places
-from haulwise.haulage.planning.schedule.periods import Movement, Period
+from haulwise.haulage.planning.schedule.periods import Movement, Period, tonnes_of
 from haulwise.programme import Programme
 
 # A tonne costs more the further its shovel is past its usual share, and far more as it nears its capacity.
@@ -57,7 +57,7 @@ class Sharing:
     def _shares(self, period: Period, stated: Sequence[Movement], by_source: dict[str, list[Movement]]) -> np.ndarray:
         """[source, shovel]. The programme counts in shares of the period's tonnes."""
         programme, total, shovels = Programme(), period.tonnes, np.arange(len(self.shovels))
-        wanted = np.array([sum(each.tonnes for each in movements) for movements in by_source.values()])
+        wanted = np.array([tonnes_of(movements) for movements in by_source.values()])
         allowed = np.array([np.isin(self.shovels, self.places.diggers.get(name, self.shovels)) for name in by_source])
         unlike = np.array([self._unlike(movements) for movements in by_source.values()])
         dug = programme.columns(allowed.shape, -UNLIKE * unlike * wanted[:, None] / total, most=allowed.astype(float))
@@ -76,4 +76,4 @@ class Sharing:
     def _unlike(self, movements: Sequence[Movement]) -> np.ndarray:
         """[shovel]: the share of a source's tonnes that goes elsewhere than the shovel's usual loads."""
         tonnes = np.array([sum(each.tonnes for each in movements if each.destination == dump) for dump in self.dumps])
-        return 1 - np.minimum(self.usual_dumps, tonnes / sum(each.tonnes for each in movements)).sum(axis=1)
+        return 1 - np.minimum(self.usual_dumps, tonnes / tonnes_of(movements)).sum(axis=1)

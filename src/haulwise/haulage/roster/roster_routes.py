@@ -59,7 +59,10 @@ class RosterRoutes:
             if unchanged and own and all((origin, only.face) in self.book.known[way] for way in needed):
                 self.routes[origin][name] = own
                 continue
-            returns = [(self._return(faces[face], origin), share) for (_, face), share in flows.items()]
+            digging = {
+                pair: share for pair, share in flows.items() if pair[0] == origin and self.book.retraces
+            } or flows
+            returns = [(self._return(faces[face], origin), share) for (_, face), share in digging.items()]
             trips = {"empty": mean_trip(returns)} | ({"full": mean_trip(hauls)} if hauls else {})
             self._add(origin, name, trips, self.book.surface(origin, home))
 

@@ -17,6 +17,8 @@ from haulwise.haulage.scenario.geography import Roads, Route
 class RouteBook:
     """With `times_only`, routes made from it have no lengths. That is quicker, but only guesses at their fuel."""
 
+    retraces = False  # a shovel's faces are dug in turn, so a truck goes back to one that feeds the dump it is at
+
     def __init__(self, scenario: HaulageScenario, times_only: bool = False) -> None:
         self.scenario, self.times_only, self.fit = scenario, times_only, scenario.calibration
         self.pace = Pace(scenario.fleets.values(), scenario.roads)

@@ -21,7 +21,7 @@ _SPELLINGS = [
     (rf"{_YEAR} {_MONTH_NAME}", 1),
     (rf"{_FULL_YEAR} ?m?(?P<part>0?[1-9]|1[0-2])", 1),
     (rf"(?P<part>0?[1-9]|1[0-2]) {_FULL_YEAR}", 1),
-    (r"(?:m|month) ?(?P<part>\d{1,3})", 1),
+    (rf"(?:m|month) ?(?P<part>\d{{1,3}})(?: {_FULL_YEAR})?", 1),
     (rf"(?:q|qtr|quarter) ?(?P<part>[1-4]) ?{_YEAR}", 3),
     (rf"(?P<part>[1-4])q ?{_YEAR}", 3),
     (rf"{_YEAR} ?(?:q|qtr) ?(?P<part>[1-4])", 3),
@@ -80,18 +80,24 @@ def are_periods(labels: Sequence[str]) -> list[bool]:
     return [is_date or _named(label) is not None for label, is_date in zip(labels, either[0] | either[1], strict=True)]
 
 
-def read_labels(labels: Sequence[str], where: str, spelling: Spelling) -> tuple[list[Span | None], list[str]]:
+def read_labels(
+    labels: Sequence[str], where: str, spelling: Spelling, in_order: bool = False
+) -> tuple[list[Span | None], list[str]]:
     """What each label means, or None; and notes on what had to be assumed."""
     cells = pl.Series(labels, dtype=pl.String)
     order = spelling.dates or times.date_order(times.either_order(times.split_times(cells)))
     if order is None:
         remedy = spelling.how("dates", "day-first", "month-first")
         raise InputError(f"{where}: dates such as {labels[-1]} may have the day or the month first, so {remedy}.")
-    first_year = datetime.now().year + 1
+    _refuse_days_as_years(labels, where)
+    first_year, last = datetime.now().year + 1, -1  # the last month that had no year, counted from the first year
     spans: list[Span | None] = []
     for label, date in zip(labels, times.parse_times(cells, order)["clock"], strict=True):
         if named := _named(label):
-            start = months_after(datetime(named.year or first_year, 1, 1), named.month)
+            month = named.month
+            if named.year is None and in_order:  # July to June runs into the next year
+                last = month = month + 12 * max((last - month) // 12 + 1, 0)
+            start = months_after(datetime(named.year or first_year, 1, 1), month)
             spans.append(Span(start, months_after(start, named.months)))
         else:
             spans.append(Span(date, None) if date else None)
@@ -101,3 +107,12 @@ def read_labels(labels: Sequence[str], where: str, spelling: Spelling) -> tuple[
     if any("fy" in label.casefold() for label in labels):
         notes.append("Financial years are dated from January. Only their length matters to the fleet.")
     return spans, notes
+
+
+def _refuse_days_as_years(labels: Sequence[str], where: str) -> None:
+    """07-Jan and 14-Jan are more likely two days than the Januaries of 2007 and 2014."""
+    short = {label: named for label in labels if (named := _named(label)) and not re.search(r"\d{4}", label)}
+    dated = {label: (named.year, named.month) for label, named in short.items() if named.year and named.months == 1}
+    months = [12 * year + month for year, month in dated.values()]
+    if months and max(months) - min(months) >= max(12, 2 * len(months)):
+        raise InputError(f"{where}: {list(dated)[-1]} may be a day or a month. Write each period's year in full.")

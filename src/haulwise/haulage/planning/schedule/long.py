@@ -10,7 +10,7 @@ from haulwise.haulage.planning.schedule.columns import AMOUNT, END, LONG, START
 from haulwise.haulage.planning.schedule.labels import Span, read_labels
 from haulwise.haulage.planning.schedule.periods import DAY, includes_last_day
 from haulwise.haulage.planning.schedule.totals import without_totals
-from haulwise.tables.headings import Found, fold
+from haulwise.tables.headings import Found, fold, words
 from haulwise.tables.raw_table import RawTable
 from haulwise.tables.read import Table, find_columns, read_columns
 
@@ -32,9 +32,7 @@ def read_long(raw: RawTable) -> tuple[Table, list[Span]]:
     ]
     table = without_totals(read_columns(raw, columns, found, lenient=False))
     if "start" not in found:
-        year = pl.concat_str("period", "year", separator=" ", ignore_nulls=True)
-        stated = pl.when(pl.col("period").str.contains(r"\d{4}")).then("period").otherwise(year)
-        table = replace(table, rows=table.rows.with_columns(start=stated))
+        table = replace(table, rows=table.rows.with_columns(start=_label(found["period"].heading)))
     starts, table = _spans(table, "start", raw)
     ends, table = _spans(table, "end", raw)
     spans = []
@@ -47,6 +45,14 @@ def read_long(raw: RawTable) -> tuple[Table, list[Span]]:
         inclusive = set(by_date)
         spans = [Span(span.start, span.end + DAY) if span.end and span in inclusive else span for span in spans]
     return table, spans
+
+
+def _label(heading: str) -> pl.Expr:
+    """A bare 3 under Quarter is "quarter 3". A year in a column of its own is added."""
+    period = pl.col("period")
+    label = pl.when(period.str.contains(r"^\d{1,3}$")).then(f"{words(heading)[0]} " + period).otherwise(period)
+    with_year = label + pl.concat_str(pl.lit(""), "year", separator=" ", ignore_nulls=True)
+    return pl.when(period.str.contains(r"\d{4}")).then(period).otherwise(with_year)
 
 
 def _has_labels(raw: RawTable, found: Found | None) -> bool:

@@ -30,6 +30,10 @@ class Movement(NamedTuple):
     destination_place: str | None = None
 
 
+def tonnes_of(movements: Sequence[Movement]) -> float:
+    return sum(movement.tonnes for movement in movements)
+
+
 class Period(NamedTuple):
     start: datetime
     end: datetime
@@ -41,7 +45,7 @@ class Period(NamedTuple):
 
     @property
     def tonnes(self) -> float:
-        return sum(movement.tonnes for movement in self.movements)
+        return tonnes_of(self.movements)
 
     @property
     def name(self) -> str:

@@ -104,8 +104,6 @@ def _problem(movement: Movement) -> str | None:
     distance, lift = movement.full_distance, movement.lift
     if distance is not None and not NEAREST <= distance <= FARTHEST:
         return f"full_distance is {distance:g} m. For kilometres, head the column full_distance (km)."
-    if lift and distance is None:
-        return "a lift needs the route's length. Give its full_distance."
     if lift and distance and abs(lift) > STEEPEST * distance:
         return f"it cannot lift {lift:g} m in {distance:g} m of road. Both are in metres."
     return None

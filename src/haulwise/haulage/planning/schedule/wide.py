@@ -34,12 +34,9 @@ def read_wide(raw: RawTable) -> tuple[Table, list[Span]]:
     """As a table with a row for each cell, and each row's period."""
     positions = period_columns(raw.headings)
     found = find_columns(raw, ROUTE)
-    for position in set(range(positions[0], positions[-1])) - {*positions, *(each.position for each in found.values())}:
-        if not re.search(TOTAL, raw.headings[position]) and raw.holds(position, "number"):
-            heading = raw.headings[position] or f"column {position + 1}"
-            raise InputError(f"{raw.where}: {heading} is among the periods, and is none. Head it such as Jan 2027.")
+    _refuse_misspelt_periods(raw, positions, {each.position for each in found.values()})
     labels = _with_years(raw, positions)
-    read, notes = read_labels(labels, raw.where, raw.spelling)
+    read, notes = read_labels(labels, raw.where, raw.spelling, in_order=True)
     if None in read:
         raise InputError(f"{raw.where}: {labels[read.index(None)]} is no date, if read as the others are. Correct it.")
     spans = {f"column {k}": span for k, span in zip(positions, _months_of_month_ends(read), strict=True) if span}
@@ -65,6 +62,16 @@ def read_wide(raw: RawTable) -> tuple[Table, list[Span]]:
     units = {AMOUNT.name: table.units[kept[0]]} if kept[0] in table.units else {}
     table = replace(table, rows=cells, units=units, notes=[*table.notes, *notes])
     return table, [spans[name] for name in cells["variable"]]
+
+
+def _refuse_misspelt_periods(raw: RawTable, periods: Sequence[int], used: set[int]) -> None:
+    """A column of numbers among the periods, or after them with a figure in its heading, was meant as one."""
+    for position in sorted(set(range(periods[0], len(raw.headings))) - {*periods, *used}):
+        heading = raw.headings[position]
+        suspect = position < periods[-1] or re.search(r"\d", heading)
+        if suspect and not re.search(TOTAL, heading) and raw.holds(position, "number"):
+            column = heading or f"column {position + 1}"
+            raise InputError(f"{raw.where}: {column} is headed as no period. Head it such as Jan 2027, or remove it.")
 
 
 def _with_years(raw: RawTable, positions: Sequence[int]) -> list[str]:
