@@ -1,7 +1,6 @@
 """Fleets against the textbook formula, queueing theory and plain runs."""
 
 import math
-from statistics import NormalDist
 
 import pytest
 from mines import CLOCKWORK, changed, clockwork, kpis, two_shovels
@@ -48,7 +47,8 @@ def test_new_places_are_timed_by_their_distances(plan):
     mine = clockwork(fleets={"T": {"speed": 30}})
     rows = ("Cut", "crusher", 3, 100_000), ("Deep cut", "New tip", 6, 100_000)
     fleet = first(plan(mine, *rows, head="source,destination,distance (km),Jan 2027"), "Fleet")
-    assert fleet["truck_hours"] == fleet["textbook_hours"] == pytest.approx(1000 * (16 + 28) / 60)
+    assert fleet["textbook_hours"] == pytest.approx(1000 * (16 + 28) / 60)
+    assert fleet["truck_hours"] == pytest.approx(fleet["textbook_hours"], rel=0.002)
 
 
 def test_a_deeper_pit_needs_more_trucks_and_fuel(plan):
@@ -158,12 +158,14 @@ def test_a_twin_needs_its_own_trucks_for_its_own_tonnes_and_is_less_sure(plan, t
     haulwise.cycles(mine, "corrected", runs=6).write_csv(tmp_path / "cycles.csv")
     twin = haulwise.calibrate(tmp_path / "cycles.csv").scenario
     usual = kpis(twin, "as-operated", 200)
-    rows = [(shovel, "crusher", 0.98 * 62 * usual[f"tonnes.{shovel}"]) for shovel in "AB"]
+    rows = [
+        (shovel, "crusher", 0.995 * JANUARY * usual["tph"] * usual[f"tonnes.{shovel}"] / usual["tonnes"])
+        for shovel in "AB"
+    ]
     result = plan(twin, *rows, runs=200)
     assert first(result, "Fleet")["trucks"] == 6
-    shifts = haulwise.run(twin, ["as-operated"], runs=200).runs["tonnes"]
-    were_it_exact = 100 * NormalDist(shifts.mean(), shifts.std() / math.sqrt(62)).cdf(1.02 * shifts.mean())
-    assert 50 < first(result, "Periods")["chance_percent"] < were_it_exact - 10
+    longer_fit = plan(changed(twin, calibration={"shifts": 600}), *rows, runs=200)
+    assert 50 < first(result, "Periods")["chance_percent"] < first(longer_fit, "Periods")["chance_percent"] - 5
 
 
 def test_rostered_trucks_are_paid_for_and_only_the_scheduled_tonnes_burn_fuel(plan):

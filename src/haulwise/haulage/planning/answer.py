@@ -44,8 +44,8 @@ def headline_figures(tables: Tables) -> dict[str, Any]:
     }
 
 
-def answer(scenario: PlannedScenario, tables: Tables) -> str:
-    return " ".join([*_fleet_needed(scenario, tables), *_limits(tables), _todays_fleet(scenario, tables)])
+def answer(scenario: PlannedScenario, tables: Tables, chance: float) -> str:
+    return " ".join([*_fleet_needed(scenario, tables), *_limits(tables, chance), _todays_fleet(scenario, tables)])
 
 
 def _fleet_needed(scenario: PlannedScenario, tables: Tables) -> Iterator[str]:
@@ -64,10 +64,11 @@ def _fleet_needed(scenario: PlannedScenario, tables: Tables) -> Iterator[str]:
         yield f"That means owning {figures['trucks_to_own']}."
 
 
-def _limits(tables: Tables) -> Iterator[str]:
+def _limits(tables: Tables, chance: float) -> Iterator[str]:
+    surely = f" with a {chance:g} % chance" if chance > 50 else ""
     for (limit,), rows in tables["Limits"].group_by("limit", maintain_order=True):
         yield (
-            f"No number of trucks can meet {_periods(rows['period'])}: the limit is {limit}, "
+            f"No number of trucks can meet {_periods(rows['period'])}{surely}: the limit is {limit}, "
             f"which puts {_tonnes(float(rows['out_of_reach'].sum()))} out of reach."
         )
 

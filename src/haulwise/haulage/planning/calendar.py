@@ -66,9 +66,9 @@ def _hauling_share(scenario: PlannedScenario) -> float:
     """What a twin's shovels make in a shift, as a share of their pace over the hours that they are not stood down."""
     assert scenario.calibration is not None
     mine = scenario.layout.mine
-    hours = scenario.layout.rostered[len(mine.trucks) :][mine.shovels] / 60 / scenario.shift.count
-    at_pace = hours @ [shovel.planned_share or 0.0 for shovel in scenario.shovels.values()]
-    return min(scenario.calibration.loads_per_shift / at_pace, 1.0)
+    working = scenario.layout.rostered[len(mine.trucks) :][mine.shovels] / mine.counted_minutes
+    at_pace = working @ [shovel.planned_share or 0.0 for shovel in scenario.shovels.values()]
+    return min(60 * scenario.calibration.loads_per_shift / scenario.shift.length / at_pace, 1.0)
 
 
 def _shortened(stop: Document, kept: float, stops: list[Document]) -> Document:

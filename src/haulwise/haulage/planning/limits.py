@@ -18,6 +18,8 @@ from haulwise.haulage.scenario.fleets import MAX_TRUCKS
 
 ROUNDING = 1e-5
 ENOUGH_TRUCKS = 1e6
+CLEARLY = 0.01  # short, as a share
+HARDLY = 0.05  # idle, likewise
 MOST_WAITING = 1.0  # for each hour of work. More trucks than that gain next to nothing
 
 
@@ -49,11 +51,27 @@ def limits_on_paper(scenario: BuiltScenario, rates: np.ndarray) -> Limits | None
     return Limits(names, (moved / due.clip(1e-12)).clip(0, 1), held_up > 0)
 
 
-def limit_in_the_runs(scenario: BuiltScenario, trial: Trial) -> Limits:
-    """Where a fleet that is far too large spends its time."""
+def overworked(trial: Trial) -> np.ndarray:
+    """[shovel]: whether it falls short, and would even if it never waited for a truck."""
+    return (trial.shovels_idle < HARDLY) & (trial.shovels_moved < (1 - trial.shovels_idle) * (1 - CLEARLY))
+
+
+def limit_in_the_runs(scenario: BuiltScenario, trial: Trial, needed: float) -> Limits:
+    """The shovels that fall short though they hardly wait, or else where a fleet that is far too large spends its time.
+
+    The fleet had to move `needed` times the tonnes.
+    """
     mine, hours = scenario.layout.mine, trial.truck_hours.sum(axis=0)
-    station = max(trial.queues, key=trial.queues.__getitem__)
     held_up = np.ones((mine.shovel_count, mine.dump_count), bool)
+    if (short := overworked(trial)).any():
+        most = trial.shovels_moved / (1 - trial.shovels_idle).clip(1e-9)
+    else:
+        short, most = (trial.shovels_moved < needed) & (trial.shovels_idle < HARDLY), trial.shovels_moved
+    if short.any():
+        names = [f"shovel {mine.shovel_names[k]}" for k in np.flatnonzero(short)]
+        held_up &= short[:, None]
+        return Limits(names, np.where(held_up, most[:, None] / needed, 1.0), held_up)
+    station = max(trial.queues, key=trial.queues.__getitem__)
     if not mostly_waits(trial):
         name = f"the {MAX_TRUCKS:,} trucks that a scenario may have"
     elif hours[slots.ROAD_WAIT] > max(trial.queues[station], hours[slots.QUEUING_AT_DEPOT]):
@@ -67,7 +85,7 @@ def limit_in_the_runs(scenario: BuiltScenario, trial: Trial) -> Limits:
     else:
         name = f"dumping at {station}"
         held_up &= np.array(mine.dump_names) == station
-    return Limits([name], np.where(held_up, min(trial.attained, 1.0), 1.0), held_up)
+    return Limits([name], np.where(held_up, trial.attained / needed, 1.0), held_up)
 
 
 def mostly_waits(trial: Trial) -> bool:

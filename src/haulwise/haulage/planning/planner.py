@@ -58,7 +58,7 @@ def plan(
     notes = [*remarks(scenario, tables, chance), *read.notes, *_assumed(sized), *scenario.remarks]
     todays_trucks = len(scenario.layout.mine.trucks)
     return Plan(
-        answer(scenario, tables),
+        answer(scenario, tables, chance),
         tables,
         sections(tables, todays_trucks),
         headline_figures(tables),

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from haulwise.haulage.build.allocation import apportion
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.planning.chance import needed_for, spread_over
-from haulwise.haulage.planning.limits import cut_back, limit_in_the_runs, limits_on_paper, mostly_waits
+from haulwise.haulage.planning.limits import cut_back, limit_in_the_runs, limits_on_paper, mostly_waits, overworked
 from haulwise.haulage.planning.period_mine import PeriodMine
 from haulwise.haulage.planning.places import Places
 from haulwise.haulage.planning.schedule.periods import Period
@@ -76,9 +76,9 @@ class _Search:
     def spread(self, trial: Trial) -> float:
         return spread_over(self.mine.period.hours, trial, self.scenario)
 
-    def shortfall(self, trial: Trial) -> float:
-        """How many times more the fleet would have to move."""
-        return needed_for(self.options.chance, self.spread(trial)) / max(trial.attained, 1e-3)
+    def needed(self, trial: Trial) -> float:
+        """The share of the tonnes that it must move on average."""
+        return needed_for(self.options.chance, self.spread(trial))
 
     def fewest(self) -> Trial | None:
         """None if even far too many trucks fall short."""
@@ -89,10 +89,10 @@ class _Search:
         too_few, enough, last = 0, MAX_TRUCKS + 1, None
         while enough - too_few > 1:
             trial = self.trials[trucks] = self.trial(self.counts(trucks))
-            short = self.shortfall(trial)
+            short = self.needed(trial) / max(trial.attained, 1e-3)
             if short <= 1:
                 enough = trucks
-            elif enough > MAX_TRUCKS and mostly_waits(trial):
+            elif enough > MAX_TRUCKS and (mostly_waits(trial) or overworked(trial).any()):
                 return None
             else:
                 too_few = trucks
@@ -130,7 +130,7 @@ def size_period(scenario: PlannedScenario, places: Places, period: Period, optio
             return Sized(period, names, out_of_reach, planned, unmoved, trial, paper, spread, search.mine.assumed)
         if limits is None:
             largest = search.trials[max(search.trials)]
-            limits = limit_in_the_runs(search.sample, replace(largest, attained=1 / search.shortfall(largest)))
+            limits = limit_in_the_runs(search.sample, largest, search.needed(largest))
         names += [name for name in limits.names if name not in names]
         in_reach, planned = cut_back(search.mine, limits), cut_back(search.mine, limits, MARGIN)
     return Sized(period, names, period.tonnes, period._replace(movements=[]), period.tonnes)

@@ -40,7 +40,7 @@ class Steering:
         mine = scenario.layout.mine
         self.habits, self.rates, self.digs = scenario.as_operated or USUAL_HABITS, rates, digs_of(mine)
         self.loads_an_hour = paper.loads.sum()
-        self._trucks = np.array([self._by_shovel(fleet) for fleet in paper.trucks])  # [fleet, shovel]
+        self._trucks = np.array([self.by_shovel(fleet) for fleet in paper.trucks])  # [fleet, shovel]
         self._opening = self._liking_on_paper(scenario, paper)
         self._dump_shares = np.array(mine.dump_shares)
         self._sizes = np.cumsum([mine.shovel_count, mine.dump_count])
@@ -51,7 +51,7 @@ class Steering:
         self._longest = np.where(self._steps > 1, 40.0, 3.0)
         self._next_run = 0
 
-    def _by_shovel(self, by_dig: np.ndarray) -> np.ndarray:
+    def by_shovel(self, by_dig: np.ndarray) -> np.ndarray:
         return np.bincount(self.digs.shovel, by_dig)
 
     def _liking_on_paper(self, scenario: BuiltScenario, paper: Textbook) -> np.ndarray:
@@ -61,7 +61,7 @@ class Steering:
         drives = np.nan_to_num(drives[np.ix_(opening_places(mine)[mine.dumps], self.digs.place)].T, posinf=0)
         empty = (drives * self.rates).sum(axis=1) / self.rates.sum(axis=1)  # [dig]
         service = (paper.loads * np.nan_to_num(mine.service[:, self.digs.shovel], posinf=0)).sum(axis=0) / loads
-        loads, empty, service = (self._by_shovel(loads * each) for each in (1.0, empty, service))
+        loads, empty, service = (self.by_shovel(loads * each) for each in (1.0, empty, service))
         empty, service = empty / loads, service / loads
         backlog = loads / 60 * (empty + service) * service
         return np.log(loads) + self.habits.travel * empty + self.habits.backlog * backlog
@@ -87,7 +87,7 @@ class Steering:
     def _shortfalls(self, digs: np.ndarray, dumps: np.ndarray, one_load: float) -> np.ndarray:
         """As logarithms: of each shovel and dump from its share of the mine, and of each dig from its shovel's."""
         due = self.rates * digs.sum() / self.rates.sum()
-        shovels, due_of_shovels = self._by_shovel(digs), self._by_shovel(due.sum(axis=1))
+        shovels, due_of_shovels = self.by_shovel(digs), self.by_shovel(due.sum(axis=1))
         due_of_digs = due.sum(axis=1) * (shovels / due_of_shovels.clip(1e-12))[self.digs.shovel]
         wanted = np.concatenate([due_of_shovels, due.sum(axis=0), due_of_digs])
         return np.log((wanted + one_load) / (np.concatenate([shovels, dumps, digs]) + one_load))

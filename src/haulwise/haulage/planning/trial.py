@@ -34,6 +34,8 @@ class Trial:
     loads: float
     truck_hours: np.ndarray  # [fleet, slot]
     loader_hours: dict[str, float]  # with a truck to load
+    shovels_moved: np.ndarray  # [shovel]: as a share of its tonnes
+    shovels_idle: np.ndarray  # [shovel]: the share of its working time with no truck
     queues: dict[str, float]  # truck hours, by station
     busiest_road: str | None  # the single lane at which trucks wait longest
     fuel: float
@@ -67,6 +69,7 @@ def try_fleet(scenario: PlannedScenario, steering: Steering, seed: int, runs: in
             unmoved = max(unmoved, (due - tonnes.mean(axis=0)).clip(0).sum() / rates.sum())
     parts = cost_parts(scenario)
     loading = hourly(lambda x: x.shovels.minutes[:, :, slots.BUSY]) / 60
+    idle = hourly(lambda x: x.shovels.minutes[:, :, slots.IDLE]) / 60
     return Trial(
         counts=np.array(mine.fleets.count),
         moved=float(moved),
@@ -79,6 +82,8 @@ def try_fleet(scenario: PlannedScenario, steering: Steering, seed: int, runs: in
         loads=float(whole * hourly(lambda x: x.loads)),
         truck_hours=hourly(lambda x: x.fleets.minutes) / 60,
         loader_hours=dict(zip(mine.shovel_names, loading.tolist(), strict=True)),
+        shovels_moved=steering.by_shovel(digs.mean(axis=0)) / steering.by_shovel(rates.sum(axis=1)),
+        shovels_idle=idle / (idle + loading).clip(1e-9),
         queues=dict(zip(mine.station_names, (hourly(lambda x: x.stations.queue) / 60).tolist(), strict=True)),
         busiest_road=_busiest_road(scenario, played),
         fuel=float(hourly(lambda x: x.fuel)),
