@@ -160,6 +160,9 @@ def _calibration_record(period: Period) -> dict[str, Any]:
         loads_per_truck_hour=rounded(60 * cycles.height / working),
         loads_per_rostered_hour=rounded(60 * cycles.height / rostered),
         load_to_load=rounded(cycle),
+        spare_trucks=round(
+            cycles["truck"].n_unique() * period.shifts / period.spans.filter(kind="truck").height - 1, 3
+        ),
         truck_gap=period.truck_gap,
         approach=rounded(cycle / 2),
         stops_in_cycle=round(min(max(inside / max(total(long["interval"] - cycle), 1), 0), 1), 2),
