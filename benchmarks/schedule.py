@@ -26,7 +26,7 @@ FITTED_SHIFTS = 6
 
 
 def as_schedule(export: Export, shifts_a_period: int, shovels: bool) -> pl.DataFrame:
-    """What was moved. Only hauls have a distance, and a lift where the export has heights."""
+    """What was moved. Hauls have a length and a lift if the export has heights, and else its own distances."""
     turn = pl.int_range(pl.len()) // shifts_a_period
     periods = export.shifts.select(
         "shift",
@@ -35,8 +35,10 @@ def as_schedule(export: Export, shifts_a_period: int, shovels: bool) -> pl.DataF
     )
     names = {"source": "face", "destination": "dump"} | ({"shovel": "shovel"} if shovels else {})
     rows = export.cycles.join(periods, "shift").group_by("start", "end", **names)
-    rows = rows.agg(tonnes=pl.col("payload").sum(), full_distance=pl.col("full_distance").median())
-    if heights := export.places.heights:
+    heights = export.places.heights
+    distance = pl.col("full_length" if heights else "full_distance")
+    rows = rows.agg(tonnes=pl.col("payload").sum(), full_distance=distance.median())
+    if heights:
         top, bottom = (pl.col(name).replace_strict(heights, default=None) for name in ("destination", "source"))
         steepest = 0.12 * pl.col("full_distance")
         rows = rows.with_columns(lift=(top - bottom).clip(-steepest, steepest))

@@ -67,6 +67,13 @@ def test_a_row_that_spans_several_periods_is_spread_by_their_lengths(save):
     assert [tonnes["Pit", "tip"] for *_, tonnes in periods(save(text))] == [310, 590]
 
 
+def test_one_odd_distance_or_lift_is_mended_and_named(save):
+    rows = ("A,mill,0,,1", "B,mill,1000,400,1", "C,mill,1000,50,1", "D,mill,2000,90,1")
+    read = read_schedule(save("\n".join(["source,destination,distance,lift,2027", *rows])))
+    assert [(each.full_distance, each.lift) for each in read.periods[0].movements[:2]] == [(None, None), (1000, 150)]
+    assert ["row 2" in read.notes[0], "row 3" in read.notes[1]] == [True, True]
+
+
 def test_a_distance_stands_until_a_later_row_changes_it(save):
     text = "year,source,destination,tonnes,distance (km)\n2029,P,mill,1,4\n2027,P,mill,1,2\n2028,P,mill,1,"
     assert [period.movements[0].full_distance for period in read_schedule(save(text)).periods] == [2000, 2000, 4000]
@@ -88,7 +95,7 @@ def test_a_distance_stands_until_a_later_row_changes_it(save):
         ("start,end,source,destination,tonnes\n2027-02-01,2027-01-01,Pit,mill,5", "row 2: it ends no later"),
         (
             "year,source,destination,tonnes,distance\n2027,Pit,mill,5,3.2",
-            r"row 2: .* head the column full_distance \(km",
+            r"row 2: .* head it full_distance \(km",
         ),
         ("source,destination,07-Jan,14-Jan\nPit,mill,5,5", "14-Jan may be a day or a month"),
         ("source,tonnes\nPit,5", "no column for: destination"),

@@ -151,6 +151,7 @@ def _calibration_record(period: Period) -> dict[str, Any]:
     # Of the long stops between two loads, how much the export counts inside the cycle that follows.
     long = cycles.filter(pl.col("interval") > period.truck_gap)
     inside = total(long["dumped"] - long["assigned"] - mean_of(usual["dumped"] - usual["assigned"]))
+    on_a_shift = period.spans.filter(kind="truck").height / period.shifts
     return present(
         first_shift=export.date(export.shifts["clock"][0]),
         last_shift=export.date(export.shifts["clock"][-1]),
@@ -160,9 +161,7 @@ def _calibration_record(period: Period) -> dict[str, Any]:
         loads_per_truck_hour=rounded(60 * cycles.height / working),
         loads_per_rostered_hour=rounded(60 * cycles.height / rostered),
         load_to_load=rounded(cycle),
-        spare_trucks=round(
-            cycles["truck"].n_unique() * period.shifts / period.spans.filter(kind="truck").height - 1, 3
-        ),
+        spare_trucks=round(cycles["truck"].n_unique() / on_a_shift - 1, 3),
         truck_gap=period.truck_gap,
         approach=rounded(cycle / 2),
         stops_in_cycle=round(min(max(inside / max(total(long["interval"] - cycle), 1), 0), 1), 2),

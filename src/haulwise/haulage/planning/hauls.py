@@ -1,19 +1,64 @@
-"""What a period's rows say of their hauls: how long they are, and what they carry."""
+"""What a schedule's rows say of their hauls: how long they are, and what they carry."""
 
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.planning.calendar import Document
 from haulwise.haulage.planning.places import Places
 from haulwise.haulage.planning.schedule.periods import Movement, tonnes_of
+from haulwise.haulage.planning.schedule.reading import Schedule
 from haulwise.haulage.roster.duty import Duty
 from haulwise.haulage.roster.route_book import RouteBook
 from haulwise.haulage.roster.trips import Trip
+from haulwise.wording import percent
 
+ANOTHER_KIND = 0.05  # the share by which distances must differ on the whole, to be thought of another kind
 SAME_LENGTH = 0.02  # as a share
 SAME_LIFT = 3.0  # metres
+
+
+def check_hauls(schedule: Schedule, places: Places) -> list[str]:
+    """Notes on those that a twin must estimate, or that differ from its own. Any other scenario must be told them."""
+    scenario = places.scenario
+    if scenario.roads.is_network:
+        return []
+    book, untimed = RouteBook(scenario), []
+    compared: dict[tuple[str, str], tuple[float, float, float]] = {}  # tonnes, and km as first stated and as known
+    for movement in (each for period in schedule.periods for each in period.movements):
+        pair = movement.destination, places.face_of(movement.source)
+        haul, route = book.known["full"].get(pair), f"{movement.source} to {movement.destination}"
+        if movement.full_distance:
+            if haul and (km := book.length(haul)):
+                compared.setdefault(pair, (movement.tonnes, movement.full_distance / 1000, km))
+        elif haul is None and scenario.calibration:
+            untimed.append(movement)
+        elif haul is None:
+            raise schedule.error(movement.row, f"the mine has no route from {route}. Give its full_distance.")
+        elif movement.lift and not haul.km:
+            raise schedule.error(movement.row, f"a lift needs the length of {route}. Give its full_distance.")
+    notes = []
+    if untimed:
+        largest = max(untimed, key=lambda each: each.tonnes)
+        share = tonnes_of(untimed) / sum(period.tonnes for period in schedule.periods)
+        notes.append(
+            f"{percent(share)} of the tonnes are on hauls that the twin has not seen, such as {largest.source} to "
+            f"{largest.destination} in row {largest.row}. With no full_distance, their times are estimates."
+        )
+    if compared and scenario.calibration:
+        tonnes, stated, known = np.array(list(compared.values())).T
+        if abs(longer := tonnes @ stated / (tonnes @ known) - 1) > ANOTHER_KIND:
+            kind = "the export's own kind, which may be equivalent flat haul"
+            if not scenario.calibration.full_by_distance:
+                kind = "lengths along the road"
+            notes.append(
+                f"On hauls that the twin knows, the schedule's distances are {percent(longer, '+')} on its own, "
+                f"and the schedule's are used. Check that they are {kind}."
+            )
+    return notes
 
 
 def stated_routes(movements: Sequence[Movement], places: Places, book: RouteBook) -> Iterator[Duty]:
@@ -24,7 +69,8 @@ def stated_routes(movements: Sequence[Movement], places: Places, book: RouteBook
             by_route[places.face_of(movement.source), movement.destination].append(movement)
     for (face, dump), rows in by_route.items():
         metres, lift = _mean(rows, "full_distance"), _mean(rows, "lift")
-        if not _is_as_known(book.known["full"].get((dump, face)), metres, lift):
+        haul = book.known["full"].get((dump, face))
+        if (metres or (haul and haul.km)) and not _is_as_known(haul, metres, lift):
             yield Duty("", "route", 0, math.inf, face, dump, full_distance=metres, lift=lift)
 
 

@@ -7,11 +7,9 @@ from typing import Any
 from haulwise.errors import suggest
 from haulwise.haulage.build import BuiltScenario
 from haulwise.haulage.build.units import Units
-from haulwise.haulage.planning.schedule.periods import Movement, tonnes_of
+from haulwise.haulage.planning.schedule.periods import Movement
 from haulwise.haulage.planning.schedule.reading import Schedule
-from haulwise.haulage.roster.route_book import RouteBook
 from haulwise.tables.headings import fold
-from haulwise.wording import percent
 
 
 class Names:
@@ -73,31 +71,7 @@ def located(schedule: Schedule, places: Places) -> Schedule:
     notes = list(schedule.notes)
     if places.scenario.roads.is_network and any(each.full_distance or each.lift for each in movements):
         notes.append("The mine has roads, so distances and lifts come from them, and the schedule's were not used.")
-    found = Schedule(periods, schedule.where, notes)
-    return found._replace(notes=[*notes, *_hauls_with_no_time(found, places)])
-
-
-def _hauls_with_no_time(schedule: Schedule, places: Places) -> list[str]:
-    """A twin can estimate one from its many others. Any other scenario must be told its distance."""
-    if places.scenario.roads.is_network:
-        return []
-    known = RouteBook(places.scenario).known["full"]
-    movements = [each for period in schedule.periods for each in period.movements]
-    untimed = [
-        each
-        for each in movements
-        if not each.full_distance and (each.destination, places.face_of(each.source)) not in known
-    ]
-    if not untimed:
-        return []
-    first = max(untimed, key=lambda each: each.tonnes)
-    route = f"{first.source} to {first.destination}"
-    if not places.scenario.calibration:
-        raise schedule.error(first.row, f"the mine has no route from {route}. Give its full_distance.")
-    return [
-        f"{percent(tonnes_of(untimed) / tonnes_of(movements))} of the tonnes are on hauls that the twin has not seen, "
-        f"such as {route} in row {first.row}. Their times are estimates, which a full_distance would improve."
-    ]
+    return Schedule(periods, schedule.where, notes)
 
 
 class _Locator:

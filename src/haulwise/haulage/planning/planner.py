@@ -7,6 +7,7 @@ from haulwise.contract.plan import Plan, Progress
 from haulwise.errors import InputError, check_whole
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.planning.answer import answer, headline_figures, remarks
+from haulwise.haulage.planning.hauls import check_hauls
 from haulwise.haulage.planning.page import sections, summary
 from haulwise.haulage.planning.places import Places, located
 from haulwise.haulage.planning.schedule.reading import read_schedule
@@ -46,6 +47,7 @@ def plan(
         check_whole("runs", runs, 2, MAX_RUNS)
     places = Places(scenario)
     read = located(read_schedule(schedule, sheet, Spelling(dates, decimal, encoding)), places)
+    on_hauls = check_hauls(read, places)
     sharing, options = Sharing(scenario, places), Options(chance, seed, runs)
     tasks = [partial(size_period, scenario, places, sharing.with_shovels(period), options) for period in read.periods]
     sized = []
@@ -55,7 +57,7 @@ def plan(
             if progress:
                 progress(len(sized) / len(tasks))
     tables = plan_tables(scenario, sized)
-    notes = [*remarks(scenario, tables, chance), *read.notes, *_assumed(sized), *scenario.remarks]
+    notes = [*remarks(scenario, tables, chance), *read.notes, *on_hauls, *_assumed(sized), *scenario.remarks]
     todays_trucks = len(scenario.layout.mine.trucks)
     return Plan(
         answer(scenario, tables, chance),

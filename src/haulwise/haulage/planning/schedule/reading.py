@@ -28,7 +28,7 @@ from haulwise.tables.read import Table, check_one_sheet
 
 MAX_CELLS = 500_000
 NEAREST, FARTHEST = 20, 300_000  # metres
-STEEPEST = 0.2  # on average, over a whole haul
+STEEPEST = 0.15  # on average, over a whole haul
 
 
 class Schedule(NamedTuple):
@@ -51,7 +51,7 @@ def read_schedule(path: str | Path, sheet: str | None = None, spelling: Spelling
     table, spans = read_wide(raw) if not is_long and period_columns(raw.headings) else read_long(raw)
     if table.rows.height > MAX_CELLS:
         raise InputError(f"{table.where} has over {MAX_CELLS:,} figures of tonnes. Add up its blocks, or split it.")
-    table = _in_tonnes(table, unit_in_title(raw))
+    table = _with_sound_routes(_in_tonnes(table, unit_in_title(raw)))
     if not table.rows[AMOUNT.name].abs().sum():
         raise InputError(f"{table.where} has no tonnes. Add a row with a source, a destination and its tonnes.")
     # A route's distance stands until another row changes it.
@@ -101,9 +101,36 @@ def _problem(movement: Movement) -> str | None:
     for name in ("source", "destination"):
         if not getattr(movement, name):
             return f"the {name} is empty. Fill it in, or remove the row if it is a total."
-    distance, lift = movement.full_distance, movement.lift
-    if distance is not None and not NEAREST <= distance <= FARTHEST:
-        return f"full_distance is {distance:g} m. For kilometres, head the column full_distance (km)."
-    if lift and distance and abs(lift) > STEEPEST * distance:
-        return f"it cannot lift {lift:g} m in {distance:g} m of road. Both are in metres."
     return None
+
+
+def _with_sound_routes(table: Table) -> Table:
+    """A few odd figures come with any survey, and are mended. Many mean that the unit is wrong."""
+    distance, lift, notes = pl.col("full_distance"), pl.col("lift"), list(table.notes)
+    steepest = STEEPEST * distance
+    checks = (
+        (distance > FARTHEST, distance, None, "full_distance is over 300 km. It is in metres."),
+        (
+            distance < NEAREST,
+            distance,
+            None,
+            f"full_distance is under {NEAREST} m. For km, head it full_distance (km).",
+        ),
+        (
+            lift.abs() > steepest,
+            lift,
+            lift.sign() * steepest,
+            "the lift is too much for the distance. Both are metres.",
+        ),
+    )
+    rows = table.rows
+    for is_odd, column, mended, problem in checks:
+        odd = rows.filter(is_odd)["row"].unique().sort().to_list()
+        if 2 * rows.filter(is_odd).height > rows.select(column.count()).item():
+            raise table.error(odd[0], problem)
+        if odd:
+            what = "It was not used" if mended is None else f"It is cut to a grade of {100 * STEEPEST:g} %"
+            others = f", as in {len(odd) - 1} more rows" if len(odd) > 1 else ""
+            notes.append(f"{Path(table.where).name}, row {odd[0]}: {problem.partition('. ')[0]}. {what}{others}.")
+            rows = rows.with_columns(pl.when(is_odd).then(mended).otherwise(column).alias(column.meta.output_name()))
+    return replace(table, rows=rows, notes=notes)
