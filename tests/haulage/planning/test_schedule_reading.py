@@ -74,9 +74,10 @@ def test_one_odd_distance_or_lift_is_mended_and_named(save):
     assert ["row 2" in read.notes[0], "row 3" in read.notes[1]] == [True, True]
 
 
-def test_a_distance_stands_until_a_later_row_changes_it(save):
-    text = "year,source,destination,tonnes,distance (km)\n2029,P,mill,1,4\n2027,P,mill,1,2\n2028,P,mill,1,"
-    assert [period.movements[0].full_distance for period in read_schedule(save(text)).periods] == [2000, 2000, 4000]
+def test_a_distance_stands_for_its_own_route_until_a_later_row_changes_it(save):
+    rows = ("2029,P,mill,1,4", "2026,P,mill,1,", "2027,P,mill,1,2", "2028,P,mill,1,", "2030,P,tip,1,")
+    read = read_schedule(save("\n".join(["year,source,destination,tonnes,distance (km)", *rows])))
+    assert [period.movements[0].full_distance for period in read.periods] == [None, 2000, 2000, 4000, None]
 
 
 @pytest.mark.parametrize(

@@ -54,10 +54,10 @@ def read_schedule(path: str | Path, sheet: str | None = None, spelling: Spelling
     table = _with_sound_routes(_in_tonnes(table, unit_in_title(raw)))
     if not table.rows[AMOUNT.name].abs().sum():
         raise InputError(f"{table.where} has no tonnes. Add a row with a source, a destination and its tonnes.")
-    # A route's distance stands until another row changes it.
-    route = pl.col("full_distance", "lift").forward_fill().backward_fill()
+    # A route's distance and lift stand until a later row changes them.
+    route = [pl.col(name).str.to_lowercase() for name in ("source", "destination")]
     rows = table.rows.with_columns(start=pl.Series([span.start for span in spans]))
-    rows = rows.with_columns(route.over(pl.col("source", "destination").str.to_lowercase(), order_by=["start", "row"]))
+    rows = rows.with_columns(pl.col("full_distance", "lift").forward_fill().over(route, order_by=["start", "row"]))
     ends = ends_of(spans, table.where)
     dated = []
     for span, cells in zip(spans, rows.select(Movement._fields).iter_rows(), strict=True):
