@@ -55,7 +55,7 @@ def _fleet_needed(scenario: PlannedScenario, tables: Tables) -> Iterator[str]:
     subject = "The periods that can be met need" if tables["Limits"].height else "The schedule needs"
     fleets = tables["Fleet"].filter(pl.col("trucks") > 0, start=peak["start"]).select("trucks", "fleet").rows()
     split = f" ({listed([f'{count} {name}' for count, name in fleets])})" if len(scenario.fleets) > 1 else ""
-    least = min(met["trucks"])
+    least = min(filter(None, met["trucks"]))
     if least == peak["trucks"]:
         yield f"{subject} {_trucks(least)} on a shift{split}."
     else:

@@ -17,8 +17,8 @@ from haulwise.haulage.roster.trips import Trip
 from haulwise.wording import percent
 
 ANOTHER_KIND = 0.05  # the share by which distances must differ on the whole, to be thought of another kind
-SAME_LENGTH = 0.02  # as a share
-SAME_LIFT = 3.0  # metres
+SAME_LENGTH = 0.03  # as a share
+SAME_LIFT = 5.0  # metres
 
 
 def check_hauls(schedule: Schedule, places: Places) -> list[str]:
@@ -63,15 +63,19 @@ def check_hauls(schedule: Schedule, places: Places) -> list[str]:
 
 def stated_routes(movements: Sequence[Movement], places: Places, book: RouteBook) -> Iterator[Duty]:
     """Rows that give one route different figures are averaged by their tonnes."""
-    by_route: dict[tuple[str, str], list[Movement]] = defaultdict(list)
+    by_face: dict[str, dict[str, list[Movement]]] = defaultdict(lambda: defaultdict(list))
     for movement in movements:
         if movement.full_distance or movement.lift is not None:
-            by_route[places.face_of(movement.source), movement.destination].append(movement)
-    for (face, dump), rows in by_route.items():
-        metres, lift = _mean(rows, "full_distance"), _mean(rows, "lift")
-        haul = book.known["full"].get((dump, face))
-        if (metres or (haul and haul.km)) and not _is_as_known(haul, metres, lift):
-            yield Duty("", "route", 0, math.inf, face, dump, full_distance=metres, lift=lift)
+            by_face[places.face_of(movement.source)][movement.destination].append(movement)
+    for face, by_dump in by_face.items():
+        hauls = {dump: haul for dump in by_dump if (haul := book.known["full"].get((dump, face))) and haul.km}
+        known = [(each, haul) for dump, haul in hauls.items() for each in by_dump[dump]]
+        unmoved = book.scenario.calibration is not None and _is_where_it_was(known)
+        for dump, rows in by_dump.items():
+            metres, lift = _mean(rows, "full_distance"), _mean(rows, "lift")
+            is_news = not unmoved if dump in hauls else metres is not None
+            if is_news:
+                yield Duty("", "route", 0, math.inf, face, dump, full_distance=metres, lift=lift)
 
 
 def _mean(movements: Sequence[Movement], figure: str) -> float | None:
@@ -79,12 +83,16 @@ def _mean(movements: Sequence[Movement], figure: str) -> float | None:
     return sum(getattr(each, figure) * each.tonnes for each in given) / tonnes_of(given) if given else None
 
 
-def _is_as_known(haul: Trip | None, metres: float | None, lift: float | None) -> bool:
-    """A schedule that only repeats a haul's length and lift keeps the time that the scenario has for it."""
-    if haul is None or not haul.km:
-        return False
-    as_long = metres is None or abs(metres / 1000 - haul.km) <= SAME_LENGTH * haul.km
-    return as_long and (lift is None or abs(lift - haul.lift) <= SAME_LIFT)
+def _is_where_it_was(hauls: Sequence[tuple[Movement, Trip]]) -> bool:
+    """Whether a schedule only repeats the lengths and lifts of a face's hauls. Their recorded times are then better."""
+    tonnes = sum(each.tonnes for each, _ in hauls)
+    longer, higher = 0.0, 0.0
+    for movement, haul in hauls:
+        if movement.full_distance and haul.km:
+            longer += movement.tonnes / tonnes * (movement.full_distance / 1000 / haul.km - 1)
+        if movement.lift is not None:
+            higher += movement.tonnes / tonnes * (movement.lift - haul.lift)
+    return abs(longer) <= SAME_LENGTH and abs(higher) <= SAME_LIFT
 
 
 def materials_by_dump(

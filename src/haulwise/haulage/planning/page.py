@@ -130,7 +130,8 @@ def _fleet_chart(tables: Tables, todays_trucks: int) -> Chart:
         return periods.join(tables[title], "start", "left", maintain_order="left")[name].to_list()
 
     series: dict[str, Any] = {
-        f"{name} needed": rows["trucks"] for (name,), rows in tables["Fleet"].group_by("fleet", maintain_order=True)
+        name[0].upper() + name[1:]: rows["trucks"]
+        for (name,), rows in tables["Fleet"].group_by("fleet", maintain_order=True)
     }
     if tables["Limits"].height:
         series["For the part that can be moved"] = beside("Limits", "trucks_for_those")

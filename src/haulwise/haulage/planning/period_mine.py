@@ -1,5 +1,6 @@
 """The mine as it is worked in one period: each shovel at its sources, sending its loads where the schedule says."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -24,7 +25,8 @@ Dig = tuple[str, str | None]  # a shovel, and its source where it digs several i
 class PeriodMine:
     """Its digs are numbered as the scenario's postings are: shovel by shovel, in the order that they are worked."""
 
-    def __init__(self, scenario: PlannedScenario, places: Places, period: Period) -> None:
+    def __init__(self, scenario: PlannedScenario, places: Places, period: Period, standby: bool) -> None:
+        """Without `standby`, a twin's shovels work the hours in which the export had them standing."""
         self.period, self.in_turn = period, scenario.roads.is_network
         document = steady(scenario.model_dump(exclude_unset=True, by_alias=True), scenario)
         by_dig: dict[Dig, list[Movement]] = defaultdict(list)
@@ -46,7 +48,7 @@ class PeriodMine:
         self.document |= {key: document.get(key, empty) for key, empty in (("stops", []), ("hours", {}))}
         self._keep_only_the_schedule(scenario, places)
         if scenario.calibration:
-            self._as_the_export_was_worked(scenario)
+            self._as_the_export_was_worked(scenario, standby)
         self.rates = np.zeros((len(self.digs), len(self.document["dumps"])))  # [dig, dump]: t/h
         dumps = list(self.document["dumps"])
         for dig, movements in enumerate(self.digs.values()):
@@ -93,13 +95,13 @@ class PeriodMine:
         for shovel in document["shovels"].values():
             shovel |= {"planned_trucks": {}, "planned_share": 1}
 
-    def _as_the_export_was_worked(self, twin: PlannedScenario) -> None:
+    def _as_the_export_was_worked(self, twin: PlannedScenario, standby: bool) -> None:
         assert twin.calibration is not None
         fleets, period, length = twin.layout.mine.fleets, self.period, twin.shift.length
         payload = np.average(fleets.payload, weights=fleets.count)
         loads: dict[str, float] = defaultdict(float)
         for (shovel, _), movements in self.digs.items():
-            loads[shovel] += tonnes_of(movements) / payload / period.hours
+            loads[shovel] += tonnes_of(movements) / payload / period.hours if standby else math.inf
         self.document["stops"] = with_less_standby(self.document["stops"], twin, loads)
         if 60 * period.hours <= length and not twin.weather:
             pace = twin.calibration.pace_at(60 * period.start.hour + period.start.minute, length)

@@ -50,8 +50,10 @@ class Sized:
 
 
 class _Search:
-    def __init__(self, scenario: PlannedScenario, places: Places, period: Period, options: Options) -> None:
-        self.scenario, self.options, self.mine = scenario, options, PeriodMine(scenario, places, period)
+    def __init__(
+        self, scenario: PlannedScenario, places: Places, period: Period, options: Options, standby: bool
+    ) -> None:
+        self.scenario, self.options, self.mine = scenario, options, PeriodMine(scenario, places, period, standby)
         shovels = self.mine.document["shovels"]
         loadable = np.isfinite(
             scenario.layout.mine.service[:, [list(scenario.shovels).index(name) for name in shovels]]
@@ -115,19 +117,23 @@ def size_period(scenario: PlannedScenario, places: Places, period: Period, optio
     """A period that cannot be met is cut back until it can, so that the rest of it is still planned."""
     names: list[str] = []
     planned = in_reach = period
+    standby = scenario.calibration is not None
     for _ in range(ATTEMPTS):
         if not planned.movements:
             break
-        search = _Search(scenario, places, planned, options)
+        search = _Search(scenario, places, planned, options, standby)
         limits = limits_on_paper(search.sample, search.mine.rates)
         if limits is None and (trial := search.fewest()):
             paper, spread = textbook(search.sample.layout.mine, search.mine.rates, trial.counts), search.spread(trial)
             out_of_reach = period.tonnes - in_reach.tonnes
             if names:
-                unmoved = out_of_reach + _Search(scenario, places, in_reach, options).unmoved_today(None)
+                unmoved = out_of_reach + _Search(scenario, places, in_reach, options, standby).unmoved_today(None)
             else:
                 unmoved = search.unmoved_today(trial)
             return Sized(period, names, out_of_reach, planned, unmoved, trial, paper, spread, search.mine.assumed)
+        if standby:  # a shovel that was merely not needed in the export is no limit
+            standby = False
+            continue
         if limits is None:
             largest = search.trials[max(search.trials)]
             limits = limit_in_the_runs(search.sample, largest, search.needed(largest))

@@ -78,7 +78,7 @@ def _rows(scenario: PlannedScenario, sized: Sized) -> Iterator[tuple[str, Row]]:
         yield "Limits", {"limit": limit, "tonnes": period.tonnes, "out_of_reach": sized.out_of_reach} | rest
         whole["chance_percent"] = 0.0
     else:
-        chance = chance_of_meeting(trial.attained, sized.spread) if trial else 100.0
+        chance = chance_of_meeting(trial.attained, sized.spread) if trial else None
         whole |= {"trucks": sum(counts), "trucks_to_own": sum(owned), "chance_percent": chance}
     if trial is None or paper is None:
         yield "Periods", whole
