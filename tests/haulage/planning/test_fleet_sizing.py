@@ -74,6 +74,7 @@ def test_queues_add_the_trucks_that_the_finite_source_queue_says(plan):
     tonnes = (most[6] + most[7]) / 2
     result = plan(mine, ("A", "crusher", tonnes), runs=100)
     assert first(result, "Fleet")["trucks"] == 7
+    assert "shovel A is close to its limit" in result.answer
     assert first(result, "Textbook")["textbook_trucks"] == pytest.approx(tonnes / 400 / JANUARY, rel=1e-3)
     assert first(result, "Periods")["unmoved_by_todays_fleet"] == pytest.approx(tonnes - most[5], rel=0.05)
 

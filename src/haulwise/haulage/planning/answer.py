@@ -45,7 +45,14 @@ def headline_figures(tables: Tables) -> dict[str, Any]:
 
 
 def answer(scenario: PlannedScenario, tables: Tables, chance: float) -> str:
-    return " ".join([*_fleet_needed(scenario, tables), *_limits(tables, chance), _todays_fleet(scenario, tables)])
+    return " ".join(
+        [
+            *_fleet_needed(scenario, tables),
+            *_limits(tables, chance),
+            *_crowding(tables),
+            _todays_fleet(scenario, tables),
+        ]
+    )
 
 
 def _fleet_needed(scenario: PlannedScenario, tables: Tables) -> Iterator[str]:
@@ -71,6 +78,14 @@ def _limits(tables: Tables, chance: float) -> Iterator[str]:
             f"No number of trucks can meet {_periods(rows['period'])}{surely}: the limit is {limit}, "
             f"which puts {_tonnes(float(rows['out_of_reach'].sum()))} out of reach."
         )
+
+
+def _crowding(tables: Tables) -> Iterator[str]:
+    crowded = (
+        tables["Textbook"].drop_nulls("longest_wait").join(tables["Limits"], "start", "anti", maintain_order="left")
+    )
+    for (limit,), rows in crowded.group_by("longest_wait", maintain_order=True):
+        yield f"In {_periods(rows['period'])}, {limit} is close to its limit, so many of the trucks only queue."
 
 
 def _todays_fleet(scenario: PlannedScenario, tables: Tables) -> str:

@@ -75,7 +75,7 @@ def stated_routes(movements: Sequence[Movement], places: Places, book: RouteBook
             metres, lift = _mean(rows, "full_distance"), _mean(rows, "lift")
             is_news = not unmoved if dump in hauls else metres is not None
             if is_news:
-                yield Duty("", "route", 0, math.inf, face, dump, full_distance=metres, lift=lift)
+                yield Duty("", "route", 0, math.inf, face, dump, tonnes_of(rows), full_distance=metres, lift=lift)
 
 
 def _mean(movements: Sequence[Movement], figure: str) -> float | None:

@@ -61,7 +61,7 @@ def limit_in_the_runs(scenario: BuiltScenario, trial: Trial, needed: float) -> L
 
     The fleet had to move `needed` times the tonnes.
     """
-    mine, hours = scenario.layout.mine, trial.truck_hours.sum(axis=0)
+    mine = scenario.layout.mine
     held_up = np.ones((mine.shovel_count, mine.dump_count), bool)
     if (short := overworked(trial)).any():
         most = trial.shovels_moved / (1 - trial.shovels_idle).clip(1e-9)
@@ -71,28 +71,31 @@ def limit_in_the_runs(scenario: BuiltScenario, trial: Trial, needed: float) -> L
         names = [f"shovel {mine.shovel_names[k]}" for k in np.flatnonzero(short)]
         held_up &= short[:, None]
         return Limits(names, np.where(held_up, most[:, None] / needed, 1.0), held_up)
-    station = max(trial.queues, key=trial.queues.__getitem__)
     if not mostly_waits(trial):
-        name = f"the {MAX_TRUCKS:,} trucks that a scenario may have"
-    elif hours[slots.ROAD_WAIT] > max(trial.queues[station], hours[slots.QUEUING_AT_DEPOT]):
-        name = trial.busiest_road or "traffic on the roads"
-    elif hours[slots.QUEUING_AT_DEPOT] > trial.queues[station] or station in scenario.depots:
-        depot = max(scenario.depots, key=trial.queues.__getitem__)
-        name = f"charging at {depot}" if depot in scenario.chargers else f"refuelling at {depot}"
-    elif station in scenario.shovels:
-        name = f"shovel {station}"
+        return Limits(
+            [f"the {MAX_TRUCKS:,} trucks that a scenario may have"], held_up * trial.attained / needed, held_up
+        )
+    name, station = longest_wait(scenario, trial)
+    if station in scenario.shovels:
         held_up &= (np.array(mine.shovel_names) == station)[:, None]
-    else:
-        name = f"dumping at {station}"
+    elif station in scenario.dumps:
         held_up &= np.array(mine.dump_names) == station
     return Limits([name], np.where(held_up, trial.attained / needed, 1.0), held_up)
 
 
+def longest_wait(scenario: BuiltScenario, trial: Trial) -> tuple[str, str | None]:
+    """In words, and the station if it is at one."""
+    station, hours = max(trial.queues, key=trial.queues.__getitem__), trial.truck_hours.sum(axis=0)
+    if hours[slots.ROAD_WAIT] > max(trial.queues[station], hours[slots.QUEUING_AT_DEPOT]):
+        return trial.busiest_road or "traffic on the roads", None
+    if hours[slots.QUEUING_AT_DEPOT] > trial.queues[station] or station in scenario.depots:
+        depot = max(scenario.depots, key=trial.queues.__getitem__)
+        return f"{'charging' if depot in scenario.chargers else 'refuelling'} at {depot}", depot
+    return f"shovel {station}" if station in scenario.shovels else f"dumping at {station}", station
+
+
 def mostly_waits(trial: Trial) -> bool:
-    hours = trial.truck_hours.sum(axis=0)
-    waiting = hours[[*slots.QUEUES, slots.QUEUING_AT_DEPOT]].sum()
-    working = hours[list(slots.CYCLE)].sum() - hours[list(slots.QUEUES)].sum()
-    return bool(waiting >= MOST_WAITING * working)
+    return trial.waiting >= MOST_WAITING
 
 
 def cut_back(mine: PeriodMine, limits: Limits, margin: float = 0.0) -> Period:

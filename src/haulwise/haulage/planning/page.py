@@ -15,6 +15,7 @@ _SHOWN = {
     "period": ("Period", 0),
     "fleet": ("Fleet", 0),
     "shovel": ("Shovel", 0),
+    "longest_wait": ("Close to the limit of", 0),
     "limit": ("Limit", 0),
     "tonnes": ("Tonnes", 0),
     "trucks": ("Trucks", 0),

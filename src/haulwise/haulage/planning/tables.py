@@ -10,11 +10,13 @@ import polars as pl
 from haulwise.haulage import slots
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.planning.chance import chance_of_meeting
+from haulwise.haulage.planning.limits import longest_wait
 from haulwise.haulage.planning.search import Sized
 from haulwise.haulage.planning.textbook import Textbook
 from haulwise.haulage.planning.trial import ON_DUTY, Trial
 from haulwise.wording import listed
 
+CROWDED = 0.3  # hours in queues for each hour of work
 Row = dict[str, Any]
 PHASES = {
     "travelling_empty": (slots.TRAVELLING_EMPTY,),
@@ -27,7 +29,7 @@ PHASES = {
 }
 # Every table begins with the period's start, end and name.
 _WHEN: Row = {"start": pl.Datetime, "end": pl.Datetime, "period": pl.String}
-_TEXT = ("fleet", "shovel", "limit")
+_TEXT = ("fleet", "shovel", "limit", "longest_wait")
 _WHOLE = ("trucks", "trucks_to_own", "trucks_for_those")
 _COLUMNS = {
     "Fleet": "fleet trucks trucks_to_own truck_hours rostered_hours textbook_hours limit",
@@ -35,7 +37,7 @@ _COLUMNS = {
     "fuel_litres electricity_kwh co2_tonnes cost cost_per_tonne",
     "Limits": "limit tonnes out_of_reach tonnes_planned trucks_for_those",
     "Textbook": "cycle_minutes truck_hours availability_percent utilisation_percent textbook_trucks queues_add "
-    "routing_adds trucks",
+    "routing_adds trucks longest_wait",
     "Cycle": f"cycle_minutes {' '.join(PHASES)}",
     "Loaders": "shovel tonnes loader_hours busy_percent",
 }
@@ -84,7 +86,14 @@ def _rows(scenario: PlannedScenario, sized: Sized) -> Iterator[tuple[str, Row]]:
         yield "Periods", whole
         return
     yield "Periods", whole | _consumed(trial, worked, period.hours)
-    yield "Textbook", _textbook(trial, paper, worked / period.hours) | {"truck_hours": on_paper.sum()}
+    yield (
+        "Textbook",
+        _textbook(trial, paper, worked / period.hours)
+        | {
+            "truck_hours": on_paper.sum(),
+            "longest_wait": longest_wait(scenario, trial)[0] if trial.waiting > CROWDED else None,
+        },
+    )
     minutes = 60 * trial.truck_hours.sum(axis=0) / trial.loads
     phases = {name: minutes[list(chosen)].sum() for name, chosen in PHASES.items()}
     yield "Cycle", {"cycle_minutes": sum(phases.values())} | phases

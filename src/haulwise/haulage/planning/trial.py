@@ -44,6 +44,13 @@ class Trial:
     fixed_cost: float | None
     variable_cost: float
 
+    @property
+    def waiting(self) -> float:
+        """Hours in any queue, for each hour of work."""
+        hours = self.truck_hours.sum(axis=0)
+        queuing = hours[list(slots.QUEUES)].sum()
+        return float((queuing + hours[slots.QUEUING_AT_DEPOT]) / max(hours[list(slots.CYCLE)].sum() - queuing, 1e-9))
+
 
 def try_fleet(scenario: PlannedScenario, steering: Steering, seed: int, runs: int) -> Trial:
     mine, rates = scenario.layout.mine, steering.rates

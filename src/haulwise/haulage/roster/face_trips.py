@@ -17,7 +17,7 @@ class FaceTrips:
     """`home` is where the scenario has the shovel, and `stated` is the roster's row for each dump that has one."""
 
     def __init__(self, book: RouteBook, face: str, home: str, stated: Mapping[str, Duty]) -> None:
-        self.book, self.face, self.home = book, face, home
+        self.book, self.face, self.home, self.stated = book, face, home, stated
         self.assumed: list[str] = []
         hauls = [dump for dump, duty in stated.items() if duty.full_distance or duty.lift is not None]
         changed = any((dump, face) in book.known["full"] for dump in hauls)
@@ -102,5 +102,7 @@ class FaceTrips:
             if self.moved and dump in self.book.scenario.dumps:
                 old = self.book.trip(way, dump, self.home)
                 km = None if new.km is None or old.km is None else new.km - old.km
-                changes.append((Trip(new.minutes - old.minutes, km, new.lift - old.lift), 1.0))
+                changes.append(
+                    (Trip(new.minutes - old.minutes, km, new.lift - old.lift), self.stated[dump].share or 1.0)
+                )
         return mean_trip(changes) if changes else None
