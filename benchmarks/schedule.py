@@ -21,6 +21,7 @@ import haulwise
 from haulwise.fms.fitting.calibration import fit_scenario
 from haulwise.fms.reading.export import Export, read_export
 from haulwise.fms.reading.mapping import read_mapping
+from haulwise.fms.reading.spells import working_spells
 
 FITTED_SHIFTS = 6
 
@@ -51,7 +52,9 @@ def accuracy(export: Export, folder: Path) -> None:
     twin = fit_scenario(export.only(fitted), {}, "").document
     for name, part in (("Fitted days", export.only(fitted)), ("Later days", export.only(~fitted))):
         worked = part.cycles.group_by("shift").agg(pl.col("truck").n_unique()).sort("shift")["truck"].to_numpy()
-        print(f"{name}: {worked.tolist()} trucks worked, {worked.mean():.1f} on average")
+        spells = working_spells(part.cycles, twin["calibration"]["truck_gap"]).filter(kind="truck")
+        hours = spells.select((pl.col("end") - pl.col("start")).sum()).item() / 60 / worked.sum()
+        print(f"{name}: {worked.tolist()} trucks, {worked.mean():.1f} on average, each hauling for {hours:.1f} hours")
         for shifts, shovels in product((1, 2, len(worked)), (True, False)):
             as_schedule(part, shifts, shovels).write_csv(folder / "schedule.csv")
             trucks = haulwise.plan(twin, schedule=folder / "schedule.csv").tables["Periods"]["trucks"]
@@ -67,7 +70,7 @@ def speed(export: Export, folder: Path) -> None:
     (folder / "twin.toml").write_text(tomli_w.dumps(fit_scenario(export, {}, "").document), encoding="utf-8")
     usual = as_schedule(export, export.shifts.height, shovels=False).select("source", "destination", "tonnes")
     days, random = export.shifts["length"].sum() / 1440, np.random.default_rng(0)
-    for months in (1, 12, 120, 360):  # the first may compile
+    for months in (1, 12, 120):  # the first may compile
         starts = [datetime(2030 + month // 12, month % 12 + 1, 1) for month in range(months + 1)]
         columns = {
             f"{start:%b %Y}": usual["tonnes"] * (end - start).days / days * random.uniform(0.9, 1.1, usual.height)

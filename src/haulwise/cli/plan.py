@@ -66,10 +66,10 @@ def command(
     terminal.write_files((out, result.write), (report, result.report))
     if as_json:
         return terminal.print_json(result.to_dict())
-    for grid in result.summary:
+    for grid in result.printed:
         terminal.print_rows(grid, len(grid.rows))
     for title, table in result.tables.items():
-        if table.height and not result.summary:
+        if table.height and not result.printed:
             terminal.print_frame(title, table)
     terminal.say("", result.answer, bold=True)
     terminal.say(*result.notes)

@@ -20,4 +20,4 @@ class Plan:
     sections: Sequence[Section] = ()  # the page
     figures: Mapping[str, Any] = field(default_factory=dict)  # headline numbers, for the JSON
     notes: Sequence[str] = ()
-    summary: Sequence[Grid] = ()  # what the terminal shows, if not the tables
+    printed: Sequence[Grid] = ()  # what the terminal shows, if not the tables

@@ -131,6 +131,14 @@ def test_a_period_that_no_fleet_can_meet_names_its_limit_and_the_others_are_plan
         assert first(result, "Limits")["out_of_reach"] == pytest.approx((tph - most) * JANUARY, rel=0.03)
 
 
+def test_a_single_lane_is_named_by_its_ends(plan):
+    lane = {"from": "A", "to": "gate", "empty": 4, "full": 4, "two_way": True, "single_lane": True}
+    road = {"from": "gate", "to": "crusher", "empty": 2, "full": 2, "two_way": True}
+    mine = clockwork(routes=None, fleets={"T": {"start": None}}, roads={"segments": [lane, road], "headway": 4})
+    limit = first(plan(mine, ("A", "crusher", 1400 * JANUARY)), "Limits")["limit"]
+    assert "A to gate" in limit or "gate to A" in limit or "A and gate" in limit
+
+
 def test_a_limit_on_one_source_leaves_the_other_whole(plan):
     result = plan(
         two_shovels(dumps={"crusher": {"bays": 4}}), ("A", "crusher", 2500 * JANUARY), ("B", "crusher", 90_000)

@@ -7,10 +7,9 @@ import polars as pl
 
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.results.energy import burns_fuel
-from haulwise.wording import listed
+from haulwise.wording import listed, some_of
 
 Tables = Mapping[str, pl.DataFrame]
-MOST_NAMED = 6  # periods in one sentence
 TINY = 0.05  # of the mine's fleet
 
 
@@ -23,8 +22,7 @@ def _tonnes(tonnes: float) -> str:
 
 
 def _periods(names: pl.Series) -> str:
-    more = len(names) - MOST_NAMED
-    return listed([*names.head(MOST_NAMED), *([f"{more} more"] if more > 0 else [])])
+    return some_of(names.to_list())
 
 
 def _peak(tables: Tables) -> dict[str, Any] | None:

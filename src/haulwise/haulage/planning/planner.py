@@ -3,6 +3,8 @@
 from functools import partial
 from pathlib import Path
 
+import polars as pl
+
 from haulwise.contract.plan import Plan, Progress
 from haulwise.errors import InputError, check_whole
 from haulwise.haulage.plan.planned import PlannedScenario
@@ -58,15 +60,10 @@ def plan(
                 progress(len(sized) / len(tasks))
     tables = plan_tables(scenario, sized)
     notes = [*remarks(scenario, tables, chance), *read.notes, *on_hauls, *_assumed(sized), *scenario.remarks]
-    todays_trucks = len(scenario.layout.mine.trucks)
-    return Plan(
-        answer(scenario, tables, chance),
-        tables,
-        sections(tables, todays_trucks),
-        headline_figures(tables),
-        notes,
-        summary(tables),
-    )
+    said, page = answer(scenario, tables, chance), sections(tables, len(scenario.layout.mine.trucks))
+    # A workbook is passed on by itself, so it holds the words too.
+    sheets = tables | {"Notes": pl.DataFrame({"note": [said, *notes]})}
+    return Plan(said, sheets, page, headline_figures(tables), notes, summary(tables))
 
 
 def _assumed(periods: list[Sized]) -> list[str]:
