@@ -63,6 +63,8 @@ def accuracy(export: Export, folder: Path) -> None:
                 f"  periods of {shifts} shifts, {'with' if shovels else 'without'} shovels: {trucks.to_list()}, "
                 f"{errors.mean():+.1f} on average, at worst {np.abs(errors).max():.1f}"
             )
+        safer = haulwise.plan(twin, schedule=folder / "schedule.csv", chance=90).tables["Periods"]["trucks"]
+        print(f"  the last of those with a chance of 90 %: {safer.to_list()}")
 
 
 def speed(export: Export, folder: Path) -> None:
