@@ -47,7 +47,7 @@ class Scenario(Keys):
         def contents(value: Any) -> str:
             return hashlib.sha256(value.read_bytes()).hexdigest() if isinstance(value, Path) else repr(value)
 
-        return json.dumps(self.model_dump(), default=contents)
+        return json.dumps(self.model_dump(exclude_unset=True), default=contents)
 
     @classmethod
     def held_fixed(

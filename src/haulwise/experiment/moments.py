@@ -7,10 +7,13 @@ from haulwise.contract.results import Estimate, half_width
 
 def moments_of(values: np.ndarray) -> np.ndarray:
     """Count, mean and summed squared deviations over the first axis, leaving out NaN."""
-    known = ~np.isnan(values)
-    count = known.sum(axis=0)
-    mean = np.sum(values, axis=0, where=known) / np.maximum(count, 1)
-    return np.array([count, mean, np.sum((values - mean) ** 2, axis=0, where=known)])
+    missing = np.isnan(values)
+    count, deviations = len(values) - np.count_nonzero(missing, axis=0), np.array(values)
+    deviations[missing] = 0.0
+    mean = deviations.sum(axis=0) / np.maximum(count, 1)
+    deviations -= mean
+    deviations[missing] = 0.0
+    return np.array([count, mean, np.einsum("i...,i...->...", deviations, deviations)])
 
 
 def merged(first: np.ndarray, second: np.ndarray) -> np.ndarray:

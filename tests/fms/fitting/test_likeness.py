@@ -42,7 +42,13 @@ def test_a_twin_that_misses_says_so_first_and_in_every_later_answer(days, save):
 def test_cycles_lost_at_the_shift_change_are_not_booked_to_it(days, save):
     shift = (pl.col("Time Full") - datetime(2025, 3, 10, 7)).dt.total_minutes() // 720
     chained = days.with_columns(PrevDumpLoc=pl.col("Dump").shift().over("Truck"))
-    twin = usual_shift(haulwise.calibrate(save(chained.filter(~pl.struct("Truck", shift).is_first_distinct()))))
+    recorded = chained.filter(~pl.struct("Truck", shift).is_first_distinct())
+    fit = haulwise.calibrate(save(recorded))
+    twin = usual_shift(fit)
+    (fleet,) = fit.scenario["fleets"].values()
+    assert (
+        1 < fleet["fuel_factor"] <= days.height / recorded.height
+    )  # a load lost between the same dumps leaves no trace
     assert twin["share.shift_change"] * 7.2 == pytest.approx(40, abs=20)  # as the pit's is; the gap is twice that
     assert twin["share.unrecorded"] * 7.2 > 30
 

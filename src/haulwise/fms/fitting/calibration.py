@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from haulwise.errors import InputError
 from haulwise.fms.fitting import likeness, likeness_report
-from haulwise.fms.fitting.adjusting.burn import fit_burn
+from haulwise.fms.fitting.adjusting.burn import set_burn
 from haulwise.fms.fitting.adjusting.steps import adjust
 from haulwise.fms.fitting.adjusting.usual_shift import check_usual_shift
 from haulwise.fms.fitting.draft import draft_scenario
@@ -53,8 +53,7 @@ def _missed(fit: Fit) -> tuple[int, int]:
 def _fit(period: Period, name: str) -> Fit:
     document = draft_scenario(period, name)
     real = adjust(document, period)
-    if period.export.refuellings:
-        period.notes.append(fit_burn(document, period.export))
+    period.notes += set_burn(document, period.export)
     if period.shifts < 2:
         period.notes.append("One shift cannot show how shifts differ, so forecasts will look surer than they are.")
     twin, unrecorded = check_usual_shift(document, period)

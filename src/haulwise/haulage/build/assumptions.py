@@ -35,8 +35,8 @@ def assumptions(scenario: HaulageScenario) -> Iterator[str]:
     for name, shovel in scenario.shovels.items():
         if shovel.model:
             fleets = [fleet for fleet in scenario.fleets if fleet in (shovel.fleets or scenario.fleets)]
-            counts = [f"{passes(shovel, scenario.fleets[fleet].payload.mean)} for {fleet}" for fleet in fleets]
-            alike[f"a typical {shovel.model}, with {shovel.bucket:g} t a pass (passes: {listed(counts)})"].append(name)
+            counts = [f"fleets.{fleet} in {passes(shovel, scenario.fleets[fleet].payload.mean)}" for fleet in fleets]
+            alike[f"a typical {shovel.model}, which loads {listed(counts)} passes of {shovel.bucket:g} t"].append(name)
     for description, names in alike.items():
         named = listed(names) if len(names) <= MOST_NAMED else f"{names[0]} and {len(names) - 1} other shovels"
-        yield f"{named} {'is' if len(names) == 1 else 'are each'} {description}."
+        yield f"Shovel {named} is {description}." if len(names) == 1 else f"Each of {named} is {description}."

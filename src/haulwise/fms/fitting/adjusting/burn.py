@@ -7,6 +7,7 @@ from haulwise.fms.fitting.adjusting.reruns import AS_OPERATED
 from haulwise.fms.fitting.figures import ScenarioKeys, rounded, total
 from haulwise.fms.forecasting.forecast import Twin, play
 from haulwise.fms.reading.export import Export
+from haulwise.fms.reading.loads.completeness import lost_share
 from haulwise.fms.reading.loads.timeline import minutes_since
 from haulwise.kernel.streams import TRAINING_SEEDS
 
@@ -15,8 +16,18 @@ BELIEVABLE = 0.4, 2.5  # times the twin's own burn
 RUNS = 20
 
 
-def fit_burn(document: ScenarioKeys, export: Export) -> str:
-    """Sets every fleet's `fuel_factor`, and says what it did."""
+def set_burn(document: ScenarioKeys, export: Export) -> list[str]:
+    """Sets every fleet's `fuel_factor`, so that the twin burns all of the mine's fuel. Says what it did."""
+    notes = [_fit_to_fills(document, export)] if export.refuellings else []
+    fleets, lost = document["fleets"].values(), lost_share(export.cycles) if export.lost_at_shift_change else 0.0
+    if lost and not any("fuel_factor" in fleet for fleet in fleets):
+        for fleet in fleets:
+            fleet["fuel_factor"] = rounded(1 + lost, 3)
+        notes.append(f"The loads that the export lost burnt fuel too, so fuel_factor is {1 + lost:.2f}.")
+    return notes
+
+
+def _fit_to_fills(document: ScenarioKeys, export: Export) -> str:
     fills = _fills(export)
     read = sum(rows.height for rows in export.refuellings)
     if fills.height < FEWEST_FILLS or not total(fills["loads"]):

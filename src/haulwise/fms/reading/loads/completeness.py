@@ -41,12 +41,17 @@ def lost_at_shift_change(cycles: pl.DataFrame) -> float:
     return min((within - across) / max(within - chance, 0.1), 1)
 
 
+def lost_share(cycles: pl.DataFrame) -> float:
+    """The loads lost at changes of shift, over those recorded. A truck loses one whenever its continuity breaks."""
+    within, across = _continuity(cycles) or (0, 0)
+    return (within - across) * cycles.n_unique(["truck", "shift"]) / cycles.height
+
+
 def _missing_cycles(cycles: pl.DataFrame) -> list[str]:
     if (continuity := _continuity(cycles)) is None:
         return []
     within, across = continuity
-    # Each truck in each shift loses a cycle as often as that continuity breaks.
-    lost = (within - across) * cycles.n_unique(["truck", "shift"]) / cycles.height
+    lost = lost_share(cycles)
     return [
         f"The export looks incomplete: cycles that cross a shift change seem to be missing, about {lost:.0%} of loads. "
         f"A truck starts from its last recorded dump {within:.0%} of the time within a shift, and {across:.0%} across "
