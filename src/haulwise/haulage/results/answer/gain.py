@@ -21,6 +21,12 @@ PARTS = {
     "waits on the road": (slots.ROAD_WAIT,),
     "holds and stops": (slots.HOLD, slots.PROCESS_DELAY, slots.INTERACTION_STOP, slots.EMERGENCY_STOP),
 }
+# Where there are depots. A meal that is taken at one is booked to the charging.
+AT_DEPOTS = {
+    "queues at depots": (slots.QUEUING_AT_DEPOT,),
+    "charging, refuelling and meals": (slots.CHARGING, slots.REFUEL, slots.MEAL),
+    "strandings": (slots.STRANDED,),
+}
 WORTH_SAYING = 0.05  # minutes a load
 WORTH_CHECKING = 0.2  # minutes a load saved in empty travel
 BORNE_OUT = 0.75  # of the twin's saving in empty travel, that the export must show
@@ -66,7 +72,7 @@ def share_moved(cell: Cell, first: Cell) -> float:
 def minutes_saved(cell: Cell, first: Cell) -> dict[str, Estimate]:
     """For each load, by part of the cycle. The intervals take no credit for the pairing of runs, so they err wide."""
     saved = {}
-    for part, its_slots in PARTS.items():
+    for part, its_slots in (PARTS | AT_DEPOTS if cell.scenario.depots else PARTS).items():
         names = [f"minutes.{slots.SLOTS[slot].name}" for slot in its_slots]
         names = [name for name in names if name in first.kpis]
         mean = sum(first.kpis[name].mean - cell.kpis[name].mean for name in names)
