@@ -1,4 +1,3 @@
-from dataclasses import replace
 from typing import Annotated
 
 from typer import Argument, Option
@@ -50,7 +49,5 @@ def command(
         return terminal.print_json(result.to_dict())
     terminal.say(result.answer, bold=True)
     for grid in (item for section in result.sections for item in section.items if isinstance(item, Grid)):
-        terminal.print_grid(replace(grid, rows=grid.rows[: terminal.MOST_ROWS]))
-        if len(grid.rows) > terminal.MOST_ROWS:
-            terminal.say(f"... and {len(grid.rows) - terminal.MOST_ROWS:,} more rows, which --out writes.")
+        terminal.print_rows(grid, len(grid.rows))
     terminal.say("", *result.notes)

@@ -132,6 +132,28 @@ def test_a_charger_may_fail_with_trucks_in_its_queue(policy):
     assert "stranded" not in {*alone["state"], *with_another["state"]}
 
 
+def test_a_battery_truck_waits_at_a_broken_shovel_and_does_not_drive_round():
+    found = kpis(pit(3, battery={"auxiliaries": 30}, outages=[{"of": "A", "start": 40, "end": 500}]), "predictive")
+    assert found["stranded"] == 0 and found["share.queuing_at_source"] > 70
+
+
+def test_charge_is_reckoned_by_the_way_round_a_closed_road():
+    def road(start, end, metres):
+        return {
+            "from": start,
+            "to": end,
+            "metres": metres,
+            "gradient": 15_000 / metres if start == "A" else 0,
+            "two_way": True,
+        }
+
+    segments = [road("A", "tip", 1500), road("A", "far", 5000), road("far", "tip", 5000)]
+    roads = {"segments": segments, "closures": [{"between": ["A", "tip"], "start": 100, "end": 2000}]}
+    mine = pit(4, battery={"capacity": 2000}, routes=None, roads=roads, telemetry={"lag": 200}, shift={"length": 2000})
+    found = kpis(mine, "corrected")
+    assert found["stranded"] == 0 and found["visits.C"] > 15
+
+
 @pytest.mark.parametrize(
     ("mine", "message"),
     [

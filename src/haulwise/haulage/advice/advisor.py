@@ -286,4 +286,5 @@ class MineAdvisor:
         at_a_neighbour = here not in (NOBODY, station) and stations[here].place == request.place
         # A route table sends a truck round again to a broken shovel, as in the twin.
         stays = request.travel[station] == 0 or stations[station].closes <= self.picture.now
+        stays = stays or has_gauge(self.mine, request.fleet)
         return bool(stations[station].place == request.place and stays and not at_a_neighbour)

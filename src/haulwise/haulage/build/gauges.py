@@ -39,7 +39,7 @@ def gauge_tables(units: Units, network: RoadNetwork, ore: OreFlow, service: np.n
 
 
 def _on_each_trip(units: Units, network: RoadNetwork) -> tuple[np.ndarray, np.ndarray]:
-    """[travel class, from, to]: what a trip usually takes, and what it may need with the heaviest load and a detour."""
+    """What a trip usually takes, and what it may need with the heaviest load and any closure."""
     passages, classes = network.passages, 2 * len(units.fleets)
     to_percent = np.repeat([100 / truck.capacity for truck in units.trucks], 2)
     payloads = [fleet.payload for fleet in units.scenario.fleets.values()]
@@ -48,7 +48,10 @@ def _on_each_trip(units: Units, network: RoadNetwork) -> tuple[np.ndarray, np.nd
     most = passages.deepest + heaviest * passages.draw_a_tonne.clip(min=0)
     most += running * np.nan_to_num(passages.minutes, posinf=0) * network.epochs.slowdown.max()
     unreachable = np.where(np.isinf(network.travel[:classes]), math.inf, 0.0)
-    used, needed = network.along(to_percent * passages.draw)[0], network.along(to_percent * most).max(axis=0)
+    used, needed = (
+        np.concatenate(network.along(to_percent * passages.draw)),
+        network.along(to_percent * most).max(axis=0),
+    )
     return used, needed + unreachable
 
 

@@ -6,7 +6,7 @@ candidates those that the truck has not the charge for. The threshold rule here 
 
 import math
 
-from haulwise.haulage.dispatch.gauges import last_errand, reckoned_charge
+from haulwise.haulage.dispatch.gauges import SOON, last_errand, reckoned_charge
 from haulwise.haulage.dispatch.picture import Picture
 from haulwise.haulage.dispatch.request import TO_CHARGE, Request, drive_time, ready_in
 from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, depot_number, travel_class_of
@@ -45,7 +45,19 @@ def threshold_depot(picture: Picture, mine: PaperMine, request: Request, in_rang
             minutes += hindrance(picture, mine, request, station)
             if minutes < soonest:
                 best, soonest = station, minutes
-    return order_charge(mine, request, best, gauge.charge_to)
+    if best == NOBODY:
+        return NOBODY
+    return order_charge(mine, request, best, max(gauge.charge_to, least_to_leave(picture, mine, request.fleet, best)))
+
+
+@kernel
+def least_to_leave(picture: Picture, mine: PaperMine, fleet: int, station: int) -> float:
+    """The charge that puts some shovel in range of a depot, or else all that the truck can hold."""
+    least = mine.gauges[fleet].top
+    for shovel in mine.shovels:
+        if mine.service[fleet, shovel] < math.inf:
+            least = min(least, SPARE + charge_needed_for(picture, mine, fleet, picture.stations[station].place, shovel))
+    return least
 
 
 @kernel
@@ -57,9 +69,8 @@ def may_charge(picture: Picture, request: Request) -> bool:
 
 @kernel
 def order_charge(mine: PaperMine, request: Request, station: int, fill_to: float) -> int:
-    if station != NOBODY:
-        swaps = mine.depot_figures[depot_number(mine, station)].swaps
-        request.purpose, request.fill_to = TO_CHARGE, mine.gauges[request.fleet].top if swaps else fill_to
+    swaps = mine.depot_figures[depot_number(mine, station)].swaps
+    request.purpose, request.fill_to = TO_CHARGE, mine.gauges[request.fleet].top if swaps else fill_to
     return station
 
 
@@ -100,10 +111,20 @@ def _sent_to(picture: Picture, request: Request, station: int) -> int:
 @kernel
 def charge_needed_for(picture: Picture, mine: PaperMine, fleet: int, place: int, shovel: int) -> float:
     """To drive to it, haul its load, and reach a depot."""
+    there = mine.charge_needed[travel_class_of(fleet, False), place, picture.stations[shovel].place]
+    return there + _needed_at(picture, mine, fleet, shovel)
+
+
+@kernel
+def _needed_at(picture: Picture, mine: PaperMine, fleet: int, shovel: int) -> float:
+    """If it is about to move, the truck may have to follow it."""
     seen = picture.stations[shovel]
-    return (
-        mine.charge_needed[travel_class_of(fleet, False), place, seen.place] + mine.needed_from_face[fleet, seen.face]
-    )
+    needed = mine.needed_from_face[fleet, seen.face]
+    if mine.postings[seen.posting].end < picture.now + SOON:
+        moved = mine.postings[seen.posting + 1]
+        following = mine.charge_needed[travel_class_of(fleet, False), seen.place, moved.place]
+        needed = max(needed, following + mine.needed_from_face[fleet, moved.face])
+    return needed
 
 
 @rare
@@ -130,7 +151,7 @@ def _needed_for(picture: Picture, mine: PaperMine, request: Request, station: in
     if request.needs_shovel:
         stays = request.redirect and picture.trucks[request.truck].ordered == station
         if stays:
-            return mine.needed_from_face[request.fleet, picture.stations[station].face]
+            return _needed_at(picture, mine, request.fleet, station)
         return charge_needed_for(picture, mine, request.fleet, request.place, station)
     if not request.redirect:  # it was sent for this load with enough for any of its dumps
         return 0.0

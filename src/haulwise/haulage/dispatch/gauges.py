@@ -8,6 +8,8 @@ from haulwise.haulage.dispatch.request import Request
 from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, depot_number, is_depot, is_shovel, travel_class_of
 from haulwise.kernel import kernel, rare
 
+SOON = 60.0  # minutes, within which a change of the calendar may fall in a round that begins now
+
 
 @kernel
 def errand_of(picture: Picture, truck: int, count: int) -> Errand:
@@ -30,12 +32,23 @@ def note_errand(picture: Picture, mine: PaperMine, request: Request, station: in
     gauge.errands += 1
     errand.time, errand.station, errand.charge = picture.now, station, request.charge
     errand.arrives = picture.now + mine.stretch * request.travel[station]
-    errand.there = mine.charge_used[travel_class_of(fleet, request.face != NOBODY), request.place, place]
+    errand.there = _used(picture, mine, travel_class_of(fleet, request.face != NOBODY), request.place, place)
     errand.onward, errand.fills_to = 0.0, request.fill_to if is_depot(mine, station) else 0.0
     if is_shovel(mine, station):
         dump = mine.faces[picture.stations[station].face].only_dump
         if dump != NOBODY:
-            errand.onward = mine.charge_used[travel_class_of(fleet, True), place, picture.stations[dump].place]
+            errand.onward = _used(picture, mine, travel_class_of(fleet, True), place, picture.stations[dump].place)
+
+
+@kernel
+def _used(picture: Picture, mine: PaperMine, travel_class: int, start: int, end: int) -> float:
+    """By the dearest way that closed roads may soon make it take."""
+    epoch = picture.epoch
+    used = mine.charge_used[mine.epochs[epoch].layer + travel_class, start, end]
+    while mine.epochs[epoch].end < picture.now + SOON:
+        epoch += 1
+        used = max(used, mine.charge_used[mine.epochs[epoch].layer + travel_class, start, end])
+    return used
 
 
 @rare

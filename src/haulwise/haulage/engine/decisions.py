@@ -174,8 +174,8 @@ def follow(sim: Simulation, station: int) -> None:
         _log(sim, station)
     if request.redirect:
         here = sim.stations[truck.station]
-        # A route table sends a truck round again, even to the broken shovel that it is at.
-        goes_round = here.state == slots.DOWN and way_to(sim, truck, station) != ARRIVED
+        # A route table sends a truck round again, even to the broken shovel that it is at, unless it could run flat.
+        goes_round = here.state == slots.DOWN and not truck.gauged and way_to(sim, truck, station) != ARRIVED
         if station == here.index and not goes_round:
             start_waiting(sim, here, truck)
             return

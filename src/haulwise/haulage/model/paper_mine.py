@@ -134,8 +134,8 @@ class PaperMine(Bundle, forward=True):
     filling: Floats3  # [fleet, station - the first depot, percent]: minutes to reach it from empty
     # These are empty unless a fleet has a gauge. They are in percent.
     gauges: Table[PaperGauge]  # [fleet]
-    charge_used: Floats3  # [travel class, from, to]: usually, beyond `standing`
-    charge_needed: Floats3  # likewise, at the worst
+    charge_used: Floats3  # [epoch.layer + travel class, from, to]: usually, beyond `standing`
+    charge_needed: Floats3  # [travel class, from, to]: at the worst
     needed_from_face: Floats2  # [fleet, face]: the least to arrive with, and still reach any of its dumps and a depot
     needed_from_dump: Floats2  # [fleet, station]: the least to arrive with, and still reach a depot
 

@@ -60,8 +60,12 @@ def energy_definitions(scenario: PlannedScenario) -> Iterator[Definition]:
         yield Kpi("charging_time", "Charging", "min a load", 2), lambda x: x.per_load(slots.CHARGING)
         waiting = Kpi("charging_wait", "Waiting to charge", "min a load", 2, main=True)
         yield waiting, lambda x: ratio(x.fleets.minutes[:, x.electric, slots.QUEUING_AT_DEPOT].sum(axis=1), x.loads)
-        yield Kpi("lowest_charge", "Lowest charge of any battery", "%"), lambda x: x.tallies.lowest_charge
+        yield Kpi("lowest_charge", "Lowest charge of any battery", "%"), _lowest_charge
     yield from _tyres(scenario)
+
+
+def _lowest_charge(ledger: Ledger) -> np.ndarray:
+    return np.where(ledger.mine.fleets.count[ledger.electric].any(), ledger.tallies.lowest_charge, np.nan)
 
 
 def _fuel_by_phase() -> Iterator[Definition]:

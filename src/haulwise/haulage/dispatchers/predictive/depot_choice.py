@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from haulwise.haulage import slots
 from haulwise.haulage.dispatch.charging import (
+    charge_needed_for,
     hindrance,
     keep_in_range,
+    least_to_leave,
     list_depot,
     may_charge,
     order_charge,
@@ -50,7 +52,7 @@ def choose_depot(picture: Picture, mine: PaperMine, request: Request, params: We
     best, cheapest = NOBODY, Visit(math.inf, 0.0, 0.0)
     for station in mine.depots:
         if list_depot(picture, mine, request, station):
-            visit = _best_visit(picture, mine, request, worth, bays, station)
+            visit = _best_visit(picture, mine, request, worth, memory, station)
             if visit.cost < cheapest.cost:
                 best, cheapest = station, visit
     if best == NOBODY or (in_range and cheapest.cost >= _cost_of_working(picture, mine, request, worth, memory)):
@@ -69,24 +71,35 @@ def _minutes_ahead(worth: Worth, fleet: int, percent: float) -> float:
     return below + (level % 1) * (above - below) if below < NEVER / 2 else above
 
 
+@rare
+def _usual_queue(picture: Picture, mine: PaperMine, memory: Memory, fleet: int, place: int, charge: float) -> float:
+    """The shortest that there has lately been at any shovel that this charge puts in range."""
+    shortest = NEVER
+    for shovel in mine.shovels:
+        if mine.service[fleet, shovel] < math.inf and charge_needed_for(picture, mine, fleet, place, shovel) <= charge:
+            shortest = min(shortest, memory.usual[shovel])
+    return shortest
+
+
 @kernel
 def _cost_of_working(picture: Picture, mine: PaperMine, request: Request, worth: Worth, memory: Memory) -> float:
     """The time that it would spend in a longer queue than usual is better spent charging."""
     project(picture, mine, request, memory.projection)
-    shortest, usual = math.inf, math.inf
+    shortest = math.inf
     for shovel in request.candidates:
         arrives = arrival_time(picture, mine, request, shovel)
         shortest = min(shortest, outlook(picture, mine, memory.projection, request.fleet, shovel, arrives, 0.0).wait)
-    for shovel in mine.shovels:
-        if mine.service[request.fleet, shovel] < math.inf:
-            usual = min(usual, memory.usual[shovel])
+    usual = _usual_queue(picture, mine, memory, request.fleet, request.place, math.inf)
     # The queues say nothing of a truck that is about to take a break, or at the start, when all trucks ask at once.
     queue = 0.0 if request.break_left > 0 or picture.now == 0 else worth.queue * min(shortest - usual, NEVER)
     return _minutes_ahead(worth, request.fleet, request.charge) + worth.onward[request.fleet, request.place] + queue
 
 
 @rare
-def _best_visit(picture: Picture, mine: PaperMine, request: Request, worth: Worth, bays: Bays, station: int) -> Visit:
+def _best_visit(
+    picture: Picture, mine: PaperMine, request: Request, worth: Worth, memory: Memory, station: int
+) -> Visit:
+    bays = memory.bays
     fleet, place, count = request.fleet, picture.stations[station].place, mine.stations[station].bays
     project_bays(picture, mine, bays, request.truck, station)
     list_claimants(picture, mine, worth, bays, request.truck, station)
@@ -97,10 +110,11 @@ def _best_visit(picture: Picture, mine: PaperMine, request: Request, worth: Wort
     charge = request.charge - mine.charge_used[travel_class_of(fleet, False), request.place, place]
     lost_anyway = lost_by_claimants(bays, count, bay, -math.inf)
     fixed = worth.onward[fleet, place] + hindrance(picture, mine, request, station)
-    full, best = mine.gauges[fleet].top, Visit(math.inf, 0.0, starts)
-    lowest = full - 1 if mine.depot_figures[depot_number(mine, station)].swaps else charge + 1
-    level = math.floor(full)
-    while level > lowest and charge < full - 1:
+    level, best = mine.gauges[fleet].top, Visit(math.inf, 0.0, starts)
+    swaps = mine.depot_figures[depot_number(mine, station)].swaps
+    lowest = level if swaps else least_to_leave(picture, mine, fleet, station)
+    least_queue = _usual_queue(picture, mine, memory, fleet, place, math.inf)
+    while level >= lowest and level > charge:
         stays = visit_minutes(mine, fleet, station, charge, level)
         leaves = starts + stays
         time_off = _time_off(picture, mine, request, bays, arrives, leaves)
@@ -108,9 +122,11 @@ def _best_visit(picture: Picture, mine: PaperMine, request: Request, worth: Wort
         cost += worth.price_now[fleet] * stays + worth.push * (
             lost_by_claimants(bays, count, bay, leaves) - lost_anyway
         )
-        cost += worth.working[fleet, level]
+        cost += _minutes_ahead(worth, fleet, level)
+        if level < mine.gauges[fleet].safe:  # trucks that can reach only the nearer shovels crowd them
+            cost += worth.queue * (_usual_queue(picture, mine, memory, fleet, place, level) - least_queue)
         if cost < best.cost:
-            best = Visit(cost, float(level), starts)
+            best = Visit(cost, level, starts)
         level -= LEVEL_STEP
     return best
 

@@ -153,7 +153,7 @@ def _iterate(
     mine: PaperMine, fleet: int, rounds: _Round, tradeoffs: Tradeoffs, load: float, price: float, detours: np.ndarray
 ) -> tuple[np.ndarray, ...]:
     gauge, visits, stations = mine.gauges[fleet], _visits(mine, fleet), _own_depots(mine, fleet)
-    in_range = (LEVELS[:, None] >= rounds.needed) @ rounds.shares
+    in_range = (LEVELS[:, None] >= rounds.needed.clip(max=int(gauge.top))) @ rounds.shares
     limited = np.where(in_range > 0, tradeoffs.short_hauls * (1 - in_range), NEVER)
     after = (LEVELS[:, None] - rounds.used).clip(gauge.bottom, gauge.top)  # [level, haul]
     taken = min(tradeoffs.taken * load, 0.98)
