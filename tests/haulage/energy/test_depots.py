@@ -119,6 +119,7 @@ def test_a_truck_that_runs_flat_is_stranded_at_a_cost():
     assert found["cost"] == 1000 * found["stranded"] > 0
     assert log["charge"].min() >= 10 - 1e-9
     assert kpis(mine, "static")["stranded"] == 0
+    assert "Trucks run flat" in haulwise.run(mine, ["predictive:charging=trusting"], runs=1).findings[0]
 
 
 @pytest.mark.parametrize("policy", ["static", "predictive"])

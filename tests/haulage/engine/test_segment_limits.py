@@ -7,6 +7,8 @@ import polars as pl
 import pytest
 from mines import clockwork, events, kpis
 
+import haulwise
+
 
 def on_a_road(trucks, priority=False, cv=0, minutes=600, **keys):
     road = {"from": "crusher", "to": "A", "empty": 5, "full": 6, "two_way": True, **keys}
@@ -60,3 +62,8 @@ def test_limits_hold_and_nothing_deadlocks(seed):
                 back, pl.col("start") < pl.col("end_right") - 1e-6, pl.col("end") > pl.col("start_right") + 1e-6
             ).is_empty()
     assert log.filter(pl.col("start") > 300, state="dumping")["unit"].n_unique() == 15
+
+
+def test_the_ceiling_knows_a_segments_limit():
+    cell = haulwise.run(on_a_road(12, max_trucks=2), ["static"], runs=1).comparison.cells[0]
+    assert cell.ceiling.mean == pytest.approx(2 * 100 * 60 / 6, rel=0.02)

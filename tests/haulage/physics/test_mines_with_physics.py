@@ -134,3 +134,21 @@ def test_tyre_tkph_is_the_mean_tyre_load_times_the_average_speed():
 def test_a_stated_availability_holds_from_the_first_shift(percent):
     mine = clockwork(6, cv=0.2, shift={"length": 720}, fleets={"T": {"availability": percent}})
     assert kpis(mine, runs=1500)["availability"] == pytest.approx(percent, abs=1)
+
+
+def said(mine):
+    result = haulwise.run(mine, ["static"], runs=2)
+    return " ".join([*result.findings, *result.comparison.cells[0].scenario.remarks])
+
+
+@pytest.mark.parametrize(
+    ("usual", "odd", "words"),
+    [
+        (ramp(10), ramp(17), "steeper than 15 %"),
+        (ramp(fleet={"payload": 300}), ramp(fleet={"payload": 400}), "far more than a 290t truck may carry"),
+        (ramp(fleet={"tyre_tkph": 5000}), ramp(fleet={"tyre_tkph": 500}), "tyres of fleets.T are overworked"),
+    ],
+)
+def test_what_no_engineer_would_accept_is_pointed_out(usual, odd, words):
+    assert words in said(odd)
+    assert words not in said(usual)

@@ -95,6 +95,7 @@ def test_a_workbook_gives_each_stretch_its_surface_and_limit(tmp_path):
         ("Length,Grade,RR\n200,0,2\n1500,10,200", "row 3: rolling_resistance"),
         ("Length,Grade\n200,0\n1500,0.1", "If they are fractions"),
         ("Length,Grade\n,0\n1500,10", "row 2: Length is empty"),
+        ("x,y,z\n-70.51,-24.2,900\n-70.52,-24.21,1050", "in metres, not degrees"),
         ("Truck,Grade\nA,2", "no column for length"),
         ("Length,Grade\n", "no column for length"),
         ("Length,Grade\n200,0\n1500,30", "routes.tip.A, fleets.T cannot climb 30 %.*begins 200 m"),

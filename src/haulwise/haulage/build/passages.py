@@ -17,6 +17,7 @@ from haulwise.haulage.scenario import HaulageScenario
 
 HEAVIER = 1.05  # times the payload, to find what each extra tonne costs
 MOST_SLOWING = 0.95  # of a time that is due to the payload, so that no load is driven in no time
+STEEP, SHORT = 15, 0.05  # percent; and km, below which a steep stretch is only a bump
 FRONT_TYRE = 0.235, 0.167  # the share of its weight on the tyre that works hardest, empty and full
 # Of its wheel power, empty and full, on a road that has only a time. A usual cycle then burns a third of the most.
 USUAL_EFFORT = 0.18, 0.65
@@ -117,6 +118,9 @@ class Passages:
         if truck.has_physics:
             in_step = (self.driven[:, int(loaded)] & ~np.isnan(self.predicted[:, int(loaded)]))[road_of]
             self._refuse_if_steep(fleet, loaded, worked_out | in_step, "Ease the road, or give it a stronger truck.")
+            steep = worked_out & (np.abs(stretches["gradient"]) > STEEP) & (stretches["km"] > SHORT)
+            if steep.any() and not loaded:
+                yield f"Check {self._where(steep)}: it is steeper than {STEEP} %, which few haul roads are."
         elif worked_out.any():
             if truck.speeds is None:
                 raise ValueError(

@@ -36,15 +36,18 @@ HAUL = Bounds("km", 0, 150, {"metres": 0.001})
 SPEED = Bounds("km/h", 0, 130, {"metres a minute": 0.06})
 EMPTY_MASS = Bounds("tonnes", 0, 600, _MASSES)
 POWER = Bounds("kW", 20, 15_000, {"MW": 1000, "watts": 0.001})
+CHARGER = POWER._replace(most=100_000)
+BATTERY = Bounds("kWh", 20, 20_000, {"MWh": 1000})
 FORCE = Bounds("kN", 20, 4000, {"kilograms of force": 0.00981, "newtons": 0.001})
 ACCELERATION = Bounds("m/s²", 0, 3, {"km/h a second": 1 / 3.6})
 SLOPE = Bounds("%", FRACTION, 100, {"a fraction": 100})
 ROAD = Bounds("metres", 30, float("inf"), {"kilometres": 1000})
 HORSEPOWER = 0.7457  # kW
+OVERLOAD = 1.2  # times the rated payload, which makers allow no load to pass
 
 
 def implausible_figures(scenario: HaulageScenario) -> list[str]:
-    warnings = [*_warnings(_figures(scenario)), *_horsepowers(scenario)]
+    warnings = [*_warnings(_figures(scenario)), *_horsepowers(scenario), *_overloads(scenario)]
     if len(warnings) > MOST_WARNINGS:
         warnings[MOST_WARNINGS:] = [f"{len(warnings) - MOST_WARNINGS} more figures look as wrong."]
     return warnings
@@ -84,6 +87,9 @@ def _figures(scenario: HaulageScenario) -> Iterator[Figure]:
     for name, dump in scenario.dumps.items():
         yield f"dumps.{name}.spot", dump.spot, MANOEUVRE
         yield f"dumps.{name}.dump", dump.dump, MANOEUVRE
+    for name, charger in scenario.chargers.items():
+        yield f"chargers.{name}.power", charger.power, CHARGER
+    yield "electricity.charging_limit", scenario.electricity.charging_limit, CHARGER._replace(most=1e6)
     for origin, routes in scenario.routes.items():
         for end, route in routes.items():
             for key, bounds in (("empty", TRIP), ("full", TRIP), ("km", HAUL), ("empty_km", HAUL), ("full_km", HAUL)):
@@ -97,6 +103,7 @@ def _truck_figures(key: str, fleet: Fleet) -> Iterator[Figure]:
     yield f"{key}.empty_mass", fleet.empty_mass, EMPTY_MASS
     for power in ("wheel_power", "retarding_power", "trolley_power"):
         yield f"{key}.{power}", getattr(fleet, power), POWER
+    yield f"{key}.battery.capacity", fleet.battery.capacity if fleet.battery else None, BATTERY
     yield f"{key}.max_rimpull", fleet.max_rimpull, FORCE
     for curve in ("rimpull", "retarder"):
         yield f"{key}.{curve}", max((force for _, force in getattr(fleet, curve) or ()), default=None), FORCE
@@ -119,6 +126,13 @@ def _road_figures(scenario: HaulageScenario) -> Iterator[Figure]:
             yield f"the rolling_resistance in {key}.profile", most or None, SLOPE
             gradients += [line.gradient for line in way.profile]
     yield "the steepest gradient", max(map(abs, gradients), default=0) or None, SLOPE
+
+
+def _overloads(scenario: HaulageScenario) -> Iterator[str]:
+    for name, fleet in scenario.fleets.items():
+        payload = fleet.payload.mean
+        if fleet.model and not fleet.as_recorded and payload > OVERLOAD * TRUCKS[fleet.model].payload:
+            yield f"Check fleets.{name}.payload: {payload:g} t is far more than a {fleet.model} truck may carry."
 
 
 def _horsepowers(scenario: HaulageScenario) -> Iterator[str]:

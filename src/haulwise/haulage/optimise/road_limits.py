@@ -1,4 +1,4 @@
-"""How much of a single lane's time, or of a road with a headway, each trip takes up."""
+"""How much of a single lane's time, or of a road with a headway or a limit on trucks, each trip takes up."""
 
 from dataclasses import dataclass
 
@@ -29,7 +29,7 @@ def segments_driven(
 
 @dataclass(frozen=True)
 class RoadLimits:
-    """There is a limit for each segment's headway, and then one for each single lane."""
+    """There is a limit for each segment's headway or number of trucks, and then one for each single lane."""
 
     layout: Layout
     convoy: np.ndarray  # [segment]: the mean number of trucks that take a single lane one behind the other
@@ -46,17 +46,24 @@ class RoadLimits:
     def taken_by(self, travel_class: np.ndarray, start: np.ndarray, end: np.ndarray) -> tuple[np.ndarray, ...]:
         """Limits, trips and the minutes that the trip takes of the limit."""
         truth, lanes, headway = self.layout.truth, self.layout.truth.segments.lane, self.layout.truth.conditions.headway
-        limited = (lanes != NOBODY) | (truth.segments.bunches & (headway > 0))
+        limited = (lanes != NOBODY) | (truth.segments.bunches & (headway > 0)) | (truth.segments.max_trucks > 0)
         trip, segment = segments_driven(self.layout, limited, travel_class, start, end)
         for layer in np.unique(self.layout.mine.epochs.layer)[1:]:  # a closure may send trucks round a limit
             other = segments_driven(self.layout, limited, travel_class + layer, start, end)
             still = np.isin(trip * len(lanes) + segment, other[0] * len(lanes) + other[1])
             trip, segment = trip[still], segment[still]
         single = lanes[segment] != NOBODY
-        spaced = np.full(len(trip), headway > 0)  # with no headway, only single lanes limit
-        crossing = self.pace * segment_minutes(truth)[segment, travel_class[trip]] / self.convoy[segment]
+        crossing, most = (
+            self.pace * segment_minutes(truth)[segment, travel_class[trip]],
+            truth.segments.max_trucks[segment],
+        )
+        follows = truth.segments.bunches[segment] | single
+        apart = np.maximum(
+            headway * follows, np.where(most > 0, crossing / most.clip(min=1), 0.0)
+        )  # minutes between trucks
+        spaced = apart > 0
         return (
             np.append(segment[spaced], len(lanes) + lanes[segment[single]]),
             np.append(trip[spaced], trip[single]),
-            np.append(np.full(spaced.sum(), headway), crossing[single]),
+            np.append(apart[spaced], (crossing / self.convoy[segment])[single]),
         )

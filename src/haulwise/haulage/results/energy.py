@@ -59,9 +59,16 @@ def energy_definitions(scenario: PlannedScenario) -> Iterator[Definition]:
         yield Kpi("battery_drawdown", "Taken from batteries and not put back", "kWh", 0), lambda x: x.drawdown
         yield Kpi("charging_time", "Charging", "min a load", 2), lambda x: x.per_load(slots.CHARGING)
         waiting = Kpi("charging_wait", "Waiting to charge", "min a load", 2, main=True)
-        yield waiting, lambda x: ratio(x.fleets.minutes[:, x.electric, slots.QUEUING_AT_DEPOT].sum(axis=1), x.loads)
+        yield waiting, lambda x: _waiting_at_depots(x, x.electric)
         yield Kpi("lowest_charge", "Lowest charge of any battery", "%"), _lowest_charge
+    if scenario.fuel_stations:
+        waiting = Kpi("refuelling_wait", "Waiting to refuel", "min a load", 2)
+        yield waiting, lambda x: _waiting_at_depots(x, ~x.electric)
     yield from _tyres(scenario)
+
+
+def _waiting_at_depots(ledger: Ledger, fleets: np.ndarray) -> np.ndarray:
+    return ratio(ledger.fleets.minutes[:, fleets, slots.QUEUING_AT_DEPOT].sum(axis=1), ledger.loads)
 
 
 def _lowest_charge(ledger: Ledger) -> np.ndarray:
@@ -99,5 +106,7 @@ def _tyres(scenario: PlannedScenario) -> Iterator[Definition]:
 
     for fleet, (name, keys) in enumerate(scenario.fleets.items()):
         if keys.tyre_tkph:
-            kpi = Kpi(f"tkph.{name}", f"Tyre TKPH of the hardest-worked {name}", "t km/h", 0, below=keys.tyre_tkph)
+            kpi = Kpi(
+                f"tkph.{name}", f"Tyre TKPH of the hardest-worked {name}", "t km/h", 0, main=True, below=keys.tyre_tkph
+            )
             yield kpi, hardest(fleet)

@@ -74,6 +74,8 @@ def definitions(scenario: PlannedScenario) -> list[Definition]:
     mine = scenario.layout.mine
     found = [*COMMON, *_plan(scenario), *cost_definitions(scenario), *_passes(scenario), *_blend(scenario)]
     found += energy_definitions(scenario)
+    if scenario.roads.is_network:
+        found.append((Kpi("queue_on_road", "Queue on the road", "min", 2), lambda x: x.per_load(slots.ROAD_WAIT)))
     for station, name in enumerate(mine.station_names):
         found += _station(mine, station, name)
     if len(mine.material_names) > 1:
@@ -129,7 +131,9 @@ def _passes(scenario: PlannedScenario) -> Iterator[Definition]:
         if shovel.bucket and trucks.any():
             counts[k] = np.average([passes(shovel, fleet.payload.mean) or 0 for fleet in fleets], weights=trucks)
     if counts.any():
-        kpi = Kpi("passes", "Bucket passes a load", "", 2, above=2.5, below=3)
+        kpi = Kpi("passes", "Bucket passes a load", "", 2)
+        if not any(shovel.model for shovel in scenario.shovels.values()):  # the library matches its own way
+            kpi = replace(kpi, above=2.5, below=3)
         yield kpi, lambda x: ratio(x.shovels.loads @ counts, x.shovels.loads @ (counts > 0))
 
 

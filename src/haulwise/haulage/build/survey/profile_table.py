@@ -72,6 +72,8 @@ class _ProfileTable:
         if self.has >= {"x", "y", "z"}:
             self._uses("x", "y", "z")
             points = np.column_stack([self._filled(self.rows, axis) for axis in "xyz"])
+            if np.ptp(points[:, :2], axis=0).max() < 1:
+                raise InputError(f"{self.table.where}: it spans under a metre. Give x and y in metres, not degrees.")
             return lines_through(points, self._surfaces(self._describing_rows(_SURFACE)))
         if "metres" in self.has and not self._distances_add_up():
             return self._from_lengths()

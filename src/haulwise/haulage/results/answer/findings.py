@@ -10,7 +10,7 @@ from haulwise.haulage.results.answer.plan_keeping import plan_keeping
 from haulwise.haulage.results.answer.today import against_today, by_lag, charged_twice
 from haulwise.haulage.results.ceiling import ceiling_of
 from haulwise.haulage.scenario import LAG
-from haulwise.wording import listed, percent
+from haulwise.wording import listed, percent, some_of
 
 
 def answer(comparison: Comparison, verdict: str) -> str:
@@ -24,10 +24,26 @@ def answer(comparison: Comparison, verdict: str) -> str:
 
 
 def findings(comparison: Comparison) -> list[str]:
-    topics = sources_of_gain, plan_keeping, _blend_given_up, _cost_of_lag, _no_costs, _headroom
+    topics = _strandings, _hot_tyres, sources_of_gain, plan_keeping, _blend_given_up, _cost_of_lag, _no_costs, _headroom
     found = [sentence for topic in topics for sentence in topic(comparison)]
     scenario = comparison.focus[0].scenario
     return list(dict.fromkeys([*misses(scenario), *found, *caveats(scenario)]))
+
+
+def _strandings(comparison: Comparison) -> Iterator[str]:
+    counts = [(cell.policy, cell.kpis["stranded"].mean) for cell in comparison.focus]
+    if stranding := [f"{count:.2g} under {policy}" for policy, count in counts if count > 0]:
+        yield f"Trucks run flat and must be recovered. In a run, that is {listed(stranding)}."
+
+
+def _hot_tyres(comparison: Comparison) -> Iterator[str]:
+    best = comparison.best(comparison.focus)
+    for name, fleet in best.scenario.fleets.items():
+        if fleet.tyre_tkph and (tkph := best.kpis[f"tkph.{name}"]).mean > fleet.tyre_tkph:
+            yield (
+                f"The tyres of fleets.{name} are overworked. Under {best.policy} its hardest-worked truck runs at "
+                f"{tkph.text()} TKPH, against a rating of {fleet.tyre_tkph:,g}."
+            )
 
 
 def _cost_of_lag(comparison: Comparison) -> Iterator[str]:
@@ -71,4 +87,7 @@ def _headroom(comparison: Comparison) -> Iterator[str]:
         limits = ceiling_of(best.scenario).limits
         which = "ceiling on this plan" if "off_plan" in best.kpis and best.keeps_plan else "ceiling"
         sentence = f"The {which}, with no queues at all, is {best.ceiling.mean:,.0f} t/h: {gap} above {best.policy}."
-        yield f"{sentence} It is set by {listed(limits)}." if limits else sentence
+        sentence += f" It is set by {listed(limits)}." if limits else ""
+        stations = best.scenario.layout.mine.station_names
+        out = dict.fromkeys(name for outage in best.scenario.outages for name in outage.of if name in stations)
+        yield f"{sentence} It leaves out the outage of {some_of(list(out))}." if out else sentence
