@@ -2,7 +2,7 @@
 
 import copy
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from haulwise.haulage.build import BuiltScenario
@@ -21,8 +21,8 @@ def rostered(
 ) -> dict[str, Any]:
     """If any truck is listed as working, only those listed work, and likewise for shovels.
 
-    What the duties say of a unit replaces the scenario's hours and planned maintenance for it. What had to be assumed
-    about routes is added to its notes. Whoever applies many rosters saves time by keeping the scenario's `book`.
+    The times at which a unit works replace the scenario's hours, standby and planned maintenance for it. What had to be
+    assumed about routes is added to its notes. To apply many rosters quickly, keep the scenario's `book`.
     """
     worked = {key: value if key in _UNCHANGED else copy.deepcopy(value) for key, value in document.items()}
     if scenario.targets:  # a roster sets the length of the run, and they scale with it
@@ -30,17 +30,9 @@ def rostered(
     fleets = _trucks_by_fleet(scenario)
     for duty in duties:
         _add_if_new(worked, fleets, duty)
-    hours: dict[str, Windows] = defaultdict(list)
-    down: dict[str, Windows] = defaultdict(list)
-    for duty in duties:
-        if duty.status != "route":
-            for unit in _units(duty, fleets):
-                windows_of = hours if duty.status == "works" else down
-                windows_of[unit].append((duty.start, min(duty.end, LONGEST)))
     trucks = {truck for names in fleets.values() for truck in names}
-    for group in (trucks, worked["shovels"].keys()):
-        if hours.keys() & group:
-            hours |= {unit: [] for unit in sorted(group - hours.keys())}
+    hours = _new_hours(duties, fleets, groups=(trucks, set(worked["shovels"])))
+    down = _windows([duty for duty in duties if duty.status == "down"], fleets)
     for fleet, names in fleets.items():
         worked["fleets"][fleet] |= {"count": len(names), "names": names}
     replaced = {*hours, *(fleet for fleet, names in fleets.items() if hours.keys() >= set(names))}
@@ -55,6 +47,28 @@ def rostered(
                 worked["stops"].append({"kind": "maintenance", "of": unit, "start": start, "lasts": end - start})
     post_shovels(worked, book or RouteBook(scenario), duties)
     return worked
+
+
+def _new_hours(duties: Sequence[Duty], fleets: dict[str, list[str]], groups: Iterable[set[str]]) -> dict[str, Windows]:
+    """Of the units that are given times, and of those left off a list. The rest work as the scenario says."""
+    works = [duty for duty in duties if duty.status == "works"]
+    timed = _windows([duty for duty in works if duty.timed], fleets)
+    hours = {unit: windows for unit, windows in _windows(works, fleets).items() if unit in timed}
+    # Saying that one shovel is deeper does not say that the others stand.
+    listed = _windows([duty for duty in works if duty.timed or duty.deeper is None], fleets).keys()
+    working = listed | {duty.unit for duty in duties if duty.deeper is not None}
+    for group in groups:
+        if listed & group:
+            hours |= {unit: [] for unit in sorted(group - working)}
+    return hours
+
+
+def _windows(duties: Sequence[Duty], fleets: dict[str, list[str]]) -> dict[str, Windows]:
+    windows: dict[str, Windows] = defaultdict(list)
+    for duty in duties:
+        for unit in _units(duty, fleets):
+            windows[unit].append((duty.start, min(duty.end, LONGEST)))
+    return windows
 
 
 def _trucks_by_fleet(scenario: BuiltScenario) -> dict[str, list[str]]:

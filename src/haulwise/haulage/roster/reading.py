@@ -1,7 +1,7 @@
 """Reads a roster file: which units work when, their downtime, and each shovel's faces and destinations."""
 
 import math
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Mapping
 from datetime import datetime, time, timedelta
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from haulwise.contract.schema import validated
 from haulwise.errors import InputError, suggest
 from haulwise.haulage.build import BuiltScenario
 from haulwise.haulage.roster.applying import rostered
+from haulwise.haulage.roster.cautions import lifts_are_whole, standby_replaced, switched_off
 from haulwise.haulage.roster.duty import Duty
 from haulwise.haulage.scenario.geography import STEEPEST
 from haulwise.tables.columns import METRES, Column, Spelling
@@ -21,6 +22,8 @@ DAY = 24 * 60
 LONGEST = 92 * DAY
 MAX_ROWS = 20_000
 MOST_LIFT = 5000  # metres
+MOST_DEEPER = 2000
+_EVERY_SHOVEL = ("all", "shovels")
 _STATUS = {"": "works", "work": "works", "working": "works", "maintenance": "down", "off": "down"}
 _COLUMNS = (
     Column("unit", synonyms=["equipment", "machine", "truck", "equipo"], required=False),
@@ -37,6 +40,7 @@ _COLUMNS = (
     Column(
         "lift", "number", ["rise", "climb", "desnivel"], required=False, units=METRES, hints=["elevation", "height"]
     ),
+    Column("deeper", "number", ["deepening", "deepen", "deeper by"], required=False, units=METRES, hints=["depth"]),
 )
 
 
@@ -46,7 +50,7 @@ def apply_roster(
     """The scenario as it would be worked under the roster. `folder` is where the files that it names are."""
     scenario = validated(BuiltScenario, document, "the scenario", folder)
     table = read_table(roster, _COLUMNS, spelling=Spelling(dates, offered=["dates"]))
-    if "unit" not in table.headings or not 0 < table.rows.height <= MAX_ROWS:
+    if not table.headings.keys() & {"unit", "status", "deeper"} or not 0 < table.rows.height <= MAX_ROWS:
         raise InputError(f"{roster} needs a column headed unit, and from 1 to {MAX_ROWS:,} rows below it.")
     clock, windows = _windows(table, scenario)
     names = _Names(scenario, table)
@@ -59,7 +63,10 @@ def apply_roster(
     except ValueError as error:
         raise InputError(f"{roster}: {error}") from None
     length = scenario.shift.length
-    worked["shift"] = {"length": length, "count": max(math.ceil(last / length), 1)}
+    horizon = scenario.shift.horizon
+    if clock is not None:  # with no times, the run is the scenario's own, warm-up and all
+        worked["shift"] = {"length": length, "count": max(math.ceil(last / length), 1)}
+        horizon = length * worked["shift"]["count"]
     if scenario.calibration and clock is not None:
         starts = [length * shift for shift in range(worked["shift"]["count"])]
         paces = [
@@ -67,25 +74,9 @@ def apply_roster(
             for at in starts
         ]
         worked["weather"] = worked.get("weather") or paces
-    horizon = length * worked["shift"]["count"]
-    worked["notes"] = [*worked["notes"], *table.notes, *_switched_off(worked, horizon, roster)]
+    about_hours = [*switched_off(worked, horizon, roster), *standby_replaced(scenario, duties, roster)]
+    worked["notes"] = [*lifts_are_whole(duties), *about_hours, *worked["notes"], *table.notes]
     return worked
-
-
-def _switched_off(worked: dict[str, Any], horizon: float, roster: Path) -> Iterator[str]:
-    """Listing one truck as working parks every other, which is easily done by mistake."""
-    trucks = [truck for fleet in worked["fleets"].values() for truck in fleet["names"]]
-    for noun, units in (("trucks", trucks), ("shovels", list(worked["shovels"]))):
-        hours = [worked["hours"].get(unit, [[0, horizon]]) for unit in units]
-        idle = sum(not windows for windows in hours)
-        share = sum(min(end, horizon) - start for windows in hours for start, end in windows) / (horizon * len(units))
-        if 2 * idle > len(units):
-            yield (
-                f"{roster.name} switches off {idle} of the {len(units)} {noun}: once any is listed as working, "
-                "only those listed work. List the others too, or list only what is down."
-            )
-        elif share < 0.5:
-            yield f"Under {roster.name} the {noun} are switched off for {1 - share:.0%} of the {horizon / 60:g} hours."
 
 
 def _windows(table: Table, scenario: BuiltScenario) -> tuple[float | None, list[tuple[float, float]]]:
@@ -127,6 +118,7 @@ class _Names:
         self.scenario, self.table = scenario, table
         self.templates = [*scenario.fleets, *scenario.shovels, *scenario.dumps]  # that a new unit can be like
         added = table.rows.filter(table.rows["like"].is_not_null())["unit"].drop_nulls()
+        self.shovels = {*scenario.shovels, *added}
         self.units = [*added, *scenario.layout.mine.truck_names, *self.templates]
         library = scenario.calibration.routes if scenario.calibration else {}
         measured = table.rows.filter(table.rows["full_distance"].is_not_null() | table.rows["lift"].is_not_null())
@@ -153,6 +145,15 @@ def _duty(row: Mapping[str, Any], window: tuple[float, float], names: _Names) ->
     status = _STATUS.get(fold(row["status"] or ""), fold(row["status"] or ""))
     if status not in ("works", "down", "route"):
         raise refuse(f"the status is works, down or route, not {row['status']}.")
+    timed = row["start"] is not None or row["end"] is not None
+    unit = row["unit"]
+    if row["deeper"] is not None:
+        if unit and fold(unit) in _EVERY_SHOVEL and unit not in names.units:
+            unit = None
+        posts = unit and any(row[key] is not None for key in ("end", "face", "dump", "share", "like", "full_distance"))
+        if not row["status"] and not posts:
+            status = "route"
+    row = {**row, "unit": unit}
     new_place = "If it is new, give its full_distance."
     duty = Duty(
         names.find(row, "unit", names.units, "If it is new, say in a column headed like what it resembles.") or "",
@@ -162,9 +163,14 @@ def _duty(row: Mapping[str, Any], window: tuple[float, float], names: _Names) ->
         dump=names.find(row, "dump", names.dumps, new_place),
         like=names.find(row, "like", names.templates, ""),
         trucks=row["count"],
-        **{key: row[key] for key in ("share", "full_distance", "empty_distance", "lift")},
+        **{key: row[key] for key in ("share", "full_distance", "empty_distance", "lift", "deeper")},
+        timed=timed,
     )
-    if status == "route" and not (duty.face and duty.dump):
+    if duty.deeper is not None:
+        _check_deeper(duty, names, refuse)
+    elif status == "route" and not duty.gives_a_route:
+        raise refuse("a route row changes nothing without a distance, a lift or deeper. Give one.")
+    if status == "route" and duty.gives_a_route and not (duty.face and duty.dump):
         raise refuse("a route needs a face and a dump.")
     if status != "route" and not duty.unit:
         raise refuse("the unit is empty. Fill it in.")
@@ -180,3 +186,14 @@ def _duty(row: Mapping[str, Any], window: tuple[float, float], names: _Names) ->
     if abs(duty.lift or 0) > MOST_LIFT:
         raise refuse(f"the lift is {duty.lift:g} m, and the most is {MOST_LIFT:,}. It is from the face up to the dump.")
     return duty
+
+
+def _check_deeper(duty: Duty, names: _Names, refuse: Callable[[str], InputError]) -> None:
+    if duty.lift is not None:
+        raise refuse("lift is the whole height and deeper is a change in it. Give only one.")
+    if duty.status == "down" or (duty.unit and (duty.like or duty.unit) not in names.shovels):
+        raise refuse("deeper is for a working shovel or a face. For every shovel, leave the unit and the face empty.")
+    if duty.status == "route" and duty.dump and not duty.face:
+        raise refuse("a face goes deeper for all its dumps at once. Clear the dump, or name the face.")
+    if abs(duty.deeper or 0) > MOST_DEEPER:
+        raise refuse(f"deeper is {duty.deeper:g} m, and the most is {MOST_DEEPER:,}.")

@@ -4,14 +4,16 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from haulwise.haulage.roster.depths import Depths, deepened
+from haulwise.haulage.roster.dug_faces import DugFaces
 from haulwise.haulage.roster.duty import Duty
 from haulwise.haulage.roster.face_trips import FaceTrips
 from haulwise.haulage.roster.route_book import RouteBook
 from haulwise.haulage.roster.route_guesses import Pair
-from haulwise.haulage.roster.trips import WAYS, RouteKeys, Trip, mean_trip, route_keys
+from haulwise.haulage.roster.route_notes import RouteNotes
+from haulwise.haulage.roster.trips import WAYS, RouteKeys, Trip, mean_trip, route_keys, shifted
 
 LoadShares = dict[Pair, float]  # a shovel's loads, as shares by dump and face
-MOST_NOTES = 6
 AS_PREDICTED = 0.01  # the share within which a time is only what the trucks' own speeds give
 
 
@@ -19,13 +21,20 @@ class RosterRoutes:
     """`stated` are the rows that give a distance or a lift, each with its face and dump."""
 
     def __init__(
-        self, book: RouteBook, written: Mapping[str, Any], stated: Sequence[Duty], dumps: Sequence[str]
+        self,
+        book: RouteBook,
+        written: Mapping[str, Any],
+        stated: Sequence[Duty],
+        dumps: Sequence[str],
+        duties: Sequence[Duty],
     ) -> None:
         self.book, self.written = book, written
         self.routes = {origin: dict(row) for origin, row in written.items()}
         self.stated: dict[str, list[Duty]] = defaultdict(list)
         for duty in sorted(stated, key=lambda duty: duty.start):
             self.stated[duty.face or ""].append(duty)
+        self.depths, self.dug = Depths(duties), DugFaces(book, duties)
+        self._notes = RouteNotes(book, self.depths, self.dug)
         self._faces: dict[Any, FaceTrips] = {}
         self._made: list[RouteKeys] = []
         # How much further a new dump is from everywhere than the usual dump is.
@@ -47,13 +56,42 @@ class RosterRoutes:
                 rows[dump] = duty
         return rows
 
-    def add_face(self, name: str, shovel: str, home: str, flows: LoadShares, moment: float) -> None:
+    def starts(self, shovel: str, face: str) -> set[float]:
+        """The moments at which the roster changes the trips of a shovel at this face."""
+        faces = face, *self.dug.of(face)
+        starts = {row.start for each in faces for row in self.stated.get(each, ())}
+        return starts.union(*(self.depths.starts(shovel, each) for each in faces))
+
+    def figures_at(self, shovel: str, face: str, moment: float) -> list[Any]:
+        """All that the roster says of those trips at a moment."""
+        figures: list[Any] = []
+        for each in (face, *self.dug.of(face)):
+            rows = self.stated_at(each, moment, shovel).values()
+            figures += [(row.full_distance, row.empty_distance, row.lift, row.deeper) for row in rows]
+            figures.append(self.depths.at(shovel, each, moment, rehandle=0))
+        return figures
+
+    def add_face(
+        self, name: str, shovel: str, home: str, flows: LoadShares, moment: float, rehandle: Mapping[str, float]
+    ) -> None:
         """If a shovel digs several faces in one period, the twin uses their average trips."""
         faces = {face: self._face(face, home, self.stated_at(face, moment, shovel)) for _, face in flows}
+        depths = {face: self.depths.at(shovel, face, moment, rehandle[face]) for face in faces}
         only = next(iter(faces.values()))
-        unchanged = len(faces) == 1 and not self.stated.get(only.face)
+        unchanged = len(faces) == 1 and not any(self.figures_at(shovel, only.face, moment))
+
+        def trip(way: str, dump: str, face: str) -> Trip:
+            stated = faces[face]("full", dump) if way == "full" else self._return(faces[face], dump)
+            stated = self._with_its_faces(stated, way, dump, face, moment)
+            return deepened(self.book, way, stated, depths[face], self.book.surface(dump, home) if depths[face] else {})
+
+        self._notes.drives(flows)
+        dump, face = max(flows, key=flows.__getitem__)
+        if depths[face] or (self.dug.of(face) and not unchanged):
+            usual, new = [faces[face](way, dump) for way in WAYS], [trip(way, dump, face) for way in WAYS]
+            self._notes.main_haul(shovel, dump, usual, new, depths[face])
         for origin in list(self.routes):
-            hauls = [(faces[face]("full", dump), share) for (dump, face), share in flows.items() if dump == origin]
+            hauls = [(trip("full", dump, face), share) for (dump, face), share in flows.items() if dump == origin]
             needed = WAYS if hauls else ["empty"]
             own = self.written.get(origin, {}).get(only.face)
             if unchanged and own and all((origin, only.face) in self.book.known[way] for way in needed):
@@ -62,7 +100,7 @@ class RosterRoutes:
             digging = {
                 pair: share for pair, share in flows.items() if pair[0] == origin and self.book.retraces
             } or flows
-            returns = [(self._return(faces[face], origin), share) for (_, face), share in digging.items()]
+            returns = [(trip("empty", origin, face), share) for (_, face), share in digging.items()]
             trips = {"empty": mean_trip(returns)} | ({"full": mean_trip(hauls)} if hauls else {})
             self._add(origin, name, trips, self.book.surface(origin, home))
 
@@ -89,10 +127,16 @@ class RosterRoutes:
         return self.routes
 
     def notes(self) -> list[str]:
-        notes = list(dict.fromkeys(note for face in self._faces.values() for note in face.assumed))
-        if len(notes) > MOST_NOTES + 1:
-            notes[MOST_NOTES:] = ["The roster's other distances and lifts are treated in the same way."]
-        return notes
+        return self._notes.notes(list(self._faces.values()), [row for rows in self.stated.values() for row in rows])
+
+    def _with_its_faces(self, trip: Trip, way: str, dump: str, shovel: str, moment: float) -> Trip:
+        """A twin's trip for a shovel, changed by its share of what the roster says of each face that it dug."""
+        for face in self.dug.of(shovel):
+            stated, metres = self.stated_at(face, moment, shovel), self.depths.of_face(face, moment)
+            if (stated or metres) and (share := self.dug.share(shovel, face, way, dump)):
+                new = deepened(self.book, way, self._face(face, face, stated)(way, dump), metres, {})
+                trip = shifted(trip, self.book.trip(way, dump, face), new, share)
+        return trip
 
     def _face(self, face: str, home: str, stated: Mapping[str, Duty]) -> FaceTrips:
         key = face, home, *stated.values()

@@ -8,10 +8,13 @@ from haulwise.haulage.physics.driving import Terrain, too_steep
 from haulwise.haulage.physics.profile import route_profile
 from haulwise.haulage.roster.pace import Pace
 from haulwise.haulage.roster.route_guesses import Pair, guess_routes
-from haulwise.haulage.roster.trips import SURFACE, WAYS, RouteKeys, Trip, road, within_reach
+from haulwise.haulage.roster.trips import SURFACE, WAYS, RouteKeys, Trip, ramp_km, road, within_reach
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.scenario.fleets import Fleet
 from haulwise.haulage.scenario.geography import Roads, Route
+
+Road = tuple[float, float]  # km, and metres of lift
+LEVEL_KM = 3.0  # long enough for trucks to be up to speed
 
 
 class RouteBook:
@@ -31,6 +34,8 @@ class RouteBook:
             for dump, row in table.items()
             for face, route in row.items()
         }
+        for name, face in scenario.faces.items():  # routes name a face's place, and rosters name the face
+            routes |= {(dump, name): route for (dump, place), route in routes.items() if place == face.place}
         self.known = {way: self._trips(routes, way) for way in WAYS}
         self.faces = {face for _, face in routes}
         self._guess = cache(self._fit_guess)
@@ -55,12 +60,26 @@ class RouteBook:
             return Trip(max(minutes, self._climbing(way, km, lift, line.per_km)) if lift else minutes)
         if not self.pace.trucks:
             raise ValueError(
-                "it gives a distance, and the scenario has no speeds. Give its fleets a speed in km/h, or a model."
+                "it changes a road, and the scenario has no speeds. Give its fleets a speed in km/h, or a model."
             )
         minutes = float(self.pace.minutes([road(km, lift, like)], way)[0])
         if self.fit and way == "full" and dump in self.fit.crushers:
             minutes += self.fit.crusher_approach
         return Trip(minutes, km, lift)
+
+    def changed(self, way: str, minutes: float, old: Road, new: Road, like: RouteKeys) -> float:
+        """A trip's minutes once its road has changed. They gain what the physics adds."""
+        before, after = (self.new_trip(way, "", km, lift, like).minutes for km, lift in (old, new))
+        return max(minutes + after - before, min(minutes, after) / 2)
+
+    def ramp_minutes(self, way: str, metres: float, like: RouteKeys) -> float:
+        """What a ramp of this height adds in the middle of a haul."""
+        roads = (LEVEL_KM, 0.0), (LEVEL_KM + ramp_km(metres), metres)
+        if line := self.fit and self.fit.by_distance(way):
+            before, after = (self._climbing(way, km, lift, line.per_km) for km, lift in roads)
+        else:
+            before, after = (self.new_trip(way, "", km, lift, like).minutes for km, lift in roads)
+        return after - before
 
     def length(self, haul: Trip) -> float | None:
         """A twin with no physics keeps no lengths, so there it is the distance that would take as long."""

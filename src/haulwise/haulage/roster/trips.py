@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from haulwise.haulage.physics.profile import RAMP
 from haulwise.haulage.scenario.geography import Route
 
 WAYS = ("empty", "full")
@@ -28,6 +29,19 @@ def mean_trip(shares: Iterable[tuple[Trip, float]]) -> Trip:
 
     minutes, km, lift = zip(*trips, strict=True)
     return Trip(mean(minutes)) if None in km else Trip(mean(minutes), mean(km), mean(lift))
+
+
+def ramp_km(lift: float) -> float:
+    return abs(lift) / (10 * RAMP)
+
+
+def shifted(trip: Trip, old: Trip, new: Trip, share: float) -> Trip:
+    """An average trip, once this share of the trips in it has changed from `old` to `new`."""
+    minutes = max(trip.minutes + share * (new.minutes - old.minutes), trip.minutes / 10)
+    if trip.km is None or old.km is None or new.km is None:
+        return trip._replace(minutes=minutes)
+    km = max(trip.km + share * (new.km - old.km), trip.km / 10)
+    return Trip(minutes, km, within_reach(trip.lift + share * (new.lift - old.lift), km))
 
 
 def within_reach(lift: float, km: float) -> float:

@@ -91,6 +91,7 @@ class Calibration(Keys):
     crusher_approach: Minutes = 0  # that a loaded trip to a crusher takes beyond its physics
     heights: dict[str, float] = Field(default_factory=dict)  # metres, of each place and each shovel's main face
     routes: dict[str, dict[str, FaceRoute]] = Field(default_factory=dict)  # by dump and face
+    dug: dict[str, dict[str, dict[str, Amount]]] = Field(default_factory=dict)  # loads, by shovel, face and dump
 
     def by_distance(self, way: str) -> ByDistance | None:
         """The "empty" or "full" line. Where an export has only loaded distances, theirs serves for both."""

@@ -100,7 +100,10 @@ class Geography:
         for dump, face in routes.keys() - self.by_face["full"].driven:
             if "full" in table[dump][face]:
                 table[dump][face]["hauled"] = False
-        return keys | present(routes=table or None)
+        dug: dict[str, dict[str, dict[str, int]]] = {}
+        for shovel, face, dump, loads in self.flows.rows():
+            dug.setdefault(shovel, {}).setdefault(face, {})[dump] = loads
+        return keys | present(routes=table or None, dug=dug if table else None)
 
     def _table(self, routes: Mapping[Pair, dict[str, Trip]], digits: int) -> dict[str, dict[str, RouteKeys]]:
         """By dump, and then by shovel or face."""
