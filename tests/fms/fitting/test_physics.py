@@ -136,8 +136,7 @@ def test_a_deepening_costs_the_same_however_the_face_is_named(twin, save, route)
 
     usual = under("", ",")
     new, *others = (under(face, route) for face in ("New cut", "Face EX1", "EX1", ""))
-    # A twin rounds a face's routes to three digits, and a shovel's to four.
-    assert [each["tonnes"] for each in others] == pytest.approx([new["tonnes"]] * 3, rel=1e-3)
+    assert [each["tonnes"] for each in others] == pytest.approx([new["tonnes"]] * 3, rel=1e-9)
     assert new["tonnes"] < 0.98 * usual["tonnes"]
     assert new["minutes.travelling_empty"] > usual["minutes.travelling_empty"] + 0.3
 

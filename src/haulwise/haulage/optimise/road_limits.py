@@ -53,14 +53,10 @@ class RoadLimits:
             still = np.isin(trip * len(lanes) + segment, other[0] * len(lanes) + other[1])
             trip, segment = trip[still], segment[still]
         single = lanes[segment] != NOBODY
-        crossing, most = (
-            self.pace * segment_minutes(truth)[segment, travel_class[trip]],
-            truth.segments.max_trucks[segment],
-        )
+        crossing = self.pace * segment_minutes(truth)[segment, travel_class[trip]]
+        most = truth.segments.max_trucks[segment]
         follows = truth.segments.bunches[segment] | single
-        apart = np.maximum(
-            headway * follows, np.where(most > 0, crossing / most.clip(min=1), 0.0)
-        )  # minutes between trucks
+        apart = np.maximum(headway * follows, np.where(most > 0, crossing / most.clip(min=1), 0.0))  # minutes
         spaced = apart > 0
         return (
             np.append(segment[spaced], len(lanes) + lanes[segment[single]]),

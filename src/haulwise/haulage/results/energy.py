@@ -106,7 +106,6 @@ def _tyres(scenario: PlannedScenario) -> Iterator[Definition]:
 
     for fleet, (name, keys) in enumerate(scenario.fleets.items()):
         if keys.tyre_tkph:
-            kpi = Kpi(
-                f"tkph.{name}", f"Tyre TKPH of the hardest-worked {name}", "t km/h", 0, main=True, below=keys.tyre_tkph
-            )
+            label = f"Tyre TKPH of the hardest-worked {name}"
+            kpi = Kpi(f"tkph.{name}", label, "t km/h", 0, main=True, below=keys.tyre_tkph)
             yield kpi, hardest(fleet)

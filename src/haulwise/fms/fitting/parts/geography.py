@@ -66,7 +66,7 @@ class Geography:
                 routes[dump, shovel] = {"empty": self._mean("empty", dump, trips.get((shovel, dump), flows))}
                 if (shovel, dump) in hauls:
                     routes[dump, shovel]["full"] = self._mean("full", dump, hauls[shovel, dump])
-        table = self._table(routes, digits=4)
+        table = self._table(routes)
         for keys in (keys for row in table.values() for keys in row.values()):
             keys["empty"] = {"mean": keys["empty"], "cv": self.by_face["empty"].cv}
         return table
@@ -96,7 +96,7 @@ class Geography:
             for dump, face in leg.minutes:
                 if dump in self.dumps and face in kept:
                     routes.setdefault((dump, face), {})[way] = self._trip(way, (dump, face))
-        table = self._table(routes, digits=3)
+        table = self._table(routes)
         for dump, face in routes.keys() - self.by_face["full"].driven:
             if "full" in table[dump][face]:
                 table[dump][face]["hauled"] = False
@@ -105,10 +105,10 @@ class Geography:
             dug.setdefault(shovel, {}).setdefault(face, {})[dump] = loads
         return keys | present(routes=table or None, dug=dug if table else None)
 
-    def _table(self, routes: Mapping[Pair, dict[str, Trip]], digits: int) -> dict[str, dict[str, RouteKeys]]:
+    def _table(self, routes: Mapping[Pair, dict[str, Trip]]) -> dict[str, dict[str, RouteKeys]]:
         """By dump, and then by shovel or face."""
         written = {
-            pair: {key: rounded(value, digits) for key, value in route_keys(trips).items()}
+            pair: {key: rounded(value) for key, value in route_keys(trips).items()}
             for pair, trips in sorted(routes.items())
         }
         if self.physics:
