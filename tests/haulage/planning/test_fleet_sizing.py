@@ -10,15 +10,6 @@ import haulwise
 JANUARY = 744  # hours
 
 
-@pytest.fixture
-def plan(save):
-    def plan(mine, *rows, head="source,destination,Jan 2027", settings=None, **options):
-        text = "\n".join([head, *(",".join(map(str, row)) for row in rows)])
-        return haulwise.plan(mine, settings, schedule=save(text), **{"runs": 8, "jobs": 1} | options)
-
-    return plan
-
-
 def first(result, table):
     return result.tables[table].row(0, named=True)
 

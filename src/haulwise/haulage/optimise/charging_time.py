@@ -8,6 +8,8 @@ from haulwise.haulage.model.paper_mine import PaperMine
 from haulwise.haulage.model.spells import stops_from
 from haulwise.haulage.optimise.ways import Ways
 
+CHARGERS, FUEL_STATIONS = "the chargers", "the fuel stations"
+
 
 class ChargingTime(NamedTuple):
     """Of one fleet that depots serve."""
@@ -41,7 +43,7 @@ def _of_fleet(mine: PaperMine, ways: Ways, fleet: int, served: np.ndarray) -> Ch
     stopped = sum(count * _minutes_stopped(mine, first) for first, count in zip(firsts, counts, strict=True))
     return ChargingTime(
         fleet,
-        "the chargers" if gauge.electric else "the fuel stations",
+        CHARGERS if gauge.electric else FUEL_STATIONS,
         all_bays,
         np.where(ways.fleet == fleet, used, 0.0),
         truck_minutes=in_the_bay.min(),

@@ -6,10 +6,13 @@ from typing import Any
 import polars as pl
 
 from haulwise.haulage.plan.planned import PlannedScenario
+from haulwise.haulage.planning.tables import to_a_tenth
+from haulwise.haulage.planning.working_time import time_assumed
 from haulwise.haulage.results.energy import burns_fuel
 from haulwise.wording import listed, some_of
 
 Tables = Mapping[str, pl.DataFrame]
+CUT_BACK = " (cut back)"  # after the name of a period that cannot be met
 TINY = 0.05  # of the mine's fleet
 
 
@@ -26,8 +29,10 @@ def _periods(names: pl.Series) -> str:
 
 
 def _peak(tables: Tables) -> dict[str, Any] | None:
-    met = tables["Periods"].drop_nulls("trucks")
-    return met.row(met["trucks"].arg_max() or 0, named=True) if met["trucks"].sum() else None
+    """The period that needs most trucks. Of several, it is the one with least to spare."""
+    met = tables["Textbook"].join(tables["Limits"], "start", "anti")
+    ranked = met.sort("trucks", "rounding_adds", "start", descending=[True, False, False])
+    return to_a_tenth(ranked).row(0, named=True) if met.height else None
 
 
 def headline_figures(tables: Tables) -> dict[str, Any]:
@@ -46,6 +51,7 @@ def answer(scenario: PlannedScenario, tables: Tables, chance: float) -> str:
     return " ".join(
         [
             *_fleet_needed(scenario, tables),
+            *time_assumed(tables["Periods"]["rostered_hours_a_day"]),
             *_limits(tables, chance),
             *_crowding(tables),
             _todays_fleet(scenario, tables),
@@ -73,7 +79,7 @@ def _limits(tables: Tables, chance: float) -> Iterator[str]:
     surely = f" with a {chance:g} % chance" if chance > 50 else ""
     for (limit,), rows in tables["Limits"].group_by("limit", maintain_order=True):
         yield (
-            f"No number of trucks can meet {_periods(rows['period'])}{surely}: the limit is {limit}, "
+            f"No number of trucks can meet {_periods(rows['period'])}{surely}: output is limited by {limit}, "
             f"which puts {_tonnes(float(rows['out_of_reach'].sum()))} out of reach."
         )
 
@@ -100,16 +106,17 @@ def _todays_fleet(scenario: PlannedScenario, tables: Tables) -> str:
 def remarks(scenario: PlannedScenario, tables: Tables, chance: float) -> Iterator[str]:
     """How to read the answer."""
     if peak := _peak(tables):
-        paper = tables["Textbook"].filter(start=peak["start"]).row(0, named=True)
         yield (
-            f"In {peak['period']} the textbook formula gives {paper['textbook_trucks']:.1f} trucks. Queues add "
-            f"{paper['queues_add']:z.1f}, and the routes that trucks take back to the shovels "
-            f"{'add' if paper['routing_adds'] >= 0 else 'save'} {abs(paper['routing_adds']):.1f}."
+            f"In {peak['period']} the textbook formula gives {peak['textbook_trucks']:.1f} trucks. Queues add "
+            f"{peak['queues_add']:z.1f}, the routes that trucks take back to the shovels "
+            f"{'add' if peak['routing_adds'] >= 0 else 'save'} {abs(peak['routing_adds']):.1f}, and rounding up"
+            f"{' to a safe fleet' if chance > 50 else ''} adds {peak['rounding_adds']:z.1f}, "
+            f"which makes {peak['trucks']}."
         )
-        if paper["textbook_trucks"] < TINY * sum(fleet.count for fleet in scenario.fleets.values()):
+        if peak["textbook_trucks"] < TINY * sum(fleet.count for fleet in scenario.fleets.values()):
             yield "That is very little for this mine. If the schedule is in kt or Mt, say so in its headings."
     if tables["Limits"].height:
-        yield "Where a period cannot be met, its hours, fuel and cost are for the tonnes that are planned instead."
+        yield f"Figures marked{CUT_BACK} are for the tonnes that are planned instead, not for all that are scheduled."
     if chance == 50:
         yield "Each fleet is the smallest that moves its period's tonnes on average. --chance 90 asks for a safer one."
     else:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from haulwise.haulage.build import BuiltScenario
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.results.energy import has_batteries
 from haulwise.haulage.scenario.operations import MAX_HORIZON
@@ -17,13 +18,20 @@ def is_one_usual_shift(scenario: PlannedScenario) -> bool:
     return scenario.calibration is not None and not has_batteries(scenario)
 
 
+def trucks_rostered(scenario: BuiltScenario) -> float:
+    """The share of the time, on average. Shovels have only these hours in which to dig."""
+    mine = scenario.layout.mine
+    minutes = scenario.layout.rostered[: len(mine.trucks)]
+    return float(minutes.mean() / mine.counted_minutes) if minutes.any() else 1.0
+
+
 def steady(document: Document, scenario: PlannedScenario) -> Document:
     """The first repeat is the warm-up. The rest hold every stop that recurs, however seldom."""
     run = scenario.shift.horizon
     wanted = max([LONG_ENOUGH, *(min(stop.every or 0, MAX_HORIZON / 3) for stop in scenario.stops)])
     if is_one_usual_shift(scenario) or run > wanted:
         return document
-    repeats = 1 + min(math.ceil(wanted / run), 10_000 // scenario.shift.count - 1)
+    repeats = 1 + min(_runs_to_count(scenario, math.ceil(wanted / run)), 10_000 // scenario.shift.count - 1)
 
     def repeated(windows: list[Document]) -> list[Document]:
         within = [window for window in windows if window["start"] < run]
@@ -44,6 +52,13 @@ def steady(document: Document, scenario: PlannedScenario) -> Document:
     if scenario.roads.closures:
         changed["roads"] = document["roads"] | {"closures": repeated(document["roads"]["closures"])}
     return document | changed
+
+
+def _runs_to_count(scenario: PlannedScenario, least: int) -> int:
+    """If it can, they span whole turns of each recurring time off. Part of a turn would misstate the hours worked."""
+    run, turns = scenario.shift.horizon, [stop.every for stop in scenario.stops if stop.every and stop.kind == "off"]
+    choices = (runs for runs in range(least, 6 * least) if (runs + 1) * run <= MAX_HORIZON)
+    return next((runs for runs in choices if all(runs * run % turn == 0 for turn in turns)), least)
 
 
 def with_less_standby(stops: list[Document], scenario: PlannedScenario, loads: Mapping[str, float]) -> list[Document]:

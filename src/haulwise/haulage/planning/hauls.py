@@ -1,8 +1,7 @@
 """What a schedule's rows say of their hauls: how long they are, and what they carry."""
 
-import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -11,14 +10,10 @@ from haulwise.haulage.planning.calendar import Document
 from haulwise.haulage.planning.places import Places
 from haulwise.haulage.planning.schedule.periods import Movement, tonnes_of
 from haulwise.haulage.planning.schedule.reading import Schedule
-from haulwise.haulage.roster.duty import Duty
 from haulwise.haulage.roster.route_book import RouteBook
-from haulwise.haulage.roster.trips import Trip
 from haulwise.wording import percent
 
 ANOTHER_KIND = 0.05  # the share by which distances must differ on the whole, to be thought of another kind
-SAME_LENGTH = 0.03  # as a share
-SAME_LIFT = 5.0  # metres
 
 
 def check_hauls(schedule: Schedule, places: Places) -> list[str]:
@@ -59,40 +54,6 @@ def check_hauls(schedule: Schedule, places: Places) -> list[str]:
                 f"and the schedule's are used. Check that they are {kind}."
             )
     return notes
-
-
-def stated_routes(movements: Sequence[Movement], places: Places, book: RouteBook) -> Iterator[Duty]:
-    """Rows that give one route different figures are averaged by their tonnes."""
-    by_face: dict[str, dict[str, list[Movement]]] = defaultdict(lambda: defaultdict(list))
-    for movement in movements:
-        if movement.full_distance or movement.lift is not None:
-            by_face[places.face_of(movement.source)][movement.destination].append(movement)
-    for face, by_dump in by_face.items():
-        hauls = {dump: haul for dump in by_dump if (haul := book.known["full"].get((dump, face))) and haul.km}
-        known = [(each, haul) for dump, haul in hauls.items() for each in by_dump[dump]]
-        unmoved = book.scenario.calibration is not None and _is_where_it_was(known)
-        for dump, rows in by_dump.items():
-            metres, lift = _mean(rows, "full_distance"), _mean(rows, "lift")
-            is_news = not unmoved if dump in hauls else metres is not None
-            if is_news:
-                yield Duty("", "route", 0, math.inf, face, dump, tonnes_of(rows), full_distance=metres, lift=lift)
-
-
-def _mean(movements: Sequence[Movement], figure: str) -> float | None:
-    given = [each for each in movements if getattr(each, figure) is not None]
-    return sum(getattr(each, figure) * each.tonnes for each in given) / tonnes_of(given) if given else None
-
-
-def _is_where_it_was(hauls: Sequence[tuple[Movement, Trip]]) -> bool:
-    """Whether a schedule only repeats the lengths and lifts of a face's hauls. Their recorded times are then better."""
-    tonnes = sum(each.tonnes for each, _ in hauls)
-    longer, higher = 0.0, 0.0
-    for movement, haul in hauls:
-        if movement.full_distance and haul.km:
-            longer += movement.tonnes / tonnes * (movement.full_distance / 1000 / haul.km - 1)
-        if movement.lift is not None:
-            higher += movement.tonnes / tonnes * (movement.lift - haul.lift)
-    return abs(longer) <= SAME_LENGTH and abs(higher) <= SAME_LIFT
 
 
 def materials_by_dump(

@@ -7,6 +7,7 @@ import numpy as np
 
 from haulwise.haulage import slots
 from haulwise.haulage.build import BuiltScenario
+from haulwise.haulage.optimise.charging_time import CHARGERS, FUEL_STATIONS
 from haulwise.haulage.optimise.convoys import static_convoys
 from haulwise.haulage.optimise.flows import TRUCKS, Flows
 from haulwise.haulage.optimise.whole_run import flows_over_run
@@ -47,7 +48,14 @@ def limits_on_paper(scenario: BuiltScenario, rates: np.ndarray) -> Limits | None
         np.bincount(route, each, due.size).reshape(due.shape)
         for each in (tonnes, tonnes * flows.through_a_bottleneck(solution))
     )
-    names = [name for name in flows.worth_of_limits(solution) if name != TRUCKS]
+    # Depots are named as the runs name them, so that one limit is not reported under two names.
+    depots = {CHARGERS: list(scenario.chargers), FUEL_STATIONS: list(scenario.fuel_stations)}
+    names = []
+    for name in flows.worth_of_limits(solution):
+        if name in depots:
+            names += [_at_depot(scenario, depot) for depot in depots[name]]
+        elif name != TRUCKS:
+            names.append(name)
     return Limits(names, (moved / due.clip(1e-12)).clip(0, 1), held_up > 0)
 
 
@@ -90,8 +98,12 @@ def longest_wait(scenario: BuiltScenario, trial: Trial) -> tuple[str, str | None
         return trial.busiest_road or "traffic on the roads", None
     if hours[slots.QUEUING_AT_DEPOT] > trial.queues[station] or station in scenario.depots:
         depot = max(scenario.depots, key=trial.queues.__getitem__)
-        return f"{'charging' if depot in scenario.chargers else 'refuelling'} at {depot}", depot
+        return _at_depot(scenario, depot), depot
     return f"shovel {station}" if station in scenario.shovels else f"dumping at {station}", station
+
+
+def _at_depot(scenario: BuiltScenario, depot: str) -> str:
+    return f"{'charging' if depot in scenario.chargers else 'refuelling'} at {depot}"
 
 
 def mostly_waits(trial: Trial) -> bool:

@@ -7,8 +7,8 @@ import polars as pl
 
 from haulwise.charts import PALETTE, frame_grid, plain
 from haulwise.contract.figures import Chart, Grid, Section
-from haulwise.haulage.planning.answer import Tables
-from haulwise.haulage.planning.tables import PHASES
+from haulwise.haulage.planning.answer import CUT_BACK, Tables
+from haulwise.haulage.planning.tables import PHASES, STEPS, to_a_tenth
 
 # A column's heading, and its decimals.
 _SHOWN = {
@@ -33,7 +33,7 @@ _SHOWN = {
     "cost": ("Cost", 0),
     "cost_per_tonne": ("Cost a tonne", 2),
     "out_of_reach": ("Out of reach (t)", 0),
-    "tonnes_planned": ("Planned instead (t)", 0),
+    "tonnes_planned": ("Tonnes planned", 0),
     "trucks_for_those": ("Trucks for those", 0),
     "cycle_minutes": ("Cycle (min)", 1),
     "availability_percent": ("Availability (%)", 1),
@@ -41,6 +41,7 @@ _SHOWN = {
     "textbook_trucks": ("Textbook trucks", 1),
     "queues_add": ("Queues add", 1),
     "routing_adds": ("Routing adds", 1),
+    "rounding_adds": ("Rounding up adds", 1),
     "travelling_empty": ("Travelling empty", 1),
     "queue_at_source": ("Queue at source", 1),
     "spot_and_load": ("Spotting and loading", 1),
@@ -70,32 +71,51 @@ def _grid(title: str, table: pl.DataFrame) -> Grid:
     return Grid(title, [_SHOWN[name][0] for name in names], rows, labels)
 
 
-def summary(tables: Tables) -> list[Grid]:
-    periods, paper = tables["Periods"], tables["Textbook"].select("start", "textbook_trucks", "queues_add")
-    fleet = periods.join(paper, "start", "left", maintain_order="left")
-    grids = [_grid("Trucks on a shift", fleet.select("period", *_FLEET, "textbook_trucks", "queues_add"))]
+def _marked(tables: Tables, title: str) -> pl.DataFrame:
+    """A table whose figures are for the tonnes planned, with the periods marked in which those are not all."""
+    cut_back = pl.col("start").is_in(tables["Limits"]["start"].to_list())
+    return tables[title].with_columns(
+        period=pl.col("period") + pl.when(cut_back).then(pl.lit(CUT_BACK)).otherwise(pl.lit(""))
+    )
+
+
+def _fleet_grids(tables: Tables) -> list[Grid]:
+    grids = [_grid("Trucks on a shift", tables["Periods"].select("period", *_FLEET))]
     if tables["Fleet"]["fleet"].n_unique() > 1:
-        grids.append(_grid("By fleet", tables["Fleet"].drop("limit")))
+        grids.append(_grid("By fleet", _marked(tables, "Fleet").drop("limit")))
     if tables["Limits"].height:
         grids.append(_grid("Periods that no fleet can meet", tables["Limits"]))
-    return [*grids, _grid("Hours, fuel and cost", periods.select("period", *_USED))]
+    return grids
+
+
+def _used_grid(tables: Tables) -> Grid:
+    tonnes = ["tonnes_planned"] if tables["Limits"].height else []
+    return _grid("Hours, fuel and cost", _marked(tables, "Periods").select("period", *tonnes, *_USED))
+
+
+def summary(tables: Tables) -> list[Grid]:
+    grids = _fleet_grids(tables)
+    if tables["Textbook"].height:
+        steps = to_a_tenth(_marked(tables, "Textbook")).select("period", "tonnes_planned", *STEPS, "trucks")
+        grids.append(_grid("From the textbook to the fleet", steps))
+    return [*grids, _used_grid(tables)]
 
 
 def sections(tables: Tables, todays_trucks: int) -> list[Section]:
-    *fleet, used = summary(tables)
-    cycle, paper = tables["Cycle"], tables["Textbook"]
+    cycle, paper = _marked(tables, "Cycle"), to_a_tenth(_marked(tables, "Textbook"))
     phases = {_SHOWN[name][0]: cycle[name] for name in PHASES if cycle[name].sum()}
     return [
         Section(
             "The fleet",
             "Chance is that of moving the period's tonnes with these trucks. Periods do not make up for each other.",
-            [_fleet_chart(tables, todays_trucks), *fleet],
+            [_fleet_chart(tables, todays_trucks), *_fleet_grids(tables)],
         ),
         Section(
             "Beside the textbook",
             "The textbook's truck hours are tonnes over payload, times a cycle with no queues in which each truck goes "
             "back the way that it came. Its trucks are those hours over calendar hours, availability and utilisation. "
-            "Routing is what changes when trucks go to whichever shovel needs them.",
+            "Routing is what changes when trucks go to whichever shovel needs them. "
+            "Rounding up is to whole trucks, and to the chance that was asked for.",
             [_grid("", paper)],
         ),
         Section(
@@ -104,7 +124,7 @@ def sections(tables: Tables, todays_trucks: int) -> list[Section]:
         Section(
             "What it takes",
             "Truck hours are those in the cycle, queues included. Loader hours are those with a truck to load.",
-            [used, _grid("By shovel", tables["Loaders"])],
+            [_used_grid(tables), _grid("By shovel", _marked(tables, "Loaders"))],
         ),
     ]
 

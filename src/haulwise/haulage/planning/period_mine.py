@@ -10,8 +10,9 @@ import numpy as np
 from haulwise.contract.schema import validated
 from haulwise.errors import InputError
 from haulwise.haulage.plan.planned import PlannedScenario
-from haulwise.haulage.planning.calendar import Document, steady, with_less_standby
-from haulwise.haulage.planning.hauls import materials_by_dump, stated_routes
+from haulwise.haulage.planning.calendar import Document, steady, trucks_rostered, with_less_standby
+from haulwise.haulage.planning.hauls import materials_by_dump
+from haulwise.haulage.planning.period_routes import stated_routes
 from haulwise.haulage.planning.places import Places
 from haulwise.haulage.planning.schedule.periods import Movement, Period, tonnes_of
 from haulwise.haulage.roster.applying import rostered
@@ -35,15 +36,12 @@ class PeriodMine:
         self.digs = {dig: by_dig[dig] for dig in _in_order(by_dig, list(scenario.shovels))}
         book = RouteBook(scenario)
         book.retraces = True
-        duties = [
-            *self._duties(places, Shift(**document.get("shift", {}))),
-            *stated_routes(period.movements, places, book),
-        ]
         try:
+            routes, self.assumed = stated_routes(period.movements, places, book)
+            duties = [*self._duties(places, Shift(**document.get("shift", {}))), *routes]
             self.document = rostered(document, scenario, duties, book)
         except ValueError as error:
             raise InputError(f"The schedule for {period.name} does not suit the mine: {error}") from None
-        self.assumed = self.document["notes"][len(scenario.notes) :]  # about its routes
         # The schedule says where shovels work. When they do is still the scenario's.
         self.document |= {key: document.get(key, empty) for key, empty in (("stops", []), ("hours", {}))}
         self._keep_only_the_schedule(scenario, places)
@@ -99,9 +97,10 @@ class PeriodMine:
         assert twin.calibration is not None
         fleets, period, length = twin.layout.mine.fleets, self.period, twin.shift.length
         payload = np.average(fleets.payload, weights=fleets.count)
+        hours = period.hours * trucks_rostered(twin)
         loads: dict[str, float] = defaultdict(float)
         for (shovel, _), movements in self.digs.items():
-            loads[shovel] += tonnes_of(movements) / payload / period.hours if standby else math.inf
+            loads[shovel] += tonnes_of(movements) / payload / hours if standby else math.inf
         self.document["stops"] = with_less_standby(self.document["stops"], twin, loads)
         if 60 * period.hours <= length and not twin.weather:
             pace = twin.calibration.pace_at(60 * period.start.hour + period.start.minute, length)

@@ -1,5 +1,6 @@
 """Sizes each period by itself, on any number of threads or on a cluster."""
 
+from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
@@ -16,8 +17,10 @@ from haulwise.haulage.planning.schedule.reading import read_schedule
 from haulwise.haulage.planning.search import Options, Sized, size_period
 from haulwise.haulage.planning.sharing import Sharing
 from haulwise.haulage.planning.tables import plan_tables
+from haulwise.haulage.planning.working_time import working_time_notes
 from haulwise.seeds import check_seed
 from haulwise.tables.columns import Spelling
+from haulwise.wording import some_of
 from haulwise.workers.pool import workers
 
 MAX_RUNS = 20_000
@@ -59,7 +62,8 @@ def plan(
             if progress:
                 progress(len(sized) / len(tasks))
     tables = plan_tables(scenario, sized)
-    notes = [*remarks(scenario, tables, chance), *read.notes, *on_hauls, *_assumed(sized), *scenario.remarks]
+    on_time = working_time_notes(scenario, [period.trial for period in sized if period.trial])
+    notes = [*on_time, *remarks(scenario, tables, chance), *read.notes, *on_hauls, *_assumed(sized), *scenario.remarks]
     said, page = answer(scenario, tables, chance), sections(tables, len(scenario.layout.mine.trucks))
     # A workbook is passed on by itself, so it holds the words too.
     sheets = tables | {"Notes": pl.DataFrame({"note": [said, *notes]})}
@@ -68,7 +72,11 @@ def plan(
 
 def _assumed(periods: list[Sized]) -> list[str]:
     """What was made of the schedule's distances and lifts."""
-    notes = list(dict.fromkeys(note for period in periods for note in period.assumed))
+    when: dict[str, list[str]] = defaultdict(list)
+    for sized in periods:
+        for note in sized.assumed:
+            when[note].append(sized.period.name)
+    notes = [f"{some_of(names, 3)}: {note}" for note, names in when.items()]
     if len(notes) > MOST_NOTES:
         notes[MOST_NOTES:] = ["The schedule's other distances and lifts are treated in the same way."]
     return notes

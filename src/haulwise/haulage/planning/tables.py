@@ -27,17 +27,18 @@ PHASES = {
     "queue_at_sink": (slots.QUEUING_AT_SINK,),
     "spot_and_dump": slots.SERVICE_AT_SINK,
 }
+STEPS = ("textbook_trucks", "queues_add", "routing_adds", "rounding_adds")  # which add up to the fleet
 # Every table begins with the period's start, end and name.
 _WHEN: Row = {"start": pl.Datetime, "end": pl.Datetime, "period": pl.String}
 _TEXT = ("fleet", "shovel", "limit", "longest_wait")
 _WHOLE = ("trucks", "trucks_to_own", "trucks_for_those")
 _COLUMNS = {
     "Fleet": "fleet trucks trucks_to_own truck_hours rostered_hours textbook_hours limit",
-    "Periods": "tonnes trucks trucks_to_own chance_percent unmoved_by_todays_fleet truck_hours loader_hours "
-    "fuel_litres electricity_kwh co2_tonnes cost cost_per_tonne",
+    "Periods": "tonnes trucks trucks_to_own chance_percent unmoved_by_todays_fleet rostered_hours_a_day tonnes_planned "
+    "truck_hours loader_hours fuel_litres electricity_kwh co2_tonnes cost cost_per_tonne",
     "Limits": "limit tonnes out_of_reach tonnes_planned trucks_for_those",
-    "Textbook": "cycle_minutes truck_hours availability_percent utilisation_percent textbook_trucks queues_add "
-    "routing_adds trucks longest_wait",
+    "Textbook": "tonnes_planned cycle_minutes truck_hours availability_percent utilisation_percent textbook_trucks "
+    "queues_add routing_adds rounding_adds trucks longest_wait",
     "Cycle": f"cycle_minutes {' '.join(PHASES)}",
     "Loaders": "shovel tonnes loader_hours busy_percent",
 }
@@ -58,6 +59,12 @@ def plan_tables(scenario: PlannedScenario, periods: Sequence[Sized]) -> dict[str
     return tables
 
 
+def to_a_tenth(textbook: pl.DataFrame) -> pl.DataFrame:
+    """Rounds the running total and not each step, so that the steps still add up as they are shown."""
+    totals = [pl.lit(0.0), *(pl.sum_horizontal(STEPS[: k + 1]).round(1) for k in range(len(STEPS)))]
+    return textbook.with_columns(**{name: (totals[k + 1] - totals[k]).round(1) for k, name in enumerate(STEPS)})
+
+
 def _rows(scenario: PlannedScenario, sized: Sized) -> Iterator[tuple[str, Row]]:
     period, trial, paper = sized.period, sized.trial, sized.paper
     limit = listed(sized.limits) or None
@@ -75,8 +82,10 @@ def _rows(scenario: PlannedScenario, sized: Sized) -> Iterator[tuple[str, Row]]:
         yield "Fleet", {"fleet": name} | trucks | hours
 
     whole: Row = {"tonnes": period.tonnes, "unmoved_by_todays_fleet": sized.unmoved, "truck_hours": in_cycle.sum()}
+    planned = {"tonnes_planned": sized.planned.tonnes}
+    whole |= planned
     if limit:
-        rest = {"tonnes_planned": sized.planned.tonnes, "trucks_for_those": sum(counts)}
+        rest = planned | {"trucks_for_those": sum(counts)}
         yield "Limits", {"limit": limit, "tonnes": period.tonnes, "out_of_reach": sized.out_of_reach} | rest
         whole["chance_percent"] = 0.0
     else:
@@ -85,10 +94,12 @@ def _rows(scenario: PlannedScenario, sized: Sized) -> Iterator[tuple[str, Row]]:
     if trial is None or paper is None:
         yield "Periods", whole
         return
+    whole["rostered_hours_a_day"] = 24 * trial.trucks_rostered
     yield "Periods", whole | _consumed(trial, worked, period.hours)
     yield (
         "Textbook",
         _textbook(trial, paper, worked / period.hours)
+        | planned
         | {
             "truck_hours": on_paper.sum(),
             "longest_wait": longest_wait(scenario, trial)[0] if trial.waiting > CROWDED else None,
@@ -122,15 +133,16 @@ def _textbook(trial: Trial, paper: Textbook, working_share: float) -> Row:
     in_cycle, driving = hours[list(slots.CYCLE)].sum(), hours[[slots.TRAVELLING_EMPTY, slots.TRAVELLING_FULL]].sum()
     availability = 1 - hours[list(slots.DOWNTIME)].sum() / hours[list(slots.ROSTERED)].sum()
     factor = in_cycle / hours.sum()
-    routing = driving * working_share - paper.driving
+    added = in_cycle * working_share - paper.trucks.sum()
     # Waiting in a bay for a crusher to clear is queuing too, so queues are whatever driving does not explain.
-    queues = in_cycle * working_share - paper.trucks.sum() - routing
+    queues = max(added - (driving * working_share - paper.driving), 0.0)
     return {
         "cycle_minutes": 60 * paper.trucks.sum() / paper.loads.sum(),
         "availability_percent": 100 * availability,
         "utilisation_percent": 100 * factor / availability,
         "textbook_trucks": paper.trucks.sum() / factor,
-        "queues_add": max(queues, 0.0) / factor,
-        "routing_adds": routing / factor,
+        "queues_add": queues / factor,
+        "routing_adds": (added - queues) / factor,
+        "rounding_adds": trial.counts.sum() * (1 - working_share),
         "trucks": int(trial.counts.sum()),
     }

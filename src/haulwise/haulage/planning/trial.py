@@ -7,7 +7,9 @@ import numpy as np
 
 from haulwise.haulage import slots
 from haulwise.haulage.engine.play import Runs
+from haulwise.haulage.optimise.road_limits import A_LANE
 from haulwise.haulage.plan.planned import PlannedScenario
+from haulwise.haulage.planning.calendar import trucks_rostered
 from haulwise.haulage.planning.steering import Steering, delivered
 from haulwise.haulage.results.costs import cost_parts
 from haulwise.haulage.results.energy import co2_kg
@@ -33,6 +35,8 @@ class Trial:
     tonnes: float
     loads: float
     truck_hours: np.ndarray  # [fleet, slot]
+    trucks_rostered: float  # the share of the time, on average
+    stations_rostered: dict[str, float]  # likewise, of each shovel, dump and depot
     loader_hours: dict[str, float]  # with a truck to load
     shovels_moved: np.ndarray  # [shovel]: as a share of its tonnes
     shovels_idle: np.ndarray  # [shovel]: the share of its working time with no truck
@@ -77,6 +81,7 @@ def try_fleet(scenario: PlannedScenario, steering: Steering, seed: int, runs: in
     parts = cost_parts(scenario)
     loading = hourly(lambda x: x.shovels.minutes[:, :, slots.BUSY]) / 60
     idle = hourly(lambda x: x.shovels.minutes[:, :, slots.IDLE]) / 60
+    stations_rostered = scenario.layout.rostered[len(mine.trucks) :] / mine.counted_minutes
     return Trial(
         counts=np.array(mine.fleets.count),
         moved=float(moved),
@@ -88,6 +93,8 @@ def try_fleet(scenario: PlannedScenario, steering: Steering, seed: int, runs: in
         tonnes=float(whole * hourly(lambda x: x.tonnes)),
         loads=float(whole * hourly(lambda x: x.loads)),
         truck_hours=hourly(lambda x: x.fleets.minutes) / 60,
+        trucks_rostered=trucks_rostered(scenario),
+        stations_rostered=dict(zip(mine.station_names, stations_rostered.tolist(), strict=True)),
         loader_hours=dict(zip(mine.shovel_names, loading.tolist(), strict=True)),
         shovels_moved=steering.by_shovel(digs.mean(axis=0)) / steering.by_shovel(rates.sum(axis=1)),
         shovels_idle=idle / (idle + loading).clip(1e-9),
@@ -106,7 +113,7 @@ def _busiest_road(scenario: PlannedScenario, played: list[Runs]) -> str | None:
     if not (scenario.roads.is_network and waits.any()):
         return None
     start, end = (scenario.layout.mine.place_names[place] for place in scenario.layout.links[waits.argmax()])
-    return f"the road from {start} to {end}"
+    return f"{A_LANE} between {start} and {end}"
 
 
 def _whole_loads(scenario: PlannedScenario, hourly: Callable[[Callable[[Ledger], np.ndarray]], np.ndarray]) -> float:
