@@ -7,6 +7,10 @@ def percent(share: float, sign: str = "") -> str:
     return f"{100 * share:{sign}z.1f} %"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def listed(names: Sequence[str]) -> str:
     """Such as "a, b and c"."""
     if len(names) < 2:

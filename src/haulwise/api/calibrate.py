@@ -9,6 +9,7 @@ from haulwise.contract.figures import Grid
 from haulwise.errors import InputError
 from haulwise.tables.files import check_apart, check_output, keeping_old, replacing
 from haulwise.tables.jsonable import jsonable
+from haulwise.wording import counted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -129,8 +130,8 @@ def _from_export(export: "Export", delay_kinds: Mapping[str, str], name: str) ->
         "warnings": misses,
     }
     fitted = (
-        f"Fitted to {cycles.height:,} loads by {_counted(figures['trucks'], 'truck')} and "
-        f"{_counted(figures['shovels'], 'shovel')}, in {_counted(figures['shifts'], 'shift')} "
+        f"Fitted to {cycles.height:,} loads by {counted(figures['trucks'], 'truck')} and "
+        f"{counted(figures['shovels'], 'shovel')}, in {counted(figures['shifts'], 'shift')} "
         f"from {record['first_shift']:%Y-%m-%d} to {record['last_shift']:%Y-%m-%d}."
     )
     rows = [["Used", f"{cycles.height:,}"]]
@@ -149,10 +150,6 @@ def _from_export(export: "Export", delay_kinds: Mapping[str, str], name: str) ->
     ]
     answer = " ".join([*misses, fitted] if misses else [fitted, likeness_report.agreement(pairs)])
     return Calibration(document, answer, notes, figures, grids, export.set_aside)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def _from_averages(path: Path, name: str) -> Calibration:

@@ -39,7 +39,7 @@ class Step(NamedTuple):
     @property
     def trucks_added(self) -> float:
         """As a share of the tonnes that the fleet can carry."""
-        return _capacity(self.after) / _capacity(self.before) - 1
+        return self.after.mine.scenario.fleet_capacity / self.before.mine.scenario.fleet_capacity - 1
 
     @property
     def tonnes_added(self) -> float:
@@ -113,7 +113,3 @@ def _lost_to_charging(probe: Probe) -> float:
         unlimited = probe_changed(probe, {"electricity.charging_limit": None})
         minutes += probe.minutes_a_load(slots.CHARGING) - unlimited.minutes_a_load(slots.CHARGING)
     return minutes
-
-
-def _capacity(probe: Probe) -> float:
-    return sum(fleet.count * fleet.payload.mean for fleet in probe.mine.scenario.fleets.values())

@@ -48,7 +48,7 @@ def _kind_of(scenario: PlannedScenario, station: str) -> str:
 
 def road_limit(scenario: PlannedScenario) -> Limit:
     """Runs show that trucks wait on the road, and the programme of the mine's flows may show where."""
-    if restricted := [each for each in scenario.roads.segments if each.max_trucks]:  # the programme knows none of these
+    if restricted := [each for each in scenario.roads.segments if each.max_trucks]:
         alone = len(restricted) == 1 and not any(each.single_lane for each in scenario.roads.segments)
         return Limit(
             "road", f"the road between {restricted[0].start} and {restricted[0].end}" if alone else "the roads"

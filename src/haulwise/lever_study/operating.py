@@ -59,7 +59,7 @@ def _same_truck(fleet: Fleet) -> Settings:
 def _travel_changes(today: Probe, settings: Settings) -> bool:
     """Only physics can change a travel time when the load or the surface does."""
     mine = today.mine
-    if not any(fleet.has_physics for fleet in mine.scenario.fleets.values()):
+    if not mine.scenario.has_physics:
         return False
     try:
         return not np.array_equal(mine.changed(settings).scenario.layout.mine.travel, mine.scenario.layout.mine.travel)

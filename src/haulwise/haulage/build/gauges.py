@@ -12,7 +12,7 @@ from haulwise.haulage.build.distributions import strata
 from haulwise.haulage.build.network import RoadNetwork
 from haulwise.haulage.build.ore import OreFlow
 from haulwise.haulage.build.units import Units
-from haulwise.haulage.model.paper_mine import EMPTY_CLASSES, FULL_CLASSES, PaperGauge
+from haulwise.haulage.model.paper_mine import EMPTY_CLASSES, FULL_CLASSES, PaperGauge, travel_class_of
 
 STANDING = 45.0  # minutes of queues and delays that a round must leave energy for
 LATE_REPORTS = 1.0  # points, for the loads whose weight has not yet shown in a report
@@ -89,7 +89,8 @@ class _Rounds:
             to_depot, self.to_faces = np.zeros(len(dumps)), self.from_dumps.min(axis=1)
             net = used[FULL_CLASSES][fleet][np.ix_(faces, dumps)] + used[EMPTY_CLASSES][fleet][np.ix_(dumps, faces)].T
             minutes = (
-                network.travel[2 * fleet + 1][np.ix_(faces, dumps)] + network.travel[2 * fleet][np.ix_(dumps, faces)].T
+                network.travel[travel_class_of(fleet, True)][np.ix_(faces, dumps)]
+                + network.travel[travel_class_of(fleet, False)][np.ix_(dumps, faces)].T
             )
             self._refuse_if_it_runs_down(net + self.standing * (minutes + service[fleet, :shovels].min()))
         self.after_dumps = self.bottom + STANDING * self.standing + LATE_REPORTS + to_depot

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from haulwise.haulage.build.plausibility import implausible_truck
+from haulwise.haulage.build.units import Units
 from haulwise.haulage.model.true_mine import Passage
 from haulwise.haulage.physics.driving import Terrain, efforts, too_steep, why_too_steep
 from haulwise.haulage.physics.motion import Effort
 from haulwise.haulage.physics.profile import Profile
 from haulwise.haulage.physics.speeds import beyond_the_table, table_speeds
-from haulwise.haulage.physics.truck import Truck, truck_of
-from haulwise.haulage.scenario import HaulageScenario
+from haulwise.haulage.physics.truck import Truck
 
 HEAVIER = 1.05  # times the payload, to find what each extra tonne costs
 MOST_SLOWING = 0.95  # of a time that is due to the payload, so that no load is driven in no time
@@ -39,9 +39,9 @@ class Road(NamedTuple):
 class Passages:
     """Its tables are by [road, travel class]."""
 
-    def __init__(self, scenario: HaulageScenario, roads: Sequence[Road]) -> None:
-        self.fleets, self.roads = scenario.fleets, roads
-        self.trucks = {name: truck_of(fleet) for name, fleet in scenario.fleets.items()}
+    def __init__(self, units: Units, roads: Sequence[Road]) -> None:
+        self.fleets, self.roads = units.scenario.fleets, roads
+        self.trucks = dict(zip(self.fleets, units.trucks, strict=True))
         self.terrain = Terrain([road.profile for road in roads])
         self.times = np.array([road.times for road in roads], float).reshape(-1, 2)
         self.predicted = np.array([road.predicted for road in roads], float).reshape(-1, 2)

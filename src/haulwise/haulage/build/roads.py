@@ -17,7 +17,6 @@ from haulwise.haulage.build.units import Units, numbered
 from haulwise.haulage.model.paper_mine import NOBODY
 from haulwise.haulage.model.true_mine import Segment
 from haulwise.haulage.physics.profile import segment_profile
-from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.scenario.geography import Roads, SegmentKeys
 
 Pair = tuple[str, str]  # a segment's start and end
@@ -26,7 +25,7 @@ Pair = tuple[str, str]  # a segment's start and end
 def from_roads(units: Units, distributions: Distributions, roads: Roads) -> RoadNetwork:
     scenario, ends = units.scenario, destinations(units)
     given, positions, notes = surveyed_roads(scenario, ends)
-    kept, passages, rough = _one_for_each_pair(scenario, given)
+    kept, passages, rough = _one_for_each_pair(units, given)
     places, pairs = _places(ends, kept), {pair: k for k, pair in enumerate(kept)}
     links = [(places[start], places[end]) for start, end in pairs]
     single = {frozenset((keys.start, keys.end)) for keys in given if keys.single_lane}
@@ -74,18 +73,20 @@ def from_roads(units: Units, distributions: Distributions, roads: Roads) -> Road
 
 
 def _one_for_each_pair(
-    scenario: HaulageScenario, given: Sequence[SegmentKeys]
+    units: Units, given: Sequence[SegmentKeys]
 ) -> tuple[dict[Pair, SegmentKeys], Passages, np.ndarray]:
     """Two roads between the same places count as one: the quicker. Also gives its rough minutes by travel class."""
     directions = [(keys, backwards) for keys in given for backwards in ((False, True) if keys.two_way else (False,))]
     pairs = [(keys.end, keys.start) if backwards else (keys.start, keys.end) for keys, backwards in directions]
     roads = [
         Road(
-            f"the road from {start} to {end}", segment_profile(keys, backwards, scenario.roads), (keys.empty, keys.full)
+            f"the road from {start} to {end}",
+            segment_profile(keys, backwards, units.scenario.roads),
+            (keys.empty, keys.full),
         )
         for (keys, backwards), (start, end) in zip(directions, pairs, strict=True)
     ]
-    passages = Passages(scenario, roads)
+    passages = Passages(units, roads)
     rough = passages.rough_minutes()
     quicker: dict[Pair, int] = {}
     for row, pair in enumerate(pairs):
@@ -94,7 +95,7 @@ def _one_for_each_pair(
             rough[row] = rough[other] = np.minimum(rough[row], rough[other])
     rows = list(quicker.values())
     if len(rows) < len(roads):
-        passages = Passages(scenario, [roads[row] for row in rows])
+        passages = Passages(units, [roads[row] for row in rows])
     return {pair: directions[row][0] for pair, row in quicker.items()}, passages, rough[rows]
 
 

@@ -60,7 +60,7 @@ class _RouteTable:
                 if route.full or route.full_km is not None or (origin in tips and name not in depots):
                     self._add_way(route, True, face, dump, f"routes.{origin}.{name}")
                 self.links.append((dump, face))
-        self.passages = Passages(scenario, self.roads)
+        self.passages = Passages(units, self.roads)
         self.fed, self.unfed = passage_tables(self.passages, [None] * len(self.travel), self._segment_table())
         for segment, ((loaded, start, end), minutes) in enumerate(
             zip(self.ways, np.asarray(self.fed)["minutes"], strict=True)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from haulwise.haulage.haul.leg import Leg, drive_leg
 from haulwise.haulage.haul.road import HaulScenario
+from haulwise.haulage.model.paper_mine import travel_class_of
 from haulwise.haulage.physics.truck import Truck
 from haulwise.haulage.results.energy import DIESEL_CO2
 
@@ -43,8 +44,6 @@ class RoundTrip:
 def round_trip(scenario: HaulScenario, fleet: str, face: str, dump: str, label: str) -> RoundTrip:
     number, network = scenario.units.fleets[fleet], scenario.network
     truck, speed_factor = scenario.units.trucks[number], scenario.fleets[fleet].speed_factor
-    full, empty = (
-        drive_leg(network, travel_class, start, end, truck, speed_factor)
-        for travel_class, start, end in ((2 * number + 1, face, dump), (2 * number, dump, face))
-    )
+    full = drive_leg(network, travel_class_of(number, True), face, dump, truck, speed_factor)
+    empty = drive_leg(network, travel_class_of(number, False), dump, face, truck, speed_factor)
     return RoundTrip(label, truck, full, empty, scenario.electricity.co2)

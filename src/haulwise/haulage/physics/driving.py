@@ -59,10 +59,10 @@ def efforts(
     return sums.view(np.recarray)
 
 
-def trace(truck: Truck, profile: Profile, payload: float, fed: bool = True) -> Any:
+def trace(truck: Truck, profile: Profile, payload: float) -> Any:
     """Each `TracePoint` of one trip from rest to rest. Its `draw` includes the truck's running draw."""
     terrain = Terrain([profile])
-    drive = _drive(truck, terrain, payload, None, fed)
+    drive = _drive(truck, terrain, payload, None, fed=True)
     drive.trace = TracePoint.table(int(1000 * terrain.stretches["km"].sum() / STEP) + 4 * len(profile) + 2)
     drive_trips(drive)
     points = drive.trace[: drive.points + 1]

@@ -50,12 +50,17 @@ def _lines_of(way: Way) -> list[_Line]:
     return [_Line(line.metres / 1000, line.gradient, line) for line in way.profile]
 
 
+def ramp_km(lift: float) -> float:
+    """The length of the usual ramp that climbs or descends these metres."""
+    return abs(lift) / (10 * RAMP)
+
+
 def _ramp_between_flats(km: float, lift: float) -> list[_Line]:
     """Where the length is too short for the usual ramp, it is one steeper ramp."""
     if not lift:
         return [_Line(km, 0.0)]
-    ramp_km = min(km, abs(lift) / (10 * RAMP))
-    ramp, flat = _Line(ramp_km, lift / (10 * ramp_km)), _Line((km - ramp_km) / 2, 0.0)
+    sloped = min(km, ramp_km(lift))
+    ramp, flat = _Line(sloped, lift / (10 * sloped)), _Line((km - sloped) / 2, 0.0)
     return [flat, ramp, flat] if flat.km else [ramp]
 
 

@@ -9,15 +9,11 @@ from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.planning.tables import to_a_tenth
 from haulwise.haulage.planning.working_time import time_assumed
 from haulwise.haulage.results.energy import burns_fuel
-from haulwise.wording import listed, some_of
+from haulwise.wording import counted, listed, some_of
 
 Tables = Mapping[str, pl.DataFrame]
 CUT_BACK = " (cut back)"  # after the name of a period that cannot be met
 TINY = 0.05  # of the mine's fleet
-
-
-def _trucks(count: int) -> str:
-    return "1 truck" if count == 1 else f"{count:,} trucks"
 
 
 def _tonnes(tonnes: float) -> str:
@@ -68,7 +64,7 @@ def _fleet_needed(scenario: PlannedScenario, tables: Tables) -> Iterator[str]:
     split = f" ({listed([f'{count} {name}' for count, name in fleets])})" if len(scenario.fleets) > 1 else ""
     least = min(filter(None, met["trucks"]))
     if least == peak["trucks"]:
-        yield f"{subject} {_trucks(least)} on a shift{split}."
+        yield f"{subject} {counted(least, 'truck')} on a shift{split}."
     else:
         yield f"{subject} from {least} to {peak['trucks']} trucks on a shift, with the peak in {peak['period']}{split}."
     if figures["trucks_to_own"] > peak["trucks"]:
@@ -95,12 +91,13 @@ def _crowding(tables: Tables) -> Iterator[str]:
 def _todays_fleet(scenario: PlannedScenario, tables: Tables) -> str:
     periods, trucks = tables["Periods"], sum(fleet.count for fleet in scenario.fleets.values())
     short = periods.filter(pl.col("unmoved_by_todays_fleet") >= 1)
+    fleet = f"A fixed fleet of {counted(trucks, 'truck')}"
     if short.is_empty():
-        return f"A fixed fleet of {_trucks(trucks)} would leave nothing unmoved."
+        return f"{fleet} would leave nothing unmoved."
     unmoved = float(short["unmoved_by_todays_fleet"].sum())
     where = _periods(short["period"]) if short.height <= 3 else f"{short.height} of the {periods.height} periods"
     share = 100 * unmoved / float(periods["tonnes"].sum())
-    return f"A fixed fleet of {_trucks(trucks)} would leave {_tonnes(unmoved)} unmoved ({share:.1f} %), in {where}."
+    return f"{fleet} would leave {_tonnes(unmoved)} unmoved ({share:.1f} %), in {where}."
 
 
 def remarks(scenario: PlannedScenario, tables: Tables, chance: float) -> Iterator[str]:
@@ -136,7 +133,7 @@ def remarks(scenario: PlannedScenario, tables: Tables, chance: float) -> Iterato
             "Trucks on a shift include those under repair. The chances take the scenario's figures as right, "
             "and allow only for luck."
         )
-    if burns_fuel(scenario) and not any(fleet.has_physics for fleet in scenario.fleets.values()):
+    if burns_fuel(scenario) and not scenario.has_physics:
         yield "Fuel and CO2 are rough, since the scenario's trucks have no model."
     if scenario.outages or scenario.weather:
         yield "The scenario's outages and weather are taken to come again in every run of its length."

@@ -34,8 +34,7 @@ class PeriodMine:
         for movement in period.movements:
             by_dig[movement.shovel or "", places.face_of(movement.source) if self.in_turn else None].append(movement)
         self.digs = {dig: by_dig[dig] for dig in _in_order(by_dig, list(scenario.shovels))}
-        book = RouteBook(scenario)
-        book.retraces = True
+        book = RouteBook(scenario, retraces=True)
         try:
             routes, self.assumed = stated_routes(period.movements, places, book)
             duties = [*self._duties(places, Shift(**document.get("shift", {}))), *routes]

@@ -26,10 +26,9 @@ class Trial:
     """Amounts are for each hour of the period."""
 
     counts: np.ndarray  # [fleet]
-    moved: float  # as a share of the period's tonnes
-    attained: float  # the same, or that of the source or destination which falls shortest
+    attained: float  # the share of the period's tonnes moved, or that of the source or destination which falls shortest
     unmoved: float  # as a share. Too much of one thing does not make up for too little of another
-    spread: float  # of `moved` in one run, as a share of it
+    spread: float  # of the tonnes of one run, as a share of them
     run_hours: float
     runs: int
     tonnes: float
@@ -84,7 +83,6 @@ def try_fleet(scenario: PlannedScenario, steering: Steering, seed: int, runs: in
     stations_rostered = scenario.layout.rostered[len(mine.trucks) :] / mine.counted_minutes
     return Trial(
         counts=np.array(mine.fleets.count),
-        moved=float(moved),
         attained=float(attained),
         unmoved=float(unmoved),
         spread=float(digs.sum(axis=1).std(ddof=1) / max(moved * rates.sum(), 1e-9)),

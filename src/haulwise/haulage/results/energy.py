@@ -39,7 +39,7 @@ def co2_kg(scenario: PlannedScenario, ledger: Ledger) -> np.ndarray:
 
 def energy_definitions(scenario: PlannedScenario) -> Iterator[Definition]:
     # Fuel is only a rough guess unless the trucks have physics, so it then stays out of the main table.
-    shown = any(fleet.has_physics for fleet in scenario.fleets.values())
+    shown = scenario.has_physics
     electric = uses_electricity(scenario)
     yield Kpi("fuel", "Fuel", "L", 0), lambda x: x.fuel
     if burns_fuel(scenario):

@@ -47,7 +47,7 @@ def _fuel(comparison: Comparison, group: Sequence[Cell], caption: str) -> Sectio
         _figures(comparison, group, ["fuel", "fuel_per_tonne", "fuel_per_load", "co2", "co2_per_tonne"]),
         Grid("Litres a load, from assignment to dump", header, [row for row in rows if set(row[2:]) != {"n/a"}], 2),
     ]
-    known = any(fleet.has_physics for fleet in scenario.fleets.values())
+    known = scenario.has_physics
     return Section("Fuel and CO2", f"{caption} Only trucks are counted. {'' if known else ROUGH}".strip(), items)
 
 

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from haulwise.haulage.physics.profile import RAMP
+from haulwise.haulage.physics.profile import RAMP, ramp_km
 from haulwise.haulage.roster.duty import Duty
 from haulwise.haulage.roster.route_book import RouteBook
-from haulwise.haulage.roster.trips import STEEPEST_RAMP, RouteKeys, Trip, ramp_km
+from haulwise.haulage.roster.trips import STEEPEST_RAMP, RouteKeys, Trip
 from haulwise.wording import some_of
 
 Subject = tuple[str, str]  # a shovel or a face, with the other left empty

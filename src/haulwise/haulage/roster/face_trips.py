@@ -7,10 +7,10 @@ its usual ones, changed by as much. So a deepening costs the same whatever the f
 
 from collections.abc import Mapping
 
-from haulwise.haulage.physics.profile import RAMP
+from haulwise.haulage.physics.profile import RAMP, ramp_km
 from haulwise.haulage.roster.duty import Duty
 from haulwise.haulage.roster.route_book import RouteBook
-from haulwise.haulage.roster.trips import WAYS, Trip, mean_trip, ramp_km, within_reach
+from haulwise.haulage.roster.trips import WAYS, Trip, mean_trip, within_reach
 
 
 class FaceTrips:

@@ -5,10 +5,10 @@ from functools import cache
 
 from haulwise.haulage.build.survey.profiles import Profiles
 from haulwise.haulage.physics.driving import Terrain, too_steep
-from haulwise.haulage.physics.profile import route_profile
+from haulwise.haulage.physics.profile import ramp_km, route_profile
 from haulwise.haulage.roster.pace import Pace
 from haulwise.haulage.roster.route_guesses import Pair, guess_routes
-from haulwise.haulage.roster.trips import SURFACE, WAYS, RouteKeys, Trip, ramp_km, road, within_reach
+from haulwise.haulage.roster.trips import SURFACE, WAYS, RouteKeys, Trip, road, within_reach
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.scenario.fleets import Fleet
 from haulwise.haulage.scenario.geography import Roads, Route
@@ -18,12 +18,14 @@ LEVEL_KM = 3.0  # long enough for trucks to be up to speed
 
 
 class RouteBook:
-    """With `times_only`, routes made from it have no lengths. That is quicker, but only guesses at their fuel."""
+    """With `times_only`, routes made from it have no lengths. That is quicker, but only guesses at their fuel.
 
-    retraces = False  # a shovel's faces are dug in turn, so a truck goes back to one that feeds the dump it is at
+    With `retraces`, a shovel's faces are dug in turn, so a truck goes back to one that feeds the dump it is at.
+    """
 
-    def __init__(self, scenario: HaulageScenario, times_only: bool = False) -> None:
+    def __init__(self, scenario: HaulageScenario, times_only: bool = False, retraces: bool = False) -> None:
         self.scenario, self.times_only, self.fit = scenario, times_only, scenario.calibration
+        self.retraces = retraces
         self.pace = Pace(scenario.fleets.values(), scenario.roads)
         self.heights = self.fit.heights if self.fit else {}
         tables = (self.fit.routes if self.fit else {}, scenario.routes)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from haulwise.haulage.physics.profile import RAMP
 from haulwise.haulage.scenario.geography import Route
 
 WAYS = ("empty", "full")
@@ -29,10 +28,6 @@ def mean_trip(shares: Iterable[tuple[Trip, float]]) -> Trip:
 
     minutes, km, lift = zip(*trips, strict=True)
     return Trip(mean(minutes)) if None in km else Trip(mean(minutes), mean(km), mean(lift))
-
-
-def ramp_km(lift: float) -> float:
-    return abs(lift) / (10 * RAMP)
 
 
 def shifted(trip: Trip, old: Trip, new: Trip, share: float) -> Trip:

@@ -75,6 +75,16 @@ class HaulageScenario(Scenario):
         return self
 
     @property
+    def has_physics(self) -> bool:
+        """Whether any fleet's speeds follow from its mass and power."""
+        return any(fleet.has_physics for fleet in self.fleets.values())
+
+    @property
+    def fleet_capacity(self) -> float:
+        """The tonnes that all its trucks can carry at once."""
+        return sum(fleet.count * fleet.payload.mean for fleet in self.fleets.values())
+
+    @property
     def depots(self) -> dict[str, Depot]:
         return {**self.chargers, **self.fuel_stations}
 

@@ -57,7 +57,7 @@ def _with_heights(listed: Places) -> dict[str, tuple[float, ...]]:
 def _takes_heights(scenario: HaulageScenario, segments: Sequence[SegmentKeys]) -> bool:
     """A mine that has speed tables and states every length keeps its own gradients, whatever its places file holds."""
     return (
-        any(fleet.has_physics for fleet in scenario.fleets.values())
+        scenario.has_physics
         or any(len(position) == 3 for position in scenario.places.values())
         or any(segment.needs_its_ends for segment in segments)
         or scenario.roads.centre_lines is not None

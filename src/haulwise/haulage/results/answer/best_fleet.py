@@ -56,7 +56,7 @@ class FleetSearch:
             return _cost_per_tonne(cell)
         if self.costed:
             return cell.kpis["cost"].mean
-        return sum(fleet.count * fleet.payload.mean for fleet in cell.scenario.fleets.values())
+        return cell.scenario.fleet_capacity
 
     def cheapest(self, groups: Sequence[Group]) -> Cell | None:
         enough = [cell for group in groups for cell in group if self.suffices(cell)]

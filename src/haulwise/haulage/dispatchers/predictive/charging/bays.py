@@ -10,7 +10,15 @@ from haulwise.haulage.dispatch.gauges import filling_minutes, last_errand, visit
 from haulwise.haulage.dispatch.picture import Picture
 from haulwise.haulage.dispatchers.predictive.charging.worth import Worth
 from haulwise.haulage.estimate.trips import haul_time
-from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, depot_number, has_gauge, is_depot, is_shovel
+from haulwise.haulage.model.paper_mine import (
+    NOBODY,
+    PaperMine,
+    depot_number,
+    has_gauge,
+    is_depot,
+    is_shovel,
+    travel_class_of,
+)
 from haulwise.kernel import Bundle, Floats, Ints, Record, Table, kernel, rare
 
 GONE = 3.0  # minutes overdue, after which a truck is taken to have left without asking for a shovel
@@ -109,14 +117,16 @@ def list_claimants(picture: Picture, mine: PaperMine, worth: Worth, bays: Bays, 
             face = picture.stations[dump].face
             dump = _usual_dump(mine, face)
             asks += haul_time(picture, mine, fleet, face, dump)
-            charge -= mine.charge_used[2 * fleet + 1, mine.faces[face].place, picture.stations[dump].place]
+            charge -= mine.charge_used[
+                travel_class_of(fleet, True), mine.faces[face].place, picture.stations[dump].place
+            ]
         place = picture.stations[dump].place
         if worth.nearest[fleet, place] == station and asks > picture.now - 3 * GONE and charge >= 0:
             level = int(min(max(charge - mine.gauges[fleet].standing * (asks - errand.time), 0.0), 100.0))
             patience = worth.patience[fleet, level] - worth.detours[fleet, place]
             if patience > 0:
                 arrives = max(asks, picture.now + SOON) + abs(
-                    mine.travel[2 * fleet, place, picture.stations[station].place]
+                    mine.travel[travel_class_of(fleet, False), place, picture.stations[station].place]
                 )
                 _add_visitor(bays, truck, arrives, worth.stay[fleet, level], patience)
 

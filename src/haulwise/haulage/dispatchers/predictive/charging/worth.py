@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from haulwise.haulage.estimate.trips import typical_cycle
-from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, opening_faces, opening_places
+from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, opening_faces, opening_places, travel_class_of
 from haulwise.kernel import Bundle, Floats, Floats2, Ints2
 
 LEVELS = np.arange(101.0)
@@ -94,7 +94,8 @@ def _rounds(mine: PaperMine, fleet: int) -> _Round:
     faces, places = opening_faces(mine), opening_places(mine)
     shares = _shovel_shares(mine, fleet)[:, None] * mine.dump_shares[faces]
     shovel, dump = np.nonzero(shares)
-    back, out = (2 * fleet, places[dump], places[shovel]), (2 * fleet + 1, places[shovel], places[dump])
+    back = travel_class_of(fleet, False), places[dump], places[shovel]
+    out = travel_class_of(fleet, True), places[shovel], places[dump]
     used = mine.charge_used[back] + mine.charge_used[out] + mine.gauges[fleet].standing * typical_cycle(mine)
     needed = np.nan_to_num(mine.charge_needed[back], posinf=0) + mine.needed_from_face[fleet, faces[shovel]]
     return _Round(shares[shovel, dump], used, needed, places[dump])
@@ -120,7 +121,8 @@ def _load_on_bays(mine: PaperMine, fleet: int, rounds: _Round) -> float:
     gauge, stations = mine.gauges[fleet], _own_depots(mine, fleet)
     loads_a_visit = (gauge.top - (2 * gauge.bottom + gauge.top) / 3) / max(rounds.shares @ rounds.used, 1e-3)
     # A load can use only the depots near its dump, and shares them with the other loads that end near them.
-    drives = np.abs(mine.travel[2 * fleet][np.ix_(rounds.ends, opening_places(mine)[stations])])  # [haul, depot]
+    empty = mine.travel[travel_class_of(fleet, False)]
+    drives = np.abs(empty[np.ix_(rounds.ends, opening_places(mine)[stations])])  # [haul, depot]
     near = drives <= drives.min(axis=1, keepdims=True) + NEAR
     rates = mine.stations.bays[stations] / mine.service[fleet, stations]
     offered = near * rates / (near @ rates)[:, None]  # the share of each haul's visits
@@ -133,9 +135,9 @@ def _load_on_bays(mine: PaperMine, fleet: int, rounds: _Round) -> float:
 def _ways_by_depots(mine: PaperMine, fleet: int) -> tuple[np.ndarray, np.ndarray]:
     """[place]: its nearest depot, and its mean minutes to a shovel."""
     places, stations, gauge = opening_places(mine), _own_depots(mine, fleet), mine.gauges[fleet]
-    drives = mine.stretch * np.abs(mine.travel[2 * fleet])
+    drives = mine.stretch * np.abs(mine.travel[travel_class_of(fleet, False)])
     minutes_a_point = mine.service[fleet, stations].min() / (gauge.top - gauge.bottom)
-    to_shovels = (drives + minutes_a_point * mine.charge_used[2 * fleet])[:, places[mine.shovels]]
+    to_shovels = (drives + minutes_a_point * mine.charge_used[travel_class_of(fleet, False)])[:, places[mine.shovels]]
     shares = np.isfinite(to_shovels) * _shovel_shares(mine, fleet)
     onward = (np.nan_to_num(to_shovels, posinf=0) * shares).sum(axis=1) / np.maximum(shares.sum(axis=1), 1e-12)
     to_depots = drives[:, places[stations]]
@@ -145,7 +147,7 @@ def _ways_by_depots(mine: PaperMine, fleet: int) -> tuple[np.ndarray, np.ndarray
 def _detours(mine: PaperMine, fleet: int, nearest: np.ndarray, onward: np.ndarray) -> np.ndarray:
     """[place]: how much longer it is to a shovel by way of the nearest depot."""
     depots = opening_places(mine)[nearest]
-    drives = mine.stretch * np.abs(mine.travel[2 * fleet, np.arange(len(nearest)), depots])
+    drives = mine.stretch * np.abs(mine.travel[travel_class_of(fleet, False), np.arange(len(nearest)), depots])
     return np.where(nearest == NOBODY, NEVER, drives + onward[depots] - onward)
 
 
