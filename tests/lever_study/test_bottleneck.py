@@ -80,3 +80,12 @@ def test_a_charger_bay_is_worth_most_where_charging_is_the_bottleneck():
 def test_a_slow_shovel_that_the_plan_needs_is_the_bottleneck():
     mine = changed(ROOMY, shovels={"A": {"load": 12}}, targets={"A": 10_000, "B": 10_000})
     assert haulwise.levers(mine, runs=2).answer.startswith("The bottleneck is shovel A")
+
+
+def test_a_bays_payback_counts_its_price_and_not_its_ownership_too():
+    def benefit(ownership):
+        bay = {"chargers.C.bays": 1, "chargers.C.price": 2e6, "chargers.C.ownership_per_hour": ownership}
+        found = haulwise.levers(ELECTRIC, settings=bay, runs=5, policy="corrected", value=2).to_dict()
+        return next(each for each in found["levers"] if "charger bay" in each["lever"])["benefit_a_year"]["mean"]
+
+    assert benefit(40) == pytest.approx(benefit(0))

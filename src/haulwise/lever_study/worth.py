@@ -11,6 +11,7 @@ import numpy as np
 from haulwise.contract.results import AS_NEAR, UNKNOWN, Cell, Estimate, estimate
 from haulwise.haulage.estimate.trips import round_trips
 from haulwise.haulage.results.answer.gain import shovel_shares
+from haulwise.haulage.results.costs import hourly_rates
 from haulwise.lever_study.lever import Lever
 from haulwise.lever_study.weak_parts import weaknesses
 from haulwise.wording import percent
@@ -124,6 +125,5 @@ def ranks(worths: Sequence[Worth]) -> list[int | None]:
 def _running_cost_an_hour(cell: Cell) -> np.ndarray | float:
     """Without the cost of ownership, since payback counts the price itself."""
     scenario = cell.scenario
-    owning = sum(fleet.count * (fleet.ownership_per_hour or 0) for fleet in scenario.fleets.values())
-    owning += sum(each.ownership_per_hour or 0 for each in (*scenario.shovels.values(), *scenario.depots.values()))
+    owning = sum(hourly_rates(scenario, "ownership_per_hour"))
     return cell.by_run.get("cost", 0.0) * 60 / scenario.shift.counted_minutes - owning

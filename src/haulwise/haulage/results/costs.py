@@ -32,8 +32,8 @@ def cost_definitions(scenario: PlannedScenario) -> Iterator[Definition]:
         yield Kpi(f"cost_per_tonne.{name}", f"Cost per tonne, {name}", "", 3, detail=True), per_tonne(part)
 
 
-def cost_parts(scenario: PlannedScenario) -> dict[str, Cost]:
-    """Those that the scenario gives a rate for."""
+def hourly_rates(scenario: PlannedScenario, key: str) -> list[float]:
+    """[unit]: its cost under this key, such as `ownership_per_hour`."""
     trucks = [fleet for fleet in scenario.fleets.values() for _ in range(fleet.count)]
     units: Sequence[Machine | None] = [
         *trucks,
@@ -43,10 +43,16 @@ def cost_parts(scenario: PlannedScenario) -> dict[str, Cost]:
     ]
     # A depot's rates are for each of its bays, so that a sweep of bays has a cost.
     counts = [unit.bays if isinstance(unit, Depot) else 1 for unit in units]
-    rostered, whole_run = scenario.layout.rostered, [scenario.shift.counted_minutes] * len(units)
+    return [count * (getattr(unit, key, None) or 0.0) for unit, count in zip(units, counts, strict=True)]
+
+
+def cost_parts(scenario: PlannedScenario) -> dict[str, Cost]:
+    """Those that the scenario gives a rate for."""
+    rostered = scenario.layout.rostered
+    whole_run = [scenario.shift.counted_minutes] * len(rostered)
 
     def by_the_hour(key: str, minutes: Any) -> Cost | None:
-        rates = [count * (getattr(unit, key, None) or 0.0) for unit, count in zip(units, counts, strict=True)]
+        rates = hourly_rates(scenario, key)
         cost = sum(rate * each / 60 for rate, each in zip(rates, minutes, strict=True))
         return (lambda _: cost) if any(rates) else None
 
