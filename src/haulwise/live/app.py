@@ -17,11 +17,11 @@ from pydantic_core import to_json
 from haulwise import __version__
 from haulwise.errors import InputError
 from haulwise.live import status
-from haulwise.live.guard import Guard
-from haulwise.live.messages import Answer, Batch, Notice, Override, Question, Receipt, Refusal
+from haulwise.live.messages import MAX_BODY, Answer, Batch, Notice, Override, Question, Receipt, Refusal
 from haulwise.live.metrics import Metrics
 from haulwise.live.pricing import Pricer
 from haulwise.live.service import MOST_PROBLEMS, Conflict, JournalError, Service, log
+from haulwise.web.guard import Guard
 
 STATIC = Path(__file__).parent / "static"
 TEND_EVERY = 0.04  # seconds
@@ -60,7 +60,8 @@ def application(service: Service, token: str | None = None, background_tasks: Se
         lifespan=lifespan,
         swagger_ui_parameters={"validatorUrl": None},
     )
-    app.add_middleware(Guard, token=token)
+    too_big = f"A body is at most {MAX_BODY:,} bytes. Send smaller batches."
+    app.add_middleware(Guard, token=token, most_bytes=MAX_BODY, if_too_big=too_big)
     _explain_refusals(app, service)
 
     async def once_on_disk(reply: Reply) -> Reply:

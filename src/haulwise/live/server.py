@@ -1,7 +1,6 @@
 """Starts the service."""
 
 import gc
-import socket
 import sys
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from haulwise.errors import InputError, require_extra
 from haulwise.scenarios.documents import Source
+from haulwise.web.listening import listen
 
 if TYPE_CHECKING:
     from haulwise.api.advisor import Advisor
@@ -50,19 +50,19 @@ def serve(
     replay: take the time from each message's `now`, to try the service on a recorded shift.
     demo: let the twin play the mine, `speed` times as fast as life.
     """
-    for module in ("fastapi", "fastapi_offline", "prometheus_client", "uvicorn"):
+    for module in ("fastapi_offline", "prometheus_client"):
         require_extra("serve", module, "The live service")
     import uvicorn
 
     from haulwise.api.advisor import Advisor
     from haulwise.live.app import application
     from haulwise.live.clock import Clock, read_start
-    from haulwise.live.guard import check_address
     from haulwise.live.service import Limits, Service
     from haulwise.live.twin import demonstrate
+    from haulwise.web.guard import check_address
 
     check_address(host, token)
-    _check_options(port, replay, demo, speed, shift_start)
+    _check_options(replay, demo, speed, shift_start)
     limits = Limits(keep_days, alert, silent_after)
     advisor = Advisor(scenario, policy, settings)
     start = None if shift_start is None else read_start(shift_start, advisor.mine.horizon)
@@ -71,7 +71,7 @@ def serve(
     else:
         clock = Clock("live")
     with ExitStack() as stack:
-        listener = stack.enter_context(_listen(host, port))
+        listener = stack.enter_context(listen(host, port))
         if journal is None and not demo:
             journal = f"{'mine' if isinstance(scenario, Mapping) else Path(scenario).stem}-journal.db"
         _warm_up(advisor)
@@ -88,24 +88,13 @@ def serve(
             uvicorn.Server(config).run([listener])
 
 
-def _check_options(port: int, replay: bool, demo: bool, speed: float, shift_start: object) -> None:
-    if not 0 <= port <= 65_535:
-        raise InputError(f"--port is from 0 to 65535, not {port}.")
+def _check_options(replay: bool, demo: bool, speed: float, shift_start: object) -> None:
     if not 0 < speed <= MOST_SPEED:
         raise InputError(f"--speed is above 0 and at most {MOST_SPEED:,}, not {speed}.")
     if replay and demo:
         raise InputError("--replay and --demo are alternatives. Remove one.")
     if replay and shift_start is None:
         raise InputError("--replay needs the date and time at which the recording begins. Add --shift-start.")
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except OSError as error:
-        raise InputError(f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port.") from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # connections inherit it
-    return listener
 
 
 def _warm_up(advisor: "Advisor") -> None:

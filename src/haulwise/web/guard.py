@@ -1,4 +1,4 @@
-"""Decides who may talk to the service."""
+"""Decides who may talk to a server."""
 
 from base64 import b64decode
 from contextlib import suppress
@@ -12,7 +12,6 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from haulwise.errors import InputError
-from haulwise.live.messages import MAX_BODY
 
 SHORTEST_TOKEN = 16
 PAGES = ("/", "/docs")  # a link from elsewhere may open these
@@ -45,8 +44,8 @@ def check_address(host: str, token: str | None) -> None:
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, token: str | None) -> None:
-        self.app, self.token = app, token
+    def __init__(self, app: ASGIApp, token: str | None, most_bytes: int, if_too_big: str) -> None:
+        self.app, self.token, self.most_bytes, self.if_too_big = app, token, most_bytes, if_too_big
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -58,8 +57,8 @@ class Guard:
             nonlocal size
             message = await receive()
             size += len(message.get("body", b""))
-            if size > MAX_BODY:
-                raise HTTPException(413, f"A body is at most {MAX_BODY:,} bytes. Send smaller batches.")
+            if size > self.most_bytes:
+                raise HTTPException(413, self.if_too_big)
             return message
 
         async def send_with_headers(message: Message) -> None:
