@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from haulwise.contract.figures import Grid
 from haulwise.errors import InputError
-from haulwise.tables.files import check_apart, check_output, keeping_old, replacing
+from haulwise.scenarios.documents import Document
+from haulwise.scenarios.saving import SUFFIXES, save_scenario
+from haulwise.tables.files import check_apart, check_output, keeping_old
 from haulwise.tables.jsonable import jsonable
 from haulwise.wording import counted
 
@@ -41,8 +43,8 @@ class Calibration:
 
     def write(self, path: str | Path) -> None:
         """Whatever else the file held is first copied beside it, since its owner may have corrected it."""
-        with keeping_old(), replacing(path) as draft:
-            draft.write_text(self.text, encoding="utf-8")
+        with keeping_old():
+            save_scenario(Document(self.scenario, "The twin", Path()), path, self.text)
 
     def write_set_aside(self, path: str | Path) -> None:
         from haulwise.tables.write import write_table
@@ -75,7 +77,7 @@ def calibrate(
     locations: Files = (),
     **reading: Any,
 ) -> Calibration:
-    """Fit a scenario, and write it to `out` if that is given.
+    """Fit a scenario, and write it to `out` if that is given: a .toml file, or an .xlsx workbook.
 
     exports: cycle files, with any delay, refuelling, road and location files among them. Or one TOML file of
         dashboard averages.
@@ -90,7 +92,7 @@ def calibrate(
     companions = {"delays": delays, "refuellings": refuellings, "roads": roads, "locations": locations}
     stated = {path: kind for kind, files in companions.items() if files for path in paths_of(files)}
     if out is not None:
-        check_output(out, [".toml"])
+        check_output(out, SUFFIXES)
         check_apart(out, [*paths, *stated, mapping])
     name = name or (Path(out).stem if out else "Calibrated mine")
     if len(paths) == 1 and paths[0].suffix.lower() == ".toml":

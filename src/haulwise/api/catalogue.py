@@ -5,9 +5,10 @@ from typing import Any
 
 from haulwise.experiment.worlds import world_of
 from haulwise.haulage.scenario.library import LOADERS, TRUCKS
-from haulwise.scenarios.documents import KINDS, built_in_names, scenario_file
+from haulwise.scenarios.documents import KINDS, built_in_names, open_document, scenario_file
+from haulwise.scenarios.saving import save_scenario, toml_text
 from haulwise.scenarios.syntax import read_toml
-from haulwise.tables.files import check_apart, check_output, keeping_old, replacing
+from haulwise.tables.files import check_apart, keeping_old
 
 
 def catalogue() -> dict[str, list[dict[str, Any]]]:
@@ -39,16 +40,14 @@ def catalogue() -> dict[str, list[dict[str, Any]]]:
     return {"scenarios": scenarios, "policies": policies, "models": trucks + loaders}
 
 
-def show(name: str, out: str | Path | None = None) -> str:
-    """A scenario's TOML, to start your own from. `out` is a file to write it to."""
-    file = scenario_file(name)
-    read_toml(file)  # refuses a file that is not TOML
-    text = file.read_text(encoding="utf-8-sig")
+def show(name: str | Path, out: str | Path | None = None) -> str:
+    """A scenario's TOML, to start your own from. `out` is a .toml file or an .xlsx workbook to write it to."""
+    file, document = scenario_file(name), open_document(name)
+    text = toml_text(document.contents) if document.cells else file.read_text(encoding="utf-8-sig")
     if out is not None:
-        check_output(out, [".toml"])
         check_apart(out, [file])
-        with keeping_old(), replacing(out) as draft:
-            draft.write_text(text, encoding="utf-8")
+        with keeping_old():
+            save_scenario(document, out, text)
     return text
 
 

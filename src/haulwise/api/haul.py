@@ -18,14 +18,14 @@ from haulwise.haulage.haul.lone_mine import BY_PAYLOAD, ROUTE, fleets_of, lone_m
 from haulwise.haulage.haul.road import HaulScenario, ends_of
 from haulwise.haulage.haul.round_trip import RoundTrip, round_trip
 from haulwise.haulage.physics.profile import RAMP
-from haulwise.scenarios.documents import Document, Source, open_document
+from haulwise.scenarios.documents import Document, Source, is_scenario_file, open_document
 from haulwise.scenarios.settings import grid
+from haulwise.tables.files import WORKBOOKS
 from haulwise.tables.write import write_table, write_workbook
 from haulwise.wording import listed
 
 MOST_TRIPS = 100
 PROFILE_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet")
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 
 
 @dataclass(frozen=True, repr=False)
@@ -71,7 +71,7 @@ def haul(
     fleets = fleets_of([models] if isinstance(models, str) else models, payload)
     if source is not None and (km, lift) != (None, None):
         raise InputError("A profile or scenario already gives the length and lift. Remove --km and --lift.")
-    alone = _is_profile(source, has_trucks=bool(fleets), has_ends=bool(start or end))
+    alone = _is_profile(source)
     if alone and (start or end):
         raise InputError("--from and --to name places in a scenario, and none is given. Remove them.")
     document = lone_mine(source, km, lift, fleets) if alone else _with_fleets(open_document(source or ""), fleets)
@@ -88,12 +88,11 @@ def haul(
     return _result(name, trips, notes)
 
 
-def _is_profile(source: Source | None, has_trucks: bool, has_ends: bool) -> bool:
-    """A workbook may hold either. A profile needs a truck to be named, and has no places to name."""
+def _is_profile(source: Source | None) -> bool:
     if not isinstance(source, str | Path):
         return source is None
     suffix = Path(source).suffix.lower()
-    return suffix in PROFILE_SUFFIXES or (suffix in WORKBOOK_SUFFIXES and has_trucks and not has_ends)
+    return suffix in PROFILE_SUFFIXES or (suffix in WORKBOOKS and not is_scenario_file(source))
 
 
 def _with_fleets(document: Document, fleets: Mapping[str, dict[str, Any]]) -> Document:

@@ -83,4 +83,4 @@ def _with_roster(document: Document, roster: Path, dates: str | None) -> Documen
     from haulwise.haulage.roster.reading import apply_roster
 
     document.require("haulage", "A roster")
-    return replace(document, contents=apply_roster(dict(document.contents), roster, document.folder, dates))
+    return replace(document, contents=apply_roster(document, roster, dates), cells=None)

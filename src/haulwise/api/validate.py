@@ -21,7 +21,7 @@ from haulwise.fms.validating import scorecard
 from haulwise.fms.validating.routes import RouteCheck, check_routes, over_the_period, route_errors
 from haulwise.fms.validating.validation import ShiftCheck, check_shift, rolling_twins, split_twin
 from haulwise.haulage.results.answer.caveats import misses
-from haulwise.scenarios.documents import Source
+from haulwise.scenarios.documents import Source, is_scenario_file
 from haulwise.seeds import check_seed
 from haulwise.tables.jsonable import jsonable
 from haulwise.workers.pool import workers
@@ -168,9 +168,7 @@ def validate(
 
 def _twin_and_exports(scenario: Any, exports: Files, splitting: bool) -> tuple[Twin | None, list[Path]]:
     """With --split there need be no scenario, and then the first argument is an export too."""
-    is_table = (
-        isinstance(scenario, str | Path) and Path(scenario).is_file() and Path(scenario).suffix.lower() != ".toml"
-    )
+    is_table = isinstance(scenario, str | Path) and Path(scenario).is_file() and not is_scenario_file(scenario)
     if splitting and (is_table or isinstance(scenario, list | tuple)):
         return None, [*paths_of(scenario), *(paths_of(exports) if exports else [])]
     if is_table and not exports:

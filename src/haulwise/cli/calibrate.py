@@ -14,7 +14,7 @@ CompanionFiles = Annotated[list[Path] | None, Option(metavar="FILE", help="Read 
 
 def command(
     exports: Exports,
-    out: Annotated[Path | None, Option("--out", "-o", metavar="FILE.toml", help="Where to write the scenario.")] = None,
+    out: Annotated[Path | None, Option("--out", "-o", metavar="FILE", help="The scenario, as .xlsx or .toml.")] = None,
     name: Annotated[str | None, Option("--name", metavar="TEXT", help="The mine's name in reports.")] = None,
     set_aside: Annotated[Path | None, Option(metavar="FILE", help="Save the rows that were set aside.")] = None,
     as_json: options.Json = False,

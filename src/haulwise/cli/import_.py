@@ -8,7 +8,9 @@ from haulwise.cli import terminal
 
 def command(
     file: Annotated[Path, Argument(help="An OpenMines configuration (.json), or a Li and Lim instance.")],
-    out: Annotated[Path, Option("--out", "-o", metavar="SCENARIO", help="The TOML file to write.")],
+    out: Annotated[
+        Path, Option("--out", "-o", metavar="SCENARIO", help="The TOML file to write, or a workbook for a mine.")
+    ],
 ) -> None:
     """Convert another tool's file into a scenario."""
     from haulwise.api.convert import convert

@@ -7,7 +7,9 @@ from typer import Argument, Option
 
 from haulwise.tables.files import check_output, reserve
 
-Scenario = Annotated[str, Argument(metavar="SCENARIO", help="A TOML file, or a built-in name such as mine-a.")]
+Scenario = Annotated[
+    str, Argument(metavar="SCENARIO", help="A workbook, a TOML file, or a built-in name such as mine-a.")
+]
 Policies = Annotated[
     list[str] | None,
     Option("--policy", "-p", metavar="NAME", help="Repeatable. NAME, NAME:key=value, a trained file, or file.py:name."),
@@ -41,7 +43,7 @@ def check_outputs(tables: Outputs = (), pages: Outputs = (), scenarios: Outputs 
     for paths, suffixes in (
         (tables, (".csv", ".parquet", ".xlsx")),
         (pages, (".html", ".htm")),
-        (scenarios, (".toml",)),
+        (scenarios, (".toml", ".xlsx")),
         (others, ()),
     ):
         for path in filter(None, paths):

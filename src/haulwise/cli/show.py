@@ -9,7 +9,9 @@ from haulwise.cli import options, terminal
 
 def command(
     scenario: options.Scenario,
-    out: Annotated[Path | None, Option("--out", "-o", metavar="FILE.toml", help="Write it here instead.")] = None,
+    out: Annotated[
+        Path | None, Option("--out", "-o", metavar="FILE", help="Write it as .toml, or as an .xlsx workbook.")
+    ] = None,
 ) -> None:
     """Print a scenario, to start your own from."""
     from haulwise.api.catalogue import show

@@ -2,16 +2,19 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, NamedTuple, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, ValidationInfo, model_validator
 from pydantic.fields import FieldInfo
 
 from haulwise.errors import InputError, suggest
+from haulwise.tables.files import check_confined
 from haulwise.wording import listed
+
+MOST_PROBLEMS = 5  # in one message
 
 
 class Keys(BaseModel):
@@ -23,17 +26,22 @@ class Keys(BaseModel):
     @classmethod
     def _refuse_unknown_keys(cls, given: Any) -> Any:
         if isinstance(given, Mapping):
-            known = _fields_by_key(cls)
-            for key, value in given.items():
-                if key not in known:
-                    raise ValueError(f"unknown key {key}. {suggest(key, known)}")
-                if isinstance(value, bool) and known[key].annotation in (int, float):
-                    raise ValueError(f"{key} must be a number, not {str(value).lower()}.")
+            known = fields_by_key(cls)
+            for name, value in given.items():
+                if name not in known:
+                    raise ValueError(f"unknown key {name}. {suggest(name, known)}")
+                if isinstance(value, bool) and known[name].annotation in (int, float):
+                    raise ValueError(f"{name} must be a number, not {str(value).lower()}.")
+        return given
+
+    @classmethod
+    def with_proper_keys(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """Moves any value that may be written under another key to its own."""
         return given
 
 
 @cache
-def _fields_by_key(keys: type[Keys]) -> dict[str, FieldInfo]:
+def fields_by_key(keys: type[Keys]) -> dict[str, FieldInfo]:
     return {field.alias or name: field for name, field in keys.model_fields.items()}
 
 
@@ -71,7 +79,11 @@ class Scenario(Keys):
 
 def _beside_scenario(path: Any, info: ValidationInfo) -> Any:
     folder = (info.context or {}).get("folder", Path())
-    return folder / path if isinstance(path, str) else path
+    if isinstance(path, str):
+        path = folder / path
+    if isinstance(path, Path):
+        check_confined(path)
+    return path
 
 
 # A file that a scenario names, relative to the scenario's own folder.
@@ -80,25 +92,44 @@ NamedFile = Annotated[Path, BeforeValidator(_beside_scenario)]
 Model = TypeVar("Model", bound=BaseModel)
 
 
+class Problem(NamedTuple):
+    path: tuple[str | int, ...]  # of the key, with places in lists counted from 0
+    text: str  # goes on from the key's name, as in " is missing. Add it."; or is a sentence, if there is no key
+
+    def __str__(self) -> str:
+        return dotted(self.path) + self.text
+
+
+class BadKeys(InputError):
+    """A document that its schema refuses."""
+
+    def __init__(self, message: str, problems: Sequence[Problem] = ()) -> None:
+        super().__init__(message)
+        self.problems = problems
+
+
+def dotted(path: Sequence[str | int]) -> str:
+    return "".join(f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in path).lstrip(".")
+
+
 def validated(model: type[Model], document: Mapping[str, Any], origin: str, folder: Path = Path()) -> Model:
     """Read a document as `model`. `origin` names it in errors."""
     try:
         return model.model_validate(document, context={"folder": folder})
     except ValidationError as error:
         problems = list(dict.fromkeys(_problems(error)))
-        raise InputError("\n".join(f"{origin}: {problem}" for problem in problems[:5])) from None
+        raise BadKeys("\n".join(f"{origin}: {problem}" for problem in problems[:MOST_PROBLEMS]), problems) from None
 
 
-def _problems(error: ValidationError) -> Iterator[str]:
+def _problems(error: ValidationError) -> Iterator[Problem]:
     for problem in error.errors():
-        steps = (f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in problem["loc"])
-        key = "".join(steps).lstrip(".")
+        path = problem["loc"]
         if problem["type"] == "missing":
-            yield f"{key} is missing. Add it."
+            yield Problem(path, " is missing. Add it.")
         elif problem["type"] == "value_error":
             sentence = str(problem["ctx"]["error"])
-            yield f"{key}: {sentence}" if key else sentence
+            yield Problem(path, f": {sentence}" if path else sentence)
         elif problem["type"] in ("model_type", "dict_type"):
-            yield f"{key} should be a table of keys, not {problem['input']!r:.60}."
+            yield Problem(path, f" should be a table of keys, not {problem['input']!r:.60}.")
         else:
-            yield f"{key} {problem['msg'].removeprefix('Input ')}, not {problem['input']!r:.60}."
+            yield Problem(path, f" {problem['msg'].removeprefix('Input ')}, not {problem['input']!r:.60}.")

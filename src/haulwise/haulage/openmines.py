@@ -11,8 +11,10 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveFloat
 from haulwise.contract.schema import validated
 from haulwise.errors import InputError
 from haulwise.haulage.build import BuiltScenario
+from haulwise.scenarios.documents import Document
+from haulwise.scenarios.saving import save_scenario
 from haulwise.scenarios.syntax import MAX_BYTES, read_json_object
-from haulwise.tables.files import check_input, replacing
+from haulwise.tables.files import check_input
 
 CAVEAT = (
     "OpenMines' random events (truck faults, shovel stops, road jams and repairs, uneven payloads) are in its code and "
@@ -103,9 +105,9 @@ def convert(source: Path, target: Path) -> str:
     except ValueError as error:
         raise InputError(f"{refusal}: {error}.") from None
     document = as_scenario(contents, refusal)
-    scenario = validated(BuiltScenario, document, str(source))
-    with replacing(target) as draft:
-        draft.write_text(f"# Converted from OpenMines. {CAVEAT}\n{tomli_w.dumps(document)}", encoding="utf-8")
+    converted = Document(document, str(source), Path())
+    scenario = converted.read(BuiltScenario)
+    save_scenario(converted, target, f"# Converted from OpenMines. {CAVEAT}\n{tomli_w.dumps(document)}")
     mine = scenario.layout.mine
     return f"{len(mine.trucks)} trucks, {mine.shovel_count} shovels and {len(scenario.dumps)} dumps. {CAVEAT}"
 

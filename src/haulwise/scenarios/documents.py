@@ -1,16 +1,20 @@
 """Finds a scenario's document, and reads it with the user's settings."""
 
 import copy
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from haulwise.contract.schema import Scenario, validated
+from haulwise.contract.schema import MOST_PROBLEMS, BadKeys, Problem, Scenario, dotted, validated
 from haulwise.errors import InputError, suggest
 from haulwise.scenarios.settings import assign
 from haulwise.scenarios.syntax import read_toml
+from haulwise.tables.files import WORKBOOKS
+
+if TYPE_CHECKING:
+    from haulwise.scenarios.workbook.reading import Reading
 
 BUILT_IN = Path(__file__).parent
 KINDS = ("haulage", "chain", "freight")
@@ -32,11 +36,22 @@ def scenario_file(name: str | Path) -> Path:
     raise InputError(f"{name} is neither a file nor a built-in scenario. {suggest(str(name), built_in_names())}")
 
 
+def is_scenario_file(path: str | Path) -> bool:
+    """As against a table, which may be a workbook too."""
+    if Path(path).suffix.lower() not in WORKBOOKS:
+        return Path(path).suffix.lower() == ".toml"
+    from haulwise.scenarios.workbook.files import holds_a_scenario
+
+    return holds_a_scenario(Path(path))
+
+
 @dataclass(frozen=True)
 class Document:
     contents: Mapping[str, Any]
     origin: str  # names it in errors
     folder: Path  # where the files that it names are
+    cells: "Reading | None" = None  # where its keys are, if it was read from a workbook
+    settings: tuple[str, ...] = ()  # the paths of the keys that have since been set
 
     @property
     def kind(self) -> str:
@@ -52,11 +67,20 @@ class Document:
         return self
 
     def read(self, model: type[Kind], settings: Mapping[str, Any] | None = None) -> Kind:
-        document, hints = self._assigned(model, settings)
+        document, hints = self._assigned(model, settings) if settings else (self, [])
         try:
             return validated(model, document.contents, document.origin, self.folder)
-        except InputError as error:
-            raise InputError("\n".join([str(error), *hints])) from None
+        except BadKeys as error:
+            raise InputError("\n".join([document._by_cell(error.problems) or str(error), *hints])) from None
+
+    def _by_cell(self, problems: Sequence[Problem]) -> str | None:
+        """A workbook's problems, unless one is with a setting, which no cell holds."""
+        if self.cells is None or any(dotted(problem.path).startswith(self.settings) for problem in problems):
+            return None
+        from haulwise.scenarios.workbook.files import refusal
+        from haulwise.scenarios.workbook.locating import locate
+
+        return str(refusal(self.origin, [locate(problem, self.cells) for problem in problems[:MOST_PROBLEMS]]))
 
     def with_settings(self, model: type[Scenario], settings: Mapping[str, Any]) -> "Document":
         return self._assigned(model, settings)[0]
@@ -71,7 +95,7 @@ class Document:
                 if hint := assign(contents, path, value):
                     hints.append(hint)
             origin += " with " + ", ".join(f"{path}={value}" for path, value in settings.items())
-        return Document(contents, origin, self.folder), hints
+        return replace(self, contents=contents, origin=origin, settings=(*self.settings, *(settings or ()))), hints
 
     def _held_fixed(self, model: type[Scenario], settings: Mapping[str, Any]) -> dict[str, Any]:
         try:
@@ -87,7 +111,22 @@ def open_document(source: Source | Document) -> Document:
         return Document(source, "the scenario", Path.cwd())
     file = scenario_file(source)
     folder = Path.cwd() if file.parent == BUILT_IN else file.resolve().parent  # where a setting's files are
+    if file.suffix.lower() in WORKBOOKS:
+        return _open_workbook(file, folder)
     return Document({"name": file.stem} | read_toml(file), str(source), folder)
+
+
+def _open_workbook(file: Path, folder: Path) -> Document:
+    from haulwise.scenarios.workbook.files import read_workbook, refusal
+
+    reading = read_workbook(file)
+    if reading.mistakes:
+        raise refusal(str(file), reading.mistakes)
+    contents = {"name": file.stem} | reading.contents
+    if reading.unused_sheets:
+        unused = f"{file.name}: these sheets were not used: {', '.join(reading.unused_sheets)}."
+        contents["notes"] = [*contents.get("notes", []), unused]
+    return Document(contents, str(file), folder, reading)
 
 
 def load_scenario(model: type[Kind], source: Source, settings: Mapping[str, Any] | None = None) -> Kind:

@@ -11,7 +11,7 @@ from haulwise.tables.columns import Column, Spelling
 
 FLAGS = dict.fromkeys(["1", "1.0", "-1", "true", "t", "yes", "y", "x", "si", "sí", "sim", "verdadero"], True)
 FLAGS |= dict.fromkeys(["0", "0.0", "false", "f", "no", "n", "não", "nao", "falso"], False)
-_ERROR = r"(?i)^#(n/a|n/d|[a-z/0¡¿]+[!?])$"  # what a spreadsheet shows for a formula that failed
+FAILED_FORMULA = r"(?i)^#(n/a|n/d|[a-z/0¡¿]+[!?])$"  # as a spreadsheet shows it
 
 
 def date_of(name: str) -> str:
@@ -39,7 +39,7 @@ class Cells:
             cells = self.text[column.name]
             if column.kind == "text":
                 distinct = cells.drop_nulls().unique()
-                distinct = distinct.filter(~distinct.str.contains(_ERROR))
+                distinct = distinct.filter(~distinct.str.contains(FAILED_FORMULA))
                 names = distinct.str.normalize("NFC").str.replace_all("\xa0", " ").str.replace(r"^(\d+)\.0$", "$1")
                 self.values[column.name] = cells.replace_strict(distinct, names, default=None, return_dtype=pl.String)
             elif column.kind == "flag":

@@ -14,9 +14,34 @@ from zipfile import BadZipFile, ZipFile
 
 from haulwise.errors import InputError
 
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+
 _RESERVED: ContextVar[tuple[Path, ...]] = ContextVar("reserved", default=())
 _KEEPING_OLD: ContextVar[bool] = ContextVar("keeping_old", default=False)
+_CONFINED_TO: ContextVar[Path | None] = ContextVar("confined_to", default=None)
 _DRAFTS: set[Path] = set()
+
+
+@contextmanager
+def confined_to(folder: Path) -> Iterator[None]:
+    """Within this, a scenario may name only files in the folder."""
+    token = _CONFINED_TO.set(folder.resolve())
+    try:
+        yield
+    finally:
+        _CONFINED_TO.reset(token)
+
+
+def check_confined(path: Path) -> None:
+    folder = _CONFINED_TO.get()
+    if folder is None:
+        return
+    # The name is judged before any link is followed, since on Windows even looking at a network path calls its host.
+    as_named = Path(os.path.abspath(path))  # noqa: PTH100
+    if not (as_named.is_relative_to(folder) and path.resolve().is_relative_to(folder)):
+        raise InputError(
+            f"{path.name} is outside the project's folder. Add the file to the project, and name it alone."
+        )
 
 
 def check_apart(output: str | Path | None, inputs: Iterable[str | Path | None]) -> None:

@@ -14,11 +14,10 @@ import polars as pl
 
 from haulwise.errors import InputError, suggest
 from haulwise.tables.columns import Spelling
-from haulwise.tables.error_cells import error_cells
-from haulwise.tables.files import check_input
+from haulwise.tables.files import WORKBOOKS, check_input
 from haulwise.tables.headings import fold
+from haulwise.tables.special_cells import special_cells
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 50  # rows
 MAX_BYTES = 2 * 10**9  # unpacked
@@ -38,12 +37,14 @@ class Sheet:
     below: Callable[[int, Sequence[int], int | None], pl.DataFrame]
     name: str = ""
     separator: str = ""
+    first_column: int = 0  # of a workbook's sheet, whose empty columns on the left are left out
 
 
-def open_sheets(path: Path, sheet: str | None, spelling: Spelling) -> list[Sheet]:
+def open_sheets(path: Path, sheet: str | None, spelling: Spelling, exact: bool = False) -> list[Sheet]:
+    """exact: keep every digit of a workbook's numbers, and not nine decimals. That takes twice as long."""
     with _reading(path, spelling):
         if path.suffix.lower() in WORKBOOKS:
-            return _workbook(path, sheet)
+            return _workbook(path, sheet, exact)
         if path.suffix.lower() in (".parquet", ".pq"):
             return [_parquet(path, spelling)]
         return _text_file(path, spelling)
@@ -53,7 +54,11 @@ def sheet_names(path: str | Path) -> list[str]:
     """The sheets of a workbook; none for any other file."""
     if Path(path).suffix.lower() not in WORKBOOKS:
         return []
-    return [sheet.name for sheet in open_sheets(Path(path), None, Spelling())]
+    from fastexcel import read_excel
+
+    with _reading(Path(path), Spelling()):
+        _check_unpacked_size(Path(path))
+        return read_excel(path).sheet_names
 
 
 @contextmanager
@@ -85,6 +90,12 @@ def _reading(path: Path, spelling: Spelling) -> Iterator[None]:
 def _check_size(path: Path, size: int) -> None:
     if size > MAX_BYTES:
         raise InputError(f"{path} holds over {MAX_BYTES // 10**9} GB. Split it, or keep fewer columns.")
+
+
+def _check_unpacked_size(path: Path) -> None:
+    if is_zipfile(path):
+        with ZipFile(path) as archive:
+            _check_size(path, sum(member.file_size for member in archive.infolist()))
 
 
 def _tidy(cells: pl.DataFrame) -> pl.DataFrame:
@@ -140,14 +151,14 @@ def _as_columns(chunk: pl.Series, first: int, width: int, positions: Sequence[in
     return _tidy(pl.DataFrame([rows["row"].cast(pl.Int64), *wanted, more]))
 
 
-def _workbook(path: Path, wanted: str | None) -> list[Sheet]:
+def _workbook(path: Path, wanted: str | None, exact: bool) -> list[Sheet]:
     from fastexcel import read_excel
 
-    errors = {}
+    _check_unpacked_size(path)
+    special = {}
     if is_zipfile(path):
         with ZipFile(path) as archive:
-            _check_size(path, sum(member.file_size for member in archive.infolist()))
-            errors = error_cells(archive)
+            special = special_cells(archive)
     book = read_excel(path)
     names = [name for name in book.sheet_names if wanted is None or fold(name) == fold(wanted)]
     if wanted is not None and not names:
@@ -156,17 +167,38 @@ def _workbook(path: Path, wanted: str | None) -> list[Sheet]:
     def load(name: str) -> Sheet:
         sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
         columns = sheet.to_polars().get_columns()
-        for column, about in zip(columns, sheet.selected_columns, strict=True):
-            if rows := errors.get(name, {}).get(about.absolute_index):
-                column.scatter(rows, "#ERROR!")
-        cells = pl.DataFrame({str(position): column for position, column in enumerate(columns)})
+        if exact:
+            numbers = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="float").to_polars()
+            columns = [_with_all_digits(*pair) for pair in zip(columns, numbers, strict=True)]
+        first = sheet.selected_columns[0].absolute_index if columns else 0
+        cells = _with_special_cells(dict(enumerate(columns, first)), special.get(name, {}))
 
         def below(header: int, positions: Sequence[int], most: int | None) -> pl.DataFrame:
             return _filled_rows(cells[header + 1 :].lazy(), header, positions, most)
 
-        return Sheet(cells.head(HEADER_WITHIN).fill_null("").rows(), below, name)
+        return Sheet(cells.head(HEADER_WITHIN).fill_null("").rows(), below, name, first_column=first)
 
     return [load(name) for name in names]
+
+
+def _with_all_digits(text: pl.Series, numbers: pl.Series) -> pl.Series:
+    rounded = (text.cast(pl.Float64, strict=False) != numbers).fill_null(False)
+    return numbers.cast(pl.String).zip_with(rounded, text)
+
+
+def _with_special_cells(columns: dict[int, pl.Series], special: dict[int, dict[int, str]]) -> pl.DataFrame:
+    """`columns` are by their place in the sheet. A cell that was read as empty may lie below or beyond them all."""
+    if not columns:
+        return pl.DataFrame()
+    height = max([len(columns[min(columns)]), *(max(rows) + 1 for rows in special.values())])
+    whole: list[pl.Series] = []
+    for place in range(min(columns), max([*columns, *special]) + 1):
+        column = columns.get(place, pl.Series(dtype=pl.String))
+        column = column.extend_constant(None, height - len(column))
+        if texts := special.get(place):
+            column.scatter(sorted(texts), [texts[row] for row in sorted(texts)])
+        whole.append(column.alias(str(len(whole))))
+    return pl.DataFrame(whole)
 
 
 def _parquet(path: Path, spelling: Spelling) -> Sheet:

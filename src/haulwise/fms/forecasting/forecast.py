@@ -19,7 +19,7 @@ from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.results.ledger import Ledger, ratio
 from haulwise.haulage.roster.applying import rostered
 from haulwise.haulage.roster.route_book import RouteBook
-from haulwise.scenarios.documents import Source, open_document
+from haulwise.scenarios.documents import Document, Source, open_document
 
 EARLY = 120  # minutes before the shift at which the run begins, for trucks that are already on their way
 LATE = 180  # and after it at which it ends, by when every truck has dumped
@@ -40,9 +40,10 @@ TIME_USES = {
 class Twin:
     """A scenario, with the document that it was read from."""
 
-    def __init__(self, document: Mapping[str, Any], origin: str = "the fitted scenario", folder: Path = Path()) -> None:
-        self.document, self.folder = dict(document), folder
-        self.scenario = validated(PlannedScenario, document, origin, folder)
+    def __init__(self, source: Mapping[str, Any] | Document, origin: str = "the fitted scenario") -> None:
+        opened = source if isinstance(source, Document) else Document(source, origin, Path())
+        self.document, self.folder = dict(opened.contents), opened.folder
+        self.scenario = opened.read(PlannedScenario)
         self.usual_policy = "as-operated" if self.scenario.as_operated else "static"
 
     @cached_property
@@ -52,8 +53,7 @@ class Twin:
 
 
 def open_twin(source: Source) -> Twin:
-    document = open_document(source).require("haulage", "A twin")
-    return Twin(document.contents, document.origin, document.folder)
+    return Twin(open_document(source).require("haulage", "A twin"))
 
 
 def play(scenario: PlannedScenario, policy: Policy, seed: int, runs: range) -> Ledger:

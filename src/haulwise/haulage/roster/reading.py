@@ -6,13 +6,13 @@ from datetime import datetime, time, timedelta
 from pathlib import Path
 from typing import Any
 
-from haulwise.contract.schema import validated
 from haulwise.errors import InputError, suggest
 from haulwise.haulage.build import BuiltScenario
 from haulwise.haulage.roster.applying import rostered
 from haulwise.haulage.roster.cautions import lifts_are_whole, standby_replaced, switched_off
 from haulwise.haulage.roster.duty import Duty
 from haulwise.haulage.scenario.geography import STEEPEST
+from haulwise.scenarios.documents import Document, Source, open_document
 from haulwise.tables.columns import METRES, Column, Spelling
 from haulwise.tables.headings import WHEN, fold
 from haulwise.tables.read import Table, read_table
@@ -44,11 +44,10 @@ _COLUMNS = (
 )
 
 
-def apply_roster(
-    document: dict[str, Any], roster: Path, folder: Path = Path(), dates: str | None = None
-) -> dict[str, Any]:
-    """The scenario as it would be worked under the roster. `folder` is where the files that it names are."""
-    scenario = validated(BuiltScenario, document, "the scenario", folder)
+def apply_roster(source: Source | Document, roster: Path, dates: str | None = None) -> dict[str, Any]:
+    """The scenario's document, as it would be worked under the roster."""
+    opened = open_document(source)
+    document, scenario = dict(opened.contents), opened.read(BuiltScenario)
     table = read_table(roster, _COLUMNS, spelling=Spelling(dates, offered=["dates"]))
     if not table.headings.keys() & {"unit", "status", "deeper"} or not 0 < table.rows.height <= MAX_ROWS:
         raise InputError(f"{roster} needs a column headed unit, and from 1 to {MAX_ROWS:,} rows below it.")

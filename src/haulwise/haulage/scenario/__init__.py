@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from haulwise.contract.about import Label, key
 from haulwise.contract.schema import Scenario
 from haulwise.errors import suggest
 from haulwise.haulage.scenario import naming
@@ -12,7 +13,7 @@ from haulwise.haulage.scenario.calibration import Calibration, Habits
 from haulwise.haulage.scenario.energy import Charger, Costs, Depot, Electricity, FuelStation, Substation
 from haulwise.haulage.scenario.equipment import Dump, Ore, Shovel
 from haulwise.haulage.scenario.fleets import MAX_TRUCKS, Fleet
-from haulwise.haulage.scenario.geography import Position, Roads, Route, Traffic
+from haulwise.haulage.scenario.geography import AXES, Position, Roads, Route, Traffic
 from haulwise.haulage.scenario.library import TRUCKS, matched_loader
 from haulwise.haulage.scenario.machines import library_name
 from haulwise.haulage.scenario.operations import Dispatch, Drift, Outage, Shift, StopKeys, Telemetry, Weather
@@ -25,34 +26,99 @@ _USUAL_DUMP = {"spot": 0.5, "dump": 1.0}
 
 class HaulageScenario(Scenario):
     kind: Literal["haulage"]
-    cv: Spread = 0.25
-    shift: Shift = Field(default_factory=Shift)
-    telemetry: Telemetry = Field(default_factory=Telemetry)
-    dispatch: Dispatch = Field(default_factory=Dispatch)
-    fleets: dict[str, Fleet] = Field(max_length=50)
+    name: str = key("What reports call the mine.", "Unnamed", usual=True)
+    cv: Spread = key(
+        "The spread of any time that gives none: its standard deviation over its mean.",
+        0.25,
+        title="Spread of times",
+        unit="share",
+    )
+    shift: Shift = key("", Shift, usual=True)
+    telemetry: Telemetry = key("", Telemetry, usual=True)
+    dispatch: Dispatch = key("", Dispatch)
+    fleets: dict[str, Fleet] = key("One row for each kind of truck.", sheet="Fleets", by=("Fleet",), max_length=50)
     shovel_defaults: dict[str, Any] = Field(default_factory=dict)
-    shovels: dict[str, Shovel] = Field(max_length=500)
-    faces: dict[str, Ore] = Field(default_factory=dict, max_length=1000)
-    dumps: dict[str, Dump] = Field(max_length=200)
-    chargers: dict[str, Charger] = Field(default_factory=dict, max_length=100)
-    fuel_stations: dict[str, FuelStation] = Field(default_factory=dict, max_length=100)
-    substations: dict[str, Substation] = Field(default_factory=dict, max_length=100)
-    electricity: Electricity = Field(default_factory=Electricity)
-    costs: Costs = Field(default_factory=Costs)
-    routes: dict[str, dict[str, Route]] = Field(default_factory=dict)
-    roads: Roads = Field(default_factory=Roads)
-    places: dict[str, Position] = Field(default_factory=dict)
-    traffic: Traffic = Field(default_factory=Traffic)
-    targets: dict[str, Positive] = Field(default_factory=dict)  # tonnes, by shovel, dump or material
-    target_period: Period | None = None  # the minutes that they are for; the run after its warm-up, unless given
-    hours: dict[str, list[Window]] = Field(default_factory=dict)  # when a unit or fleet works; always, unless given
-    stops: list[StopKeys] = Field(default_factory=list, max_length=20_000)
-    outages: list[Outage] = Field(default_factory=list, max_length=20_000)
-    weather: list[Weather] = Field(default_factory=list, max_length=2000)
-    drift: Drift = Field(default_factory=Drift)
-    as_operated: Habits | None = None
-    calibration: Calibration | None = None
-    notes: list[str] = Field(default_factory=list, max_length=100)  # printed with every result
+    shovels: dict[str, Shovel] = key(
+        "One row for each shovel or loader. Give its model, or one way to time its loading.",
+        sheet="Shovels",
+        by=("Shovel",),
+        defaults="shovel_defaults",
+        max_length=500,
+    )
+    faces: dict[str, Ore] = key(
+        "Places that shovels move between. A shovel that stays put needs none.",
+        dict,
+        sheet="Faces",
+        by=("Face",),
+        max_length=1000,
+    )
+    dumps: dict[str, Dump] = key(
+        "One row for each crusher, stockpile or waste dump.", sheet="Dumps", by=("Dump",), max_length=200
+    )
+    chargers: dict[str, Charger] = key(
+        "Where battery trucks charge or swap.", dict, sheet="Chargers", by=("Charger",), max_length=100
+    )
+    fuel_stations: dict[str, FuelStation] = key(
+        "Where trucks refuel when their tanks are low.",
+        dict,
+        sheet="Fuel stations",
+        by=("Fuel station",),
+        max_length=100,
+    )
+    substations: dict[str, Substation] = key(
+        "What feeds the trolley lines.", dict, sheet="Substations", by=("Substation",), max_length=100
+    )
+    electricity: Electricity = key("", Electricity)
+    costs: Costs = key("", Costs, usual=True, title="Cost of")
+    routes: dict[str, dict[str, Route]] = key(
+        "One row for each haul. Give its times, or its length and lift. Use this sheet or Road segments, not both.",
+        dict,
+        sheet="Routes",
+        by=("Dump", "Shovel or face"),
+    )
+    roads: Roads = key("", Roads, usual=True)
+    places: dict[str, Position] = key(
+        "Where each place is, for the map and for segments that give no length.",
+        dict,
+        sheet="Places",
+        by=("Place",),
+        parts=AXES,
+    )
+    traffic: Traffic = key("", Traffic)
+    targets: dict[str, Positive] = key(
+        "The mine plan: tonnes in a run, or in the target period of the Settings.",
+        dict,
+        sheet="Targets",
+        by=(Label("Shovel, dump or material"),),
+        each="Target",
+        unit="t",
+    )
+    target_period: Period | None = key(
+        "The time that the targets are for; the run after its warm-up, unless given.", None, unit="min"
+    )
+    hours: dict[str, list[Window]] = key(
+        "When a machine or fleet works; always, unless it is listed. It may have several rows.",
+        dict,
+        sheet="Hours",
+        by=("Machine or fleet",),
+    )
+    stops: list[StopKeys] = key(
+        "Planned stops, which dispatchers know in advance.", list, sheet="Stops", max_length=20_000
+    )
+    outages: list[Outage] = key(
+        "Stops at set times, of which dispatchers get no warning.", list, sheet="Outages", max_length=20_000
+    )
+    weather: list[Weather] = key("Spells in which trucks drive more slowly.", list, sheet="Weather", max_length=2000)
+    drift: Drift = key("", Drift, title="Shift-to-shift spread of", unit="share")
+    as_operated: Habits | None = key(
+        "How the mine's own dispatching picks a shovel, as fitted to its export.", None, sheet="As operated"
+    )
+    calibration: Calibration | None = key(
+        "What rosters, validation and reports know of the export. It changes no plain run.", None, sheet="Calibration"
+    )
+    notes: list[str] = key(
+        "Sentences that are printed with every result.", list, sheet="Notes", each="Note", max_length=100
+    )
 
     @model_validator(mode="before")
     @classmethod

@@ -1,60 +1,76 @@
 """The keys that `haulwise calibrate` adds to a scenario."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
-from pydantic import Field, NaiveDatetime
+from pydantic import BeforeValidator, Field, NaiveDatetime
 
+from haulwise.contract.about import Label, key
 from haulwise.contract.schema import Keys
 from haulwise.haulage.scenario.geography import Route
-from haulwise.haulage.scenario.quantities import Amount, Minutes
+from haulwise.haulage.scenario.quantities import Amount, Minutes, Recurring
 
 OF_THE_TWIN = "This twin"  # how a warning begins that is about the twin and not its export
 
 Weight = Annotated[float, Field(ge=-1000, le=1000)]
+RecurringOrNever = Annotated[Recurring | None, BeforeValidator(lambda given: given or None)]
 
 
 class Habits(Keys):
     """How the mine's own dispatching picks a shovel. Each weight is in log odds."""
 
-    locked: bool = False  # trucks keep to the static plan, and the weights do not apply
-    travel: Weight = 0.1  # against each minute of driving to it
-    backlog: Weight = 0.1  # against each minute of loading already sent to it
-    loyalty: Weight = 0  # for the one that the truck last had
-    liking: dict[str, Weight] = Field(default_factory=dict)  # for each shovel
-    tph: dict[str, Amount] = Field(default_factory=dict)  # the plan, by shovel and dump; simulated, unless given
+    locked: bool = key("Whether trucks keep to the static plan, so that the weights do not apply.", False)
+    travel: Weight = key("Against each minute of driving to a shovel.", 0.1, unit="log odds")
+    backlog: Weight = key("Against each minute of loading already sent to it.", 0.1, unit="log odds")
+    loyalty: Weight = key("For the shovel that the truck last had.", 0, unit="log odds")
+    liking: dict[str, Weight] = key(
+        "How much the mine's own dispatching favours each shovel.",
+        dict,
+        sheet="Shovel likings",
+        by=("Shovel",),
+        each="Liking",
+        unit="log odds",
+    )
+    tph: dict[str, Amount] = key(
+        "What the mine moved, which is its plan; simulated, unless given.",
+        dict,
+        sheet="As-operated plan",
+        by=(Label("Shovel, dump or material"),),
+        each="Rate",
+        unit="t/h",
+    )
 
 
 class ByDistance(Keys):
-    fixed: Minutes = 0
-    per_km: Minutes
+    fixed: Minutes = key("Of a new route, whatever its length.", 0, unit="min")
+    per_km: Minutes = key("Of a new route, for each km.", title="Pace", unit="min/km")
 
 
 class FaceRoute(Route):
-    hauled: bool = True  # false where its loaded time is only the road file's
+    hauled: bool = key("No where its loaded time is only the road file's.", True)
 
 
 class EmptyTravel(Keys):
     """Minutes a load in the export itself: as driven, and had trucks and faces been paired as well as they could."""
 
-    recorded: Minutes
-    paired_afresh: Minutes
+    recorded: Minutes = key("For each load, as driven.", unit="min")
+    paired_afresh: Minutes = key("Had trucks and faces been paired as well as they could.", unit="min")
 
 
 class Misfit(Keys):
     """How far a shift's figures stray from the twin's, beyond chance."""
 
-    loads: Amount = 0  # times the square root of the loads
-    cycle_time: Amount = 0  # as a share
-    queue_at_source: Amount = 0
+    loads: Amount = key("How far a shift strays beyond chance, times the square root of its loads.", 0, unit="factor")
+    cycle_time: Amount = key("How far a shift strays beyond chance.", 0, unit="share")
+    queue_at_source: Amount = key("How far a shift strays beyond chance.", 0, title="Queue", unit="share")
 
 
 class Misfits(Keys):
     """For the intervals of validation. A twin that has none is given those of a real mine."""
 
-    mine: Misfit = Misfit(queue_at_source=0.25)
-    mine_blind: Misfit = Misfit(queue_at_source=0.5)
-    shovels: Misfit = Misfit(loads=1.4, cycle_time=0.17, queue_at_source=0.5)
-    shovels_blind: Misfit = Misfit(loads=2.4, cycle_time=0.17, queue_at_source=0.5)
+    mine: Misfit = key("", Misfit(queue_at_source=0.25))
+    mine_blind: Misfit = key("", Misfit(queue_at_source=0.5))
+    shovels: Misfit = key("", Misfit(loads=1.4, cycle_time=0.17, queue_at_source=0.5))
+    shovels_blind: Misfit = key("", Misfit(loads=2.4, cycle_time=0.17, queue_at_source=0.5))
 
     def of(self, blind: bool) -> tuple[Misfit, Misfit]:
         """That of the mine, and that of a shovel."""
@@ -64,34 +80,62 @@ class Misfits(Keys):
 class Calibration(Keys):
     """What rosters, validation and reports need to know of the period that was fitted. It changes no plain run."""
 
-    first_shift: NaiveDatetime
-    last_shift: NaiveDatetime
-    shifts: int = Field(ge=1)
-    timezone: str | None = None
-    loads_per_shift: Amount
-    loads_per_truck_hour: Amount  # net of downtime
-    loads_per_rostered_hour: Amount  # downtime included
-    load_to_load: Minutes  # of a truck that is not down
-    spare_trucks: Amount = 0  # those in the export beyond a usual shift's, as a share of them
-    truck_gap: Minutes = 120  # between loads, beyond which a truck was down
-    approach: Minutes  # for which a truck has been at work before its first load
-    pace: list[Annotated[float, Field(ge=0.1, le=2)]] = Field([1.0], min_length=1)  # of each shift of the day
-    breakdowns_within_hours: Annotated[float, Field(ge=0.1, le=10)] = 1  # their rate from first to last load
-    stops_in_cycle: Amount = 0  # the share of downtime that the mine records between assignment and dump
-    misfit: Misfits = Field(default_factory=Misfits)
-    crushers: list[str] = Field(default_factory=list)
-    stockpiles: list[str] = Field(default_factory=list)  # a load from one is rehandle
-    warnings: list[str] = Field(default_factory=list)  # what every answer from this twin must say of its export
-    empty_travel: EmptyTravel | None = None
-    # What is left of a unit's blockages or breakdowns when a roster gives the long ones; {} for none.
-    short_blockages: dict[str, dict[str, Any]] = Field(default_factory=dict)
-    # The times of new routes, in a twin that has no physics.
-    empty_by_distance: ByDistance | None = None
-    full_by_distance: ByDistance | None = None
-    crusher_approach: Minutes = 0  # that a loaded trip to a crusher takes beyond its physics
-    heights: dict[str, float] = Field(default_factory=dict)  # metres, of each place and each shovel's main face
-    routes: dict[str, dict[str, FaceRoute]] = Field(default_factory=dict)  # by dump and face
-    dug: dict[str, dict[str, dict[str, Amount]]] = Field(default_factory=dict)  # loads, by shovel, face and dump
+    first_shift: NaiveDatetime = key("When it began.")
+    last_shift: NaiveDatetime = key("When it began.")
+    shifts: int = key("That were fitted.", unit="count", ge=1)
+    timezone: str | None = key("Of the export's clock.", None, title="Time zone")
+    loads_per_shift: Amount = key("In the export.", unit="loads")
+    loads_per_truck_hour: Amount = key("Net of downtime.", unit="loads/h")
+    loads_per_rostered_hour: Amount = key("Downtime included.", unit="loads/h")
+    load_to_load: Minutes = key("Of a truck that is not down.", unit="min")
+    spare_trucks: Amount = key("Those in the export beyond a usual shift's, as a share of them.", 0, unit="share")
+    truck_gap: Minutes = key("Between loads, beyond which a truck was down.", 120, unit="min")
+    approach: Minutes = key("For which a truck has been at work before its first load.", unit="min")
+    pace: list[Annotated[float, Field(ge=0.1, le=2)]] = key(
+        "Of each shift of the day, beside the usual.", [1.0], unit="times", min_length=1
+    )
+    breakdowns_within_hours: Annotated[float, Field(ge=0.1, le=10)] = key(
+        "Their rate from first to last load, beside the usual.", 1, unit="times"
+    )
+    stops_in_cycle: Amount = key("The downtime that the mine records between assignment and dump.", 0, unit="share")
+    misfit: Misfits = key("", Misfits)
+    crushers: list[str] = key("The dumps that are.", list, refers=True)
+    stockpiles: list[str] = key("The places from which a load is rehandle.", list, sheet="Stockpiles", each="Stockpile")
+    warnings: list[str] = key(
+        "What every answer from this twin must say of its export.", list, sheet="Export warnings", each="Warning"
+    )
+    empty_travel: EmptyTravel | None = key("", None)
+    short_blockages: dict[str, RecurringOrNever] = key(
+        "What is left of a machine's stops when a roster gives the long ones. A name alone means none.",
+        dict,
+        sheet="Short stops",
+        by=("Machine",),
+    )
+    empty_by_distance: ByDistance | None = key("", None)
+    full_by_distance: ByDistance | None = key("", None)
+    crusher_approach: Minutes = key("That a loaded trip to a crusher takes beyond its physics.", 0, unit="min")
+    heights: dict[str, float] = key(
+        "Of each place, and each shovel's main face.",
+        dict,
+        sheet="Heights",
+        by=(Label("Place"),),
+        each="Height",
+        unit="m",
+    )
+    routes: dict[str, dict[str, FaceRoute]] = key(
+        "The export's routes face by face, for rosters and schedules.",
+        dict,
+        sheet="Face routes",
+        by=("Dump", Label("Face")),
+    )
+    dug: dict[str, dict[str, dict[str, Amount]]] = key(
+        "What each shovel dug in the export, and where it went.",
+        dict,
+        sheet="Loads dug",
+        by=("Shovel", Label("Face"), "Dump"),
+        each="Loads",
+        unit="loads",
+    )
 
     def by_distance(self, way: str) -> ByDistance | None:
         """The "empty" or "full" line. Where an export has only loaded distances, theirs serves for both."""

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
+from haulwise.contract.about import About, key
 from haulwise.contract.schema import Keys
 from haulwise.haulage.scenario.machines import Machine
 from haulwise.haulage.scenario.quantities import Amount, Duration, Names, Percent, Positive, Window, shorthand
@@ -14,18 +15,29 @@ ENGINE_SHARE = 0.04  # of the rated payload: the mass of the engine and fuel tha
 
 
 class Battery(Keys):
-    capacity: Positive  # kWh
-    window: Window = Window.model_construct(start=20.0, end=90.0)  # percent: it is flat at the first
-    mass: Amount | None = None  # t, beyond the engine and fuel that it replaces
-    loss: float = Field(0.03, ge=0, le=1)  # times power squared over capacity, in kW
-    auxiliaries: Amount | None = None  # kW
-    max_charging: Positive | None = None  # kW that it can take from a charger
-    trolley_charging: Amount = 0  # kW that it takes under a trolley line, beyond what it drives on
-    start: Percent | None = None  # of every truck; spread evenly over its working range, unless given
-    recovery: Duration = Duration.model_construct(mean=120.0, cv=None, shape="lognormal")  # of a truck that ran flat
-    # The threshold rule.
-    charge_below: Percent | None = None  # what the longest round needs, unless given
-    charge_to: Percent | None = None  # the top of the window, unless given
+    capacity: Positive = key("Give it for a battery truck.", unit="kWh")
+    window: Window = key(
+        "The charge that is used; 20 to 90 %, unless given.",
+        Window.model_construct(start=20.0, end=90.0),
+        parts=(About("The truck is flat here.", "%", "From"), About("The most charge.", "%", "To")),
+    )
+    mass: Amount | None = key("Beyond the engine and fuel that it replaces.", None, unit="t")
+    loss: float = key(
+        "Times power squared over capacity, it gives the kW lost as heat.", 0.03, unit="factor", ge=0, le=1
+    )
+    auxiliaries: Amount | None = key("Drawn all the time.", None, unit="kW")
+    max_charging: Positive | None = key("The most that it can take from a charger.", None, unit="kW")
+    trolley_charging: Amount = key("What it takes under a trolley line, beyond what it drives on.", 0, unit="kW")
+    start: Percent | None = key(
+        "The charge of every truck; spread over its working range, unless given.", None, unit="%"
+    )
+    recovery: Duration = key(
+        "Of a truck that ran flat.", Duration.model_construct(mean=120.0, cv=None, shape="lognormal")
+    )
+    charge_below: Percent | None = key(
+        "For the threshold rule; what the longest round needs, unless given.", None, unit="%"
+    )
+    charge_to: Percent | None = key("For the threshold rule; the top of the window, unless given.", None, unit="%")
 
     @model_validator(mode="before")
     @classmethod
@@ -37,9 +49,9 @@ class Battery(Keys):
         low, high = self.window.start, self.window.end
         if not (low + 1 < high <= 100):
             raise ValueError("its window is in percent, such as [20, 90].")
-        for key in ("start", "charge_below", "charge_to"):
-            if (level := getattr(self, key)) is not None and not low <= level <= high:
-                raise ValueError(f"{key} is {level:g} %, which is outside its window. Give from {low:g} to {high:g}.")
+        for name in ("start", "charge_below", "charge_to"):
+            if (level := getattr(self, name)) is not None and not low <= level <= high:
+                raise ValueError(f"{name} is {level:g} %, which is outside its window. Give from {low:g} to {high:g}.")
         if self.charge_below and self.charge_to and self.charge_to <= self.charge_below:
             raise ValueError("charge_to must be above charge_below.")
         return self
@@ -64,26 +76,32 @@ class Battery(Keys):
 class Depot(Machine):
     """A place with bays, where trucks take on energy."""
 
-    place: str | None = None  # on the routes or roads; its own name unless given
-    bays: int = Field(1, ge=1, le=MAX_BAYS)
-    spot: Duration = Duration.model_construct(mean=2.0, cv=None, shape="lognormal")  # to park, connect and leave
-    fleets: Names | None = None  # that it serves; all that it suits, unless given
+    place: str | None = key("Where it is on the routes or roads; its own name, unless given.", None, refers=True)
+    bays: int = key("How many it serves at once.", 1, unit="trucks", usual=True, ge=1, le=MAX_BAYS)
+    spot: Duration = key("To park, connect and leave.", Duration.model_construct(mean=2.0, cv=None, shape="lognormal"))
+    fleets: Names | None = key("Those that it serves; all that it suits, unless given.", None, refers=True)
 
 
 class FuelStation(Depot):
-    rate: Positive = 400  # L a minute
+    rate: Positive = key("Of one pump.", 400, unit="L/min", usual=True)
 
 
 CurvePoint = tuple[Percent, Annotated[float, Field(ge=0.01, le=1)]]
 
 
 class Charger(Depot):
-    power: Positive  # kW, for each bay; at a swap station, for all its spare batteries together
-    # The share of that power which a battery takes at each percent of charge.
-    curve: list[CurvePoint] = Field([(70.0, 1.0), (100.0, 0.2)], min_length=1, max_length=100)
-    efficiency: float = Field(0.95, ge=0.1, le=1)  # from the grid
-    swap: Duration | None = None  # it exchanges the battery, which takes this long
-    spares: int | None = Field(None, ge=1, le=MAX_BAYS)  # batteries, at a swap station; two a bay unless given
+    power: Positive = key("For each bay; at a swap station, for all its spare batteries together.", unit="kW")
+    curve: list[CurvePoint] = key(
+        "The share of a charger's power that a battery takes at each charge.",
+        [(70.0, 1.0), (100.0, 0.2)],
+        sheet="Charging curves",
+        parts=(About("Of the battery.", "%", "Charge"), About("From 0 to 1.", "share", "Power")),
+        min_length=1,
+        max_length=100,
+    )
+    efficiency: float = key("From the grid.", 0.95, unit="share", ge=0.1, le=1)
+    swap: Duration | None = key("To exchange a battery. Give it for a swap station.", None)
+    spares: int | None = key("At a swap station; two a bay, unless given.", None, unit="batteries", ge=1, le=MAX_BAYS)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -96,15 +114,19 @@ class Charger(Depot):
 
 
 class Substation(Keys):
-    trucks: int = Field(ge=1, le=MAX_BAYS)  # that it can feed at once
+    trucks: int = key("How many it can feed at once.", title="Feeds", unit="trucks", ge=1, le=MAX_BAYS)
 
 
 class Electricity(Keys):
-    charging_limit: Positive | None = None  # kW from the grid, for all chargers and swap stations together
-    co2: Amount = 0.5  # kg a kWh, which is about the world's average
+    charging_limit: Positive | None = key(
+        "From the grid, for all chargers and swap stations together.", None, unit="kW"
+    )
+    co2: Amount = key("The default is about the world's average.", 0.5, title="CO2", unit="kg/kWh")
 
 
 class Costs(Keys):
-    fuel: Amount | None = None  # a litre
-    electricity: Amount | None = None  # a kWh
-    stranding: Amount | None = None  # of recovering a truck
+    fuel: Amount | None = key(
+        "In any currency, as long as all costs are in the same.", None, unit="money/L", usual=True
+    )
+    electricity: Amount | None = key("From the grid.", None, unit="money/kWh")
+    stranding: Amount | None = key("To recover a truck that ran flat.", None, unit="money")

@@ -2,8 +2,9 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, model_validator
 
+from haulwise.contract.about import About, Label, key
 from haulwise.contract.schema import Keys
 from haulwise.haulage.scenario.fleets import MAX_TRUCKS
 from haulwise.haulage.scenario.library import LOADERS
@@ -37,12 +38,35 @@ Shares = Annotated[dict[str, Amount], BeforeValidator(_equal_shares)]
 class Ore(Keys):
     """What is dug at one place, and where it may go."""
 
-    place: str | None = None  # on the routes or roads; its own name unless given
-    material: str = "ore"
-    grades: dict[str, Amount] = Field(default_factory=dict)
-    dumps: Shares = Field(default_factory=dict)  # the only dumps allowed, with the static plan's shares
-    materials: dict[str, Shares] = Field(default_factory=dict)  # of its loads to each dump, where not `material`
-    rehandle: Chance = 0  # the share of its tonnes that come from a stockpile
+    place: str | None = key("Where it is on the routes or roads; its own name, unless given.", None, refers=True)
+    material: str = key("What is dug.", "ore", usual=True)
+    grades: dict[str, Amount] = key(
+        "The grades of what is dug, in any units.",
+        dict,
+        sheet="{} grades",
+        by=(Label("Element"),),
+        each="Grade",
+        unit="any unit",
+    )
+    dumps: Shares = key(
+        "The only dumps that its loads may go to. With shares, they are also the static plan.",
+        dict,
+        sheet="{} destinations",
+        by=("Dump",),
+        bare=Names,
+        refers=True,
+        each="Loads",
+        unit="share",
+    )
+    materials: dict[str, Shares] = key(
+        "What the loads to a dump are, where that is not the usual material.",
+        dict,
+        sheet="{} materials",
+        by=("Dump", Label("Material")),
+        each="Loads",
+        unit="share",
+    )
+    rehandle: Chance = key("The share of its tonnes that come from a stockpile, from 0 to 1.", 0, unit="share")
 
     @model_validator(mode="after")
     def _materials_have_dumps(self) -> Self:
@@ -65,9 +89,9 @@ class Ore(Keys):
 
 
 class PostingKeys(Keys):
-    face: str
-    start: Minutes = 0
-    move: Minutes = 0  # how long the shovel then stands still
+    face: str = key("Where it digs.", refers=True)
+    start: Minutes = key("When it goes there, from the start of the run.", 0, unit="min", usual=True)
+    move: Minutes = key("How long it then stands still.", 0, unit="min", usual=True)
 
 
 def _for_each_fleet(given: Any) -> Any:
@@ -80,18 +104,37 @@ def _postings(given: Any) -> Any:
 
 
 class Shovel(Ore, Machine):
-    model: Annotated[str, BeforeValidator(lambda given: library_name(given, LOADERS))] | None = None
-    spot: Duration = NO_TIME
-    wait: Duration = NO_TIME
-    load: Annotated[dict[str, Duration], BeforeValidator(_for_each_fleet)] = Field(default_factory=dict)
-    dig_rate: Positive | None = None  # t/h while loading
-    bucket: Positive | None = None  # tonnes a pass
-    pass_time: Duration | None = None
-    fleets: Names | None = None  # that it can load; all unless given
-    site: str | None = None  # shovels on one site share arriving trucks
-    faces: Annotated[list[PostingKeys], BeforeValidator(_postings)] = Field(default_factory=list)
-    planned_trucks: Annotated[dict[str, Amount], BeforeValidator(_for_each_fleet)] = Field(default_factory=dict)
-    planned_share: Amount | None = None
+    model: Annotated[str, BeforeValidator(lambda given: library_name(given, LOADERS))] | None = key(
+        "A loader of the library, which sets its bucket, pass time and spot.", None, choices=tuple(LOADERS), usual=True
+    )
+    spot: Duration = key("For a truck to back in.", NO_TIME, usual=True)
+    wait: Duration = key("In position, until loading begins.", NO_TIME)
+    load: Annotated[dict[str, Duration], BeforeValidator(_for_each_fleet)] = key(
+        "To load a truck.", dict, sheet="Loading by fleet", by=("Fleet",), bare=Duration, each="Load", usual=True
+    )
+    dig_rate: Positive | None = key("While it is loading, in place of a time to load.", None, unit="t/h")
+    bucket: Positive | None = key("In one pass. With a pass time, it is in place of a time to load.", None, unit="t")
+    pass_time: Duration | None = key("Of one bucket.", None)
+    fleets: Names | None = key("Those that it can load; all, unless given.", None, refers=True)
+    site: str | None = key("Shovels on one site share the trucks that arrive.", None)
+    faces: Annotated[list[PostingKeys], BeforeValidator(_postings)] = key(
+        "The face that it digs, or its moves from face to face.",
+        list,
+        sheet="Shovel moves",
+        bare=str,
+        title="Face",
+        refers=True,
+    )
+    planned_trucks: Annotated[dict[str, Amount], BeforeValidator(_for_each_fleet)] = key(
+        "The static plan, as trucks locked to it.",
+        dict,
+        sheet="Planned trucks by fleet",
+        by=("Fleet",),
+        bare=Amount,
+        each="Planned",
+        unit="trucks",
+    )
+    planned_share: Amount | None = key("The static plan, as its weight among all loads.", None, unit="share")
 
     @model_validator(mode="before")
     @classmethod
@@ -118,18 +161,24 @@ class Shovel(Ore, Machine):
 
 
 class Blend(Keys):
-    window: Period = 60  # over which the feed is averaged
-    grades: dict[str, Window] = Field(min_length=1)  # element -> [lowest, highest]
+    window: Period = key("The time over which the feed's grades are averaged.", 60, unit="min")
+    grades: dict[str, Window] = key(
+        "The lowest and highest mean grade of a dump's feed.",
+        sheet="Blend limits",
+        by=(Label("Element"),),
+        parts=(About("Of the mean grade.", "any unit", "Lowest"), About("Likewise.", "any unit", "Highest")),
+        min_length=1,
+    )
 
 
 class Dump(Keys):
-    place: str | None = None
-    bays: int = Field(1, ge=1, le=MAX_TRUCKS)
-    spot: Duration = NO_TIME
-    wait: Duration = NO_TIME
-    dump: Duration
-    accepts: Names | None = None  # materials; all unless given
-    rate: Positive | None = None  # t/h that a crusher can take
-    pocket: Amount = 0  # tonnes that may still be uncrushed when the next truck tips
-    blend: Blend | None = None
-    blockage: Recurring | None = None
+    place: str | None = key("Where it is on the routes or roads; its own name, unless given.", None, refers=True)
+    bays: int = key("How many can tip at once.", 1, unit="trucks", usual=True, ge=1, le=MAX_TRUCKS)
+    spot: Duration = key("For a truck to back in.", NO_TIME, usual=True)
+    wait: Duration = key("In position, until tipping begins.", NO_TIME)
+    dump: Duration = key("To tip a load. Trucks of the library need none.", title="Tipping", usual=True)
+    accepts: Names | None = key("The materials that it takes; all, unless given.", None, usual=True)
+    rate: Positive | None = key("The most that a crusher can take.", None, unit="t/h", usual=True)
+    pocket: Amount = key("What may still be uncrushed when the next truck tips.", 0, unit="t")
+    blend: Blend | None = key("", None)
+    blockage: Recurring | None = key("Blockages.", None)

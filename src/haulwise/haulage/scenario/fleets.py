@@ -5,6 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 
+from haulwise.contract.about import About, key
 from haulwise.contract.schema import Keys
 from haulwise.haulage.scenario.energy import Battery
 from haulwise.haulage.scenario.library import TRUCKS
@@ -31,16 +32,21 @@ _MOTION_KEYS = {
 
 
 class Payload(Keys):
-    mean: Positive
-    cv: Spread = 0
+    mean: Positive = key("", title="", unit="t", usual=True)
+    cv: Spread = key("Its standard deviation over its mean.", 0, title="Spread", unit="share")
+
+
+AtEachGradient = Annotated[list[Positive], BeforeValidator(lambda given: given if isinstance(given, list) else [given])]
 
 
 class Speeds(Keys):
     """In km/h, at each gradient in percent. Gradients between them are interpolated."""
 
-    gradients: list[float] = Field([0.0], min_length=1)
-    empty: Annotated[list[Positive], BeforeValidator(lambda given: given if isinstance(given, list) else [given])]
-    full: Annotated[list[Positive], BeforeValidator(lambda given: given if isinstance(given, list) else [given])]
+    empty: AtEachGradient = key("Of an empty truck, at each gradient. One figure alone is for a full truck too.")
+    full: AtEachGradient = key("Of a full truck, at each gradient.")
+    gradients: list[float] = key(
+        "At which the speeds are given, in rising order; level, unless given.", [0.0], unit="%", min_length=1
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -61,11 +67,19 @@ def _by_rising_speed(points: list[tuple[float, float]]) -> list[tuple[float, flo
 
 
 Curve = Annotated[list[tuple[Amount, Amount]], Field(min_length=2, max_length=1000), AfterValidator(_by_rising_speed)]
+_FORCE_AT_SPEED = (About("Of the truck.", "km/h", "Speed"), About("The most, at that speed.", "kN", "Force"))
 
 
 class Refuel(Keys):
-    between: Window  # once in each shift, at a time in this window
-    lasts: Duration
+    between: Window = key(
+        "Once in each shift.",
+        title="",
+        parts=(
+            About("The earliest, from the start of the shift.", "min", "From"),
+            About("The latest.", "min", "Until"),
+        ),
+    )
+    lasts: Duration = key("How long it takes.")
 
 
 Model = Annotated[str, BeforeValidator(lambda given: library_name(given, TRUCKS))]
@@ -74,47 +88,64 @@ Model = Annotated[str, BeforeValidator(lambda given: library_name(given, TRUCKS)
 class AsRecorded(Keys):
     """The truck that a twin's times are of. Another model is filled as full, and loading keeps step with payload."""
 
-    model: Model
-    payload: Positive
+    model: Model = key("The class nearest to the trucks of the export.", choices=tuple(TRUCKS))
+    payload: Positive = key("Their mean payload.", unit="t")
 
 
 class Fleet(Machine):
-    count: int = Field(ge=0, le=MAX_TRUCKS)
-    names: list[str] = Field(default_factory=list)  # of its first trucks; the rest are numbered
-    model: Model | None = None
-    as_recorded: AsRecorded | None = None
-    payload: Annotated[Payload, BeforeValidator(lambda given: shorthand(given, "mean"))]
-    speed: Speeds | None = None  # on routes and roads that have a length
-    speed_factor: float = Field(1.0, ge=0.01, le=100)
-    start: str | None = None  # a park-up; otherwise its trucks begin part of the way to a shovel
-    refuel: Refuel | None = None
-    process_delay: Occasional | None = None  # between dumping and asking for a shovel
-    enroute_delay: Occasional | None = None  # between being assigned and reaching the shovel
+    count: int = key("How many work a shift.", unit="trucks", ge=0, le=MAX_TRUCKS)
+    names: list[str] = key(
+        "The names of a fleet's first trucks. The rest are numbered.", list, sheet="Truck names", each="Truck"
+    )
+    model: Model | None = key(
+        "A truck of the library. Its payload, speeds and fuel then follow.", None, choices=tuple(TRUCKS), usual=True
+    )
+    as_recorded: AsRecorded | None = key("", None)
+    payload: Annotated[Payload, BeforeValidator(lambda given: shorthand(given, "mean"))] = key(
+        "The mean load; that of its model, unless given.", usual=True
+    )
+    speed: Speeds | None = key("On roads that have a length. Beside a model, it is only a limit.", None, unit="km/h")
+    speed_factor: float = key("Divides every travel time: 1.1 is a tenth faster.", 1.0, unit="times", ge=0.01, le=100)
+    start: str | None = key(
+        "The park-up that its trucks leave. Without one, they begin on their way to a shovel.", None, refers=True
+    )
+    refuel: Refuel | None = key("", None)
+    process_delay: Occasional | None = key("Between dumping and asking for a shovel.", None)
+    enroute_delay: Occasional | None = key("Between being assigned and driving off.", None, title="En-route delay")
 
     # Each is that of its model, or else of the class nearest to its payload, unless given.
-    empty_mass: Positive | None = None  # t
-    rotating_mass: Amount = 0  # t that wheels and motors add to its inertia
-    wheel_power: Positive | None = None  # kW
-    power_factor: float = Field(1.0, ge=0.1, le=10)  # on its class's power, where wheel_power is not given
-    rimpull: Curve | None = None  # [km/h, kN], in place of wheel_power
-    max_rimpull: Positive | None = None  # kN
-    retarding_power: Positive | None = None  # kW
-    retarder: Curve | None = None  # [km/h, kN], in place of retarding_power
-    top_speed: ByLoad | None = None  # km/h
-    acceleration: ByLoad | None = None  # m/s²
-    braking: ByLoad | None = None  # m/s²
-    trolley_power: Positive | None = None  # kW at the wheels under a trolley line; it cannot use one unless given
-    drive_efficiency: float = Field(0.885, ge=0.1, le=1)  # from a trolley line or battery to the wheels
-    battery: Battery | None = None
+    empty_mass: Positive | None = key("Of the truck alone.", None, unit="t")
+    rotating_mass: Amount = key("What wheels and motors add to its inertia.", 0, unit="t")
+    wheel_power: Positive | None = key("The most, at the wheels.", None, unit="kW")
+    power_factor: float = key("On its model's power, where no wheel power is given.", 1.0, unit="times", ge=0.1, le=10)
+    rimpull: Curve | None = key(
+        "A truck's pull at each speed, in place of its wheel power.", None, sheet="Rimpull", parts=_FORCE_AT_SPEED
+    )
+    max_rimpull: Positive | None = key("The most that its tyres can pull.", None, unit="kN")
+    retarding_power: Positive | None = key("The most that holds it back downhill.", None, unit="kW")
+    retarder: Curve | None = key(
+        "A truck's retarding force at each speed, in place of its retarding power.",
+        None,
+        sheet="Retarder",
+        parts=_FORCE_AT_SPEED,
+    )
+    top_speed: ByLoad | None = key("", None, unit="km/h")
+    acceleration: ByLoad | None = key("", None, unit="m/s²")
+    braking: ByLoad | None = key("", None, unit="m/s²")
+    trolley_power: Positive | None = key(
+        "At the wheels under a trolley line. Without it, the truck cannot use one.", None, unit="kW"
+    )
+    drive_efficiency: float = key("From a trolley line or battery to the wheels.", 0.885, unit="share", ge=0.1, le=1)
+    battery: Battery | None = key("", None)
 
-    fuel_per_kwh: Amount | None = None  # L for each kWh at the wheels
-    idle_fuel: Amount | None = None  # L/h while it stands
-    running_fuel: Amount | None = None  # L/h while it moves, before any work at the wheels
-    fuel_factor: float = Field(1.0, ge=0.01, le=100)  # on all three
-    tank: Positive | None = None  # L
-    refuel_below: Percent | None = None  # of the tank, where the mine has fuel stations
-    tyre_tkph: Positive | None = None  # the rating of its tyres
-    tyres_per_hour: Amount | None = None  # their cost for each hour of driving
+    fuel_per_kwh: Amount | None = key("For each kWh at the wheels.", None, title="Fuel for work", unit="L/kWh")
+    idle_fuel: Amount | None = key("While it stands.", None, unit="L/h")
+    running_fuel: Amount | None = key("While it moves, before any work at the wheels.", None, unit="L/h")
+    fuel_factor: float = key("On all its fuel.", 1.0, unit="times", ge=0.01, le=100)
+    tank: Positive | None = key("What it holds.", None, unit="L")
+    refuel_below: Percent | None = key("Of the tank, where the mine has fuel stations.", None, unit="%")
+    tyre_tkph: Positive | None = key("What its tyres are rated for.", None, title="Tyre rating", unit="t·km/h")
+    tyres_per_hour: Amount | None = key("For each hour of driving.", None, title="Tyre cost", unit="money/h")
 
     @model_validator(mode="before")
     @classmethod

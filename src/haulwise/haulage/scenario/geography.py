@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from haulwise.contract.about import About, key
 from haulwise.contract.schema import Keys, NamedFile
 from haulwise.haulage.scenario.quantities import (
     NO_TIME,
@@ -43,37 +44,53 @@ def _on_the_map(point: tuple[float, ...]) -> tuple[float, ...]:
 
 Point = Annotated[tuple[Coordinate, ...], AfterValidator(_with_a_height)]
 Position = Annotated[tuple[Coordinate, ...], AfterValidator(_on_the_map)]
+AXES = (About("To the east.", "m", "X"), About("To the north.", "m", "Y"), About("Its height.", "m", "Z"))
 
 
 class Surface(Keys):
     """Whatever is left out is that of the segment, or else of all the roads."""
 
-    rolling_resistance: Resistance | None = None
-    speed_limit: ByLoad | None = None  # km/h
+    rolling_resistance: Resistance | None = key("That of all the roads, unless given.", None, unit="%")
+    speed_limit: ByLoad | None = key("", None, unit="km/h")
 
 
 class StretchKeys(Surface):
     """One line of a haul profile."""
 
-    metres: Length
-    gradient: Gradient = 0
-    trolley: bool | None = None  # whether a line hangs over it
+    metres: Length = key("Along the road.", title="Length", unit="m")
+    gradient: Gradient = key("Uphill, in the direction of the haul.", 0, unit="%", usual=True)
+    trolley: bool | None = key("Whether a trolley line hangs over it.", None)
 
 
 class Way(Surface):
     """What routes and segments share."""
 
-    profile: list[StretchKeys] = Field(default_factory=list, max_length=MAX_STRETCHES)
-    profile_file: NamedFile | None = None  # where `profile` is the name of a table
-    points: list[Point] = Field(default_factory=list, max_length=MAX_STRETCHES)  # along it, in place of a profile
-    trolley: bool | str = False  # a line hangs over its climbs. A name is that of the substation which feeds it
+    profile: list[StretchKeys] = key(
+        "A haul profile: one row for each stretch, in order.", list, sheet="{} profiles", max_length=MAX_STRETCHES
+    )
+    profile_file: NamedFile | None = key("A table of its haul profile, beside this file.", None)
+    points: list[Point] = key(
+        "Points along a road, in order, in place of a profile.",
+        list,
+        sheet="{} points",
+        parts=AXES,
+        max_length=MAX_STRETCHES,
+    )
+    trolley: bool | str = key(
+        "Yes if a line hangs over its climbs, or the name of the substation that feeds it.", False, refers=True
+    )
+
+    @classmethod
+    def with_proper_keys(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """`profile` may name a file."""
+        if isinstance(given.get("profile"), str | Path):
+            return given | {"profile": [], "profile_file": given["profile"]}
+        return given
 
     @model_validator(mode="before")
     @classmethod
     def _profile_may_name_a_file(cls, given: Any) -> Any:
-        if isinstance(given, dict) and isinstance(given.get("profile"), str | Path):
-            return given | {"profile": [], "profile_file": given["profile"]}
-        return given
+        return cls.with_proper_keys(given) if isinstance(given, dict) else given
 
     @model_validator(mode="after")
     def _has_one_profile(self) -> Self:
@@ -93,15 +110,18 @@ class Route(Way):
     Its profile and lift are from the shovel. Where a way has a time too, that stands, and the rest gives its energy.
     """
 
-    empty: Duration | None = None
-    full: Duration | None = None
-    km: Length | None = None  # both ways
-    empty_km: Length | None = None
-    full_km: Length | None = None
-    lift: Annotated[float, Field(ge=-5000, le=5000)] = 0  # metres
-    # The minutes that the physics gave when a time was recorded. That time then changes in step with the physics.
-    empty_predicted: Positive | None = None
-    full_predicted: Positive | None = None
+    empty: Duration | None = key("From the dump to the shovel.", None, title="Empty travel", usual=True)
+    full: Duration | None = key("From the shovel to the dump.", None, title="Full travel", usual=True)
+    km: Length | None = key("One way, where both ways are as long.", None, title="Length", unit="km", usual=True)
+    empty_km: Length | None = key("From the dump to the shovel.", None, title="Empty length", unit="km")
+    full_km: Length | None = key("From the shovel to the dump.", None, title="Full length", unit="km")
+    lift: Annotated[float, Field(ge=-5000, le=5000)] = key(
+        "From the shovel up to the dump. Downhill is negative.", 0, unit="m", usual=True
+    )
+    empty_predicted: Positive | None = key(
+        "What the physics gave when the time was recorded. The time changes in step with it.", None, unit="min"
+    )
+    full_predicted: Positive | None = key("Likewise, for the full truck.", None, unit="min")
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -121,15 +141,17 @@ class Route(Way):
 
 
 class SegmentKeys(Way):
-    start: str = Field(alias="from")
-    end: str = Field(alias="to")
-    empty: Minutes | None = None
-    full: Minutes | None = None
-    metres: Length | None = None
-    gradient: Gradient = 0  # uphill from start to end
-    two_way: bool = False
-    single_lane: bool = False  # trucks cannot meet on it
-    max_trucks: int | None = Field(None, ge=1, le=1000)  # on it at once, each way
+    start: str = key("A shovel, face, dump or junction.", alias="from", refers=True)
+    end: str = key("Likewise.", alias="to", refers=True)
+    empty: Minutes | None = key(
+        "A time that is given stands, whatever the truck.", None, title="Empty travel", unit="min"
+    )
+    full: Minutes | None = key("Likewise.", None, title="Full travel", unit="min")
+    metres: Length | None = key("Along the road.", None, title="Length", unit="m", usual=True)
+    gradient: Gradient = key("Uphill, from its start to its end.", 0, unit="%", usual=True)
+    two_way: bool = key("Whether trucks drive it both ways.", False, usual=True)
+    single_lane: bool = key("Whether trucks cannot meet on it.", False)
+    max_trucks: int | None = key("On it at once, each way.", None, unit="trucks", ge=1, le=1000)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -148,36 +170,52 @@ class SegmentKeys(Way):
 
 
 class Closure(Window):
-    between: tuple[str, str]  # the two ends of a segment; both directions close
+    between: tuple[str, str] = key(
+        "The two ends of a segment. Both directions close.",
+        refers=True,
+        parts=(About("One end.", title="Between"), About("The other end.", title="And")),
+    )
 
 
 class Approach(Keys):
     """The bench roads and tips at each end of a route that has a length, which are slower than the main roads."""
 
-    metres: Length
-    speed_limit: ByLoad  # km/h
+    metres: Length = key("The slower road at each end of a route that has a length.", title="Length", unit="m")
+    speed_limit: ByLoad = key("", unit="km/h")
 
 
 class Roads(Keys):
-    segments: list[SegmentKeys] = Field(default_factory=list, max_length=MAX_SEGMENTS)
-    file: NamedFile | None = None
-    places_file: NamedFile | None = None
-    centre_lines: NamedFile | None = None
-    join_within: float = Field(default=10, ge=5, le=50)  # metres, at which centre lines meet
-    snap_within: Length = 200  # metres from a centre line, at which a place is still joined to it
-    cv: Spread | None = None  # of a whole trip; the scenario's, unless given
-    bunching: bool = True  # no overtaking
-    headway: Minutes = 0  # between trucks leaving a segment
-    closures: list[Closure] = Field(default_factory=list, max_length=2000)
-    loaded_priority: bool = False  # at single lanes and full segments
+    segments: list[SegmentKeys] = key(
+        "A network of roads, on which trucks take the quickest way. Use this sheet or Routes, not both.",
+        list,
+        sheet="Road segments",
+        by=("from", "to"),
+        max_length=MAX_SEGMENTS,
+    )
+    file: NamedFile | None = key("A table of segments, beside this file.", None)
+    places_file: NamedFile | None = key("A table of places and their positions, beside this file.", None)
+    centre_lines: NamedFile | None = key("A table of surveyed roads, beside this file.", None)
+    join_within: float = key("Centre lines this near each other meet.", 10, unit="m", ge=5, le=50)
+    snap_within: Length = key("A place this near a centre line is joined to it.", 200, unit="m")
+    cv: Spread | None = key(
+        "Of a whole trip on road segments; the spread of times, unless given.", None, title="Spread", unit="share"
+    )
+    bunching: bool = key("Whether trucks cannot overtake on a segment.", True)
+    headway: Minutes = key("Between trucks leaving a segment.", 0, unit="min")
+    closures: list[Closure] = key("Road segments that close for a time.", list, sheet="Road closures", max_length=2000)
+    loaded_priority: bool = key("Whether empty trucks give way at single lanes and full segments.", False)
 
     # These hold for a route table too.
-    rolling_resistance: Resistance = USUAL_RESISTANCE
-    speed_limit: ByLoad | None = None  # km/h
-    downhill_speed_limit: ByLoad = ByLoad.model_construct(empty=40.0, full=40.0)  # where a descent has no limit
-    approach: Approach | None = None  # for a route table only
-    decimal: Literal["point", "comma"] | None = None  # of the files that are named, where they leave it in doubt
-    encoding: str | None = None
+    rolling_resistance: Resistance = key("Where a road states none.", USUAL_RESISTANCE, unit="%", usual=True)
+    speed_limit: ByLoad | None = key("Where a road states none.", None, unit="km/h", usual=True)
+    downhill_speed_limit: ByLoad = key(
+        "On a descent that has no limit of its own.", ByLoad.model_construct(empty=40.0, full=40.0), unit="km/h"
+    )
+    approach: Approach | None = key("", None)
+    decimal: Literal["point", "comma"] | None = key(
+        "Of the files that are named, where they leave it in doubt.", None, title="Decimal mark"
+    )
+    encoding: str | None = key("Of files that are not UTF-8, such as cp1252.", None)
 
     @model_validator(mode="after")
     def _approach_has_routes(self) -> Self:
@@ -192,14 +230,14 @@ class Roads(Keys):
 
 
 class Traffic(Keys):
-    interaction_rate: PerMinute = 0
-    comms_coverage: Chance = 0
-    soft_stop: Duration = NO_TIME
-    hard_stop: Duration = NO_TIME
-    emergency_stop: Occasional | None = None
-    hardware_rate: PerMinute = 0
-    hardware_stop: Duration = NO_TIME
-    handshake_gain: Chance = 0
+    interaction_rate: PerMinute = key("Stops for other traffic, in each minute of driving.", 0, unit="a minute")
+    comms_coverage: Chance = key("The share of those that are soft stops. The rest are hard.", 0, unit="share")
+    soft_stop: Duration = key("How long one lasts.", NO_TIME)
+    hard_stop: Duration = key("How long one lasts.", NO_TIME)
+    emergency_stop: Occasional | None = key("In place of a hard stop.", None)
+    hardware_rate: PerMinute = key("Stops for a fault, in each minute of driving.", 0, unit="a minute")
+    hardware_stop: Duration = key("How long one lasts. It counts as downtime.", NO_TIME)
+    handshake_gain: Chance = key("From 0 to 1. At 1, spotting and waiting for load are 70 % shorter.", 0, unit="share")
 
     @property
     def stretch(self) -> float:

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
+from haulwise.contract.about import key
 from haulwise.contract.schema import Keys
 from haulwise.errors import suggest
 from haulwise.haulage.scenario.quantities import LONGEST, Amount, Duration, Recurring
@@ -25,12 +26,14 @@ def library_name(given: Any, classes: Collection[str]) -> str:
 
 
 class Machine(Keys):
-    breakdown: Recurring | None = None
-    availability: Annotated[float, Field(gt=0, le=100)] | None = None  # percent of the time not broken down
-    cost_per_hour: Amount | None = None  # while it is rostered
-    labour_per_hour: Amount | None = None  # likewise
-    ownership_per_hour: Amount | None = None  # rostered or not
-    price: Amount | None = None  # to buy one
+    breakdown: Recurring | None = key("Breakdowns.", None)
+    availability: Annotated[float, Field(gt=0, le=100)] | None = key(
+        "The time that it is not broken down. It takes the place of Breakdown every.", None, unit="%", usual=True
+    )
+    cost_per_hour: Amount | None = key("Of one, while it is rostered.", None, title="Running cost", unit="money/h")
+    labour_per_hour: Amount | None = key("For one, while it is rostered.", None, title="Labour", unit="money/h")
+    ownership_per_hour: Amount | None = key("Of one, rostered or not.", None, title="Ownership", unit="money/h")
+    price: Amount | None = key("To buy one, for the payback of levers.", None, unit="money")
 
     @model_validator(mode="before")
     @classmethod

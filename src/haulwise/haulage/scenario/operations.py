@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from haulwise.contract.about import key
 from haulwise.contract.schema import Keys
 from haulwise.haulage.scenario.quantities import (
     NO_TIME,
@@ -22,9 +23,11 @@ MAX_HORIZON = 366 * 1440
 
 
 class Shift(Keys):
-    length: Period = 720
-    count: int = Field(default=1, ge=1, le=10_000)  # shifts in one run, back to back
-    warm_up: Minutes = 0  # left out of every KPI
+    length: Period = key("Of one shift.", 720, unit="min", usual=True)
+    count: int = key("In one run, back to back. A month is 60.", 1, unit="shifts", usual=True, ge=1, le=10_000)
+    warm_up: Minutes = key(
+        "At the start of a run, and left out of every figure.", 0, title="Warm-up", unit="min", usual=True
+    )
 
     @property
     def horizon(self) -> float:
@@ -45,44 +48,56 @@ class Shift(Keys):
 
 
 class Dispatch(Keys):
-    fallback_after: Minutes = 10
-    approval: Duration = NO_TIME  # of each assignment to a shovel
-    keep_dump_shares: bool = False  # loads follow each face's shares, and the dispatcher picks only shovels
-    wait_out: Minutes = 30  # trucks stay queued through a planned stop no longer than this
+    fallback_after: Minutes = key(
+        "In a dispatch outage, empty trucks hold this long and then follow the static plan.", 10, unit="min"
+    )
+    approval: Duration = key("For which a truck holds after each assignment to a shovel.", NO_TIME)
+    keep_dump_shares: bool = key(
+        "Whether loads follow each face's shares, so that the dispatcher picks only shovels.", False
+    )
+    wait_out: Minutes = key("Trucks stay queued through a planned stop no longer than this.", 30, unit="min")
 
 
 class Outage(Window):
-    of: Names
+    of: Names = key("Machines or fleets; or trucks, shovels, dumps or dispatch.", refers=True)
 
 
 class StopKeys(Keys):
-    kind: Literal["shift_change", "meal", "blast", "maintenance", "off", "unrecorded"]
-    of: Names | None = None  # every truck and shovel, unless given
-    start: Minutes
-    lasts: Minutes
-    stagger: Minutes = 0  # the units come back one by one over this long, and `lasts` is their mean
-    every: Annotated[float, Field(ge=10)] | None = None
+    kind: Literal["shift_change", "meal", "blast", "maintenance", "off", "unrecorded"] = key(
+        "A shift change or blast halts trucks where they are. The others are taken between loads."
+    )
+    of: Names | None = key("Machines or fleets; every truck and shovel, unless given.", None, usual=True, refers=True)
+    start: Minutes = key("From the start of the run.", unit="min")
+    lasts: Minutes = key("How long it is.", unit="min")
+    stagger: Minutes = key("The machines come back one by one over this long.", 0, unit="min")
+    every: Annotated[float, Field(ge=10)] | None = key(
+        "How often it comes again; never, unless given.", None, unit="min", usual=True
+    )
 
 
 class Weather(Window):
-    speed: float = Field(ge=0.01, le=2)  # as a share of the usual
+    speed: float = key("As a share of the usual: 0.7 is 30 % slower.", unit="share", ge=0.01, le=2)
 
 
 class Drift(Keys):
     """How much whole shifts differ: the coefficient of variation of a factor on every time of each kind."""
 
-    travel: Chance = 0
-    loading: Chance = 0
-    dumping: Chance = 0
-    delays: float = Field(default=0, ge=0, le=3)
-    repairs: float = Field(default=0, ge=0, le=3)
+    travel: Chance = key("How much whole shifts differ in their travel times.", 0)
+    loading: Chance = key("Likewise, in their loading times.", 0)
+    dumping: Chance = key("Likewise, in their dumping times.", 0)
+    delays: float = key("Likewise, in their delays.", 0, ge=0, le=3)
+    repairs: float = key("Likewise, in their repairs.", 0, ge=0, le=3)
 
 
 class DeadSpotKeys(Keys):
-    units: Names | None = None  # all, unless given
-    at: Names | None = None  # places; everywhere, unless given
-    dropout: Chance | None = None  # all are lost, unless this or a delay is given
-    delay: Minutes = 0
+    units: Names | None = key(
+        "Whose reports it affects; all, unless given.", None, title="Machines", usual=True, refers=True
+    )
+    at: Names | None = key("Faces or dumps; everywhere, unless given.", None, usual=True, refers=True)
+    dropout: Chance | None = key(
+        "The chance that a report is lost. All are, unless this or a delay is given.", None, unit="share", usual=True
+    )
+    delay: Minutes = key("Added to each report's delay.", 0, unit="min", usual=True)
 
     @property
     def share_lost(self) -> float:
@@ -92,14 +107,23 @@ class DeadSpotKeys(Keys):
 
 
 class Telemetry(Keys):
-    lag: Minutes = 0
-    jitter: Annotated[Duration, BeforeValidator(lambda given: shorthand(given, "mean", shape="exponential"))] = NO_TIME
-    delays: list[Minutes] = Field(default_factory=list, max_length=1_000_000)  # a measured sample, added to the lag
-    bursts: Recurring | None = None  # nothing arrives during one, and then all at once
-    refresh: Minutes = 0  # reports are handed over in batches, this far apart
-    dropout: Chance = 0
-    resend: Period = 5  # a shovel or dump repeats a lost report after this long
-    dead_spots: list[DeadSpotKeys] = Field(default_factory=list, max_length=200)
+    lag: Minutes = key("How late every report arrives.", 0, unit="min", usual=True)
+    jitter: Annotated[Duration, BeforeValidator(lambda given: shorthand(given, "mean", shape="exponential"))] = key(
+        "A further delay, drawn for each report. Given alone, it is exponential.", NO_TIME
+    )
+    delays: list[Minutes] = key(
+        "A measured sample of delays. One is drawn for each report, and added to the lag.",
+        list,
+        sheet="Measured delays",
+        each="Delay",
+        unit="min",
+        max_length=1_000_000,
+    )
+    bursts: Recurring | None = key("Spells in which nothing arrives, and after which all does at once.", None)
+    refresh: Minutes = key("Reports are handed over in batches, this far apart.", 0, unit="min")
+    dropout: Chance = key("The chance that a report is lost.", 0, unit="share")
+    resend: Period = key("A shovel or dump repeats a lost report after this long.", 5, unit="min")
+    dead_spots: list[DeadSpotKeys] = key("Where reports are lost or delayed.", list, sheet="Dead spots", max_length=200)
 
     def mean_delay(self, default_cv: float) -> float:
         held = 0.0

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from haulwise.contract.about import key
 from haulwise.contract.schema import Keys
 
 LONGEST = 10_000_000  # minutes; a bound that keeps all arithmetic finite
@@ -27,8 +28,8 @@ def shorthand(given: Any, key: str, **defaults: Any) -> Any:
 class ByLoad(Keys):
     """A figure that may differ between an empty truck and a full one."""
 
-    empty: Positive
-    full: Positive
+    empty: Positive = key("For an empty truck. Given alone, it is for a full one too.", usual=True)
+    full: Positive = key("For a full truck.", usual=True)
 
     @model_validator(mode="before")
     @classmethod
@@ -41,9 +42,11 @@ class ByLoad(Keys):
 
 
 class Duration(Keys):
-    mean: Minutes
-    cv: Spread | None = None  # the scenario's, unless given
-    shape: Literal["lognormal", "exponential", "fixed"] = "lognormal"
+    mean: Minutes = key("", title="", unit="min", usual=True)
+    cv: Spread | None = key(
+        "Its standard deviation over its mean; as in the Settings, unless given.", None, title="Spread", unit="share"
+    )
+    shape: Literal["lognormal", "exponential", "fixed"] = key("How it varies.", "lognormal")
 
     @model_validator(mode="before")
     @classmethod
@@ -64,8 +67,8 @@ NO_TIME = Duration.model_construct(mean=0.0, cv=None, shape="fixed")
 
 
 class Recurring(Keys):
-    every: Period  # mean time from the end of one to the start of the next
-    lasts: Duration
+    every: Period = key("The mean time from the end of one to the start of the next.", unit="min")
+    lasts: Duration = key("How long one lasts.")
 
     @property
     def share(self) -> float:
@@ -73,13 +76,13 @@ class Recurring(Keys):
 
 
 class Occasional(Keys):
-    chance: Chance
-    lasts: Duration
+    chance: Chance = key("The chance of one, from 0 to 1.", unit="share")
+    lasts: Duration = key("How long one lasts.")
 
 
 class Window(Keys):
-    start: Minutes
-    end: Minutes
+    start: Minutes = key("From the start of the run.", unit="min")
+    end: Minutes = key("From the start of the run.", unit="min")
 
     @model_validator(mode="before")
     @classmethod
