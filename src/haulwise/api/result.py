@@ -137,7 +137,11 @@ class Result:
 
         animate = check_animated(self.document).replay
         series = self._final_series(policy)
-        write_replay(path, interruptibly(partial(animate, series.trial.scenario, series.policy, self.comparison.seed)))
+        scenario, settings, seed = series.trial.scenario, series.trial.settings, self.comparison.seed
+        replay = interruptibly(partial(animate, scenario, series.policy, seed))
+        named = f", with {self.comparison.groups[-1][0].setting}" if settings else ""
+        which = f"Run 1 of {self.comparison.runs:,} from seed {seed}{named}."
+        write_replay(path, replace(replay, text=f"{which} {replay.text}"))
 
     def _final_series(self, policy: str | None) -> Series:
         by_label = {series.policy.label: series for series in self.experiment.groups[-1]}

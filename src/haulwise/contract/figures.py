@@ -52,3 +52,4 @@ class Replay:
     end: float
     unit: str  # of time
     speed: float  # units of time per second of play
+    libraries: Sequence[Path] = ()  # scripts that `script` calls

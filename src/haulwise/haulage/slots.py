@@ -57,6 +57,11 @@ class Slot(NamedTuple):
     away: bool = False  # the truck has left, and is no longer expected at any station
     engine: int = IDLING
 
+    @property
+    def doing(self) -> str:
+        """What follows "The truck is"."""
+        return _DOING[self.name]
+
 
 SLOTS = (
     Slot("travelling_empty", "Travelling empty", 1010, "work", ON_THE_ROAD, engine=RUNNING),
@@ -87,6 +92,35 @@ SLOTS = (
     Slot("charging", "Charging or swapping", None, "delay", IN_BAY, service_left=1.0, engine=SWITCHED_OFF),
     Slot("stranded", "Stranded", None, "downtime", engine=SWITCHED_OFF),
 )
+_DOING = {
+    "travelling_empty": "driving empty",
+    "queuing_at_source": "queuing to be loaded",
+    "spotting_at_source": "reversing in to be loaded",
+    "wait_for_load": "waiting to be loaded",
+    "loading": "being loaded",
+    "travelling_full": "hauling a load",
+    "queuing_at_sink": "queuing to tip",
+    "spotting_at_sink": "reversing in to tip",
+    "wait_for_dump": "waiting to tip",
+    "dumping": "tipping",
+    "breakdown": "broken down",
+    "refuel": "refuelling",
+    "hold": "waiting for an order, or for its approval",
+    "interaction_stop": "stopped for other traffic",
+    "emergency_stop": "at an emergency stop",
+    "hardware_stop": "stopped by a fault in its autonomy hardware",
+    "process_delay": "delayed",
+    "road_wait": "held up on the road",
+    "shift_change": "stopped for the shift change",
+    "meal": "on a meal break",
+    "blast": "stopped for a blast",
+    "maintenance": "in planned maintenance",
+    "off": "not rostered",
+    "unrecorded": "in time that the export does not record",
+    "queuing_at_depot": "queuing to charge or refuel",
+    "charging": "charging or swapping its battery",
+    "stranded": "stranded with no charge or fuel",
+}
 COUNT = len(SLOTS)
 BY_NAME = {slot.name: index for index, slot in enumerate(SLOTS)}
 

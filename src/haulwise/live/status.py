@@ -7,7 +7,7 @@ import numpy as np
 
 from haulwise.haulage import slots
 from haulwise.haulage.model.paper_mine import NOBODY, NOWHERE, travel_class_of
-from haulwise.haulage.results.pit_map import positions
+from haulwise.haulage.results.pit_map.placing import positions
 from haulwise.live.monitor import WINDOW
 from haulwise.live.pricing import Cost
 from haulwise.live.service import Service, finite

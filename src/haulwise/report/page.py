@@ -22,7 +22,8 @@ def write_page(path: str | Path, title: str, answer: str, findings: Sequence[str
 
 
 def write_replay(path: str | Path, replay: Replay) -> None:
-    _write(path, "replay.html", title=replay.title, replay=replay, script=replay.script.read_text(encoding="utf-8"))
+    scripts = [script.read_text(encoding="utf-8") for script in (*replay.libraries, replay.script)]
+    _write(path, "replay.html", title=replay.title, replay=replay, scripts=scripts)
 
 
 def _write(path: str | Path, template: str, **values: object) -> None:

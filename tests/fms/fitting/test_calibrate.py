@@ -136,7 +136,9 @@ def test_roads_time_a_route_that_no_truck_drove(week, save):
     loads = week.with_columns(
         pl.when((came_from != "Waste") | (pl.col("Shovel") != "EX2")).then("Empty Travel Duration (s)")
     )
-    twin = haulwise.calibrate([save(loads), save(roads, "roads.csv")]).scenario
+    places = save("name,x,y\nCrusher,0,0\nWaste,900,0\nEX1,0,500", "places.csv")
+    twin = haulwise.calibrate([save(loads), save(roads, "roads.csv"), places]).scenario
+    assert twin["calibration"]["road_lines"] == [[0, 0, 0, 500], [0, 500, 900, 0]]  # those with both ends placed
     assert twin["routes"]["Waste"]["EX2"]["empty"]["mean"] == pytest.approx(25, rel=0.05)
 
 

@@ -33,7 +33,8 @@ _COMMENTS = {
     "lost, so it is no saving to be had. `off` is the part of a shift that a shovel misses on average, in turn. A "
     "roster replaces the `off` times.",
     "as_operated": "How the mine's own dispatching picks shovels, in log odds. Run it with -p as-operated.",
-    "calibration": "For rosters, validation and reports: the period that was fitted, and its routes face by face.",
+    "calibration": "For rosters, validation and reports: the period that was fitted, its routes face by face, and "
+    "its roads for the map.",
 }
 
 
@@ -69,7 +70,8 @@ def _pairs(table: Mapping[str, Any]) -> Iterator[str]:
         if len(line) > WIDTH and isinstance(value, dict) and "empty_km" not in value:  # a route keeps to one line
             yield from (f"{_key(key)}.{pair}" for pair in _pairs(value))
         elif len(line) > WIDTH and isinstance(value, list):
-            rows = (", ".join(map(_value, value[first : first + 10])) for first in range(0, len(value), 10))
+            across = 3 if isinstance(value[0], list) else 10
+            rows = (", ".join(map(_value, value[first : first + across])) for first in range(0, len(value), across))
             yield f"{_key(key)} = [\n" + "".join(f"  {row},\n" for row in rows) + "]"
         else:
             yield line

@@ -11,7 +11,7 @@ from pydantic import model_validator
 from haulwise.haulage.build.assumptions import assumptions
 from haulwise.haulage.build.calendar import Calendar
 from haulwise.haulage.build.distributions import Distributions
-from haulwise.haulage.build.network import RoadNetwork
+from haulwise.haulage.build.network import Courses, RoadNetwork
 from haulwise.haulage.build.paper_mine import build_paper_mine
 from haulwise.haulage.build.plausibility import implausible_figures
 from haulwise.haulage.build.routes import from_routes
@@ -33,6 +33,7 @@ class Layout:
     trace_edges: np.ndarray
     links: Sequence[tuple[int, int]]  # the pairs of places that a route or road joins
     positions: dict[str, tuple[float, float]]  # of the places that have one
+    courses: Courses
     notes: Sequence[str]  # on what was assumed, and what the road files held that was not used
 
 
@@ -72,9 +73,8 @@ def lay_out(scenario: HaulageScenario) -> Layout:
     outages = calendar.unit_outages[: len(mine.trucks)]
     edges = trace_edges(scenario.shift)
     starts = _starts(mine, parks)
-    return Layout(
-        mine, truth, starts, outages, calendar.rostered, edges, network.links, network.positions, network.notes
-    )
+    drawing = network.links, network.positions, network.courses
+    return Layout(mine, truth, starts, outages, calendar.rostered, edges, *drawing, network.notes)
 
 
 def _starts(mine: PaperMine, parks: Sequence[int | None]) -> np.ndarray:

@@ -15,6 +15,8 @@ from haulwise.haulage.scenario.geography import Closure
 
 MAX_CELLS = 30_000_000  # of the routing table
 
+Courses = dict[tuple[int, int], Sequence[tuple[float, ...]]]  # the points from one place to another, where known
+
 
 @dataclass(frozen=True)
 class RoadNetwork:
@@ -29,6 +31,7 @@ class RoadNetwork:
     epochs: Any
     links: Sequence[tuple[int, int]]  # the pairs of places to draw
     positions: dict[str, tuple[float, float]]
+    courses: Courses
     roads: Sequence[Road]  # [segment]; the redirections of a route table come after these
     notes: Sequence[str] = ()  # on what was assumed, and what its files held that was not used
 

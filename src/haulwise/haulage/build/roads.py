@@ -67,6 +67,7 @@ def from_roads(units: Units, distributions: Distributions, roads: Roads) -> Road
         epochs=epochs,
         links=links,
         positions=positions,
+        courses={(places[keys.start], places[keys.end]): keys.points for keys in kept.values() if keys.points},
         roads=passages.roads,
         notes=[*notes, *passages.notes, *idle_keys(scenario, passages.roads)],
     )

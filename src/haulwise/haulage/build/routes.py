@@ -7,7 +7,7 @@ import numpy as np
 
 from haulwise.haulage.build.assumptions import idle_keys
 from haulwise.haulage.build.distributions import Distributions
-from haulwise.haulage.build.network import RoadNetwork, check_size, destinations, epochs_of, passage_tables
+from haulwise.haulage.build.network import Courses, RoadNetwork, check_size, destinations, epochs_of, passage_tables
 from haulwise.haulage.build.passages import Passages, Road
 from haulwise.haulage.build.survey.profiles import Profiles
 from haulwise.haulage.build.trolley import substation_of
@@ -35,6 +35,7 @@ class _RouteTable:
         check_size(*size)
         self.travel, self.next_segment = np.full(size, math.inf), np.full(size, ARRIVED)
         self.links: list[tuple[int, int]] = []
+        self.courses: Courses = {}
         self.roads: list[Road] = []
         self.ways: list[tuple[bool, int, int]] = []  # of each road: whether it is driven loaded, its start and end
         self.segments: list[tuple[int, int, int]] = []  # end, distribution and substation
@@ -60,6 +61,8 @@ class _RouteTable:
                 if route.full or route.full_km is not None or (origin in tips and name not in depots):
                     self._add_way(route, True, face, dump, f"routes.{origin}.{name}")
                 self.links.append((dump, face))
+                if keys.points:
+                    self.courses[face, dump] = keys.points
         self.passages = Passages(units, self.roads)
         self.fed, self.unfed = passage_tables(self.passages, [None] * len(self.travel), self._segment_table())
         for segment, ((loaded, start, end), minutes) in enumerate(
@@ -134,6 +137,7 @@ class _RouteTable:
             epochs=epochs_of(scenario, [])[0],
             links=self.links,
             positions={name: (x, y) for name, (x, y, *_) in scenario.places.items()},
+            courses=self.courses,
             roads=self.roads,
             notes=[*self.profiles.notes, *self.passages.notes, *idle_keys(scenario, self.roads)],
         )

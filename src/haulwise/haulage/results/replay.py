@@ -6,52 +6,59 @@ from typing import Any
 import numpy as np
 
 from haulwise.contract.figures import Replay
-from haulwise.errors import InputError
 from haulwise.haulage import slots
 from haulwise.haulage.engine.log import Log
 from haulwise.haulage.model.paper_mine import PaperMine, has_gauge
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.results.charts import SLOT_COLOURS
-from haulwise.haulage.results.pit_map import positions
+from haulwise.haulage.results.pit_map import SCRIPT, pit_map
+from haulwise.wording import counted
 
 MOST_ENTRIES = 500_000
 
 
 def animation(scenario: PlannedScenario, policy: str, log: Log) -> Replay:
-    layout, mine = scenario.layout, scenario.layout.mine
+    mine, shift = scenario.layout.mine, scenario.shift
     entries, reports = np.asarray(log.entries), np.asarray(log.reports)
-    entries = entries[entries["start"] < scenario.shift.length]
+    end = shift.horizon
     if len(entries) > MOST_ENTRIES:
-        raise InputError(f"The shift has {len(entries):,} events, and a replay holds {MOST_ENTRIES:,}. Shorten it.")
+        end = float(np.partition(entries["start"], MOST_ENTRIES)[MOST_ENTRIES])
+    entries, reports = entries[entries["start"] < end], reports[reports["time"] < end]
     units = range(len(mine.trucks) + len(mine.stations))
     data = {
+        "pit": pit_map(scenario),
         "trucks": mine.truck_names,
         "stations": mine.station_names,
-        "shovels": mine.shovel_count,
-        "places": positions(layout),
-        "links": layout.links,
-        "parks": {mine.place_names[k]: k for k in layout.starts.tolist() if k not in mine.postings.place},
         "slots": [
-            {"label": slot.label, "colour": colour} for slot, colour in zip(slots.SLOTS, SLOT_COLOURS, strict=True)
+            {"name": slot.name, "label": slot.label, "colour": colour}
+            for slot, colour in zip(slots.SLOTS, SLOT_COLOURS, strict=True)
         ],
-        "depots": mine.depots.start,
-        "queues": [slots.QUEUING_AT_SOURCE, slots.QUEUING_AT_SINK, slots.QUEUING_AT_DEPOT],
         "charges": [_charges(mine, entries, reports, truck) for truck in range(len(mine.trucks))],
         "down": slots.DOWN,
-        "end": scenario.shift.length,
+        "stopped": slots.STOPPED,
+        "end": end,
         "truth": [_truth(entries[entries["unit"] == unit]) for unit in units],
-        "heard": [_heard(reports[reports["unit"] == unit], scenario.shift.length) for unit in units],
+        "heard": [_heard(reports[reports["unit"] == unit], end) for unit in units],
     }
+    script = Path(__file__).with_suffix(".js")
+    return Replay(f"{scenario.name}: replay", _caption(scenario, policy, end), script, data, end, "min", 5, [SCRIPT])
+
+
+def _caption(scenario: PlannedScenario, policy: str, end: float) -> str:
+    mine, shift = scenario.layout.mine, scenario.shift
+    if end < shift.horizon:
+        covers = f"Only the first {end / 60:,.1f} hours of {shift.period} are shown, as the rest would not fit a page"
+    else:
+        covers = f"This is the whole of {shift.period}"
+    delay = scenario.telemetry.mean_delay(scenario.cv)
+    reports = f"are {delay:.3g} min late on average" if delay else "arrive at once"
     text = (
-        f"One shift under {policy}. A dot is where a truck is. Its ring is where the dispatcher believes it is, "
-        "going by the newest report received; it turns red once that is out of date. "
-        "Click a timeline to follow a truck."
+        f"{covers}. The {policy} dispatcher has {counted(len(mine.trucks), 'truck')}, whose reports {reports}. A dot "
+        "is where a truck is. Its ring is where the dispatcher believes it is, and turns red when that is out of date."
     )
     if len(mine.gauges):
         text += " The bar under a dot is its charge or fuel, which turns red below what the longest round needs."
-    return Replay(
-        f"{scenario.name}: replay", text, Path(__file__).with_suffix(".js"), data, scenario.shift.length, "min", 5
-    )
+    return text
 
 
 def _charges(mine: PaperMine, entries: np.ndarray, reports: np.ndarray, truck: int) -> dict[str, Any] | None:

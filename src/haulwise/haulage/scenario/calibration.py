@@ -5,10 +5,11 @@ from typing import Annotated, Any
 from pydantic import Field, NaiveDatetime
 
 from haulwise.contract.schema import Keys
-from haulwise.haulage.scenario.geography import Route
+from haulwise.haulage.scenario.geography import Coordinate, Route
 from haulwise.haulage.scenario.quantities import Amount, Minutes
 
 OF_THE_TWIN = "This twin"  # how a warning begins that is about the twin and not its export
+MOST_ROAD_LINES = 5000
 
 Weight = Annotated[float, Field(ge=-1000, le=1000)]
 
@@ -92,6 +93,8 @@ class Calibration(Keys):
     heights: dict[str, float] = Field(default_factory=dict)  # metres, of each place and each shovel's main face
     routes: dict[str, dict[str, FaceRoute]] = Field(default_factory=dict)  # by dump and face
     dug: dict[str, dict[str, dict[str, Amount]]] = Field(default_factory=dict)  # loads, by shovel, face and dump
+    # For the map: the x and y of each road's start, and then of its end.
+    road_lines: list[tuple[Coordinate, Coordinate, Coordinate, Coordinate]] = Field([], max_length=MOST_ROAD_LINES)
 
     def by_distance(self, way: str) -> ByDistance | None:
         """The "empty" or "full" line. Where an export has only loaded distances, theirs serves for both."""

@@ -19,6 +19,7 @@ from haulwise.haulage.scenario.quantities import (
 )
 
 MAX_HORIZON = 366 * 1440
+LONGEST_SHIFT = 14 * 60  # minutes. Nobody would call a longer stretch a shift
 
 
 class Shift(Keys):
@@ -34,6 +35,15 @@ class Shift(Keys):
     def counted_minutes(self) -> float:
         """Those after the warm-up."""
         return self.horizon - self.warm_up
+
+    @property
+    def period(self) -> str:
+        """What a run covers, as a reader would say it: "a 12-hour shift", or "2 shifts of 12 hours"."""
+        hours = f"{self.length / 60:,.4g}"
+        if self.count > 1:
+            return f"{self.count:,} shifts of {hours} hours"
+        article = "an" if hours.startswith("8") or hours.partition(".")[0] in ("11", "18") else "a"
+        return f"{article} {hours}-hour {'shift' if self.length <= LONGEST_SHIFT else 'run'}"
 
     @model_validator(mode="after")
     def _something_is_counted(self) -> Self:

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from haulwise.fms.fitting.figures import present, rounded
-from haulwise.fms.fitting.parts.roads import road_times
+from haulwise.fms.fitting.parts.roads import road_lines, road_times
 from haulwise.fms.fitting.parts.routes import fit_leg
 from haulwise.fms.fitting.parts.survey import Survey
 from haulwise.fms.fitting.parts.truck_physics import TruckPhysics
@@ -29,6 +29,7 @@ class Geography:
         latest = cycles.group_by("face").agg(pl.col("loaded").max()).sort("loaded", "face", descending=True)
         self.faces = sorted(latest["face"].head(MOST_FACES))
         self.positions = export.places.positions
+        self.road_lines = road_lines(export)
         by_road = road_times(export, self.dumps, self.faces)
         if physics:  # which then times any haul that was never made
             by_road["full"] = {}
@@ -103,7 +104,7 @@ class Geography:
         dug: dict[str, dict[str, dict[str, int]]] = {}
         for shovel, face, dump, loads in self.flows.rows():
             dug.setdefault(shovel, {}).setdefault(face, {})[dump] = loads
-        return keys | present(routes=table or None, dug=dug if table else None)
+        return keys | present(routes=table or None, dug=dug if table else None, road_lines=self.road_lines or None)
 
     def _table(self, routes: Mapping[Pair, dict[str, Trip]]) -> dict[str, dict[str, RouteKeys]]:
         """By dump, and then by shovel or face."""

@@ -1,4 +1,4 @@
-"""Times between dumps and faces by the mine's road file, where it reaches them."""
+"""Times between dumps and faces by the mine's road file, where it reaches them, and its roads for the map."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -7,6 +7,7 @@ import numpy as np
 
 from haulwise.fms.reading.export import Export
 from haulwise.haulage.roster.route_guesses import Pair
+from haulwise.haulage.scenario.calibration import MOST_ROAD_LINES
 
 SPEED = 400  # metres a minute, on a road with only a length. The cycles correct the scale.
 
@@ -37,3 +38,14 @@ def road_times(export: Export, dumps: Collection[str], faces: Collection[str]) -
             ways = {face: row[places[face.casefold()]] for face in faces if face.casefold() in places}
             times[way] |= {(dump, face): float(time) for face, time in ways.items() if 0 < time < np.inf}
     return times
+
+
+def road_lines(export: Export) -> list[list[int]]:
+    """The ends of each road that the location file places, to the metre. None, if there are too many to keep."""
+    known = {name.casefold(): (round(x), round(y)) for name, (x, y) in export.places.positions.items()}
+    lines = set()
+    for segment in export.roads:
+        start, end = known.get(segment.start.casefold()), known.get(segment.end.casefold())
+        if start and end and start != end:
+            lines.add((*min(start, end), *max(start, end)))  # the two directions are one line
+    return [list(line) for line in sorted(lines)] if len(lines) <= MOST_ROAD_LINES else []

@@ -116,7 +116,8 @@ class CentreLineNetwork:
             steps = np.concatenate([each[1:] - each[:-1] for each in points])
             lines = smoothed_lines(np.hypot(steps[:, 0], steps[:, 1]), steps[:, 2], [s for of in surfaces for s in of])
             ends = {"start": self.names[chain.start], "end": self.names[chain.end]}
-            segments.append(chain.rules.model_copy(update={**ends, "profile": lines or [PLAIN]}))
+            shape = {"profile": lines or [PLAIN], "points": np.concatenate(points).tolist()}
+            segments.append(chain.rules.model_copy(update=ends | shape))
         return segments
 
     def _piece(self, first: Junction, last: Junction) -> tuple[np.ndarray, list[StretchKeys]]:

@@ -16,7 +16,7 @@ Positions = Mapping[str, tuple[float, ...]]  # x and y, and z where it is known
 
 
 class SurveyedRoads(NamedTuple):
-    segments: list[SegmentKeys]
+    segments: list[SegmentKeys]  # any points that they have are for the map, and their profiles are filled in
     positions: dict[str, tuple[float, float]]
     notes: list[str]
 
@@ -35,7 +35,8 @@ def surveyed_roads(scenario: HaulageScenario, ends: Collection[str]) -> Surveyed
     for k, segment in enumerate(roads.segments, start=1):
         if segment.needs_its_ends and not (segment.start in located and segment.end in located):
             raise ValueError(f"roads.segments[{k}]: {NO_LENGTH}")
-        segments.append(profiles.filled_in(segment, f"roads.segments[{k}]"))
+        filled = profiles.filled_in(segment, f"roads.segments[{k}]")
+        segments.append(filled.model_copy(update={"points": segment.points}) if segment.points else filled)
     heights = {**listed.heights, **{name: position[2] for name, position in located.items()}}
     if _takes_heights(scenario, segments):
         segments, remarks = _between_their_ends(segments, located, heights)

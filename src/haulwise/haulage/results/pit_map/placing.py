@@ -5,12 +5,17 @@ import numpy as np
 from haulwise.haulage.build import Layout
 
 
+def is_to_scale(layout: Layout) -> bool:
+    """Whether enough places have coordinates for a map."""
+    names = layout.mine.place_names
+    return sum(name in layout.positions for name in names) >= max(2, len(names) / 2)
+
+
 def positions(layout: Layout) -> list[tuple[float, float]]:
     """By place. Those without coordinates go between their neighbours, and with none at all it is a schematic."""
     names = layout.mine.place_names
-    known = np.array([name in layout.positions for name in names])
-    if known.sum() >= max(2, len(names) / 2):
-        points = _filled_in(layout, known)
+    if is_to_scale(layout):
+        points = _filled_in(layout, np.array([name in layout.positions for name in names]))
     else:
         points = _by_road_distance(layout) if len(names) > layout.mine.travel.shape[1] else _in_columns(layout)
     return [(x, y) for x, y in points.tolist()]
