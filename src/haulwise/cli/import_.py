@@ -9,7 +9,7 @@ from haulwise.cli import terminal
 def command(
     file: Annotated[Path, Argument(help="An OpenMines configuration (.json), or a Li and Lim instance.")],
     out: Annotated[
-        Path, Option("--out", "-o", metavar="SCENARIO", help="The TOML file to write, or a workbook for a mine.")
+        Path, Option("--out", "-o", metavar="SCENARIO", help="The file to write: .toml, or .xlsx for a mine.")
     ],
 ) -> None:
     """Convert another tool's file into a scenario."""

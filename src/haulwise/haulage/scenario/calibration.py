@@ -4,12 +4,14 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field, NaiveDatetime
 
-from haulwise.contract.about import Label, key
+from haulwise.contract.about import About, Label, key
 from haulwise.contract.schema import Keys
-from haulwise.haulage.scenario.geography import Route
+from haulwise.haulage.scenario.geography import Coordinate, Route
 from haulwise.haulage.scenario.quantities import Amount, Minutes, Recurring
 
 OF_THE_TWIN = "This twin"  # how a warning begins that is about the twin and not its export
+MOST_ROAD_LINES = 5000
+_ENDS = tuple(About("", "m", f"{end} {axis}") for end in ("From", "To") for axis in "xy")
 
 Weight = Annotated[float, Field(ge=-1000, le=1000)]
 RecurringOrNever = Annotated[Recurring | None, BeforeValidator(lambda given: given or None)]
@@ -135,6 +137,9 @@ class Calibration(Keys):
         by=("Shovel", Label("Face"), "Dump"),
         each="Loads",
         unit="loads",
+    )
+    road_lines: list[tuple[Coordinate, Coordinate, Coordinate, Coordinate]] = key(
+        "The mine's roads, for the map alone.", list, sheet="Map lines", parts=_ENDS, max_length=MOST_ROAD_LINES
     )
 
     def by_distance(self, way: str) -> ByDistance | None:
