@@ -19,6 +19,7 @@ _HOMES = {
     "haul": "api.haul",
     "latency": "api.latency",
     "levers": "lever_study.run",
+    "open": "workbench.server",
     "plan": "api.plan",
     "run": "api.run",
     "serve": "live.server",
@@ -28,7 +29,7 @@ _HOMES = {
     "validate": "api.validate",
 }
 
-__all__ = list(_HOMES)
+__all__ = [name for name in _HOMES if name != "open"]  # `import *` must not hide Python's own
 
 
 def __getattr__(name: str) -> Any:

@@ -5,7 +5,7 @@ from typing import Any
 
 from haulwise.experiment.worlds import world_of
 from haulwise.haulage.scenario.library import LOADERS, TRUCKS
-from haulwise.scenarios.documents import KINDS, built_in_names, open_document, scenario_file
+from haulwise.scenarios.documents import KINDS, built_in_file, built_in_names, open_document, scenario_file
 from haulwise.scenarios.saving import save_scenario, toml_text
 from haulwise.scenarios.syntax import read_toml
 from haulwise.tables.files import check_apart, keeping_old
@@ -13,10 +13,7 @@ from haulwise.tables.files import check_apart, keeping_old
 
 def catalogue() -> dict[str, list[dict[str, Any]]]:
     """The built-in scenarios and policies, and the library's trucks and loaders."""
-    scenarios = [
-        {"name": name, "kind": read_toml(scenario_file(name))["kind"], "summary": _first_sentence(show(name))}
-        for name in built_in_names()
-    ]
+    scenarios = built_in_scenarios()
     policies = [
         {"name": name, "kind": kind, "summary": summary}
         for kind in KINDS
@@ -36,8 +33,15 @@ def catalogue() -> dict[str, list[dict[str, Any]]]:
         {"name": name, "kind": "loader", "summary": f"{loader.bucket:g} t a pass, every {loader.pass_seconds:g} s."}
         for name, loader in LOADERS.items()
     ]
-    scenarios.sort(key=lambda scenario: KINDS.index(scenario["kind"]))
     return {"scenarios": scenarios, "policies": policies, "models": trucks + loaders}
+
+
+def built_in_scenarios() -> list[dict[str, str]]:
+    scenarios = []
+    for name in built_in_names():
+        keys, text = read_toml(built_in_file(name)), built_in_file(name).read_text(encoding="utf-8")
+        scenarios.append({"name": name, "kind": keys["kind"], "title": keys["name"], "summary": _first_sentence(text)})
+    return sorted(scenarios, key=lambda scenario: KINDS.index(scenario["kind"]))
 
 
 def show(name: str | Path, out: str | Path | None = None) -> str:

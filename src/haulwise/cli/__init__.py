@@ -16,7 +16,7 @@ from haulwise.cli.terminal import FAILURES
 from haulwise.errors import InputError
 
 BAD_INPUT = 2
-LISTED_FIRST = ("run", "list", "show")
+LISTED_FIRST = ("open", "run", "list", "show")
 
 
 def _print_version(wanted: bool) -> None:

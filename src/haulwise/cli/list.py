@@ -9,6 +9,6 @@ def command(as_json: options.Json = False) -> None:
     if as_json:
         return terminal.print_json(catalogue())
     for title, entries in catalogue().items():
-        rows = [list(entry.values()) for entry in entries]
+        rows = [[entry["name"], entry["kind"], entry["summary"]] for entry in entries]
         terminal.print_grid(Grid(title.capitalize(), ["Name", "Kind", "What it is"], rows, labels=3))
     terminal.say("", "A model's figures are typical of its size, and are no maker's.")

@@ -28,11 +28,15 @@ def built_in_names() -> list[str]:
     return sorted(file.stem for file in BUILT_IN.glob("*.toml"))
 
 
+def built_in_file(name: str) -> Path:
+    return BUILT_IN / f"{name}.toml"
+
+
 def scenario_file(name: str | Path) -> Path:
     if Path(name).is_file():
         return Path(name)
     if str(name).lower() in built_in_names():
-        return BUILT_IN / f"{str(name).lower()}.toml"
+        return built_in_file(str(name).lower())
     raise InputError(f"{name} is neither a file nor a built-in scenario. {suggest(str(name), built_in_names())}")
 
 
@@ -71,7 +75,8 @@ class Document:
         try:
             return validated(model, document.contents, document.origin, self.folder)
         except BadKeys as error:
-            raise InputError("\n".join([document._by_cell(error.problems) or str(error), *hints])) from None
+            message = "\n".join([document._by_cell(error.problems) or str(error), *hints])
+            raise BadKeys(message, error.problems) from None
 
     def _by_cell(self, problems: Sequence[Problem]) -> str | None:
         """A workbook's problems, unless one is with a setting, which no cell holds."""

@@ -79,7 +79,7 @@ def check_output(path: str | Path, suffixes: Collection[str] = ()) -> None:
         raise InputError(f"{path}: the name must end in {' or '.join(suffixes)}.")
     with _explaining_failure(path):
         _check_place(path)
-        with _draft_of(path) as draft:
+        with draft_of(path) as draft:
             draft.touch()
         if path.is_file():
             path.open("r+b").close()  # on Windows, this fails while Excel has it open
@@ -105,7 +105,8 @@ def _explaining_failure(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _draft_of(path: Path) -> Iterator[Path]:
+def draft_of(path: Path) -> Iterator[Path]:
+    """A hidden name beside it. Whatever is still under that name at the end is removed."""
     draft = path.with_name(f".{uuid4().hex[:12]}{path.suffix}")
     _DRAFTS.add(draft)
     try:
@@ -132,7 +133,7 @@ def replacing(path: str | Path, *, durable: bool = True) -> Iterator[Path]:
     path = Path(path)
     with _explaining_failure(path):
         _check_place(path)
-    with _explaining_failure(path), _draft_of(path) as draft:
+    with _explaining_failure(path), draft_of(path) as draft:
         yield draft
         if durable:
             with draft.open("r+b") as written:

@@ -63,7 +63,8 @@ class Guard:
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], *_HEADERS, (b"content-security-policy", policy.encode())]
+                message["headers"] = [*message["headers"], *_HEADERS]
+                MutableHeaders(scope=message).setdefault("content-security-policy", policy)
                 if message["status"] == 200 and (kind := _media_type(scope["path"])):
                     MutableHeaders(scope=message)["content-type"] = f"{kind}; charset=utf-8"
             await send(message)
@@ -88,6 +89,8 @@ class Guard:
             return 401, "Send the token as `Authorization: Bearer TOKEN`. In a browser, it is the password."
         if posts and headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
             return 415, "Send JSON, with the header `Content-Type: application/json`."
+        if (length := headers.get("content-length", "")).isdecimal() and int(length) > self.most_bytes:
+            return 413, self.if_too_big
         return None
 
 

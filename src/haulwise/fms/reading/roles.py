@@ -52,6 +52,25 @@ HEIGHTS = {"face_height": "of the place where the load was dug", "dump_height": 
 ROADS = {"road_start": "from", "road_end": "to", "length": "metres", "closed": "closed"}
 LOCATIONS = {"place": "name", "key": "id", "place_kind": "kind", "height": "z"}
 
+OF_DELAYS = {
+    "machine": "the truck, shovel or crusher",
+    "code": "the reason",
+    "description": "the reason, in words",
+    "category": "the kind of reason",
+    "began": "when it began",
+    "ended": "when it ended",
+    "lasts": "how long it lasted",
+    "litres": "the fuel put in",
+}
+# Every role that a mapping can give, in groups, for whoever chooses among them.
+BY_KIND_OF_FILE = {
+    "cycles": {"Names": NAMES, "Times": STAMPS, "Durations": PHASES, "Figures": MASSES | DISTANCES | HEIGHTS},
+    "delays": {"Delays": OF_DELAYS},
+    "refuellings": {"Refuellings": OF_DELAYS},
+    "roads": {"Roads": dict.fromkeys(ROADS, "")},
+    "locations": {"Locations": dict.fromkeys(LOCATIONS, "")},
+}
+
 # A load is dated by the first of these timestamps that it has.
 DATED_BY = ("loaded", "load_start", "assigned", "arrived", "dumped", "at_dump", "dump_start")
 TRIPS = ("empty", "full", "travel")

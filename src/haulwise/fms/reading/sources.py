@@ -50,7 +50,7 @@ def read_sources(
             companions[path] = stated[path], raw
             continue
         reading = recognise(raw, mapping)
-        kind = _kind(raw, reading, mapping, alone=len(unstated) == 1)
+        kind = kind_of(raw, reading, mapping, alone=len(unstated) == 1)
         if kind != "cycles":
             companions[path] = kind, raw
             continue
@@ -73,7 +73,7 @@ def read_sources(
     return sources
 
 
-def _kind(raw: RawTable, reading: Interpretation, mapping: SiteMapping, alone: bool) -> str:
+def kind_of(raw: RawTable, reading: Interpretation, mapping: SiteMapping, alone: bool) -> str:
     if not alone and litres_column(raw, mapping) is not None and not reading.chosen.keys() & _OF_A_HAUL:
         return "refuellings"
     if alone or holds_cycles(reading):

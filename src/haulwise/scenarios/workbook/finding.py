@@ -28,6 +28,7 @@ class Mistake(NamedTuple):
     row: int | None = None
     column: int | None = None
     heading: str = ""
+    text_kept: bool = False  # the cell's text stands in the document, where its value should
 
     def __str__(self) -> str:
         if self.sheet is None:

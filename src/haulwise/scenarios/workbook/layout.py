@@ -29,6 +29,10 @@ class Column:
     def heading(self) -> str:
         return f"{self.title} ({self.unit})" if self.unit else self.title
 
+    @property
+    def choices(self) -> tuple[str, ...]:
+        return ("yes", "no") if self.value.kind == "flag" else self.value.choices
+
 
 @dataclass(frozen=True)
 class ByName:
@@ -55,6 +59,7 @@ class Sheet:
     route: Route  # from the document to a row
     columns: list[Column] = field(default_factory=list)  # of a row's figures
     parent: "Sheet | None" = None  # the sheet whose rows it adds to
+    christens: bool = False  # its rows are machines or places, which other sheets refer to by name
 
     @property
     def upright(self) -> bool:
@@ -147,16 +152,18 @@ def _sheet_name(key: Key, parent: Sheet) -> str:
 def _own_sheet(parent: Sheet, route: Route, key: Key, unit: str) -> Iterator[Sheet]:
     told, shape = key.about, key.shape
     titles = iter(told.by)
+    christens = len(route) == 1 and isinstance(shape, Named) and isinstance(shape.item, Table)
     while isinstance(shape, Named | Listed):
         if isinstance(shape, Listed):
             route += (InOrder(),)
         else:
             title = next(titles)
-            christens = len(route) == 1 and len(told.by) == 1 and isinstance(shape.item, Table)
             help = f"A row named {DEFAULTS} gives its figures to all the others." if told.defaults else ""
             route += (ByName(Column(title, help=help, refers=not (christens or isinstance(title, Label)))),)
         shape = shape.item
-    sheet = Sheet(_sheet_name(key, parent), told.help, route, parent=parent if parent.route else None)
+    sheet = Sheet(
+        _sheet_name(key, parent), told.help, route, parent=parent if parent.route else None, christens=christens
+    )
     if told_apart_by := list(titles):
         columns = tuple(Column(name.capitalize(), path=(name,), refers=True) for name in told_apart_by)
         route = (*route[:-1], InOrder(columns))

@@ -77,7 +77,7 @@ def _values(found: FoundSheet, mistakes: list[Mistake]) -> dict[int, dict[Column
             try:
                 cells[column] = read_cell(text, column, found.columns[column].unit)
             except ValueError as error:
-                mistakes.append(found.mistake(f"{column.heading} {error}", row, column))
+                mistakes.append(found.mistake(f"{column.heading} {error}", row, column)._replace(text_kept=True))
     return rows
 
 
@@ -85,9 +85,9 @@ def _respell_names(found: list[FoundSheet], values: list[dict[int, dict[Column, 
     """A machine or place is the same in any letter case. Its own row spells it, or else its first mention."""
     spellings: dict[str, list[str]] = {DEFAULTS: [DEFAULTS]}
     for sheet, rows in zip(found, values, strict=True):
-        if len(sheet.sheet.route) == 2 and len(names := sheet.sheet.name_columns) == 1 and not names[0].refers:
+        if sheet.sheet.christens:
             for cells in rows.values():
-                if name := cells.get(names[0]):
+                if name := cells.get(sheet.sheet.name_columns[0]):
                     spellings.setdefault(name.casefold(), []).append(name)
 
     def respelt(name: Any) -> Any:

@@ -57,12 +57,12 @@ def read_cell(text: str, column: Column, stated_unit: str) -> Any:
     shape = column.value
     if shape.several and shape.kind == "number":
         items = re.split(";" if ";" in text else r",\s|\n", text)
-        return [_number(item.strip(), column, stated_unit) for item in items if item.strip()]
+        return [read_number(item.strip(), column.unit, stated_unit) for item in items if item.strip()]
     if shape.several:
         names = (quoted.replace('""', '"') or plain.strip() for quoted, plain in _NAME.findall(text))
         return [name for name in names if name]
     if shape.kind == "number":
-        return _number(text, column, stated_unit)
+        return read_number(text, column.unit, stated_unit)
     if shape.kind == "flag":
         return _flag(text)
     if shape.kind == "flag or text":
@@ -72,12 +72,13 @@ def read_cell(text: str, column: Column, stated_unit: str) -> Any:
     return next((choice for choice in shape.choices if fold(choice) == fold(text)), text)
 
 
-def _number(text: str, column: Column, stated_unit: str) -> float:
-    sizes = sizes_in(column.unit)
+def read_number(text: str, unit: str, stated_unit: str = "") -> float:
+    """In `unit`. A whole number is an int."""
+    sizes = sizes_in(unit)
     if _PLAIN_NUMBER.fullmatch(text):
         number = float(text) * sizes.get(stated_unit, 1)
     else:
-        number = _as_people_write_it(text, column.unit, stated_unit, sizes)
+        number = _as_people_write_it(text, unit, stated_unit, sizes)
     return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 

@@ -97,6 +97,6 @@ def _write_cell(page: Any, row: int, column: int, cell: CellValue) -> None:
 
 
 def _offer_choices(page: Any, column: Column, row: int, place: int, rows: int) -> None:
-    if choices := ("yes", "no") if column.value.kind == "flag" else column.value.choices:
-        offer = {"validate": "list", "source": list(choices), "show_error": False}
+    if column.choices:
+        offer = {"validate": "list", "source": list(column.choices), "show_error": False}
         page.data_validation(row, place, row + rows - 1, place, offer)
