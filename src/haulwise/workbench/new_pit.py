@@ -67,7 +67,7 @@ def new_pit(given: Mapping[str, Any]) -> dict[str, Any]:
         "kind": "haulage",
         "name": given["name"],
         "shift": {"length": minutes},
-        "fleets": {given["truck"]: _filled(count=count, model=given["truck"], availability=given["availability"])},
+        "fleets": {"haul": _filled(count=count, model=given["truck"], availability=given["availability"])},
         "shovels": {name: _filled(**loader) for name in loaders},
         "dumps": {
             "Crusher": _filled(

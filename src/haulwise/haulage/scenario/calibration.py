@@ -11,7 +11,7 @@ from haulwise.haulage.scenario.quantities import Amount, Minutes, Recurring
 
 OF_THE_TWIN = "This twin"  # how a warning begins that is about the twin and not its export
 MOST_ROAD_LINES = 5000
-_ENDS = tuple(About("", "m", f"{end} {axis}") for end in ("From", "To") for axis in "xy")
+_ENDS = tuple(About("Of one end of a road.", "m", f"{end} {axis}") for end in ("From", "To") for axis in "xy")
 
 Weight = Annotated[float, Field(ge=-1000, le=1000)]
 RecurringOrNever = Annotated[Recurring | None, BeforeValidator(lambda given: given or None)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from haulwise.contract.schema import Scenario
-from haulwise.scenarios.workbook.layout import ByName, Column, Route, Sheet, sheets_of
+from haulwise.scenarios.workbook.layout import ByName, Column, Sheet, sheets_of
 from haulwise.scenarios.workbook.longhand import longhand
 from haulwise.scenarios.workbook.shapes import table_of
 from haulwise.scenarios.workbook.values import CellValue, as_cell
@@ -33,7 +33,7 @@ def _applies(sheet: Sheet, document: Mapping[str, Any]) -> bool:
 
 def _filled(sheet: Sheet, document: Mapping[str, Any]) -> FilledSheet:
     rows = []
-    for names, row in _rows(document, sheet.route):
+    for names, row in _rows(document, sheet, 0, ()):
         cells: dict[Column, CellValue] = dict(zip(sheet.name_columns, names, strict=False))
         rows.append(cells | {column: as_cell(_at(row, column), column) for column in sheet.columns})
     shown = [each for each in sheet.all_columns if each.usual or any(row.get(each) is not None for row in rows)]
@@ -41,23 +41,23 @@ def _filled(sheet: Sheet, document: Mapping[str, Any]) -> FilledSheet:
     return FilledSheet(sheet, columns, len(shown), [[row.get(column) for column in columns] for row in rows])
 
 
-def _rows(value: Any, route: Route, names: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
-    """Each row's names, and its value. A name with nothing under it is a row with no value."""
-    if not route:
+def _rows(value: Any, sheet: Sheet, depth: int, names: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Any]]:
+    """Each row's names, and its value. `value` is what the first `depth` steps of the sheet's route lead to."""
+    if depth == len(sheet.route):
         yield names, value
         return
-    step, rest = route[0], route[1:]
+    step = sheet.route[depth]
     if isinstance(step, str):
         if step in value:
-            yield from _rows(value[step], rest, names)
+            yield from _rows(value[step], sheet, depth + 1, names)
     elif isinstance(step, ByName):
         for name, each in value.items():
-            if not each and rest and not isinstance(rest[0], str):
-                yield (*names, name), None
-            yield from _rows(each, rest, (*names, name))
+            if not each and sheet.inherited_steps <= depth < len(sheet.route) - 1:
+                yield (*names, name), None  # a name with nothing under it, such as a machine with no hours
+            yield from _rows(each, sheet, depth + 1, (*names, name))
     else:
         for each in value:
-            yield from _rows(each, rest, (*names, *(_at(each, column) for column in step.columns)))
+            yield from _rows(each, sheet, depth + 1, (*names, *(_at(each, column) for column in step.columns)))
 
 
 def _at(row: Any, column: Column) -> Any:

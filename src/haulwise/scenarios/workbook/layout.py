@@ -67,6 +67,11 @@ class Sheet:
         return all(isinstance(step, str) for step in self.route)
 
     @property
+    def inherited_steps(self) -> int:
+        """How many steps of its route lead to a row of its parent."""
+        return len(self.parent.route) if self.parent else 0
+
+    @property
     def name_columns(self) -> list[Column]:
         return [column for step in self.route for column in columns_of(step)]
 
@@ -167,5 +172,13 @@ def _own_sheet(parent: Sheet, route: Route, key: Key, unit: str) -> Iterator[She
     if told_apart_by := list(titles):
         columns = tuple(Column(name.capitalize(), path=(name,), refers=True) for name in told_apart_by)
         route = (*route[:-1], InOrder(columns))
-    further = list(_add(sheet, route, shape, Column(told.each, unit=unit), replace(key, default=None)))
+    further = list(
+        _add(
+            sheet,
+            route,
+            shape,
+            Column(told.each, unit=unit, help=told.help if told.each else ""),
+            replace(key, default=None),
+        )
+    )
     return iter([sheet, *further])

@@ -9,16 +9,19 @@ from haulwise.scenarios.workbook.layout import Column, KeyPath, sheets_of
 from haulwise.scenarios.workbook.longhand import DEFAULTS
 from haulwise.scenarios.workbook.reading import Reading
 
+# Where a sentence quotes a name that is wrong: "no dump called X. ", "no road leads from X to", "X is not on any road".
+_QUOTES_A_NAME = re.compile(r"(?:called|no model) (.+?)\. |^(?:no road leads from )?(.+?) (?:is|has|to) ")
+
 
 def locate(problem: Problem, reading: Reading) -> Mistake:
     text = _in_words(problem.text, reading)
     if not problem.path:
-        return _named_in(problem.text, text, reading)
-    row_path = next((problem.path[:n] for n in range(len(problem.path), 0, -1) if problem.path[:n] in reading.rows), ())
-    within = problem.path[len(row_path) :]
+        return _from_the_sentence(problem.text, text, reading)
+    starts = (problem.path[:steps] for steps in range(len(problem.path), 0, -1))
+    row_path = next((path for path in starts if path in reading.rows), ())
     if row_path in reading.rows:
         found, row = reading.rows[row_path]
-        if column := _column_of(found, row, within):
+        if column := _column_at(found, row, problem.path[len(row_path) :]):
             defaults = reading.rows.get((*row_path[:-1], DEFAULTS))
             if defaults and column not in found.rows[row] and column in found.rows[defaults[1]]:
                 row = defaults[1]
@@ -26,54 +29,54 @@ def locate(problem: Problem, reading: Reading) -> Mistake:
                 column.heading + text.replace("is missing. Add it", "is empty. Fill it in"), row, column
             )
         if row_path:
-            return found.mistake(
-                f"{dotted(within) or row_path[-1]}{text}".removeprefix(f"{row_path[-1]}: "), row, _first(found)
-            )
+            sentence = (dotted(problem.path[len(row_path) :]) + text).removeprefix(": ")
+            return found.mistake(sentence, row, _column_quoted(found, row, problem.text) or _first(found))
     sheet = next((each.name for each in sheets_of(reading.schema) if each.route[:1] == problem.path[:1]), None)
     if sheet and text.startswith(" is missing"):
         return Mistake("it needs at least one row.", sheet)
     return Mistake(dotted(problem.path) + text, sheet)
 
 
+def _from_the_sentence(sentence: str, worded: str, reading: Reading) -> Mistake:
+    """A check of the whole mine names a key in its sentence, or else only a machine or place."""
+    mentions = [(each, path) for path in reading.rows if (each := _mention(dotted(path), sentence))]
+    if mentions:
+        mention, path = min(mentions, key=lambda pair: (pair[0].start(), -len(pair[1])))
+        found, row = reading.rows[path]
+        column = _column_quoted(found, row, sentence) or _column_at(found, row, tuple(mention["keys"].split(".")[1:]))
+        return found.mistake(worded, row, column or _first(found))
+    for found, row in reading.rows.values():
+        if column := _column_quoted(found, row, sentence):
+            return found.mistake(worded, row, column)
+    return Mistake(worded)
+
+
+def _mention(key: str, sentence: str) -> re.Match[str] | None:
+    if not key or key not in sentence:  # far quicker than the search
+        return None
+    return re.search(rf"(?<![\w.\[]){re.escape(key)}(?![\w-])(?P<keys>(\.\w+)*)", sentence)
+
+
 def _first(found: FoundSheet) -> Column | None:
     return None if found.sheet.upright else found.sheet.all_columns[0]
 
 
-def _column_of(found: FoundSheet, row: int, within: KeyPath) -> Column | None:
+def _column_at(found: FoundSheet, row: int, within: KeyPath) -> Column | None:
     """That which shares most of the path; and of several, one that is filled in."""
-    steps = [step for step in within if step != "*"]
+    steps = [str(step) for step in within if step != "*"]
 
     def shared(column: Column) -> int:
-        pairs = zip((str(step).partition(":")[0] for step in column.path), map(str, steps), strict=False)
+        pairs = zip((str(step).partition(":")[0] for step in column.path), steps, strict=False)
         return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 
-    best = max(found.sheet.columns, key=lambda column: (shared(column), column in found.rows[row]), default=None)
-    return best if best and (shared(best) or not best.path) else None
+    best = max(found.sheet.columns, key=lambda column: (shared(column), column in found.rows[row]))
+    return best if shared(best) or not best.path else None
 
 
-def _named_in(sentence: str, worded: str, reading: Reading) -> Mistake:
-    """A check of the whole mine names the key in its sentence, or else only a machine or place."""
-    named = [
-        (sentence.find(name), -len(name), path) for path in reading.rows if (name := _mention(dotted(path), sentence))
-    ]
-    if named:
-        start, length, path = min(named, key=lambda each: each[:2])
-        found, row = reading.rows[path]
-        keys = re.match(r"(\.\w+)*", sentence[start - length :])
-        column = _column_of(found, row, tuple(keys[0].split(".")[1:])) if keys else None
-        return found.mistake(worded, row, column or _first(found))
-    for word in re.findall(r"called (.+?)\. |^(?:no road leads from )?(.+?) (?:is|has|to) ", sentence):
-        for found, row in reading.rows.values():
-            for column, cell in found.rows[row].items():
-                if column.value.kind == "text" and "".join(word) in re.split(r"\s*[;,]\s*", cell):
-                    return found.mistake(worded, row, column)
-    return Mistake(worded)
-
-
-def _mention(name: str, sentence: str) -> str | None:
-    return (
-        name if name and name in sentence and re.search(rf"(?<![\w.\[]){re.escape(name)}(?![\w-])", sentence) else None
-    )
+def _column_quoted(found: FoundSheet, row: int, sentence: str) -> Column | None:
+    quoted = {"".join(groups) for groups in _QUOTES_A_NAME.findall(sentence)}
+    texts = ((column, text) for column, text in found.rows[row].items() if column.value.kind == "text")
+    return next((column for column, text in texts if quoted & {text, *re.split(r"\s*[;,]\s*", text)}), None)
 
 
 def _in_words(text: str, reading: Reading) -> str:

@@ -107,7 +107,6 @@ def _add_row(
 ) -> KeyPath:
     """Says where in the document the row went."""
     figures = {column: value for column, value in cells.items() if column in sheet.columns}
-    inherited = len(sheet.parent.route) if sheet.parent else 0
     holder: Any = document
     path: KeyPath = ()
     for depth, step in enumerate(sheet.route, start=1):
@@ -118,7 +117,7 @@ def _add_row(
                 raise RowError(f"its row in {sheet.parent and sheet.parent.name} already gives this. Remove one.", None)
             place: str | int = step
             holder.setdefault(step, empty)
-        elif depth <= inherited:
+        elif depth <= sheet.inherited_steps:
             place = _parent_row(holder, step, cells, sheet, lookup)
         elif isinstance(step, ByName):
             if step.column not in cells:

@@ -89,7 +89,7 @@ def _as_people_write_it(text: str, unit: str, stated_unit: str, sizes: Mapping[s
     wanted = units.Column("", "number", units=sizes)
     number = numbers.parse_numbers(split, wanted, stated_unit or unit, "point", lenient=False)[0]
     if number is None or ("%" in text and "%" not in sizes):
-        raise ValueError(f"should be a number{f' ({unit})' if unit else ''}, not {text!r:.60}.")
+        raise ValueError(f"should be a number, not {text!r:.60}.")
     return number
 
 

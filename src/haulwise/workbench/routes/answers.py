@@ -88,6 +88,8 @@ def routes(project: Project, jobs: Jobs) -> APIRouter:
     @router.get("/answers/{name}/command")
     def download_command(name: str) -> Response:
         commands = read_answer(answers.folder(name)).commands
-        return PlainTextResponse("\n".join(commands.values()), headers={"content-disposition": "attachment; filename=command.txt"})
+        return PlainTextResponse(
+            "\n".join(commands.values()), headers={"content-disposition": "attachment; filename=command.txt"}
+        )
 
     return router

@@ -58,7 +58,8 @@ export class Sheets {
   }
 
   drawList() {
-    const inUse = this.sheets.filter(sheet => sheet.rows.length), rest = this.sheets.filter(sheet => !sheet.rows.length);
+    const inUse = this.sheets.filter(sheet => sheet.rows.length);
+    const rest = this.sheets.filter(sheet => !sheet.rows.length).sort((a, b) => Boolean(a.parent) - Boolean(b.parent));
     const item = sheet => {
       const wrong = this.mistakes.some(each => each.sheet === sheet);
       const kind = (sheet.rows.length ? (sheet.parent ? ".child" : "") : ".empty") + (wrong ? ".problem" : "");
