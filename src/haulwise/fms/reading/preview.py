@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from haulwise.errors import InputError
 from haulwise.fms.reading import roles
 from haulwise.fms.reading.columns.candidates import candidates_in, header_fit
@@ -35,7 +33,7 @@ def preview(paths: Sequence[Path], mapping: SiteMapping, stated: Mapping[Path, s
     else:
         readings, cycles = export.readings, export.cycles
         machines = " and ".join(counted(cycles[kind].n_unique(), kind) for kind in ("truck", "shovel"))
-        first, last = cycles.select(first=pl.col("when").min(), last=pl.col("when").max()).row(0)
+        first, last = export.date(cycles["loaded"].min()), export.date(cycles["loaded"].max())  # type: ignore[arg-type]
         whole["summary"] = (
             f"{counted(cycles.height, 'load')} by {machines}, from {first:%Y-%m-%d} to "
             f"{last:%Y-%m-%d}. The mine works {export.rota}. "
