@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from html import escape
+from textwrap import wrap
 from typing import TYPE_CHECKING, Any
+from zlib import crc32
 
 from haulwise.contract.figures import Chart, Grid
 from haulwise.contract.results import Estimate
@@ -10,12 +12,23 @@ from haulwise.contract.results import Estimate
 if TYPE_CHECKING:
     import polars as pl
 
+Y_TITLE_LETTERS = 32  # on a line, which then fits beside any chart
 _STYLES = {"bars": {"type": "bar"}, "points": {"mode": "markers"}, "lines": {"mode": "lines+markers"}}
 
 PALETTE = (
     *("#7f7f7f", "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#6a3d9a", "#8c564b", "#b5a800"),
     *("#1b2a49", "#f4a6a0", "#7bc8a4", "#a0522d", "#c5b0d5", "#17becf", "#ffd27f", "#b2182b", "#4d9221", "#bdbdbd"),
 )
+# The policies of one world all differ, and those that are usually run together differ most.
+POLICY_COLOURS = {
+    **{"static": "#7f7f7f", "stale": "#0072b2", "corrected": "#e69f00", "predictive": "#009e73"},
+    **{"as-operated": "#1b2a49", "lp": "#d55e00", "neural": "#6a3d9a", "linear-q": "#cc79a7", "nearest": "#56b4e9"},
+    **{"mix": "#8c564b", "rollout": "#b2182b", "random": "#bdbdbd", "shortest-queue": "#b5a800"},
+    **{"least-truck-wait": "#f4a6a0", "least-shovel-wait": "#c5b0d5"},
+    **{"greedy": "#7f7f7f", "lookahead": "#009e73", "mcts": "#0072b2", "greedy-mcts": "#e69f00"},
+    **{"first-come": "#7f7f7f", "competitive": "#e69f00", "assignment": "#0072b2"},
+}
+OTHER_COLOURS = ("#17becf", "#e7298a", "#66a61e", "#ffd27f", "#5254d9", "#7bc8a4", "#a6761d", "#ff6f61", "#00555a")
 
 
 def frame_grid(title: str, frame: "pl.DataFrame", number: Callable[[float], str]) -> Grid:
@@ -35,9 +48,20 @@ def plain(text: object) -> str:
     return escape(str(text), quote=False)
 
 
-def colours(names: Sequence[str]) -> dict[str, str]:
-    """One colour per name, the same in every chart that is given the same names."""
-    return {name: PALETTE[k % len(PALETTE)] for k, name in enumerate(names)}
+def colours(policies: Sequence[str]) -> dict[str, str]:
+    """Each policy's colour follows from its name, and so is the same on every page.
+
+    Only where two policies that are not built in would clash on one page does the later take another.
+    """
+    found: dict[str, str] = {}
+    for name in policies:
+        if name in POLICY_COLOURS:
+            found[name] = POLICY_COLOURS[name]
+        else:
+            first = crc32(name.encode()) % len(OTHER_COLOURS)
+            choices = OTHER_COLOURS[first:] + OTHER_COLOURS[:first]
+            found[name] = next((colour for colour in choices if colour not in found.values()), choices[0])
+    return found
 
 
 def series_chart(
@@ -65,7 +89,7 @@ def series_chart(
     ]
     layout = {
         "xaxis": {"title": {"text": plain(x_title)}, "type": "category" if by_category else "linear"},
-        "yaxis": {"title": {"text": plain(y_title)}},
+        "yaxis": {"title": {"text": "<br>".join(map(plain, wrap(y_title, Y_TITLE_LETTERS)))}},
         "scattermode": "group" if style == "points" else "overlay",
     }
     return Chart(title, traces, layout, wide)

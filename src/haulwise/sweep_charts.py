@@ -6,6 +6,7 @@ from typing import Any
 
 from haulwise.charts import colours, gather, plain, series_chart
 from haulwise.contract.figures import Chart
+from haulwise.contract.naming import in_words
 from haulwise.contract.results import UNKNOWN, Cell, Comparison, Estimate, Group, Kpi
 
 MOST_BARS = 4  # with more values of one setting, lines read better
@@ -68,7 +69,7 @@ def policy_chart(comparison: Comparison, title: str, y_title: str, measure: Meas
 
 def _position(comparison: Comparison, cell: Cell) -> Any:
     value = cell.settings[comparison.axis]
-    return value if comparison.is_numeric(comparison.axis) else str(value)
+    return value if comparison.is_numeric(comparison.axis) else in_words(value)
 
 
 def _best_point(comparison: Comparison, cells: Sequence[Cell]) -> tuple[str, Cell]:

@@ -1,6 +1,7 @@
 """Phrases that answers in every world use."""
 
 from collections.abc import Sequence
+from datetime import date
 
 
 def percent(share: float, sign: str = "") -> str:
@@ -21,3 +22,7 @@ def listed(names: Sequence[str]) -> str:
 def some_of(names: Sequence[str], most: int = 6) -> str:
     """As `listed`, with a count in place of the rest of a long list."""
     return listed(names if len(names) <= most + 1 else [*names[:most], f"{len(names) - most:,} more"])
+
+
+def shifts_between(count: int, first: date, last: date) -> str:
+    return f"{counted(count, 'shift')} from {first:%Y-%m-%d} to {last:%Y-%m-%d}"

@@ -102,7 +102,7 @@ def test_latency_prints_the_delay_and_no_cost_without_a_scenario(haulwise, repor
     status, out, _ = haulwise("latency reports.csv")
     assert status == 0
     assert all(text in out for text in ("by unit", "by hour", "Half of the 300 reports arrived within 10.0 min"))
-    assert "Tonnes in a run" not in out
+    assert "Tonnes a shift" not in out
     assert out.endswith("Add -o telemetry.toml for the matching [telemetry] table.\n")
 
 

@@ -6,6 +6,8 @@ import haulwise
 from haulwise import InputError
 from haulwise.haulage.scenario.operations import Telemetry
 from haulwise.latency_study.design import patterns
+from haulwise.latency_study.verdict_charts import verdict_sections
+from haulwise.wording import listed
 
 
 @pytest.fixture(scope="module")
@@ -41,6 +43,17 @@ def test_its_cells_are_those_of_run(mine_a):
 
 def test_every_pattern_of_telemetry_has_the_same_mean_delay():
     assert [Telemetry(**table).mean_delay(0.25) for table in patterns(7).values()] == pytest.approx([7] * 5)
+
+
+def test_the_third_verdict_names_every_lag_at_which_its_chart_shows_a_lead(mine_a):
+    sections = verdict_sections(mine_a.measurements, "")
+    (table,) = sections[0].items
+    claim = mine_a.hypotheses["H3"].claim
+    (section,) = [each for each in sections if each.title == table.links[claim]]
+    (bars,) = section.items[0].traces
+    ahead = [lag for lag, gain, ci95 in zip(bars["x"], bars["y"], bars["error_y"]["array"], strict=True) if gain > ci95]
+    assert len(bars["x"]) == 7
+    assert f"ahead only at {listed(ahead)} min" in section.text
 
 
 def test_the_page_and_table_hold_the_findings(mine_a, tmp_path):

@@ -25,7 +25,7 @@ def test_a_report_and_a_replay_open_offline_and_show_names_as_text(page, tmp_pat
 
     page.goto((tmp_path / "report.html").as_uri())
     assert page.inner_text("h1") == "<i>Pit</i>"
-    assert page.inner_text(".answer") == result.answer
+    assert page.text_content(".answer") == result.answer
     assert page.locator(".chart").count() == page.locator(".chart .cartesianlayer .xtick >> visible=true").evaluate_all(
         "ticks => new Set(ticks.map(tick => tick.closest('.chart'))).size"
     )

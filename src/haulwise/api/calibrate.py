@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from haulwise.contract.figures import Grid
+from haulwise.contract.figures import Brief, Grid, Section
 from haulwise.errors import InputError
 from haulwise.scenarios.documents import Document
 from haulwise.scenarios.saving import SUFFIXES, save_scenario
 from haulwise.tables.files import check_apart, check_output, keeping_old
 from haulwise.tables.jsonable import jsonable
-from haulwise.wording import counted
+from haulwise.wording import counted, shifts_between
 
 if TYPE_CHECKING:
     import polars as pl
@@ -28,6 +28,7 @@ class Calibration:
     notes: Sequence[str]
     figures: Mapping[str, Any]
     grids: Sequence[Grid]
+    brief: Brief
     set_aside: "pl.DataFrame | None" = field(default=None)  # the rows, with their files, numbers and reasons
 
     def __repr__(self) -> str:
@@ -45,6 +46,13 @@ class Calibration:
         """Whatever else the file held is first copied beside it, since its owner may have corrected it."""
         with keeping_old():
             save_scenario(Document(self.scenario, "The twin", Path()), path, self.text)
+
+    def report(self, path: str | Path) -> None:
+        """One page that opens with no network."""
+        from haulwise.report.page import write_page
+
+        title = f"{self.scenario.get('name', 'The twin')}: calibration"
+        write_page(path, title, self.answer, self.notes, [Section("The fit", "", self.grids)], self.brief)
 
     def write_set_aside(self, path: str | Path) -> None:
         from haulwise.tables.write import write_table
@@ -112,6 +120,7 @@ def calibrate(
 def _from_export(export: "Export", delay_kinds: Mapping[str, str], name: str) -> Calibration:
     from haulwise.fms.fitting import likeness_report
     from haulwise.fms.fitting.calibration import fit_scenario  # the engine loads only once the files have proved good
+    from haulwise.haulage.results.answer.caveats import CORRECT_FIRST
 
     document, notes, pairs, misses = fit_scenario(export, delay_kinds, name)
     cycles = export.cycles
@@ -131,10 +140,10 @@ def _from_export(export: "Export", delay_kinds: Mapping[str, str], name: str) ->
         "likeness": [pair._asdict() | {"missed": pair.missed} for pair in pairs],
         "warnings": misses,
     }
+    period = shifts_between(export.shifts.height, record["first_shift"], record["last_shift"])
     fitted = (
         f"Fitted to {cycles.height:,} loads by {counted(figures['trucks'], 'truck')} and "
-        f"{counted(figures['shovels'], 'shovel')}, in {counted(figures['shifts'], 'shift')} "
-        f"from {record['first_shift']:%Y-%m-%d} to {record['last_shift']:%Y-%m-%d}."
+        f"{counted(figures['shovels'], 'shovel')}, in {period}."
     )
     rows = [["Used", f"{cycles.height:,}"]]
     rows += [[f"Set aside: {reason}", f"{count:,}"] for reason, count in reasons.items()]
@@ -151,7 +160,10 @@ def _from_export(export: "Export", delay_kinds: Mapping[str, str], name: str) ->
         *export.doubts,
     ]
     answer = " ".join([*misses, fitted] if misses else [fitted, likeness_report.agreement(pairs)])
-    return Calibration(document, answer, notes, figures, grids, export.set_aside)
+    sureness = ["The twin is compared only with the shifts that it was fitted to, which flatters it.", *export.doubts]
+    advice = CORRECT_FIRST if misses else "Check how the columns were read, below. Then test the twin on later shifts."
+    brief = Brief(f"The export covers {period}.", sureness, [advice])
+    return Calibration(document, answer, notes, figures, grids, brief, export.set_aside)
 
 
 def _from_averages(path: Path, name: str) -> Calibration:
@@ -165,4 +177,8 @@ def _from_averages(path: Path, name: str) -> Calibration:
         [*Twin(fit.document).scenario.remarks, *fit.notes],
         {"averages": fit.averages},
         [fit.grid],
+        Brief(
+            sureness=["Averages say nothing of how times vary, or of how shovels differ, so the twin assumes those."],
+            advice=["Use it for a first look. For a decision, fit a twin to an export of cycles."],
+        ),
     )

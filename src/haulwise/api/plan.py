@@ -43,7 +43,7 @@ class PlanResult(Plan):
     def report(self, path: str | Path) -> None:
         from haulwise.report.page import write_page
 
-        write_page(path, self.name, self.answer, self.notes, self.sections)
+        write_page(path, self.name, self.answer, self.notes, self.sections, self.brief)
 
 
 def plan(

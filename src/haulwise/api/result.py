@@ -109,16 +109,17 @@ class Result:
 
     def report(self, path: str | Path) -> None:
         """One page that opens with no network."""
+        from haulwise.report.brief import comparison_brief
         from haulwise.report.comparison import comparison_sections
         from haulwise.report.page import write_page
         from haulwise.report.repeat import inputs_section
 
         world, comparison = self.experiment.world, self.comparison
-        overview, details = comparison_sections(comparison, world.RUN_NOUN)
-        inputs = inputs_section(comparison, self.document, self.experiment.trials[0].policies)
-        write_page(
-            path, self.name, self.answer, self.findings, [*overview, *world.sections(comparison), details, inputs]
-        )
+        policies = self.experiment.trials[0].policies
+        overview, details = comparison_sections(comparison, world.POLICY_NOUN)
+        inputs = inputs_section(comparison, self.document, policies)
+        sections = [*overview, *world.sections(comparison), details, inputs]
+        write_page(path, self.name, self.answer, self.findings, sections, comparison_brief(comparison, world, policies))
 
     def events(self, policy: str | None = None) -> "pl.DataFrame":
         """The log of run 0 under the last combination of settings, by default for the last policy."""

@@ -94,7 +94,8 @@ class Validation:
         from haulwise.report.page import write_page
 
         sections = validation_page.sections(self.checks, self.parts, self.routes, self.summary, self.method)
-        write_page(path, f"Validation of {self.name}", self.answer, self.findings, sections)
+        brief = scorecard.brief(self.checks, self.parts, self.summary, self.blind)
+        write_page(path, f"Validation of {self.name}", self.answer, self.findings, sections, brief)
 
     def _entries(self) -> list[dict[str, Any]]:
         return [

@@ -82,6 +82,8 @@ class Client(Keys):
 
 
 class ChainScenario(Scenario):
+    SETTING_NAMES = (("days", "Days", "{value} days"),)
+
     kind: Literal["chain"]
     days: int = Field(ge=1, le=MAX_DAYS)
     gamma: float = Field(default=1.0, gt=0.5, le=1)

@@ -30,6 +30,7 @@ class ChainWorld(World):
     SCENARIO = ChainScenario
     HEADLINE = "profit"
     RUN_NOUN = "episode"
+    POLICY_NOUN = "planner"
     POLICIES = PLANNERS.summaries
 
     def default_policies(self, scenario: ChainScenario) -> Sequence[str]:
@@ -47,6 +48,9 @@ class ChainWorld(World):
     def prepare(self, scenario: ChainScenario, policy: Policy) -> Simulate:
         planner_maker(policy)  # refuses a policy that cannot work, before any run
         return partial(_simulate, scenario, policy)
+
+    def period(self, scenario: ChainScenario) -> str:
+        return scenario.setting_name("days", scenario.days)
 
     def ceiling(self, scenario: ChainScenario) -> Simulate | None:
         return partial(_bounds, scenario) if _can_be_bounded(scenario) else None

@@ -17,6 +17,7 @@ def command(
     out: Annotated[Path | None, Option("--out", "-o", metavar="FILE", help="The scenario, as .xlsx or .toml.")] = None,
     name: Annotated[str | None, Option("--name", metavar="TEXT", help="The mine's name in reports.")] = None,
     set_aside: Annotated[Path | None, Option(metavar="FILE", help="Save the rows that were set aside.")] = None,
+    report: options.Report = None,
     as_json: options.Json = False,
     delays: CompanionFiles = None,
     refuellings: CompanionFiles = None,
@@ -35,7 +36,7 @@ def command(
     shift_hours: export_options.ShiftHours = None,
 ) -> None:
     """Fit a haulage scenario to fleet-management exports."""
-    options.check_outputs(tables=(set_aside,), scenarios=(out,))
+    options.check_outputs(tables=(set_aside,), pages=(report,), scenarios=(out,))
     from haulwise.api.calibrate import calibrate
 
     result = calibrate(
@@ -46,6 +47,8 @@ def command(
     )  # fmt: skip
     if set_aside:
         result.write_set_aside(set_aside)
+    if report:
+        result.report(report)
     if as_json:
         terminal.print_json(result.to_dict())
     else:
@@ -56,5 +59,5 @@ def command(
         terminal.say(*result.notes)
         if out is None:
             terminal.say("Nothing was saved. Add -o my-mine.toml to keep the scenario.")
-    for path in filter(None, (out, set_aside)):
+    for path in filter(None, (out, set_aside, report)):
         terminal.wrote(path)

@@ -41,9 +41,8 @@ def command(
     terminal.write_files((out, result.write), (report, result.report))
     if as_json:
         return terminal.print_json(result.to_dict())
-    terminal.say(
-        f"{result.name}: paired differences over {result.request.runs:,} shifts with 95 % intervals, seed {seed}"
-    )
+    played = f"{result.request.runs:,} {result.today.scenario.shift.noun}s"
+    terminal.say(f"{result.name}: paired differences over {played} with 95 % intervals, seed {seed}")
     terminal.print_grid(lever_grid(result.worths), titled=False)
     terminal.say("", result.answer, bold=True)
     terminal.say(*result.findings, "", *(f"{name}: {note}" for name, note in lever_notes(result.worths)))

@@ -99,7 +99,7 @@ def print_result(result: "Result", all_kpis: bool = False) -> None:
     if sys.stdout.isatty():
         spare_width = max(shutil.get_terminal_size().columns - SUMMARY_WIDTH - KPI_WIDTH * len(comparison.swept), 0)
         main = main[: spare_width // KPI_WIDTH]
-    noun = result.experiment.world.RUN_NOUN
+    noun = comparison.noun
     basis = f"means of {comparison.runs:,} {noun}s with 95 % intervals" if comparison.runs > 1 else f"one {noun}"
     terminal.say(f"{result.name}: {basis}, seed {comparison.seed}")
     terminal.print_grid(summary_grid(comparison, main), titled=False)

@@ -43,7 +43,7 @@ def _print_study(result: "Study") -> None:
     from haulwise.latency_study import grids
 
     found = result.measurements
-    terminal.say(f"{result.name}: means of {found.runs:,} shifts with 95 % intervals, seed {found.seed}")
+    terminal.say(f"{result.name}: means of {found.runs:,} {found.shift.noun}s with 95 % intervals, seed {found.seed}")
     for grid in (
         grids.results_grid(found),
         grids.differences_grid(found),

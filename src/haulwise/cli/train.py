@@ -78,7 +78,7 @@ def _print_training(training: "Training") -> None:
         terminal.print_grid(Grid("Frozen weights on held-out shifts", ["Episodes", *check], rows))
     for result in training.held_out:
         comparison = result.comparison
-        title = f"{result.name}: {comparison.runs:,} held-out {result.experiment.world.RUN_NOUN}s, with 95 % intervals"
+        title = f"{result.name}: {comparison.runs:,} held-out {comparison.noun}s, with 95 % intervals"
         steered = [kpi for kpi in comparison.kpis if kpi.name in ("plan_compliance", "in_spec")]
         terminal.print_grid(replace(summary_grid(comparison, steered), title=title))
     terminal.say("", *training.findings, bold=True)

@@ -1,7 +1,8 @@
 """What a scenario's key means to its user. Workbooks and the workbench's tables are laid out from this alone."""
 
 from dataclasses import dataclass
-from typing import Any
+from types import NoneType, UnionType
+from typing import Annotated, Any, Union, get_args, get_origin
 
 from pydantic import Field
 from pydantic.fields import FieldInfo
@@ -40,3 +41,11 @@ def key(help: str, default: Any = ..., **more: Any) -> Any:
 def about(field: FieldInfo) -> About:
     extra: Any = field.json_schema_extra or {}
     return extra.get("about", About())
+
+
+def plain_type(annotation: Any) -> Any:
+    """Without its validators, and without None."""
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin is Annotated or (origin in (Union, UnionType) and arguments[1:] == (NoneType,)):
+        return plain_type(arguments[0])
+    return annotation

@@ -24,6 +24,7 @@ class Grid:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     labels: int = 1  # how many leading columns are names rather than figures
+    links: Mapping[str, str] = field(default_factory=dict)  # from a cell's text to the title of a section
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,16 @@ class Section:
     title: str
     text: str = ""
     items: Sequence[Chart | Grid | Listing] = ()
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What a manager reads after the answer. A finding that is among its sentences is not shown again."""
+
+    covers: str = ""  # the period, and what the figures are of
+    sureness: Sequence[str] = ()
+    advice: Sequence[str] = ()
+    policies: Mapping[str, str] = field(default_factory=dict)  # what each one that the page names is
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from haulwise.contract.figures import Grid, Section
+from haulwise.contract.figures import Brief, Grid, Section
 
 if TYPE_CHECKING:
     import polars as pl
@@ -21,3 +21,4 @@ class Plan:
     figures: Mapping[str, Any] = field(default_factory=dict)  # headline numbers, for the JSON
     notes: Sequence[str] = ()
     printed: Sequence[Grid] = ()  # what the terminal shows, if not the tables
+    brief: Brief | None = None  # what opens the page

@@ -47,6 +47,11 @@ class Estimate(NamedTuple):
         spread = "" if math.isnan(self.ci95) else f" ± {self.ci95:,.{decimals}f}"
         return f"{self.mean:{sign}z,.{decimals}f}{spread}"
 
+    def span(self, decimals: int = 0, sign: str = "") -> str:
+        """The ends of the interval."""
+        low, high = (f"{self.mean + side * self.ci95:{sign}z,.{decimals}f}" for side in (-1, 1))
+        return low if low == high else f"between {low} and {high}"
+
 
 UNKNOWN = Estimate(math.nan, math.nan)
 
@@ -167,6 +172,7 @@ class Comparison:
     notes: Sequence[str] = field(default=())
     goal: Goal | None = None
     recommendation: Recommendation | None = None
+    noun: str = "run"  # what one run is called
 
     @property
     def cells(self) -> list[Cell]:

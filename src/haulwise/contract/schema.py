@@ -5,11 +5,12 @@ import json
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, Self, TypeVar
+from typing import Annotated, Any, ClassVar, NamedTuple, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, ValidationInfo, model_validator
 from pydantic.fields import FieldInfo
 
+from haulwise.contract import naming
 from haulwise.errors import InputError, suggest
 from haulwise.tables.files import check_confined
 from haulwise.wording import listed
@@ -46,6 +47,8 @@ def fields_by_key(keys: type[Keys]) -> dict[str, FieldInfo]:
 
 
 class Scenario(Keys):
+    SETTING_NAMES: ClassVar[naming.Names] = ()  # any other setting is called after the titles of its keys
+
     kind: str
     name: str = "Unnamed"
 
@@ -66,11 +69,11 @@ class Scenario(Keys):
 
     def axis_title(self, path: str) -> str:
         """What a chart calls a swept setting."""
-        return path
+        return naming.axis_title(type(self), self.SETTING_NAMES, path)
 
     def setting_name(self, path: str, value: Any) -> str:
         """What a sentence calls one value of a setting."""
-        return f"{path} = {value}"
+        return naming.setting_name(type(self), self.SETTING_NAMES, path, value)
 
     def describe(self, settings: Mapping[str, Any]) -> str:
         """How a sentence about these settings begins."""

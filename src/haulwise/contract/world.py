@@ -2,18 +2,20 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from haulwise.contract.figures import Replay, Section
+from haulwise.contract.figures import Brief, Replay, Section
 from haulwise.contract.policy import Policy
-from haulwise.contract.results import Cell, Comparison, Kpi, Recommendation
+from haulwise.contract.results import Cell, Comparison, Group, Kpi, Recommendation
 from haulwise.contract.schema import Scenario
 
 if TYPE_CHECKING:
     import polars as pl
+
+ONLY_LUCK = "This allows for luck alone. It takes the scenario's figures as right."
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,8 @@ class World(ABC):
     HEADLINE: str  # the KPI that ranks policies; more is better
     PAIRED: Sequence[str] = ()  # other KPIs of which paired differences are given
     EXPLAINED: Sequence[str] = ()  # settings of which its own findings say what they are worth
-    RUN_NOUN: str  # what one run is called: "shift"
+    RUN_NOUN = "run"
+    POLICY_NOUN: str  # "dispatcher"
     POLICIES: Mapping[str, str]  # built-in name -> one line on what it does
 
     @abstractmethod
@@ -58,6 +61,14 @@ class World(ABC):
     def prepare(self, scenario: Any, policy: Policy) -> Simulate:
         """Check the policy against the scenario, and do whatever all its runs share."""
 
+    @abstractmethod
+    def period(self, scenario: Any) -> str:
+        """What one run covers: "a 12-hour shift"."""
+
+    def run_noun(self, scenarios: Sequence[Any]) -> str:
+        """What one run of any of these is called."""
+        return self.RUN_NOUN
+
     def ceiling(self, scenario: Any) -> Simulate | None:
         """Gives, as its only KPI, a headline that no policy can beat on average."""
         return None
@@ -73,6 +84,14 @@ class World(ABC):
     def answer(self, comparison: Comparison, verdict: str) -> str:
         """What is said of the policies: the `verdict` on the comparison's focus, unless that alone would mislead."""
         return verdict
+
+    def contest(self, comparison: Comparison) -> tuple[Group, Cell]:
+        """The group whose gain the answer gives, and the cell that the gain is over."""
+        return comparison.focus, comparison.focus[0]
+
+    def brief(self, comparison: Comparison, usual: Brief) -> Brief:
+        """What opens the report: the `usual`, with what only this world knows."""
+        return replace(usual, sureness=[*usual.sureness, ONLY_LUCK])
 
     @abstractmethod
     def findings(self, comparison: Comparison) -> Sequence[str]:

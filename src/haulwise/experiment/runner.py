@@ -145,10 +145,14 @@ class Experiment:
             self._say_what_is_reused(folder, sum(len(task.runs) for task in tasks if task.stored), runs)
         return tasks
 
+    @property
+    def noun(self) -> str:
+        return self.world.run_noun([trial.scenario for trial in self.trials])
+
     def _say_what_is_reused(self, folder: Path, reused: int, runs: int) -> None:
         if reused:
             wanted = (runs - self.runs) * len(self.series)
-            _say(f"Resuming from {folder}: {reused:,} of {wanted:,} {self.world.RUN_NOUN}s are already done.")
+            _say(f"Resuming from {folder}: {reused:,} of {wanted:,} {self.noun}s are already done.")
         elif not self.runs and checkpoint_parts(folder):
             _say(f"Starting afresh: what is in {folder} is damaged, or came from other code or inputs.")
 
@@ -175,7 +179,7 @@ class Experiment:
         ]
         kpis = {kpi.name: kpi for trial in self.trials for kpi in self.world.kpis(trial.scenario)}
         notes = dict.fromkeys(note for series in self.series for part in series.parts for note in part.notes)
-        return Comparison(groups, list(kpis.values()), self.seed, self.runs, list(notes), self.goal)
+        return Comparison(groups, list(kpis.values()), self.seed, self.runs, list(notes), self.goal, noun=self.noun)
 
 
 def _prepared(world: World, trials: Sequence[Trial], jobs: int | None) -> list[list[Series]]:

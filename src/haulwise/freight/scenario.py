@@ -110,6 +110,13 @@ class Closure(Keys):
 
 
 class FreightScenario(Scenario):
+    SETTING_NAMES = (
+        ("days", "Days", "{value} days"),
+        ("planes.count", "Planes", "a fleet of {value}"),
+        ("shipments.live", "Shipments at a time", "{value} shipments at a time"),
+        ("shipments.per_day", "Shipments a day", "{value} shipments a day"),
+    )
+
     kind: Literal["freight"] = "freight"
     square: Square = Field(default_factory=Square)
     planes: Planes = Field(default_factory=Planes)

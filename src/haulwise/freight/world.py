@@ -15,6 +15,7 @@ from haulwise.freight.scenario import FreightScenario
 from haulwise.freight.schedulers import SCHEDULERS
 from haulwise.freight.simulation import Simulation
 from haulwise.policies.catalogue import is_built_in
+from haulwise.wording import counted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -25,7 +26,7 @@ SIMPLE_SCHEDULERS = ("first-come", "nearest", "assignment")  # the others take a
 class FreightWorld(AnimatedWorld):
     SCENARIO = FreightScenario
     HEADLINE = "deliveries"
-    RUN_NOUN = "run"
+    POLICY_NOUN = "scheduler"
     POLICIES = SCHEDULERS.summaries
 
     def default_policies(self, scenario: FreightScenario) -> Sequence[str]:
@@ -43,6 +44,11 @@ class FreightWorld(AnimatedWorld):
 
     def prepare(self, scenario: FreightScenario, policy: Policy) -> Simulation:
         return Simulation(setting_of(scenario), policy)
+
+    def period(self, scenario: FreightScenario) -> str:
+        if scenario.on_square:
+            return counted(scenario.square.steps, "step")
+        return scenario.setting_name("days", scenario.days)
 
     def findings(self, comparison: Comparison) -> Sequence[str]:
         found = []

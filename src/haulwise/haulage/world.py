@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from haulwise.contract.figures import Replay, Section
+from haulwise.contract.figures import Brief, Replay, Section
 from haulwise.contract.policy import Policy
-from haulwise.contract.results import Cell, Comparison, Kpi, Recommendation
+from haulwise.contract.results import Cell, Comparison, Group, Kpi, Recommendation
 from haulwise.contract.world import AnimatedWorld, Batch, Simulate
 from haulwise.haulage.dispatch.rule import Rule
 from haulwise.haulage.dispatchers import DISPATCHERS, rule_for
@@ -53,7 +53,7 @@ class HaulageWorld(AnimatedWorld):
     HEADLINE = "tph"
     PAIRED = ("cost", "cost_per_tonne")
     EXPLAINED = (LAG,)
-    RUN_NOUN = "shift"
+    POLICY_NOUN = "dispatcher"
     POLICIES = DISPATCHERS.summaries
 
     def default_policies(self, scenario: PlannedScenario) -> Sequence[str]:
@@ -74,6 +74,12 @@ class HaulageWorld(AnimatedWorld):
     def prepare(self, scenario: PlannedScenario, policy: Policy) -> Shifts:
         return Shifts(scenario, policy, rule_for(scenario, policy))
 
+    def period(self, scenario: PlannedScenario) -> str:
+        return scenario.shift.period
+
+    def run_noun(self, scenarios: Sequence[PlannedScenario]) -> str:
+        return "shift" if all(scenario.shift.noun == "shift" for scenario in scenarios) else self.RUN_NOUN
+
     def ceiling(self, scenario: PlannedScenario) -> Simulate:
         return partial(_ceiling, scenario)
 
@@ -91,6 +97,17 @@ class HaulageWorld(AnimatedWorld):
         from haulwise.haulage.results.answer.findings import answer
 
         return answer(comparison, verdict)
+
+    def contest(self, comparison: Comparison) -> tuple[Group, Cell]:
+        from haulwise.haulage.results.answer.gain import baseline, headline_group
+
+        group = headline_group(comparison)
+        return group, baseline(group)
+
+    def brief(self, comparison: Comparison, usual: Brief) -> Brief:
+        from haulwise.haulage.results.answer.brief import haulage_brief
+
+        return haulage_brief(comparison, usual)
 
     def findings(self, comparison: Comparison) -> Sequence[str]:
         from haulwise.haulage.results.answer.findings import findings

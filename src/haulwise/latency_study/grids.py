@@ -4,7 +4,6 @@ import numpy as np
 
 from haulwise.contract.figures import Grid
 from haulwise.contract.results import Estimate, estimate
-from haulwise.latency_study.hypotheses import verdicts
 from haulwise.latency_study.measurements import AGENT, QUESTIONS, WITHOUT_QUEUES, Measurements
 
 KPIS = {
@@ -25,21 +24,13 @@ def _difference(gain: Estimate, decimals: int = 0) -> str:
     return text if gain.detectable else f"{text} (not detectable)"
 
 
-def hypotheses_grid(found: Measurements) -> Grid:
-    rows = [
-        [name, verdict.claim, "supported" if verdict.supported else "not supported", verdict.evidence]
-        for name, verdict in verdicts(found).items()
-    ]
-    return Grid("Hypotheses", ["", "Claim", "Verdict", "Evidence"], rows, labels=4)
-
-
 def results_grid(found: Measurements) -> Grid:
     rows = [
         [f"{lag:g}", policy, *(cell.kpis[name].text(decimals) for name, (_, decimals) in KPIS.items())]
         for lag, cells in found.main.items()
         for policy, cell in cells.items()
     ]
-    header = ["Lag (min)", "Policy", *(title for title, _ in KPIS.values())]
+    header = ["Lag (min)", "Dispatcher", *(title for title, _ in KPIS.values())]
     return Grid("Every dispatcher at every lag", header, rows, labels=2)
 
 
@@ -59,7 +50,7 @@ def information_grid(found: Measurements) -> Grid:
         for policy in found.policies
         if policy not in WITHOUT_QUEUES
     ]
-    return Grid("Value of information: gain over mix (%)", ["Policy", *map(lag_name, found.lags)], rows)
+    return Grid("Value of information: gain over mix (%)", ["Dispatcher", *map(lag_name, found.lags)], rows)
 
 
 def mismatch_grid(found: Measurements, policy: str) -> Grid:
@@ -80,7 +71,7 @@ def learning_grid(found: Measurements) -> Grid:
         [stage, *(found.learning[lag][stage].kpis["tph"].text() for lag in found.lags)]
         for stage in found.learning[found.lags[0]]
     ]
-    return Grid("Frozen weights on held-out shifts (t/h)", ["Episodes", *map(lag_name, found.lags)], rows)
+    return Grid("Frozen weights on held-out runs (t/h)", ["Episodes", *map(lag_name, found.lags)], rows)
 
 
 def seeds_grid(found: Measurements) -> Grid:
@@ -102,7 +93,7 @@ def weights_grid(found: Measurements) -> Grid:
 
 def shares_grid(found: Measurements) -> Grid:
     rows = [["Share of trucks", *(f"{share:.0%}" for share in found.mix_shares.values())]]
-    return Grid("mix, as tuned on training shifts", ["", *found.mix_shares], rows)
+    return Grid("mix, as tuned on training runs", ["", *found.mix_shares], rows)
 
 
 def irregular_grid(found: Measurements) -> Grid:

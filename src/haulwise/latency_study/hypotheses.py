@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from haulwise.contract.results import Estimate, estimate
 from haulwise.latency_study.measurements import AGENT, Measurements
+from haulwise.wording import listed
 
 
 class Verdict(NamedTuple):
@@ -46,10 +47,19 @@ def _by_lag(differences: dict[float, Estimate]) -> str:
     return ", ".join(f"{difference.text(0, '+')} t/h at {lag:g} min" for lag, difference in differences.items())
 
 
+def stale_steps(found: Measurements) -> dict[float, Estimate]:
+    """At each lag, the change from the lag before."""
+    return {lag: found.main[lag]["stale"].minus(found.main[before]["stale"]) for before, lag in pairwise(found.lags)}
+
+
+def agents_lead(found: Measurements) -> dict[float, Estimate]:
+    """Over `corrected`, at every lag that the study ran."""
+    return {lag: cells[AGENT].minus(cells["corrected"]) for lag, cells in found.curve.items()}
+
+
 def _delay_hurts(found: Measurements) -> Verdict:
-    stale = [found.main[lag]["stale"] for lag in found.lags]
-    queues = [cell.kpis["queue_at_source"] for cell in stale]
-    falls = {lag: later.minus(earlier) for lag, (earlier, later) in zip(found.lags[1:], pairwise(stale), strict=True)}
+    queues = [found.main[lag]["stale"].kpis["queue_at_source"] for lag in found.lags]
+    falls = stale_steps(found)
     rises = [Estimate(later.mean - first.mean, math.hypot(first.ci95, later.ci95)) for first, later in pairwise(queues)]
     return Verdict(
         "Each step up in lag costs the stale rule tonnes, and lengthens its queues",
@@ -78,11 +88,11 @@ def _correction_mends(found: Measurements) -> Verdict:
 
 
 def _learning_adds(found: Measurements) -> Verdict:
-    gains = {lag: found.gain(lag, AGENT, "corrected") for lag in found.lags}
+    gains = agents_lead(found)
     ahead = [f"{lag:g}" for lag, gain in gains.items() if _above(gain)]
     evidence = f"Against corrected, {AGENT} gives {_by_lag(gains)}."
     if 0 < len(ahead) < len(gains):
-        evidence += f" It is ahead only at {' and '.join(ahead)} min."
+        evidence += f" It is ahead only at {listed(ahead)} min."
     return Verdict("The linear agent beats the corrected rule, at every lag", len(ahead) == len(gains), evidence)
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from haulwise.contract.results import Cell, Estimate, estimate
+from haulwise.haulage.scenario.operations import Shift
 
 AGENT = "linear-q"
 WITHOUT_QUEUES = ("static", "nearest", "mix")  # the policies that do not look at queues
@@ -50,6 +51,10 @@ class Measurements:
     @property
     def policies(self) -> list[str]:
         return list(self.main[self.lags[0]])
+
+    @property
+    def shift(self) -> Shift:
+        return self.main[self.lags[0]]["stale"].scenario.shift
 
     def gain(self, lag: float, policy: str, over: str) -> Estimate:
         return self.main[lag][policy].minus(self.main[lag][over])

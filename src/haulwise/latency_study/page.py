@@ -8,8 +8,8 @@ from haulwise.contract.figures import Chart, Section
 from haulwise.contract.results import Cell, Estimate
 from haulwise.latency_study import grids
 from haulwise.latency_study.measurements import AGENT, Measurements
+from haulwise.latency_study.verdict_charts import DIFFERENCE, LAG, verdict_sections
 
-LAG = "Telemetry lag (min)"
 THROUGHPUT = "Throughput (t/h)"
 LAG_COLOURS = ("#9ecae1", "#3182bd", "#08306b", "#6a51a3", "#a50f15", "#fb6a4a")
 IN_MECHANISM = ("static", "stale", "corrected", AGENT, "predictive", "neural")
@@ -19,9 +19,9 @@ CellTable = Mapping[Any, Mapping[str, Cell]]  # by a chart's x, and then by poli
 
 def study_sections(found: Measurements) -> list[Section]:
     method = (
-        f"Each figure is the mean of {found.runs:,} shifts with its 95 % interval. Every policy meets the same random "
-        f"draws, so differences are paired. {AGENT} is trained afresh for each lag, on other shifts. predictive and "
-        "neural are never told the lag."
+        "Each claim links to its chart. A thin line on a chart, or a ± in a table, is a 95 % interval, and a claim is "
+        f"supported only where its intervals say so. Every dispatcher meets the same random events. {AGENT} is trained "
+        "afresh for each lag, on other runs. predictive and neural are never told the lag."
     )
     bars = []
     for name in ("tph", "queue_at_source", "cycle_time"):
@@ -29,7 +29,7 @@ def study_sections(found: Measurements) -> list[Section]:
         title = with_unit.partition(" (")[0]
         bars.append(_chart(found, found.main, title, LAG, with_unit, _kpi(name), wide=name == "tph"))
     return [
-        Section("Verdicts", method, [grids.hypotheses_grid(found)]),
+        *verdict_sections(found, method),
         _against_lag(found),
         Section("The dispatchers", "", [*bars, grids.results_grid(found), grids.differences_grid(found)]),
         Section(
@@ -80,7 +80,7 @@ def _against_lag(found: Measurements) -> Section:
     charts = [
         _chart(found, found.curve, "Throughput", LAG, THROUGHPUT, _kpi("tph"), "lines"),
         _chart(
-            found, found.curve, "Paired difference from corrected", LAG, "Difference (t/h)", _over_corrected, "lines",
+            found, found.curve, "Paired difference from corrected", LAG, DIFFERENCE, _over_corrected, "lines",
             without=("static", "mix", "stale", "corrected"),
         ),
     ]  # fmt: skip
@@ -92,7 +92,7 @@ def _irregular(found: Measurements) -> Section:
         f"The same mean delay, arriving in other ways. corrected counts back over that mean, and {AGENT} is the one "
         "trained at that lag."
     )
-    titles = "Paired difference from corrected", "Telemetry", "Difference (t/h)"
+    titles = "Paired difference from corrected", "Telemetry", DIFFERENCE
     chart = _chart(found, found.irregular, *titles, _over_corrected, without=("stale", "corrected"), wide=True)
     return Section("Irregular telemetry", text, [chart, grids.irregular_grid(found)])
 
@@ -135,7 +135,7 @@ def _learning(found: Measurements) -> Section:
     )
     text = (
         f"The weights are frozen during training and run for {len(next(iter(stages.values())).headlines):,} held-out "
-        "shifts. The agent keeps their average over the second half. Its features overlap, so no one weight means much."
+        "runs. The agent keeps their average over the second half. Its features overlap, so no one weight means much."
     )
     tables = [grids.learning_grid(found), grids.seeds_grid(found), grids.weights_grid(found)]
     return Section(f"Does {AGENT} learn?", text, [chart, *tables])
@@ -154,9 +154,9 @@ def _mechanism(found: Measurements) -> Section:
     traces = {policy: cell.profiles["trace"] for policy, cell in cells.items()}
     hours = ((edges[1:] + edges[:-1]) / 2).tolist()
     charts = [
-        by_shovel("loads", "Loads at each shovel", "Loads a shift"),
+        by_shovel("loads", "Loads at each shovel", f"Loads in {found.shift.counted}"),
         by_shovel("queue", "Queue at each shovel", "Queue (min a load)"),
-        by_shovel("idle", "Idle time of each shovel", "Idle (% of the shift)"),
-        series_chart("Through the shift", hours, traces, colour, "Hours since the start", THROUGHPUT, "lines"),
+        by_shovel("idle", "Idle time of each shovel", "Idle (% of the run)"),
+        series_chart("Hour by hour", hours, traces, colour, "Hours since the start", THROUGHPUT, "lines"),
     ]
     return Section("Where the tonnes go", f"{scenario.describe({'telemetry.lag': lag})}.", charts)

@@ -1,20 +1,24 @@
 """What `study` returns: its verdicts, tables, JSON and page."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from haulwise import __version__
-from haulwise.contract.figures import Section
-from haulwise.contract.results import Cell
+from haulwise.contract.figures import Brief, Section
+from haulwise.contract.policy import Policy
+from haulwise.contract.results import Cell, Comparison
 from haulwise.experiment.differences import described
 from haulwise.experiment.verdict import not_like_for_like
+from haulwise.experiment.worlds import world_of
 from haulwise.haulage.results.answer.caveats import caveats
+from haulwise.haulage.scenario import LAG
 from haulwise.latency_study.design import POLICIES
 from haulwise.latency_study.grids import KPIS
 from haulwise.latency_study.hypotheses import Verdict, answer, verdicts
 from haulwise.latency_study.measurements import QUESTIONS, WITHOUT_QUEUES, Measurements
+from haulwise.report.brief import comparison_brief
 from haulwise.report.repeat import as_toml, repeat_section
 from haulwise.scenarios.documents import Document
 from haulwise.tables.jsonable import jsonable
@@ -117,7 +121,18 @@ class Study:
         from haulwise.report.page import write_page
 
         sections = [*study_sections(self.measurements), self._inputs()]
-        write_page(path, f"{self.name}: latency study", self.answer, self.findings, sections)
+        write_page(path, f"{self.name}: latency study", self.answer, self.findings, sections, self._brief())
+
+    def _brief(self) -> Brief:
+        """That of the same dispatchers and lags under `run`."""
+        found, world = self.measurements, world_of("haulage")
+        groups = []
+        for lag, cells in found.main.items():
+            settings = {LAG: lag}
+            groups.append([replace(cell, policy=name, settings=settings) for name, cell in cells.items()])
+        kpis = world.kpis(groups[0][0].scenario)
+        comparison = Comparison(groups, kpis, found.seed, found.runs, noun=found.shift.noun)
+        return comparison_brief(comparison, world, [Policy(name, name.partition(":")[0]) for name in found.policies])
 
     def _inputs(self) -> Section:
         found = self.measurements

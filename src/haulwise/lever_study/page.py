@@ -1,22 +1,50 @@
 """The page of levers."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from haulwise.charts import PALETTE, gather, plain
-from haulwise.contract.figures import Chart, Grid, Section
+from haulwise.contract.figures import Brief, Chart, Grid, Section
+from haulwise.contract.policy import Policy
+from haulwise.contract.results import Cell
+from haulwise.haulage.dispatchers import DISPATCHERS
+from haulwise.haulage.results.answer.caveats import CORRECT_FIRST, basis, misses
 from haulwise.lever_study.tables import lever_grid, lever_notes
 from haulwise.lever_study.worth import Worth
+from haulwise.policies.catalogue import explained
 from haulwise.report.repeat import as_toml
 
 GREY, BLUE, ORANGE, GREEN, RED = PALETTE[:5]
 
 
-def lever_section(worths: Sequence[Worth], runs: int) -> Section:
+def lever_brief(today: Cell, worths: Sequence[Worth], runs: int) -> Brief:
+    scenario, gains = today.scenario, [worth for worth in worths if worth.is_a_gain]
+    covers = f"Each gain is the mean over {runs:,} simulations of {scenario.shift.period}, with the lever and without."
+    sureness, advice = [], ["Do not spend on any of these levers for tonnes."]
+    if gains:
+        best, *others = gains
+        sureness = [f'The average gain from "{best.lever.name}" is {best.gain.span(0, "+")} t/h, with 95 % confidence.']
+        sureness += best.weak
+        advice = [f'Look first at "{best.lever.name}", which is worth {best.mt_a_year:.2f} Mt a year at that rate.']
+        if others:
+            advice.append(f'Next is "{others[0].lever.name}", at {others[0].mt_a_year:.2f} Mt.')
+        if paying := [worth for worth in gains if math.isfinite(worth.payback)]:
+            quickest = min(paying, key=lambda worth: worth.payback)
+            advice.append(
+                f'Of those with a price, "{quickest.lever.name}" pays back soonest: in {quickest.payback:,.1f} years.'
+            )
+        else:
+            advice.append("Weigh each against its price.")
+    used = [today.policy, *(worth.cell.policy for worth in worths)]
+    policies = explained([Policy(name, name.partition(":")[0]) for name in used], DISPATCHERS.summaries)
+    return Brief(covers, [*sureness, *basis(scenario)], [CORRECT_FIRST] if misses(scenario) else advice, policies)
+
+
+def lever_section(worths: Sequence[Worth]) -> Section:
     text = (
-        f"Each gain is the mean difference over {runs:,} shifts with its 95 % interval. The mine meets the same random "
-        "draws with the lever as without it. as-operated imitates the mine's own dispatching, predictive plays each "
-        "queue forward, and static follows a fixed plan."
+        "A thin line on the chart, or a ± in the table, is a 95 % interval. The mine meets the same random events with "
+        "the lever as without it."
     )
     items: list[Chart | Grid] = [_gain_chart(worths), lever_grid(worths)]
     if notes := lever_notes(worths):

@@ -154,14 +154,15 @@ class LeversResult:
 
     def report(self, path: str | Path) -> None:
         """One page that opens with no network."""
-        from haulwise.lever_study.page import lever_section, repeat_words
+        from haulwise.lever_study.page import lever_brief, lever_section, repeat_words
         from haulwise.report.page import write_page
         from haulwise.report.repeat import repeat_section
 
         document, settings, own, value, runs, seed = self.request
         words = repeat_words(self.today.policy, settings, own, value, runs, seed)
-        sections = [lever_section(self.worths, runs), repeat_section(words, document)]
-        write_page(path, f"Levers of {self.name}", self.answer, self.findings, sections)
+        sections = [lever_section(self.worths), repeat_section(words, document)]
+        brief = lever_brief(self.today, self.worths, runs)
+        write_page(path, f"Levers of {self.name}", self.answer, self.findings, sections, brief)
 
 
 def _described(worth: Worth, rank: int | None) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
+from haulwise.contract.naming import in_words
 from haulwise.contract.policy import Policy
 from haulwise.errors import InputError, suggest
 from haulwise.policies.trained import TrainedPolicy
@@ -62,3 +63,19 @@ def is_built_in(policy: Policy) -> bool:
 
 def unknown_policy(name: str, kind: str, known: Iterable[str]) -> InputError:
     return InputError(f"There is no {kind} policy called {name}. {suggest(name.partition(':')[0], known)}")
+
+
+def explained(policies: Iterable[Policy], summaries: Mapping[str, str]) -> dict[str, str]:
+    """A sentence or two on what each is, by its label."""
+    meanings = {}
+    for policy in policies:
+        trained = isinstance(policy.source, TrainedPolicy)
+        name = policy.source.model if trained else policy.source
+        summary = summaries.get(name) if is_built_in(policy) else None
+        text = f"{summary[0].upper()}{summary[1:].removesuffix('.')}." if summary else "The user's own."
+        if trained:
+            text += " This one was trained by the user."
+        if policy.params:
+            text += f" It is given {in_words(policy.params)}."
+        meanings[policy.label] = text
+    return meanings

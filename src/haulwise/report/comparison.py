@@ -5,26 +5,31 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from haulwise.contract.figures import Chart, Grid, Section
+from haulwise.contract.naming import in_words
 from haulwise.contract.results import UNKNOWN, Cell, Comparison, Estimate, Group, Kpi
 from haulwise.sweep_charts import INK, MOST_BARS, charted, kpi_chart, level_of, policy_chart
 
 
-def comparison_sections(comparison: Comparison, run_noun: str) -> tuple[list[Section], Section]:
+def comparison_sections(comparison: Comparison, policy_noun: str) -> tuple[list[Section], Section]:
     """The sections that open a report, and the table of every KPI."""
     headline, *others = (kpi for kpi in comparison.kpis if kpi.main or kpi is comparison.headline)
     charts = [_with_ceiling(policy_chart(comparison, headline.label, headline.title, level_of(headline)), comparison)]
     if len(comparison.swept) > 1:
         charts.insert(0, kpi_chart(comparison, headline))
     method = (
-        f"Each figure is the mean of {comparison.runs:,} {run_noun}s with its 95 % interval. All policies and settings "
-        "meet the same random draws, so the difference between two is much sharper than either mean."
+        f"A thin line on a chart, or a ± in a table, is a 95 % interval. Every {policy_noun} and setting meets the "
+        "same random events, so the difference between two is known much more sharply than either figure."
     )
+    if comparison.best(comparison.focus).ceiling:
+        method += f" No {policy_noun} can pass the ceiling."
     overview = [Section(headline.label, method, [*charts, *_difference_charts(comparison)])]
     if others:
         overview.append(Section("Main KPIs", "", [kpi_chart(comparison, kpi) for kpi in others]))
     # A sweep's table is long, so it follows all the charts.
     home = len(overview) - 1 if len(comparison.groups) > MOST_BARS else 0
-    overview[home] = replace(overview[home], items=[*overview[home].items, summary_grid(comparison)])
+    overview[home] = replace(
+        overview[home], items=[*overview[home].items, summary_grid(comparison, policy_noun=policy_noun)]
+    )
     return overview, Section("Every KPI", "", kpi_grids(comparison))
 
 
@@ -58,14 +63,14 @@ def _with_ceiling(chart: Chart, comparison: Comparison) -> Chart:
     return replace(chart, traces=[*chart.traces, trace])
 
 
-def summary_grid(comparison: Comparison, extra: Sequence[Kpi] = ()) -> Grid:
+def summary_grid(comparison: Comparison, extra: Sequence[Kpi] = (), policy_noun: str = "policy") -> Grid:
     """The headline, its paired differences, and any `extra` KPIs, by setting and policy."""
     headline, swept, origin = comparison.headline, comparison.swept, comparison.groups[0]
     paired = len(comparison.policies) > 1
     # A gain means little without how far it strays from the plan, so that always stands beside it.
     off_plan = [kpi for kpi in comparison.kpis if kpi.name == "off_plan"]
     extra = list(dict.fromkeys([*off_plan, *extra]))
-    header = [*map(origin[0].scenario.axis_title, swept), "Policy", headline.title]
+    header = [*map(origin[0].scenario.axis_title, swept), policy_noun.capitalize(), headline.title]
     if paired:
         header += [f"Against {comparison.policies[0]}", "Wins"]
     if swept:
@@ -73,7 +78,7 @@ def summary_grid(comparison: Comparison, extra: Sequence[Kpi] = ()) -> Grid:
     header += [kpi.title for kpi in extra]
     rows = []
     for group in comparison.groups:
-        settings = [str(group[0].settings[path]) for path in swept]
+        settings = [in_words(group[0].settings[path]) for path in swept]
         for cell, at_origin in zip(group, origin, strict=True):
             row = [*settings, _policy_label(comparison, cell), cell.kpis[headline.name].text(headline.decimals)]
             if paired:

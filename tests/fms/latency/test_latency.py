@@ -102,8 +102,9 @@ def test_batches(feed):
 def test_the_cost_of_a_fixed_delay_is_that_of_the_same_lag(feed, tmp_path):
     result = haulwise.latency(feed(lambda minute, unit, draw: 15), "mine-a", ["stale"], runs=50, jobs=1)
     assert result.telemetry == {"lag": 15}
-    live, late = haulwise.run("mine-a", ["stale"], {"telemetry.lag": [0, 15]}, runs=50, jobs=1).summary["tonnes"]
-    assert result.costs["stale"]["tonnes_lost"].mean == pytest.approx(live - late)
+    live, late = haulwise.run("mine-a", ["stale"], {"telemetry.lag": [0, 15]}, runs=50, jobs=1).summary["tph"]
+    assert result.costs["stale"]["tonnes_lost"].mean == pytest.approx(12 * (live - late))  # the warm-up hour counts too
+    assert result.costs["stale"]["tonnes"].mean == pytest.approx(12 * late)
     result.report(tmp_path / "delay.html")
     assert "What it costs" in (tmp_path / "delay.html").read_text(encoding="utf-8")
 

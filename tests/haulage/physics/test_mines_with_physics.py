@@ -35,7 +35,7 @@ def test_a_model_and_a_road_are_enough_and_the_loader_is_matched():
     found = result.comparison.cells[0].kpis
     assert (found["passes"].mean, found["tonnes"].mean / found["loads"].mean) == (3, 290)
     assert any(
-        "Shovel A is a typical rope-shovel, which loads fleets.T in 3 passes" in each for each in result.findings
+        "Shovel A is a typical rope-shovel, which loads the T fleet in 3 passes" in each for each in result.findings
     )
 
 
@@ -98,7 +98,7 @@ def test_a_gradient_beyond_a_table_of_speeds_slows_the_truck_and_is_noted():
 
     # At full power, speed falls as the total resistance rises: from 12 % to 17 %.
     assert haul_minutes(by_table(15)) == pytest.approx(haul_minutes(by_table(10)) * 17 / 12, rel=0.002)
-    assert any("lie beyond the speeds of fleets.T" in each for each in haulwise.run(by_table(15), runs=1).findings)
+    assert any("lie beyond the speeds of the T fleet" in each for each in haulwise.run(by_table(15), runs=1).findings)
 
 
 def test_fuel_is_the_work_and_the_running_and_the_idling():
@@ -146,7 +146,7 @@ def said(mine):
     [
         (ramp(10), ramp(17), "steeper than 15 %"),
         (ramp(fleet={"payload": 300}), ramp(fleet={"payload": 400}), "far more than a 290t truck may carry"),
-        (ramp(fleet={"tyre_tkph": 5000}), ramp(fleet={"tyre_tkph": 500}), "tyres of fleets.T are overworked"),
+        (ramp(fleet={"tyre_tkph": 5000}), ramp(fleet={"tyre_tkph": 500}), "tyres of the T fleet are overworked"),
     ],
 )
 def test_what_no_engineer_would_accept_is_pointed_out(usual, odd, words):

@@ -38,6 +38,7 @@ class Measured:
     telemetry: dict[str, Any]
     curve: np.ndarray  # the delay at each percentile from 0 to 100
     notes: Sequence[str]  # on what the table held that was not used
+    span: tuple[datetime, datetime]  # of the events
 
 
 class Reports(NamedTuple):
@@ -105,6 +106,7 @@ def measure(given: Reports, where: str, timezone: str | None, clock_offset: floa
     def dated(table: pl.DataFrame) -> pl.DataFrame:
         return table.with_columns(start=origin + (pl.col("start") * 60).round().cast(pl.Int64) * timedelta(seconds=1))
 
+    first, last = (origin + timedelta(minutes=reports["event"][row]) for row in (0, -1))
     return Measured(
         counts,
         reports.select(**_statistics()).drop("reports").row(0, named=True),
@@ -116,6 +118,7 @@ def measure(given: Reports, where: str, timezone: str | None, clock_offset: floa
         _telemetry(marked, bursts, lost),
         np.quantile(reports["delay"].to_numpy(), np.linspace(0, 1, 101)),
         given.notes,
+        (first, last),
     )
 
 

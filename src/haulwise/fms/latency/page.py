@@ -5,7 +5,7 @@ from typing import Any
 import polars as pl
 
 from haulwise.charts import PALETTE, plain
-from haulwise.contract.figures import Chart, Grid, Listing, Section
+from haulwise.contract.figures import Brief, Chart, Grid, Listing, Section
 from haulwise.fms.latency.measure import Measured
 
 MOST_ROWS = 60
@@ -55,6 +55,15 @@ def describe(found: Measured) -> tuple[str, list[str]]:
     if "dropout" in found.telemetry:
         findings.append(f"{100 * found.telemetry['dropout']:.1f} % of regular reports never arrived.")
     return answer, findings
+
+
+def brief(found: Measured) -> Brief:
+    first, last = found.span
+    return Brief(
+        f"The reports are from {first:%Y-%m-%d %H:%M} to {last:%Y-%m-%d %H:%M}.",
+        ["The delay is measured, not simulated. It holds for as long as the network stays as it was then."],
+        ["To see what this delay costs in tonnes, price it in a scenario of the mine."],
+    )
 
 
 def delay_grids(found: Measured) -> list[Grid]:

@@ -1,14 +1,16 @@
 """Sums up the shifts of a validation: errors, coverage, each shovel, and the verdict."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
+from haulwise.contract.figures import Brief
 from haulwise.fms.forecasting.forecast import Part
 from haulwise.fms.validating.routes import route_findings
 from haulwise.fms.validating.validation import BASELINES, MEASURES, Figure, ShiftCheck, interval
 from haulwise.haulage.results.misfit import variance_of_sum
+from haulwise.wording import shifts_between
 
 SCORED_ON = {"shovels": "loads", "materials": "tonnes", "crushers": "loads"}
 TOTALS = ("loads", "tonnes")
@@ -117,6 +119,32 @@ def _coverage_findings(checks: Sequence[ShiftCheck], parts: Parts) -> list[str]:
     return [held, f"It missed {', '.join(outside[:6])}{more}."] if outside else [held]
 
 
+def brief(checks: Sequence[ShiftCheck], parts: Parts, summary: dict[str, Any], blind: bool) -> Brief:
+    starts = [check.start for check in checks]
+    covers = f"The twin's predictions are set against {shifts_between(len(checks), min(starts), max(starts))}."
+    sureness = [*_fairness(checks, blind), *_coverage_findings(checks, parts)]
+    if any(check.seen for check in checks):
+        return Brief(covers, sureness, ["Before you rely on the twin, test it on shifts that it was not fitted to."])
+    loads = summary["loads"]
+    advice = [f"Expect a shift's loads to differ from the twin's by about {loads['mean_error']:.0f} %."]
+    if any(each["mean_error"] <= loads["mean_error"] for each in summary["baselines"].values()):
+        advice.append("To forecast a shift's loads, use the simple baseline under Errors, which did at least as well.")
+    if any(summary[kind]["missed"] for kind in SCORED_ON):
+        advice.append("Check any answer that turns on a shovel, material or crusher that it missed.")
+    return Brief(covers, sureness, advice)
+
+
+def _fairness(checks: Sequence[ShiftCheck], blind: bool) -> Iterator[str]:
+    """What the twin knew that a true forecast would not."""
+    if seen := sum(check.seen for check in checks):
+        yield (
+            f"The scenario was fitted to {seen} of these shifts, so this is no test of it. "
+            "Give a later export, or use --split or --rolling."
+        )
+    if not blind:
+        yield "The twin was told each unit's downtime. With --blind it is not, which is a true forecast."
+
+
 def verdict(checks: Sequence[ShiftCheck], parts: Parts, summary: dict[str, Any], blind: bool) -> tuple[str, list[str]]:
     """The answer in a sentence, and what else the reader should know."""
     loads = summary["loads"]
@@ -135,12 +163,7 @@ def verdict(checks: Sequence[ShiftCheck], parts: Parts, summary: dict[str, Any],
     ]
     if missed:
         answer += f" Outside their intervals: {', '.join(missed)}."
-    findings = []
-    if seen:
-        findings.append(
-            f"The scenario was fitted to {seen} of these shifts, so this is no test of it. "
-            "Give a later export, or use --split or --rolling."
-        )
+    findings = list(_fairness(checks, blind))
     if baselines := summary["baselines"]:
         misses = [f"{BASELINES[name].lower()} missed by {each['mean_error']:.1f} %" for name, each in baselines.items()]
         beaten = sum(loads["mean_error"] < each["mean_error"] for each in baselines.values())
@@ -155,6 +178,4 @@ def verdict(checks: Sequence[ShiftCheck], parts: Parts, summary: dict[str, Any],
                 f"{MEASURES[name]} was predicted {abs(error):.1f} % too {'long' if error > 0 else 'short'}."
             )
     findings += route_findings(summary)
-    if not blind:
-        findings.append("The twin was told each unit's downtime. With --blind it is not, which is a true forecast.")
     return answer, findings

@@ -14,7 +14,7 @@ MOST_NAMED = 4
 def idle_keys(scenario: HaulageScenario, roads: Sequence[Road]) -> Iterator[str]:
     """`roads` are all the mine's, from its keys and its files."""
     wired = any(stretch.trolley for road in roads for stretch in road.profile)
-    equipped = [f"fleets.{name}" for name, fleet in scenario.fleets.items() if fleet.trolley_power]
+    equipped = [f"the {name} fleet" for name, fleet in scenario.fleets.items() if fleet.trolley_power]
     if wired and not equipped:
         yield "The trolley lines are not used, since no fleet has a trolley_power."
     if equipped and not wired:
@@ -25,7 +25,7 @@ def idle_keys(scenario: HaulageScenario, roads: Sequence[Road]) -> Iterator[str]
         for name, fleet in scenario.fleets.items():
             if fleet.has_physics:
                 yield (
-                    f"Every travel time is given, so the physics of fleets.{name} changes only its energy. "
+                    f"Every travel time is given, so the physics of the {name} fleet changes only its energy. "
                     "For it to set the times, give lengths in their place."
                 )
 
@@ -35,7 +35,7 @@ def assumptions(scenario: HaulageScenario) -> Iterator[str]:
     for name, shovel in scenario.shovels.items():
         if shovel.model:
             fleets = [fleet for fleet in scenario.fleets if fleet in (shovel.fleets or scenario.fleets)]
-            counts = [f"fleets.{fleet} in {passes(shovel, scenario.fleets[fleet].payload.mean)}" for fleet in fleets]
+            counts = [f"the {fleet} fleet in {passes(shovel, scenario.fleets[fleet].payload.mean)}" for fleet in fleets]
             alike[f"a typical {shovel.model}, which loads {listed(counts)} passes of {shovel.bucket:g} t"].append(name)
     for description, names in alike.items():
         named = listed(names) if len(names) <= MOST_NAMED else f"{names[0]} and {len(names) - 1} other shovels"

@@ -136,7 +136,7 @@ class Passages:
                 self._refuse_if_steep(fleet, loaded, beyond, "Ease the road, or add that gradient to its speeds.")
                 yield (
                     f"For {self._where(beyond)} and any like it, the gradient and rolling resistance lie beyond the "
-                    f"speeds of fleets.{fleet}. It slows there as a typical truck of its size would."
+                    f"speeds of the {fleet} fleet. It slows there as a typical truck of its size would."
                 )
 
     def _refuse_if_steep(self, fleet: str, loaded: bool, among: np.ndarray, remedy: str) -> None:

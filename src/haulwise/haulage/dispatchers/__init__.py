@@ -13,37 +13,33 @@ DISPATCHERS = Catalogue(
     "haulage",
     __name__,
     {
-        "static": BuiltIn("static", "Follows the static plan: locked trucks, or flow shares."),
+        "static": BuiltIn("static", "Follows a fixed plan, with each truck's shovel or each shovel's share set."),
         "nearest": BuiltIn("nearest", "Sends every truck to the nearest working shovel or dump."),
         "mix": BuiltIn(
             "mix", "Draws a shovel at random with fixed shares, given or tuned. It ignores queues.", trainable=True
         ),
-        "stale": BuiltIn(
-            "stale", "Picks the earliest expected start, trusting the late picture as it is.", trainable=True
-        ),
+        "stale": BuiltIn("stale", "Picks the shovel that seems free soonest, trusting late reports.", trainable=True),
         "corrected": BuiltIn(
-            "corrected", "The stale rule, with its own recent orders added to the picture.", trainable=True
+            "corrected", "Picks the shovel free soonest, adding its own recent orders to late reports.", trainable=True
         ),
-        "as-operated": BuiltIn(
-            "as_operated", "Behaves like the mine's own dispatching, in a scenario fitted by calibrate."
-        ),
+        "as-operated": BuiltIn("as_operated", "Imitates the mine's own dispatching, as it was in the export."),
         "linear-q": BuiltIn(
-            "linear_q", "A linear agent that learns the time until loaded, trained for each setting.", trainable=True
+            "linear_q", "Learns how long each choice takes to get a load, afresh for each setting.", trainable=True
         ),
         "neural": BuiltIn(
-            "neural", "A small network over the projected queues, trained across mines and lags.", trainable=True
+            "neural", "A small neural network that weighs the coming queues, trained on many mines.", trainable=True
         ),
         "predictive": BuiltIn(
-            "predictive", "Plays every queue forward from the picture, and minds blend and targets.", trainable=True
+            "predictive", "Forecasts every queue and picks the least time lost, minding the plan.", trainable=True
         ),
         "lp": BuiltIn("lp", "Plans flows with a linear programme, and sends each truck to the route in most need."),
-        "rollout": BuiltIn(
-            "rollout", "Simulates futures from the picture for each close choice. Slow.", trainable=True
+        "rollout": BuiltIn("rollout", "Simulates what would follow each close choice. Slow.", trainable=True),
+        "random": BuiltIn("textbook", "Picks any working shovel or dump, with equal chances."),
+        "shortest-queue": BuiltIn("textbook", "Picks the place with the fewest trucks there or on their way."),
+        "least-truck-wait": BuiltIn("textbook", "Picks the shortest expected wait on arrival."),
+        "least-shovel-wait": BuiltIn(
+            "textbook", "Picks the shovel or dump that is expected to run out of trucks first."
         ),
-        "random": BuiltIn("textbook", "Any working shovel or dump, with equal chances."),
-        "shortest-queue": BuiltIn("textbook", "The fewest trucks there or on their way."),
-        "least-truck-wait": BuiltIn("textbook", "The shortest expected wait on arrival."),
-        "least-shovel-wait": BuiltIn("textbook", "The shovel or dump that is expected to run out of trucks first."),
     },
 )
 

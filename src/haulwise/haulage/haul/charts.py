@@ -1,10 +1,11 @@
 """Height, speed and energy along a haul and back."""
 
 from collections.abc import Callable, Sequence
+from itertools import cycle
 
 import numpy as np
 
-from haulwise.charts import colours, plain
+from haulwise.charts import PALETTE, plain
 from haulwise.contract.figures import Chart
 from haulwise.haulage.haul.leg import Leg
 from haulwise.haulage.haul.round_trip import RoundTrip
@@ -15,7 +16,7 @@ Curve = Callable[[RoundTrip], tuple[np.ndarray, np.ndarray]]  # metres from the 
 def charts(trips: Sequence[RoundTrip]) -> list[Chart]:
     """Of the trips whose every road has a length."""
     trips = [trip for trip in trips if trip.full.has_length and trip.empty.has_length]
-    colour = colours(["the road", *(trip.label for trip in trips)])
+    colour = dict(zip(["the road", *(trip.label for trip in trips)], cycle(PALETTE)))
     diesel, battery = ([trip for trip in trips if bool(trip.truck.battery) == electric] for electric in (False, True))
     by_road = {(trip.full.rises.tobytes(), trip.empty.rises.tobytes()): trip for trip in reversed(trips)}
     wanted: list[tuple[str, str, Sequence[RoundTrip], Curve]] = [

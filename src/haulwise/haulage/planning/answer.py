@@ -5,9 +5,11 @@ from typing import Any
 
 import polars as pl
 
+from haulwise.contract.figures import Brief
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.planning.tables import to_a_tenth
 from haulwise.haulage.planning.working_time import time_assumed
+from haulwise.haulage.results.answer.caveats import CORRECT_FIRST, misses
 from haulwise.haulage.results.energy import burns_fuel
 from haulwise.wording import counted, listed, some_of
 
@@ -114,14 +116,22 @@ def remarks(scenario: PlannedScenario, tables: Tables, chance: float) -> Iterato
             yield "That is very little for this mine. If the schedule is in kt or Mt, say so in its headings."
     if tables["Limits"].height:
         yield f"Figures marked{CUT_BACK} are for the tonnes that are planned instead, not for all that are scheduled."
-    if chance == 50:
-        yield "Each fleet is the smallest that moves its period's tonnes on average. --chance 90 asks for a safer one."
-    else:
-        yield f"Each fleet is the smallest that has a {chance:g} % chance of meeting its period."
+    yield from _sureness(scenario, chance)
     if scenario.as_operated:
         yield "Trucks are dispatched as the mine does today, held to each period's mix of sources and destinations."
     else:
         yield "Each truck goes to a near shovel with a short queue, within its period's mix of sources and dumps."
+    if burns_fuel(scenario) and not scenario.has_physics:
+        yield "Fuel and CO2 are rough, since the scenario's trucks have no model."
+    if scenario.outages or scenario.weather:
+        yield "The scenario's outages and weather are taken to come again in every run of its length."
+
+
+def _sureness(scenario: PlannedScenario, chance: float) -> Iterator[str]:
+    if chance == 50:
+        yield "Each fleet is the smallest that moves its period's tonnes on average. --chance 90 asks for a safer one."
+    else:
+        yield f"Each fleet is the smallest that has a {chance:g} % chance of meeting its period."
     if calibration := scenario.calibration:
         yield (
             "Trucks on a shift are counted as in the export: every one that carries a load, though it may break down "
@@ -133,7 +143,29 @@ def remarks(scenario: PlannedScenario, tables: Tables, chance: float) -> Iterato
             "Trucks on a shift include those under repair. The chances take the scenario's figures as right, "
             "and allow only for luck."
         )
-    if burns_fuel(scenario) and not scenario.has_physics:
-        yield "Fuel and CO2 are rough, since the scenario's trucks have no model."
-    if scenario.outages or scenario.weather:
-        yield "The scenario's outages and weather are taken to come again in every run of its length."
+
+
+def brief(scenario: PlannedScenario, tables: Tables, chance: float) -> Brief:
+    periods = tables["Periods"]
+    names = periods["period"]
+    span = f"{periods.height:,} periods, from {names[0]} to {names[-1]}" if periods.height > 1 else names[0]
+    covers = f"The schedule covers {span}, and moves {_tonnes(float(periods['tonnes'].sum()))}."
+    advice = [CORRECT_FIRST] if misses(scenario) else list(_advice(scenario, tables))
+    return Brief(covers, list(_sureness(scenario, chance)), advice)
+
+
+def _advice(scenario: PlannedScenario, tables: Tables) -> Iterator[str]:
+    if tables["Limits"].height:
+        yield f"Cut back {_periods(tables['Limits']['period'])}, or ease what limits output then."
+    if (peak := _peak(tables)) is None:
+        return
+    trucks = sum(fleet.count for fleet in scenario.fleets.values())
+    short = tables["Periods"].filter(pl.col("trucks") > trucks)["period"]
+    if short.is_empty():
+        spare = trucks - peak["trucks"]
+        yield f"Add no trucks. The fleet of {trucks} on a shift has {spare or 'none'} to spare in {peak['period']}."
+    else:
+        yield (
+            f"The fleet of {trucks} on a shift is first too small in {short[0]}. Have {peak['trucks'] - trucks} more "
+            f"by {peak['period']}, or move tonnes to another period."
+        )

@@ -9,7 +9,7 @@ import polars as pl
 from haulwise.contract.plan import Plan, Progress
 from haulwise.errors import InputError, check_whole
 from haulwise.haulage.plan.planned import PlannedScenario
-from haulwise.haulage.planning.answer import answer, headline_figures, remarks
+from haulwise.haulage.planning.answer import answer, brief, headline_figures, remarks
 from haulwise.haulage.planning.hauls import check_hauls
 from haulwise.haulage.planning.page import sections, summary
 from haulwise.haulage.planning.places import Places, located
@@ -67,7 +67,7 @@ def plan(
     said, page = answer(scenario, tables, chance), sections(tables, len(scenario.layout.mine.trucks))
     # A workbook is passed on by itself, so it holds the words too.
     sheets = tables | {"Notes": pl.DataFrame({"note": [said, *notes]})}
-    return Plan(said, sheets, page, headline_figures(tables), notes, summary(tables))
+    return Plan(said, sheets, page, headline_figures(tables), notes, summary(tables), brief(scenario, tables, chance))
 
 
 def _assumed(periods: list[Sized]) -> list[str]:

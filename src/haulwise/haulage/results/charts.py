@@ -82,14 +82,15 @@ def time_usage(group: Sequence[Cell], caption: str) -> Section:
 
 def stations(group: Sequence[Cell], caption: str) -> Section:
     shovels, dumps = list(group[0].scenario.shovels), list(group[0].scenario.dumps)
+    counted = group[0].scenario.shift.counted
     charts = [
-        _by_name(group, "loads", shovels, "Loads at each shovel", "Shovel", "Loads a run"),
+        _by_name(group, "loads", shovels, "Loads at each shovel", "Shovel", f"Loads in {counted}"),
         _by_name(group, "queue", shovels, "Queue at each shovel", "Shovel", "Queue (min a load)"),
         _by_name(group, "hang_time", shovels, "Hang time of each shovel", "Shovel", "Hang time (min a load)"),
         _by_name(group, "idle", shovels, "Idle time of each shovel", "Shovel", "Idle (% of the run)"),
     ]
     if len(dumps) > 1:
-        charts.append(_by_name(group, "tonnes", dumps, "Tonnes at each dump", "Dump", "Tonnes a run (t)"))
+        charts.append(_by_name(group, "tonnes", dumps, "Tonnes at each dump", "Dump", f"Tonnes in {counted}"))
         charts.append(_by_name(group, "queue", dumps, "Queue at each dump", "Dump", "Queue (min a load)"))
     return Section("Shovels and dumps" if len(dumps) > 1 else "Shovels", caption, charts)
 
@@ -127,4 +128,4 @@ def through_the_shift(group: Sequence[Cell], caption: str) -> Section:
         "lines",
         wide=True,
     )
-    return Section("Through the shift", caption, [chart])
+    return Section("Hour by hour", caption, [chart])

@@ -28,9 +28,8 @@ def with_telemetry(settings: Mapping[str, Any], telemetry: Any) -> dict[str, Any
 
 
 def hours_counted(scenario: PlannedScenario, per: Literal["run", "shift"]) -> float:
-    """What turns t/h into tonnes. A run may have several shifts, and its warm-up is not counted."""
-    hours = scenario.shift.counted_minutes / 60
-    return hours if per == "run" else hours / scenario.shift.count
+    """What turns t/h into tonnes: the hours of one whole shift, or those of a run that come after its warm-up."""
+    return (scenario.shift.length if per == "shift" else scenario.shift.counted_minutes) / 60
 
 
 def tonnes_lost(tph_without_delay: np.ndarray, tph_with_delay: np.ndarray, hours: float) -> Estimate:

@@ -33,7 +33,7 @@ def _bars(group: Sequence[Cell], title: str, kpis: Mapping[str, str], y_title: s
 def _figures(comparison: Comparison, group: Sequence[Cell], names: Sequence[str]) -> Grid:
     kpis = [kpi for name in names for kpi in comparison.kpis if kpi.name == name and name in group[0].kpis]
     rows = [[kpi.title, *(cell.kpis[kpi.name].text(kpi.decimals) for cell in group)] for kpi in kpis]
-    return Grid("For a run", ["", *(cell.policy for cell in group)], rows)
+    return Grid(f"Over {group[0].scenario.shift.counted}", ["", *(cell.policy for cell in group)], rows)
 
 
 def _fuel(comparison: Comparison, group: Sequence[Cell], caption: str) -> Section:
@@ -43,7 +43,7 @@ def _fuel(comparison: Comparison, group: Sequence[Cell], caption: str) -> Sectio
     rows = [[*route, *(cell.kpis[name].text(1) for cell in group)] for route, name in routes.items()]
     header = ["Shovel", "Dump", *(cell.policy for cell in group)]
     items: list[Chart | Grid] = [
-        _bars(group, "Where the fuel goes", phases, "Fuel (L a run)"),
+        _bars(group, "Where the fuel goes", phases, f"Fuel (L in {scenario.shift.counted})"),
         _figures(comparison, group, ["fuel", "fuel_per_tonne", "fuel_per_load", "co2", "co2_per_tonne"]),
         Grid("Litres a load, from assignment to dump", header, [row for row in rows if set(row[2:]) != {"n/a"}], 2),
     ]
@@ -63,7 +63,7 @@ def _electricity(comparison: Comparison, group: Sequence[Cell], caption: str) ->
             {cell.policy: cell.profiles["charge"] for cell in group},
         )
         titles = "Hours since the start", "Mean charge (%)"
-        items.append(series_chart("Charge through the shift", hours, series, colours(list(series)), *titles, "lines"))
+        items.append(series_chart("Charge, hour by hour", hours, series, colours(list(series)), *titles, "lines"))
     if scenario.chargers:
         busy, queues = ({name: f"{key}.{name}" for name in scenario.chargers} for key in ("busy", "queue"))
         items.append(_bars(group, "How busy each charger is", busy, "Bays in use (%)"))

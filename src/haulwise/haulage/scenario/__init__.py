@@ -25,6 +25,8 @@ _USUAL_DUMP = {"spot": 0.5, "dump": 1.0}
 
 
 class HaulageScenario(Scenario):
+    SETTING_NAMES = naming.NAMES
+
     kind: Literal["haulage"]
     name: str = key("What reports call the mine.", "Unnamed", usual=True)
     cv: Spread = key(
@@ -171,11 +173,8 @@ class HaulageScenario(Scenario):
         """The mine that a dispatcher may prepare on. Nobody is told of a scripted outage beforehand."""
         return self.changed(outages=[]) if self.outages else self
 
-    def axis_title(self, path: str) -> str:
-        return naming.axis_title(path) or path
-
     def setting_name(self, path: str, value: Any) -> str:
-        return naming.setting_name(path, value) or super().setting_name(path, value)
+        return "no lag" if (path, value) == (LAG, 0) else super().setting_name(path, value)
 
     def describe(self, settings: Mapping[str, Any]) -> str:
         if LAG not in settings:

@@ -8,6 +8,7 @@ from haulwise.contract.about import About, Label, key
 from haulwise.contract.schema import Keys
 from haulwise.haulage.scenario.geography import Coordinate, Route
 from haulwise.haulage.scenario.quantities import Amount, Minutes, Recurring
+from haulwise.wording import shifts_between
 
 OF_THE_TWIN = "This twin"  # how a warning begins that is about the twin and not its export
 MOST_ROAD_LINES = 5000
@@ -141,6 +142,10 @@ class Calibration(Keys):
     road_lines: list[tuple[Coordinate, Coordinate, Coordinate, Coordinate]] = key(
         "The mine's roads, for the map alone.", list, sheet="Map lines", parts=_ENDS, max_length=MOST_ROAD_LINES
     )
+
+    @property
+    def period(self) -> str:
+        return shifts_between(self.shifts, self.first_shift, self.last_shift)
 
     def by_distance(self, way: str) -> ByDistance | None:
         """The "empty" or "full" line. Where an export has only loaded distances, theirs serves for both."""

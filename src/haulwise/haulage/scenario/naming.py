@@ -1,10 +1,5 @@
-"""What the reader calls a setting: "31 T290 trucks", and not `fleets.T290.count = 31`."""
+"""What the reader calls the settings that are often swept. `contract.naming` says how they are used."""
 
-import re
-from functools import cache
-from typing import Any
-
-# A path, its title on a chart, and its name in a sentence. {0} is whatever name stands for the *.
 NAMES = [
     ("telemetry.lag", "Telemetry lag (min)", "{value} minutes' lag"),
     ("fleets.*.count", "{0} trucks", "{value} {0} trucks"),
@@ -26,32 +21,3 @@ NAMES = [
     ("shift.length", "Shift length (min)", "shifts of {value} minutes"),
     ("shift.count", "Shifts in a run", "{value} shifts in a run"),
 ]
-SINGULAR = {"minutes'": "minute's", "trucks": "truck", "bays": "bay", "shifts": "shift"}
-
-
-@cache
-def _find(path: str) -> tuple[str, str, list[str]] | None:
-    for pattern, title, phrase in NAMES:
-        if found := re.fullmatch(re.escape(pattern).replace(r"\*", r'("[^"]*"|[^.]+)'), path):
-            return title, phrase, [name.strip('"') for name in found.groups()]
-    return None
-
-
-def axis_title(path: str) -> str | None:
-    if found := _find(path):
-        title, _, names = found
-        return title.format(*names)
-    return None
-
-
-def setting_name(path: str, value: Any) -> str | None:
-    """None for a setting that has no name here, or a value that is not a number."""
-    found = _find(path)
-    if found is None or type(value) not in (int, float):
-        return None
-    _, phrase, names = found
-    if value == 0 and path == "telemetry.lag":
-        return "no lag"
-    if value == 1 and phrase.startswith("{value}"):
-        phrase = " ".join(SINGULAR.get(word, word) for word in phrase.split())
-    return phrase.format(*names, value=f"{value:,.10g}")

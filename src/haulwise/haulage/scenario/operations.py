@@ -46,7 +46,22 @@ class Shift(Keys):
         if self.count > 1:
             return f"{self.count:,} shifts of {hours} hours"
         article = "an" if hours.startswith("8") or hours.partition(".")[0] in ("11", "18") else "a"
-        return f"{article} {hours}-hour {'shift' if self.length <= LONGEST_SHIFT else 'run'}"
+        return f"{article} {hours}-hour {self.noun}"
+
+    @property
+    def noun(self) -> str:
+        """What one run is called."""
+        return "shift" if self.count == 1 and self.length <= LONGEST_SHIFT else "run"
+
+    @property
+    def counted(self) -> str:
+        """The time that totals are for: "11 hours"."""
+        return "1 hour" if self.counted_minutes == 60 else f"{self.counted_minutes / 60:,.4g} hours"
+
+    @property
+    def each(self) -> str:
+        """What follows a figure that is for the length of one shift: "a shift", or "in 24 hours"."""
+        return "a shift" if self.length <= LONGEST_SHIFT else f"in {self.length / 60:,.4g} hours"
 
     @model_validator(mode="after")
     def _something_is_counted(self) -> Self:

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cache, cached_property
-from types import NoneType, UnionType
+from types import UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from pydantic import NaiveDatetime, TypeAdapter, ValidationError
 
-from haulwise.contract.about import About, about
+from haulwise.contract.about import About, about, plain_type
 from haulwise.contract.schema import Keys, Scenario, fields_by_key
 
 Kind = Literal["number", "text", "flag", "flag or text", "time"]
@@ -91,16 +91,16 @@ def table_of(model: type[Keys]) -> Table:
 
 
 def _shape_of(annotation: Any, told: About) -> Shape:
-    core = _core(annotation)
+    core = plain_type(annotation)
     origin, arguments = get_origin(core), get_args(core)
     if origin is dict:
         return Named(annotation, _shape_of(arguments[1], told))
     if origin is list and told.sheet:
         return Listed(annotation, _shape_of(arguments[0], told))
     if origin is list:
-        return Value(annotation, _KINDS.get(_core(arguments[0]), "text"), several=True)
+        return Value(annotation, _KINDS.get(plain_type(arguments[0]), "text"), several=True)
     if origin is tuple:
-        return Parts(annotation, Value(arguments[0], _KINDS.get(_core(arguments[0]), "text")))
+        return Parts(annotation, Value(arguments[0], _KINDS.get(plain_type(arguments[0]), "text")))
     if origin is Literal:
         return Value(annotation, "text", arguments)
     if origin in (Union, UnionType):
@@ -108,11 +108,3 @@ def _shape_of(annotation: Any, told: About) -> Shape:
     if isinstance(core, type) and issubclass(core, Keys):
         return Table(annotation, core, table_of(core).keys)
     return Value(annotation, _KINDS.get(core, "text"), told.choices)
-
-
-def _core(annotation: Any) -> Any:
-    """Without its validators, and without None."""
-    origin, arguments = get_origin(annotation), get_args(annotation)
-    if origin is Annotated or (origin in (Union, UnionType) and arguments[1:] == (NoneType,)):
-        return _core(arguments[0])
-    return annotation

@@ -67,7 +67,8 @@ class TruckPhysics:
 
     def note(self) -> str:
         sentences = [
-            f"fleets.{name} is the library's {keys['model']} class, at {100 * keys['power_factor']:.0f} % of its power."
+            f"The fleet called {name} is the library's {keys['model']} class, "
+            f"at {100 * keys['power_factor']:.0f} % of its power."
             for name, keys in self.fleets.items()
         ]
         main, near = self.roads["speed_limit"], self.roads["approach"]["speed_limit"]

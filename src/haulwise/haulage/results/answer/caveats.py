@@ -1,5 +1,6 @@
 """What every answer from a calibrated twin must say of how far it can be trusted."""
 
+from haulwise.contract.world import ONLY_LUCK
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.scenario.calibration import OF_THE_TWIN
 
@@ -7,6 +8,7 @@ TODAYS_DELAY = (
     "as-operated was fitted to what the mine did, so it already includes today's telemetry delay. "
     "Any lag in the scenario comes on top of that."
 )
+CORRECT_FIRST = "Do not act on this yet. First find out why the twin does not match its export, and fit it again."
 NEVER_CHECKED = (
     "The twin was calibrated by an earlier release, which did not check it against its export or tell its rehandle "
     "apart. Calibrate it again."
@@ -28,3 +30,14 @@ def misses(scenario: PlannedScenario) -> list[str]:
 def caveats(scenario: PlannedScenario) -> list[str]:
     warnings = export_warnings(scenario)
     return [*warnings, TODAYS_DELAY] if scenario.as_operated else list(warnings)
+
+
+def basis(scenario: PlannedScenario) -> list[str]:
+    """What an interval leaves out, and so how far the scenario itself can be trusted."""
+    record = scenario.calibration
+    if record is None:
+        return [ONLY_LUCK]
+    return [
+        f"This allows for luck, but not for the twin's own error. It was fitted to {record.period}.",
+        *misses(scenario),
+    ]

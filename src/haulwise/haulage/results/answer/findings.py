@@ -41,7 +41,7 @@ def _hot_tyres(comparison: Comparison) -> Iterator[str]:
     for name, fleet in best.scenario.fleets.items():
         if fleet.tyre_tkph and (tkph := best.kpis[f"tkph.{name}"]).mean > fleet.tyre_tkph:
             yield (
-                f"The tyres of fleets.{name} are overworked. Under {best.policy} its hardest-worked truck runs at "
+                f"The tyres of the {name} fleet are overworked. Under {best.policy} its hardest-worked truck runs at "
                 f"{tkph.text()} TKPH, against a rating of {fleet.tyre_tkph:,g}."
             )
 

@@ -41,6 +41,7 @@ const PitMap = (() => {
   };
   const FONT = "12px system-ui, sans-serif";
   const MOST_ZOOM = 200;
+  const ON_PAPER = [900, 540]; // pixels. The browser then scales the map to its space on the page
   const MARKER = 8; // pixels from the middle of a station to its edge
   const KEYS = "Arrow keys move it, + and - zoom, and 0 shows it all. N and P pick the next and previous truck.";
 
@@ -62,7 +63,7 @@ const PitMap = (() => {
     .pit-map-roads path { fill: none; vector-effect: non-scaling-stroke; stroke-linecap: round; stroke-linejoin: round; }
     .pit-map-key { display: flex; flex-wrap: wrap; gap: 0 12px; color: ${GREY}; font: ${FONT}; line-height: 1.5; }
     .pit-map-key svg { display: inline; width: 14px; height: 14px; margin-right: 3px; vertical-align: -2px; }
-    @media print { .pit-map-bar button, .pit-map-bar select { display: none; } }
+    @media print { .pit-map-bar :is(button, select, .pit-map-hint) { display: none; } }
   `);
   document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
 
@@ -231,10 +232,13 @@ const PitMap = (() => {
       );
       this.#listen();
       this.fit();
-      new ResizeObserver(() => {
-        this.#measure();
+      const redraw = (size) => {
+        this.#measure(size);
         this.#drawAll();
-      }).observe(this.#parts.view);
+      };
+      new ResizeObserver(() => redraw()).observe(this.#parts.view);
+      addEventListener("beforeprint", () => redraw(ON_PAPER));
+      addEventListener("afterprint", () => redraw());
     }
 
     show({ trucks = [], stations = [] }) {
@@ -387,9 +391,9 @@ const PitMap = (() => {
       return `${truck.name} is ${this.describe(truck.phase, truck.station)}. ${truck.note ?? ""}`.trim();
     }
 
-    #measure() {
+    #measure(size) {
       const { view, svg } = this.#parts;
-      this.#size = [view.clientWidth || 600, view.clientHeight || 400]; // it has no size while it is hidden
+      this.#size = size ?? [view.clientWidth || 600, view.clientHeight || 400]; // it has no size while it is hidden
       svg.setAttribute("viewBox", `0 0 ${this.#size.join(" ")}`);
     }
 
@@ -494,6 +498,7 @@ const PitMap = (() => {
       ] : []));
       const hint = this.#trucks.length ? "Or click one on the map." : "";
       const status = truck ? this.#statusOf(truck) : hint;
+      this.#parts.status.classList.toggle("pit-map-hint", !truck);
       if (this.#parts.status.textContent !== status) this.#parts.status.textContent = status;
     }
 
