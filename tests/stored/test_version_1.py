@@ -96,3 +96,10 @@ def test_a_journal_gives_back_its_picture_and_answers(tmp_path):
         assert advisor.picture.material_tonnes.tolist() == pytest.approx(then["material_tonnes"])
     finally:
         service.store.close()
+
+
+def test_an_answer_of_the_workbench():
+    from haulwise.workbench.asking.answers import read_answer
+
+    folder = Path(__file__).parent / "version-1"
+    assert read_answer(folder).model_dump(mode="json") == json.loads((folder / "answer.json").read_text())

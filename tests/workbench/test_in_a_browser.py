@@ -60,7 +60,7 @@ def test_from_nothing_to_a_truck_count_then_an_edit_and_the_two_side_by_side(tab
     assert routes == {"Crusher": {"<b>Big loader": {"km": 5, "lift": 60}}}
 
     press(tab, "Map", "link")
-    tab.locator(".map canvas").first.wait_for()
+    tab.locator(".map svg").get_by_text("<b>Big loader").first.wait_for()
     press(tab, "Ask", "link")
     tab.locator(".split").get_by_text("How many trucks?").click()
     tab.get_by_label("Production needed").wait_for()

@@ -30,6 +30,7 @@ class Calibration:
     grids: Sequence[Grid]
     brief: Brief
     set_aside: "pl.DataFrame | None" = field(default=None)  # the rows, with their files, numbers and reasons
+    beside_export: Sequence[Section] = ()
 
     def __repr__(self) -> str:
         return f"<Calibration: {self.answer}>"
@@ -52,7 +53,9 @@ class Calibration:
         from haulwise.report.page import write_page
 
         title = f"{self.scenario.get('name', 'The twin')}: calibration"
-        write_page(path, title, self.answer, self.notes, [Section("The fit", "", self.grids)], self.brief)
+        write_page(
+            path, title, self.answer, self.notes, [*self.beside_export, Section("The fit", "", self.grids)], self.brief
+        )
 
     def write_set_aside(self, path: str | Path) -> None:
         from haulwise.tables.write import write_table
@@ -163,7 +166,9 @@ def _from_export(export: "Export", delay_kinds: Mapping[str, str], name: str) ->
     sureness = ["The twin is compared only with the shifts that it was fitted to, which flatters it.", *export.doubts]
     advice = CORRECT_FIRST if misses else "Check how the columns were read, below. Then test the twin on later shifts."
     brief = Brief(f"The export covers {period}.", sureness, [advice])
-    return Calibration(document, answer, notes, figures, grids, brief, export.set_aside)
+    return Calibration(
+        document, answer, notes, figures, grids, brief, export.set_aside, [likeness_report.charts(pairs)]
+    )
 
 
 def _from_averages(path: Path, name: str) -> Calibration:

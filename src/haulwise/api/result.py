@@ -16,6 +16,7 @@ from haulwise.experiment.runner import Experiment, Series
 from haulwise.experiment.verdict import verdict
 from haulwise.experiment.worlds import world_of
 from haulwise.scenarios.documents import Document
+from haulwise.tables.files import check_output
 from haulwise.tables.jsonable import jsonable
 from haulwise.workers.threads import interruptibly
 
@@ -102,10 +103,16 @@ class Result:
         )
 
     def write(self, path: str | Path) -> None:
-        """One row per run, as .csv, .parquet or .xlsx."""
-        from haulwise.tables.write import write_table
+        """One row per run, as .csv, .parquet or .xlsx. A workbook has the means on a second sheet."""
+        from haulwise.report.means import means_table
+        from haulwise.tables.write import write_table, write_workbook
 
-        write_table(self._rows(), path, sheet="Runs")
+        if Path(path).suffix.lower() == ".xlsx":
+            check_output(path)
+            means = means_table(self.comparison, self.experiment.world.POLICY_NOUN)
+            write_workbook({"Runs": self.runs, "Means": means}, path)
+        else:
+            write_table(self._rows(), path)
 
     def report(self, path: str | Path) -> None:
         """One page that opens with no network."""

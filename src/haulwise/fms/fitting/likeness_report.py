@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from haulwise.contract.figures import Grid
+from haulwise.charts import PALETTE, series_chart
+from haulwise.contract.figures import Grid, Section
+from haulwise.contract.results import Estimate
 from haulwise.fms.fitting.likeness import FigurePair
 from haulwise.haulage.scenario.calibration import OF_THE_TWIN
 
@@ -66,6 +68,25 @@ def agreement(pairs: Sequence[FigurePair]) -> str:
     """For a twin that misses nothing."""
     whole = [_phrase(pair) for pair in pairs if pair.of == "mine" and pair.measure in ("tonnes", "cycle", "queue")]
     return f"Run beside its own export, the twin agrees with it: {', '.join(whole)}."
+
+
+def charts(pairs: Sequence[FigurePair]) -> Section:
+    """The export's bars carry the difference that would still be no miss."""
+    drawn = []
+    for of, measure in (("shovel", "tonnes"), ("material", "tonnes"), ("shovel", "cycle"), ("shovel", "queue")):
+        if own := [pair for pair in pairs if (pair.of, pair.measure) == (of, measure)]:
+            series = {
+                "Export": Estimate([pair.export for pair in own], [pair.allowed for pair in own]),
+                "Twin": Estimate([pair.twin for pair in own], [None] * len(own)),
+            }
+            label, names, colours = (
+                _MEASURES[measure][0],
+                [pair.name for pair in own],
+                dict(zip(series, PALETTE, strict=False)),
+            )
+            drawn.append(series_chart(f"{label}, by {of}", names, series, colours, of.capitalize(), label))
+    text = "A usual shift. The twin agrees with the export where it is within the line on the export's bar."
+    return Section("The twin beside its export", text, drawn)
 
 
 def grids(pairs: Sequence[FigurePair]) -> list[Grid]:

@@ -9,6 +9,7 @@ const fresh = () => ({ files: [], kinds: {}, columns: {}, options: {}, name: "My
 // What the user has chosen so far. It outlasts a reload.
 const chosen = JSON.parse(sessionStorage.getItem("exports")) ?? fresh();
 const keep = () => sessionStorage.setItem("exports", JSON.stringify(chosen));
+const firstUsed = {}; // by file, the headings that had a role when it was first shown
 
 export function addExports(names) {
   const isOpen = location.hash === "#/exports";
@@ -86,7 +87,10 @@ function fileCard(file, read, reread) {
   };
   const leaveOut = button("Leave out", () => ((chosen.files = chosen.files.filter(name => name !== file.name)), reread()));
   const headings = ["Your column", "For example", "Read as", "Unit", "Known by"].map(text => element("th", {}, text));
-  const rows = file.columns.map(column => element(column.doubt ? "tr.doubt" : "tr", {},
+  // Those that are in use come first. A correction does not move its row from under the pointer.
+  const ahead = (firstUsed[`${file.name} ${file.kind}`] ??= file.columns.filter(each => each.role).map(each => each.heading));
+  const inOrder = [...file.columns].sort((a, b) => ahead.includes(b.heading) - ahead.includes(a.heading));
+  const rows = inOrder.map(column => element(column.doubt ? "tr.doubt" : "tr", {},
     element("td", {}, element("b", {}, column.heading)),
     element("td.quiet", {}, column.examples.map(text => text.slice(0, 30)).join(" · ")),
     element("td", {}, roleChoice(file, column, read, reread)),
