@@ -110,8 +110,8 @@ def test_delays_reach_the_page_the_alert_and_prometheus(room):
 def test_the_cost_of_delay_is_what_run_gives_for_that_lag():
     pricer = Pricer(haulwise.Advisor("mine-a", "stale"))
     pricer.update([15.0] * 50)
-    prompt, late = haulwise.run("mine-a", ["stale"], {"telemetry.lag": [0, 15]}, pricer.runs, jobs=1).summary["tonnes"]
-    assert pricer.cost.tonnes == pytest.approx(prompt - late, rel=0.02)
+    prompt, late = haulwise.run("mine-a", ["stale"], {"telemetry.lag": [0, 15]}, pricer.runs, jobs=1).summary["tph"]
+    assert pricer.cost.tonnes == pytest.approx(12 * (prompt - late), rel=0.02)
     assert 0 < pricer.cost.ci95 < pricer.cost.tonnes < math.inf
 
 
@@ -120,6 +120,6 @@ def test_the_cost_of_delay_is_for_one_shift_of_a_longer_run():
     pricer = Pricer(haulwise.Advisor("mine-a", "stale", settings))
     pricer.update([15.0] * 50)
     swept = haulwise.run("mine-a", ["stale"], settings | {"telemetry.lag": [0, 15]}, pricer.runs, jobs=1)
-    prompt, late = swept.summary["tonnes"]
-    assert pricer.cost.of_tonnes == pytest.approx(prompt / 3)
-    assert pricer.cost.tonnes == pytest.approx((prompt - late) / 3, rel=0.02)
+    prompt, late = swept.summary["tph"]
+    assert pricer.cost.of_tonnes == pytest.approx(2 * prompt)
+    assert pricer.cost.tonnes == pytest.approx(2 * (prompt - late), rel=0.02)
