@@ -22,6 +22,7 @@ class Request(Bundle, forward=True, writable=("stream",)):
     face: int  # of the load aboard, or NOBODY
     redirect: bool  # it gave up waiting at a station that is not working
     by_plan: bool  # the static plan answers it, and the dispatcher is not asked
+    best_only: bool  # only the lowest score matters, so the others need not be worked out in full
     scored: bool  # the dispatcher has been asked
     travel: Floats  # expected minutes of driving
     ready: Floats  # minutes until it could be served with no queue: longer if it would arrive in a planned stop
@@ -48,9 +49,15 @@ class Request(Bundle, forward=True, writable=("stream",)):
         return self.purpose == TO_DUMP
 
 
-def blank_request(mine: PaperMine) -> Request:
+def blank_request(mine: PaperMine, best_only: bool = False) -> Request:
     stations = len(mine.stations)
-    return Request(travel=np.zeros(stations), ready=np.zeros(stations), shortlist=np.zeros(stations), stream=[0])
+    return Request(
+        travel=np.zeros(stations),
+        ready=np.zeros(stations),
+        shortlist=np.zeros(stations),
+        stream=[0],
+        best_only=best_only,
+    )
 
 
 @kernel

@@ -35,7 +35,7 @@ def blank_simulation(layout: Layout, rule: Rule, log: Log) -> Simulation:
         mine=mine,
         truth=truth,
         picture=blank_picture(mine, rule.window),
-        request=blank_request(mine),
+        request=blank_request(mine, best_only=True),
         dispatcher=rule.started(gauges=bool(gauges)),
         agenda=empty_agenda(trucks + stations, mine.horizon),
         log=log,

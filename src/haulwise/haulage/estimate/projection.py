@@ -19,7 +19,8 @@ from haulwise.haulage.estimate.whereabouts import (
     stage_of,
 )
 from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, is_dump, is_shovel
-from haulwise.kernel import Bundle, Ints, Record, Table, kernel, rare
+from haulwise.kernel import Bundle, Floats, Ints, Record, Table, kernel, rare
+from haulwise.kernel.intrinsics import seldom
 
 OVERDUE_SERVICE = 3.0  # a load that is overdue by a minute is taken to need this many more
 GRACE = 0.3  # of a service: how late a load may be before it counts as overdue
@@ -34,9 +35,11 @@ class ExpectedTruck(Record):
 
 
 class Lineup(Record):
+    current: bool  # it has been lined up for the open request
     first: int  # truck to arrive
     free: float  # when the station is done with those that it is already serving
     started: float  # the newest of those
+    served_until: float  # by that newest one
     pooled: int  # the first truck on its way to the site that this shovel heads
     backlog: float  # scratch, while a site's trucks are shared out
 
@@ -44,54 +47,106 @@ class Lineup(Record):
 class Projection(Bundle, forward=True):
     trucks: Table[ExpectedTruck]
     lines: Table[Lineup]  # [station]
-    askers: Ints  # every truck, from the last to ask
+    # The trucks that are bound for one station form a chain, in no order. The first two are indexed by station + 1,
+    # which gives those that are bound for NOBODY a row too, and spares the loops a branch.
+    first_bound: Ints
+    vacated: Floats  # when a truck that was last seen at the shovel asked for a dump
+    next_bound: Ints  # [truck]
+    asks_for_dumps: bool
+    known: float  # until when the picture is current
     # Whether a truck that has not reported leaving a dump's queue is still in it, and not served since on paper.
     # The textbook rules and the learners' features do without, as their meaning is fixed.
     minds_dump_queues: bool
 
 
 def blank_projection(mine: PaperMine, minds_dump_queues: bool = False) -> Projection:
-    trucks, lines = ExpectedTruck.table(len(mine.trucks)), Lineup.table(len(mine.stations))
-    return Projection(askers=np.arange(len(trucks)), trucks=trucks, lines=lines, minds_dump_queues=minds_dump_queues)
+    trucks, stations = len(mine.trucks), len(mine.stations)
+    return Projection(
+        trucks=ExpectedTruck.table(trucks),
+        lines=Lineup.table(stations),
+        first_bound=np.zeros(stations + 1),
+        vacated=np.zeros(stations + 1),
+        next_bound=np.zeros(trucks),
+        asks_for_dumps=(mine.faces.only_dump == NOBODY).any(),
+        minds_dump_queues=minds_dump_queues,
+    )
 
 
 @rare
 def project(picture: Picture, mine: PaperMine, request: Request, projection: Projection, dumps: bool = False) -> None:
-    """Line up every truck but the asker where it is bound. Dumps are left out unless asked for or needed."""
-    known = known_until(picture)
+    """Line up every shovel, and every dump too if that is asked for or needed."""
+    group_trucks(picture, mine, request, projection)
+    for station in range(len(mine.stations) if dumps or request.needs_dump else mine.shovel_count):
+        line_up(picture, mine, projection, station)
+
+
+@kernel
+def group_trucks(picture: Picture, mine: PaperMine, request: Request, projection: Projection) -> None:
+    """The quick first step for each request. After it, `line_up` need be called only for the stations that matter."""
+    projection.known = known_until(picture)
     for station in range(len(mine.stations)):
-        line = projection.lines[station]
-        line.first = line.pooled = NOBODY
-        line.started = -math.inf
-        line.free = repaired_at(picture, mine, station, known) if picture.stations[station].down else 0.0
-    with_dumps = dumps or request.needs_dump
-    _move_to_front(projection.askers, request.truck)
-    for truck in projection.askers[1:]:
-        seen = picture.trucks[truck]
-        station = bound_for(seen)
-        if has_newer_order(seen) and is_dump(mine, station) and is_shovel(mine, seen.station):
-            # It has asked for a dump, so its shovel was busy until then.
-            left = projection.lines[seen.station]
-            left.free = max(left.free, seen.ordered_at)
-        if station != NOBODY and (with_dumps or is_shovel(mine, station)):
-            _line_up(picture, mine, projection, truck, station, known)
+        projection.lines[station].current = False
+        projection.first_bound[station + 1] = NOBODY
+    for truck in range(len(picture.trucks)):
+        row = (bound_for(picture.trucks[truck]) + 1) * (truck != request.truck)
+        projection.next_bound[truck], projection.first_bound[row] = projection.first_bound[row], truck
+    if projection.asks_for_dumps and not request.needs_dump:
+        _note_departures(picture, mine, request, projection)
+
+
+@kernel
+def _note_departures(picture: Picture, mine: PaperMine, request: Request, projection: Projection) -> None:
+    """A truck that has asked for a dump kept its shovel busy until then."""
     for shovel in mine.shovels:
-        if projection.lines[shovel].pooled != NOBODY:
-            _share_out(mine, projection, shovel)
+        projection.vacated[shovel + 1] = 0.0
+    for truck in range(len(picture.trucks)):
+        seen = picture.trucks[truck]
+        to_a_dump = (seen.ordered >= mine.shovel_count) & (seen.ordered < mine.shovel_count + mine.dump_count)
+        row = (seen.station + 1) * (has_newer_order(seen) & to_a_dump & (truck != request.truck))
+        if seldom(row > 0):
+            projection.vacated[row] = max(projection.vacated[row], seen.ordered_at)
 
 
 @kernel
-def _move_to_front(askers: Ints, asker: int) -> None:
-    """For speed. With the newest asker first, trucks come in runs of one state and mostly join a line's front."""
-    moving = asker
-    for rank in range(len(askers)):
-        askers[rank], moving = moving, askers[rank]
-        if moving == asker:
-            break
+def line_up(picture: Picture, mine: PaperMine, projection: Projection, station: int) -> None:
+    """Puts the trucks that are bound for it, but for the asker, in order of arrival. A site is lined up as a whole."""
+    if projection.lines[station].current:
+        return
+    site = mine.stations[station].first_peer
+    if seldom(site != NOBODY):
+        _line_up_site(picture, mine, projection, site)
+    else:
+        _line_up_station(picture, mine, projection, station)
+
+
+@rare
+def _line_up_site(picture: Picture, mine: PaperMine, projection: Projection, site: int) -> None:
+    projection.lines[site].pooled, peer = NOBODY, site
+    while peer != NOBODY:
+        _line_up_station(picture, mine, projection, peer)
+        peer = mine.stations[peer].next_peer
+    if projection.lines[site].pooled != NOBODY:
+        _share_out(mine, projection, site)
 
 
 @kernel
-def _line_up(picture: Picture, mine: PaperMine, projection: Projection, truck: int, station: int, known: float) -> None:
+def _line_up_station(picture: Picture, mine: PaperMine, projection: Projection, station: int) -> None:
+    line, known = projection.lines[station], projection.known
+    line.current, line.first, line.started, line.served_until = True, NOBODY, -math.inf, 0.0
+    line.free = projection.vacated[station + 1] if is_shovel(mine, station) else 0.0
+    if seldom(picture.stations[station].down):
+        line.free = max(line.free, repaired_at(picture, mine, station, known))
+    truck = projection.first_bound[station + 1]
+    while truck != NOBODY:
+        _place_in_line(picture, mine, projection, truck, station, known)
+        truck = projection.next_bound[truck]
+    line.free = max(line.free, line.served_until)
+
+
+@kernel
+def _place_in_line(
+    picture: Picture, mine: PaperMine, projection: Projection, truck: int, station: int, known: float
+) -> None:
     seen, line, fleet = picture.trucks[truck], projection.lines[station], mine.trucks[truck].fleet
     stage = stage_of(seen)
     if stage == slots.ON_THE_ROAD:
@@ -120,8 +175,7 @@ def _line_up(picture: Picture, mine: PaperMine, projection: Projection, truck: i
         due = seen.since + service * slots.SERVICE_LEFT[seen.phase]
         overdue = max(0.0, known - due - GRACE * service)
         late = known + min(OVERDUE_SERVICE * overdue, UNKNOWN_REPAIR / 2)
-        line.started = seen.since
-        line.free = max(line.free, _trusting(mine, station, due, late))
+        line.started, line.served_until = seen.since, _trusting(mine, station, due, late)
 
 
 @kernel

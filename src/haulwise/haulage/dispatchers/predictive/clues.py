@@ -6,10 +6,9 @@ import numpy as np
 
 from haulwise.haulage.dispatch.picture import Picture
 from haulwise.haulage.dispatch.request import Request
-from haulwise.haulage.estimate.projection import Projection
 from haulwise.haulage.estimate.whereabouts import known_until, usual_repair
-from haulwise.haulage.model.paper_mine import NOBODY, PaperMine
-from haulwise.kernel import Bundle, Floats, Ints, kernel, rare
+from haulwise.haulage.model.paper_mine import NOBODY, SHOVEL, PaperMine
+from haulwise.kernel import Bools, Bundle, Floats, kernel
 from haulwise.kernel.intrinsics import seldom
 
 UNDER_WAY = 0.6  # of a loading: how far on the truck under a shovel is taken to be, at most
@@ -17,18 +16,14 @@ UNRELIABLE = 0.1  # the share of reports lost, from which a shovel's own say lit
 
 
 class Clues(Bundle, forward=True):
-    last_deserted: float
     deserted_at: Floats  # [station]: when a truck last gave up waiting there
-    shovels_to_infer: Ints  # the shovels whose trucks give away when they have been loaded
+    loads_give_away: Bools  # [station]: it is a shovel whose trucks give away when they have been loaded
 
 
 def blank_clues(mine: PaperMine) -> Clues:
-    shovels = np.array(mine.shovels)
-    shovels_to_infer = (mine.stations.loss[shovels] > UNRELIABLE) | (mine.faces.only_dump == NOBODY).any()
+    telling = (mine.stations.loss > UNRELIABLE) | (mine.faces.only_dump == NOBODY).any()
     return Clues(
-        last_deserted=-math.inf,
-        deserted_at=np.full(len(mine.stations), -math.inf),
-        shovels_to_infer=shovels[shovels_to_infer],
+        deserted_at=np.full(len(mine.stations), -math.inf), loads_give_away=telling & (mine.stations.kind == SHOVEL)
     )
 
 
@@ -39,30 +34,26 @@ def is_deserted(picture: Picture, clues: Clues, station: int) -> bool:
 
 
 @kernel
-def heed_clues(
-    picture: Picture, mine: PaperMine, request: Request, clues: Clues, projection: Projection, hauls: Floats
-) -> None:
-    """`hauls` has the minutes from each shovel until its load is dumped."""
-    if seldom(request.redirect or clues.last_deserted > known_until(picture)):
-        _heed_desertions(picture, mine, request, clues, projection)
-    for shovel in clues.shovels_to_infer:
+def note_desertion(picture: Picture, mine: PaperMine, request: Request, clues: Clues) -> None:
+    """For a truck that gave up waiting. On a site, it may have waited at another shovel than it was sent to."""
+    left = picture.trucks[request.truck].ordered
+    if left == NOBODY or mine.stations[left].first_peer != NOBODY:
+        return
+    if picture.now < picture.stations[left].closes and not picture.stations[left].down:
+        clues.deserted_at[left] = picture.now
+
+
+@kernel
+def free_by_clues(picture: Picture, mine: PaperMine, clues: Clues, fleet: int, station: int, haul: float) -> float:
+    """The earliest that it can be done with those that it is serving. `haul` is from there until a load is dumped."""
+    free = 0.0
+    if seldom(is_deserted(picture, clues, station)) and not picture.stations[station].down:
+        free = clues.deserted_at[station] + usual_repair(mine, station) / 2
+    if clues.loads_give_away[station]:
         # No truck in its line has been heard of since, so none had been loaded by this time.
-        if mine.faces[picture.stations[shovel].face].only_dump == NOBODY:
+        if mine.faces[picture.stations[station].face].only_dump == NOBODY:
             unloaded_at = picture.now  # it would have asked for a dump
         else:
-            unloaded_at = known_until(picture) - hauls[shovel]  # it would have reported from the dump
-        line = projection.lines[shovel]
-        line.free = max(line.free, unloaded_at - UNDER_WAY * min(mine.service[request.fleet, shovel], picture.now))
-
-
-@rare
-def _heed_desertions(picture: Picture, mine: PaperMine, request: Request, clues: Clues, projection: Projection) -> None:
-    left = picture.trucks[request.truck].ordered
-    # On a site it may have waited at another shovel than it was sent to.
-    gave_up = request.redirect and left != NOBODY and mine.stations[left].first_peer == NOBODY
-    if gave_up and picture.now < picture.stations[left].closes and not picture.stations[left].down:
-        clues.deserted_at[left] = clues.last_deserted = picture.now
-    for station in range(len(mine.stations)):
-        if is_deserted(picture, clues, station) and not picture.stations[station].down:
-            repaired = clues.deserted_at[station] + usual_repair(mine, station) / 2
-            projection.lines[station].free = max(projection.lines[station].free, repaired)
+            unloaded_at = known_until(picture) - haul  # it would have reported from the dump
+        free = max(free, unloaded_at - UNDER_WAY * min(mine.service[fleet, station], picture.now))
+    return free

@@ -77,7 +77,7 @@ def _usual_queue(picture: Picture, mine: PaperMine, memory: Memory, fleet: int, 
     shortest = NEVER
     for shovel in mine.shovels:
         if mine.service[fleet, shovel] < math.inf and charge_needed_for(picture, mine, fleet, place, shovel) <= charge:
-            shortest = min(shortest, memory.usual[shovel])
+            shortest = min(shortest, memory.queues[shovel].usual)
     return shortest
 
 

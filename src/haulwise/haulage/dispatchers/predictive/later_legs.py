@@ -3,6 +3,7 @@
 from haulwise.haulage.dispatch.picture import Picture
 from haulwise.haulage.dispatch.request import drive_time
 from haulwise.haulage.dispatchers.predictive.memory import Memory
+from haulwise.haulage.dispatchers.predictive.queues import dump_outlook, note_queue
 from haulwise.haulage.dispatchers.predictive.weights import Weights
 from haulwise.haulage.estimate.onward import onward_haul
 from haulwise.haulage.estimate.steering import shovel_cost
@@ -21,16 +22,36 @@ def visit_cost(params: Weights, fleet: int, shovel: int, usual: float) -> float:
 def dump_surcharge(params: Weights, memory: Memory, fleet: int, dump: int) -> float:
     """A dump's toll, and its share of how much dearer the next round is from there."""
     return (
-        params.dump_toll * params.burden[fleet, dump] * memory.usual[dump] + params.back * memory.returns[fleet, dump]
+        params.dump_toll * params.burden[fleet, dump] * memory.queues[dump].usual
+        + params.back * memory.returns[fleet, dump]
     )
 
 
 @rare
-def cost_hauls(picture: Picture, mine: PaperMine, fleet: int, params: Weights, memory: Memory) -> None:
+def review_later_legs(picture: Picture, mine: PaperMine, fleet: int, params: Weights, memory: Memory) -> None:
+    """Costs them afresh if that is due. It is called when it may be."""
+    review, changes = memory.reviews[fleet], picture.epoch
+    for station in range(len(mine.stations)):
+        changes += picture.stations[station].posting
+    review.calendar_due = picture.calendar_due
+    if picture.now < review.due and changes == review.changes:
+        return
+    review.due, review.changes = picture.now + params.review, changes
+    if mine.dump_count > 1:
+        for dump in mine.dumps:
+            there = dump_outlook(picture, mine, memory, fleet, dump, picture.now + 1)
+            note_queue(picture, params, memory, dump, picture.now + 1, there.wait)
+    _cost_hauls(picture, mine, fleet, params, memory)
+    if mine.dump_count > 1:
+        _cost_returns(picture, mine, fleet, params, memory)
+
+
+@kernel
+def _cost_hauls(picture: Picture, mine: PaperMine, fleet: int, params: Weights, memory: Memory) -> None:
     steering = memory.steering
     for dump in mine.dumps:
-        memory.prospects[dump].usual_wait = memory.usual[dump]
-        memory.prospects[dump].extra = memory.usual[dump] + dump_surcharge(params, memory, fleet, dump)
+        memory.prospects[dump].usual_wait = memory.queues[dump].usual
+        memory.prospects[dump].extra = memory.queues[dump].usual + dump_surcharge(params, memory, fleet, dump)
     for shovel in mine.shovels:
         cost = params.price_scale[fleet] * shovel_cost(picture, mine, steering, shovel) if steering.active else 0.0
         minutes = 0.0
@@ -38,22 +59,23 @@ def cost_hauls(picture: Picture, mine: PaperMine, fleet: int, params: Weights, m
             haul = onward_haul(picture, mine, steering, memory.prospects, fleet, face, NO_WAY)
             cost += mine.faces[face].share * (haul.minutes + haul.extra + haul.steering)
             minutes += mine.faces[face].share * (haul.minutes + haul.wait)
-        memory.onward[shovel], memory.hauls[shovel] = cost, minutes
+        memory.onward[fleet, shovel], memory.hauls[fleet, shovel] = cost, minutes
 
 
-@rare
-def cost_returns(picture: Picture, mine: PaperMine, fleet: int, params: Weights, memory: Memory) -> None:
-    """One step of relative value iteration, so each request looks a leg further ahead than the last."""
+@kernel
+def _cost_returns(picture: Picture, mine: PaperMine, fleet: int, params: Weights, memory: Memory) -> None:
+    """One step of relative value iteration, so each review looks a leg further ahead than the last."""
+    for dump in mine.dumps:
+        memory.returns[fleet, dump] = NO_WAY
+    for shovel in mine.shovels:
+        seen, usual = picture.stations[shovel], memory.queues[shovel].usual
+        if not seen.down and picture.now < seen.closes:
+            from_there = params.wait * usual + visit_cost(params, fleet, shovel, usual) + memory.onward[fleet, shovel]
+            for dump in mine.dumps:
+                drive = mine.stretch * drive_time(picture, mine, fleet, False, picture.stations[dump].place, seen.place)
+                memory.returns[fleet, dump] = min(memory.returns[fleet, dump], drive + from_there)
     cheapest = NO_WAY
     for dump in mine.dumps:
-        best = NO_WAY
-        for shovel in mine.shovels:
-            seen = picture.stations[shovel]
-            if not seen.down and picture.now < seen.closes:
-                drive = mine.stretch * drive_time(picture, mine, fleet, False, picture.stations[dump].place, seen.place)
-                queue = params.wait * memory.usual[shovel]
-                visit = visit_cost(params, fleet, shovel, memory.usual[shovel])
-                best = min(best, drive + queue + visit + memory.onward[shovel])
-        memory.returns[fleet, dump], cheapest = best, min(cheapest, best)
+        cheapest = min(cheapest, memory.returns[fleet, dump])
     for dump in mine.dumps:
         memory.returns[fleet, dump] = min(memory.returns[fleet, dump] - cheapest, 4 * params.cycle)

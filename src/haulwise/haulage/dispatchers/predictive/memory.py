@@ -8,8 +8,33 @@ from haulwise.haulage.estimate.onward import DumpProspect
 from haulwise.haulage.estimate.prices import Prices
 from haulwise.haulage.estimate.projection import Projection, blank_projection
 from haulwise.haulage.estimate.steering import Steering, blank_steering
-from haulwise.haulage.model.paper_mine import PaperMine
-from haulwise.kernel import Bundle, Floats, Floats2, Table
+from haulwise.haulage.model.paper_mine import NOBODY, PaperMine
+from haulwise.kernel import Bundle, Floats2, Record, Table
+
+
+class Queue(Record):
+    """A station's, as it was last projected."""
+
+    usual: float  # minutes, lately
+    noted_at: float
+    wait: float  # for the truck that was asking; or for one behind it, if it was then sent there
+    arrives: float  # when that truck would have come
+
+
+class Option(Record):
+    """Scratch, for a candidate of the open request."""
+
+    arrives: float
+    way: float  # the cost of getting there
+    guess: float  # at its whole score; infinite once that has been worked out
+
+
+class Review(Record):
+    """When a fleet's later legs are next to be costed. They change slowly, unless a shovel moves or a road closes."""
+
+    due: float
+    calendar_due: float  # that the picture had, when they were last found to hold
+    changes: int  # how many such moves and closures there had then been
 
 
 class Memory(Bundle, forward=True):
@@ -17,13 +42,13 @@ class Memory(Bundle, forward=True):
     clues: Clues
     steering: Steering
     bays: Bays
-    averaged_at: float
-    hauls_until: float  # in the simplest mines, `onward` and `hauls` hold until the calendar turns
-    usual: Floats  # [station]: minutes of queue, lately
-    returns: Floats2  # [fleet, station]: how much dearer the next round is from this dump than from the best
+    queues: Table[Queue]  # [station]
+    options: Table[Option]
+    reviews: Table[Review]  # [fleet]
     prospects: Table[DumpProspect]  # [station]
-    onward: Floats  # [shovel]: the cost of the best way on from it, for the truck that asks
-    hauls: Floats  # [shovel]: and the minutes until that load is dumped
+    returns: Floats2  # [fleet, station]: how much dearer the next round is from this dump than from the best
+    onward: Floats2  # [fleet, station]: the cost of the best way on from a shovel
+    hauls: Floats2  # [fleet, station]: and the minutes until that load is dumped
 
 
 def blank_memory(mine: PaperMine, prices: Prices | None) -> Memory:
@@ -32,9 +57,9 @@ def blank_memory(mine: PaperMine, prices: Prices | None) -> Memory:
         steering=blank_steering(mine, prices),
         clues=blank_clues(mine),
         bays=blank_bays(mine),
-        usual=np.zeros(len(mine.stations)),
-        returns=np.zeros(mine.service.shape),
+        queues=Queue.table(len(mine.stations)),
+        options=Option.table(len(mine.stations)),
+        reviews=Review.table(len(mine.fleets), changes=NOBODY),
         prospects=DumpProspect.table(len(mine.stations)),
-        onward=np.zeros(mine.shovel_count),
-        hauls=np.zeros(mine.shovel_count),
+        **{name: np.zeros(mine.service.shape) for name in ("returns", "onward", "hauls")},
     )

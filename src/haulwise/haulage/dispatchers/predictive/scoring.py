@@ -1,97 +1,144 @@
-"""Scores the shovels or dumps that a truck may go to."""
+"""Scores the shovels or dumps that a truck may go to.
+
+Projecting a queue is what takes time, so each shovel first gets a low guess at its score. Queues are then projected
+from the lowest guess up, until no other shovel is likely to win.
+"""
 
 import math
 
 from haulwise.haulage.dispatch.picture import Picture
 from haulwise.haulage.dispatch.request import Request
-from haulwise.haulage.dispatchers.predictive.clues import heed_clues, is_deserted
-from haulwise.haulage.dispatchers.predictive.later_legs import cost_hauls, cost_returns, dump_surcharge, visit_cost
+from haulwise.haulage.dispatchers.predictive.clues import note_desertion
+from haulwise.haulage.dispatchers.predictive.later_legs import dump_surcharge, review_later_legs, visit_cost
 from haulwise.haulage.dispatchers.predictive.memory import Memory
+from haulwise.haulage.dispatchers.predictive.queues import dump_outlook, line_up_with_clues, note_queue
 from haulwise.haulage.dispatchers.predictive.weights import Weights
 from haulwise.haulage.estimate.outlook import arrival_time, chance_too_late, outlook, peer_taken
-from haulwise.haulage.estimate.projection import project
+from haulwise.haulage.estimate.projection import group_trucks
 from haulwise.haulage.estimate.steering import dump_cost, keep_prices_current
 from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, travel_class_of
 from haulwise.kernel import Floats, entry, kernel, rare
+from haulwise.kernel.intrinsics import seldom
+
+TIE_BREAK = 1e-3  # minutes
+BACKLOG_COUNTED = 0.7  # in a guess, since the trucks in it may prove to be behind this one
 
 
 @entry
 def score(picture: Picture, mine: PaperMine, request: Request, params: Weights, memory: Memory, out: Floats) -> None:
-    several_dumps = mine.dump_count > 1
-    project(picture, mine, request, memory.projection, several_dumps)
-    heed_clues(picture, mine, request, memory.clues, memory.projection, memory.hauls)
+    group_trucks(picture, mine, request, memory.projection)
+    if seldom(request.redirect):
+        note_desertion(picture, mine, request, memory.clues)
     keep_prices_current(picture, mine, memory.steering)
-    if several_dumps or memory.steering.active or len(mine.fleets) > 1 or picture.calendar_due != memory.hauls_until:
-        cost_hauls(picture, mine, request.fleet, params, memory)
-        memory.hauls_until = picture.calendar_due if len(mine.epochs) == 1 else 0.0
-    if several_dumps:
-        cost_returns(picture, mine, request.fleet, params, memory)
+    review = memory.reviews[request.fleet]
+    if seldom(picture.now >= review.due or picture.calendar_due != review.calendar_due):
+        review_later_legs(picture, mine, request.fleet, params, memory)
     if request.needs_dump:
         _score_dumps(picture, mine, request, params, memory, out)
-        return
-    # How much the queues projected now count in each station's usual queue.
-    new_weight = min(1.0, max(0.0, picture.now - memory.averaged_at) / (params.memory * params.cycle))
-    memory.averaged_at = picture.now
-    for k in range(request.count):
-        out[request.shortlist[k]] = _score_shovel(
-            picture, mine, request, params, memory, request.shortlist[k], new_weight
-        )
-    if several_dumps:
-        for dump in mine.dumps:
-            wait = outlook(picture, mine, memory.projection, request.fleet, dump, picture.now + 1, 0.0).wait
-            _note_queue(picture, memory, dump, wait, new_weight)
+    else:
+        _score_shovels(picture, mine, request, params, memory, out)
 
 
 @kernel
-def _score_shovel(
-    picture: Picture, mine: PaperMine, request: Request, params: Weights, memory: Memory, shovel: int, new_weight: float
+def _score_shovels(
+    picture: Picture, mine: PaperMine, request: Request, params: Weights, memory: Memory, out: Floats
+) -> None:
+    for k in range(request.count):
+        out[request.shortlist[k]] = _guess(picture, mine, request, params, memory, k)
+    best, chosen = math.inf, request.shortlist[0]
+    for projected in range(request.count):
+        k = _lowest_guess(request, memory)
+        shovel, option = request.shortlist[k], memory.options[k]
+        may_win, option.guess = option.guess + params.promise * projected <= best, math.inf
+        if request.best_only and not may_win:
+            break
+        cost = option.way + _cost_of_the_visit(picture, mine, request, params, memory, shovel, option.arrives, may_win)
+        out[shovel] = cost
+        if may_win and cost < best:
+            best, chosen = cost, shovel
+    for k in range(request.count):  # so that the choice is the same, however many were worked out in full
+        out[request.shortlist[k]] = max(out[request.shortlist[k]], best + TIE_BREAK)
+    out[chosen] = best
+    memory.queues[chosen].wait += mine.pace[request.fleet, chosen]
+
+
+@kernel
+def _guess(picture: Picture, mine: PaperMine, request: Request, params: Weights, memory: Memory, k: int) -> float:
+    """Fills in the candidate's option. Its last queue is taken to be clearing, with no new arrivals."""
+    fleet, shovel, option = request.fleet, request.shortlist[k], memory.options[k]
+    seen, queue, service = picture.stations[shovel], memory.queues[shovel], params.quickest[fleet, shovel]
+    arrives = arrival_time(picture, mine, request, shovel)
+    way = arrives - picture.now + params.detours[travel_class_of(fleet, False), request.place, seen.place]
+    if seldom(params.follow > 0):
+        # Where a lane chokes the way, trucks do better in convoys than evenly spaced. Going alone costs as much as
+        # following another saves, so that shovels behind a lane are neither favoured nor shunned.
+        way += params.follow * params.convoys[fleet, seen.place] * (0.5 if seen.recent == 0 else -0.5)
+    backlog = BACKLOG_COUNTED * max(0.0, min(queue.wait - abs(arrives - queue.arrives), service))
+    guess = way + visit_cost(params, fleet, shovel, min(queue.usual, service + backlog)) + memory.onward[fleet, shovel]
+    guess += params.wait * backlog
+    # A queue that has not been projected for a while is looked at anyway, to keep its average true.
+    overdue = (picture.now > queue.noted_at + params.glance) | (mine.stations[shovel].first_peer != NOBODY)
+    option.arrives, option.way, option.guess = arrives, way, -math.inf if overdue else guess
+    return guess
+
+
+@kernel
+def _lowest_guess(request: Request, memory: Memory) -> int:
+    found, lowest = 0, memory.options[0].guess
+    for k in range(1, request.count):
+        guess = memory.options[k].guess
+        found, lowest = k if guess < lowest else found, min(guess, lowest)
+    return found
+
+
+@kernel
+def _cost_of_the_visit(
+    picture: Picture,
+    mine: PaperMine,
+    request: Request,
+    params: Weights,
+    memory: Memory,
+    shovel: int,
+    arrives: float,
+    noting: bool,
 ) -> float:
-    fleet, served_by, arrives = request.fleet, shovel, arrival_time(picture, mine, request, shovel)
+    fleet, served_by = request.fleet, shovel
+    line_up_with_clues(picture, mine, memory, fleet, shovel)
     if mine.stations[shovel].first_peer != NOBODY:
         served_by = peer_taken(picture, mine, memory.projection, fleet, shovel, arrives)
     blur = params.blur * math.sqrt(request.travel[shovel] + picture.delay)
     there = outlook(picture, mine, memory.projection, fleet, served_by, arrives, blur)
     service = mine.service[fleet, served_by]
-    usual = min(memory.usual[shovel], there.wait + service)  # so that a queue that has cleared is not still charged
-    cost = arrives - picture.now + visit_cost(params, fleet, shovel, usual) + memory.onward[served_by]
+    usual = min(memory.queues[shovel].usual, there.wait + service)  # a queue that has cleared is not still charged
+    cost = visit_cost(params, fleet, shovel, usual) + memory.onward[fleet, served_by]
     cost += params.wait * there.wait + params.push * there.pushed + params.idle * min(there.idle, service)
-    tie_break = 0.0 if served_by == shovel else 1e-3  # on a site, name the shovel that the truck will end up at
+    tie_break = 0.0 if served_by == shovel else TIE_BREAK  # on a site, name the shovel that the truck will end up at
     cost += params.slow * (service - params.quickest[fleet, shovel]) + tie_break
-    cost += _lateness(picture, mine, params, arrives + there.wait + service + memory.hauls[served_by])
-    cost += params.detours[travel_class_of(fleet, False), request.place, picture.stations[shovel].place]
-    # Where a lane chokes the way, trucks do better in convoys than evenly spaced. Going alone costs as much as
-    # following another saves, so that shovels behind a lane are neither favoured nor shunned.
-    alone = 0.5 if picture.stations[shovel].recent == 0 else -0.5
-    cost += params.follow * params.convoys[fleet, picture.stations[shovel].place] * alone
-    _note_queue(picture, memory, shovel, there.wait, new_weight)
-    return cost
+    if noting:
+        note_queue(picture, params, memory, shovel, arrives, there.wait)
+    return cost + _lateness(picture, mine, params, arrives + there.wait + service + memory.hauls[fleet, served_by])
 
 
 @rare
 def _score_dumps(
     picture: Picture, mine: PaperMine, request: Request, params: Weights, memory: Memory, out: Floats
 ) -> None:
-    fleet = request.fleet
-    for dump in request.candidates:
+    fleet, best = request.fleet, math.inf
+    for k in range(request.count):
+        dump = request.shortlist[k]
         arrives = arrival_time(picture, mine, request, dump)
-        there = outlook(picture, mine, memory.projection, fleet, dump, arrives, 0.0)
-        out[dump] = arrives - picture.now + params.dump_wait * (there.wait + there.pushed)
-        out[dump] += mine.service[fleet, dump] + dump_surcharge(params, memory, fleet, dump)
+        cost = arrives - picture.now + mine.service[fleet, dump] + dump_surcharge(params, memory, fleet, dump)
         if memory.steering.active:
-            out[dump] += dump_cost(picture, mine, memory.steering, request.face, dump, mine.fleets[fleet].payload)
+            cost += dump_cost(picture, mine, memory.steering, request.face, dump, mine.fleets[fleet].payload)
         trip = travel_class_of(fleet, True), request.place, picture.stations[dump].place
-        out[dump] += params.detours[trip] - params.convoys[fleet, request.place] * min(picture.stations[dump].recent, 1)
+        cost += params.detours[trip] - params.convoys[fleet, request.place] * min(picture.stations[dump].recent, 1)
         if picture.now < mine.horizon < picture.now + request.travel[dump] + params.cycle / 2:
-            out[dump] -= params.back * memory.returns[fleet, dump]  # there is no time for another round
-        out[dump] += _lateness(picture, mine, params, arrives + there.wait + mine.service[fleet, dump])
-
-
-@kernel
-def _note_queue(picture: Picture, memory: Memory, station: int, wait: float, new_weight: float) -> None:
-    """The wait at a station that is down or stopped says nothing of how scarce it is."""
-    seen = picture.stations[station]
-    if not seen.down and picture.now + 30 < seen.closes and not is_deserted(picture, memory.clues, station):
-        memory.usual[station] += new_weight * (wait - memory.usual[station])
+            cost -= params.back * memory.returns[fleet, dump]  # there is no time for another round
+        if cost <= best or not request.best_only:
+            there = dump_outlook(picture, mine, memory, fleet, dump, arrives)
+            cost += params.dump_wait * (there.wait + there.pushed)
+            cost += _lateness(picture, mine, params, arrives + there.wait + mine.service[fleet, dump])
+        out[dump], best = cost, min(best, cost)
 
 
 @kernel

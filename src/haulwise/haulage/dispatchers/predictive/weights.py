@@ -13,16 +13,23 @@ from haulwise.haulage.dispatchers.predictive.lanes import Lanes
 from haulwise.haulage.estimate.prices import Prices
 from haulwise.haulage.estimate.trips import typical_cycle
 from haulwise.haulage.model.mine_plan import SHOVEL_LINE
-from haulwise.haulage.model.paper_mine import NOBODY
+from haulwise.haulage.model.paper_mine import NOBODY, PaperMine
 from haulwise.haulage.optimise.rehearsal import remembered
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.plan.trip_costs import trip_costs
 from haulwise.kernel import Bundle, Floats, Floats2, Floats3
 
-AS_GIVEN = "wait", "push", "idle", "toll", "dump_wait", "dump_toll", "slow", "back", "ending", "memory", "follow"
+AS_GIVEN = "wait", "push", "idle", "toll", "dump_wait", "dump_toll", "slow", "back", "ending", "memory"
 CHARGING_WEIGHT = "bay_"  # how their names begin
 LEAST_TOLL = 0.15  # of the usual
 MOST_DETOUR = 0.3  # round trips, under a plan. Whole trucks must at times leave the best flows to hold its mix
+
+# These spare it work, and are as large as they can be without costing tonnes. All are in round trips.
+GLANCE = 0.3  # after which a shovel's queue is projected, however poor a choice it seems
+PROMISE = 0.006  # by which each further shovel's guess must beat the best score, for its queue to be projected
+REVIEW = 0.2  # for which the costs of later legs hold
+REVIEW_OF_A_BLEND = 0.04  # which every load changes
+REVIEW_OF_FIXED_HAULS = 0.75  # where the dispatcher has no choice of dump
 
 
 class Params(Keys):
@@ -70,6 +77,9 @@ class Weights(Bundle, forward=True):
     blur: float
     memory: float
     follow: float
+    review: float  # this and the next two are REVIEW, GLANCE and PROMISE, in minutes
+    glance: float
+    promise: float
     worth: Worth
     price_scale: Floats  # [fleet]: what the plan's prices are multiplied by
     detours: Floats3  # [travel class, from, to]: what the mine's best flows hold against the trip
@@ -95,6 +105,10 @@ def weights_for(scenario: PlannedScenario, params: Params, prices: Prices | None
         **params.model_dump(include=set(AS_GIVEN)),
         worth=_worth(scenario, tradeoffs) if len(mine.gauges) else worth_of_charge(mine, tradeoffs),
         blur=blur,
+        follow=params.follow if lanes.choked.any() else 0.0,
+        review=_review(mine) * cycle,
+        glance=GLANCE * cycle,
+        promise=PROMISE * cycle,
         detours=np.minimum(params.detour * trips.detour, MOST_DETOUR * cycle if prices else np.inf)
         + params.haste * trips.haste
         + params.lane * lanes.waits,
@@ -104,6 +118,12 @@ def weights_for(scenario: PlannedScenario, params: Params, prices: Prices | None
         burden=burden,
         quickest=np.where(usable, quickest, np.inf),
     )
+
+
+def _review(mine: PaperMine) -> float:
+    if mine.stations.blend_window.any():
+        return REVIEW_OF_A_BLEND
+    return REVIEW_OF_FIXED_HAULS if mine.keep_dump_shares or mine.dump_count == 1 else REVIEW
 
 
 @remembered

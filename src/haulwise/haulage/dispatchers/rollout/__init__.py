@@ -45,6 +45,7 @@ class Memory(Bundle):
 
 @entry
 def score(picture: Picture, mine: PaperMine, request: Request, params: Bundle, memory: Memory, out: Floats) -> None:
+    request.best_only = False  # the runners-up are what it tries
     memory.base(picture, mine, request, params, memory.own, out)
     memory.look_ahead(memory.sandbox, picture, request, memory.own, out)
 

@@ -56,9 +56,8 @@ def order_cost(
 def copy_memory(follower: Follower, mine: PaperMine, own: BaseMemory) -> None:
     """The follower starts from what the real dispatcher remembers."""
     memory, steering = follower.memory, follower.memory.steering
-    memory.averaged_at = own.averaged_at
     for station in range(len(mine.stations)):
-        memory.usual[station] = own.usual[station]
+        memory.queues[station] = own.queues[station]
         for fleet in range(len(mine.fleets)):
             memory.returns[fleet, station] = own.returns[fleet, station]
     # Prices move too slowly to change within a future.
@@ -66,4 +65,4 @@ def copy_memory(follower: Follower, mine: PaperMine, own: BaseMemory) -> None:
     for line in range(len(steering.worth)):
         steering.worth[line] = own.steering.worth[line]
     for shovel in mine.shovels:
-        follower.cycle += own.usual[shovel] / mine.shovel_count
+        follower.cycle += own.queues[shovel].usual / mine.shovel_count
