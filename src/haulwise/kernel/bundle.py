@@ -13,9 +13,9 @@ from typing import Annotated, Any, ClassVar, NamedTuple, Self, get_args, get_ori
 import numba
 import numpy as np
 from numba import types
-from numba.extending import register_jitable
 
 from haulwise.errors import suggest
+from haulwise.kernel.compile import getter
 from haulwise.kernel.indexing import ForwardArray
 from haulwise.kernel.lowering import OPAQUE, PROPERTIES, BundleType
 from haulwise.kernel.plain import IN_PLAIN_PYTHON
@@ -86,9 +86,7 @@ class Bundle:
         view = READ_ONLY_TYPES[own] = BundleType(own.name, guarded, read_only=True)
         for name, member in getmembers(cls):
             if isinstance(member, property):
-                # Not a kernel, which could not return a view of an array.
-                getter = register_jitable(_nrt=True, forceinline=True)(member.fget)
-                PROPERTIES[own, name] = PROPERTIES[view, name] = getter
+                PROPERTIES[own, name] = PROPERTIES[view, name] = getter(member.fget)
 
     def __init__(self, **values: Any) -> None:
         self.keep_in(np.zeros(max(self._size, 1), np.int64))

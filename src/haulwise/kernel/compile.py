@@ -38,10 +38,15 @@ def entry(function: Function) -> Function:
     return compiled
 
 
-def _callable_when_compiled(function: Function, forceinline: bool) -> Function:
+def getter(function: Function) -> Function:
+    """A bundle's property. Unlike a kernel it may return a view of an array, for which numba must count references."""
+    return _callable_when_compiled(function, forceinline=True, _nrt=True)
+
+
+def _callable_when_compiled(function: Function, **options: bool) -> Function:
     if IN_PLAIN_PYTHON:
         return with_machine_arithmetic(function)
-    register_jitable(**_OPTIONS, forceinline=forceinline, pipeline_class=KernelCompiler)(function)
+    register_jitable(**_OPTIONS | options, pipeline_class=KernelCompiler)(function)
     builtin_registry.functions[-1]._impl_cache = _WhoeverCalls()
     return function
 

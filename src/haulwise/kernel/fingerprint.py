@@ -17,7 +17,7 @@ from numba.extending import is_jitted
 _LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names} - {"__main__"}
 # The files that decide how code is compiled, which no function reaches by name.
 _COMPILER_FILES = ["aliasing", "bundle", "compile", "indexing", "intrinsics", "linking", "lowering"]
-_COMPILER_FILES += ["read_only", "records", "rows"]
+_COMPILER_FILES += ["read_only", "records", "rows", "shortcuts"]
 _COMPILER = b"".join(Path(__file__).with_name(f"{name}.py").read_bytes() for name in _COMPILER_FILES)
 
 

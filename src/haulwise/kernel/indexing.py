@@ -8,14 +8,20 @@ Without it, a shift of Mine A takes 20 % longer under `corrected`, and 16 % unde
 
 import operator
 from contextlib import AbstractContextManager, nullcontext
+from functools import cache
 from typing import Any
 
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, lower_cast, models, register_model
 from numba.np.arrayobj import load_item, store_item
+from numba.np.numpy_support import as_dtype
 
 from haulwise.kernel.aliasing import touching_only
+
+WORD = ir.IntType(64)
+ITEMS, ITEM_SIZE, DATA, SHAPE, STRIDES = range(2, 7)  # the members of an array, as numba lays it out
 
 
 class ForwardArray(types.Array):
@@ -35,6 +41,30 @@ def _cast(context: Any, builder: Any, forward: ForwardArray, plain: types.Array,
     return array
 
 
+def array_at(context: Any, builder: Any, kind: types.Array, data: Any, shape: list[Any]) -> Any:
+    """numba's own way to make an array goes through memory, and takes ten times as many instructions to compile."""
+    array = context.get_value_type(kind)(None)
+    item_size = WORD(_size_of(kind.dtype))
+    stride, items = item_size, WORD(1)
+    for axis in reversed(range(kind.ndim)):
+        array = builder.insert_value(array, shape[axis], [SHAPE, axis])
+        array = builder.insert_value(array, stride, [STRIDES, axis])
+        stride, items = builder.mul(stride, shape[axis]), builder.mul(items, shape[axis])
+    for member, value in ((ITEMS, items), (ITEM_SIZE, item_size), (DATA, data)):
+        array = builder.insert_value(array, value, member)
+    return array
+
+
+@cache
+def _size_of(item: types.Type) -> int:
+    return as_dtype(item).itemsize
+
+
+@lower_builtin(len, ForwardArray)
+def _length(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.extract_value(arguments[0], [SHAPE, 0])
+
+
 def _pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     """The address of one item, or None if the index picks out more than one."""
     kind, index = signature.args[:2]
@@ -44,9 +74,15 @@ def _pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         kinds, values = [index], [arguments[1]]
     if len(kinds) != kind.ndim or not all(isinstance(each, types.Integer) for each in kinds):
         return None
-    array = context.make_array(kind)(context, builder, arguments[0])
-    indices = [context.cast(builder, value, each, types.intp) for value, each in zip(values, kinds, strict=True)]
-    return cgutils.get_item_pointer(context, builder, kind, array, indices, boundscheck=context.enable_boundscheck)
+    array, item = arguments[0], None
+    for axis, (value, each) in enumerate(zip(values, kinds, strict=True)):
+        position = context.cast(builder, value, each, types.intp)
+        if context.enable_boundscheck:
+            cgutils.do_boundscheck(context, builder, position, builder.extract_value(array, [SHAPE, axis]), axis)
+        if item is not None:
+            position = builder.add(builder.mul(item, builder.extract_value(array, [SHAPE, axis])), position)
+        item = position
+    return builder.gep(builder.extract_value(array, DATA), [item])
 
 
 def _touching_items(builder: Any, kind: ForwardArray) -> AbstractContextManager:

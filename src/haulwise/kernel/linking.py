@@ -2,51 +2,62 @@
 
 numba keeps each callee fit for any caller, so every call clears a result, passes room for an error and tests a status.
 Once the callees are private to the entry, the optimiser drops all that, and the copies that inlining left unused.
-Kernels are optimised and turned into machine code only there.
+Kernels are linked, optimised and turned into machine code only there.
 
 Without it, compiling takes 55 % longer, and a shift of Mine A 1 to 3 %.
 """
 
 from typing import Any
 
-from llvmlite.binding import Linkage
+from llvmlite.binding import Linkage, create_pass_builder, create_pipeline_tuning_options
 from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
+
+from haulwise.kernel.shortcuts import LeanCompiler, remembering_calls
 
 
-class _Part(JITCodeLibrary):
-    """A kernel's code, which is left unoptimised and is only ever linked into an entry."""
-
-    def _optimize_final_module(self) -> None:
+class _Unoptimised(JITCodeLibrary):
+    def _optimize_functions(self, module: Any) -> None:
         pass
 
-    def _finalize_final_module(self) -> None:
+
+class _Part(_Unoptimised):
+    """A kernel's own code, without that of the kernels that it calls."""
+
+    def finalize(self) -> None:
         self._finalized = True
-        self._get_module_for_linking()  # keeps a copy for callers
-        for function in self._final_module.functions:
-            if not function.is_declaration:
-                function.linkage = Linkage.available_externally
-        super()._finalize_final_module()
 
 
-class _WholeProgram(JITCodeLibrary):
+class _WholeProgram(_Unoptimised):
     """An entry's code, with all that it calls made private to it."""
 
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
             if function.linkage == Linkage.linkonce_odr:
                 function.linkage = Linkage.internal
-        super()._optimize_final_module()
+        options = create_pipeline_tuning_options(speed_level=2)
+        options.loop_unrolling = False
+        options.loop_vectorization = options.loop_interleaving = True
+        builder = create_pass_builder(self._codegen._tm, options)
+        builder.getModulePassManager().run(self._final_module, builder)
 
 
-class KernelCompiler(Compiler):
-    library: type[JITCodeLibrary] = _Part
-
+class KernelCompiler(LeanCompiler):
     def compile_extra(self, function: Any) -> Any:
-        self.state.library = self.library(self.state.targetctx.codegen(), function.__qualname__)
+        part = self.state.library = _Part(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.flags.no_compile = True
+        compiled = super().compile_extra(function)
+        if not self.state.flags.forceinline:
+            part.get_function(compiled.fndesc.mangled_name).add_function_attribute("noinline")
+        # numba knows a callee by the built-in function through which Python calls it. Any other will serve as a key.
+        key = part.__sizeof__
+        needed = dict.fromkeys([part, *part._linking_libraries])
+        self.state.targetctx.insert_user_function(key, compiled.fndesc, list(needed))
+        return compiled._replace(entry_point=key)
+
+
+class EntryCompiler(LeanCompiler):
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _WholeProgram(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
-        return super().compile_extra(function)
-
-
-class EntryCompiler(KernelCompiler):
-    library = _WholeProgram
+        with remembering_calls():
+            return super().compile_extra(function)

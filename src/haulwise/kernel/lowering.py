@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.errors import TypingError
@@ -20,8 +19,7 @@ from numba.extending import (
 )
 
 from haulwise.kernel.aliasing import touching_only
-
-WORD = ir.IntType(64)
+from haulwise.kernel.indexing import WORD, array_at
 
 
 class BundleType(types.Type):
@@ -33,6 +31,10 @@ class BundleType(types.Type):
     @property
     def key(self) -> Any:
         return self.name, self.layout
+
+    def __hash__(self) -> int:
+        """numba's would go through every field of every nested bundle, each time that it looks a type up."""
+        return hash(self.name)
 
     def can_convert_to(self, context: Any, other: Any) -> Any:
         return Conversion.safe if other == OPAQUE else None
@@ -94,14 +96,8 @@ def _get(context: Any, builder: Any, bundle: BundleType, block: Any, name: str) 
         return value
 
     if isinstance(kind, types.Array):
-        array = context.make_array(kind)(context, builder)
-        shape = [fixed(1 + axis, WORD) for axis in range(kind.ndim)]
-        strides = [WORD(context.get_abi_sizeof(context.get_data_type(kind.dtype)))]
-        for length in reversed(shape[1:]):
-            strides.insert(0, builder.mul(strides[0], length))
-        data = fixed(0, array.data.type)
-        context.populate_array(array, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=None)
-        return array._getvalue()
+        data = fixed(0, context.get_data_type(kind.dtype).as_pointer())
+        return array_at(context, builder, kind, data, shape=[fixed(1 + axis, WORD) for axis in range(kind.ndim)])
     if isinstance(kind, BundleType):
         return fixed(0, WORD.as_pointer())
     if isinstance(kind, types.FunctionType):

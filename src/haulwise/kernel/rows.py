@@ -20,6 +20,10 @@ class RowType(types.Record):
         self.plain = plain
         super().__init__([(name, field._asdict()) for name, field in plain.fields.items()], plain.size, plain.aligned)
 
+    def __repr__(self) -> str:
+        """numba asks for it at every step, and its own spells out all the fields each time."""
+        return self.name
+
     def typeof(self, name: str) -> Any:
         kind = self.plain.typeof(name)
         if isinstance(kind, types.NestedArray):
