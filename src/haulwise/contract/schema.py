@@ -52,13 +52,13 @@ class Scenario(Keys):
     kind: str
     name: str = "Unnamed"
 
-    def identity(self) -> str:
+    def identity(self, leaving_out: set[str] | None = None) -> str:
         """Differs whenever runs could: it covers the keys, and the contents of the files that they name."""
 
         def contents(value: Any) -> str:
             return hashlib.sha256(value.read_bytes()).hexdigest() if isinstance(value, Path) else repr(value)
 
-        return json.dumps(self.model_dump(exclude_unset=True), default=contents)
+        return json.dumps(self.model_dump(exclude_unset=True, exclude=leaving_out), default=contents)
 
     @classmethod
     def held_fixed(

@@ -186,11 +186,11 @@ def _prepared(world: World, trials: Sequence[Trial], jobs: int | None) -> list[l
     def prepare(trial: Trial) -> list[Series]:
         return [Series(trial, policy, world.prepare(trial.scenario, policy)) for policy in trial.policies]
 
-    if jobs == 1 or not all(is_built_in(policy) for trial in trials for policy in trial.policies):
+    if jobs == 1 or len(trials) == 1 or not all(is_built_in(policy) for trial in trials for policy in trial.policies):
         return [prepare(trial) for trial in trials]  # a user's own code is not asked to bear threads here
-    groups = [prepare(trials[0])]  # alone, since it may have to compile
+    groups = []
     with workers(jobs) as threads:
-        for group in threads.map(partial(prepare, trial) for trial in trials[1:]):
+        for group in threads.map(partial(prepare, trial) for trial in trials):
             stop_if_abandoned()
             groups.append(group)
     return groups

@@ -22,11 +22,12 @@ if TYPE_CHECKING:
     import polars as pl
 
 BATCH_WORK = 300_000  # truck hours in one task
-DEFAULT_WORK = 1_000_000  # truck hours in one cell
+DEFAULT_WORK = 700_000  # truck hours in one cell
 
 # Roughly how many times slower they are than a simple compiled rule.
-ROLLOUT_SLOWER = 8000
+SLOWER = {"predictive": 2.5, "lp": 5, "linear-q": 5, "neural": 10, "rollout": 8000}
 PYTHON_SLOWER = 200
+ROADS_SLOWER = 3  # than a route table, whose trips are one event each
 
 
 @dataclass(frozen=True)
@@ -139,11 +140,10 @@ def truck_hours(scenario: PlannedScenario) -> float:
 
 def _work(scenario: PlannedScenario, policy: Policy) -> float:
     """What a run costs, as truck hours under a simple compiled rule."""
-    if policy.source == "rollout":
-        return ROLLOUT_SLOWER * truck_hours(scenario)
     if callable(policy.source) and not getattr(policy.source, "compiled", False):
         return PYTHON_SLOWER * truck_hours(scenario)
-    return truck_hours(scenario)
+    slower = SLOWER.get(policy.source, 1) if isinstance(policy.source, str) else 1
+    return slower * (ROADS_SLOWER if scenario.roads.is_network else 1) * truck_hours(scenario)
 
 
 def _ceiling(scenario: PlannedScenario, seed: int, runs: range) -> Batch:

@@ -50,6 +50,11 @@ class BuiltScenario(HaulageScenario):
         return lay_out(self)
 
     @cached_property
+    def mine_identity(self) -> str:
+        """That of all but its telemetry and its scripted outages."""
+        return self.identity(leaving_out={"telemetry", "outages"})
+
+    @cached_property
     def remarks(self) -> tuple[str, ...]:
         """What the user should be told about how the scenario and its files were read."""
         return (*self.notes, *self.layout.notes, *assumptions(self), *implausible_figures(self))

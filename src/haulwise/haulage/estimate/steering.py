@@ -30,13 +30,15 @@ class Steering(Bundle, forward=True):
 
 
 def blank_steering(mine: PaperMine, prices: Prices | None, feed_crushers: bool = True) -> Steering:
-    feeders = [mine.grades[mine.may_dump[:, station]] for station in range(len(mine.stations))]
+    spread = np.zeros((len(mine.stations), mine.grades.shape[1]))
+    for dump in np.flatnonzero((mine.stations.blend_window > 0) & mine.may_dump.any(axis=0)):
+        spread[dump] = np.ptp(mine.grades[mine.may_dump[:, dump]], axis=0)
     bypass = _bypass_costs(mine) if feed_crushers else np.zeros(mine.may_dump.shape)
     return Steering(
         active=prices is not None or mine.stations.blend_window.any() or bypass.any(),
         tariff=blank_tariff(mine, prices),
         worth=np.zeros(len(mine.stations) + len(mine.material_names)),
-        spread=[np.ptp(grades, axis=0) if len(grades) else np.zeros(grades.shape[1]) for grades in feeders],
+        spread=spread,
         bypass=bypass,
     )
 

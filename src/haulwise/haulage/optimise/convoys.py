@@ -8,7 +8,7 @@ from haulwise.haulage.dispatch.static_plan import STATIC_RULE
 from haulwise.haulage.engine.simulator import Simulator
 from haulwise.haulage.model.paper_mine import NOBODY
 from haulwise.haulage.model.true_mine import segment_minutes
-from haulwise.haulage.optimise.rehearsal import remembered, runs_for
+from haulwise.haulage.optimise.rehearsal import remembered_on_paper, runs_for
 from haulwise.kernel.streams import TRAINING_SEEDS
 
 LOADS = 10_000
@@ -29,12 +29,12 @@ def convoys_under(scenario: BuiltScenario, rule: Rule) -> np.ndarray:
     return np.maximum(convoys, np.where(taken > BUSY * len(runs) * layout.mine.horizon, 1.0, WHEN_BUSY))
 
 
-@remembered
+@remembered_on_paper
 def static_convoys(scenario: BuiltScenario) -> np.ndarray:
     lanes = scenario.layout.truth.segments.lane
     if (lanes == NOBODY).all():
         return np.ones(len(lanes))
-    return convoys_under(scenario, STATIC_RULE)
+    return convoys_under(scenario.without_delay(), STATIC_RULE)
 
 
 def generous(convoys: np.ndarray) -> np.ndarray:

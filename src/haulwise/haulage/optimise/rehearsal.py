@@ -1,6 +1,7 @@
 """What is shared by all that is worked out by simulating a mine before its reported runs."""
 
 import math
+import threading
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar
@@ -18,16 +19,27 @@ Answer = TypeVar("Answer")
 
 def remembered(work: Callable[..., Answer]) -> Callable[..., Answer]:
     """Does `work(scenario, ...)` once for each mine, and never shows it the outages that nobody is told of."""
+    return _remembering(work, heeds_telemetry=True)
+
+
+def remembered_on_paper(work: Callable[..., Answer]) -> Callable[..., Answer]:
+    """The same, for work on which telemetry has no bearing. A sweep of lags then does it only once."""
+    return _remembering(work, heeds_telemetry=False)
+
+
+def _remembering(work: Callable[..., Answer], heeds_telemetry: bool) -> Callable[..., Answer]:
     answers: dict[Any, Answer] = {}
+    locks: dict[Any, threading.Lock] = {}  # so that a thread waits for work that another has begun
 
     @wraps(work)
     def recall(scenario: BuiltScenario, *arguments: Any) -> Answer:
-        unscripted = scenario.without_outages()
-        key = unscripted.identity(), arguments
-        if (answer := answers.get(key)) is None:
-            if len(answers) >= KEPT:
-                answers.clear()
-            answer = answers[key] = work(unscripted, *arguments)
+        key = scenario.mine_identity, scenario.telemetry.model_dump_json() if heeds_telemetry else "", arguments
+        with locks.setdefault(key, threading.Lock()):
+            if (answer := answers.get(key)) is None:
+                if len(answers) >= KEPT:
+                    answers.clear()
+                    locks.clear()
+                answer = answers[key] = work(scenario.without_outages(), *arguments)
         return answer
 
     return recall

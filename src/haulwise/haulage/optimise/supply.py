@@ -10,6 +10,7 @@ from haulwise.haulage.build.distributions import strata
 from haulwise.haulage.estimate.trips import typical_cycle
 from haulwise.haulage.model.paper_mine import PaperMine
 from haulwise.haulage.model.spells import spans_of, spells_between, stops_from, working_spells
+from haulwise.haulage.optimise.rehearsal import remembered_on_paper
 from haulwise.haulage.optimise.ways import Dig, Supply
 from haulwise.haulage.scenario.fleets import Fleet
 from haulwise.haulage.scenario.quantities import Recurring
@@ -17,6 +18,7 @@ from haulwise.haulage.scenario.quantities import Recurring
 MOMENTS = 48  # at which availability is worked out, in each spell of work
 
 
+@remembered_on_paper
 def supply_over_run(scenario: BuiltScenario) -> Supply:
     """It leaves out scripted outages, closures and bad weather."""
     mine, drift = scenario.layout.mine, scenario.drift

@@ -9,7 +9,7 @@ from haulwise.haulage.model.mine_plan import MinePlan
 from haulwise.haulage.optimise.convoys import static_convoys
 from haulwise.haulage.optimise.flows import TRUCKS, Flows
 from haulwise.haulage.optimise.plan_rows import add_gaps, delivered, held_up, limit_gaps
-from haulwise.haulage.optimise.rehearsal import remembered
+from haulwise.haulage.optimise.rehearsal import remembered_on_paper
 from haulwise.haulage.optimise.whole_run import flows_over_run
 from haulwise.haulage.plan.planned import PlannedScenario
 
@@ -39,7 +39,7 @@ class Raised(NamedTuple):
     limits: list[str]
 
 
-@remembered
+@remembered_on_paper
 def attainable(scenario: PlannedScenario) -> Attainable:
     plan = scenario.plan
     assert plan is not None

@@ -9,10 +9,9 @@ from haulwise.haulage.dispatch.habits import habits_rule
 from haulwise.haulage.engine.simulator import Simulator
 from haulwise.haulage.model.mine_plan import MinePlan, has_free_shovels, plan_from
 from haulwise.haulage.optimise.plan_rows import OFF_THE_MIX, hold_mix
-from haulwise.haulage.optimise.rehearsal import remembered, runs_for
+from haulwise.haulage.optimise.rehearsal import remembered_on_paper, runs_for
 from haulwise.haulage.optimise.whole_run import flows_over_run
 from haulwise.haulage.plan.luck import expected_working, tonnes_with_usual_luck
-from haulwise.haulage.scenario.operations import Telemetry
 from haulwise.kernel.streams import TRAINING_SEEDS
 
 LOADS = 800_000  # which fix a real mine's mix to about 0.3 %
@@ -43,13 +42,10 @@ def _most_needed(scenario: BuiltScenario, plan: MinePlan) -> float:
     return most
 
 
+@remembered_on_paper
 def tph_as_operated(scenario: BuiltScenario) -> dict[str, float]:
     """By shovel and dump. The recorded habits already include the mine's own telemetry, so none is added."""
-    return _play_as_operated(scenario.changed(telemetry=Telemetry()))
-
-
-@remembered
-def _play_as_operated(scenario: BuiltScenario) -> dict[str, float]:
+    scenario = scenario.without_delay()
     assert scenario.as_operated is not None
     mine = scenario.layout.mine
     rule = habits_rule(mine, scenario.as_operated)

@@ -7,7 +7,7 @@ import numpy as np
 from haulwise.haulage.estimate.trips import crushers, typical_cycle
 from haulwise.haulage.optimise.flows import TRUCKS, Flows
 from haulwise.haulage.optimise.plan_rows import OFF_THE_MIX, hold_mix
-from haulwise.haulage.optimise.rehearsal import remembered
+from haulwise.haulage.optimise.rehearsal import remembered_on_paper
 from haulwise.haulage.optimise.whole_run import flows_over_run
 from haulwise.haulage.plan.attainable import attainable
 from haulwise.haulage.plan.planned import PlannedScenario
@@ -25,7 +25,7 @@ class TripCosts(NamedTuple):
     surplus: float
 
 
-@remembered
+@remembered_on_paper
 def trip_costs(scenario: PlannedScenario) -> TripCosts:
     mine, flows = scenario.layout.mine, flows_over_run(scenario, queues=True, blockages=True)
     flows.prefer_crushers()

@@ -169,6 +169,9 @@ class HaulageScenario(Scenario):
         """A copy with these keys replaced, which are not checked."""
         return self.model_construct(**{name: getattr(self, name) for name in type(self).model_fields} | keys)
 
+    def without_delay(self) -> Self:
+        return self if self.telemetry == Telemetry() else self.changed(telemetry=Telemetry())
+
     def without_outages(self) -> Self:
         """The mine that a dispatcher may prepare on. Nobody is told of a scripted outage beforehand."""
         return self.changed(outages=[]) if self.outages else self

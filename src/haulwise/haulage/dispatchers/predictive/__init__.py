@@ -5,6 +5,7 @@ each station also carries a toll, which follows how long its queue has lately be
 as which fleet goes where, comes from the programme of its best flows, and the plan from its prices.
 """
 
+from dataclasses import replace
 from functools import partial
 
 from haulwise.contract.policy import Policy
@@ -42,7 +43,9 @@ def _lanes(scenario: PlannedScenario, params: Params) -> Lanes:
 
 @remembered
 def _rehearsed(scenario: PlannedScenario, params: Params) -> Prices:
-    return rehearse(scenario, partial(predictive_rule, scenario, params), prices_on_paper(scenario))
+    mine, on_paper = scenario.layout.mine, prices_on_paper(scenario)
+    rule = predictive_rule(scenario, params, on_paper)  # its weights follow from the plan, and not from its prices
+    return rehearse(scenario, lambda prices: replace(rule, memory=partial(blank_memory, mine, prices)), on_paper)
 
 
 def usual_prices(scenario: PlannedScenario, params: Params | None = None) -> Prices | None:

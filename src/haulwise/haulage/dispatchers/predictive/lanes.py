@@ -9,7 +9,7 @@ from haulwise.haulage.dispatch.rule import Rule
 from haulwise.haulage.engine.simulator import Simulator
 from haulwise.haulage.model.paper_mine import FULL_CLASSES, NOBODY, opening_places
 from haulwise.haulage.model.true_mine import segment_minutes
-from haulwise.haulage.optimise.rehearsal import remembered, runs_for
+from haulwise.haulage.optimise.rehearsal import remembered_on_paper, runs_for
 from haulwise.haulage.optimise.road_limits import segments_driven
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.kernel.streams import TRAINING_SEEDS
@@ -67,7 +67,7 @@ def _by_trip(scenario: PlannedScenario, waits: np.ndarray) -> Lanes:
     return found
 
 
-@remembered
+@remembered_on_paper
 def _lanes_driven(scenario: PlannedScenario) -> tuple[tuple[np.ndarray, ...], np.ndarray]:
     """Each pair of a trip, as its travel class and two places, and a single lane on its way."""
     layout = scenario.layout

@@ -14,7 +14,7 @@ from haulwise.haulage.estimate.prices import Prices
 from haulwise.haulage.estimate.trips import typical_cycle
 from haulwise.haulage.model.mine_plan import SHOVEL_LINE
 from haulwise.haulage.model.paper_mine import NOBODY, PaperMine
-from haulwise.haulage.optimise.rehearsal import remembered
+from haulwise.haulage.optimise.rehearsal import remembered_on_paper
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.plan.trip_costs import trip_costs
 from haulwise.kernel import Bundle, Floats, Floats2, Floats3
@@ -126,7 +126,7 @@ def _review(mine: PaperMine) -> float:
     return REVIEW_OF_FIXED_HAULS if mine.keep_dump_shares or mine.dump_count == 1 else REVIEW
 
 
-@remembered
+@remembered_on_paper
 def _worth(scenario: PlannedScenario, tradeoffs: Tradeoffs) -> Worth:
     return worth_of_charge(scenario.layout.mine, tradeoffs)
 
