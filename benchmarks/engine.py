@@ -1,11 +1,12 @@
 """The haulage engine against its peers, on one core, through `haulwise.run` and with every KPI.
 
 pip install simpy minehaulsim     (and OpenMines as north_pit.py says; a peer that is missing is skipped)
-python benchmarks/engine.py [--notebook path/to/notebook.py] [--north-pit path/to/north_pit_mine.json]
+python benchmarks/engine.py [--notebook PATH] [--export FOLDER] [--north-pit PATH]
 """
 
 import argparse
 import json
+import math
 import runpy
 import statistics
 import time
@@ -13,6 +14,7 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
 from timing import seconds_each
 
 import haulwise
@@ -21,6 +23,7 @@ from haulwise.scenarios.documents import open_document
 
 REPEATS = 3
 ROUNDS = 9
+LOADS = 3_000_000
 
 
 def seconds(job, clock=time.process_time):
@@ -82,6 +85,38 @@ def mine_a(notebook):
     print(f"Two threads give {one / two:.2f} times one")
 
 
+def per_load(notebook, export):
+    """What a load costs, once with all that is worked out before the runs, and once with that remembered."""
+    mines = {"Mine A": open_document("mine-a").contents, "Mine B": open_document("mine-b").contents}
+    rows = [("Mine A", "corrected"), ("Mine A", "predictive"), ("Mine B", "predictive")]
+    if export:
+        mines["The real twin"] = haulwise.calibrate(sorted(export.glob("*.csv"))).scenario
+        rows += [("The real twin", "predictive"), ("The real twin", "lp")]
+    measure = notebook and runpy.run_path(notebook)["measure"]
+    loads_in_a = loads_a_run(haulwise.run("mine-a", ["corrected"], {"telemetry.lag": 15}))
+    print(
+        f"\n| Each load, over {LOADS:,} | µs | Times the notebook | µs, asked again | Times the notebook |\n|---|---|---|---|---|"
+    )
+    for name, policy in rows:
+        settings = {"telemetry.lag": 15} if name == "Mine A" else {}
+        runs = round(LOADS / loads_a_run(haulwise.run(mines[name], [policy], settings, runs=20)))
+        tries = []
+        for turn in range(REPEATS):
+            unknown = mines[name] | {"name": f"{policy} {turn}"}  # nothing is remembered of a mine by this name
+            job = partial(haulwise.run, unknown, [policy], settings, jobs=1)
+            first, again = (seconds_each(job, runs) * runs / LOADS for _ in range(2))
+            theirs = measure("corrected", 15, 6, {})["cpu_seconds_per_run"] / loads_in_a if measure else math.nan
+            tries.append((first * 1e6, theirs / first, again * 1e6, theirs / again))
+        print("| {}, `{}` | {:.2f} | {:,.0f} | {:.2f} | {:,.0f} |".format(name, policy, *np.median(tries, axis=0)))
+    print()
+
+
+def loads_a_run(result):
+    """Those of the warm-up too."""
+    shift = result.comparison.cells[0].scenario.shift
+    return result.summary["loads"][0] * shift.horizon / shift.counted_minutes
+
+
 def growth():
     small = open_document("mine-a").contents
     large = small | {
@@ -136,11 +171,13 @@ def openmines(file):
 
 def add_peers(parser):
     parser.add_argument("--notebook", help="a script whose measure() times the notebook's model")
+    parser.add_argument("--export", type=Path, help="a folder of a real mine's CSV files")
     parser.add_argument("--north-pit", type=Path, help="OpenMines' north_pit_mine.json")
 
 
 def main(args):
     mine_a(args.notebook)
+    per_load(args.notebook, args.export)
     growth()
     if find_spec("minehaulsim"):
         minehaulsim()

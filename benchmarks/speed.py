@@ -1,7 +1,7 @@
 """Times everything: each command on a usual input and on one ten times as large, the Python API, the engine
 against its peers, the environments and the service. The commands' inputs are made here, and nothing was tuned on them.
 
-    python benchmarks/speed.py [--notebook PATH] [--north-pit PATH] [PART ...]
+    python benchmarks/speed.py [--notebook PATH] [--export FOLDER] [--north-pit PATH] [PART ...]
 """
 
 import argparse
