@@ -94,9 +94,8 @@ def per_load(notebook, export):
         rows += [("The real twin", "predictive"), ("The real twin", "lp")]
     measure = notebook and runpy.run_path(notebook)["measure"]
     loads_in_a = loads_a_run(haulwise.run("mine-a", ["corrected"], {"telemetry.lag": 15}))
-    print(
-        f"\n| Each load, over {LOADS:,} | µs | Times the notebook | µs, asked again | Times the notebook |\n|---|---|---|---|---|"
-    )
+    print(f"\n| Each load, over {LOADS:,} | µs | Times the notebook | µs, asked again | Times the notebook |")
+    print("|---|---|---|---|---|")
     for name, policy in rows:
         settings = {"telemetry.lag": 15} if name == "Mine A" else {}
         runs = round(LOADS / loads_a_run(haulwise.run(mines[name], [policy], settings, runs=20)))
