@@ -49,13 +49,14 @@ def choose_depot(picture: Picture, mine: PaperMine, request: Request, params: We
     in_range = keep_in_range(picture, mine, request)
     if request.by_plan or not may_charge(picture, request):
         return threshold_depot(picture, mine, request, in_range)
-    best, cheapest = NOBODY, Visit(math.inf, 0.0, 0.0)
+    working = _cost_of_working(picture, mine, request, worth, memory) if in_range else math.inf
+    best, cheapest = NOBODY, Visit(working, 0.0, 0.0)
     for station in mine.depots:
         if list_depot(picture, mine, request, station):
-            visit = _best_visit(picture, mine, request, worth, memory, station)
+            visit = _best_visit(picture, mine, request, worth, memory, station, cheapest.cost)
             if visit.cost < cheapest.cost:
                 best, cheapest = station, visit
-    if best == NOBODY or (in_range and cheapest.cost >= _cost_of_working(picture, mine, request, worth, memory)):
+    if best == NOBODY:
         return NOBODY
     bays.starts[request.truck] = cheapest.starts
     if mine.depot_figures[depot_number(mine, best)].swaps:
@@ -97,20 +98,20 @@ def _cost_of_working(picture: Picture, mine: PaperMine, request: Request, worth:
 
 @rare
 def _best_visit(
-    picture: Picture, mine: PaperMine, request: Request, worth: Worth, memory: Memory, station: int
+    picture: Picture, mine: PaperMine, request: Request, worth: Worth, memory: Memory, station: int, to_beat: float
 ) -> Visit:
+    """One that costs `to_beat`, if none costs less."""
     bays = memory.bays
     fleet, place, count = request.fleet, picture.stations[station].place, mine.stations[station].bays
     project_bays(picture, mine, bays, request.truck, station)
-    list_claimants(picture, mine, worth, bays, request.truck, station)
     bay, arrives = first_free(bays.free, count), picture.now + mine.stretch * request.travel[station]
     starts = max(
         arrives, picture.now + request.ready[station], bays.free[bay], spare_ready_at(mine, bays, fleet, station)
     )
     charge = request.charge - mine.charge_used[travel_class_of(fleet, False), request.place, place]
-    lost_anyway = lost_by_claimants(bays, count, bay, -math.inf)
+    lost_anyway = math.nan  # by other trucks. It takes long to find, and is needed only for a visit that could win
     fixed = worth.onward[fleet, place] + hindrance(picture, mine, request, station)
-    level, best = mine.gauges[fleet].top, Visit(math.inf, 0.0, starts)
+    level, best = mine.gauges[fleet].top, Visit(to_beat, 0.0, starts)
     swaps = mine.depot_figures[depot_number(mine, station)].swaps
     lowest = level if swaps else least_to_leave(picture, mine, fleet, station)
     least_queue = _usual_queue(picture, mine, memory, fleet, place, math.inf)
@@ -119,12 +120,14 @@ def _best_visit(
         leaves = starts + stays
         time_off = _time_off(picture, mine, request, bays, arrives, leaves)
         cost = fixed + leaves - picture.now - time_off + worth.in_breaks * min(time_off, stays)
-        cost += worth.price_now[fleet] * stays + worth.push * (
-            lost_by_claimants(bays, count, bay, leaves) - lost_anyway
-        )
-        cost += _minutes_ahead(worth, fleet, level)
-        if level < mine.gauges[fleet].safe:  # trucks that can reach only the nearer shovels crowd them
-            cost += worth.queue * (_usual_queue(picture, mine, memory, fleet, place, level) - least_queue)
+        cost += worth.price_now[fleet] * stays + _minutes_ahead(worth, fleet, level)
+        if cost < best.cost:
+            if math.isnan(lost_anyway):
+                list_claimants(picture, mine, worth, bays, request.truck, station)
+                lost_anyway = lost_by_claimants(bays, count, bay, -math.inf)
+            cost += worth.push * max(0.0, lost_by_claimants(bays, count, bay, leaves) - lost_anyway)
+            if level < mine.gauges[fleet].safe:  # trucks that can reach only the nearer shovels crowd them
+                cost += worth.queue * (_usual_queue(picture, mine, memory, fleet, place, level) - least_queue)
         if cost < best.cost:
             best = Visit(cost, level, starts)
         level -= LEVEL_STEP
