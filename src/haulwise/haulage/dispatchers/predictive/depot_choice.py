@@ -125,7 +125,7 @@ def _best_visit(
             if math.isnan(lost_anyway):
                 list_claimants(picture, mine, worth, bays, request.truck, station)
                 lost_anyway = lost_by_claimants(bays, count, bay, -math.inf)
-            cost += worth.push * max(0.0, lost_by_claimants(bays, count, bay, leaves) - lost_anyway)
+            cost += worth.push * (lost_by_claimants(bays, count, bay, leaves) - lost_anyway)
             if level < mine.gauges[fleet].safe:  # trucks that can reach only the nearer shovels crowd them
                 cost += worth.queue * (_usual_queue(picture, mine, memory, fleet, place, level) - least_queue)
         if cost < best.cost:

@@ -28,7 +28,7 @@ MOST_DETOUR = 0.3  # round trips, under a plan. Whole trucks must at times leave
 GLANCE = 0.3  # after which a shovel's queue is projected, however poor a choice it seems
 PROMISE = 0.006  # by which each further shovel's guess must beat the best score, for its queue to be projected
 REVIEW = 0.2  # for which the costs of later legs hold
-REVIEW_OF_A_BLEND = 0.04  # which every load changes
+CLOSE_REVIEW = 0.04  # where every load changes a blend, or trucks choose when to charge
 REVIEW_OF_FIXED_HAULS = 0.75  # where the dispatcher has no choice of dump
 
 
@@ -107,7 +107,7 @@ def weights_for(scenario: PlannedScenario, params: Params, prices: Prices | None
         blur=blur,
         follow=params.follow if lanes.choked.any() else 0.0,
         review=_review(mine) * cycle,
-        glance=GLANCE * cycle,
+        glance=0.0 if len(mine.gauges) else GLANCE * cycle,  # whether to charge turns on the usual queues
         promise=PROMISE * cycle,
         detours=np.minimum(params.detour * trips.detour, MOST_DETOUR * cycle if prices else np.inf)
         + params.haste * trips.haste
@@ -121,8 +121,8 @@ def weights_for(scenario: PlannedScenario, params: Params, prices: Prices | None
 
 
 def _review(mine: PaperMine) -> float:
-    if mine.stations.blend_window.any():
-        return REVIEW_OF_A_BLEND
+    if mine.stations.blend_window.any() or len(mine.gauges):
+        return CLOSE_REVIEW
     return REVIEW_OF_FIXED_HAULS if mine.keep_dump_shares or mine.dump_count == 1 else REVIEW
 
 
