@@ -7,7 +7,6 @@ Without it, a shift of Mine A takes 20 % longer under `corrected`, and 16 % unde
 """
 
 import operator
-from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import Any
 
@@ -85,11 +84,6 @@ def _pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.gep(builder.extract_value(array, DATA), [item])
 
 
-def _touching_items(builder: Any, kind: ForwardArray) -> AbstractContextManager:
-    """A whole row overlaps its fields, so it stays unmarked."""
-    return nullcontext() if isinstance(kind.dtype, types.Record) else touching_only(builder, f"{kind.dtype} items")
-
-
 def _as_plain(operation: Any, context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     plain = signature.return_type(signature.args[0].copy(), *signature.args[1:])
     return context.get_function(operation, plain)(builder, arguments)
@@ -100,8 +94,9 @@ def _as_plain(operation: Any, context: Any, builder: Any, signature: Any, argume
 def _get(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     if (pointer := _pointer(context, builder, signature, arguments)) is None:
         return _as_plain(operator.getitem, context, builder, signature, arguments)
-    with _touching_items(builder, signature.args[0]):
-        return load_item(context, builder, signature.args[0], pointer)
+    kind = signature.args[0]
+    with touching_only(builder, f"{kind.dtype} items"):
+        return load_item(context, builder, kind, pointer)
 
 
 @lower_builtin(operator.setitem, ForwardArray, types.Any, types.Any)
@@ -110,6 +105,9 @@ def _set(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return _as_plain(operator.setitem, context, builder, signature, arguments)
     kind = signature.args[0]
     value = context.cast(builder, arguments[2], signature.args[2], kind.dtype)
-    with _touching_items(builder, kind):
-        store_item(context, builder, kind, value, pointer)
+    if isinstance(kind.dtype, types.Record):  # numba would copy it byte by byte
+        cgutils.raw_memmove(builder, pointer, value, WORD(kind.dtype.size), 1)
+    else:
+        with touching_only(builder, f"{kind.dtype} items"):
+            store_item(context, builder, kind, value, pointer)
     return context.get_dummy_value()

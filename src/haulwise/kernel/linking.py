@@ -17,7 +17,9 @@ from haulwise.kernel.shortcuts import LeanCompiler, remembering_calls
 
 class _Unoptimised(JITCodeLibrary):
     def _optimize_functions(self, module: Any) -> None:
-        pass
+        """Only a getter needs this first pass, to drop its counting of references."""
+        if any(function.name.startswith("NRT_") for function in module.functions):
+            super()._optimize_functions(module)
 
 
 class _Part(_Unoptimised):
@@ -46,8 +48,6 @@ class KernelCompiler(LeanCompiler):
         part = self.state.library = _Part(self.state.targetctx.codegen(), function.__qualname__)
         self.state.flags.no_compile = True
         compiled = super().compile_extra(function)
-        if not self.state.flags.forceinline:
-            part.get_function(compiled.fndesc.mangled_name).add_function_attribute("noinline")
         # numba knows a callee by the built-in function through which Python calls it. Any other will serve as a key.
         key = part.__sizeof__
         needed = dict.fromkeys([part, *part._linking_libraries])

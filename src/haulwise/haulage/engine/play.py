@@ -23,7 +23,7 @@ TO_RESET, TO_START, RUNNING, DECIDING = range(4)
 DONE, NEEDS_ROOM = range(2)
 
 
-class Runs(Bundle):
+class Runs(Bundle, forward=True):
     sim: Simulation
     blank: Snapshot
     seed: int
