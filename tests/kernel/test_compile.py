@@ -1,5 +1,6 @@
 """The disk cache and bounds checks, each in a process of its own."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -9,7 +10,7 @@ import numpy as np
 import pytest
 from numba.core.codegen import CPUCodegen
 
-from haulwise.kernel import Bundle, Floats, entry
+from haulwise.kernel import Bundle, Floats, entry, kernel
 
 CALLER = """
 from haulwise.kernel import entry
@@ -29,13 +30,15 @@ def run_caller(folder, increment, cache):
     (folder / "callee.py").write_text(CALLEE.format(increment))
     environment = os.environ | {"HAULWISE_CACHE": str(cache), "PYTHONDONTWRITEBYTECODE": "1"}
     done = subprocess.run([sys.executable, folder / "caller.py"], env=environment, capture_output=True, text=True)
-    return done.stdout.split(), "Compiling" in done.stderr
+    return done.stdout.split(), done.stderr
 
 
 def test_the_cache_is_used_until_a_callee_changes(tmp_path):
-    assert run_caller(tmp_path, 1, tmp_path / "cache") == (["3", "False"], True)
-    assert run_caller(tmp_path, 1, tmp_path / "cache") == (["3", "True"], False)
-    assert run_caller(tmp_path, 5, tmp_path / "cache") == (["11", "False"], True)
+    printed, said = run_caller(tmp_path, 1, tmp_path / "cache")
+    assert printed == ["3", "False"]
+    assert "kept for later runs" in said
+    assert run_caller(tmp_path, 1, tmp_path / "cache") == (["3", "True"], "")
+    assert run_caller(tmp_path, 5, tmp_path / "cache") == (["11", "False"], said)
 
 
 def doubling(x):
@@ -68,8 +71,31 @@ def test_code_for_another_processor_is_never_used(tmp_path, monkeypatch):
     assert (again(4), bool(again.stats.cache_hits)) == (8, False)
 
 
-def test_it_runs_with_nowhere_to_keep_a_cache(tmp_path):
-    assert run_caller(tmp_path, 1, tmp_path / "caller.py" / "not a folder")[0] == ["3", "False"]
+def test_it_runs_with_nowhere_to_keep_a_cache_and_says_so(tmp_path):
+    printed, said = run_caller(tmp_path, 1, tmp_path / "caller.py" / "not a folder")
+    assert printed == ["3", "False"]
+    assert "not a folder cannot be written" in said
+    assert "kept" not in said
+
+
+@kernel
+def shown(x):
+    print(x)
+    return x
+
+
+def test_a_kernel_can_print(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("HAULWISE_CACHE", str(tmp_path))
+    assert entry(lambda x: shown(2 * x))(4) == 8
+    assert capsys.readouterr().out == "8\n"
+
+
+def test_compiling_leaves_numba_and_python_as_they_were_even_if_it_fails():
+    search = numba.types.Function.get_call_type
+    with pytest.raises(numba.TypingError):
+        entry(lambda x: x.no_such_field)(1)
+    assert numba.types.Function.get_call_type is search
+    assert gc.isenabled()
 
 
 class Row(Bundle, forward=True):

@@ -29,9 +29,34 @@ def cache_folder() -> Path:
     return Path(os.environ.get("HAULWISE_CACHE") or user_cache_path("haulwise"))
 
 
+def _compiled_folder() -> Path:
+    return cache_folder() / "compiled"
+
+
 @cache
 def _announce() -> None:
-    print("Compiling for this machine. This is done once, and takes up to a minute.", file=sys.stderr)
+    """Once in a process, however many entries it goes on to compile."""
+    if _can_write_in(_compiled_folder()):
+        why = "Each engine and policy is compiled when it is first used, and kept for later runs."
+    else:
+        why = f"Every run must, since {cache_folder()} cannot be written. Set HAULWISE_CACHE to a folder that can."
+    print(f"Compiling for this machine. {why}", file=sys.stderr)
+
+
+def _can_write_in(folder: Path) -> bool:
+    """By trying, since `os.access` knows nothing of Windows' permissions."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        draft = _draft_in(folder)
+        draft.touch()
+        draft.unlink()
+    except OSError:
+        return False
+    return True
+
+
+def _draft_in(folder: Path) -> Path:
+    return folder / f"{uuid4().hex}.draft"
 
 
 def keep_compiled(dispatcher: Any) -> None:
@@ -46,7 +71,7 @@ class _Locator(caching._CacheLocator):
         self.stamp = fingerprint(function)
 
     def get_cache_path(self) -> str:
-        return str(cache_folder() / "compiled")
+        return str(_compiled_folder())
 
     def get_source_stamp(self) -> str:
         return self.stamp
@@ -79,7 +104,7 @@ class _Files:
         return compiled if stored_key == key else None
 
     def save(self, key: Any, compiled: Any) -> None:
-        contents, draft = dumps((key, compiled)), self.folder / f"{uuid4().hex}.draft"
+        contents, draft = dumps((key, compiled)), _draft_in(self.folder)
         try:
             draft.write_bytes(hashlib.sha256(contents).digest() + contents)
             draft.replace(self._file(key))

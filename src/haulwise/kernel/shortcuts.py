@@ -3,6 +3,7 @@
 Without it, compiling takes 25 % longer.
 """
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -51,3 +52,15 @@ def remembering_calls() -> Iterator[None]:
         yield
     finally:
         types.Function.get_call_type = search
+
+
+@contextmanager
+def collecting_no_garbage() -> Iterator[None]:
+    """numba makes millions of objects that it keeps, and each collection would look through them again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
