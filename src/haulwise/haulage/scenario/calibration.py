@@ -22,9 +22,11 @@ class Habits(Keys):
     """How the mine's own dispatching picks a shovel. Each weight is in log odds."""
 
     locked: bool = key("Whether trucks keep to the static plan, so that the weights do not apply.", False)
-    travel: Weight = key("Against each minute of driving to a shovel.", 0.1, unit="log odds")
-    backlog: Weight = key("Against each minute of loading already sent to it.", 0.1, unit="log odds")
-    loyalty: Weight = key("For the shovel that the truck last had.", 0, unit="log odds")
+    travel: Weight = key("How much each minute of driving to a shovel counts against it.", 0.1, unit="log odds")
+    backlog: Weight = key(
+        "How much each minute of loading already sent to a shovel counts against it.", 0.1, unit="log odds"
+    )
+    loyalty: Weight = key("How much it counts for a shovel that the truck last loaded there.", 0, unit="log odds")
     liking: dict[str, Weight] = key(
         "How much the mine's own dispatching favours each shovel.",
         dict,
@@ -44,19 +46,21 @@ class Habits(Keys):
 
 
 class ByDistance(Keys):
-    fixed: Minutes = key("Of a new route, whatever its length.", 0, unit="min")
-    per_km: Minutes = key("Of a new route, for each km.", title="Pace", unit="min/km")
+    fixed: Minutes = key("The part of a new route's time that does not depend on its length.", 0, unit="min")
+    per_km: Minutes = key("What each km adds to a new route's time.", title="Pace", unit="min/km")
 
 
 class FaceRoute(Route):
-    hauled: bool = key("No where its loaded time is only the road file's.", True)
+    hauled: bool = key("Whether loaded trucks drove it in the export. If not, its time is from the road file.", True)
 
 
 class EmptyTravel(Keys):
     """Minutes a load in the export itself: as driven, and had trucks and faces been paired as well as they could."""
 
-    recorded: Minutes = key("For each load, as driven.", unit="min")
-    paired_afresh: Minutes = key("Had trucks and faces been paired as well as they could.", unit="min")
+    recorded: Minutes = key("The empty travel for each load, as it was driven.", unit="min")
+    paired_afresh: Minutes = key(
+        "The empty travel for each load, had trucks and faces been paired as well as possible.", unit="min"
+    )
 
 
 class Misfit(Keys):
@@ -83,26 +87,28 @@ class Misfits(Keys):
 class Calibration(Keys):
     """What rosters, validation and reports need to know of the period that was fitted. It changes no plain run."""
 
-    first_shift: NaiveDatetime = key("When it began.")
-    last_shift: NaiveDatetime = key("When it began.")
-    shifts: int = key("That were fitted.", unit="count", ge=1)
-    timezone: str | None = key("Of the export's clock.", None, title="Time zone")
-    loads_per_shift: Amount = key("In the export.", unit="loads")
-    loads_per_truck_hour: Amount = key("Net of downtime.", unit="loads/h")
-    loads_per_rostered_hour: Amount = key("Downtime included.", unit="loads/h")
-    load_to_load: Minutes = key("Of a truck that is not down.", unit="min")
+    first_shift: NaiveDatetime = key("When the export's first shift began.")
+    last_shift: NaiveDatetime = key("When the export's last shift began.")
+    shifts: int = key("How many shifts the twin was fitted to.", unit="count", ge=1)
+    timezone: str | None = key("The timezone of the export's clock.", None, title="Time zone")
+    loads_per_shift: Amount = key("The mean loads in a shift of the export.", unit="loads")
+    loads_per_truck_hour: Amount = key("The loads in each truck-hour, with downtime left out.", unit="loads/h")
+    loads_per_rostered_hour: Amount = key("The loads in each truck-hour, with downtime included.", unit="loads/h")
+    load_to_load: Minutes = key("The time from one load to the next, for a truck that is not down.", unit="min")
     spare_trucks: Amount = key("Those in the export beyond a usual shift's, as a share of them.", 0, unit="share")
-    truck_gap: Minutes = key("Between loads, beyond which a truck was down.", 120, unit="min")
-    approach: Minutes = key("For which a truck has been at work before its first load.", unit="min")
+    truck_gap: Minutes = key(
+        "A truck with a longer gap than this between loads is taken to have been down.", 120, unit="min"
+    )
+    approach: Minutes = key("How long a truck has been at work before its first load.", unit="min")
     pace: list[Annotated[float, Field(ge=0.1, le=2)]] = key(
-        "Of each shift of the day, beside the usual.", [1.0], unit="times", min_length=1
+        "The pace of each shift of the day, as a multiple of the usual.", [1.0], unit="times", min_length=1
     )
     breakdowns_within_hours: Annotated[float, Field(ge=0.1, le=10)] = key(
-        "Their rate from first to last load, beside the usual.", 1, unit="times"
+        "The rate of breakdowns between a truck's first and last loads, as a multiple of the usual.", 1, unit="times"
     )
     stops_in_cycle: Amount = key("The downtime that the mine records between assignment and dump.", 0, unit="share")
     misfit: Misfits = key("", Misfits)
-    crushers: list[str] = key("The dumps that are.", list, refers=True)
+    crushers: list[str] = key("The dumps that are crushers.", list, refers=True)
     stockpiles: list[str] = key("The places from which a load is rehandle.", list, sheet="Stockpiles", each="Stockpile")
     warnings: list[str] = key(
         "What every answer from this twin must say of its export.", list, sheet="Export warnings", each="Warning"
@@ -116,9 +122,9 @@ class Calibration(Keys):
     )
     empty_by_distance: ByDistance | None = key("", None)
     full_by_distance: ByDistance | None = key("", None)
-    crusher_approach: Minutes = key("That a loaded trip to a crusher takes beyond its physics.", 0, unit="min")
+    crusher_approach: Minutes = key("The extra time that a loaded trip takes when it ends at a crusher.", 0, unit="min")
     heights: dict[str, float] = key(
-        "Of each place, and each shovel's main face.",
+        "The height of each place, and of each shovel's main face.",
         dict,
         sheet="Heights",
         by=(Label("Place"),),

@@ -15,29 +15,40 @@ ENGINE_SHARE = 0.04  # of the rated payload: the mass of the engine and fuel tha
 
 
 class Battery(Keys):
-    capacity: Positive = key("Give it for a battery truck.", unit="kWh")
+    capacity: Positive = key("The energy that the battery holds. Giving it makes this a battery truck.", unit="kWh")
     window: Window = key(
-        "The charge that is used; 20 to 90 %, unless given.",
+        "The range of charge that is used. Left empty, it is 20 to 90 %.",
         Window.model_construct(start=20.0, end=90.0),
         parts=(About("The truck is flat here.", "%", "From"), About("The most charge.", "%", "To")),
     )
-    mass: Amount | None = key("Beyond the engine and fuel that it replaces.", None, unit="t")
-    loss: float = key(
-        "Times power squared over capacity, it gives the kW lost as heat.", 0.03, unit="factor", ge=0, le=1
+    mass: Amount | None = key(
+        "How much heavier the battery is than the engine and fuel that it replaces.", None, unit="t"
     )
-    auxiliaries: Amount | None = key("Drawn all the time.", None, unit="kW")
+    loss: float = key(
+        "The kW lost as heat are this figure, times the power squared, over the capacity.",
+        0.03,
+        unit="factor",
+        ge=0,
+        le=1,
+    )
+    auxiliaries: Amount | None = key("The power that the truck draws all the time.", None, unit="kW")
     max_charging: Positive | None = key("The most that it can take from a charger.", None, unit="kW")
     trolley_charging: Amount = key("What it takes under a trolley line, beyond what it drives on.", 0, unit="kW")
     start: Percent | None = key(
-        "The charge of every truck; spread over its working range, unless given.", None, unit="%"
+        "The charge that every truck starts with. Left empty, charges are spread over the working range.",
+        None,
+        unit="%",
     )
     recovery: Duration = key(
-        "Of a truck that ran flat.", Duration.model_construct(mean=120.0, cv=None, shape="lognormal")
+        "How long it takes to recover a truck that ran flat.",
+        Duration.model_construct(mean=120.0, cv=None, shape="lognormal"),
     )
     charge_below: Percent | None = key(
-        "For the threshold rule; what the longest round needs, unless given.", None, unit="%"
+        "The threshold rule charges a truck below this. Left empty, it is what the longest round needs.", None, unit="%"
     )
-    charge_to: Percent | None = key("For the threshold rule; the top of the window, unless given.", None, unit="%")
+    charge_to: Percent | None = key(
+        "The threshold rule charges a truck up to this. Left empty, it is the top of the window.", None, unit="%"
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -76,21 +87,27 @@ class Battery(Keys):
 class Depot(Machine):
     """A place with bays, where trucks take on energy."""
 
-    place: str | None = key("Where it is on the routes or roads; its own name, unless given.", None, refers=True)
+    place: str | None = key(
+        "Where it is on the routes or roads. Left empty, it is the place with its own name.", None, refers=True
+    )
     bays: int = key("How many it serves at once.", 1, unit="trucks", usual=True, ge=1, le=MAX_BAYS)
-    spot: Duration = key("To park, connect and leave.", Duration.model_construct(mean=2.0, cv=None, shape="lognormal"))
-    fleets: Names | None = key("Those that it serves; all that it suits, unless given.", None, refers=True)
+    spot: Duration = key(
+        "The time to park, connect and leave.", Duration.model_construct(mean=2.0, cv=None, shape="lognormal")
+    )
+    fleets: Names | None = key("The fleets that it serves. Left empty, it serves all that it suits.", None, refers=True)
 
 
 class FuelStation(Depot):
-    rate: Positive = key("Of one pump.", 400, unit="L/min", usual=True)
+    rate: Positive = key("How fast one pump fills a tank.", 400, unit="L/min", usual=True)
 
 
 CurvePoint = tuple[Percent, Annotated[float, Field(ge=0.01, le=1)]]
 
 
 class Charger(Depot):
-    power: Positive = key("For each bay; at a swap station, for all its spare batteries together.", unit="kW")
+    power: Positive = key(
+        "The power of each bay. At a swap station, it is for all the spare batteries together.", unit="kW"
+    )
     curve: list[CurvePoint] = key(
         "The share of a charger's power that a battery takes at each charge.",
         [(70.0, 1.0), (100.0, 0.2)],
@@ -99,9 +116,17 @@ class Charger(Depot):
         min_length=1,
         max_length=100,
     )
-    efficiency: float = key("From the grid.", 0.95, unit="share", ge=0.1, le=1)
-    swap: Duration | None = key("To exchange a battery. Give it for a swap station.", None)
-    spares: int | None = key("At a swap station; two a bay, unless given.", None, unit="batteries", ge=1, le=MAX_BAYS)
+    efficiency: float = key(
+        "The share of the grid's energy that reaches the battery.", 0.95, unit="share", ge=0.1, le=1
+    )
+    swap: Duration | None = key("The time to exchange a battery. Giving it makes this a swap station.", None)
+    spares: int | None = key(
+        "The spare batteries at a swap station. Left empty, there are two for each bay.",
+        None,
+        unit="batteries",
+        ge=1,
+        le=MAX_BAYS,
+    )
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -119,14 +144,19 @@ class Substation(Keys):
 
 class Electricity(Keys):
     charging_limit: Positive | None = key(
-        "From the grid, for all chargers and swap stations together.", None, unit="kW"
+        "The most that all chargers and swap stations together may draw from the grid.", None, unit="kW"
     )
-    co2: Amount = key("The default is about the world's average.", 0.5, title="CO2", unit="kg/kWh")
+    co2: Amount = key(
+        "The CO2 of the grid's electricity. The default is about the world's average.", 0.5, title="CO2", unit="kg/kWh"
+    )
 
 
 class Costs(Keys):
     fuel: Amount | None = key(
-        "In any currency, as long as all costs are in the same.", None, unit="money/L", usual=True
+        "The price of fuel. Any currency will do, as long as all costs use the same one.",
+        None,
+        unit="money/L",
+        usual=True,
     )
-    electricity: Amount | None = key("From the grid.", None, unit="money/kWh")
-    stranding: Amount | None = key("To recover a truck that ran flat.", None, unit="money")
+    electricity: Amount | None = key("The price of electricity from the grid.", None, unit="money/kWh")
+    stranding: Amount | None = key("The cost of recovering a truck that ran flat.", None, unit="money")

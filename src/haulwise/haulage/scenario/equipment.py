@@ -38,7 +38,9 @@ Shares = Annotated[dict[str, Amount], BeforeValidator(_equal_shares)]
 class Ore(Keys):
     """What is dug at one place, and where it may go."""
 
-    place: str | None = key("Where it is on the routes or roads; its own name, unless given.", None, refers=True)
+    place: str | None = key(
+        "Where it is on the routes or roads. Left empty, it is the place with its own name.", None, refers=True
+    )
     material: str = key("What is dug.", "ore", usual=True)
     grades: dict[str, Amount] = key(
         "The grades of what is dug, in any units.",
@@ -107,15 +109,25 @@ class Shovel(Ore, Machine):
     model: Annotated[str, BeforeValidator(lambda given: library_name(given, LOADERS))] | None = key(
         "A loader of the library, which sets its bucket, pass time and spot.", None, choices=tuple(LOADERS), usual=True
     )
-    spot: Duration = key("For a truck to back in.", NO_TIME, usual=True)
-    wait: Duration = key("In position, until loading begins.", NO_TIME)
+    spot: Duration = key("The time for a truck to back in.", NO_TIME, usual=True)
+    wait: Duration = key("The time that a truck waits in position before loading begins.", NO_TIME)
     load: Annotated[dict[str, Duration], BeforeValidator(_for_each_fleet)] = key(
-        "To load a truck.", dict, sheet="Loading by fleet", by=("Fleet",), bare=Duration, each="Load", usual=True
+        "The time to load a truck.",
+        dict,
+        sheet="Loading by fleet",
+        by=("Fleet",),
+        bare=Duration,
+        each="Load",
+        usual=True,
     )
-    dig_rate: Positive | None = key("While it is loading, in place of a time to load.", None, unit="t/h")
-    bucket: Positive | None = key("In one pass. With a pass time, it is in place of a time to load.", None, unit="t")
-    pass_time: Duration | None = key("Of one bucket.", None)
-    fleets: Names | None = key("Those that it can load; all, unless given.", None, refers=True)
+    dig_rate: Positive | None = key(
+        "How fast it loads while a truck is there. Give this or a time to load.", None, unit="t/h"
+    )
+    bucket: Positive | None = key(
+        "The tonnes in one pass. Give this with a pass time, in place of a time to load.", None, unit="t"
+    )
+    pass_time: Duration | None = key("The time for one pass of the bucket.", None)
+    fleets: Names | None = key("The fleets that it can load. Left empty, it loads them all.", None, refers=True)
     site: str | None = key("Shovels on one site share the trucks that arrive.", None)
     faces: Annotated[list[PostingKeys], BeforeValidator(_postings)] = key(
         "The face that it digs, or its moves from face to face.",
@@ -126,7 +138,7 @@ class Shovel(Ore, Machine):
         refers=True,
     )
     planned_trucks: Annotated[dict[str, Amount], BeforeValidator(_for_each_fleet)] = key(
-        "The static plan, as trucks locked to it.",
+        "How many trucks the static plan locks to it.",
         dict,
         sheet="Planned trucks by fleet",
         by=("Fleet",),
@@ -134,7 +146,7 @@ class Shovel(Ore, Machine):
         each="Planned",
         unit="trucks",
     )
-    planned_share: Amount | None = key("The static plan, as its weight among all loads.", None, unit="share")
+    planned_share: Amount | None = key("Its weight among all loads in the static plan.", None, unit="share")
 
     @model_validator(mode="before")
     @classmethod
@@ -172,13 +184,17 @@ class Blend(Keys):
 
 
 class Dump(Keys):
-    place: str | None = key("Where it is on the routes or roads; its own name, unless given.", None, refers=True)
+    place: str | None = key(
+        "Where it is on the routes or roads. Left empty, it is the place with its own name.", None, refers=True
+    )
     bays: int = key("How many can tip at once.", 1, unit="trucks", usual=True, ge=1, le=MAX_TRUCKS)
-    spot: Duration = key("For a truck to back in.", NO_TIME, usual=True)
-    wait: Duration = key("In position, until tipping begins.", NO_TIME)
-    dump: Duration = key("To tip a load. Trucks of the library need none.", title="Tipping", usual=True)
-    accepts: Names | None = key("The materials that it takes; all, unless given.", None, usual=True)
+    spot: Duration = key("The time for a truck to back in.", NO_TIME, usual=True)
+    wait: Duration = key("The time that a truck waits in position before tipping begins.", NO_TIME)
+    dump: Duration = key(
+        "The time to tip a load. It can be left empty for trucks of the library.", title="Tipping", usual=True
+    )
+    accepts: Names | None = key("The materials that it takes. Left empty, it takes them all.", None, usual=True)
     rate: Positive | None = key("The most that a crusher can take.", None, unit="t/h", usual=True)
-    pocket: Amount = key("What may still be uncrushed when the next truck tips.", 0, unit="t")
+    pocket: Amount = key("How much may still be uncrushed when the next truck tips.", 0, unit="t")
     blend: Blend | None = key("", None)
     blockage: Recurring | None = key("Blockages.", None)

@@ -42,10 +42,13 @@ AtEachGradient = Annotated[list[Positive], BeforeValidator(lambda given: given i
 class Speeds(Keys):
     """In km/h, at each gradient in percent. Gradients between them are interpolated."""
 
-    empty: AtEachGradient = key("Of an empty truck, at each gradient. One figure alone is for a full truck too.")
-    full: AtEachGradient = key("Of a full truck, at each gradient.")
+    empty: AtEachGradient = key("An empty truck's speed at each gradient. One figure alone is for a full truck too.")
+    full: AtEachGradient = key("A full truck's speed at each gradient.")
     gradients: list[float] = key(
-        "At which the speeds are given, in rising order; level, unless given.", [0.0], unit="%", min_length=1
+        "The gradients at which the speeds are given, in rising order. Left empty, they are for level road.",
+        [0.0],
+        unit="%",
+        min_length=1,
     )
 
     @model_validator(mode="before")
@@ -72,7 +75,7 @@ _FORCE_AT_SPEED = (About("Of the truck.", "km/h", "Speed"), About("The most, at 
 
 class Refuel(Keys):
     between: Window = key(
-        "Once in each shift.",
+        "Each truck refuels once a shift, between these times.",
         title="",
         parts=(
             About("The earliest, from the start of the shift.", "min", "From"),
@@ -93,7 +96,7 @@ class AsRecorded(Keys):
 
 
 class Fleet(Machine):
-    count: int = key("How many work a shift.", unit="trucks", ge=0, le=MAX_TRUCKS)
+    count: int = key("How many trucks work a shift.", unit="trucks", ge=0, le=MAX_TRUCKS)
     names: list[str] = key(
         "The names of a fleet's first trucks. The rest are numbered.", list, sheet="Truck names", each="Truck"
     )
@@ -102,27 +105,33 @@ class Fleet(Machine):
     )
     as_recorded: AsRecorded | None = key("", None)
     payload: Annotated[Payload, BeforeValidator(lambda given: shorthand(given, "mean"))] = key(
-        "The mean load; that of its model, unless given.", usual=True
+        "The mean load. Left empty, it is that of the model.", usual=True
     )
-    speed: Speeds | None = key("On roads that have a length. Beside a model, it is only a limit.", None, unit="km/h")
+    speed: Speeds | None = key(
+        "Speeds on roads that have a length. If a model is given, they are only limits.", None, unit="km/h"
+    )
     speed_factor: float = key("Divides every travel time: 1.1 is a tenth faster.", 1.0, unit="times", ge=0.01, le=100)
     start: str | None = key(
         "The park-up that its trucks leave. Without one, they begin on their way to a shovel.", None, refers=True
     )
     refuel: Refuel | None = key("", None)
-    process_delay: Occasional | None = key("Between dumping and asking for a shovel.", None)
-    enroute_delay: Occasional | None = key("Between being assigned and driving off.", None, title="En-route delay")
+    process_delay: Occasional | None = key("A delay between dumping and asking for a shovel.", None)
+    enroute_delay: Occasional | None = key(
+        "A delay between being assigned and driving off.", None, title="En-route delay"
+    )
 
     # Each is that of its model, or else of the class nearest to its payload, unless given.
-    empty_mass: Positive | None = key("Of the truck alone.", None, unit="t")
+    empty_mass: Positive | None = key("The mass of the empty truck.", None, unit="t")
     rotating_mass: Amount = key("What wheels and motors add to its inertia.", 0, unit="t")
-    wheel_power: Positive | None = key("The most, at the wheels.", None, unit="kW")
-    power_factor: float = key("On its model's power, where no wheel power is given.", 1.0, unit="times", ge=0.1, le=10)
+    wheel_power: Positive | None = key("The most power that reaches the wheels.", None, unit="kW")
+    power_factor: float = key(
+        "Multiplies the model's power, if no wheel power is given.", 1.0, unit="times", ge=0.1, le=10
+    )
     rimpull: Curve | None = key(
         "A truck's pull at each speed, in place of its wheel power.", None, sheet="Rimpull", parts=_FORCE_AT_SPEED
     )
     max_rimpull: Positive | None = key("The most that its tyres can pull.", None, unit="kN")
-    retarding_power: Positive | None = key("The most that holds it back downhill.", None, unit="kW")
+    retarding_power: Positive | None = key("The most power that can hold the truck back downhill.", None, unit="kW")
     retarder: Curve | None = key(
         "A truck's retarding force at each speed, in place of its retarding power.",
         None,
@@ -133,19 +142,27 @@ class Fleet(Machine):
     acceleration: ByLoad | None = key("", None, unit="m/s²")
     braking: ByLoad | None = key("", None, unit="m/s²")
     trolley_power: Positive | None = key(
-        "At the wheels under a trolley line. Without it, the truck cannot use one.", None, unit="kW"
+        "The power at the wheels under a trolley line. Without it, the truck cannot use one.", None, unit="kW"
     )
-    drive_efficiency: float = key("From a trolley line or battery to the wheels.", 0.885, unit="share", ge=0.1, le=1)
+    drive_efficiency: float = key(
+        "The share of a trolley line's or battery's energy that reaches the wheels.", 0.885, unit="share", ge=0.1, le=1
+    )
     battery: Battery | None = key("", None)
 
-    fuel_per_kwh: Amount | None = key("For each kWh at the wheels.", None, title="Fuel for work", unit="L/kWh")
-    idle_fuel: Amount | None = key("While it stands.", None, unit="L/h")
-    running_fuel: Amount | None = key("While it moves, before any work at the wheels.", None, unit="L/h")
-    fuel_factor: float = key("On all its fuel.", 1.0, unit="times", ge=0.01, le=100)
-    tank: Positive | None = key("What it holds.", None, unit="L")
-    refuel_below: Percent | None = key("Of the tank, where the mine has fuel stations.", None, unit="%")
+    fuel_per_kwh: Amount | None = key(
+        "The fuel burnt for each kWh at the wheels.", None, title="Fuel for work", unit="L/kWh"
+    )
+    idle_fuel: Amount | None = key("The fuel burnt while the truck stands.", None, unit="L/h")
+    running_fuel: Amount | None = key("The fuel burnt while it moves, before any work at the wheels.", None, unit="L/h")
+    fuel_factor: float = key("Multiplies all the fuel that it burns.", 1.0, unit="times", ge=0.01, le=100)
+    tank: Positive | None = key("How much the fuel tank holds.", None, unit="L")
+    refuel_below: Percent | None = key(
+        "It refuels below this share of its tank, if the mine has fuel stations.", None, unit="%"
+    )
     tyre_tkph: Positive | None = key("What its tyres are rated for.", None, title="Tyre rating", unit="t·km/h")
-    tyres_per_hour: Amount | None = key("For each hour of driving.", None, title="Tyre cost", unit="money/h")
+    tyres_per_hour: Amount | None = key(
+        "The cost of tyres for each hour of driving.", None, title="Tyre cost", unit="money/h"
+    )
 
     @model_validator(mode="before")
     @classmethod

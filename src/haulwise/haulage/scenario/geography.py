@@ -50,15 +50,17 @@ AXES = (About("To the east.", "m", "X"), About("To the north.", "m", "Y"), About
 class Surface(Keys):
     """Whatever is left out is that of the segment, or else of all the roads."""
 
-    rolling_resistance: Resistance | None = key("That of all the roads, unless given.", None, unit="%")
+    rolling_resistance: Resistance | None = key(
+        "Left empty, it is the figure for all roads, in the Settings.", None, unit="%"
+    )
     speed_limit: ByLoad | None = key("", None, unit="km/h")
 
 
 class StretchKeys(Surface):
     """One line of a haul profile."""
 
-    metres: Length = key("Along the road.", title="Length", unit="m")
-    gradient: Gradient = key("Uphill, in the direction of the haul.", 0, unit="%", usual=True)
+    metres: Length = key("The length along the road.", title="Length", unit="m")
+    gradient: Gradient = key("It is positive uphill, in the direction of the haul.", 0, unit="%", usual=True)
     trolley: bool | None = key("Whether a trolley line hangs over it.", None)
 
 
@@ -68,7 +70,7 @@ class Way(Surface):
     profile: list[StretchKeys] = key(
         "A haul profile: one row for each stretch, in order.", list, sheet="{} profiles", max_length=MAX_STRETCHES
     )
-    profile_file: NamedFile | None = key("A table of its haul profile, beside this file.", None)
+    profile_file: NamedFile | None = key("A file with its haul profile, in the same folder as this one.", None)
     points: list[Point] = key(
         "Points along a road, in order, in place of a profile.",
         list,
@@ -110,18 +112,30 @@ class Route(Way):
     Its profile and lift are from the shovel. Where a way has a time too, that stands, and the rest gives its energy.
     """
 
-    empty: Duration | None = key("From the dump to the shovel.", None, title="Empty travel", usual=True)
-    full: Duration | None = key("From the shovel to the dump.", None, title="Full travel", usual=True)
-    km: Length | None = key("One way, where both ways are as long.", None, title="Length", unit="km", usual=True)
-    empty_km: Length | None = key("From the dump to the shovel.", None, title="Empty length", unit="km")
-    full_km: Length | None = key("From the shovel to the dump.", None, title="Full length", unit="km")
+    empty: Duration | None = key(
+        "The empty truck's time from the dump to the shovel.", None, title="Empty travel", usual=True
+    )
+    full: Duration | None = key(
+        "The full truck's time from the shovel to the dump.", None, title="Full travel", usual=True
+    )
+    km: Length | None = key(
+        "The distance one way, if both ways are as long.", None, title="Length", unit="km", usual=True
+    )
+    empty_km: Length | None = key("The distance from the dump to the shovel.", None, title="Empty length", unit="km")
+    full_km: Length | None = key("The distance from the shovel to the dump.", None, title="Full length", unit="km")
     lift: Annotated[float, Field(ge=-5000, le=5000)] = key(
-        "From the shovel up to the dump. Downhill is negative.", 0, unit="m", usual=True
+        "The climb from the shovel up to the dump. Downhill is negative.", 0, unit="m", usual=True
     )
     empty_predicted: Positive | None = key(
-        "What the physics gave when the time was recorded. The time changes in step with it.", None, unit="min"
+        "The physics' empty time when the real one was recorded. If the physics changes, the real time follows.",
+        None,
+        unit="min",
     )
-    full_predicted: Positive | None = key("Likewise, for the full truck.", None, unit="min")
+    full_predicted: Positive | None = key(
+        "The physics' full time when the real one was recorded. If the physics changes, the real time follows.",
+        None,
+        unit="min",
+    )
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -141,17 +155,21 @@ class Route(Way):
 
 
 class SegmentKeys(Way):
-    start: str = key("A shovel, face, dump or junction.", alias="from", refers=True)
-    end: str = key("Likewise.", alias="to", refers=True)
+    start: str = key("The shovel, face, dump or junction where it starts.", alias="from", refers=True)
+    end: str = key("The shovel, face, dump or junction where it ends.", alias="to", refers=True)
     empty: Minutes | None = key(
-        "A time that is given stands, whatever the truck.", None, title="Empty travel", unit="min"
+        "An empty truck's time. If it is given, it holds for every truck.", None, title="Empty travel", unit="min"
     )
-    full: Minutes | None = key("Likewise.", None, title="Full travel", unit="min")
-    metres: Length | None = key("Along the road.", None, title="Length", unit="m", usual=True)
-    gradient: Gradient = key("Uphill, from its start to its end.", 0, unit="%", usual=True)
+    full: Minutes | None = key(
+        "A full truck's time. If it is given, it holds for every truck.", None, title="Full travel", unit="min"
+    )
+    metres: Length | None = key("The length along the road.", None, title="Length", unit="m", usual=True)
+    gradient: Gradient = key("It is positive uphill, from the segment's start to its end.", 0, unit="%", usual=True)
     two_way: bool = key("Whether trucks drive it both ways.", False, usual=True)
     single_lane: bool = key("Whether trucks cannot meet on it.", False)
-    max_trucks: int | None = key("On it at once, each way.", None, unit="trucks", ge=1, le=1000)
+    max_trucks: int | None = key(
+        "The most trucks that may be on it at once, each way.", None, unit="trucks", ge=1, le=1000
+    )
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -198,24 +216,29 @@ class Roads(Keys):
     join_within: float = key("Centre lines this near each other meet.", 10, unit="m", ge=5, le=50)
     snap_within: Length = key("A place this near a centre line is joined to it.", 200, unit="m")
     cv: Spread | None = key(
-        "Of a whole trip on road segments; the spread of times, unless given.", None, title="Spread", unit="share"
+        "How much a whole trip on road segments varies. Left empty, it is the spread of times.",
+        None,
+        title="Spread",
+        unit="share",
     )
     bunching: bool = key("Whether trucks cannot overtake on a segment.", True)
-    headway: Minutes = key("Between trucks leaving a segment.", 0, unit="min")
+    headway: Minutes = key("The least time between two trucks leaving a segment.", 0, unit="min")
     closures: list[Closure] = key("Road segments that close for a time.", list, sheet="Road closures", max_length=2000)
     loaded_priority: bool = key("Whether empty trucks give way at single lanes and full segments.", False)
 
     # These hold for a route table too.
-    rolling_resistance: Resistance = key("Where a road states none.", USUAL_RESISTANCE, unit="%", usual=True)
-    speed_limit: ByLoad | None = key("Where a road states none.", None, unit="km/h", usual=True)
+    rolling_resistance: Resistance = key(
+        "For any road that has none of its own.", USUAL_RESISTANCE, unit="%", usual=True
+    )
+    speed_limit: ByLoad | None = key("For any road that has no limit of its own.", None, unit="km/h", usual=True)
     downhill_speed_limit: ByLoad = key(
-        "On a descent that has no limit of its own.", ByLoad.model_construct(empty=40.0, full=40.0), unit="km/h"
+        "For any descent that has no limit of its own.", ByLoad.model_construct(empty=40.0, full=40.0), unit="km/h"
     )
     approach: Approach | None = key("", None)
     decimal: Literal["point", "comma"] | None = key(
-        "Of the files that are named, where they leave it in doubt.", None, title="Decimal mark"
+        "The decimal mark in the road files, if they leave it in doubt.", None, title="Decimal mark"
     )
-    encoding: str | None = key("Of files that are not UTF-8, such as cp1252.", None)
+    encoding: str | None = key("The encoding of road files that are not UTF-8, such as cp1252.", None)
 
     @model_validator(mode="after")
     def _approach_has_routes(self) -> Self:
@@ -234,7 +257,7 @@ class Traffic(Keys):
     comms_coverage: Chance = key("The share of those that are soft stops. The rest are hard.", 0, unit="share")
     soft_stop: Duration = key("How long one lasts.", NO_TIME)
     hard_stop: Duration = key("How long one lasts.", NO_TIME)
-    emergency_stop: Occasional | None = key("In place of a hard stop.", None)
+    emergency_stop: Occasional | None = key("An emergency stop takes the place of a hard stop.", None)
     hardware_rate: PerMinute = key("Stops for a fault, in each minute of driving.", 0, unit="a minute")
     hardware_stop: Duration = key("How long one lasts. It counts as downtime.", NO_TIME)
     handshake_gain: Chance = key("From 0 to 1. At 1, spotting and waiting for load are 70 % shorter.", 0, unit="share")

@@ -28,12 +28,18 @@ def library_name(given: Any, classes: Collection[str]) -> str:
 class Machine(Keys):
     breakdown: Recurring | None = key("Breakdowns.", None)
     availability: Annotated[float, Field(gt=0, le=100)] | None = key(
-        "The time that it is not broken down. It takes the place of Breakdown every.", None, unit="%", usual=True
+        "The share of time that it is not broken down. Give this or Breakdown every.", None, unit="%", usual=True
     )
-    cost_per_hour: Amount | None = key("Of one, while it is rostered.", None, title="Running cost", unit="money/h")
-    labour_per_hour: Amount | None = key("For one, while it is rostered.", None, title="Labour", unit="money/h")
-    ownership_per_hour: Amount | None = key("Of one, rostered or not.", None, title="Ownership", unit="money/h")
-    price: Amount | None = key("To buy one, for the payback of levers.", None, unit="money")
+    cost_per_hour: Amount | None = key(
+        "The running cost of one machine, while it is rostered.", None, title="Running cost", unit="money/h"
+    )
+    labour_per_hour: Amount | None = key(
+        "The labour cost of one machine, while it is rostered.", None, title="Labour", unit="money/h"
+    )
+    ownership_per_hour: Amount | None = key(
+        "The cost of owning one machine, whether or not it is rostered.", None, title="Ownership", unit="money/h"
+    )
+    price: Amount | None = key("The price of one machine, for the payback of levers.", None, unit="money")
 
     @model_validator(mode="before")
     @classmethod

@@ -24,10 +24,17 @@ LONGEST_SHIFT = 14 * 60  # minutes. Nobody would call a longer stretch a shift
 
 
 class Shift(Keys):
-    length: Period = key("Of one shift.", 720, unit="min", usual=True)
-    count: int = key("In one run, back to back. A month is 60.", 1, unit="shifts", usual=True, ge=1, le=10_000)
+    length: Period = key("The length of one shift.", 720, unit="min", usual=True)
+    count: int = key(
+        "How many shifts run back to back in one run. A month of 12-hour shifts is 60.",
+        1,
+        unit="shifts",
+        usual=True,
+        ge=1,
+        le=10_000,
+    )
     warm_up: Minutes = key(
-        "At the start of a run, and left out of every figure.", 0, title="Warm-up", unit="min", usual=True
+        "The time at the start of a run that is left out of every figure.", 0, title="Warm-up", unit="min", usual=True
     )
 
     @property
@@ -76,7 +83,7 @@ class Dispatch(Keys):
     fallback_after: Minutes = key(
         "In a dispatch outage, empty trucks hold this long and then follow the static plan.", 10, unit="min"
     )
-    approval: Duration = key("For which a truck holds after each assignment to a shovel.", NO_TIME)
+    approval: Duration = key("How long a truck holds after each assignment to a shovel.", NO_TIME)
     keep_dump_shares: bool = key(
         "Whether loads follow each face's shares, so that the dispatcher picks only shovels.", False
     )
@@ -84,41 +91,51 @@ class Dispatch(Keys):
 
 
 class Outage(Window):
-    of: Names = key("Machines or fleets; or trucks, shovels, dumps or dispatch.", refers=True)
+    of: Names = key(
+        "The machines or fleets that stop; or one of the words trucks, shovels, dumps and dispatch.", refers=True
+    )
 
 
 class StopKeys(Keys):
     kind: Literal["shift_change", "meal", "blast", "maintenance", "off", "unrecorded"] = key(
         "A shift change or blast halts trucks where they are. The others are taken between loads."
     )
-    of: Names | None = key("Machines or fleets; every truck and shovel, unless given.", None, usual=True, refers=True)
-    start: Minutes = key("From the start of the run.", unit="min")
+    of: Names | None = key(
+        "The machines or fleets that stop. Left empty, it is every truck and shovel.", None, usual=True, refers=True
+    )
+    start: Minutes = key("When it begins, from the start of the run.", unit="min")
     lasts: Minutes = key("How long it is.", unit="min")
     stagger: Minutes = key("The machines come back one by one over this long.", 0, unit="min")
     every: Annotated[float, Field(ge=10)] | None = key(
-        "How often it comes again; never, unless given.", None, unit="min", usual=True
+        "How often it comes again. Left empty, it happens once.", None, unit="min", usual=True
     )
 
 
 class Weather(Window):
-    speed: float = key("As a share of the usual: 0.7 is 30 % slower.", unit="share", ge=0.01, le=2)
+    speed: float = key("The trucks' speed as a share of the usual: 0.7 is 30 % slower.", unit="share", ge=0.01, le=2)
 
 
 class Drift(Keys):
     """How much whole shifts differ: the coefficient of variation of a factor on every time of each kind."""
 
     travel: Chance = key("How much whole shifts differ in their travel times.", 0)
-    loading: Chance = key("Likewise, in their loading times.", 0)
-    dumping: Chance = key("Likewise, in their dumping times.", 0)
-    delays: float = key("Likewise, in their delays.", 0, ge=0, le=3)
-    repairs: float = key("Likewise, in their repairs.", 0, ge=0, le=3)
+    loading: Chance = key("How much whole shifts differ in their loading times.", 0)
+    dumping: Chance = key("How much whole shifts differ in their dumping times.", 0)
+    delays: float = key("How much whole shifts differ in their delays.", 0, ge=0, le=3)
+    repairs: float = key("How much whole shifts differ in their repairs.", 0, ge=0, le=3)
 
 
 class DeadSpotKeys(Keys):
     units: Names | None = key(
-        "Whose reports it affects; all, unless given.", None, title="Machines", usual=True, refers=True
+        "The machines whose reports it affects. Left empty, it affects all.",
+        None,
+        title="Machines",
+        usual=True,
+        refers=True,
     )
-    at: Names | None = key("Faces or dumps; everywhere, unless given.", None, usual=True, refers=True)
+    at: Names | None = key(
+        "The faces or dumps where it is. Left empty, it is everywhere.", None, usual=True, refers=True
+    )
     dropout: Chance | None = key(
         "The chance that a report is lost. All are, unless this or a delay is given.", None, unit="share", usual=True
     )
@@ -144,7 +161,7 @@ class Telemetry(Keys):
         unit="min",
         max_length=1_000_000,
     )
-    bursts: Recurring | None = key("Spells in which nothing arrives, and after which all does at once.", None)
+    bursts: Recurring | None = key("Spells in which no report arrives. They all arrive when the spell ends.", None)
     refresh: Minutes = key("Reports are handed over in batches, this far apart.", 0, unit="min")
     dropout: Chance = key("The chance that a report is lost.", 0, unit="share")
     resend: Period = key("A shovel or dump repeats a lost report after this long.", 5, unit="min")

@@ -44,9 +44,12 @@ class ByLoad(Keys):
 class Duration(Keys):
     mean: Minutes = key("", title="", unit="min", usual=True)
     cv: Spread | None = key(
-        "Its standard deviation over its mean; as in the Settings, unless given.", None, title="Spread", unit="share"
+        "Its standard deviation over its mean. Left empty, it is the spread of times, in the Settings.",
+        None,
+        title="Spread",
+        unit="share",
     )
-    shape: Literal["lognormal", "exponential", "fixed"] = key("How it varies.", "lognormal")
+    shape: Literal["lognormal", "exponential", "fixed"] = key("The distribution that it is drawn from.", "lognormal")
 
     @model_validator(mode="before")
     @classmethod
@@ -81,8 +84,8 @@ class Occasional(Keys):
 
 
 class Window(Keys):
-    start: Minutes = key("From the start of the run.", unit="min")
-    end: Minutes = key("From the start of the run.", unit="min")
+    start: Minutes = key("When it begins, from the start of the run.", unit="min")
+    end: Minutes = key("When it ends, from the start of the run.", unit="min")
 
     @model_validator(mode="before")
     @classmethod
