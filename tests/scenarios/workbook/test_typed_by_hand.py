@@ -164,3 +164,22 @@ def test_commands_tell_a_scenario_workbook_from_a_table(save, tmp_path):
     haulwise.run(mine, ["static"], runs=2).write(tmp_path / "runs.xlsx")
     with pytest.raises(haulwise.InputError, match="is not a scenario"):
         haulwise.run(tmp_path / "runs.xlsx")
+
+
+def test_the_headings_that_people_type_are_understood(save):
+    typed = save(
+        Fleets=[["Name", "Number", "Payload (tonnes)"], ["Old trucks", 4, 40]],
+        Shovels=[["Loader", "Load time (s)"], ["North loader", 150]],
+        Dumps=[["Name", "Dump time"], ["Crusher", 1]],
+        Routes=[["From", "To", "Empty travel", "Full travel"], ["North loader", "Crusher", 4, 6]],
+    )
+    assert open_document(typed).contents == AS_TOML
+
+
+def test_a_payload_in_kilograms_is_named_as_why_a_truck_cannot_climb(save):
+    path = save(
+        Fleets=[["Fleet", "Count", "Model", "Payload"], ["T", 4, "40t", 40000]],
+        Routes=[["Dump", "Shovel", "Length"], ["Crusher", "North loader", 2]],
+    )
+    with pytest.raises(haulwise.InputError, match=r"the route from North loader to Crusher.*kilograms, write 40\."):
+        load_scenario(BuiltScenario, path)

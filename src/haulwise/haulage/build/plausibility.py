@@ -74,7 +74,6 @@ def _rounded(figure: float) -> str:
 def _figures(scenario: HaulageScenario) -> Iterator[Figure]:
     yield "shift.length", scenario.shift.length, SHIFT
     for name, fleet in scenario.fleets.items():
-        yield f"fleets.{name}.payload", fleet.payload.mean, PAYLOAD
         if fleet.speed:
             yield f"fleets.{name}.speed", max(*fleet.speed.empty, *fleet.speed.full), SPEED
         yield from _truck_figures(f"fleets.{name}", fleet)
@@ -100,6 +99,7 @@ def _figures(scenario: HaulageScenario) -> Iterator[Figure]:
 
 
 def _truck_figures(key: str, fleet: Fleet) -> Iterator[Figure]:
+    yield f"{key}.payload", fleet.payload.mean, PAYLOAD
     yield f"{key}.empty_mass", fleet.empty_mass, EMPTY_MASS
     for power in ("wheel_power", "retarding_power", "trolley_power"):
         yield f"{key}.{power}", getattr(fleet, power), POWER

@@ -14,6 +14,16 @@ from haulwise.tables.headings import fold
 UPRIGHT_HEADINGS = ("Setting", "Value", "Help")
 HEADINGS_WITHIN = 50  # rows
 _FOR_READERS = {"help", "comment", "comments", "remark", "remarks"}  # columns that hold nothing for Haulwise
+# What people type for a title. A sheet that has such a title of its own keeps it.
+_ALSO_CALLED = {
+    "Count": ("Number", "Trucks", "Number of trucks"),
+    "Shovel": ("Loader", "Excavator"),
+    "Shovel or face": ("Shovel", "Loader", "Face", "Source", "From"),
+    "Dump": ("Destination", "To"),
+    "Load": ("Load time", "Loading", "Loading time"),
+    "Tipping": ("Tipping time", "Dump time", "Dumping", "Dumping time"),
+    "Length": ("Distance", "Haul distance"),
+}
 _UNIT = re.compile(r"(.*?)\s*[(\[]([^()\[\]]*)[)\]]\s*", re.DOTALL)
 
 # A sheet as it stands: the text of the cells that are not empty, by row and column. Both count from 0.
@@ -67,7 +77,10 @@ class FoundSheet:
 def find_rows(sheet: Sheet, name: str, cells: Cells) -> FoundSheet:
     """Rows above the headings are titles."""
     found = FoundSheet(sheet, name)
-    by_title = {fold(dotted(column.path)): column for column in sheet.columns if column.path}
+    by_title = {fold(other): column for column in sheet.all_columns for other in _ALSO_CALLED.get(column.title, ())}
+    if sheet.christens:
+        by_title["name"] = sheet.name_columns[0]
+    by_title |= {fold(dotted(column.path)): column for column in sheet.columns if column.path}
     by_title |= {fold(column.title): column for column in sheet.all_columns}
     wanted = set(map(fold, UPRIGHT_HEADINGS[:2])) if sheet.upright else by_title.keys()
     fits = {

@@ -41,10 +41,12 @@ def write_sheets(path: Path, sheets: Sequence[FilledSheet]) -> None:
             page = book.add_worksheet(filled.sheet.name)
             page.write_string(0, 0, filled.sheet.help, styles["title"])
             page.freeze_panes(HEADINGS + 1, 0 if filled.sheet.upright else max(len(filled.sheet.name_columns), 1))
-            page.set_landscape()
             if filled.rows:
                 page.set_tab_color("#24435F")
             (_write_down if filled.sheet.upright else _write_across)(page, filled, styles)
+        for page in book.worksheets():
+            page.set_landscape()
+            page.fit_to_pages(1, 0)  # one page wide, and as long as it takes
 
 
 def _write_guide(page: Any, sheets: Sequence[FilledSheet], styles: dict[str, Any]) -> None:
@@ -62,6 +64,9 @@ def _write_guide(page: Any, sheets: Sequence[FilledSheet], styles: dict[str, Any
 def _write_across(page: Any, filled: FilledSheet, styles: dict[str, Any]) -> None:
     page.set_row(HEADINGS - 1, 84)
     page.set_row(HEADINGS, 32)
+    page.repeat_rows(HEADINGS)
+    filled_in = [place for row in filled.rows for place, cell in enumerate(row) if cell is not None]
+    page.print_area(0, 0, HEADINGS + len(filled.rows), max([filled.shown - 1, *filled_in]))
     for place, column in enumerate(filled.columns):
         longest = max((len(str(row[place] or "")) for row in filled.rows), default=0)
         page.set_column(place, place, min(max(longest + 3, 18), 100), styles["text"] if _is_text(column) else None)
