@@ -1,5 +1,6 @@
 """Phrases that answers in every world use."""
 
+import re
 from collections.abc import Sequence
 from datetime import date
 
@@ -26,3 +27,8 @@ def some_of(names: Sequence[str], most: int = 6) -> str:
 
 def shifts_between(count: int, first: date, last: date) -> str:
     return f"{counted(count, 'shift')} from {first:%Y-%m-%d} to {last:%Y-%m-%d}"
+
+
+def without_options(text: str) -> str:
+    """For a page. A note gives its option or command in brackets, as in "ask for more runs (--runs)"."""
+    return re.sub(r" \((?:--[a-z]|haulwise )[^()]*\)", "", text)

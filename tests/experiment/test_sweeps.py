@@ -88,3 +88,25 @@ def test_the_least_setting_that_reaches_a_tonnage(settings, reach, expected):
 def test_an_unclear_goal_is_refused(settings, reach, message):
     with pytest.raises(haulwise.InputError, match=message):
         sweep(MINE, settings, reach=reach)
+
+
+def test_a_fleet_that_is_enough_on_average_says_how_often_it_is_and_which_is_safe():
+    result = sweep(
+        clockwork(cv=0.3, targets={"A": 7500}, shift={"length": 600}, drift={"travel": 0.2}),
+        {COUNT: [1, 2, 3, 4]},
+        runs=40,
+    )
+    met = dict(result.runs.group_by(COUNT).agg((pl.col("tonnes") >= 7500).sum()).rows())
+    best, safe = result.recommended["settings"][COUNT], min(count for count in met if met[count] >= 36)
+    assert best < safe
+    assert f"It meets the target in {met[best]} of the 40 shifts." in result.answer
+    assert f"nine shifts out of ten takes {safe} T trucks" in result.answer
+    assert "off plan" not in result.answer
+
+
+def test_with_nothing_to_reach_the_answer_is_what_a_truck_adds_and_its_page_names_no_option(tmp_path):
+    result = sweep(MINE | {"fleets": {"Old trucks": MINE["fleets"]["T"]}}, {"fleets.Old trucks.count": [2, 3, 4]})
+    assert result.answer.startswith("From 2 Old trucks to 4 Old trucks, each truck adds 400 t/h on average.")
+    assert any("(--reach)" in finding for finding in result.findings)
+    result.report(tmp_path / "page.html")
+    assert "say what production is needed. Or" in (tmp_path / "page.html").read_text(encoding="utf-8")

@@ -47,6 +47,7 @@ def test_each_question_gives_the_answer_that_its_command_gives(start, folder, mi
         assert json.loads(repeated.stdout)["answer"] == answer["text"]
         assert "<html" in bench.http.get(f"/answers/{name}/page").text
         assert sheet_names(folder / "answers" / name / "tables.xlsx")
+    assert sheet_names(folder / "answers" / asked[0] / "tables.xlsx") == ["Means"]
     # Each truck takes 10 minutes a load at the near shovel, so five would move 3,000 t/h only if none ever queued.
     assert "6 T trucks" in bench.answer(asked[2])["text"]
 

@@ -64,3 +64,11 @@ def test_a_new_pit_has_what_the_form_said(client, folder):
     assert mine["routes"] == {"Crusher": {f"Loader {n}": {"km": 1.8, "lift": 60} for n in (1, 2)}}
     for field, text in (("km", ""), ("lift", "900"), ("loaders", "1.5"), ("truck", "rules.py:pick")):
         assert client.post("/api/new-pit", json=typed | {field: text}).json()["field"] == field
+
+
+def test_a_figure_in_the_wrong_unit_is_queried_by_its_column_and_sheet(client, opened):
+    edit = with_count(opened, "23", save=False)
+    headings, fleet = edit["tables"]["Fleets"]
+    fleet[headings.index("Payload (t)")] = "218000"
+    (doubt,) = [remark for remark in client.post(EDITOR, json=edit).json()["remarks"] if "kilograms" in remark]
+    assert doubt.startswith("Check Payload (t) of AHT, on the sheet Fleets: 218,000 tonnes")

@@ -35,7 +35,7 @@ def test_from_nothing_to_a_truck_count_then_an_edit_and_the_two_side_by_side(tab
     press(tab, "Describe a pit", "link")
     tab.get_by_label("Name").fill("Lime & Sons' quarry")
     press(tab, "How many trucks?")
-    assert tab.locator(".field", has_text="Tonnes needed").get_by_text("is needed").inner_text()
+    assert tab.locator(".field", has_text="Tonnes needed").get_by_text("Fill it in").inner_text()
     for label, text in (("Tonnes needed", "4000"), ("Haul distance", "1.8"), ("Lift", "60")):
         tab.get_by_label(label).fill(text)
     press(tab, "How many trucks?")
@@ -72,17 +72,44 @@ def test_from_nothing_to_a_truck_count_then_an_edit_and_the_two_side_by_side(tab
     assert all(frame.bounding_box()["width"] > 500 for frame in tab.locator("iframe").all())
 
 
+def test_a_paste_leaves_hidden_rows_alone_and_other_sheets_follow_its_names(tab, folder):
+    press(tab, "Describe a pit", "link")
+    for label, text in (("Tonnes needed", "4000"), ("Haul distance", "2"), ("Loaders", "13")):
+        tab.get_by_label(label).fill(text)
+    press(tab, "Only save it")
+    press(tab, "Edit the tables", "link")
+    press(tab, "Shovels")
+    tab.get_by_label("Find rows").fill("Loader 1")
+    tab.get_by_label("Shovel, row 1", exact=True).evaluate(
+        """cell => {
+            const clipboardData = new DataTransfer();
+            clipboardData.setData("text", "North\\r\\nSouth\\r\\n");
+            cell.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
+        }"""
+    )
+    tab.get_by_role("button", name="Save", exact=True).click()
+    tab.get_by_text("Saved.", exact=True).wait_for()
+    pit = open_document(folder / "My quarry.xlsx").contents
+    assert [list(pit["shovels"])[row] for row in (0, 1, 9)] == ["North", "Loader 2", "South"]
+    assert set(pit["routes"]["Crusher"]) == set(pit["shovels"])
+
+
 def test_from_an_export_to_a_printed_answer(tab, folder, tmp_path, lopsided_mine):
     from pypdf import PdfReader
 
     loads = haulwise.cycles(lopsided_mine, "static", runs=4)
     loads.with_columns(second_scale=90).write_csv(tmp_path / "week.csv")
     tab.locator("input[type=file]").set_input_files(tmp_path / "week.csv")
+    tab.get_by_text("Check how your export was read").wait_for()
+    press(tab, "Start something new", "link")
+    press(tab, "Use the files already in this project")
     tab.get_by_text(f"{loads.height:,} loads by 4 trucks").wait_for()
     with tab.expect_response("**/exports/columns"):
         tab.get_by_label("Read second_scale as").select_option("payload")
     press(tab, "Fit the twin")
     assert "4 trucks" in answer_on(tab)
+    page = tab.frame_locator("iframe").locator("body").inner_text()
+    assert "when loading ends" in page and " --" not in page
     payload = open_document(folder / "My mine.xlsx").contents["fleets"].popitem()[1]["payload"]
     assert payload in (90, {"mean": 90, "cv": 0})
     assert "second_scale" in (folder / "My mine mapping.toml").read_text()

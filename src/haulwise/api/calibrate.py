@@ -1,7 +1,7 @@
 """Fits a haulage scenario to a mine's own exports, or to its dashboard's averages."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -30,7 +30,7 @@ class Calibration:
     grids: Sequence[Grid]
     brief: Brief
     set_aside: "pl.DataFrame | None" = field(default=None)  # the rows, with their files, numbers and reasons
-    beside_export: Sequence[Section] = ()
+    sections: Sequence[Section] = ()  # of its page
 
     def __repr__(self) -> str:
         return f"<Calibration: {self.answer}>"
@@ -53,9 +53,7 @@ class Calibration:
         from haulwise.report.page import write_page
 
         title = f"{self.scenario.get('name', 'The twin')}: calibration"
-        write_page(
-            path, title, self.answer, self.notes, [*self.beside_export, Section("The fit", "", self.grids)], self.brief
-        )
+        write_page(path, title, self.answer, self.notes, self.sections, self.brief)
 
     def write_set_aside(self, path: str | Path) -> None:
         from haulwise.tables.write import write_table
@@ -123,6 +121,7 @@ def calibrate(
 def _from_export(export: "Export", delay_kinds: Mapping[str, str], name: str) -> Calibration:
     from haulwise.fms.fitting import likeness_report
     from haulwise.fms.fitting.calibration import fit_scenario  # the engine loads only once the files have proved good
+    from haulwise.fms.reading.roles import in_words
     from haulwise.haulage.results.answer.caveats import CORRECT_FIRST
 
     document, notes, pairs, misses = fit_scenario(export, delay_kinds, name)
@@ -162,13 +161,14 @@ def _from_export(export: "Export", delay_kinds: Mapping[str, str], name: str) ->
         *notes,
         *export.doubts,
     ]
-    answer = " ".join([*misses, fitted] if misses else [fitted, likeness_report.agreement(pairs)])
+    answer = " ".join([*(misses or [likeness_report.agreement(pairs)]), fitted])
     sureness = ["The twin is compared only with the shifts that it was fitted to, which flatters it.", *export.doubts]
     advice = CORRECT_FIRST if misses else "Check how the columns were read, below. Then test the twin on later shifts."
     brief = Brief(f"The export covers {period}.", sureness, [advice])
-    return Calibration(
-        document, answer, notes, figures, grids, brief, export.set_aside, [likeness_report.charts(pairs)]
-    )
+    # The terminal names each role as a mapping file does. The page describes it.
+    described = replace(grids[0], rows=[each._replace(read_as=in_words(each.read_as)) for each in export.readings])
+    sections = [likeness_report.charts(pairs), Section("The fit", "", [described, *grids[1:]])]
+    return Calibration(document, answer, notes, figures, grids, brief, export.set_aside, sections)
 
 
 def _from_averages(path: Path, name: str) -> Calibration:
@@ -186,4 +186,5 @@ def _from_averages(path: Path, name: str) -> Calibration:
             sureness=["Averages say nothing of how times vary, or of how shovels differ, so the twin assumes those."],
             advice=["Use it for a first look. For a decision, fit a twin to an export of cycles."],
         ),
+        sections=[Section("The fit", "", [fit.grid])],
     )

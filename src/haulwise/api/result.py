@@ -114,6 +114,13 @@ class Result:
         else:
             write_table(self._rows(), path)
 
+    def write_means(self, path: str | Path) -> None:
+        """The means alone, under plain headings, as .csv, .parquet or .xlsx."""
+        from haulwise.report.means import means_table
+        from haulwise.tables.write import write_table
+
+        write_table(means_table(self.comparison, self.experiment.world.POLICY_NOUN), path, sheet="Means")
+
     def report(self, path: str | Path) -> None:
         """One page that opens with no network."""
         from haulwise.report.brief import comparison_brief

@@ -146,7 +146,7 @@ class Goal:
         if not cell.keeps_plan:
             return f"{sentence} But it is off the plan."
         if abs(figure.mean - self.level) < figure.ci95:
-            return f"{sentence} The average is too close to call, so raise --runs."
+            return f"{sentence} The average is too close to call, so ask for more runs (--runs)."
         return sentence
 
 

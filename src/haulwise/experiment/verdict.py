@@ -74,8 +74,8 @@ def not_like_for_like(cells: Sequence[Cell]) -> list[str]:
 
 
 def off_plan(cells: Sequence[Cell]) -> str:
-    """A sentence to follow a gain, in a mine that has a plan."""
-    if "off_plan" not in cells[0].kpis:
+    """A sentence to follow a gain, in a mine that has a plan. With one loader and one dump, there is no mix to miss."""
+    if "off_plan" not in cells[0].kpis or all(cell.kpis["off_plan"].mean < 1e-9 for cell in cells):
         return ""
-    figures = [f"{cell.policy} {cell.kpis['off_plan'].mean:.1f} %" for cell in cells]
-    return f" Off plan: {listed(figures)}."
+    figures = [f"{cell.kpis['off_plan'].mean:.1f} % under {cell.policy}" for cell in cells]
+    return f" The share of tonnes off plan is {listed(figures)}."

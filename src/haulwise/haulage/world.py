@@ -52,7 +52,7 @@ class HaulageWorld(AnimatedWorld):
 
     SCENARIO = PlannedScenario
     HEADLINE = "tph"
-    PAIRED = ("cost", "cost_per_tonne")
+    PAIRED = ("cost", "cost_per_tonne", "plan_compliance")
     EXPLAINED = (LAG,)
     POLICY_NOUN = "dispatcher"
     POLICIES = DISPATCHERS.summaries

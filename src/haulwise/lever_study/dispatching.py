@@ -37,4 +37,6 @@ def telemetry(today: Probe) -> Iterator[Lever | LeftOut]:
     elif mine.scenario.telemetry != Telemetry():
         yield Lever("No telemetry lag", {"telemetry": NO_DELAY})
     else:
-        yield LeftOut("No telemetry lag", "the scenario has none. haulwise latency measures it")
+        yield LeftOut(
+            "No telemetry lag", "the scenario has none. Measure it from the trucks' reports (haulwise latency)"
+        )

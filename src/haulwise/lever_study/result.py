@@ -92,22 +92,22 @@ class LeversResult:
         if drawn > MOST_DRAWDOWN * (drawn + bought):
             yield (
                 f"Trucks run on the charge that they start with for {100 * drawn / (drawn + bought):.0f} % of their "
-                "energy, which flatters an added truck. To lessen that, use --set shift.count=6."
+                "energy, which flatters an added truck. To lessen that, run six shifts on end (--set shift.count=6)."
             )
 
     def _on_money(self) -> Iterator[str]:
         costed, value = "cost_per_tonne" in self.today.kpis, self.request.value
         if all(worth.lever.price is None for worth in self.worths):
-            yield f"For payback, give fleets and shovels a price{'' if costed else ' and a cost_per_hour'}."
+            yield f"For payback, give fleets and shovels a price{'' if costed else ' and a cost per hour'}."
         elif value is not None:
             yield f"Payback values each added tonne at {value:g}, less {'the added' if costed else 'no'} running cost."
         elif costed:
             yield (
                 f"Payback values each added tonne only at today's cost of hauling one, "
-                f"{self.today.kpis['cost_per_tonne'].mean:.3f}. To use what a tonne earns, give --value."
+                f"{self.today.kpis['cost_per_tonne'].mean:.3f}. It is better to give the worth of a tonne (--value)."
             )
         else:
-            yield "For payback, give --value, or give fleets and shovels a cost_per_hour."
+            yield "For payback, give the worth of a tonne (--value), or give fleets and shovels a cost per hour."
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""

@@ -68,7 +68,7 @@ def summary_grid(comparison: Comparison, extra: Sequence[Kpi] = (), policy_noun:
     headline, swept, origin = comparison.headline, comparison.swept, comparison.groups[0]
     paired = len(comparison.policies) > 1
     # A gain means little without how far it strays from the plan, so that always stands beside it.
-    off_plan = [kpi for kpi in comparison.kpis if kpi.name == "off_plan"]
+    off_plan = [kpi for kpi in comparison.kpis if kpi.name == "off_plan" and kpi.main]
     extra = list(dict.fromkeys([*off_plan, *extra]))
     header = [*map(origin[0].scenario.axis_title, swept), policy_noun.capitalize(), headline.title]
     if paired:

@@ -13,6 +13,7 @@ from haulwise.charts import colours
 from haulwise.contract.figures import Brief, Chart, Replay, Section
 from haulwise.tables.files import check_output, replacing
 from haulwise.tables.jsonable import jsonable
+from haulwise.wording import without_options
 
 SUFFIXES = (".html", ".htm")
 _FIGURE = re.compile(r"([+-]?[\d,.]+ (?:± [\d,.]+|%))")
@@ -63,6 +64,7 @@ def _templates() -> Environment:
     )
     environment.filters |= {
         "jsonable": jsonable,
+        "without_options": without_options,
         "kind": lambda item: type(item).__name__,
         "split_at_figures": _FIGURE.split,
         "anchor": lambda title: re.sub(r"\W+", "-", title.lower()),

@@ -7,11 +7,13 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from haulwise.tables.files import replacing
+from haulwise.wording import without_options
 from haulwise.workbench import forms
 from haulwise.workbench.asking.request import ask_for_a_twin
 from haulwise.workbench.project import Project
 
 MOST_FILES = 400
+_NOT_USED = re.compile("columns? (was|were) not used")  # which the page shows beside each column
 Companion = Literal["delays", "refuellings", "roads", "locations"]
 
 
@@ -59,12 +61,13 @@ def how_read(project: Project, exports: Exports) -> dict[str, Any]:
     for part in (read, *read["files"]):
         if "problem" in part:
             part["problem"] = _for_the_page(project.shortened(part["problem"]))
-    read["notes"] = [_for_the_page(note) for note in read.get("notes", []) if "columns were not used" not in note]
+    read["notes"] = [_for_the_page(note) for note in read.get("notes", []) if not _NOT_USED.search(note)]
     return read | {"roles": roles.BY_KIND_OF_FILE, "summed": list(roles.PHASES)}
 
 
 def _for_the_page(message: str) -> str:
     """The page has fields where the command has options, and lists where it has a mapping file."""
+    message = without_options(message)
     for field in OPTIONS:
         message = re.sub(rf"--{field.name.replace('_', '-')}\b( (?=\w))?", f"{field.label} to ", message)
     message = re.sub(r" to (?=[.,]|$)", "", message)

@@ -37,7 +37,7 @@ def read_form(fields: Sequence[Field], given: Mapping[str, Any], project: Projec
         try:
             values[each.name] = None if typed in (None, "", []) else _read(each, typed, project)
             if each.required and values[each.name] is None:
-                raise ValueError("is needed.")
+                raise ValueError("is empty. Fill it in.")
         except ValueError as error:
             raise FieldError(f"{each.label} {error}", each.name) from None
     return values

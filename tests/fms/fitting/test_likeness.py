@@ -26,7 +26,7 @@ def test_the_usual_shift_is_the_exports(fitted, cycles):
     assert twin["loads"] == pytest.approx(cycles.height / 16, rel=0.02)
     assert twin["cycle_time"] == pytest.approx(phases, rel=0.04)
     assert twin["queue_at_source"] == pytest.approx(cycles["Queuing at Source Duration (s)"].mean() / 60, rel=0.2)
-    assert "agrees with it" in fitted.answer
+    assert "agrees with its export" in fitted.answer
     assert {each["of"] for each in fitted.to_dict()["likeness"]} == {"mine", "shovel", "material"}
 
 

@@ -34,9 +34,7 @@ def test_a_model_and_a_road_are_enough_and_the_loader_is_matched():
     result = haulwise.run(ramp(), ["static"], runs=1)
     found = result.comparison.cells[0].kpis
     assert (found["passes"].mean, found["tonnes"].mean / found["loads"].mean) == (3, 290)
-    assert any(
-        "Shovel A is a typical rope-shovel, which loads the T fleet in 3 passes" in each for each in result.findings
-    )
+    assert any("A is a typical rope shovel, which loads a truck in 3 passes" in each for each in result.findings)
 
 
 def test_a_haul_takes_as_long_however_its_road_is_cut_up():

@@ -102,7 +102,7 @@ def test_more_tonnes_off_the_plan_do_not_win():
     _, corrected, predictive = result.to_dict()["results"]
     assert corrected["kpis"]["tph"]["mean"] > predictive["kpis"]["tph"]["mean"]
     assert (corrected["keeps_plan"], predictive["keeps_plan"]) == (False, True)
-    assert "predictive gives" in result.answer and "Off plan: predictive" in result.answer
+    assert "predictive gives" in result.answer and "% under predictive" in result.answer
     assert any(finding.startswith("Over 1.5 % off plan, and so not ranked: corrected") for finding in result.findings)
     assert any(finding.startswith("In minutes a load, predictive saves") for finding in result.findings)
     assert all(each["kpis"]["tph"]["mean"] < each["ceiling"]["mean"] for each in (corrected, predictive))

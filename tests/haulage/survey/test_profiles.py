@@ -155,7 +155,7 @@ def test_a_roads_file_has_the_keys_of_a_segment(table):
     assert filed.passages.tolist() == inline.passages.tolist()
     assert filed.passages.line_kwh.any()
     unused = built(roads={"file": file}, substations=mine["substations"])
-    assert "The trolley lines are not used, since no fleet has a trolley_power." in unused.remarks
+    assert "The trolley lines are not used, since no fleet has a trolley power." in unused.remarks
 
 
 def test_a_roads_file_of_times_is_said_to_overrule_the_physics(table):

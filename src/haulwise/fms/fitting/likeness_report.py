@@ -7,6 +7,7 @@ from haulwise.contract.figures import Grid, Section
 from haulwise.contract.results import Estimate
 from haulwise.fms.fitting.likeness import FigurePair
 from haulwise.haulage.scenario.calibration import OF_THE_TWIN
+from haulwise.wording import listed
 
 MOST_UNRECORDED = 0.25  # of a shift
 _MEASURES = {
@@ -31,8 +32,11 @@ _CAUSES = {
     "cleaning up. A delay file that has the shovels' stops would show it",
     ("cycle", True): "a phase is counted twice or read in the wrong unit, or a dump has too few bays",
     ("cycle", False): "a phase of the cycle is in a column that was not used, or trucks wait at a dump or on the road",
-    ("breakdowns", True): "delays that are no breakdowns are read as such. Name them under [delays] in a mapping file",
-    ("breakdowns", False): "delays that are no breakdowns are read as such. Name them under [delays] in a mapping file",
+    ("breakdowns", True): "delays that are no breakdowns are read as such. Say what their codes mean in a mapping file",
+    (
+        "breakdowns",
+        False,
+    ): "delays that are no breakdowns are read as such. Say what their codes mean in a mapping file",
     ("loads", True): "loads are missing from the export",
     ("loads", False): "loads are listed twice, or the phases add up to more than the time between them",
     ("tonnes", True): "trucks of different sizes work different hours or shovels, which a usual shift evens out",
@@ -54,8 +58,8 @@ def warnings(pairs: Sequence[FigurePair], unrecorded: float) -> list[str]:
         whole = {(pair.measure, pair.twin > pair.export) for pair in missed if pair.of == "mine"}
         cause = next((cause for key, cause in _CAUSES.items() if key in whole), _IN_PARTS)
         more = f"; and {len(missed) - 4} more figures miss" if len(missed) > 4 else ""
-        listed = "; ".join(map(_phrase, missed[:4]))
-        found.append(f"{OF_THE_TWIN} misses its own export: {listed}{more}. The likely cause is that {cause}.")
+        named = "; ".join(map(_phrase, missed[:4]))
+        found.append(f"{OF_THE_TWIN} misses its own export: {named}{more}. The likely cause is that {cause}.")
     if unrecorded > MOST_UNRECORDED:
         found.append(
             f"{OF_THE_TWIN} meets its export only by standing its trucks down for {unrecorded:.0%} of each shift. The "
@@ -67,7 +71,7 @@ def warnings(pairs: Sequence[FigurePair], unrecorded: float) -> list[str]:
 def agreement(pairs: Sequence[FigurePair]) -> str:
     """For a twin that misses nothing."""
     whole = [_phrase(pair) for pair in pairs if pair.of == "mine" and pair.measure in ("tonnes", "cycle", "queue")]
-    return f"Run beside its own export, the twin agrees with it: {', '.join(whole)}."
+    return f"The twin agrees with its export. Beside the export's figures, it has {listed(whole)}."
 
 
 def charts(pairs: Sequence[FigurePair]) -> Section:

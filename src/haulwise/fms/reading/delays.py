@@ -64,7 +64,7 @@ def read_delays(export: Export, kinds: Mapping[str, str]) -> tuple[pl.DataFrame,
     rows = pl.concat([rows.filter(~repairs), _whole_repairs(rows.filter(repairs))]).sort(*schema)
     counts = rows.select(label=pl.coalesce("unused", "as " + pl.col("kind")))["label"].value_counts().sort("label")
     note = f"Delays read: {', '.join(f'{count:,} {label}' for label, count in counts.rows())}."
-    note += " Codes are read by their words; [delays] in a mapping file says what each means at your site."
+    note += " Codes are read by their words. A mapping file can say what each means at your site."
     return rows.filter(pl.col("unused").is_null()).drop("unused"), [note]
 
 

@@ -36,9 +36,10 @@ def preview(paths: Sequence[Path], mapping: SiteMapping, stated: Mapping[Path, s
         first, last = export.date(cycles["loaded"].min()), export.date(cycles["loaded"].max())  # type: ignore[arg-type]
         whole["summary"] = (
             f"{counted(cycles.height, 'load')} by {machines}, from {first:%Y-%m-%d} to "
-            f"{last:%Y-%m-%d}. The mine works {export.rota}. "
-            f"{counted(export.set_aside.height, 'row')} set aside."
+            f"{last:%Y-%m-%d}. The mine works {export.rota}."
         )
+        if export.set_aside.height:
+            whole["summary"] += f" {counted(export.set_aside.height, 'row')} set aside."
         whole["notes"] = [*export.remarks, *export.assumed, *export.doubts]
     alone = len(paths) - len(stated) == 1
     return whole | {"files": [_file(path, mapping, stated.get(path), alone, readings) for path in paths]}

@@ -3,72 +3,72 @@
 from itertools import pairwise
 
 NAMES = {
-    "truck": "the truck",
-    "shovel": "the shovel or loader",
-    "face": "where the load was dug",
-    "dump": "where it was tipped",
-    "previous_dump": "where the truck came from",
-    "dump_kind": "crusher, stockpile or waste",
-    "material": "what the load was",
-    "fleet": "the truck's model or class",
-    "cycle_type": "whether the record is of a truck, a loader or another machine",
-    "shift_id": "the export's own label for the shift",
+    "truck": "truck",
+    "shovel": "shovel or loader",
+    "face": "face where the load was dug",
+    "dump": "dump where it was tipped",
+    "previous_dump": "dump that the truck came from",
+    "dump_kind": "kind of dump: crusher, stockpile or waste",
+    "material": "material",
+    "fleet": "truck's model or class",
+    "cycle_type": "kind of machine that the row is for",
+    "shift_id": "label of the shift",
     "completed": "whether the cycle was finished",
 }
 # Timestamps, in the order in which a cycle passes them.
 STAMPS = {
-    "assigned": "the truck is sent to a shovel",
-    "arrived": "it reaches the shovel's queue",
-    "load_start": "loading begins",
-    "loaded": "loading ends",
-    "at_dump": "it reaches the dump's queue",
-    "dump_start": "tipping begins",
-    "dumped": "tipping ends",
+    "assigned": "when the truck is sent to a shovel",
+    "arrived": "when it arrives at the shovel",
+    "load_start": "when loading begins",
+    "loaded": "when loading ends",
+    "at_dump": "when it arrives at the dump",
+    "dump_start": "when tipping begins",
+    "dumped": "when tipping ends",
 }
 # Durations, in the same order but for the last.
 PHASES = {
-    "empty": "travel to the shovel",
-    "queue": "behind other trucks there",
-    "spot": "backing in",
-    "wait": "in position, until loading begins",
-    "loading": "from the first bucket to the last",
-    "full": "travel to the dump",
-    "dump_queue": "behind other trucks there",
-    "dump_spot": "backing in",
-    "dump_wait": "in position, until tipping begins",
-    "dumping": "tipping",
-    "travel": "whichever way no other column covers",
+    "empty": "empty travel time",
+    "queue": "queue time at the shovel",
+    "spot": "spotting time at the shovel",
+    "wait": "wait in position for loading",
+    "loading": "loading time",
+    "full": "loaded travel time",
+    "dump_queue": "queue time at the dump",
+    "dump_spot": "spotting time at the dump",
+    "dump_wait": "wait in position for tipping",
+    "dumping": "tipping time",
+    "travel": "travel time that no other column covers",
 }
-MASSES = {"payload": "as weighed", "truck_factor": "the truck's nominal payload"}
+MASSES = {"payload": "payload as weighed", "truck_factor": "nominal payload, or truck factor"}
 DISTANCES = {
-    "empty_distance": "to the shovel",
-    "full_distance": "to the dump",
-    "empty_length": "along the road, where empty_distance is equivalent flat haul",
-    "full_length": "along the road, where full_distance is equivalent flat haul",
+    "empty_distance": "empty distance",
+    "full_distance": "loaded distance",
+    "empty_length": "true empty length, beside an equivalent flat haul",
+    "full_length": "true loaded length, beside an equivalent flat haul",
 }
-HEIGHTS = {"face_height": "of the place where the load was dug", "dump_height": "and where it was tipped"}
+HEIGHTS = {"face_height": "height of the face", "dump_height": "height of the dump"}
 
 # What a mapping file calls the columns of road and location files, and what their reader calls them.
 ROADS = {"road_start": "from", "road_end": "to", "length": "metres", "closed": "closed"}
 LOCATIONS = {"place": "name", "key": "id", "place_kind": "kind", "height": "z"}
 
 OF_DELAYS = {
-    "machine": "the truck, shovel or crusher",
-    "code": "the reason",
-    "description": "the reason, in words",
-    "category": "the kind of reason",
-    "began": "when it began",
-    "ended": "when it ended",
-    "lasts": "how long it lasted",
-    "litres": "the fuel put in",
+    "machine": "machine that stopped",
+    "code": "reason code",
+    "description": "reason in words",
+    "category": "kind of reason",
+    "began": "when the stop began",
+    "ended": "when the stop ended",
+    "lasts": "how long the stop lasted",
+    "litres": "litres of fuel put in",
 }
 # Every role that a mapping can give, in groups, for whoever chooses among them.
 BY_KIND_OF_FILE = {
     "cycles": {"Names": NAMES, "Times": STAMPS, "Durations": PHASES, "Figures": MASSES | DISTANCES | HEIGHTS},
     "delays": {"Delays": OF_DELAYS},
     "refuellings": {"Refuellings": OF_DELAYS},
-    "roads": {"Roads": dict.fromkeys(ROADS, "")},
-    "locations": {"Locations": dict.fromkeys(LOCATIONS, "")},
+    "roads": {"Roads": {role: role.replace("_", " ") for role in ROADS}},
+    "locations": {"Locations": {role: role.replace("_", " ") for role in LOCATIONS}},
 }
 
 # A load is dated by the first of these timestamps that it has.
@@ -82,6 +82,11 @@ PHASES_BEFORE = {"assigned": 0, "arrived": 1, "load_start": 4, "loaded": 5, "at_
 def phases_between(start: str, end: str) -> list[str]:
     """`start` and `end` are timestamps."""
     return CYCLE_PHASES[PHASES_BEFORE[start] : PHASES_BEFORE[end]]
+
+
+def in_words(role: str) -> str:
+    groups = (roles for kind in BY_KIND_OF_FILE.values() for roles in kind.values())
+    return next((roles[role] for roles in groups if role in roles), role.replace("_", " "))
 
 
 # The phases from each timestamp to the next.

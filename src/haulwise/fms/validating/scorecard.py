@@ -139,10 +139,10 @@ def _fairness(checks: Sequence[ShiftCheck], blind: bool) -> Iterator[str]:
     if seen := sum(check.seen for check in checks):
         yield (
             f"The scenario was fitted to {seen} of these shifts, so this is no test of it. "
-            "Give a later export, or use --split or --rolling."
+            "Give a later export, or fit it afresh before each day (--rolling) or before a date (--split)."
         )
     if not blind:
-        yield "The twin was told each unit's downtime. With --blind it is not, which is a true forecast."
+        yield "The twin was told each unit's downtime. For a true forecast, do not tell it what broke down (--blind)."
 
 
 def verdict(checks: Sequence[ShiftCheck], parts: Parts, summary: dict[str, Any], blind: bool) -> tuple[str, list[str]]:

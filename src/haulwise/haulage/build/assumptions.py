@@ -16,11 +16,11 @@ def idle_keys(scenario: HaulageScenario, roads: Sequence[Road]) -> Iterator[str]
     wired = any(stretch.trolley for road in roads for stretch in road.profile)
     equipped = [f"the {name} fleet" for name, fleet in scenario.fleets.items() if fleet.trolley_power]
     if wired and not equipped:
-        yield "The trolley lines are not used, since no fleet has a trolley_power."
+        yield "The trolley lines are not used, since no fleet has a trolley power."
     if equipped and not wired:
-        yield f"The trolley_power of {listed(equipped)} is not used, since no road has a trolley line."
+        yield f"The trolley power of {listed(equipped)} is not used, since no road has a trolley line."
     if scenario.routes and any(len(position) == 3 for position in scenario.places.values()):
-        yield "The heights under [places] are not used, since they are for [roads]. Give a route its lift."
+        yield "The heights of places are not used, since they are for road segments. Give a route its lift."
     if not any(None in road.times or any(road.predicted) for road in roads):
         for name, fleet in scenario.fleets.items():
             if fleet.has_physics:
@@ -35,8 +35,13 @@ def assumptions(scenario: HaulageScenario) -> Iterator[str]:
     for name, shovel in scenario.shovels.items():
         if shovel.model:
             fleets = [fleet for fleet in scenario.fleets if fleet in (shovel.fleets or scenario.fleets)]
-            counts = [f"the {fleet} fleet in {passes(shovel, scenario.fleets[fleet].payload.mean)}" for fleet in fleets]
-            alike[f"a typical {shovel.model}, which loads {listed(counts)} passes of {shovel.bucket:g} t"].append(name)
+            counts = [
+                f"{'a truck' if len(scenario.fleets) == 1 else f'the {fleet} fleet'} in "
+                f"{passes(shovel, scenario.fleets[fleet].payload.mean)}"
+                for fleet in fleets
+            ]
+            model = shovel.model.replace("-", " ")
+            alike[f"a typical {model}, which loads {listed(counts)} passes of {shovel.bucket:g} t"].append(name)
     for description, names in alike.items():
         named = listed(names) if len(names) <= MOST_NAMED else f"{names[0]} and {len(names) - 1} other shovels"
-        yield f"Shovel {named} is {description}." if len(names) == 1 else f"Each of {named} is {description}."
+        yield f"{named} is {description}." if len(names) == 1 else f"Each of {named} is {description}."

@@ -129,7 +129,10 @@ def remarks(scenario: PlannedScenario, tables: Tables, chance: float) -> Iterato
 
 def _sureness(scenario: PlannedScenario, chance: float) -> Iterator[str]:
     if chance == 50:
-        yield "Each fleet is the smallest that moves its period's tonnes on average. --chance 90 asks for a safer one."
+        yield (
+            "Each fleet is the smallest that moves its period's tonnes on average. "
+            "For a safer one, ask for a higher chance of meeting each period (--chance 90)."
+        )
     else:
         yield f"Each fleet is the smallest that has a {chance:g} % chance of meeting its period."
     if calibration := scenario.calibration:

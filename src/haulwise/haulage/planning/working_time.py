@@ -53,7 +53,7 @@ def working_time_notes(scenario: PlannedScenario, trials: Sequence[Trial]) -> It
     if all(trial.trucks_rostered >= ALWAYS for trial in trials):
         words.append(_for_one_shift_a_day(scenario.shift.length))
     else:
-        words.append("To change it, edit the scenario's [hours] and [[stops]], which are in minutes into that run.")
+        words.append("To change it, edit the scenario's hours and stops, which are in minutes into that run.")
     yield " ".join(words)
 
 

@@ -155,7 +155,8 @@ def _plan(scenario: PlannedScenario) -> Iterator[Definition]:
         return 100 * ratio(plan.misplaced(lines - due), ledger.tonnes)
 
     if plan := scenario.plan:
-        yield Kpi("off_plan", "Off plan", "%", main=True, below=TOLERANCE), off_plan
+        has_a_mix = len(plan.lines) > 1 or bool(scenario.layout.mine.untargeted.any())
+        yield Kpi("off_plan", "Off plan", "%", main=has_a_mix, below=TOLERANCE), off_plan
     if targets:
         yield Kpi("plan_compliance", "Plan compliance", "%", main=True), compliance
         yield Kpi("worst_target", "Least attained target", "%"), lambda x: np.min([attained(n)(x) for n in targets], 0)

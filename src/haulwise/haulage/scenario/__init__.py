@@ -30,7 +30,7 @@ class HaulageScenario(Scenario):
     kind: Literal["haulage"]
     name: str = key("What reports call the mine.", "Unnamed", usual=True)
     cv: Spread = key(
-        "The spread of any time that gives none: its standard deviation over its mean.",
+        "How much any time varies, unless it has a spread of its own: its standard deviation over its mean.",
         0.25,
         title="Spread of times",
         unit="share",
@@ -68,7 +68,7 @@ class HaulageScenario(Scenario):
         max_length=100,
     )
     substations: dict[str, Substation] = key(
-        "What feeds the trolley lines.", dict, sheet="Substations", by=("Substation",), max_length=100
+        "The substations that feed the trolley lines.", dict, sheet="Substations", by=("Substation",), max_length=100
     )
     electricity: Electricity = key("", Electricity)
     costs: Costs = key("", Costs, usual=True, title="Cost of")
@@ -96,10 +96,10 @@ class HaulageScenario(Scenario):
         unit="t",
     )
     target_period: Period | None = key(
-        "The time that the targets are for; the run after its warm-up, unless given.", None, unit="min"
+        "The time that the targets are for. Left empty, it is the run after its warm-up.", None, unit="min"
     )
     hours: dict[str, list[Window]] = key(
-        "When a machine or fleet works; always, unless it is listed. It may have several rows.",
+        "When a machine or fleet works. One that is not listed always works, and one may have several rows.",
         dict,
         sheet="Hours",
         by=("Machine or fleet",),
@@ -177,7 +177,10 @@ class HaulageScenario(Scenario):
         return self.changed(outages=[]) if self.outages else self
 
     def setting_name(self, path: str, value: Any) -> str:
-        return "no lag" if (path, value) == (LAG, 0) else super().setting_name(path, value)
+        return "no lag" if (path, value) == (LAG, 0) else naming.trucks_once(super().setting_name(path, value))
+
+    def axis_title(self, path: str) -> str:
+        return naming.trucks_once(super().axis_title(path))
 
     def describe(self, settings: Mapping[str, Any]) -> str:
         if LAG not in settings:

@@ -1,5 +1,7 @@
 """What the reader calls the settings that are often swept. `contract.naming` says how they are used."""
 
+import re
+
 NAMES = [
     ("telemetry.lag", "Telemetry lag (min)", "{value} minutes' lag"),
     ("fleets.*.count", "{0} trucks", "{value} {0} trucks"),
@@ -21,3 +23,8 @@ NAMES = [
     ("shift.length", "Shift length (min)", "shifts of {value} minutes"),
     ("shift.count", "Shifts in a run", "{value} shifts in a run"),
 ]
+
+
+def trucks_once(phrase: str) -> str:
+    """For a fleet that is itself called "Old trucks"."""
+    return re.sub(r"\b([Tt])rucks? truck", r"\1ruck", phrase)

@@ -31,7 +31,7 @@ def _planning(title: str, about: str, *fields: Field) -> Question:
 # It needs no scenario, but makes one: its file is where the twin is to be saved.
 FITTING = Question(
     "twin",
-    "How like its export is the twin?",
+    "Does the twin match its export?",
     "Fits a twin to a mine's exports.",
     lambda nothing: [
         Field("exports", "Exports", "files", required=True),

@@ -17,7 +17,7 @@ def _dispatchers(mine: Any) -> dict[str, str]:
 
 
 def _several(mine: Any) -> Field:
-    help = "Gains are quoted against the first."
+    help = "Gains are quoted against the first that is ticked."
     usual = usual_policies(mine)
     options = _dispatchers(mine)
     in_order = {name: options[name] for name in (*usual, *options)}
@@ -38,13 +38,13 @@ def _late_data(mine: Any) -> list[Field]:
 
 
 def _how_many_trucks(mine: Any) -> list[Field]:
-    fleets = {name: f"{name} ({fleet.count} trucks now)" for name, fleet in mine.fleets.items()}
-    otherwise = "the mine's targets are met" if mine.targets else "you see what each truck adds"
+    fleets = {name: f"{name} ({fleet.count} now)" for name, fleet in mine.fleets.items()}
+    otherwise = "to meet the mine's targets" if mine.targets else "to see what each truck adds"
     return [
         Field("fleet", "Fleet", "choice", next(iter(fleets)), required=True, options=fleets),
-        Field("tph", "Production needed", "number", None, f"If this is empty, {otherwise}.", "t/h", least=1),
-        Field("fewest", "Try from", "whole", None, "Found for you, if empty.", "trucks", most=MOST_TRUCKS),
-        Field("most", "Try up to", "whole", None, "Found for you, if empty.", "trucks", most=MOST_TRUCKS),
+        Field("tph", "Production needed", "number", None, f"Leave it empty {otherwise}.", "t/h", least=1),
+        Field("fewest", "Try from", "whole", None, "Leave it empty to have it found.", "trucks", most=MOST_TRUCKS),
+        Field("most", "Try up to", "whole", None, "Leave it empty to have it found.", "trucks", most=MOST_TRUCKS),
         _one(mine),
     ]
 
@@ -79,7 +79,7 @@ def _schedule(mine: Any) -> list[Field]:
     columns = "A table with the columns start, end, source, destination and tonnes; or with a column for each period."
     return [
         Field("schedule", "Mine schedule", "file", help=columns, required=True),
-        Field("chance", "Chance of meeting each period", "number", 50, unit="%", least=1, most=99),
+        Field("chance", "Chance of meeting each period", "number", 50, unit="%", least=50, most=99),
     ]
 
 
@@ -115,7 +115,7 @@ QUESTIONS = (
                 "Worth of one more tonne",
                 "number",
                 None,
-                "Before haulage. It gives each lever's payback.",
+                "What a tonne earns before the cost of hauling it. It is used for each lever's payback.",
                 "money",
             ),
             _one(mine),

@@ -57,6 +57,8 @@ def _work_out(folder: Path) -> dict[str, Any]:
     result.report(folder / PAGE)
     if question is FITTING:
         shutil.copy2(asked.scenario, folder / WORKBOOK)
+    elif call.command == "run":  # a row for each run would be tens of megabytes, and take longer than the runs
+        result.write_means(folder / WORKBOOK)
     else:
         result.write(folder / WORKBOOK)
     commands = command_listings([*call.words(), "--report", "answer.html"])

@@ -8,7 +8,7 @@ export async function ask(scenario, question, values) {
   go("answer", name);
 }
 
-const when = answer => new Date(answer.asked).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+const when = answer => new Date(answer.asked).toLocaleString([], { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit", hour12: false });
 
 export function statusOf(answer) {
   if (answer.progress) return answer.progress.ahead ? "waiting its turn" : "working…";

@@ -44,15 +44,18 @@ export async function editor(name, signal) {
   }
 
   function showCheck({ mistakes = [], remarks = [] }) {
+    for (const each of mistakes) each.text = each.text[0].toUpperCase() + each.text.slice(1);
     sheets?.mark(mistakes);
     const toMend = mistakes.length === 1 ? "1 thing to correct" : `${mistakes.length} things to correct`;
     status.textContent = mistakes.length ? `${toMend} before it can be saved.` : changed ? "No mistakes. Not saved yet." : "Saved.";
     status.classList.toggle("problem", mistakes.length > 0);
     const [first] = mistakes;
+    const doubts = remarks.filter(each => each.startsWith("Check ")), others = remarks.filter(each => !doubts.includes(each));
     fill(messages,
       first && element("div.row", {}, element("p.problem.grow", {}, first.sheet ? `${first.sheet}: ${first.text}` : first.text),
         first.sheet && button("Show me", () => sheets.reveal(first))),
-      remarks.length > 0 && element("details.quiet", {}, element("summary", {}, remarks.at(-1)), remarks.slice(0, -1).map(each => element("p", {}, each))));
+      doubts.map(each => element("p.caution", {}, each)),
+      others.length > 0 && element("details.quiet", {}, element("summary", {}, "What to know about this scenario"), others.map(each => element("p", {}, each))));
   }
 
   async function save(copy_as) {

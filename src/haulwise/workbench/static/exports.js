@@ -1,7 +1,7 @@
 // Shows how each column of the exports was read, lets the user correct it, and asks for the twin.
 import { button, element, fill, go, sentenceCase } from "./dom.js";
 import { Form } from "./form.js";
-import { fileButton, get, post, project, refresh } from "./server.js";
+import { fileButton, get, post, project, refresh, tables } from "./server.js";
 
 const KINDS = { cycles: "Haul cycles", delays: "Delays", refuellings: "Refuellings", roads: "Roads", locations: "Locations" };
 const fresh = () => ({ files: [], kinds: {}, columns: {}, options: {}, name: "My mine" });
@@ -56,7 +56,10 @@ export async function exportsView(main) {
         guessing && element("p.caution", {}, "The columns marked in yellow are guesses. Correct any that are wrong."),
         read.notes.length > 0 && element("details", {}, element("summary", {}, "What was assumed"),
           read.notes.map(note => element("p.quiet", {}, note))));
-      fill(files, read.files.map(file => fileCard(file, read, reread)));
+      const unused = tables().filter(name => !chosen.files.includes(name));
+      fill(files, read.files.map(file => fileCard(file, read, reread)),
+        unused.length > 0 && element("section.card", {}, element("h2", {}, "Other files in the project"),
+          element("div.row", {}, unused.map(name => button(`Use ${name} too`, () => addExports([name]))))));
     });
     if (mine === latest && settings.querySelector(".problem:not(:empty)")) {
       settings.open = true;
@@ -85,7 +88,11 @@ function fileCard(file, read, reread) {
     else chosen.kinds[file.name] = kind.value;
     reread();
   };
-  const leaveOut = button("Leave out", () => ((chosen.files = chosen.files.filter(name => name !== file.name)), reread()));
+  const leaveOut = button("Leave out", () => {
+    chosen.files = chosen.files.filter(name => name !== file.name);
+    delete chosen.kinds[file.name];
+    reread();
+  });
   const headings = ["Your column", "For example", "Read as", "Unit", "Known by"].map(text => element("th", {}, text));
   // Those that are in use come first. A correction does not move its row from under the pointer.
   const ahead = (firstUsed[`${file.name} ${file.kind}`] ??= file.columns.filter(each => each.role).map(each => each.heading));
@@ -99,9 +106,11 @@ function fileCard(file, read, reread) {
   return element("section.card", {},
     element("div.row", {}, element("h2.grow", {}, file.name), kind, leaveOut),
     file.problem && element("p.problem", {}, file.problem),
-    Object.entries(file.lacking).map(([role, why]) => element("p.caution", {}, `Choose the column for ${role}: ${why}.`)),
+    Object.entries(file.lacking).map(([role, why]) => element("p.caution", {}, `Choose the column for "${sentenceCase(inWords(role, file, read))}": ${why}.`)),
     rows.length > 0 && element("table.columns", {}, element("tr", {}, headings), rows));
 }
+
+const inWords = (role, file, read) => Object.assign({}, ...Object.values(read.roles[file.kind]))[role] ?? role;
 
 function roleChoice(file, column, read, reread) {
   const groups = read.roles[file.kind];
@@ -109,7 +118,7 @@ function roleChoice(file, column, read, reread) {
   const choice = element("select", { "aria-label": `Read ${column.heading} as` },
     element("option", { value: "" }, "Not used"),
     Object.entries(groups).map(([label, roles]) => element("optgroup", { label },
-      Object.entries(roles).map(([value, about]) => element("option", { value }, sentenceCase(value) + (about && `: ${about}`))))));
+      Object.entries(roles).map(([value, about]) => element("option", { value }, sentenceCase(about))))));
   choice.value = column.role;
   choice.onchange = () => {
     const [before, after] = [column.role, choice.value];

@@ -58,4 +58,5 @@ export function fileButton(label, onAdded, kind = "") {
   return [element(`button${kind}`, { type: "button", onclick: () => input.click() }, label), input];
 }
 
+export const tables = () => project.files.filter(file => file.kind === "table").map(file => file.name);
 export const isScenario = file => !["table", "text"].includes(file.kind);

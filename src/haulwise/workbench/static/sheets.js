@@ -106,7 +106,7 @@ export class Sheets {
 
   rowsAcross() {
     const { sheet } = this;
-    const found = [...sheet.rows.keys()].filter(k => sheet.rows[k].join(" ").toLowerCase().includes(this.search));
+    const found = (this.found = [...sheet.rows.keys()].filter(k => sheet.rows[k].join(" ").toLowerCase().includes(this.search)));
     const turn = by => () => ((this.first += by), this.drawGrid());
     fill(this.paging,
       found.length > PAGE && `Rows ${this.first + 1} to ${Math.min(this.first + PAGE, found.length)} of ${found.length}`,
@@ -177,10 +177,19 @@ export class Sheets {
       this.help.textContent = "That block is larger than the cells from here on, so nothing was pasted.";
       return;
     }
-    lines.forEach((cells, k) => {
-      if (sheet.upright) sheet.rows[0][columns[k]] = cells[0];
-      else cells.forEach((text, j) => ((sheet.rows[row + k] ??= sheet.columns.map(() => ""))[columns[j]] = text));
-    });
+    if (sheet.upright) lines.forEach(([text], k) => (sheet.rows[0][columns[k]] = text));
+    else this.pasteRows(lines, row, columns);
     this.rowsMoved();
+  }
+
+  /** Only the rows that Find shows are written over. Lines beyond them become new rows. */
+  pasteRows(lines, first, columns) {
+    const { sheet } = this, shown = this.found.filter(row => row >= first), names = sheet.rows.map(row => row[0]);
+    lines.forEach((cells, k) => {
+      const row = shown[k] ?? sheet.rows.push(sheet.columns.map(() => "")) - 1;
+      cells.forEach((text, j) => (sheet.rows[row][columns[j]] = text));
+    });
+    // A name that another row had before is no new name, so the other sheets do not follow it.
+    if (sheet.christens) names.forEach((name, row) => names.includes(sheet.rows[row][0]) || this.rename(sheet, name, sheet.rows[row][0]));
   }
 }

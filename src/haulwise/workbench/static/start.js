@@ -3,7 +3,7 @@ import { ask } from "./answers.js";
 import { button, element, fill, go, link } from "./dom.js";
 import { addExports } from "./exports.js";
 import { Form } from "./form.js";
-import { address, changes, fileButton, get, isScenario, post, project, refresh, remove } from "./server.js";
+import { address, changes, fileButton, get, isScenario, post, project, refresh, remove, tables } from "./server.js";
 
 export function openAdded(added) {
   const scenario = added.find(isScenario) ?? (added.every(file => file.kind === "text") && added[0]);
@@ -21,6 +21,7 @@ export async function startView(main, signal) {
         element("p", {}, "Fit a twin of your mine to a fleet-management export, with one row for each load. " +
           "Add any files of delays, fuel, roads and locations too."),
         element("div.drop", {}, element("p", {}, "Drop exports here, or"), fileButton("Choose files…", openAdded, ".primary")),
+        tables().length > 0 && button("Use the files already in this project", () => addExports(tables())),
         element("small", {}, "CSV, Excel or Parquet. A Haulwise scenario can be dropped here too. " +
           `Each file may be up to ${project.limit.bytes / 1e6} MB, and stays on this computer.`)),
       element("section.card", {},

@@ -23,7 +23,7 @@ def set_burn(document: ScenarioKeys, export: Export) -> list[str]:
     if lost and not any("fuel_factor" in fleet for fleet in fleets):
         for fleet in fleets:
             fleet["fuel_factor"] = rounded(1 + lost, 3)
-        notes.append(f"The loads that the export lost burnt fuel too, so fuel_factor is {1 + lost:.2f}.")
+        notes.append(f"The loads that the export lost burnt fuel too, so the fuel factor is {1 + lost:.2f}.")
     return notes
 
 
@@ -46,7 +46,7 @@ def _fit_to_fills(document: ScenarioKeys, export: Export) -> str:
         return f"{found}, which is too far off to fit. Check that the file has every fill, and that it is in litres."
     for fleet in document["fleets"].values():
         fleet["fuel_factor"] = rounded(factor, 3)
-    return f"{found}, so fuel_factor is {factor:.2f}."
+    return f"{found}, so the fuel factor is {factor:.2f}."
 
 
 def _fills(export: Export) -> pl.DataFrame:

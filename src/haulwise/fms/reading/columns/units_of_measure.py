@@ -47,7 +47,8 @@ def in_own_units(table: Table, mapping: SiteMapping) -> tuple[pl.DataFrame, dict
             heading = table.headings[names[0]]
             if names == ["payload"] and not re.search("(?i)tonne|tonel", heading):
                 taken, other, option_value = _ALIKE[unit]
-                notes.append(f"{heading} is taken as {taken}. If it is {other}, set --payload-unit {option_value}.")
+                remedy = f"set the payload unit (--payload-unit {option_value})"
+                notes.append(f"{heading} is taken as {taken}. If it is {other}, {remedy}.")
         rows = rows.with_columns(pl.col(names) * UNITS[option][unit])
         settled |= dict.fromkeys(names, f"{unit}, {how}")
     for name in (name for name in HEIGHTS if name in table.headings and name not in stated):
@@ -68,7 +69,7 @@ def _impossible_speed(rows: pl.DataFrame, table: Table) -> list[str]:
         return []
     return [
         f"Check {table.headings['full_distance']}: loaded trucks would average {speed:.0f} km/h, which can hardly be "
-        "right. If it is in feet, set --distance-unit ft."
+        "right. If it is in feet, set the distance unit (--distance-unit ft)."
     ]
 
 

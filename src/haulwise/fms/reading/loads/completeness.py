@@ -66,5 +66,5 @@ def _backward_cycles(cycles: pl.DataFrame) -> list[str]:
         return []
     return [
         f"{counts.sum():,} cycles end before they start, as when clocks go back. They count as loads, "
-        "without their times. Set --timezone to use those too."
+        "without their times. To use those too, set the timezone (--timezone)."
     ]

@@ -21,7 +21,7 @@ def weigh(cycles: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     filled = pl.coalesce(payload, payload.mean().over("fleet"), "truck_factor", payload.mean(), UNKNOWN_PAYLOAD)
     if not cycles["weighed"].any():
         basis = "the truck factor" if cycles["truck_factor"].is_not_null().any() else f"{UNKNOWN_PAYLOAD:g} t"
-        assumed.append(f"No load was weighed. Payloads are taken as {basis}: correct them under [fleets].")
+        assumed.append(f"No load was weighed. Payloads are taken as {basis}: correct them in the twin's fleets.")
     return cycles.with_columns(payload=filled), assumed
 
 

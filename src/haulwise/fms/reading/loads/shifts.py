@@ -6,6 +6,8 @@ from datetime import time
 import numpy as np
 import polars as pl
 
+from haulwise.wording import listed
+
 DAY = 24 * 60
 
 
@@ -19,7 +21,7 @@ class Rota:
 
     def __str__(self) -> str:
         starts = (f"{minute // 60:02}:{minute % 60:02}" for minute in range(self.start, DAY, self.length))
-        return f"{self.length / 60:g}-hour shifts from {' and '.join(starts)}"
+        return f"{self.length / 60:g}-hour shifts from {listed(list(starts))}"
 
 
 def find_rota(cycles: pl.DataFrame, start: time | None, hours: int | None) -> Rota:

@@ -3,10 +3,14 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from haulwise.contract.results import UNKNOWN, Cell, Comparison, Group, Recommendation
+import numpy as np
+
+from haulwise.contract.results import ROUNDING, UNKNOWN, Cell, Comparison, Group, Recommendation
 from haulwise.haulage.results.answer.plan_keeping import missed_targets
+from haulwise.wording import counted
 
 MET = 99  # percent of the targets' tonnes. A dispatcher that aims to stop at them falls a little either side
+SAFE = 0.9  # of the runs
 MOST_NAMED = 6
 
 
@@ -19,6 +23,20 @@ def best_fleet(comparison: Comparison) -> Recommendation | None:
         return None
     search = FleetSearch(comparison)
     return search.recommendation() if search.has_a_duty or search.costed else None
+
+
+def worth_of_a_truck(comparison: Comparison) -> str:
+    """The answer to a sweep of one fleet's size, where nothing says which size is best."""
+    paths = fleet_sweep(comparison)
+    if comparison.recommendation or len(paths) != 1 or paths != comparison.swept:
+        return ""
+    cells = [comparison.like(comparison.leader, group) for group in comparison.groups]
+    fewest, *_, most = sorted(cells, key=lambda cell: cell.settings[paths[0]])
+    gain = most.minus(fewest)
+    if not (gain.detectable and gain.mean > 0):
+        return ""
+    each = gain.mean / (most.settings[paths[0]] - fewest.settings[paths[0]])
+    return f"From {fewest.named(paths)} to {most.named(paths)}, each truck adds {each:,.0f} t/h on average. "
 
 
 def targets_delivered(cell: Cell) -> float:
@@ -77,9 +95,34 @@ class FleetSearch:
         elif self.costed:
             reason = f"the cheapest that {self.duty}, at {best.kpis['cost_per_tonne'].text(3)} a tonne"
         else:
-            reason = f"the smallest that {self.duty}"
+            reason = f"the smallest that {self.duty} on average"
         findings = [*self._outcome(best), *self._edge(best), *self._rivals(best), *self._elsewhere(best)]
-        return Recommendation(best, f"The best fleet is {self._name(best)}: {reason}.", findings)
+        return Recommendation(best, f"The best fleet is {self._name(best)}: {reason}.{self._how_often(best)}", findings)
+
+    def _runs_met(self, cell: Cell) -> int:
+        kpi, level = (self.goal.kpi.name, self.goal.level) if self.goal else ("plan_compliance", 100)
+        return int(np.sum(cell.by_run[kpi] >= ROUNDING * level))
+
+    def _how_often(self, best: Cell) -> str:
+        """A fleet that is enough on average can still fall short in nearly half its shifts."""
+        runs, noun = self.comparison.runs, self.comparison.noun
+        if not self.has_a_duty or runs == 1:
+            return ""
+        targets = "meets the target" if len(best.scenario.targets) == 1 else "meets every target"
+        met = self._runs_met(best)
+        said = f" It {self.duty if self.goal else targets} in {met:,} of the {counted(runs, noun)}."
+        safe = [cell for cell in self._alternatives(best) if self._runs_met(cell) >= SAFE * runs]
+        if met < SAFE * runs and safe:
+            said += f" To do so in nine {noun}s out of ten takes {min(safe, key=self.price).named(self.paths)}."
+        return said
+
+    def _alternatives(self, best: Cell) -> list[Cell]:
+        """Every fleet that keeps to the plan under the same dispatcher and conditions."""
+        return [
+            cell
+            for cell in self.comparison.cells
+            if cell.policy == best.policy and cell.named(self.others) == best.named(self.others) and cell.keeps_plan
+        ]
 
     def _nearest(self) -> Recommendation:
         cells = self.comparison.cells
@@ -103,10 +146,12 @@ class FleetSearch:
     def _outcome(self, cell: Cell) -> Iterator[str]:
         if self.goal:
             yield self.goal.outcome(cell)
+        elif self.has_a_duty and len(cell.scenario.targets) == 1:
+            yield f"On average it delivers {targets_delivered(cell):.1f} % of the target."
         elif self.has_a_duty:
             least = min(cell.scenario.targets, key=lambda name: cell.kpis[f"target.{name}"].mean)
             yield (
-                f"Over all runs it delivers {targets_delivered(cell):.1f} % of the targets' tonnes. "
+                f"On average it delivers {targets_delivered(cell):.1f} % of the targets' tonnes. "
                 f"The least attained is {least}, at {cell.kpis[f'target.{least}'].mean:.1f} %."
             )
 
@@ -122,11 +167,7 @@ class FleetSearch:
         """Other fleets under the same dispatcher and conditions, whose cost per tonne is lower or no different."""
         if not self.costed:
             return
-        fleets = [
-            cell
-            for cell in self.comparison.cells
-            if cell.policy == best.policy and cell.named(self.others) == best.named(self.others) and cell.keeps_plan
-        ]
+        fleets = self._alternatives(best)
         if not self.has_a_duty:
             gaps = [(cell, cell.minus(best, "cost_per_tonne")) for cell in fleets if cell is not best]
             if tied := [cell.named(self.paths) for cell, gap in gaps if gap.mean <= gap.ci95]:

@@ -37,7 +37,8 @@ def gain_sections(comparison: Comparison) -> list[Section]:
 
 def plan_sections(comparison: Comparison) -> list[Section]:
     group = headline_group(comparison)
-    if not all("off_plan" in cell.kpis and cell.kpis["tonnes"].mean for cell in group):
+    has_a_mix = any(kpi.name == "off_plan" and kpi.main for kpi in comparison.kpis)
+    if not has_a_mix or not all("off_plan" in cell.kpis and cell.kpis["tonnes"].mean for cell in group):
         return []
     text = (
         f"{conditions(group)} Off plan is the share of all tonnes that would have to change shovel, dump or material "

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from haulwise.contract.results import Comparison
-from haulwise.haulage.results.answer.best_fleet import fleet_sweep
+from haulwise.haulage.results.answer.best_fleet import fleet_sweep, worth_of_a_truck
 from haulwise.haulage.results.answer.caveats import caveats, misses
 from haulwise.haulage.results.answer.gain import all_rehandle, sources_of_gain
 from haulwise.haulage.results.answer.plan_keeping import plan_keeping
@@ -16,7 +16,7 @@ from haulwise.wording import listed, percent, some_of
 def answer(comparison: Comparison, verdict: str) -> str:
     sentence = against_today(comparison)
     if sentence is None:
-        sentence = verdict + charged_twice(comparison)
+        sentence = worth_of_a_truck(comparison) + verdict + charged_twice(comparison)
     sentence += all_rehandle(comparison)
     if misses(comparison.focus[0].scenario):
         sentence += " But this twin does not match its export."
@@ -64,7 +64,10 @@ def _cost_of_lag(comparison: Comparison) -> Iterator[str]:
 
 def _no_costs(comparison: Comparison) -> Iterator[str]:
     if fleet_sweep(comparison) and comparison.recommendation is None:
-        yield "To find the best fleet, give fleets and shovels a cost_per_hour, or the mine [targets], or use --reach."
+        yield (
+            "To find the best fleet, say what production is needed (--reach). "
+            "Or give the mine targets, or give its fleets and shovels a cost per hour."
+        )
 
 
 def _blend_given_up(comparison: Comparison) -> Iterator[str]:

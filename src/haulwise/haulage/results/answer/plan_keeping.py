@@ -28,7 +28,7 @@ def plan_keeping(comparison: Comparison) -> Iterator[str]:
         yield f"Over {TOLERANCE:g} % off plan, and so not ranked: {named}."
     by_chance = best.kpis["off_plan"].ci95
     if by_chance > TOLERANCE:
-        yield f"With so few runs, chance alone can put a dispatcher {by_chance:.1f} % off plan. Raise --runs."
+        yield f"With so few runs, chance alone can put a dispatcher {by_chance:.1f} % off plan. Ask for more (--runs)."
     yield from _what_limits_it(best)
 
 
@@ -75,5 +75,5 @@ def _tonnes_moved(comparison: Comparison, group: Sequence[Cell]) -> Iterator[str
     opening = "The plan leaves some shovels free" if best.scenario.plan else "The mine has no plan"
     yield (
         f"{opening}, and {best.policy} moves {percent(share_moved(best, first))} of the tonnes to other shovels than "
-        f"{first.policy} uses: {listed(changes)}. To hold their mix, list the shovels under [targets]."
+        f"{first.policy} uses: {listed(changes)}. To hold their mix, give each shovel a target."
     )
