@@ -85,7 +85,7 @@ class Bundle:
         own = cls._numba_type_ = BundleType(f"{cls.__module__}.{cls.__qualname__}", layout)
         view = READ_ONLY_TYPES[own] = BundleType(own.name, guarded, read_only=True)
         for name, member in getmembers(cls):
-            if isinstance(member, property):
+            if isinstance(member, property) and member.fget:
                 PROPERTIES[own, name] = PROPERTIES[view, name] = getter(member.fget)
 
     def __init__(self, **values: Any) -> None:
