@@ -19,11 +19,10 @@ import gymnasium
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core.compiler import Compiler
 
 from haulwise.contract.policy import Policy
 from haulwise.experiment.worlds import world_of
-from haulwise.kernel import arena, compile, indexing, intrinsics, kernel, rows
+from haulwise.kernel import arena, compile, indexing, intrinsics, kernel, linking, rows, second_process, shortcuts
 from haulwise.scenarios.documents import load_scenario
 
 
@@ -44,7 +43,17 @@ def plain_rows():
 
 
 def plain_linking():
-    compile.KernelCompiler = compile.EntryCompiler = Compiler
+    class Entry(shortcuts.LeanCompiler):
+        def compile_extra(self, function):
+            with shortcuts.remembering_calls(), shortcuts.collecting_no_garbage():
+                return super().compile_extra(function)
+
+    compile.KernelCompiler, compile.EntryCompiler = shortcuts.LeanCompiler, Entry
+
+
+def no_shortcuts():
+    shortcuts._UNUSED_PASSES = ()
+    linking.remembering_calls = linking.collecting_no_garbage = nullcontext
 
 
 def seldom(condition):
@@ -58,6 +67,7 @@ TAKE_OUT = {
     "indexing": lambda: setattr(indexing, "_pointer", lambda *arguments: None),
     "rows": plain_rows,
     "linking": plain_linking,
+    "shortcuts": no_shortcuts,
     "no-counting": lambda: compile._OPTIONS.pop("_nrt"),
     "one-copy": lambda: setattr(compile, "_WhoeverCalls", dict),
     "seldom": lambda: setattr(intrinsics, "seldom", kernel(seldom)),
@@ -88,6 +98,7 @@ def cpu_seconds(job):
 def compile_without(hook, cache):
     """Gives the CPU seconds that it takes to prepare every job and do it once."""
     os.environ["HAULWISE_CACHE"] = cache
+    second_process._would_help = lambda: False  # it would compile with every hook in
     TAKE_OUT[hook]()
     started = time.process_time()
     JOBS["Mine A, corrected"] = runs_of("haulage", "mine-a", "corrected", 150)

@@ -100,6 +100,7 @@ if __name__ == "__main__":
     args = parser.parse_args()
     parts = {
         "commands": commands,
+        "first-run": lambda: script("first_run.py"),
         "api": lambda: script("api.py"),
         "engine": lambda: engine.main(args),
         "physics": lambda: script("physics.py"),

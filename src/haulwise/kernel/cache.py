@@ -36,23 +36,30 @@ def _compiled_folder() -> Path:
 @cache
 def _announce() -> None:
     """Once in a process, however many entries it goes on to compile."""
-    if _can_write_in(_compiled_folder()):
-        why = "Each engine and policy is compiled when it is first used, and kept for later runs."
+    if can_keep():
+        why = "Each engine and policy is compiled when it is first needed, and kept for later runs."
     else:
         why = f"Every run must, since {cache_folder()} cannot be written. Set HAULWISE_CACHE to a folder that can."
     print(f"Compiling for this machine. {why}", file=sys.stderr)
 
 
-def _can_write_in(folder: Path) -> bool:
-    """By trying, since `os.access` knows nothing of Windows' permissions."""
+def can_keep() -> bool:
+    """Found by trying, since `os.access` knows nothing of Windows' permissions."""
+    draft = _draft_in(_compiled_folder())
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        draft = _draft_in(folder)
+        draft.parent.mkdir(parents=True, exist_ok=True)
         draft.touch()
         draft.unlink()
     except OSError:
         return False
     return True
+
+
+def is_kept(entry: Any, signature: Any) -> bool:
+    try:
+        return _Store(entry.py_func).has(signature, entry.targetctx.codegen())
+    except OSError:
+        return False
 
 
 def _draft_in(folder: Path) -> Path:
@@ -89,11 +96,11 @@ class _Files:
     def __init__(self, folder: str, name: str) -> None:
         self.folder, self.name = Path(folder), name
 
-    def _file(self, key: Any) -> Path:
+    def file_for(self, key: Any) -> Path:
         return self.folder / f"{self.name}-{hashlib.sha256(repr(key).encode()).hexdigest()[:16]}.code"
 
     def load(self, key: Any) -> Any:
-        stored = self._file(key).read_bytes()
+        stored = self.file_for(key).read_bytes()
         checksum, contents = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
         if checksum != hashlib.sha256(contents).digest():
             return None
@@ -107,7 +114,7 @@ class _Files:
         contents, draft = dumps((key, compiled)), _draft_in(self.folder)
         try:
             draft.write_bytes(hashlib.sha256(contents).digest() + contents)
-            draft.replace(self._file(key))
+            draft.replace(self.file_for(key))
         finally:
             draft.unlink(missing_ok=True)
 
@@ -119,6 +126,9 @@ class _Store(caching.FunctionCache):
     def __init__(self, function: Any) -> None:
         super().__init__(function)
         self._cache_file = _Files(self.cache_path, self._impl.filename_base)
+
+    def has(self, signature: Any, codegen: Any) -> bool:
+        return self._cache_file.file_for(self._index_key(signature, codegen)).exists()
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
         """A bundle asks for an entry by its signature, and a call by its arguments. One file serves both."""

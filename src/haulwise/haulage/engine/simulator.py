@@ -21,11 +21,13 @@ from haulwise.haulage.engine.tallies import FleetTally, LaneTally, RouteTally, S
 from haulwise.haulage.model.rings import enlarged
 from haulwise.kernel import Bundle
 from haulwise.kernel.arena import Arena
+from haulwise.kernel.second_process import compile_entry
 from haulwise.kernel.snapshot import Snapshot, snapshot_of
 from haulwise.policies.own_code.calling import blaming
 from haulwise.workers.threads import stop_if_abandoned
 
 MAX_LOG = 20_000_000  # entries
+DEFAULT_DISPATCHERS = "haulwise.haulage.dispatchers.compile_defaults"  # a first run compiles them beside the engine
 
 
 class Simulator:
@@ -34,6 +36,7 @@ class Simulator:
     def __init__(
         self, layout: Layout, rule: Rule, log: Log | None = None, room: int = 1, arena: Arena | None = None
     ) -> None:
+        compile_entry(engine.play, engine.Runs, meanwhile=DEFAULT_DISPATCHERS)
         self.rule = rule
         if rule.own:  # its mine is read-only, but for a gap such as numba's `array.flat`, which must harm no rival
             layout = replace(layout, mine=copy.deepcopy(layout.mine))
