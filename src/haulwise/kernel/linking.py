@@ -48,8 +48,6 @@ class KernelCompiler(LeanCompiler):
         part = self.state.library = _Part(self.state.targetctx.codegen(), function.__qualname__)
         self.state.flags.no_compile = True
         compiled = super().compile_extra(function)
-        if not self.state.flags.forceinline:
-            part.get_function(compiled.fndesc.mangled_name).add_function_attribute("noinline")
         # numba knows a callee by the built-in function that calls it from Python. A kernel has none, and any will do.
         stand_in = part.__sizeof__
         for_callers_to_link = list(dict.fromkeys([part, *part._linking_libraries]))
