@@ -1,7 +1,7 @@
 """The event queue: each unit has at most one event pending.
 
-It is a binary tree in an array: node k has the children 2k and 2k + 1, each unit has a leaf, and each node holds the
-least key below it. A key packs an event's time above its unit's number in one word, so a level of the tree takes one
+It is a tree in an array: node k has the four children 4k to 4k + 3, each unit has a leaf, and each node holds the
+least key below it. A key packs an event's time above its unit's number in one word, so comparing two takes one
 instruction and no branch. Events go in unit order if their keys cannot tell their times apart, which for a shift means
 within a ten-billionth of a second.
 """
@@ -28,7 +28,7 @@ class Agenda(Bundle, forward=True):
 
 
 def empty_agenda(units: int, horizon: float) -> Agenda:
-    leaves = 2 ** max(units - 1, 1).bit_length()  # the next power of two
+    leaves = 4 ** math.ceil(max(units - 1, 1).bit_length() / 2)  # the next power of four
     # Time gets all the bits that are left. The margin keeps the largest key from being the bits of a NaN.
     _, horizon_bits = math.frexp(1.001 * horizon)
     ticks = 2.0 ** (62 - horizon_bits) / leaves
@@ -49,9 +49,9 @@ def cancel(agenda: Agenda, unit: int) -> None:
     least = NEVER  # of the other units' keys below the node
     while True:
         keys[node] = least
-        sibling = node ^ 1
-        least = min(least, keys[sibling])
-        node >>= 1
+        siblings = min(keys[node ^ 1], keys[node ^ 2], keys[node ^ 3])
+        least = min(least, siblings)
+        node >>= 2
         if node == ROOT:
             break
     agenda.due[unit] = NEVER
@@ -68,7 +68,7 @@ def schedule(agenda: Agenda, unit: int, time: float, last: bool = False) -> None
     node = leaves + unit
     while True:
         keys[node] = min(key, keys[node])
-        node >>= 1
+        node >>= 2
         if node == ROOT:
             break
     # As a branch, this lets the processor start on the next event while it is still working out this one's time.
