@@ -185,7 +185,7 @@ def _station(mine: PaperMine, station: int, name: str) -> Iterator[Definition]:
         return Kpi(f"{key}.{name}", f"{label}, {name}", unit, decimals, detail=True)
 
     def of(ledger: Ledger) -> Any:
-        return ledger.stations[:, station]
+        return ledger.by_station[station]
 
     def busy(ledger: Ledger) -> np.ndarray:
         return 100 * of(ledger)["bay_minutes"] / (60 * ledger.hours * mine.stations[station].bays)

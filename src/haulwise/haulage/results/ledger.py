@@ -24,6 +24,7 @@ class Ledger:
     def __init__(self, scenario: PlannedScenario, runs: Runs) -> None:
         self.mine, self.tallies, self.materials = scenario.layout.mine, runs.tallies, runs.material_tonnes
         self.stations = runs.stations.reshape(len(runs.tallies), -1)
+        self.by_station = list(np.asarray(self.stations).T)  # plain arrays, which are much quicker to index
         self.shovels = self.stations[:, : self.mine.shovel_count]  # a view, since they come first
         self.loads, self.tonnes = runs.tallies.loads.copy(), runs.tallies.tonnes.copy()
         self.hours = self.mine.counted_minutes / 60
