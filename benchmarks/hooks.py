@@ -69,7 +69,6 @@ TAKE_OUT = {
     "linking": plain_linking,
     "shortcuts": no_shortcuts,
     "no-counting": lambda: compile._OPTIONS.pop("_nrt"),
-    "one-copy": lambda: setattr(compile, "_WhoeverCalls", dict),
     "seldom": lambda: setattr(intrinsics, "seldom", kernel(seldom)),
     "arena": lambda: setattr(arena.Arena, "move_in", lambda *arguments, **named: None),
 }

@@ -3,7 +3,7 @@
 numba's own cache watches only an entry's file, so an edit to a callee would give stale results. It also numbers its
 files through an index, so two machines that save at once can each be handed the other's code.
 
-With no cache, the jobs of benchmarks/hooks.py take 29 s to start, and not 3 s.
+With no cache, the jobs of benchmarks/hooks.py take six times as long to start.
 """
 
 import hashlib

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from numba import njit
-from numba.core.typing.templates import builtin_registry
 from numba.extending import register_jitable
 
 from haulwise.kernel.cache import keep_compiled
@@ -14,7 +13,7 @@ from haulwise.kernel.plain.arithmetic import with_machine_arithmetic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# `_nrt` is numba's private switch for reference counting. With that on, compiling takes 8 % longer and a run 1 %.
+# `_nrt` is numba's private switch for reference counting. With that on, compiling takes 4 % longer.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
@@ -46,19 +45,4 @@ def getter(function: Function) -> Function:
 def _callable_when_compiled(function: Function, **options: bool) -> Function:
     if IN_PLAIN_PYTHON:
         return with_machine_arithmetic(function)
-    register_jitable(**_OPTIONS | options, pipeline_class=KernelCompiler)(function)
-    builtin_registry.functions[-1]._impl_cache = _WhoeverCalls()
-    return function
-
-
-class _WhoeverCalls(dict):
-    """numba compiles a copy for each set of options that its callers have. Ours are fixed, so one will do.
-
-    Without it, compiling takes 17 % longer.
-    """
-
-    def __getitem__(self, key: tuple) -> Any:
-        return super().__getitem__(key[:-1])
-
-    def __setitem__(self, key: tuple, compiled: Any) -> None:
-        super().__setitem__(key[:-1], compiled)
+    return register_jitable(**_OPTIONS | options, pipeline_class=KernelCompiler)(function)

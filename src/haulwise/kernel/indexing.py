@@ -41,7 +41,7 @@ def _cast(context: Any, builder: Any, forward: ForwardArray, plain: types.Array,
 
 
 def array_at(context: Any, builder: Any, kind: types.Array, data: Any, shape: list[Any]) -> Any:
-    """numba's own way to make an array goes through memory, and takes ten times as many instructions to compile."""
+    """numba's own way to make an array goes through memory, and so takes longer to compile."""
     array = context.get_value_type(kind)(None)
     item_size = WORD(_size_of(kind.dtype))
     stride, items = item_size, WORD(1)

@@ -4,7 +4,7 @@ numba keeps each callee fit for any caller, so every call clears a result, passe
 Once the callees are private to the entry, the optimiser drops all that, and the copies that inlining left unused.
 Kernels are linked, optimised and turned into machine code only there.
 
-Without it, compiling takes 55 % longer, and a shift of Mine A 1 to 3 %.
+Without it, compiling takes over twice as long, and a shift of Mine A up to 3 % longer.
 """
 
 from typing import Any
