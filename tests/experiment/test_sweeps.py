@@ -104,6 +104,12 @@ def test_a_fleet_that_is_enough_on_average_says_how_often_it_is_and_which_is_saf
     assert "off plan" not in result.answer
 
 
+def test_a_sweep_of_lags_answers_what_the_lag_costs():
+    result = haulwise.run("mine-a", ["stale"], {"telemetry.lag": [0, 15]}, runs=10, jobs=1)
+    fresh, late = result.summary["tph"]
+    assert f"Going from no lag to 15 minutes' lag costs stale {fresh - late:,.0f} ± " in result.answer
+
+
 def test_with_nothing_to_reach_the_answer_is_what_a_truck_adds_and_its_page_names_no_option(tmp_path):
     result = sweep(MINE | {"fleets": {"Old trucks": MINE["fleets"]["T"]}}, {"fleets.Old trucks.count": [2, 3, 4]})
     assert result.answer.startswith("From 2 Old trucks to 4 Old trucks, each truck adds 400 t/h on average.")

@@ -30,6 +30,12 @@ def test_the_usual_shift_is_the_exports(fitted, cycles):
     assert {each["of"] for each in fitted.to_dict()["likeness"]} == {"mine", "shovel", "material"}
 
 
+def test_a_twin_with_no_warnings_has_none_as_a_workbook_either(fitted, tmp_path):
+    fitted.write(tmp_path / "twin.xlsx")
+    findings = haulwise.run(tmp_path / "twin.xlsx", ["as-operated"], runs=2, jobs=1).findings
+    assert not any("earlier release" in finding for finding in findings)
+
+
 def test_a_twin_that_misses_says_so_first_and_in_every_later_answer(days, save):
     """Its queues are said to be ten times what three shovels could cause, with no time for them."""
     fit = haulwise.calibrate(save(days.with_columns(pl.col("Queuing at Source Duration (s)") * 10)))

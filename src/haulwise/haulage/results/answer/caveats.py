@@ -19,7 +19,9 @@ def export_warnings(scenario: PlannedScenario) -> list[str]:
     record = scenario.calibration
     if record is None:
         return []
-    return record.warnings if "warnings" in record.model_fields_set else [NEVER_CHECKED]
+    # A workbook cannot hold an empty list of warnings, but every twin that was checked has a misfit too.
+    was_checked = {"warnings", "misfit"} & record.model_fields_set
+    return record.warnings if was_checked else [NEVER_CHECKED]
 
 
 def misses(scenario: PlannedScenario) -> list[str]:

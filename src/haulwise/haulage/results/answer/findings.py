@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from haulwise.contract.results import Comparison
+from haulwise.contract.results import Cell, Comparison
 from haulwise.haulage.results.answer.best_fleet import fleet_sweep, worth_of_a_truck
 from haulwise.haulage.results.answer.caveats import caveats, misses
 from haulwise.haulage.results.answer.gain import all_rehandle, sources_of_gain
@@ -18,6 +18,9 @@ def answer(comparison: Comparison, verdict: str) -> str:
     if sentence is None:
         sentence = worth_of_a_truck(comparison) + verdict + charged_twice(comparison)
     sentence += all_rehandle(comparison)
+    if comparison.swept == [LAG] and (groups := by_lag(comparison)):
+        fresh, late = (comparison.like(comparison.leader, group) for group in (groups[0], groups[-1]))
+        sentence += f" Going from {fresh.named([LAG])} to {late.named([LAG])} costs {_loss(fresh, late)}."
     if misses(comparison.focus[0].scenario):
         sentence += " But this twin does not match its export."
     return sentence
@@ -46,19 +49,18 @@ def _hot_tyres(comparison: Comparison) -> Iterator[str]:
             )
 
 
+def _loss(before: Cell, after: Cell) -> str:
+    loss, level = before.minus(after), before.kpis["tph"].mean
+    if not loss.mean > loss.ci95:
+        return f"{after.policy} nothing detectable"
+    return f"{after.policy} {loss.text()} t/h ({percent(loss.mean / level)})"
+
+
 def _cost_of_lag(comparison: Comparison) -> Iterator[str]:
     if not (groups := by_lag(comparison)):
         return
     fresh, late = groups[0], groups[-1]
-    costs = []
-    for before, after in zip(fresh, late, strict=True):
-        loss, level = before.minus(after), before.kpis["tph"].mean
-        share = f" ({percent(loss.mean / level)})" if level else ""
-        costs.append(
-            f"{after.policy} {loss.text()} t/h{share}"
-            if loss.mean > loss.ci95
-            else f"{after.policy} nothing detectable"
-        )
+    costs = [_loss(before, after) for before, after in zip(fresh, late, strict=True)]
     yield f"Going from {fresh[0].settings[LAG]} to {late[0].settings[LAG]} minutes' lag costs {'; '.join(costs)}."
 
 
