@@ -16,7 +16,13 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
+def with_examples():
+    for page in PAGES:
+        if blocks(page, "python"):
+            yield pytest.param(page, id=page.name, marks=[pytest.mark.slow] if page.name.startswith("tutorial") else [])
+
+
+@pytest.mark.parametrize("page", list(with_examples()))
 def test_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec(compile("\n".join(blocks(page, "python")), page.name, "exec"), {"__name__": "example"})

@@ -5,7 +5,7 @@ from importlib import import_module
 from importlib.machinery import ModuleSpec
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Each name loads on first use, which keeps `haulwise --help` quick.
 _HOMES = {
