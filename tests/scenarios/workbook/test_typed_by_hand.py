@@ -104,6 +104,7 @@ MISTAKES = [
     ({"Fleets": [["Fleet", "Count", "Payload (m3)"], ["T", 4, 40]]}, "cell C1: .* cannot be converted. Give it in t"),
     ({"Fleets": [["Fleet", "Count", "Payload"], ["T", 4, 40, 85]]}, "cell D2: its column has no heading"),
     ({"Fleets": [*QUARRY["Fleets"], ["Old trucks", 1, 9]]}, "cell A3: Old trucks has a row already"),
+    ({"Fleets": [*QUARRY["Fleets"], ["TOTAL", 4, 40]]}, "cell A3: TOTAL looks like a row of totals"),
     ({"Fleets": [*QUARRY["Fleets"], [None, 1, 9]]}, "cell A3: Fleet is empty"),
     ({"Fleets": [["Fleet", "Count", "Model"], ["T", 4, "793F"]]}, "Fleets, cell C2: .*the library has no model 793F"),
     ({"Fleets": None}, "sheet Fleets: it needs at least one row"),

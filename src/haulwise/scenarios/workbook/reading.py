@@ -14,6 +14,7 @@ from haulwise.scenarios.workbook.values import read_cell
 from haulwise.tables.headings import fold
 
 GUIDE = "Guide"  # the sheet that lists the others
+_TOTALS = {fold(word) for word in ("Total", "Totals", "Subtotal", "Grand total")}
 
 
 @dataclass
@@ -125,6 +126,8 @@ def _add_row(
                     raise RowError(f"{step.column.title} is empty. Fill it in, or remove the row.", step.column)
                 return path
             place = cells[step.column]
+            if sheet.christens and fold(str(place)) in _TOTALS:
+                raise RowError(f"{place} looks like a row of totals. Remove it, or give it another name.", step.column)
             if following is None and place in holder:
                 raise RowError(f"{place} has a row already. Give this one another name, or remove it.", step.column)
             holder.setdefault(place, empty)
