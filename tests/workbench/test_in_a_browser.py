@@ -1,4 +1,5 @@
 import io
+from unicodedata import normalize
 
 import pytest
 
@@ -21,9 +22,10 @@ def tab(page, start):
 
 def press(tab, name, role="button"):
     """Only what is on the first screen, with no scrolling."""
+    from playwright.sync_api import expect
+
     control = tab.get_by_role(role, name=name).last
-    box = control.bounding_box()
-    assert box["x"] + box["width"] <= 1366 and box["y"] + box["height"] <= 768, name
+    expect(control).to_be_in_viewport(ratio=0.99, timeout=120_000)  # this waits, while a list is being drawn again
     control.click()
 
 
@@ -60,7 +62,7 @@ def test_from_nothing_to_a_truck_count_then_an_edit_and_the_two_side_by_side(tab
     assert routes == {"Crusher": {"<b>Big loader": {"km": 5, "lift": 60}}}
 
     press(tab, "Map", "link")
-    tab.locator(".map svg").get_by_text("<b>Big loader").first.wait_for()
+    tab.locator(".map svg text", has_text="<b>Big loader").first.wait_for()
     press(tab, "Ask", "link")
     tab.locator(".split").get_by_text("How many trucks?").click()
     tab.get_by_label("Production needed").wait_for()
@@ -125,6 +127,5 @@ def test_from_an_export_to_a_printed_answer(tab, folder, tmp_path, lopsided_mine
     download.value.save_as(tmp_path / "answer.html")
     printed = tab.context.browser.new_page()
     printed.goto((tmp_path / "answer.html").as_uri())
-    assert "".join(answer.split()) in "".join(
-        PdfReader(io.BytesIO(printed.pdf(format="A4"))).pages[0].extract_text().split()
-    )
+    on_paper = PdfReader(io.BytesIO(printed.pdf(format="A4"))).pages[0].extract_text()
+    assert "".join(answer.split()) in "".join(normalize("NFKC", on_paper).split())  # ff is printed as one sign
