@@ -74,8 +74,8 @@ def launch(tmp_path):
     """Runs `haulwise serve` on a free port of 127.0.0.1, and gives its process and a client."""
     with ExitStack() as stack:
 
-        def start(*arguments):
-            command = [sys.executable, "-m", "haulwise", "serve", *arguments, "--port", "0"]
+        def start(*arguments, port=0):
+            command = [sys.executable, "-m", "haulwise", "serve", *arguments, "--port", str(port)]
             process = stack.enter_context(subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True))
             stack.callback(process.kill)
             said = ""

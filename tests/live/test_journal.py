@@ -52,7 +52,7 @@ def test_a_restart_rebuilds_the_picture_and_memory_even_after_pruning(room, tmp_
     live.post("/notices", unit="SH-02", down=True).raise_for_status()
     live.service.tend(save=True)
     live.post("/notices", unit="T290-05", down=True).raise_for_status()
-    live.post("/overrides", id="o", truck="T290-01", destination="SH-04").raise_for_status()
+    live.post("/overrides", id="o", truck="T290-01", destination="SH-04", confirm=True).raise_for_status()
     live.tell("T290-02", "refuel", live.service.tracker.minutes(live.service.clock.now()))
     answer = live.at(725).ask("T290-03", id="next shift", at="stockpile")
     live.post("/reports", reports=[], heartbeat=True)
@@ -87,7 +87,7 @@ def test_a_feed_that_makes_no_sense_still_gets_advice_and_restarts_alike(room, p
             service.notice(Notice(unit=chance.choice([truck, station]), down=down))
         with suppress(haulwise.InputError):
             asks = {"id": turn, "truck": chance.choice(mine.truck_names), "at": at, "redirect": down}
-            override = Override(**asks, destination=station)
+            override = Override(**asks, destination=station, confirm=True)
             answer = service.order(override if turn % 5 == 0 else Question(**asks, loaded=turn % 3 == 0))
             assert "failed" not in answer.reason
         if turn == 300:
@@ -176,6 +176,7 @@ def assert_all_kept(journal, results):
     assert orders and orders <= set(map(int, column(journal, "SELECT id FROM orders")))
 
 
+@pytest.mark.slow
 def test_a_killed_service_loses_nothing_that_it_acknowledged(launch, tmp_path):
     numbers, results = count(), []
     for _ in range(2):
@@ -191,6 +192,7 @@ def test_a_killed_service_loses_nothing_that_it_acknowledged(launch, tmp_path):
     assert_all_kept(tmp_path / "mine-a-journal.db", results)
 
 
+@pytest.mark.slow
 def test_a_disk_that_refuses_writes_is_never_acknowledged(launch, tmp_path):
     resource = pytest.importorskip("resource")
     if not hasattr(resource, "prlimit"):

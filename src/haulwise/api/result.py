@@ -131,7 +131,7 @@ class Result:
         world, comparison = self.experiment.world, self.comparison
         policies = self.experiment.trials[0].policies
         overview, details = comparison_sections(comparison, world.POLICY_NOUN)
-        inputs = inputs_section(comparison, self.document, policies)
+        inputs = inputs_section(comparison, self.document, policies, world.options)
         sections = [*overview, *world.sections(comparison), details, inputs]
         write_page(path, self.name, self.answer, self.findings, sections, comparison_brief(comparison, world, policies))
 
@@ -150,7 +150,7 @@ class Result:
         """The same run as `events`, animated."""
         from haulwise.report.page import write_replay
 
-        animate = check_animated(self.document).replay
+        animate = check_animated(self.document, "--start" in self.experiment.world.options).replay
         series = self._final_series(policy)
         scenario, settings, seed = series.trial.scenario, series.trial.settings, self.comparison.seed
         replay = interruptibly(partial(animate, scenario, series.policy, seed))
@@ -191,7 +191,9 @@ def _as_columns(figures: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     return columns
 
 
-def check_animated(document: Document) -> AnimatedWorld:
+def check_animated(document: Document, from_mid_shift: bool = False) -> AnimatedWorld:
+    if from_mid_shift:
+        raise InputError("A run from mid-shift has no animation. Use its report, or its events.")
     world = world_of(document.kind)
     if not isinstance(world, AnimatedWorld):
         raise InputError(f"A {document.kind} scenario has no animation. Use its report, or its events.")

@@ -31,6 +31,8 @@ def run(
     reach: str | None = None,
     roster: str | Path | None = None,
     dates: str | None = None,
+    start: str | Path | None = None,
+    start_minute: float | None = None,
     cluster: str | None = None,
     checkpoint: str | Path | None = None,
     destination: str | Path | None = None,
@@ -45,6 +47,8 @@ def run(
     reach: find the least setting that gives this much, such as "30000 t/h", "330000 t" or "material.waste=110000".
     roster: a table of who works when, to forecast from.
     dates: "day-first" or "month-first", where the roster's dates do not show it.
+    start: a live service's journal, or a table of how the shift stands, from which to run to the end of that shift.
+    start_minute: the minute of the run that the table is of; for a journal, its last unless given.
     cluster: the address of a Dask scheduler to use instead of `jobs` threads.
     checkpoint: a folder to write runs to as they finish. The same call then resumes from it.
     destination: the file that the rows are meant for, so that more than it can hold are refused before they are run.
@@ -53,6 +57,12 @@ def run(
     world = world_of(document.kind)
     if roster is not None:
         document = _with_roster(document, Path(roster), dates)
+    if start is not None:
+        from haulwise.api.start import mid_shift_world
+
+        world = mid_shift_world(document, Path(start), start_minute)
+    elif start_minute is not None:
+        raise InputError("--start-minute needs --start, a journal or a table of how the shift stands.")
     scenarios = [(combination, document.read(world.SCENARIO, combination)) for combination in grid(settings)]
     first = scenarios[0][1]
     chosen = read_policies(world.default_policies(first) if policies is None else policies, document.kind)

@@ -36,6 +36,12 @@ def command(
     cluster: options.Cluster = None,
     roster: Annotated[Path | None, Option(metavar="FILE", help="Forecast from this table of who works when.")] = None,
     dates: export_options.Dates = None,
+    start: Annotated[
+        Path | None, Option(metavar="FILE", help="Start in mid-shift, from a journal or a table of how it stands.")
+    ] = None,
+    start_minute: Annotated[
+        float | None, Option(metavar="MINUTE", help="The minute of the run to start at. A journal's last by default.")
+    ] = None,
     as_json: options.Json = False,
     all_kpis: Annotated[bool, Option("--all-kpis", help="Print every KPI beside its target.")] = False,
     out: options.Out = None,
@@ -51,14 +57,15 @@ def command(
 
     document = open_document(scenario)
     if replay:
-        check_animated(document)
+        check_animated(document, from_mid_shift=start is not None)
     given = options.read_settings(settings, lag)
     checkpoint = _checkpoint(out, cluster, (document.contents, policy, given, runs, precision, seed, roster, dates))
     try:
         with terminal.progress_bar("Simulating") as progress:
             result = run(
                 document, policy or None, given, runs, seed, precision=precision, reach=reach, roster=roster,
-                dates=dates, jobs=jobs, cluster=cluster, checkpoint=checkpoint, destination=out, progress=progress,
+                dates=dates, start=start, start_minute=start_minute, jobs=jobs, cluster=cluster, checkpoint=checkpoint,
+                destination=out, progress=progress,
             )  # fmt: skip
     except (KeyboardInterrupt, InputError):
         _say_what_is_kept(checkpoint)

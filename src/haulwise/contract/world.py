@@ -43,6 +43,10 @@ class World(ABC):
     POLICY_NOUN: str  # "dispatcher"
     POLICIES: Mapping[str, str]  # built-in name -> one line on what it does
 
+    # For a world that is made for one experiment, such as haulage from mid-shift.
+    identity = ""  # differs whenever its runs could
+    options: Sequence[str] = ()  # that the command needs to make it again
+
     @abstractmethod
     def default_policies(self, scenario: Any) -> Sequence[str]: ...
 

@@ -137,7 +137,7 @@ class Experiment:
             if folder is None:
                 tasks += [_Task(series, span, None, None) for span in spans]
                 continue
-            key = _key(series, self.seed, self.paired)
+            key = _key(self.world, series, self.seed, self.paired)
             for span in spans:
                 stem = folder / f"{key}-{span.start}-{span.stop}"
                 tasks.append(_Task(series, span, stem, Part.load(stem, span, checksums)))
@@ -200,7 +200,8 @@ def _say(sentence: str) -> None:
     print(sentence, file=sys.stderr, flush=True)
 
 
-def _key(series: Series, seed: int, paired: Sequence[str]) -> str:
+def _key(world: World, series: Series, seed: int, paired: Sequence[str]) -> str:
     """Changes with anything that could change the runs, so that a checkpoint is never reused wrongly."""
-    described = repr((engine_identity(), seed, paired, series.trial.scenario.identity(), series.policy.identity()))
+    inputs = world.identity, series.trial.scenario.identity(), series.policy.identity()
+    described = repr((engine_identity(), seed, paired, *inputs))
     return hashlib.sha256(described.encode()).hexdigest()[:20]

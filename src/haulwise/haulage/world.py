@@ -13,6 +13,7 @@ from haulwise.contract.results import Cell, Comparison, Group, Kpi, Recommendati
 from haulwise.contract.world import AnimatedWorld, Batch, Simulate
 from haulwise.haulage.dispatch.rule import Rule
 from haulwise.haulage.dispatchers import DISPATCHERS, rule_for
+from haulwise.haulage.engine.log import Log
 from haulwise.haulage.engine.simulator import Simulator, logged_run
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.results.kpis import definitions, measure, with_pooled_mtbf
@@ -52,8 +53,8 @@ class HaulageWorld(AnimatedWorld):
 
     SCENARIO = PlannedScenario
     HEADLINE = "tph"
-    PAIRED = ("cost", "cost_per_tonne", "plan_compliance")
-    EXPLAINED = (LAG,)
+    PAIRED: Sequence[str] = ("cost", "cost_per_tonne", "plan_compliance")
+    EXPLAINED: Sequence[str] = (LAG,)
     POLICY_NOUN = "dispatcher"
     POLICIES = DISPATCHERS.summaries
 
@@ -81,7 +82,7 @@ class HaulageWorld(AnimatedWorld):
     def run_noun(self, scenarios: Sequence[PlannedScenario]) -> str:
         return "shift" if all(scenario.shift.noun == "shift" for scenario in scenarios) else self.RUN_NOUN
 
-    def ceiling(self, scenario: PlannedScenario) -> Simulate:
+    def ceiling(self, scenario: PlannedScenario) -> Simulate | None:
         return partial(_ceiling, scenario)
 
     def conclude(self, cell: Cell) -> Cell:
@@ -120,15 +121,18 @@ class HaulageWorld(AnimatedWorld):
 
         return sections(comparison)
 
+    def first_run(self, scenario: PlannedScenario, policy: Policy, seed: int) -> Log:
+        return logged_run(scenario.layout, rule_for(scenario, policy), seed)
+
     def events(self, scenario: PlannedScenario, policy: Policy, seed: int) -> "pl.DataFrame":
         from haulwise.haulage.results.events import event_table
 
-        return event_table(scenario.layout.mine, logged_run(scenario.layout, rule_for(scenario, policy), seed))
+        return event_table(scenario.layout.mine, self.first_run(scenario, policy, seed))
 
     def replay(self, scenario: PlannedScenario, policy: Policy, seed: int) -> Replay:
         from haulwise.haulage.results.replay import animation
 
-        return animation(scenario, policy.label, logged_run(scenario.layout, rule_for(scenario, policy), seed))
+        return animation(scenario, policy.label, self.first_run(scenario, policy, seed))
 
 
 WORLD = HaulageWorld()

@@ -16,11 +16,15 @@ from pydantic_core import to_json
 
 from haulwise import __version__
 from haulwise.errors import InputError
+from haulwise.haulage.results import pit_map
 from haulwise.live import status
-from haulwise.live.messages import MAX_BODY, Answer, Batch, Notice, Override, Question, Receipt, Refusal
+from haulwise.live.forecasting import Forecasts
+from haulwise.live.health import health
+from haulwise.live.messages import MAX_BODY, Answer, Batch, Changes, Notice, Override, Question, Receipt, Refusal
 from haulwise.live.metrics import Metrics
 from haulwise.live.pricing import Pricer
-from haulwise.live.service import MOST_PROBLEMS, Conflict, JournalError, Service, log
+from haulwise.live.service import MOST_PROBLEMS, Conflict, Doubtful, JournalError, Service, log
+from haulwise.live.trucks import about_truck
 from haulwise.web.guard import Guard
 
 STATIC = Path(__file__).parent / "static"
@@ -38,6 +42,7 @@ BackgroundTask = Callable[[], Coroutine[Any, Any, None]]
 
 def application(service: Service, token: str | None = None, background_tasks: Sequence[BackgroundTask] = ()) -> FastAPI:
     pricer = Pricer(service.advisor)
+    forecasts = Forecasts(service)
     pit = status.pit(service)
     metrics = Metrics(service, pricer)
 
@@ -48,6 +53,7 @@ def application(service: Service, token: str | None = None, background_tasks: Se
         yield
         for task in tasks:
             task.cancel()
+        forecasts.close()
         with suppress(JournalError):
             service.tend(save=True)
         service.store.close()
@@ -85,7 +91,7 @@ def application(service: Service, token: str | None = None, background_tasks: Se
 
     @app.post("/overrides", summary="Record a controller's order", responses=_REFUSALS)
     async def overrides(override: Override) -> Answer:
-        """A controller sent a truck somewhere."""
+        """A controller sent a truck somewhere. If the reports speak against it, it gets 409 unless it is confirmed."""
         return await once_on_disk(service.order(override))
 
     @app.post("/notices", summary="Mark equipment down or up", responses=_REFUSALS)
@@ -101,12 +107,38 @@ def application(service: Service, token: str | None = None, background_tasks: Se
     @app.get("/status", summary="The pit and the feed now")
     async def present() -> Response:
         """All that the page shows. Durations are minutes, and times are seconds since 1970."""
-        return _json(status.status(service, pricer.cost))
+        return _json(status.status(service, pricer))
 
-    @app.get("/health")
-    async def health() -> Response:
+    @app.get("/trucks/{name:path}", summary="One truck", responses={404: {"model": Refusal}})
+    async def truck(name: str) -> Response:
+        """Its state and how old that is, its recent orders with their reasons, and where it could be sent."""
+        try:
+            return _json(about_truck(service, name))
+        except InputError as error:
+            return _json({"detail": str(error)}, 404)
+
+    @app.get("/forecast", summary="How the shift will end")
+    async def forecast() -> Response:
+        """Tonnes by the end of the shift. Nine futures in ten lie between `low` and `high`."""
+        return _json(await forecasts.forecast(Changes()))
+
+    @app.post("/what-if", summary="How it would end with a change", responses={422: _REFUSALS[422]})
+    async def what_if(changes: Changes) -> Response:
+        """The forecast with these changes, and its paired `difference` from the forecast without them."""
+        return _json(await forecasts.forecast(changes))
+
+    @app.post("/actions", summary="What would recover most", responses={422: _REFUSALS[422]})
+    async def actions(changes: Changes) -> Response:
+        """Up to three, if the plan is at risk under these changes. Send {} for the shift as it stands."""
+        return _json(await forecasts.actions(changes))
+
+    @app.get("/health", summary="Health")
+    async def how_it_is() -> Response:
         """503 while the journal cannot be written. A quiet or late feed is `degraded`, but still 200."""
-        return _json(status.health(service), 503 if service.fault else 200)
+        return _json(
+            health(service, service.monitor.present(service.clock.now()).percentiles["p95"]),
+            503 if service.fault else 200,
+        )
 
     @app.get("/metrics", response_class=Response)
     async def prometheus() -> Response:
@@ -120,6 +152,10 @@ def application(service: Service, token: str | None = None, background_tasks: Se
     async def style() -> Response:
         return FileResponse(STATIC.parent.parent / "report" / "templates" / "page.css")
 
+    @app.get("/pit-map.js", include_in_schema=False)
+    async def map_script() -> Response:
+        return FileResponse(pit_map.SCRIPT)
+
     app.mount("/static", StaticFiles(directory=STATIC))
     return app
 
@@ -129,12 +165,16 @@ def _json(value: Any, code: int = 200) -> Response:
 
 
 def _explain_refusals(app: FastAPI, service: Service) -> None:
-    def refuse(code: int, detail: str) -> Response:
+    def refuse(code: int, detail: str, **more: bool) -> Response:
         detail = detail.encode(errors="backslashreplace").decode()
         if code < 500:
             service.counts["refused"] += 1
             service.last_refusal = service.clock.now(), detail.partition("\n")[0][:400]
-        return JSONResponse({"detail": detail}, code)
+        return JSONResponse({"detail": detail, **more}, code)
+
+    @app.exception_handler(Doubtful)
+    async def not_confirmed(_: Request, error: Doubtful) -> Response:
+        return refuse(409, str(error), confirm=True)
 
     @app.exception_handler(InputError)
     async def bad_input(_: Request, error: InputError) -> Response:
@@ -179,6 +219,7 @@ async def _price(service: Service, pricer: Pricer) -> None:
     rest = 1.0
     while True:
         await asyncio.sleep(rest)
-        began = loop.time()
-        await asyncio.to_thread(pricer.update, service.monitor.delays(service.clock.now()))
+        began, spell = loop.time(), service.monitor.present(service.clock.now())
+        if spell.settled:
+            await asyncio.to_thread(pricer.update, spell.delays)
         rest = min(60, max(1, PRICING_REST * (loop.time() - began)))

@@ -4,15 +4,13 @@ import math
 import time
 from datetime import UTC, date, datetime
 from datetime import time as time_of_day
-from typing import Literal
 
 from haulwise.errors import InputError
+from haulwise.fms.journal.rows import ClockKind
 
 DAY = 86_400
 MOST_AHEAD = 60  # seconds that a unit's clock may run fast
 MOST_BEHIND = 7 * DAY
-
-ClockKind = Literal["live", "replay", "demo"]
 
 
 class Clock:

@@ -8,10 +8,10 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.registry import Collector
 
 from haulwise.live.messages import Basis
-from haulwise.live.monitor import BUCKETS, PERCENTILES, WINDOW
+from haulwise.live.monitor import BUCKETS, PERCENTILES, WINDOW, percentiles
 from haulwise.live.pricing import Pricer
 from haulwise.live.service import Service
-from haulwise.live.status import silent_trucks
+from haulwise.live.trucks import silent_trucks
 
 
 class Metrics(Collector):
@@ -31,7 +31,7 @@ class Metrics(Collector):
         service = self.service
         monitor = service.monitor
         now = service.clock.now()
-        cost = self.pricer.cost
+        cost = self.pricer.cost_at(monitor.present(now))
         for name, meaning, count in (
             ("reports", "Reports written to the journal.", service.counts["reports"]),
             ("repeated_reports", "Reports that had come before.", service.counts["repeated"]),
@@ -49,7 +49,7 @@ class Metrics(Collector):
             "haulwise_report_delay_seconds", "From event to receipt.", buckets, monitor.total_seconds
         )
         recent = GaugeMetricFamily("haulwise_recent_delay_seconds", f"Over {WINDOW} minutes.", labels=["percentile"])
-        for percentile, minutes in zip(PERCENTILES, monitor.percentiles(now).values(), strict=True):
+        for percentile, minutes in zip(PERCENTILES, percentiles(monitor.delays(now)).values(), strict=True):
             if minutes is not None:
                 recent.add_metric([str(percentile)], 60 * minutes)
         yield recent
@@ -61,6 +61,6 @@ class Metrics(Collector):
             ("feed_quiet_seconds", "Since news or a heartbeat arrived.", 60 * service.quiet_for(now)),
             ("fallback", "1 while advice follows the static plan.", service.is_quiet(now)),
             ("silent_trucks", "Trucks that should have reported by now.", len(silent_trucks(service, now))),
-            ("delay_cost_tonnes", "Lost in a shift at the recent delays, by the twin.", cost.tonnes if cost else None),
+            ("delay_cost_tonnes", "Lost in a shift at the present delay, by the twin.", cost.tonnes if cost else None),
         ):
             yield GaugeMetricFamily(f"haulwise_{name}", meaning, value)

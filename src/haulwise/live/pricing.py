@@ -4,22 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from haulwise.api.advisor import Advisor
-from haulwise.contract.policy import Policy
+from haulwise.api.advisor import STAND_IN, Advisor
 from haulwise.experiment.policies import read_policy
 from haulwise.haulage.dispatch.rule import Rule
 from haulwise.haulage.dispatchers import rule_for
 from haulwise.haulage.engine.simulator import Simulator
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.results import delay_cost
-from haulwise.haulage.world import WORLD, truck_hours
+from haulwise.haulage.world import truck_hours
+from haulwise.live.monitor import Spell
 
 FEWEST_REPORTS = 10
 QUANTILES = (np.arange(100) + 0.5) / 100
 FEWEST_RUNS, MOST_RUNS = 10, 200
 WORK = 1_500_000  # trucks x stations x hours in one pricing, which is a second or so
-STAND_IN = "predictive"  # is priced in place of a dispatcher that cannot be
-SLOW_BELOW = 20  # runs by default, which only a slow dispatcher gets so few of
 
 
 class Cost(NamedTuple):
@@ -36,7 +34,8 @@ class Pricer:
 
     def __init__(self, advisor: Advisor) -> None:
         self.advisor = advisor
-        self.policy = _policy_to_price(advisor)
+        priced_twice = delay_cost.already_includes_delay(advisor.policy)
+        self.policy = read_policy(STAND_IN, "haulage") if priced_twice else advisor.quick_policy
         mine = advisor.mine
         affordable = int(WORK / (truck_hours(advisor.scenario) * len(mine.stations)))
         self.runs = max(FEWEST_RUNS, min(MOST_RUNS, affordable))
@@ -49,8 +48,15 @@ class Pricer:
         rehearsal = _throughputs(self._prompt_mine, self._rule, runs=2)
         delay_cost.tonnes_lost(rehearsal, rehearsal, hours=1)
 
+    def cost_at(self, spell: Spell) -> Cost | None:
+        """None unless the last pricing was of about this delay."""
+        cost = self.cost
+        if cost is None or not spell.settled or len(spell.delays) < FEWEST_REPORTS:
+            return None
+        return cost if abs(spell.delays.mean() - cost.mean_delay) <= 0.3 * cost.mean_delay + 0.5 else None
+
     def update(self, delays: np.ndarray) -> None:
-        """`delays` are those of the recent reports, in minutes."""
+        """`delays` are those of the present spell, in minutes."""
         if len(delays) < FEWEST_REPORTS:
             self.cost = None
             return
@@ -77,14 +83,6 @@ class Pricer:
 
     def _mine_with(self, telemetry: dict[str, list[float]]) -> PlannedScenario:
         return self.advisor.document.read(PlannedScenario, delay_cost.with_telemetry(self.advisor.settings, telemetry))
-
-
-def _policy_to_price(advisor: Advisor) -> Policy:
-    slow = WORLD.default_runs(advisor.scenario, [advisor.policy]) < SLOW_BELOW
-    # Python would hold up the advice, and may keep state of its own that simulated trucks must not touch.
-    if advisor.rule.in_python or slow or delay_cost.already_includes_delay(advisor.policy):
-        return read_policy(STAND_IN, "haulage")
-    return advisor.policy
 
 
 def _throughputs(scenario: PlannedScenario, rule: Rule, runs: int) -> np.ndarray:

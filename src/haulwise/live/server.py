@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from haulwise.live.service import Service
 
 MOST_SPEED = 10_000
+# Seconds for which a thread may keep the interpreter lock. An answer needs it many times, while a forecast runs too.
+SWITCH_EVERY = 0.0002
 
 
 def serve(
@@ -83,6 +85,8 @@ def serve(
         config.load()
         gc.freeze()  # a full collection would otherwise walk all of numba, and hold up the advice
         stack.callback(gc.unfreeze)
+        stack.callback(sys.setswitchinterval, sys.getswitchinterval())
+        sys.setswitchinterval(SWITCH_EVERY)
         _announce(service, host, listener.getsockname()[1], speed)
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
@@ -101,6 +105,9 @@ def _warm_up(advisor: "Advisor") -> None:
     """Load the compiled steps now, so that the first truck does not wait for them."""
     advisor.take([])
     advisor.advise(advisor.mine.truck_names[0], 0, by_plan=True)
+    advisor.minutes()
+    advisor.within_reach(advisor.mine.truck_names[0], 0)
+    advisor.forecaster.play(advisor.present(0), futures=range(1))
     if advisor.rule.planner:
         advisor.rule.planner(advisor.picture)
 

@@ -5,7 +5,7 @@ import math
 import sqlite3
 import time
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -13,14 +13,18 @@ from pathlib import Path
 
 from haulwise.api.advisor import Advisor
 from haulwise.errors import InputError
+from haulwise.fms.journal.rows import OrderRow, ReportRow
 from haulwise.haulage.advice.advisor import Advice
+from haulwise.haulage.advice.overrides import doubts
+from haulwise.haulage.advice.reasons import Minutes, in_words
 from haulwise.live.clock import DAY, Clock, check_event_time
 from haulwise.live.messages import Alternative, Answer, Basis, Batch, Notice, Override, Question, Receipt
 from haulwise.live.monitor import MOST_REPORTS, Monitor
-from haulwise.live.store import OrderRow, ReportRow, Store
+from haulwise.live.store import Store
 from haulwise.live.tracker import Tracker
 
 CHECKPOINT_EVERY = 5.0  # seconds
+PROBE_EVERY = 1.0  # seconds, while the journal cannot be written
 MOST_PROBLEMS = 20  # named in one refusal
 RECENT = 15  # orders
 
@@ -33,6 +37,10 @@ class JournalError(Exception):
 
 class Conflict(InputError):
     """An id that was used before, for a different order."""
+
+
+class Doubtful(InputError):
+    """An override that the picture speaks against, and that has not been confirmed."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +63,7 @@ class Service:
     ) -> None:
         self.advisor, self.clock, self.limits = advisor, clock, limits
         self.store = Store(journal)
-        self.monitor = Monitor()
+        self.started = time.time()  # by the computer's clock, which tells the page of a restart
         self.counts = Counter[str]()
         self.fault: str | None = None  # why the journal could not be written; None once a write succeeds
         self.write_failures = 0  # each throws away all that was waiting for a commit
@@ -64,10 +72,11 @@ class Service:
         self._uncommitted_answers: list[Answer] = []
         self._needs_restoring = False  # the picture holds something that the journal failed to keep
         self._changed_since_checkpoint = False
-        self._checkpoint_at = time.monotonic()
+        self._checkpoint_at = self._failed_at = time.monotonic()
+        self.on_override: Callable[[Answer], None] = lambda answer: None  # is told of each, once it is on disk
         try:
             self.tracker = Tracker(advisor, self.store, clock, start)
-            self.heartbeat = self.tracker.began
+            self.heartbeat, self.monitor = self.tracker.began, Monitor(self.tracker.saved_trend)
             reports = self.store.reports(after=self.store.last("reports") - MOST_REPORTS)
             self.monitor.observe([row for row in reports if not row.notice])
             orders = self.store.orders(after=self.store.last("orders") - RECENT)
@@ -106,11 +115,11 @@ class Service:
 
     def notice(self, notice: Notice) -> Receipt:
         now = self.clock.at(notice.now)
-        self.advisor.names.unit(notice.unit)  # refuses a name that the scenario does not have
-        row = ReportRow.up_or_down(notice.unit, "down" if notice.down else "up", now, notice=True)
+        until = notice.until.timestamp() if notice.until else None
+        row = ReportRow.up_or_down(notice.unit, "down" if notice.down else "up", now, True, until)
         with self._writing(now):
+            self.tracker.notice(row)  # which refuses what makes no sense, before anything has changed
             self.store.add_reports([row])
-            self.tracker.notice(row)
         return Receipt(accepted=1, repeated=0)
 
     def order(self, asked: Question | Override) -> Answer:
@@ -139,22 +148,29 @@ class Service:
     def _decide(self, asked: Question | Override, now: float) -> Answer:
         advisor = self.advisor
         basis: Basis
+        minutes: dict[str, Minutes] = {}
         if isinstance(asked, Override):
-            basis, reason = "override", "A controller chose it."
-            self.tracker.override(asked, now)
-            advice = Advice(
-                asked.destination, {}, advisor.picture_age(self.tracker.minutes(now)), charge_to=asked.charge_to
-            )
+            advice, basis, reason = self._override(asked, now), "override", "A controller chose it."
         else:
-            advice, basis, reason = self._advise(asked, now)
-            advisor.follow(advice.destination, advice.charge_to)
-            if advice.charge_to is not None:
+            advice, basis, why_by_plan = self._advise(asked, now)
+            if advice.charge_to is None:
+                minutes = advisor.minutes()
+                reason = why_by_plan or in_words(advice.scores, minutes)
+            else:
                 reason = f"It has about {advice.charge:.0f} % left, and should be filled to {advice.charge_to:.0f} %."
+            advisor.follow(advice.destination, advice.charge_to)
         down, stations = advisor.picture.stations.down.tolist(), advisor.names.stations
         alternatives = [
-            Alternative(destination=name, score=finite(score), down=down[stations[name]])
+            Alternative(
+                destination=name,
+                score=finite(score),
+                down=down[stations[name]],
+                **(minutes[name]._asdict() if minutes else {}),
+            )
             for name, score in sorted(advice.scores.items(), key=lambda pair: pair[1])
         ]
+        if is_down := down[stations[advice.destination]]:
+            reason = f"{advice.destination} is down. {reason}"
         return Answer(
             id=asked.id,
             time=datetime.fromtimestamp(now, UTC),
@@ -166,23 +182,34 @@ class Service:
             alternatives=alternatives,
             charge=advice.charge,
             charge_to=advice.charge_to,
+            dispatcher=advisor.rule.label if basis == "dispatcher" else None,
+            down=is_down,
         )
 
-    def _advise(self, asked: Question, now: float) -> tuple[Advice, Basis, str]:
-        label = self.advisor.rule.label
+    def _override(self, told: Override, now: float) -> Advice:
+        advisor, names = self.advisor, self.advisor.names
+        found = doubts(advisor.state, names.truck(told.truck), names.station(told.destination))
+        if found and not told.confirm:
+            raise Doubtful(f"{' '.join(found)} Nothing was recorded. If it is right, send it again with confirm.")
+        self.tracker.override(vars(told), now)
+        return Advice(told.destination, {}, advisor.picture_age(self.tracker.minutes(now)), charge_to=told.charge_to)
+
+    def _advise(self, asked: Question, now: float) -> tuple[Advice, Basis, str | None]:
+        """With the reason, if it follows the static plan."""
+        label, keys = self.advisor.rule.label, vars(asked)
         failure = None
         if asked.by_plan or (asked.loaded and self.advisor.mine.keep_dump_shares):
             cause = "by_plan" if asked.by_plan else "the scenario's keep_dump_shares"
-            return self.tracker.advise(asked, now, "plan"), "plan", f"This follows the static plan, as {cause} asks."
+            return self.tracker.advise(keys, now, "plan"), "plan", f"This follows the static plan, as {cause} asks."
         if self.is_quiet(now):
             reason = f"The feed has been quiet for {self.quiet_for(now):,.1f} minutes"
         else:
             try:
-                return self.tracker.advise(asked, now, "dispatcher"), "dispatcher", f"{label} scored it lowest."
+                return self.tracker.advise(keys, now, "dispatcher"), "dispatcher", None
             except Exception as error:  # if the question is at fault, the plan refuses it too
                 reason = f"{label} failed ({type(error).__name__}: {error})"
                 failure = error
-        advice = self.tracker.advise(asked, now, "fallback")
+        advice = self.tracker.advise(keys, now, "fallback")
         if failure:
             log.error("%s failed for %r", label, asked.truck, exc_info=failure)
         return advice, "fallback", f"{reason}, so this follows the static plan."
@@ -210,6 +237,9 @@ class Service:
         self.recent += answers
         self.counts.update(answer.basis for answer in answers)
         self.counts["reports"] += len(reports)
+        for answer in answers:
+            if answer.basis == "override":
+                self.on_override(answer)
 
     def tend(self, save: bool = False) -> None:
         """Notes the trend, prunes the journal, and saves a checkpoint when one is due. Call it many times a second."""
@@ -221,11 +251,15 @@ class Service:
             if saving:
                 self._changed_since_checkpoint = False
                 self._checkpoint_at = time.monotonic()
-                self.tracker.save()
+                self.tracker.save(self.monitor.trend)
             self.store.prune(now - DAY * self.limits.keep_days)
         self.commit()
         if saving:
             self.store.settle()
+        if self.fault and (save or time.monotonic() - self._failed_at > PROBE_EVERY):
+            with self._guarded():
+                self.store.probe()
+            self.fault = None
 
     @contextmanager
     def _writing(self, now: float) -> Iterator[None]:
@@ -251,7 +285,7 @@ class Service:
                 log.error("%s: %s", self.store.path, problem)
             self._needs_restoring = True
             self._uncommitted_reports, self._uncommitted_answers = [], []
-            self.fault = problem
+            self.fault, self._failed_at = problem, time.monotonic()
             self.write_failures += 1
             raise JournalError(problem) from error
 

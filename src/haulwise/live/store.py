@@ -1,60 +1,25 @@
 """Writes the journal. Nothing is safe until `commit` has returned."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from haulwise.errors import InputError
 from haulwise.fms.journal import SCHEMA, check_format, upgrade
+from haulwise.fms.journal.rows import ORDER_COLUMNS, TIME_COLUMN, Checkpoint, OrderRow, Reader, ReportRow
 
 PRUNED_AT_ONCE = 100  # rows beyond the number added since the last pruning; few, so that no request waits long
 LOG_PAGES = 20_000  # when its log is this long, SQLite copies it into the file without waiting for `settle`
+PROBE_BYTES = 200_000
 LOCAL_DISK = "Give a --journal in a folder that you can write, on a local disk: a network share cannot hold one safely."
 _NOT_A_JOURNAL = (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT)
 
 
-class ReportRow(NamedTuple):
-    unit: str
-    state: str
-    event_time: float
-    station: str | None
-    at: str | None
-    serial: int
-    received_time: float
-    notice: bool  # a controller gave it, and not the feed
-    charge: float | None = None
-
-    @classmethod
-    def up_or_down(cls, unit: str, state: str, moment: float, notice: bool) -> "ReportRow":
-        return cls(unit, state, moment, station=None, at=None, serial=0, received_time=moment, notice=notice)
-
-
-class OrderRow(NamedTuple):
-    after_report: int
-    id: str
-    time: float
-    truck: str
-    destination: str
-    basis: str
-    question: str
-    answer: str
-
-
-class Checkpoint(NamedTuple):
-    after_report: int
-    after_order: int
-    about: str
-    arrays: bytes
-
-
 _REPORT_COLUMNS = ", ".join(ReportRow._fields)
-_ORDER_COLUMNS = ", ".join(OrderRow._fields)
-_TIME_COLUMN = {"reports": "received_time", "orders": "time"}
 
 
-class Store:
+class Store(Reader):
     def __init__(self, path: Path | None) -> None:
         """With no path it is kept in memory, which is enough for a demo."""
         self.path, self._added_since_pruning = path, 0
@@ -69,6 +34,7 @@ class Store:
                     ) from None
                 advice = "Give another --journal." if error.sqlite_errorcode in _NOT_A_JOURNAL else LOCAL_DISK
                 raise InputError(f"{path} cannot be used as a journal: {error}. {advice}") from None
+            super().__init__(self.database)
             self.close = opened.pop_all().close
 
     def _open(self, opened: ExitStack) -> None:
@@ -97,46 +63,23 @@ class Store:
         with suppress(sqlite3.Error):  # the log keeps it all, and the next write reports a disk that is full
             self.database.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
-    def last(self, table: str) -> int:
-        return self.database.execute(f"SELECT ifnull(max(number), 0) FROM {table}").fetchone()[0]
+    def probe(self) -> None:
+        """Writes more than most messages need, and takes it back, to see whether the disk has room again."""
+        self.database.executescript(
+            f"DROP TABLE IF EXISTS probe; CREATE TABLE probe AS SELECT zeroblob({PROBE_BYTES}); DROP TABLE probe"
+        )
 
     def add_reports(self, rows: Sequence[ReportRow]) -> Sequence[ReportRow]:
         """Gives those that are new."""
         before = self.last("reports")
         added = self.database.executemany(
-            f"INSERT OR IGNORE INTO reports ({_REPORT_COLUMNS}) VALUES (?,?,?,?,?,?,?,?,?)", rows
+            f"INSERT OR IGNORE INTO reports ({_REPORT_COLUMNS}) VALUES (?,?,?,?,?,?,?,?,?,?)", rows
         )
         self._added_since_pruning += added.rowcount
         return rows if added.rowcount == len(rows) else list(self.reports(before))
 
     def add_order(self, row: OrderRow) -> None:
-        self.database.execute(f"INSERT INTO orders ({_ORDER_COLUMNS}) VALUES (?,?,?,?,?,?,?,?)", row)
-
-    def reports(self, after: int, until: int = 2**62) -> Iterator[ReportRow]:
-        query = f"SELECT {_REPORT_COLUMNS} FROM reports WHERE number > ? AND number <= ? ORDER BY number"
-        return map(ReportRow._make, self.database.execute(query, (after, until)))
-
-    def went_down(self, after: int, notice: bool) -> set[str]:
-        """The units that later reports, or later notices, say are down."""
-        query = "SELECT DISTINCT unit FROM reports WHERE number > ? AND state = 'down' AND notice = ?"
-        return {unit for (unit,) in self.database.execute(query, (after, notice))}
-
-    def orders(self, after: int) -> Iterable[OrderRow]:
-        query = f"SELECT {_ORDER_COLUMNS} FROM orders WHERE number > ? ORDER BY number"
-        return map(OrderRow._make, self.database.execute(query, (after,)))
-
-    def order(self, id: str) -> OrderRow | None:
-        row = self.database.execute(f"SELECT {_ORDER_COLUMNS} FROM orders WHERE id = ?", (id,)).fetchone()
-        return OrderRow(*row) if row else None
-
-    def last_before(self, table: str, moment: float) -> int:
-        query = f"SELECT number FROM {table} WHERE {_TIME_COLUMN[table]} < ? ORDER BY number DESC LIMIT 1"
-        row = self.database.execute(query, (moment,)).fetchone()
-        return row[0] if row else 0
-
-    def checkpoint(self) -> Checkpoint | None:
-        row = self.database.execute("SELECT after_report, after_order, about, arrays FROM checkpoint").fetchone()
-        return Checkpoint(*row) if row else None
+        self.database.execute(f"INSERT INTO orders ({ORDER_COLUMNS}) VALUES (?,?,?,?,?,?,?,?)", row)
 
     def save(self, about: str, arrays: bytes) -> None:
         self.database.execute("DELETE FROM checkpoint")
@@ -148,11 +91,11 @@ class Store:
         most = PRUNED_AT_ONCE + self._added_since_pruning
         self._added_since_pruning = 0
         for table, covered in (("reports", "after_report"), ("orders", "after_order")):
-            query = f"SELECT number, {_TIME_COLUMN[table]} FROM {table} ORDER BY number LIMIT 1"
+            query = f"SELECT number, {TIME_COLUMN[table]} FROM {table} ORDER BY number LIMIT 1"
             oldest = self.database.execute(query).fetchone()
             if oldest and oldest[1] < before:
                 limit = f"min(?, (SELECT {covered} FROM checkpoint))"
-                query = f"DELETE FROM {table} WHERE number < {limit} AND {_TIME_COLUMN[table]} < ?"
+                query = f"DELETE FROM {table} WHERE number < {limit} AND {TIME_COLUMN[table]} < ?"
                 self.database.execute(query, (oldest[0] + most, before))
 
 

@@ -17,10 +17,16 @@ from haulwise.haulage.dispatch.gauges import reckoned_charge
 from haulwise.haulage.dispatch.picture import Picture
 from haulwise.haulage.dispatch.picture import Report as Sent
 from haulwise.haulage.dispatch.request import Request
+from haulwise.haulage.engine.ledger import schedule_step
 from haulwise.haulage.engine.log import Decision, blank_log
 from haulwise.haulage.engine.simulator import Simulator
-from haulwise.haulage.model.paper_mine import NOBODY, PaperMine
+from haulwise.haulage.engine.state import DEPART, DRIVE, GIVE_UP, Simulation
+from haulwise.haulage.engine.stations import leave_queue
+from haulwise.haulage.engine.traffic import way_to
+from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, is_depot, is_dump
+from haulwise.haulage.model.true_mine import ARRIVED
 from haulwise.kernel import Bundle, entry
+from haulwise.kernel.agenda import cancel
 from haulwise.live.messages import MAX_BATCH, Answer, Batch, Question, Report
 from haulwise.live.service import JournalError, Service, finite
 
@@ -33,8 +39,15 @@ class Step(NamedTuple):
     message: Batch | Question
 
 
-def conversation(advisor: Advisor, start: float, seed: int = 0, run: int = 0) -> Generator[Step, Answer | None, None]:
-    """The messages of one run that begins at `start`. Send back the answer to each question."""
+def conversation(
+    advisor: Advisor, start: float, seed: int = 0, run: int = 0, overrides: dict[str, Answer] | None = None
+) -> Generator[Step, Answer | None, None]:
+    """The messages of one run that begins at `start`. Send back the answer to each question.
+
+    A truck follows what is put in `overrides` under its name: at once if it is driving or queuing, or else in place of
+    its next request.
+    """
+    overrides = {} if overrides is None else overrides
     mine, log = advisor.mine, blank_log(1, LOG_ROOM, LOG_ROOM)
     # It keeps the dispatcher's traits, such as its patience, and leaves the scoring to the other end.
     simulator = Simulator(
@@ -66,6 +79,9 @@ def conversation(advisor: Advisor, start: float, seed: int = 0, run: int = 0) ->
     def ask(minute: float, asked: Decision | Request, by_plan: bool) -> Generator[Step, Answer | None, Answer | None]:
         # In the twin a slow link is not an outage: its outages are those that come here `by_plan`.
         yield Step(_when(start, minute).timestamp(), Batch(reports=[], heartbeat=True))
+        told = None if by_plan else overrides.pop(mine.truck_names[asked.truck], None)
+        if told and advisor.names.station(told.destination) in sim.request.candidates:
+            return told
         return (yield Step(_when(start, minute).timestamp(), _question(mine, asked, f"{run}-{next(ids)}", by_plan)))
 
     while True:
@@ -82,8 +98,30 @@ def conversation(advisor: Advisor, start: float, seed: int = 0, run: int = 0) ->
         assert answer is not None
         station = advisor.names.station(answer.destination)
         sim.scores[station] = 0.0
-        if answer.charge_to is not None:
-            order_charge(mine, sim.request, station, answer.charge_to)
+        if station in mine.depots:
+            order_charge(mine, sim.request, station, answer.charge_to or mine.gauges[sim.request.fleet].top)
+        for name, told in list(overrides.items()):
+            if _divert(sim, advisor.names.truck(name), advisor.names.station(told.destination)):
+                del overrides[name]
+
+
+@entry
+def _divert(sim: Simulation, index: int, station: int) -> bool:
+    """False unless the truck is driving to, or queuing at, a station of the same kind, and can get there from it."""
+    truck = sim.trucks[index]
+    same_kind = truck.station != NOBODY and is_dump(sim.mine, truck.station) == is_dump(sim.mine, station)
+    if not same_kind or index == sim.request.truck or truck.step not in (DRIVE, GIVE_UP):
+        return False
+    if way_to(sim, truck, station) == ARRIVED and truck.place != sim.stations[station].place:
+        return False
+    if truck.step == GIVE_UP:
+        cancel(sim.agenda, index)
+        leave_queue(sim, sim.stations[truck.station], truck)
+        schedule_step(sim, truck, DEPART)
+    if is_depot(sim.mine, station):
+        sim.stores[index].fill_to = sim.stores[index].top
+    truck.station = station
+    return True
 
 
 @entry
@@ -139,8 +177,10 @@ async def demonstrate(service: Service, speed: float, seed: int) -> None:
     clock, tracker = service.clock, service.tracker
     loop = asyncio.get_running_loop()
     began = loop.time()
+    overrides: dict[str, Answer] = {}
+    service.on_override = lambda answer: overrides.update({answer.truck: answer})
     for run in count():
-        steps = conversation(service.advisor, tracker.start + run * tracker.period, seed, run)
+        steps = conversation(service.advisor, tracker.start + run * tracker.period, seed, run, overrides)
         answer = None
         with suppress(StopIteration):
             while True:

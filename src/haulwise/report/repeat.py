@@ -18,8 +18,10 @@ _BARE = re.compile(r"--?[a-z-]+|\w[\w./:=-]*", re.ASCII)
 _DIFFERS_BY_SHELL = re.compile(r"""["“”„$`%!]|\\\\|\\\Z""")
 
 
-def inputs_section(comparison: Comparison, document: Document, policies: Sequence[Policy]) -> Section:
-    words = ["haulwise", "run", "scenario.toml"]
+def inputs_section(
+    comparison: Comparison, document: Document, policies: Sequence[Policy], options: Sequence[str] = ()
+) -> Section:
+    words = ["haulwise", "run", "scenario.toml", *options]
     for policy in policies:
         words += ["-p", policy.label]
     for path in comparison.cells[0].settings:

@@ -72,6 +72,8 @@ class Guard:
         if refusal := self._refusal(scope, Headers(scope=scope)):
             status, detail = refusal
             challenge = {"www-authenticate": 'Basic realm="Haulwise"'} if status == 401 else None
+            if "x-requested-with" in Headers(scope=scope):  # a page's own script, which asks for the token itself
+                challenge = None
             return await JSONResponse({"detail": detail}, status, challenge)(scope, receive, send_with_headers)
         await self.app(scope, receive_within_limit, send_with_headers)
 

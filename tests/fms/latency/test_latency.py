@@ -118,6 +118,6 @@ def test_the_live_services_journal(tmp_path):
     with closing(sqlite3.connect(tmp_path / "advice.db")) as journal:
         journal.executescript(SCHEMA)
         rows = [(f"T{k % 3}", 1.7e9 + 60 * k, k, 1.7e9 + 60 * k + 90) for k in range(30)]
-        journal.executemany("INSERT INTO reports VALUES (NULL, ?, 'loading', ?, NULL, NULL, ?, ?, 0, NULL)", rows)
+        journal.executemany("INSERT INTO reports VALUES (NULL, ?, 'loading', ?, NULL, NULL, ?, ?, 0, NULL, NULL)", rows)
         journal.commit()
     assert haulwise.latency(tmp_path / "advice.db").telemetry == {"lag": 1.5}

@@ -15,7 +15,11 @@ from haulwise.scenarios.workbook.layout import sheets_of
 from haulwise.tables.headings import fold
 
 STORED = Path(__file__).parents[2] / "stored" / "version-1"
-EVERY_SHEET = [STORED / "every-sheet.toml", STORED / "every-road-sheet.toml"]
+EVERY_SHEET = [
+    STORED / "every-sheet.toml",
+    STORED / "every-road-sheet.toml",
+    STORED.parent / "version-2" / "rest-of-shift.toml",
+]
 MINES = ["mine-a", "mine-a-dashboard", "mine-b", "mine-c", STORED / "twin.toml"]
 
 

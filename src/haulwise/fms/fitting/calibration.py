@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from haulwise.errors import InputError
 from haulwise.fms.fitting import likeness, likeness_report
 from haulwise.fms.fitting.adjusting.burn import set_burn
+from haulwise.fms.fitting.adjusting.rest_of_shift import rest_of_shift
 from haulwise.fms.fitting.adjusting.steps import adjust
 from haulwise.fms.fitting.adjusting.usual_shift import check_usual_shift
 from haulwise.fms.fitting.draft import draft_scenario
@@ -56,6 +57,7 @@ def _fit(period: Period, name: str) -> Fit:
     period.notes += set_burn(document, period.export)
     if period.shifts < 2:
         period.notes.append("One shift cannot show how shifts differ, so forecasts will look surer than they are.")
+    document["calibration"]["rest_of_shift"] = rest_of_shift(document, period)
     twin, unrecorded = check_usual_shift(document, period)
     pairs = list(likeness.pairs(real, twin))
     if misses := likeness_report.warnings(pairs, unrecorded):

@@ -11,17 +11,15 @@ import polars as pl
 
 from haulwise.errors import InputError
 from haulwise.fms.fitting.figures import duration, mean_of, present, rounded, total
-from haulwise.fms.journal import read_reports
+from haulwise.fms.journal import is_a_database, read_reports
 from haulwise.fms.latency import patterns
 from haulwise.fms.reading.layouts.reports import REPORTS
 from haulwise.fms.reading.loads.timeline import minutes_since
 from haulwise.fms.reading.mapping import SiteMapping
-from haulwise.tables.files import check_input
 
 PERCENTILES = (50, 90, 95, 99)
 SAMPLE = 200  # delays in the [telemetry] table
 LONGEST = 7 * 24 * 60  # a report later than this has a wrong date
-_SQLITE = b"SQLite format 3\0"
 
 
 @dataclass(frozen=True)
@@ -49,10 +47,8 @@ class Reports(NamedTuple):
 
 def read_times(path: Path, mapping: SiteMapping) -> Reports:
     """From a table, or from the live service's journal."""
-    check_input(path)
-    with path.open("rb") as file:
-        if file.read(len(_SQLITE)) == _SQLITE:
-            return Reports(read_reports(path).select("unit", event="event_time", received="received_time"), True)
+    if is_a_database(path):
+        return Reports(read_reports(path).select("unit", event="event_time", received="received_time"), True)
     table = mapping.read(path, REPORTS)
     return Reports(table.rows.select("unit", "event", "received"), False, table.notes)
 

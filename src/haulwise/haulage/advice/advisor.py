@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,28 +10,31 @@ import numpy as np
 from haulwise.errors import InputError
 from haulwise.haulage import slots
 from haulwise.haulage.advice.directory import Directory, Row, checked
+from haulwise.haulage.advice.intake import set_mark, take_inbox
+from haulwise.haulage.advice.reasons import Minutes, minutes_of, scales_for
 from haulwise.haulage.advice.state import (
     AVOID_DOWN,
     AVOID_NONE,
     AVOID_NOTICED,
+    INSTANT,
     begin_run,
     blank_state,
     choose,
     choose_depot,
-    leave_out,
     open_at,
     preview_request,
     reaches_depot,
     reckon,
     send_to,
-    take_inbox,
 )
+from haulwise.haulage.advice.taking_stock import take_stock
 from haulwise.haulage.dispatch.charging import order_charge
 from haulwise.haulage.dispatch.decision import NEEDS_FLOWS, NEEDS_SCORES, NO_FINITE_SCORE, python_step
 from haulwise.haulage.dispatch.picture import Report, make_room
 from haulwise.haulage.dispatch.request import TO_CHARGE, TO_LOAD
 from haulwise.haulage.dispatch.rule import Rule
 from haulwise.haulage.estimate.whereabouts import has_newer_order
+from haulwise.haulage.forecast.present import Present
 from haulwise.haulage.model.paper_mine import NOBODY, has_gauge
 from haulwise.haulage.plan.planned import PlannedScenario
 
@@ -57,6 +61,7 @@ class MineAdvisor:
         self.state = blank_state(self.mine, self.rule, self.scenario.shift.length)
         self.picture, self._here = self.state.picture, NOBODY
         self._allowed: list[int] = []
+        self._scales = scales_for(self.mine, self.state.dispatcher)
 
     def report(
         self,
@@ -89,20 +94,18 @@ class MineAdvisor:
             np.asarray(self.state.inbox)[: len(rows)] = list(rows)
         take_inbox(self.state, len(rows))
 
-    def notice(self, unit: str, down: bool, time: float) -> None:
-        """A controller's word. A station then stays down until the next notice, and a truck until it next reports."""
-        state, index, minute = self.state, self.names.unit(unit), checked(time) - self.state.run_start
-        if index < len(self.mine.trucks):
-            leave_out(self.picture, index)
-            truck = self.picture.trucks[index]
-            truck.phase = slots.BREAKDOWN if down else slots.HOLD
-            truck.since = max(truck.since, minute)
-        else:
-            station = index - len(self.mine.trucks)
-            seen = self.picture.stations[station]
-            seen.down, seen.since, seen.serial = down, max(seen.since, minute), 0
-            state.noticed_down[station], state.reported_down[station] = down, False
-            self.picture.flows_due = True
+    def notice(self, unit: str, down: bool, time: float, until: float | None = None) -> None:
+        """A controller's mark. It holds a station down until it is lifted, and a truck until it is next at work.
+
+        Lifting it leaves a unit as its own reports have it.
+        until: when the unit is expected back, for the forecast. The mark does not lift itself.
+        """
+        if until is not None and not (down and checked(until) > time):
+            raise InputError(
+                f"until is when a unit that is marked down is expected back. For {unit}, it must be later."
+            )
+        start = self.state.run_start
+        set_mark(self.state, self.names.unit(unit), down, checked(time) - start, (until or math.inf) - start)
 
     def advise(
         self,
@@ -120,7 +123,7 @@ class MineAdvisor:
         """Where a truck should go: to a dump if it is `loaded`, and otherwise to a shovel, or to charge or refuel.
 
         at: the place, shovel or dump where it is; where it was last sent, unless given.
-        face: of its load; that of the shovel that it is at or was last sent to, unless given.
+        face: of its load; that of the shovel that it is at, or last reported from or was sent to, unless given.
         redirect: it is giving up on its last order.
         by_plan: follow the static plan rather than the dispatcher.
         order: take it that the truck goes there. Otherwise `follow` can say where it went.
@@ -144,6 +147,12 @@ class MineAdvisor:
         if order:
             self.follow(advice.destination, advice.charge_to)
         return advice
+
+    def minutes(self) -> dict[str, Minutes]:
+        """What each shovel or dump would cost the truck that was last advised. Ask before the order is followed."""
+        request = self.state.request
+        scores = self.state.scores if self.rule.scores_minutes and not request.by_plan else None
+        return minutes_of(self.picture, self.mine, request, self._scales, scores)
 
     def _lowest_scored(self, truck: str) -> int:
         state, rule = self.state, self.rule
@@ -189,7 +198,9 @@ class MineAdvisor:
         not_heard_since = seen.ordered_at >= seen.since
         if redirect is None:
             same_purpose = int(seen.ordered) in (self.mine.dumps if loaded else (*self.mine.shovels, *self.mine.depots))
-            redirect = same_purpose and (not_heard_since or seen.station == seen.ordered)
+            strayed_to = self.state.following[self.names.truck(truck)].strayed_to
+            on_that_trip = seen.station != NOBODY and seen.station in (seen.ordered, strayed_to)
+            redirect = same_purpose and (not_heard_since or on_that_trip)
         on_its_way = not_heard_since or slots.SLOTS[seen.phase].stage == slots.ON_THE_ROAD
         if redirect and at is None and seen.ordered != NOBODY and on_its_way:
             at = self.mine.place_names[seen.ordered_from]
@@ -197,6 +208,18 @@ class MineAdvisor:
         if has_gauge(self.mine, self.state.request.fleet):
             reckon(self.state)
         self.follow(station, charge_to)
+        if seen.ordered_at == seen.since == self.picture.now:  # the report came first, so the order is the newer
+            seen.since -= INSTANT
+
+    def within_reach(self, truck: str, time: float) -> list[int]:
+        """Every station that an order could send it to, whether it is loaded or not."""
+        index, stations = self.names.truck(truck), []
+        for loaded in (False, True):
+            with suppress(InputError):  # nothing says where it was loaded
+                _, place, load = self._locate(index, time, None, loaded, None, redirect=False)
+                preview_request(self.state, time % self.mine.horizon, index, place, load)
+                stations += self._stations_allowed()
+        return stations
 
     def join(self, time: float) -> None:
         """Start part-way through a run, taking every target to have been on pace until now."""
@@ -207,6 +230,10 @@ class MineAdvisor:
             self.advise(mine.truck_names[0], time, order=False)
             self.picture.stations.tonnes[:] += share_done * mine.stations.target
             self.picture.material_tonnes[:] += share_done * mine.material_targets
+
+    def present(self, time: float) -> Present:
+        """What a forecast starts from."""
+        return take_stock(self.state, checked(time))
 
     def picture_age(self, time: float) -> float:
         """Minutes since the newest report was sent."""
@@ -239,6 +266,7 @@ class MineAdvisor:
             self._check_candidate(station)
         if run_start > state.run_start:
             begin_run(state, self.rule, run_start)
+            self._scales = scales_for(mine, state.dispatcher)
         open_at(state, minute, truck, place, load, bool(redirect), bool(by_plan), avoid)
         self._here = here
         if avoid != AVOID_NONE:
@@ -262,7 +290,8 @@ class MineAdvisor:
         if loaded and face:
             load = names.face(face)
         elif loaded:
-            load = int(names.posting(here, time).face if at_shovel else seen.face)
+            cargo = self.state.production.cargoes[truck]
+            load = int(names.posting(here, time).face if at_shovel and at in names.stations else cargo.face)
             if load == NOBODY:
                 name = mine.truck_names[truck]
                 raise InputError(f"Nothing says where {name} was loaded. Give the shovel that it is at, or the face.")

@@ -1,25 +1,52 @@
 """The state of a dispatcher that runs outside the simulator, and the compiled steps that change it."""
 
+import copy
 import math
 
 import numpy as np
 
 from haulwise.haulage import slots
+from haulwise.haulage.advice.production import Production, blank_production, see_order
 from haulwise.haulage.dispatch.assignments import record_order
 from haulwise.haulage.dispatch.charging import list_depot
 from haulwise.haulage.dispatch.decision import decide, depot_for, open_request
 from haulwise.haulage.dispatch.gauges import reckoned_charge
-from haulwise.haulage.dispatch.picture import Picture, Report, blank_picture, receive, set_clock
+from haulwise.haulage.dispatch.picture import Picture, Report, blank_picture, set_clock
 from haulwise.haulage.dispatch.request import Request, blank_request
 from haulwise.haulage.dispatch.rule import Dispatcher, Rule
-from haulwise.haulage.model.paper_mine import NOBODY, NOWHERE, PaperMine, is_dump, is_shovel
-from haulwise.kernel import Bools, Bundle, Floats, Table, entry, kernel
+from haulwise.haulage.model.paper_mine import NOBODY, PaperMine
+from haulwise.kernel import Bundle, Floats, Record, Table, entry, kernel
 from haulwise.kernel.streams import substream
 
 # Which stations to leave out of a request, as long as another remains.
 AVOID_NONE, AVOID_NOTICED, AVOID_DOWN = range(3)
 
+INSTANT = 1e-6  # minutes
 PLAN_MEMORY = 7 * 1440  # minutes, in which the weight of a run that was off plan falls to 1/e
+
+
+class Reported(Record):
+    """The newest that the feed has said of a unit."""
+
+    phase: int
+    station: int
+    since: float
+    serial: int
+
+
+class Mark(Record):
+    """A controller's word on a unit."""
+
+    down: bool
+    since: float
+    until: float  # when it is expected back, or infinity
+
+
+class Following(Record):
+    """What a truck's reports say of its last order."""
+
+    strayed_to: int  # the station that they give in its place, or NOBODY
+    settled: bool  # it has reached a bay, so later reports are of its next trip
 
 
 class AdvisorState(Bundle):
@@ -38,8 +65,10 @@ class AdvisorState(Bundle):
     fed_at: float  # when news last arrived
     asked_at: Floats  # [truck]
     left_at: Floats  # [truck]: when it was sent to a shovel; infinite once it is known to be loaded
-    reported_down: Bools  # [station]
-    noticed_down: Bools  # [station]: a controller has taken it out, whatever its reports say
+    reported: Table[Reported]  # [unit]
+    marks: Table[Mark]  # [unit]
+    following: Table[Following]  # [truck]
+    production: Production
 
 
 def blank_state(mine: PaperMine, rule: Rule, shift_length: float) -> AdvisorState:
@@ -59,30 +88,45 @@ def blank_state(mine: PaperMine, rule: Rule, shift_length: float) -> AdvisorStat
         fed_at=-math.inf,
         asked_at=np.full(trucks, -math.inf),
         left_at=np.full(trucks, math.inf),
-        reported_down=np.zeros(stations),
-        noticed_down=np.zeros(stations),
+        reported=Reported.table(
+            trucks + stations, phase=[slots.OFF] * trucks + [slots.IDLE] * stations, station=NOBODY, since=-math.inf
+        ),
+        marks=Mark.table(trucks + stations, since=-math.inf, until=math.inf),
+        following=Following.table(trucks, strayed_to=NOBODY),
+        production=blank_production(mine, shift_length),
     )
+
+
+def copy_of(state: AdvisorState) -> AdvisorState:
+    """For another thread to read. It shares the parts that a forecast does not look at, or that never change."""
+    shared = state.mine, state.calendar, state.request, state.dispatcher, state.inbox
+    return copy.deepcopy(state, {id(part): part for part in shared})
 
 
 def begin_run(state: AdvisorState, rule: Rule, start: float) -> None:
     """Trucks stay where they are. The calendar and the dispatcher's memory start again, and the plan carries on."""
     picture, mine, minutes = state.picture, state.mine, start - state.run_start
+    for times in (state.asked_at, state.left_at, state.reported.since, state.marks.since, state.marks.until):
+        times -= minutes
+    state.heard -= minutes
+    state.fed_at -= minutes
+    carry_into_next_run(picture, mine, minutes)
+    state.run_start, state.dispatcher = start, rule.started(gauges=bool(len(mine.gauges)))
+
+
+def carry_into_next_run(picture: Picture, mine: PaperMine, minutes: float) -> None:
+    """That run begins `minutes` after the picture's own did."""
     trucks, stations = picture.trucks, picture.stations
     for times in (trucks.since, trucks.ordered_at, stations.since, stations.fed_at, picture.orders.time):
         times -= minutes
     for times in (picture.gauges.since, picture.errands.time, picture.errands.arrives):
         times -= minutes
-    state.asked_at -= minutes
-    state.left_at -= minutes
-    state.heard -= minutes
-    state.fed_at -= minutes
     picture.heard -= minutes
     weight = math.exp(-minutes / PLAN_MEMORY)
     picture.earlier_runs = weight * (picture.earlier_runs + picture.now / mine.horizon)  # as far as it was advised
     picture.earlier_tonnes[:] = weight * (picture.earlier_tonnes + np.append(stations.tonnes, picture.material_tonnes))
     stations.tonnes[:] = picture.material_tonnes[:] = 0
     _rewind(picture, mine)
-    state.run_start, state.dispatcher = start, rule.started(gauges=bool(len(mine.gauges)))
 
 
 @kernel
@@ -95,58 +139,8 @@ def _rewind(picture: Picture, mine: PaperMine) -> None:
         picture.trucks[truck].halt = mine.trucks[truck].first_halt
 
 
-@entry
-def take_inbox(state: AdvisorState, count: int) -> None:
-    picture = state.picture
-    for k in range(count):
-        report = state.inbox[k]
-        report.time -= state.run_start
-        arrives = report.arrives = report.arrives - state.run_start
-        if arrives - report.time > state.shift_length:
-            report.arrives = report.time + picture.delay  # it tells of a standing state, and not of the link
-        is_truck = report.unit < len(picture.trucks)
-        if _take_from_truck(state, report) if is_truck else _take_from_station(state, report):
-            state.heard, state.fed_at = max(state.heard, report.time), max(state.fed_at, arrives)
-
-
 @kernel
-def _take_from_station(state: AdvisorState, report: Report) -> bool:
-    station = report.unit - len(state.picture.trucks)
-    seen, down = state.picture.stations[station], report.phase == slots.DOWN
-    if report.time == seen.since and report.serial == seen.serial and down == state.reported_down[station]:
-        return False
-    if not receive(state.picture, report):
-        return False
-    state.reported_down[station], seen.down = down, down or state.noticed_down[station]
-    return True
-
-
-@kernel
-def _take_from_truck(state: AdvisorState, report: Report) -> bool:
-    picture, seen = state.picture, state.picture.trucks[report.unit]
-    loaded = slots.LOADED[report.phase]
-    in_the_round = slots.STAGE[report.phase] != slots.OFF_THE_ROUND
-    if report.station == NOBODY and in_the_round and seen.ordered != NOBODY:
-        if is_dump(state.mine, seen.ordered) == loaded:
-            report.station = seen.ordered
-        elif loaded:
-            report.station = state.mine.faces[seen.face].only_dump
-    if report.place == NOWHERE:
-        moved_on = seen.station != NOBODY and seen.station != report.station
-        report.place = picture.stations[seen.station].place if moved_on else seen.place
-    same_moment = report.time == seen.since and report.serial == seen.serial
-    repeated = same_moment and report.phase == seen.phase and report.station == seen.station
-    if repeated or not receive(picture, report):
-        return False
-    if seen.ordered == NOBODY and is_shovel(state.mine, seen.station):
-        seen.face = picture.stations[seen.station].face
-    if loaded:
-        _hear_of_load(state, report.unit, report.time)
-    return True
-
-
-@kernel
-def _hear_of_load(state: AdvisorState, truck: int, time: float) -> None:
+def hear_of_load(state: AdvisorState, truck: int, time: float) -> None:
     dispatcher, minutes = state.dispatcher, time - state.left_at[truck]
     if minutes > 0:
         state.left_at[truck] = math.inf
@@ -182,7 +176,7 @@ def open_at(
             leave_out(picture, other)
     open_request(picture, state.mine, request, now, truck, place, face, redirect, by_plan)
     if face != NOBODY:
-        _hear_of_load(state, truck, now)
+        hear_of_load(state, truck, now)
     if avoid != AVOID_NONE:
         _drop_candidates(state, avoid)
     request.stream[0] = substream(picture.orders_made, truck)
@@ -193,8 +187,8 @@ def _drop_candidates(state: AdvisorState, avoid: int) -> None:
     request, kept = state.request, 0
     for k in range(request.count):
         station = request.shortlist[k]
-        down = state.picture.stations[station].down if avoid == AVOID_DOWN else state.noticed_down[station]
-        if not down:
+        marked = state.marks[len(state.picture.trucks) + station].down
+        if not (state.picture.stations[station].down if avoid == AVOID_DOWN else marked):
             request.shortlist[kept] = station
             kept += 1
     if kept > 0:
@@ -225,6 +219,13 @@ def choose(state: AdvisorState) -> int:
 
 @entry
 def send_to(state: AdvisorState, station: int) -> None:
-    record_order(state.picture, state.mine, state.request, station)
-    if state.request.needs_shovel:
-        state.left_at[state.request.truck] = state.picture.now
+    picture, request = state.picture, state.request
+    seen, following = picture.trucks[request.truck], state.following[request.truck]
+    record_order(picture, state.mine, request, station)
+    see_order(state.production, request, station, state.run_start + picture.now)
+    if seen.since > picture.now:  # its clock runs fast, and its last report must not pass for news since this order
+        seen.since = picture.now - INSTANT
+    following.strayed_to, following.settled = NOBODY, False
+    state.marks[request.truck].down = False
+    if request.needs_shovel:
+        state.left_at[request.truck] = picture.now

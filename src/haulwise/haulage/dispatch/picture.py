@@ -149,10 +149,15 @@ def is_newer(report: Report, since: float, serial: int) -> bool:
 
 
 @kernel
-def receive(picture: Picture, report: Report) -> bool:
-    """Take a report into the picture, unless a newer one from its unit is already there."""
+def note_arrival(picture: Picture, report: Report) -> None:
     picture.heard = max(picture.heard, report.time)
     picture.delay = (1 - DELAY_SMOOTHING) * picture.delay + DELAY_SMOOTHING * (report.arrives - report.time)
+
+
+@kernel
+def receive(picture: Picture, report: Report) -> bool:
+    """Take a report into the picture, unless a newer one from its unit is already there."""
+    note_arrival(picture, report)
     if seldom(report.unit >= len(picture.trucks)):
         station = picture.stations[report.unit - len(picture.trucks)]
         if not is_newer(report, station.since, station.serial):
@@ -165,6 +170,13 @@ def receive(picture: Picture, report: Report) -> bool:
     truck = picture.trucks[report.unit]
     if seldom(not is_newer(report, truck.since, truck.serial)):
         return False
+    show_truck(picture, report)
+    return True
+
+
+@kernel
+def show_truck(picture: Picture, report: Report) -> None:
+    truck = picture.trucks[report.unit]
     # With no branch, for speed: a truck with no station adds 0 to station 0.
     picture.stations[max(truck.station, 0)].committed -= truck.station != NOBODY
     picture.stations[max(report.station, 0)].committed += report.station != NOBODY
@@ -172,7 +184,6 @@ def receive(picture: Picture, report: Report) -> bool:
     truck.since, truck.serial = report.time, report.serial
     if seldom(report.charge >= 0) and len(picture.gauges):
         note_charge(picture, report.unit, report.charge, report.time)
-    return True
 
 
 @kernel

@@ -56,6 +56,7 @@ class Rule:
     on_loaded: Callable[..., None] | None = None  # an `entry`: (picture, params, memory, truck, minutes since it left)
     charge: Callable[..., int] = by_threshold  # an `entry`: (picture, mine, request, params, memory) -> a depot
     in_python: bool = False
+    scores_minutes: bool = False  # so that advice can say how much of a score is driving, queue and plan
     own: bool = False  # a user wrote it, so an error in it is bad input
     label: str = "the dispatcher"
 

@@ -31,7 +31,7 @@ class Runs(Bundle, forward=True):
     row: int
     stage: int
     from_position: bool
-    position: Bundle  # a Position
+    position: Bundle  # a Position, or what one is drawn from
     start_from: Callable[[Simulation, Bundle, int], None]  # a pointer, so that it is compiled only if it is used
     tallies: Table[Tally]  # [row]
     stations: Table[StationTally]  # [row * stations + station]

@@ -4,6 +4,7 @@ import copy
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,16 +29,32 @@ from haulwise.workers.threads import stop_if_abandoned
 MAX_LOG = 20_000_000  # entries
 
 
+class DrawnStart(NamedTuple):
+    """Each run starts from a position of its own, which the entry `begin(sim, source, stream)` draws and sets up."""
+
+    source: Bundle
+    begin: Callable[..., None]
+
+
 class Simulator:
     """One mine under one dispatcher. Each thread needs its own."""
 
     def __init__(
-        self, layout: Layout, rule: Rule, log: Log | None = None, room: int = 1, arena: Arena | None = None
+        self,
+        layout: Layout,
+        rule: Rule,
+        log: Log | None = None,
+        room: int = 1,
+        arena: Arena | None = None,
+        span: tuple[float, float] | None = None,
     ) -> None:
+        """`span` has the minutes at which counting begins and a run ends, in place of the scenario's."""
         self.rule = rule
         if rule.own:  # its mine is read-only, but for a gap such as numba's `array.flat`, which must harm no rival
             layout = replace(layout, mine=copy.deepcopy(layout.mine))
         sim = self.sim = blank_simulation(layout, rule, log or blank_log())
+        if span:
+            sim.warm_up, sim.end = span
         if room > 1:  # for a caller that cannot come back to Python when a ring fills
             sim.in_flight, sim.feed = enlarged(sim.in_flight, room), enlarged(sim.feed, room)
             sim.picture.orders = enlarged(sim.picture.orders, room)
@@ -51,21 +68,22 @@ class Simulator:
         rings = [sim.in_flight, sim.feed, sim.picture.orders]
         return snapshot_of(sim, sim.picture, sim.agenda, *sim.dispatcher.memory.with_parts(), but=rings)
 
-    def begin(self, seed: int, runs: range, position: Position | None = None) -> engine.Runs:
+    def begin(self, seed: int, runs: range, position: Position | DrawnStart | None = None) -> engine.Runs:
         """Room for the tallies of these runs, ready for `resume`. Each starts from `position`, if one is given."""
         sim, rows = self.sim, len(runs)
-        if position:
+        if isinstance(position, Position):
             check_position(sim.mine, position, places=sim.truth.next_segment.shape[1])
             while len(sim.feed) < 2 * len(position.feeds) * len(sim.stations):
                 sim.feed = enlarged(sim.feed)
+            position = DrawnStart(position, start_from)
         return engine.Runs(
             sim=sim,
             blank=self.blank,
             seed=seed,
             first=runs.start,
             from_position=position is not None,
-            position=position or Bundle(),
-            start_from=start_from if position else None,
+            position=position.source if position else Bundle(),
+            start_from=position.begin if position else None,
             tallies=Tally.table(rows),
             stations=StationTally.table(rows * len(sim.stations)),
             fleets=FleetTally.table(rows * len(sim.fleets)),
@@ -76,7 +94,7 @@ class Simulator:
             lanes=LaneTally.table(len(sim.roads)),
         )
 
-    def play(self, seed: int, runs: range, position: Position | None = None) -> engine.Runs:
+    def play(self, seed: int, runs: range, position: Position | DrawnStart | None = None) -> engine.Runs:
         played, score = self.begin(seed, runs, position), self._python_step(NEEDS_SCORES)
         with self._blaming_the_dispatcher():
             while self.resume(played):
@@ -120,9 +138,14 @@ class Simulator:
 
 def logged_run(layout: Layout, rule: Rule, seed: int, run: int = 0) -> Log:
     """One run's events, reports and decisions."""
+    return logged(lambda log: Simulator(layout, rule, log).play(seed, range(run, run + 1)))
+
+
+def logged(play: Callable[[Log], object]) -> Log:
+    """Plays again with a larger log until all of the run fits."""
     log = blank_log(50_000, 10_000, 5000)
     while True:
-        Simulator(layout, rule, log).play(seed, range(run, run + 1))
+        play(log)
         counts = log.entry_count, log.report_count, log.decision_count
         if counts[0] <= len(log.entries) and counts[1] <= len(log.reports) and counts[2] <= len(log.decisions):
             break

@@ -27,6 +27,11 @@ def has_newer_order(seen: SeenTruck) -> bool:
     return seen.ordered_at > seen.since
 
 
+def is_away(seen: SeenTruck) -> bool:
+    """Whether its last word is that it has left the round, as for a repair."""
+    return bool(slots.AWAY[seen.phase]) and seen.since > -math.inf and not has_newer_order(seen)
+
+
 @kernel
 def bound_for(seen: SeenTruck) -> int:
     """The station that a truck is heading for or is at, or NOBODY."""

@@ -13,6 +13,10 @@ from haulwise.wording import shifts_between
 OF_THE_TWIN = "This twin"  # how a warning begins that is about the twin and not its export
 MOST_ROAD_LINES = 5000
 _ENDS = tuple(About("Of one end of a road.", "m", f"{end} {axis}") for end in ("From", "To") for axis in "xy")
+_OF_THE_REST = (
+    About("The export's tonnes, beside the twin's.", "times", "Tonnes"),
+    About("How much more they vary than the twin's, as a share of themselves.", "share", "Spread"),
+)
 
 Weight = Annotated[float, Field(ge=-1000, le=1000)]
 RecurringOrNever = Annotated[Recurring | None, BeforeValidator(lambda given: given or None)]
@@ -108,6 +112,13 @@ class Calibration(Keys):
     )
     stops_in_cycle: Amount = key("The downtime that the mine records between assignment and dump.", 0, unit="share")
     misfit: Misfits = key("", Misfits)
+    rest_of_shift: list[tuple[Amount, Amount]] = key(
+        "For forecasts: from each of evenly spaced points of a shift, until its end.",
+        list,
+        sheet="Rest of shift",
+        parts=_OF_THE_REST,
+        max_length=100,
+    )
     crushers: list[str] = key("The dumps that are crushers.", list, refers=True)
     stockpiles: list[str] = key("The places from which a load is rehandle.", list, sheet="Stockpiles", each="Stockpile")
     warnings: list[str] = key(

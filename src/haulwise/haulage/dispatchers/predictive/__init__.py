@@ -31,7 +31,8 @@ def predictive_rule(scenario: PlannedScenario, params: Params, prices: Prices | 
 def _rule(scenario: PlannedScenario, params: Params, prices: Prices | None, lanes: Lanes) -> Rule:
     weights, memory = weights_for(scenario, params, prices, lanes), partial(blank_memory, scenario.layout.mine, prices)
     # An order counts as recent for as long as another truck could follow it through a single lane.
-    return Rule(score, weights, memory, window=lanes.choked.max(), charge=CHARGING[params.charging])
+    window = lanes.choked.max()
+    return Rule(score, weights, memory, window=window, charge=CHARGING[params.charging], scores_minutes=True)
 
 
 @remembered

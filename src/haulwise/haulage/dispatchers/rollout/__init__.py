@@ -16,13 +16,12 @@ from haulwise.haulage.dispatchers import predictive
 from haulwise.haulage.dispatchers.predictive.memory import Memory as BaseMemory
 from haulwise.haulage.dispatchers.rollout.follower import Follower, Score, follow_base
 from haulwise.haulage.dispatchers.rollout.futures import Sandbox, look_ahead
-from haulwise.haulage.dispatchers.rollout.sampled_start import Sampler
 from haulwise.haulage.engine import play as engine
-from haulwise.haulage.engine.position import parked
 from haulwise.haulage.engine.simulator import Simulator
 from haulwise.haulage.estimate.trips import typical_cycle
 from haulwise.haulage.model.paper_mine import PaperMine
 from haulwise.haulage.plan.planned import PlannedScenario
+from haulwise.haulage.sampled_start import sampler_for
 from haulwise.kernel import Bundle, Floats, entry
 
 RING_ROOM = 16  # times the usual, since a future cannot come back to Python for more
@@ -53,7 +52,8 @@ def score(picture: Picture, mine: PaperMine, request: Request, params: Bundle, m
 def _memory(twin: Layout, base: Rule, params: Params, cycle: float) -> Memory:
     follower = Follower(cycle=cycle, base=base.score, memory=base.memory())
     simulator = Simulator(twin, Rule(follow_base, base.params, lambda: follower, window=base.window), room=RING_ROOM)
-    position = parked(twin.mine, twin.starts)
+    sampler = sampler_for(twin)
+    position = sampler.position
     position.shown = False  # a future starts with a copy of the real picture
     position.trucks.charge[:] = 100  # so that no truck needs to charge within a future
     by_option = ("options", "first_costs", "sums", "squares", "tried", "settled")
@@ -63,7 +63,7 @@ def _memory(twin: Layout, base: Rule, params: Params, cycle: float) -> Memory:
         lookahead=params.lookahead * cycle,
         runs=simulator.begin(0, range(1), position),
         present=simulator.snapshot(),
-        sampler=Sampler(mine=twin.mine, twin=twin.truth, position=position, stream=[0], first_places=twin.starts),
+        sampler=sampler,
         follower=follower,
         play=engine.play,
         diverted=np.zeros(len(twin.mine.stations)),
@@ -76,4 +76,5 @@ def prepare(scenario: PlannedScenario, policy: Policy) -> Rule:
     base = predictive.predictive_rule(scenario, predictive.Params(), predictive.usual_prices(scenario))
     twin = scenario.without_outages().layout
     cycle = typical_cycle(mine) + mine.fleets.between_loads.mean()
-    return Rule(score, base.params, partial(_memory, twin, base, params, cycle), window=base.window)
+    memory = partial(_memory, twin, base, params, cycle)
+    return Rule(score, base.params, memory, window=base.window, scores_minutes=True)

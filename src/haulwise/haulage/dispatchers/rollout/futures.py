@@ -9,9 +9,9 @@ from haulwise.haulage.dispatch.picture import Picture
 from haulwise.haulage.dispatch.request import Request, lowest_scored
 from haulwise.haulage.dispatchers.predictive.memory import Memory as BaseMemory
 from haulwise.haulage.dispatchers.rollout.follower import Follower, copy_memory, order_cost
-from haulwise.haulage.dispatchers.rollout.sampled_start import Sampler, sample_position
 from haulwise.haulage.engine import play as engine
 from haulwise.haulage.model.paper_mine import NOBODY, PaperMine
+from haulwise.haulage.sampled_start import Sampler, sample_position
 from haulwise.kernel import Bools, Bundle, Floats, Ints, entry, kernel
 from haulwise.kernel.snapshot import Snapshot, restore, save
 from haulwise.kernel.streams import substream
@@ -98,7 +98,11 @@ def _settle_clear_options(sandbox: Sandbox, count: int, out: Floats) -> bool:
 def _try_options(sandbox: Sandbox, picture: Picture, request: Request, count: int, future: int) -> None:
     """Play the favourite and every unsettled option from one position, with the same luck."""
     sandbox.sampler.stream[0] = substream(request.stream[0], -1 - future)
-    sample_position(sandbox.sampler, picture, request)
+    sample_position(sandbox.sampler, picture, picture.now, request.truck)
+    asker = sandbox.sampler.position.trucks[request.truck]  # ready to set off, for wherever each option says
+    asker.phase, asker.since, asker.until = slots.HOLD, picture.now, picture.now
+    asker.place, asker.face = request.place, request.face
+    asker.tonnes = sandbox.sampler.mine.fleets[request.fleet].payload if request.needs_dump else 0.0
     sandbox.runs.seed, sandbox.runs.first = request.stream[0], future
     favourite = _cost(sandbox, request, 0)
     for option in range(1, count):

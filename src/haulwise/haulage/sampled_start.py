@@ -6,10 +6,10 @@ The position is of the time up to which the picture can be trusted, which is in 
 import math
 
 from haulwise.haulage import slots
+from haulwise.haulage.build import Layout
 from haulwise.haulage.dispatch.gauges import last_errand
 from haulwise.haulage.dispatch.picture import Picture, SeenTruck
-from haulwise.haulage.dispatch.request import Request
-from haulwise.haulage.engine.position import Position, TruckPosition
+from haulwise.haulage.engine.position import Position, TruckPosition, parked
 from haulwise.haulage.estimate.whereabouts import (
     OVERDUE_DRIVE,
     bound_for,
@@ -32,31 +32,33 @@ MOMENT = 1e-3  # minutes
 
 class Sampler(Bundle, forward=True):
     mine: PaperMine
-    twin: TrueMine  # the scenario's distributions, with none of its scripted outages
+    twin: TrueMine  # only its distributions are read, and none of its scripted outages
     position: Position
     stream: Ints
     first_places: Ints  # [truck]: where it is until it has been heard from
 
 
+def sampler_for(layout: Layout) -> Sampler:
+    position = parked(layout.mine, layout.starts)
+    return Sampler(mine=layout.mine, twin=layout.truth, position=position, stream=[0], first_places=layout.starts)
+
+
 @rare
-def sample_position(sampler: Sampler, picture: Picture, request: Request) -> None:
-    """The truck that asks is left ready to set off, and the caller says where to."""
+def sample_position(sampler: Sampler, picture: Picture, asked_at: float, asker: int) -> None:
+    """`asked_at` is when the last request came. Any `asker` is left for the caller to place."""
     mine, position = sampler.mine, sampler.position
-    position.now, position.first_order_at = max(0.0, known_until(picture)), picture.now
+    position.now = max(0.0, known_until(picture))
+    position.first_order_at = max(position.now, asked_at)
     for station in range(len(mine.stations)):
-        down_for = 0.0
-        if picture.stations[station].down:
-            expected = repaired_at(picture, mine, station, position.now) - position.now
-            down_for = expected * (0.5 + uniform(sampler.stream, 0))
-        position.stations[station].down_until = position.now + down_for
+        down = picture.stations[station].down
+        position.stations[station].down_until = _back_at(sampler, picture, station) if down else position.now
     for index in range(len(mine.trucks)):
         truck, seen = position.trucks[index], picture.trucks[index]
         truck.station, truck.face = bound_for(seen), NOBODY
         truck.since = max(seen.since, seen.ordered_at, -MOMENT)
-        if index == request.truck:
-            truck.phase, truck.since, truck.until = slots.HOLD, picture.now, picture.now
-            truck.place, truck.face = request.place, request.face
-        elif truck.station == NOBODY:
+        if index == asker:
+            continue
+        if truck.station == NOBODY:
             _sample_between_loads(sampler, picture, index)
         elif is_depot(mine, truck.station):
             _sample_at_depot(sampler, picture, index)
@@ -64,6 +66,17 @@ def sample_position(sampler: Sampler, picture: Picture, request: Request) -> Non
             _sample_in_round(sampler, picture, index)
         has_a_load = truck.face != NOBODY or truck.phase == slots.LOADING
         truck.tonnes = mine.fleets[mine.trucks[index].fleet].payload if has_a_load else 0.0
+
+
+@kernel
+def _back_at(sampler: Sampler, picture: Picture, station: int) -> float:
+    known, repair = sampler.position.now, sampler.twin.stations[station].repair
+    if repair.mean > 0:
+        for _ in range(TRIES):
+            ends = picture.stations[station].since + draw(sampler.twin, repair, random_bits(sampler.stream, 0))
+            if ends > known:
+                return ends
+    return known + (repaired_at(picture, sampler.mine, station, known) - known) * (0.5 + uniform(sampler.stream, 0))
 
 
 @kernel
@@ -84,16 +97,16 @@ def _sample_in_round(sampler: Sampler, picture: Picture, index: int) -> None:
         truck.phase = slots.QUEUING_AT_SOURCE
     if loaded:
         truck.face = max(seen.face, 0)
-        _allow_for_having_dumped(sampler, truck, fleet, picture.now)
+        _allow_for_having_dumped(sampler, truck, fleet, position.first_order_at)
 
 
 @kernel
 def _sample_at_depot(sampler: Sampler, picture: Picture, index: int) -> None:
-    """A future is too short to be worth its own charging, so the truck is only delayed until it should be done."""
+    """A short future is not worth its own charging, so the truck is only delayed until it should be done."""
     mine, truck, errand = sampler.mine, sampler.position.trucks[index], last_errand(picture, index)
     stays = mine.service[mine.trucks[index].fleet, truck.station] * (0.5 + uniform(sampler.stream, 0))
     truck.phase, truck.place = slots.PROCESS_DELAY, picture.stations[truck.station].place
-    truck.station, truck.until = NOBODY, max(errand.arrives + stays, picture.now + MOMENT)
+    truck.station, truck.until = NOBODY, max(errand.arrives + stays, sampler.position.first_order_at + MOMENT)
 
 
 @kernel
@@ -145,23 +158,23 @@ def _loaded_at(sampler: Sampler, fleet: int, shovel: int, began: float) -> float
 @kernel
 def _sample_between_loads(sampler: Sampler, picture: Picture, index: int) -> None:
     """When a truck that is bound for no station will ask for a shovel."""
-    truck, seen = sampler.position.trucks[index], picture.trucks[index]
+    truck, seen, present = sampler.position.trucks[index], picture.trucks[index], sampler.position.first_order_at
     fleet = sampler.twin.fleets[sampler.mine.trucks[index].fleet]
     truck.phase = seen.phase if slots.STAGE[seen.phase] == slots.OFF_THE_ROUND else slots.PROCESS_DELAY
     truck.place = seen.place if seen.place >= 0 else sampler.first_places[index]
     absence = _last_absence(sampler.mine, index, truck.since) if slots.TAKEN_BETWEEN_LOADS[seen.phase] else NOBODY
     if seen.since == -math.inf:  # it has yet to make its first request
-        truck.until = picture.now + MOMENT
+        truck.until = present + MOMENT
     elif absence != NOBODY:
         stop = sampler.mine.stops[absence]
         back = stop.end if stop.slot == slots.OFF else seen.since + stop.end - stop.start
-        truck.until = max(picture.now + MOMENT, back)
+        truck.until = max(present + MOMENT, back)
     elif seen.phase == slots.BREAKDOWN:
-        truck.until = _outlasting(sampler, seen.since, fleet.repair, picture.now)
+        truck.until = _outlasting(sampler, seen.since, fleet.repair, present)
     elif seen.phase == slots.REFUEL:
-        truck.until = _outlasting(sampler, seen.since, fleet.refuel, picture.now)
+        truck.until = _outlasting(sampler, seen.since, fleet.refuel, present)
     else:
-        truck.until = _outlasting(sampler, seen.since, fleet.delay, picture.now)
+        truck.until = _outlasting(sampler, seen.since, fleet.delay, present)
 
 
 @kernel

@@ -1,0 +1,1 @@
+"""The rest of a shift, simulated from what is known of it now."""
