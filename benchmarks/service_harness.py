@@ -14,6 +14,7 @@ import tomli_w
 TRUCKS = [f"T-{k:02}" for k in range(1, 201)]
 SHOVELS = [f"S{k}" for k in range(1, 31)]
 DUMPS = [f"D{k}" for k in range(1, 7)]
+WHAT_IF = {"down": [{"unit": "S1"}]}
 CYCLE = [
     *["travelling_empty"] * 4,
     "queuing_at_source",

@@ -12,11 +12,14 @@ import tempfile
 from contextlib import closing, suppress
 from pathlib import Path
 
-from service_harness import Connection, Feed, service
+from service_harness import WHAT_IF, Connection, Feed, service
 
 
 async def load_and_kill(process, port, seconds, feed, serials, orders):
-    """Six connections send as fast as they are answered, so the kill finds messages at every stage."""
+    """Six connections send as fast as they are answered, so the kill finds messages at every stage.
+
+    A seventh keeps a forecast running.
+    """
     connection = Connection(port)
     for question, answer in list(orders.values())[-20:]:
         if json.loads(await connection.call("/advice", question)) != answer:
@@ -33,8 +36,13 @@ async def load_and_kill(process, port, seconds, feed, serials, orders):
                 else:
                     serials.update(report["serial"] for report in message["reports"])
 
+    async def forecast():
+        with suppress(OSError, EOFError):
+            while True:
+                await connection.call("/what-if", WHAT_IF)
+
     asyncio.get_running_loop().call_later(seconds, process.kill)
-    await asyncio.wait_for(asyncio.gather(*(send(advice=k < 2) for k in range(6))), seconds + 30)
+    await asyncio.wait_for(asyncio.gather(forecast(), *(send(advice=k < 2) for k in range(6))), seconds + 30)
 
 
 def main():

@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from service_harness import Connection, Feed, service
+from service_harness import WHAT_IF, Connection, Feed, service
 
 
 async def steadily(port, path, message, rate, seconds, connections):
@@ -31,6 +31,15 @@ async def steadily(port, path, message, rate, seconds, connections):
             times.append(1000 * (time.perf_counter() - due))
 
     await asyncio.gather(*(send(Connection(port)) for _ in range(connections)))
+    return np.array(times)
+
+
+async def forecast_without_rest(port, seconds):
+    """Gives each one's milliseconds. A what-if is never answered from memory, so one is always being simulated."""
+    connection, began, times = Connection(port), time.perf_counter(), []
+    while (asked := time.perf_counter()) < began + seconds:
+        await connection.call("/what-if", WHAT_IF)
+        times.append(1000 * (time.perf_counter() - asked))
     return np.array(times)
 
 
@@ -55,17 +64,20 @@ async def measure(port, asked):
     feed, seconds = Feed(), 60 * asked.minutes
     await Connection(port).call("/health")
     began = time.perf_counter()
-    advice, batches, _, readings = await asyncio.gather(
+    advice, batches, _, readings, forecasts = await asyncio.gather(
         steadily(port, "/advice", feed.question, asked.requests, seconds, 4),
         steadily(port, "/reports", lambda: feed.batch(asked.batch), asked.reports / asked.batch, seconds, 8),
         steadily(port, "/status", lambda: None, 1, seconds, 1),
         watch(port, seconds),
+        forecast_without_rest(port, seconds if asked.forecasts else 0),
     )
     took = time.perf_counter() - began
     print(f"{len(batches) * asked.batch / took:,.0f} reports a second, in batches of {asked.batch}, for {took:.0f} s")
     for name, times in (("advice", advice), ("batches", batches)):
         figures = ", ".join(f"p{p} {np.percentile(times, p):.1f}" for p in (50, 90, 99, 100))
         print(f"{len(times):,} {name}, in ms: {figures}")
+    if asked.forecasts:
+        print(f"{len(forecasts)} what-ifs, each with its forecast: {np.median(forecasts):,.0f} ms at the median")
     print("p99 of advice in each tenth:", *(f"{np.percentile(part, 99):.1f}" for part in np.array_split(advice, 10)))
     print("memory after each tenth, in MB:", *(f"{mb:.1f}" for mb in readings[:, 0]))
     print(f"the service used {np.ptp(readings[:, 1]) / took:.0%} of a core")
@@ -80,6 +92,7 @@ def main():
     parser.add_argument("--batch", type=int, default=50, help="reports in each")
     parser.add_argument("--requests", type=float, default=23, help="for advice, a second")
     parser.add_argument("--policy", default="predictive")
+    parser.add_argument("--forecasts", action="store_true", help="keep one running all the time")
     asked = parser.parse_args()
     keep_days = asked.minutes / 2 / 1440  # so that the second half also prunes
     with (
