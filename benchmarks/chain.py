@@ -1,6 +1,6 @@
 """Measures the supply chain's planners on one thread. Times are CPU seconds.
 
-python benchmarks/chain.py phosphate | budgets | generated | pooling | large  [--runs N] [--policy NAME ...]
+python benchmarks/chain.py phosphate | budgets | generated | ships | pooling | large  [--runs N] [--policy NAME ...]
 """
 
 import argparse
@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 import haulwise
-from haulwise.chain.generate import generate_chain
-from haulwise.chain.model import build_chain
+from haulwise.chain.build.arrays import build_chain
+from haulwise.chain.generate import generate_chain, generate_port_chain
 from haulwise.chain.runs import foresight_bound, play_run, record
 from haulwise.chain.scenario import ChainScenario
 from haulwise.contract.results import estimate
@@ -20,6 +20,7 @@ from haulwise.experiment.policies import read_policy
 from haulwise.scenarios.documents import load_scenario
 
 SEED = 0
+TESTS = Path(__file__).parents[1] / "tests/chain"
 
 
 def profits(chain, label, runs):
@@ -65,9 +66,29 @@ def generated(runs, policies):
         print(f"| {seed} | {', '.join(map(str, shape))} | {noise} | {figures} |", flush=True)
 
 
+def ships(runs, policies):
+    """Every episode is also checked by the tests' own books."""
+    audit = runpy.run_path(str(TESTS / "rules.py"))["audit"]
+    print("| Chain | `greedy` ($M) | Gain of `lookahead` ($M) | Wins | Share of the first ceiling (%) | Rejected (t) |")
+    print("|---|---|---|---|---|---|")
+    for seed in range(1, 31):
+        scenario, found, rejected = generate_port_chain(seed), [], 0
+        for label in ("greedy", *(policies or ["lookahead"])):
+            for run in range(runs or 3):
+                episode = record(scenario, label, seed=SEED, run=run)
+                books = audit(scenario, episode.realisation(), episode.plan())
+                assert abs(books.profit - episode.profit) < 1
+                found.append(episode.profit / 1e6)
+                rejected += books.rejected
+        greedy, ours = np.reshape(found, (2, -1))
+        share = 1e8 * ours[0] / foresight_bound(episode.chain, SEED, 0)
+        figures = f"{greedy.mean():.1f} | {estimate(ours - greedy).text(1, '+')} | {sum(ours > greedy)} of {len(ours)}"
+        print(f"| {seed} | {figures} | {share:.1f} | {rejected:,.0f} |", flush=True)
+
+
 def pooling(runs, policies):
     print("| Problem | Proven optimum | `greedy` | Seconds |\n|---|---|---|---|")
-    problems = runpy.run_path(str(Path(__file__).parents[1] / "tests/chain/pooling_problems.py"))["PROBLEMS"]
+    problems = runpy.run_path(str(TESTS / "pooling_problems.py"))["PROBLEMS"]
     record(problems["Haverly 1"][0], "greedy")
     for name, (scenario, optimum) in problems.items():
         started = time.process_time()
@@ -83,7 +104,7 @@ def large(runs, policies):
 
 
 if __name__ == "__main__":
-    jobs = {job.__name__: job for job in (phosphate, budgets, generated, pooling, large)}
+    jobs = {job.__name__: job for job in (phosphate, budgets, generated, ships, pooling, large)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job", choices=jobs)
     parser.add_argument("--runs", type=int)

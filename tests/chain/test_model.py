@@ -4,8 +4,8 @@ from chain.rules import audit
 from chain.small_chains import quarry
 
 import haulwise
-from haulwise.chain.drift import draw_shocks, realised
-from haulwise.chain.model import build_chain, opening_state
+from haulwise.chain.build.arrays import build_chain, opening_state
+from haulwise.chain.engine.drift import draw_shocks, realised
 from haulwise.chain.runs import record
 from haulwise.chain.scenario import ChainScenario
 from haulwise.scenarios.documents import load_scenario
@@ -66,7 +66,8 @@ def test_arrivals_mix_with_stock_and_off_spec_product_is_rejected():
     episode = record(scenario, steady(100, 100, 100))
     assert episode.history("product_grade")[1:].ravel() == pytest.approx([23, 26.5])
     assert episode.cash == pytest.approx([-1500, 3500])
-    assert audit(scenario, episode.realisation(), episode.plan()) == pytest.approx((2000, 100))
+    books = audit(scenario, episode.realisation(), episode.plan())
+    assert (books.profit, books.rejected) == pytest.approx((2000, 100))
     assert haulwise.run(scenario, [steady(100, 100, 100)], runs=1).runs["rejected"][0] == 100
 
 

@@ -80,3 +80,103 @@ def generate_chain(
         },
         "clients": {name: client(float(level)) for name, level in zip(client_names, fussiness, strict=True)},
     }
+
+
+def generate_port_chain(seed: int, days: int = 21) -> dict[str, Any]:
+    """Iron ore from pits through plants and a railway to ships, with penalties, shutdowns and a spot buyer."""
+    rng = np.random.default_rng(seed)
+    pits, yards = int(rng.integers(2, 4)), int(rng.integers(1, 3))
+    train = int(rng.choice([8000, 12_000, 16_000]))
+    railed = train * round(48_000 / train)  # tonnes a day
+    lean, rich = np.array([57.5, 6.8, 0.05]), np.array([63.0, 3.0, 0.11])
+
+    def ore(richness: float) -> list[float]:
+        return (lean + (rich - lean) * (richness + rng.normal(0, 0.06, 3))).round(3).tolist()
+
+    def mine(k: int) -> dict[str, Any]:
+        cap, richness = round(railed * rng.uniform(1.1, 1.6) / pits), 0.1 + 0.8 * k / (pits - 1)
+        layers = [
+            {
+                "tonnes": round(cap * days * share),
+                "cost": round(7 + 4 * richness + rng.random(), 1),
+                "grade_mean": ore(richness + rng.uniform(-0.15, 0.15)),
+                "grade_sd": [0.6, 0.35, 0.005],
+            }
+            for share in (rng.uniform(0.2, 0.6), 1)
+        ]
+        return {"daily_cap": cap, "piles": [f"rom {k + 1}"], "layers": layers}
+
+    def pile(days_held: float, richness: float) -> dict[str, Any]:
+        capacity = round(railed * days_held)
+        return {"capacity": capacity, "stock": round(capacity * rng.uniform(0.2, 0.5)), "grade": ore(richness)}
+
+    def ship(first: int, tonnes: int) -> dict[str, Any]:
+        fussiness = rng.random()
+        floor = round(58.5 + 2.2 * fussiness, 1)
+        return {
+            "berth": "berth",
+            "laycan": [first, min(first + int(rng.integers(2, 5)), days - 1)],
+            "tonnes": tonnes,
+            "tolerance": int(rng.choice([0, 5, 10])),
+            "price": round(85 + 20 * fussiness),
+            "demurrage": int(rng.integers(15, 45)) * 1000,
+            "shortfall_penalty": int(rng.choice([10, 30, 100, 1000])),
+            "grade_min": {"Fe": floor},
+            "grade_max": {"SiO2": round(6.3 - 1.5 * fussiness, 1), "P": round(rng.uniform(0.088, 0.105), 3)},
+            "quality": {"Fe": {"below": floor + 0.6, "penalty": 2, "bonus": round(2 * rng.random(), 1)}},
+        }
+
+    def shutdown(at: str) -> dict[str, Any]:
+        start = int(rng.integers(days))
+        return {"at": at, "start": start, "end": start + int(rng.integers(3))}
+
+    yard_names = [f"yard {k + 1}" for k in range(yards)]
+    count = max(1, days // 3 - 1)
+    cargo = railed * days * rng.uniform(0.65, 0.95) / count
+    arrivals = np.linspace(0, max(days - 4, 0), count) + rng.uniform(0, 1.5, count)
+    washing = {
+        "yield_mean": 0.82,
+        "yield_sd": 0.015,
+        "factor_mean": [1.04, 0.68, 0.97],
+        "factor_sd": [0.003, 0.02, 0.01],
+    }
+    return {
+        "kind": "chain",
+        "name": f"Generated port chain {seed}",
+        "days": days,
+        "elements": ["Fe", "SiO2", "P"],
+        "units": ["%", "%", "%"],
+        "noise": {"scale": int(rng.choice([1, 1, 2]))},
+        "mines": {f"pit {k + 1}": mine(k) for k in range(pits)},
+        "piles": {f"rom {k + 1}": pile(1.5, 0.1 + 0.8 * k / (pits - 1)) for k in range(pits)}
+        | {"loadout": pile(2, 0.55)}
+        | {
+            name: pile(6 / yards, 0.6 - 0.2 * k) | {"reclaim_rate": round(railed * 1.5)}
+            for k, name in enumerate(yard_names)
+        },
+        "processes": {
+            "dry plant": {"daily_cap": round(railed * rng.uniform(0.75, 1.1)), "cost": 5},
+            "wet plant": {"daily_cap": round(railed * rng.uniform(0.2, 0.45)), "cost": 9, **washing},
+        },
+        "links": {
+            "stacker": {"from": ["dry plant", "wet plant"], "to": "loadout"},
+            "railway": {
+                "from": "loadout",
+                "to": yard_names,
+                "daily_cap": railed,
+                "load_size": train,
+                "transit_days": int(rng.integers(3)),
+                "cost": 9,
+            },
+            "spot sales": {"from": yard_names, "to": "spot"},
+        },
+        "clients": {
+            "spot": {"price": 72, "daily_cap": railed // 3, "contract": railed * days, "grade_min": {"Fe": 57.5}}
+        },
+        "berths": {"berth": {"loading_rate": round(railed * rng.uniform(1.4, 2)), "piles": yard_names}},
+        "ships": {
+            f"ship {k + 1}": ship(min(int(first), days - 1), int(round(cargo * rng.uniform(0.85, 1.15), -3)))
+            for k, first in enumerate(arrivals)
+        },
+        "shutdowns": [shutdown(at) for at in ("railway", "wet plant", "berth") if rng.random() < 0.6],
+    }

@@ -1,26 +1,58 @@
-"""A chain as arrays: what never changes, what a planner sees on a morning, and what it decides."""
-
-from collections.abc import Iterable
-from typing import Any
+"""A chain as arrays: what never changes, and what a planner sees on a morning. It decides the tonnes on each route."""
 
 import numpy as np
 
 from haulwise.chain.scenario import ChainScenario
-from haulwise.kernel import Bools2, Bundle, Floats, Floats2, Ints
+from haulwise.kernel import Bools, Bools2, Bundle, Floats, Floats2, Floats3, Ints
 
 TONNE_TOLERANCE = 1e-3
 GRADE_TOLERANCE = 1e-6
+SAILING_TOLERANCE = 0.5  # tonnes: a ship does not wait for less
 
 
 class Chain(Bundle):
-    """Layers are numbered through all mines, top first. Everything is in the scenario's order."""
+    """Everything is in the scenario's order.
+
+    Nodes are the mines, then the piles, processes, clients and ships. Buyers are the clients, then the ships.
+    Layers are numbered through all mines, top first. A parcel is the routes whose ore is tested together on a day:
+    all those to a ship or to a client that blends, and otherwise one. Each `first_...` array has one more entry than
+    there are things, so that each thing's range ends where the next one's begins.
+    """
 
     scenario: ChainScenario
+    names: list[str]  # [node]
+    places: list[tuple[str, str]]  # [cap]: its table in the scenario, and its name
+    loops: list[str]  # a sentence on each that was opened
     days: int
     gamma: float
-    mine_cap: Floats
-    first_layer: Ints  # [mine + 1]: a mine's layers end where the next mine's begin
-    mine_routes: Bools2  # [mine, pile]
+
+    first_pile: int  # as a node
+    first_process: int
+    first_buyer: int
+    first_ship: int
+    order: Ints  # the nodes that ore leaves, each after all that feed it
+    route_source: Ints  # routes are sorted by source, and then by target
+    route_target: Ints
+    route_cost: Floats
+    route_days: Ints
+    route_load: Floats  # it moves whole loads of this size, unless that is 0
+    route_parcel: Ints  # -1 unless it ends at a buyer
+    first_route: Ints  # [node]: of those that leave it
+    inlets: Ints  # the routes, sorted by target
+    first_inlet: Ints  # [node], in `inlets`
+    parcel_buyer: Ints
+    parcel_start: Ints  # [parcel + 1], in `inlets`
+    mine_routes: Bools2  # [mine, pile]: whether a route joins them
+    client_routes: Bools2  # [process, buyer]
+
+    # There is a cap on what leaves each mine and pile, and enters each process and buyer; then each link's and berth's.
+    usual_cap: Floats
+    cap_on: Floats2  # [day, cap]
+    capped: Ints  # the routes of each cap
+    first_capped: Ints  # [cap], in `capped`
+
+    mine_cap: Floats  # on a usual day, as are `process_cap`, `client_cap` and `price`
+    first_layer: Ints  # [mine]
     layer_mine: Ints
     layer_tonnes: Floats
     layer_cost: Floats
@@ -36,17 +68,28 @@ class Chain(Bundle):
     yield_sd: Floats
     factor_mean: Floats2  # [process, element]
     factor_sd: Floats2
-    client_routes: Bools2  # [process, client]
-    price: Floats
-    client_cap: Floats
-    contract: Floats
-    min_shipment: Floats
-    shortfall_penalty: Floats
-    grade_min: Floats2  # [client, element]
-    grade_max: Floats2
     layer_memory: float  # the share of a departure from the mean that lasts a day
     process_memory: float
     clip_sd: float
+
+    price: Floats  # [buyer]
+    price_on: Floats2  # [day, buyer]
+    client_cap: Floats  # for a ship, its berth's loading rate
+    contract: Floats  # the most tonnes in all
+    owed: Floats  # the fewest with no penalty; none unless it falls due within the scenario's days
+    min_shipment: Floats
+    blends: Bools
+    shortfall_penalty: Floats
+    demurrage: Floats
+    first_day: Ints
+    due_day: Ints  # the last with no demurrage
+    last_day: Ints
+    grade_min: Floats2  # [buyer, element]
+    grade_max: Floats2
+    quality_base: Floats2
+    quality_worse: Floats2  # 1 where a higher grade is worse, and -1 where a lower is
+    quality_bonus: Floats2  # dollars a tonne, for each unit of grade
+    quality_penalty: Floats2
 
 
 class State(Bundle):
@@ -56,88 +99,18 @@ class State(Bundle):
     layer: Ints  # [mine]: the open layer, or the end of its range once the mine is exhausted
     left: Floats  # [layer] tonnes
     layer_grade: Floats2  # [layer, element]
-    stock: Floats  # [pile]
+    stock: Floats  # [pile], with this morning's arrivals
     pile_grade: Floats2  # [pile, element]
+    en_route: Floats2  # [morning, pile]: tonnes that arrive tomorrow, the day after, and so on
+    en_route_grade: Floats3  # [morning, pile, element]
     process_yield: Floats
     process_factor: Floats2  # [process, element]
     product_grade: Floats2  # [process, element], of the latest output
-    delivered: Floats  # [client] tonnes accepted so far
+    delivered: Floats  # [buyer] tonnes accepted or loaded so far
+    cargo_grade: Floats2  # [buyer, element], of what is aboard a ship
 
     def copy(self) -> "State":
         return State(day=self.day, **{name: getattr(self, name).copy() for name in self._fields if name != "day"})
-
-
-class Flows(Bundle):
-    """Tonnes moved in one day."""
-
-    mine_to_pile: Floats2
-    pile_to_process: Floats2
-    process_to_client: Floats2
-
-
-def no_flows(chain: Chain) -> Flows:
-    return Flows(
-        mine_to_pile=np.zeros(chain.mine_routes.shape),
-        pile_to_process=np.zeros((len(chain.pile_capacity), len(chain.process_cap))),
-        process_to_client=np.zeros(chain.client_routes.shape),
-    )
-
-
-def build_chain(scenario: ChainScenario) -> Chain:
-    mines, piles = scenario.mines.values(), scenario.piles.values()
-    processes, clients = scenario.processes.values(), scenario.clients.values()
-    layers = [layer for mine in mines for layer in mine.layers]
-    depths = [len(mine.layers) for mine in mines]
-    noise, width = scenario.noise, len(scenario.elements)
-    return Chain(
-        scenario=scenario,
-        days=scenario.days,
-        gamma=scenario.gamma,
-        mine_cap=_column(mines, "daily_cap"),
-        first_layer=np.cumsum([0, *depths]),
-        mine_routes=[[pile in mine.piles for pile in scenario.piles] for mine in mines],
-        layer_mine=np.repeat(range(len(depths)), depths),
-        layer_tonnes=_column(layers, "tonnes"),
-        layer_cost=_column(layers, "cost"),
-        layer_end_value=_column(layers, "end_value"),
-        grade_mean=_grades(layers, "grade_mean", width),
-        grade_sd=_grades(layers, "grade_sd", width) * noise.scale,
-        pile_capacity=_column(piles, "capacity"),
-        holding_cost=_column(piles, "holding_cost"),
-        pile_end_value=_column(piles, "end_value"),
-        process_cap=_column(processes, "daily_cap"),
-        process_cost=_column(processes, "cost"),
-        yield_mean=_column(processes, "yield_mean"),
-        yield_sd=_column(processes, "yield_sd") * noise.scale,
-        factor_mean=_grades(processes, "factor_mean", width, absent=1),
-        factor_sd=_grades(processes, "factor_sd", width) * noise.scale,
-        client_routes=[[client in process.clients for client in scenario.clients] for process in processes],
-        price=_column(clients, "price"),
-        client_cap=_column(clients, "daily_cap"),
-        contract=_column(clients, "contract"),
-        min_shipment=_column(clients, "min_shipment"),
-        shortfall_penalty=_column(clients, "shortfall_penalty"),
-        grade_min=_grades(clients, "grade_min", width),
-        grade_max=_grades(clients, "grade_max", width, absent=np.inf),
-        layer_memory=np.exp(-noise.layer_theta),
-        process_memory=np.exp(-noise.process_theta),
-        clip_sd=noise.clip_sd,
-    )
-
-
-def opening_state(chain: Chain) -> State:
-    piles = chain.scenario.piles.values()
-    return State(
-        layer=chain.first_layer[:-1].copy(),
-        left=chain.layer_tonnes.copy(),
-        layer_grade=chain.grade_mean.copy(),
-        stock=_column(piles, "stock"),
-        pile_grade=_grades(piles, "grade", len(chain.scenario.elements)),
-        process_yield=chain.yield_mean.copy(),
-        process_factor=chain.factor_mean.copy(),
-        product_grade=np.zeros(chain.factor_mean.shape),
-        delivered=np.zeros(len(chain.price)),
-    )
 
 
 def open_layers(chain: Chain, state: State) -> np.ndarray:
@@ -145,19 +118,54 @@ def open_layers(chain: Chain, state: State) -> np.ndarray:
     return np.minimum(state.layer, chain.first_layer[1:] - 1)
 
 
-def final_discount(chain: Chain, state: State) -> float:
-    """What a dollar on the last day is worth today."""
-    return chain.gamma ** (chain.days - 1 - state.day)
-
-
 def has_layer_below(chain: Chain, state: State) -> np.ndarray:
     """[mine]: whether its open layer covers another."""
     return state.layer + 1 < chain.first_layer[1:]
 
 
-def _column(tables: Iterable[Any], key: str) -> np.ndarray:
-    return np.array([getattr(table, key) for table in tables], float)
+def final_discount(chain: Chain, state: State) -> float:
+    """What a dollar on the last day is worth today."""
+    return chain.gamma ** (chain.days - 1 - state.day)
 
 
-def _grades(tables: Iterable[Any], key: str, width: int, absent: float = 0) -> np.ndarray:
-    return np.array([getattr(table, key) or [absent] * width for table in tables], float)
+def size_of(chain: Chain) -> int:
+    """Roughly the number of ways in which ore can reach a buyer, which is what solving costs depend on."""
+    ores = len(chain.pile_capacity) + len(chain.layer_mine)
+    return ores * (int(np.count_nonzero(chain.route_parcel >= 0)) + len(chain.process_cap) + 1)
+
+
+def are_ships(chain: Chain) -> Bools:
+    """[buyer]"""
+    return np.arange(chain.first_buyer, len(chain.names)) >= chain.first_ship
+
+
+def cap_pairs(chain: Chain) -> tuple[Ints, Ints]:
+    """Each cap, beside each route that counts towards it."""
+    return np.repeat(np.arange(len(chain.usual_cap)), np.diff(chain.first_capped)), chain.capped
+
+
+def route_sizes(chain: Chain) -> Floats:
+    """[route]: the most that it could move on a usual day, by its caps or else by all that mines and piles hold."""
+    caps, routes = cap_pairs(chain)
+    sizes = np.full(len(chain.route_source), np.inf)
+    np.minimum.at(sizes, routes, chain.usual_cap[caps])
+    by_process = np.concatenate([np.full(chain.first_process, np.inf), chain.process_cap])
+    sizes = np.minimum(sizes, by_process[chain.route_source])
+    return np.where(np.isfinite(sizes), sizes, chain.mine_cap.sum() + chain.pile_capacity.sum())
+
+
+def sent(chain: Chain, flows: np.ndarray) -> np.ndarray:
+    """[..., route] to [..., node]: the tonnes that leave it."""
+    return summed_by(chain.route_source, flows, len(chain.names))
+
+
+def received(chain: Chain, flows: np.ndarray) -> np.ndarray:
+    """[..., route] to [..., node]: the tonnes that set out for it."""
+    return summed_by(chain.route_target, flows, len(chain.names))
+
+
+def summed_by(group: Ints, amounts: np.ndarray, groups: int) -> np.ndarray:
+    """[..., item] to [..., group], given each item's group."""
+    sums = np.zeros((*amounts.shape[:-1], groups))
+    np.add.at(sums.T, group, amounts.T)
+    return sums

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from haulwise.chain.drift import Purpose, realised, run_stream
+from haulwise.chain.build.arrays import build_chain, opening_state
+from haulwise.chain.engine.drift import Purpose, realised, run_stream
 from haulwise.chain.episode import Episode, play, world_shocks
-from haulwise.chain.model import Chain, build_chain, opening_state
+from haulwise.chain.model import Chain
 from haulwise.chain.planners import planner_maker
 from haulwise.chain.planners.base import Planner
 from haulwise.chain.scenario import ChainScenario

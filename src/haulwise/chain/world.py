@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from haulwise.chain.model import build_chain, opening_state
+from haulwise.chain.build.arrays import build_chain, opening_state
+from haulwise.chain.model import size_of
 from haulwise.chain.planners import PLANNERS, planner_maker
 from haulwise.chain.results import charts, measures
-from haulwise.chain.results.unreachable_clients import unreachable_clients
+from haulwise.chain.results.obstacles import obstacles
 from haulwise.chain.runs import foresight_bound, play_run
 from haulwise.chain.scenario import ChainScenario
 from haulwise.charts import colours
@@ -60,7 +61,7 @@ class ChainWorld(World):
         for group in comparison.groups:
             chain = build_chain(group[0].scenario)
             opening = f"With {group[0].setting}: " if comparison.swept else ""
-            found += [opening + sentence for sentence in unreachable_clients(chain, opening_state(chain))]
+            found += [opening + sentence for sentence in obstacles(chain, opening_state(chain))]
         best = comparison.best(comparison.focus)
         if best.ceiling is None:
             found.append("This chain is too large for the perfect-foresight bound, so it is left out.")
@@ -90,7 +91,7 @@ WORLD = ChainWorld()
 
 
 def _can_be_bounded(scenario: ChainScenario) -> bool:
-    return scenario.days * scenario.size <= LARGEST_BOUNDED
+    return scenario.days * size_of(build_chain(scenario)) <= LARGEST_BOUNDED
 
 
 def _simulate(scenario: ChainScenario, policy: Policy, seed: int, runs: range) -> Batch:

@@ -8,7 +8,7 @@ from chain.small_chains import quarry, with_every_option
 from scipy.optimize import linprog
 
 import haulwise
-from haulwise.chain.model import build_chain
+from haulwise.chain.build.arrays import build_chain
 from haulwise.chain.runs import foresight_bound, record
 from haulwise.chain.scenario import ChainScenario
 
@@ -43,15 +43,15 @@ def test_greedy_matches_a_search_over_the_pools_mix_and_the_clients_served(seed)
     assert 0.995 * best <= record(scenario, "greedy").profit <= 1.1 * best
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", [*range(4), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(4, 8))])
 def test_every_planner_is_feasible_is_paid_by_the_rules_and_stays_under_the_bound(seed):
     scenario = with_every_option(seed)
     bound = foresight_bound(build_chain(ChainScenario(**scenario)), seed, 0)
     for name, params in [*((name, QUICK.get(name, {})) for name in PLANNERS), ("lookahead", {"every": 3})]:
         episode = record(scenario, name, seed=seed, **params)
-        profit, rejected = audit(scenario, episode.realisation(), episode.plan())
-        assert (profit, rejected) == (pytest.approx(episode.profit, abs=0.5), 0)
-        assert profit <= bound + 1
+        books = audit(scenario, episode.realisation(), episode.plan())
+        assert (books.profit, books.rejected) == (pytest.approx(episode.profit, abs=0.5), 0)
+        assert books.profit <= bound + 1
 
 
 @pytest.mark.parametrize("name", ["mcts", "greedy-mcts", "lookahead"])
@@ -99,18 +99,20 @@ def test_full_piles_do_not_stall_a_short_search():
     episode = record(
         "phosphate", "lookahead", settings=full | {"piles.common_pile.stock": 40_000, "days": 8}, branches=1
     )
-    assert episode.accepted().sum(axis=(1, 2)).min() > 4000
+    assert episode.accepted().sum(axis=1).min() > 4000
 
 
+@pytest.mark.slow
 def test_lookahead_beats_greedy_on_phosphate():
-    assert record("phosphate", "lookahead", run=1, every=3).profit > 1.05 * record("phosphate", "greedy", run=1).profit
+    assert record("phosphate", "lookahead", run=1).profit > 1.05 * record("phosphate", "greedy", run=1).profit
 
 
 @pytest.mark.parametrize("name", PLANNERS[1:])
 def test_a_solver_that_runs_out_of_time_gives_a_feasible_plan_and_says_so(name):
     scenario = PROBLEMS["Adhya 1"][0]
     episode = record(scenario, name, seconds=1e-9)
-    assert audit(scenario, episode.realisation(), episode.plan()) == pytest.approx((episode.profit, 0))
+    books = audit(scenario, episode.realisation(), episode.plan())
+    assert (books.profit, books.rejected) == pytest.approx((episode.profit, 0))
     assert "ran out of time" in episode.notes[0]
 
 

@@ -40,7 +40,9 @@ def test_a_plan_that_can_be_worked_on_paper():
     assert plan.tables["Today's flows"]["tonnes"].to_list() == pytest.approx([100, 100, 100])
     assert plan.figures["profit"] == pytest.approx({"mean": 10_500, "low": 10_500, "high": 10_500})
     assert plan.tables["Contracts"].row(0) == pytest.approx(("buyer", 10_000, 0, 300, 300, 9700, 100))
-    assert plan.tables["Limits"].rows() == [("mine's daily cap", "pit", "yes", 100, pytest.approx(3 * 5 * 35))]
+    assert plan.tables["Limits"].rows() == [
+        ("mine's daily cap", "pit", "yes", 100, pytest.approx(3 * 5 * 35), "105 t a day")
+    ]
 
 
 def test_a_plan_starts_from_the_state(late):
@@ -100,9 +102,7 @@ def test_a_bad_spreadsheet_names_the_row(tmp_path, rows, message):
         (lambda state: state["piles"].pop("south_pile"), "piles.south_pile is missing"),
         (lambda state: state["piles"]["south_pile"].update(stock=5), "has stock, so add its grade"),
         (lambda state: state["mines"]["south"].update(layer=4), "layer is 4, of 3"),
-        (lambda state: state["mines"]["south"].update(left=1e6), "holds only 100,000 t"),
         (lambda state: state["mines"]["south"].update(grade=[1]), "one figure for each of P2O5, MgO, Cd"),
-        (lambda state: state["clients"]["acid_plant"].update(delivered=3e5), "above its contract"),
         (lambda state: state["processes"].update(washin={}), "Did you mean washing"),
     ],
 )
@@ -113,13 +113,42 @@ def test_a_bad_state_names_the_key(change, message):
         haulwise.plan("phosphate", state=state)
 
 
+def test_a_survey_at_odds_with_the_scenario_is_taken_as_it_is():
+    state = {
+        "day": 1,
+        "mines": {"pit": {"layer": 1, "left": 1200}},
+        "piles": {"heap": {"stock": 520, "grade": [30]}},
+        "clients": {"buyer": {"delivered": 10_100}},
+    }
+    plan = haulwise.plan(quarry(), state=state, runs=2)
+    assert plan.tables["Days"]["closing stock (t)"].to_list() == [520, 520]
+    for words in ("heap holds 520 t, above", "pit has 1,200 t left in layer 1", "buyer has had 10,100 t"):
+        assert any(words in note for note in plan.notes)
+
+
+def test_easing_a_grade_limit_is_worth_the_cheaper_blend():
+    scenario = quarry([(1000, 20, 30)], days=2)
+    lean = [{"tonnes": 1000, "cost": 10, "grade_mean": [20]}]
+    scenario["mines"]["lean"] = {"daily_cap": 100, "piles": ["spare"], "layers": lean}
+    scenario["piles"]["spare"] = {"capacity": 0}
+    limit = haulwise.plan(scenario, runs=2).tables["Limits"].filter(limit="lowest P").row(0)
+    assert limit[-2:] == (pytest.approx(2 * 5 * 10), "24.5")  # each day, 5 t more of ore that costs 10 less
+
+
+def test_the_range_of_profit_is_one_that_futures_reached():
+    scenario = quarry([(1000, 10, 26)], days=4)
+    scenario["mines"]["pit"]["layers"][0]["grade_sd"] = [2]
+    profit = haulwise.plan(scenario, policy="greedy", runs=8).figures["profit"]
+    assert 0 < profit["low"] < profit["mean"] < profit["high"] == pytest.approx(4 * 3500)
+
+
 def test_an_assay_in_another_unit_is_pointed_out():
     state = {"day": 0, "mines": {"pit": {"layer": 1, "left": 500, "grade": [0.3]}}}
     assert any("pit has P of 0.3" in note for note in haulwise.plan(quarry(), state=state, runs=2).notes)
 
 
 def test_a_plan_out_of_time_still_has_flows_and_says_so():
-    plan = haulwise.plan("phosphate", {"days": 3}, seconds=1e-9)
+    plan = haulwise.plan("phosphate", {"days": 3}, policy="greedy", seconds=1e-9)
     assert plan.figures["cash_today"] > 0
     assert plan.figures["runs"] == 2
     assert any("ran out of time" in note for note in plan.notes)

@@ -1,11 +1,12 @@
-"""The most profit today, with no thought for tomorrow."""
+"""The most profit today. Where ore takes days to reach a buyer, it sees just that far, or it would never send any."""
 
 from pydantic import Field
 
-from haulwise.chain.model import Chain, Flows, State
+from haulwise.chain.model import Chain, State
 from haulwise.chain.planners.base import Planner, TimedParams
+from haulwise.chain.planners.rolling import FOLLOWING, shortest_sight
 from haulwise.chain.solving.one_day.solver import DaySolver, Effort
-from haulwise.chain.solving.one_day.tonne_values import cash_values
+from haulwise.kernel import Floats
 
 
 class GreedyParams(TimedParams):
@@ -19,10 +20,14 @@ class Greedy(Planner):
     def __init__(self, chain: Chain, params: GreedyParams, stream: int) -> None:
         super().__init__(chain, params, stream)
         self.params, self.solver = params, DaySolver(chain)
+        self.plan = shortest_sight(self.solver)
 
-    def decide(self, state: State) -> Flows:
+    def decide(self, state: State) -> Floats:
         effort = Effort(self.params.gap, self.params.branches, self.params.deadline())
-        day = self.solver.solve(state, cash_values(self.chain, self.solver.numbering, state), effort)
+        values = self.plan.values(state, effort.deadline)
+        if self.plan.sight:
+            return self.accept(self.solver.solve(state, values, effort._replace(branches=FOLLOWING)))
+        day = self.solver.solve(state, values, effort)
         if day.gap > effort.gap + 1e-6 and not day.timed_out:
             self.note(
                 f"On some days the search stopped at {effort.branches:,} branches, before it had proved its flows"

@@ -6,15 +6,16 @@ from dataclasses import replace
 import numpy as np
 from pydantic import Field
 
-from haulwise.chain.drift import draw_shocks
-from haulwise.chain.model import Chain, Flows, State, has_layer_below, no_flows, open_layers
+from haulwise.chain.engine.drift import draw_shocks
+from haulwise.chain.engine.trimming import scratch_for
+from haulwise.chain.model import Chain, State, has_layer_below, open_layers
 from haulwise.chain.planners.base import OUT_OF_TIME, Planner, TimedParams
 from haulwise.chain.planners.greedy import GreedyParams
-from haulwise.chain.planners.rule_of_thumb import Habits
+from haulwise.chain.planners.habits import habits_for
+from haulwise.chain.planners.rolling import shortest_sight
 from haulwise.chain.planners.tree import ROOT, Node, Tree, grow
 from haulwise.chain.solving.one_day.solver import DaySolver, Effort
-from haulwise.chain.solving.one_day.tonne_values import cash_values
-from haulwise.chain.trimming import scratch_for
+from haulwise.chain.solving.one_day.tonne_values import digging_costs
 from haulwise.kernel import Bools, Floats
 from haulwise.kernel.snapshot import snapshot_of
 
@@ -40,16 +41,16 @@ class Mcts(Planner):
     def __init__(self, chain: Chain, params: TreeParams, stream: int) -> None:
         super().__init__(chain, params, stream)
         self.params = params
-        # [mine, choice]: its piles, those that fewest mines share first, and then -1.
-        sharing = np.where(chain.mine_routes, chain.mine_routes.sum(axis=0), np.inf)
-        order = np.argsort(sharing, axis=1, kind="stable")
-        self.pile_order = np.where(np.take_along_axis(chain.mine_routes, order, axis=1), order, -1)
+        # An action is one row of numbers: each route's flow, and then the push on each mine.
+        self.action = np.zeros(len(chain.route_source) + len(chain.mine_cap))
+        self.flows, push = np.split(self.action, [len(chain.route_source)])
+        self.habits, self.scratch = habits_for(chain, push), scratch_for(chain)
 
     def seeds(self, state: State, deadline: float) -> list[Floats]:
         """The actions that the root tries first."""
         return []
 
-    def decide(self, state: State) -> Flows:
+    def decide(self, state: State) -> Floats:
         deadline = self.params.deadline()
         tree = self._new_tree(state.copy(), self.seeds(state, deadline))
         for done in range(0, self.params.iterations, _BETWEEN_CLOCK_CHECKS):
@@ -59,12 +60,10 @@ class Mcts(Planner):
             grow(tree, min(_BETWEEN_CLOCK_CHECKS, self.params.iterations - done))
         options = np.flatnonzero((tree.nodes.parent == ROOT) & (tree.nodes.visits > 0)).tolist()
         chosen = max(options, key=lambda node: (tree.nodes[node].visits, tree.nodes[node].worth))
-        tree.action[:] = tree.actions[chosen]
-        return tree.flows
+        return tree.actions[chosen, : len(self.flows)].copy()
 
     def _new_tree(self, state: State, seeds: list[Floats]) -> Tree:
-        chain, params = self.chain, self.params
-        action, flows, push = _blank_action(chain)
+        chain, params, action = self.chain, self.params, self.action
         actions = np.zeros((2 * params.iterations + len(seeds) + 1, len(action)))
         actions[1 : 1 + len(seeds)] = np.reshape(seeds, (-1, len(action)))
         days = min(params.depth, chain.days - state.day)
@@ -74,9 +73,9 @@ class Mcts(Planner):
             chain=chain,
             state=state,
             start=snapshot_of(state),
-            habits=Habits(push=push, pile_order=self.pile_order, client_order=np.argsort(-chain.price, kind="stable")),
-            scratch=scratch_for(state),
-            flows=flows,
+            habits=self.habits,
+            scratch=self.scratch,
+            flows=self.flows,
             action=action,
             actions=actions,
             nodes=Node.table(len(actions), parent=-1),
@@ -97,17 +96,19 @@ class GreedyMcts(Mcts):
     def __init__(self, chain: Chain, params: TreeParams, stream: int) -> None:
         super().__init__(chain, params, stream)
         self.solver = DaySolver(chain)
+        self.plan = shortest_sight(self.solver)
 
     def seeds(self, state: State, deadline: float) -> list[Floats]:
         chain, greedy = self.chain, GreedyParams()
-        values = cash_values(chain, self.solver.numbering, state)
-        bonus = _PUSH_BONUS * chain.layer_cost[open_layers(chain, state)]
-        seeds = []
+        values = self.plan.values(state, deadline)
+        bonus = digging_costs(chain, state) + _PUSH_BONUS * chain.layer_cost[open_layers(chain, state)]
+        seeds: list[Floats] = []
         for push in self._pushes(state):
-            pushed = replace(values, dig=np.where(push, bonus, values.dig))
-            branches = _PUSHED_BRANCHES if push.any() else greedy.branches
+            by_node = np.pad(push * bonus, (0, chain.first_buyer - chain.first_pile))
+            pushed = replace(values, legs=values.legs + by_node[self.solver.strands.leg_node])
+            branches = _PUSHED_BRANCHES if push.any() or self.plan.sight else greedy.branches
             day = self.solver.solve(state, pushed, Effort(greedy.gap, branches, deadline))
-            seeds.append(_as_action(self.accept(day), push))
+            seeds.append(np.concatenate([self.accept(day), push]))
             if day.timed_out:
                 break
         return seeds
@@ -119,20 +120,3 @@ class GreedyMcts(Mcts):
         distinct = {push.tobytes(): push for push in [np.zeros(len(covering), bool), covering, *at_random]}
         root_actions = int((self.params.iterations - 1) ** self.params.action_widening) + 1
         return list(distinct.values())[: min(_MOST_SEEDS, root_actions)]
-
-
-def _as_action(flows: Flows, push: np.ndarray) -> Floats:
-    """An action is one row of numbers: each stage's flows, and then the push on each mine."""
-    return np.concatenate([*(getattr(flows, stage).ravel() for stage in Flows._fields), push])
-
-
-def _blank_action(chain: Chain) -> tuple[Floats, Flows, Floats]:
-    """An action, with its flows and its push as views of the same numbers."""
-    blank = no_flows(chain)
-    action = _as_action(blank, np.zeros(len(chain.mine_cap)))
-    views, start = {}, 0
-    for stage in Flows._fields:
-        table = getattr(blank, stage)
-        views[stage] = action[start : start + table.size].reshape(table.shape)
-        start += table.size
-    return action, Flows(**views), action[start:]

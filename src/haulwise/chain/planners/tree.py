@@ -7,12 +7,14 @@ after it keep up, since one day's digging alone would be lost in the noise of a 
 
 import math
 
-from haulwise.chain.drift import drift
-from haulwise.chain.engine import work_day
-from haulwise.chain.model import Chain, Flows, State
+from haulwise.chain.engine.day import work_day
+from haulwise.chain.engine.drift import drift
+from haulwise.chain.engine.mixing import copy_into, fill
+from haulwise.chain.engine.trimming import Scratch
+from haulwise.chain.model import Chain, State
+from haulwise.chain.planners.habits import Habits
 from haulwise.chain.planners.random import random_day
-from haulwise.chain.planners.rule_of_thumb import Habits, habitual_day
-from haulwise.chain.trimming import Scratch
+from haulwise.chain.planners.rule_of_thumb import habitual_day
 from haulwise.kernel import Bundle, Floats, Floats2, Floats3, Ints, Record, Table, entry, kernel, rare
 from haulwise.kernel.snapshot import Snapshot, restore
 from haulwise.kernel.streams import uniform
@@ -37,7 +39,7 @@ class Tree(Bundle):
     start: Snapshot  # of the state at the root
     habits: Habits
     scratch: Scratch
-    flows: Flows
+    flows: Floats
     action: Floats  # `flows` and then `habits.push`, end to end: the same memory, so none of them may be `forward`
     actions: Floats2  # [node]: an action's copy of that
     nodes: Table[Node]
@@ -52,12 +54,6 @@ class Tree(Bundle):
     spread: float  # the mean size of a return's departure from its node's mean
     action_widening: float
     outcome_widening: float
-
-
-@kernel
-def _copy(source: Floats, target: Floats) -> None:
-    for k in range(len(source)):
-        target[k] = source[k]
 
 
 @kernel
@@ -86,7 +82,7 @@ def _new_action(tree: Tree, morning: int) -> int:
         random_day(tree.chain, tree.state, tree.flows, tree.scratch, tree.streams)
     else:
         habitual_day(tree.chain, tree.state, tree.habits, tree.flows, tree.scratch)
-    _copy(tree.action, tree.actions[tree.size])
+    copy_into(tree.actions[tree.size], tree.action)
     return _adopt(tree, morning, tree.size)
 
 
@@ -124,7 +120,7 @@ def _choose_morning(tree: Tree, action: int, future: int) -> int:
 def _play(tree: Tree, future: int) -> float:
     """Carry out `flows`, pass the night, and give the cash discounted to the root."""
     ahead = tree.state.day - tree.first_day
-    cash = work_day(tree.chain, tree.state, tree.flows)
+    cash = work_day(tree.chain, tree.state, tree.flows, tree.scratch.ledger)
     drift(tree.chain, tree.state, tree.shocks[future, ahead])
     return cash * tree.chain.gamma**ahead
 
@@ -141,8 +137,7 @@ def _roll_out(tree: Tree, future: int) -> float:
 @kernel
 def _rewind(tree: Tree) -> None:
     restore(tree.start)
-    for mine in range(len(tree.habits.push)):
-        tree.habits.push[mine] = 0.0
+    fill(tree.habits.push, 0.0)
 
 
 @kernel
@@ -153,7 +148,7 @@ def _descend(tree: Tree) -> None:
         action = _choose_action(tree, morning)
         if morning == ROOT:
             future = tree.nodes[action].visits % len(tree.shocks)
-        _copy(tree.actions[action], tree.action)
+        copy_into(tree.action, tree.actions[action])
         morning = _choose_morning(tree, action, future)
         earned += _play(tree, tree.nodes[morning].future)
     earned += _roll_out(tree, future) - tree.baselines[future]

@@ -1,69 +1,44 @@
-"""What follows today's flows: sampled futures played to the last day, and tables that sum them up."""
+"""Tables that sum up the days ahead."""
 
 import math
-import os
-import time
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import polars as pl
 
-from haulwise.chain.episode import Episode, play, world_shocks
-from haulwise.chain.model import Chain, Flows, State
-from haulwise.chain.runs import planner_for
-from haulwise.contract.plan import Progress
-from haulwise.contract.policy import Policy
-from haulwise.workers.threads import Threads, wait_for
+from haulwise.chain.episode import Episode
+from haulwise.chain.model import received, sent
+from haulwise.chain.planning.futures import likely_range
+from haulwise.chain.results.events import day_column, day_columns
+from haulwise.kernel import Floats
 
-FEWEST_RUNS = 2
 NEARLY = 0.99  # of a contract counts as filled
 _MOST_SPANS = 12
 
 
-def play_futures(
-    chain: Chain,
-    state: State,
-    today: Flows,
-    policy: Policy,
-    seed: int,
-    runs: int,
-    deadline: float,
-    progress: Progress | None,
-) -> list[Episode]:
-    """None is started after the deadline, beyond the first few."""
-
-    def future(run: int) -> Episode | None:
-        if run >= FEWEST_RUNS and time.monotonic() > deadline:
-            return None
-        planner = planner_for(chain, policy, seed, run)
-
-        def decide(morning: State) -> Flows:
-            return today if morning.day == state.day else planner.decide(morning)
-
-        episode = play(chain, state, decide, world_shocks(chain, state, seed, run), policy.label)
-        return replace(episode, notes=tuple(planner.notes))
-
-    episodes = []
-    with Threads(os.cpu_count() or 1) as threads:
-        jobs = [threads.submit(partial(future, run)) for run in range(runs)]
-        for done, job in enumerate(jobs, start=1):
-            episode = wait_for(job)
-            if episode is not None:
-                episodes.append(episode)
-            if progress:
-                progress(done / runs)
-    return episodes
+def dug(episode: Episode) -> Floats:
+    """[day]"""
+    return sent(episode.chain, np.array(episode.flows))[:, : episode.chain.first_pile].sum(axis=1)
 
 
-def likely_range(values: Sequence[float]) -> tuple[float, float, float]:
-    """The low end, mean and high end of a 90 % prediction interval for one more run."""
-    from scipy.special import stdtrit
-
-    count, mean = len(values), float(np.mean(values))
-    reach = float(stdtrit(count - 1, 0.95) * np.std(values, ddof=1) * np.sqrt(1 + 1 / count))
-    return mean - reach, mean, mean + reach
+def day_table(schedule: Episode) -> pl.DataFrame:
+    """The schedule in one row a day, with the columns that this chain has a use for."""
+    chain, flows, scenario = schedule.chain, np.array(schedule.flows), schedule.chain.scenario
+    into, trains = received(chain, flows), np.flatnonzero(chain.route_load)
+    ships = into[:, chain.first_ship :]
+    loading = [", ".join(np.array(list(scenario.ships), str)[day > 0.5]) for day in ships]
+    columns = {
+        "ships loading": (scenario.ships, loading),
+        "dug (t)": (True, dug(schedule)),
+        "processed (t)": (scenario.processes, into[:, chain.first_process : chain.first_buyer].sum(axis=1)),
+        "trains": (len(trains), np.round(flows[:, trains] / chain.route_load[trains]).sum(axis=1).astype(int)),
+        "railed (t)": (len(trains), flows[:, trains].sum(axis=1)),
+        "loaded (t)": (scenario.ships, ships.sum(axis=1)),
+        "to clients (t)": (scenario.clients, into[:, chain.first_buyer : chain.first_ship].sum(axis=1)),
+        "closing stock (t)": (scenario.piles, schedule.history("stock")[1:].sum(axis=1)),
+    }
+    figures = [pl.Series(name, values) for name, (wanted, values) in columns.items() if wanted]
+    return pl.DataFrame([*day_columns(chain, schedule.days), *figures])
 
 
 def outlook_table(episodes: Sequence[Episode]) -> pl.DataFrame:
@@ -75,15 +50,18 @@ def outlook_table(episodes: Sequence[Episode]) -> pl.DataFrame:
         return np.add.reduceat(np.mean(daily, axis=0), starts)
 
     so_far = np.array([episode.discounted.cumsum()[ends - 1] for episode in episodes])
-    low, mean, high = np.transpose([likely_range(list(values)) for values in so_far.T])
+    low, high = likely_range(so_far)
+    chain = episodes[0].chain
+    dates = {"from": first + starts, "to": first + ends - 1} if chain.scenario.start else {}
     return pl.DataFrame(
         {
+            **{name: day_column(chain, name, days) for name, days in dates.items()},
             "from day": first + starts,
             "to day": first + ends - 1,
-            "dug (t)": summed([episode.moved("mine_to_pile").sum(axis=(1, 2)) for episode in episodes]),
-            "sold (t)": summed([episode.accepted().sum(axis=(1, 2)) for episode in episodes]),
+            "dug (t)": summed([dug(episode) for episode in episodes]),
+            "sold (t)": summed([episode.accepted().sum(axis=1) for episode in episodes]),
             "closing stock (t)": np.mean([episode.history("stock")[ends].sum(axis=1) for episode in episodes], axis=0),
-            "profit so far ($)": mean,
+            "profit so far ($)": so_far.mean(axis=0),
             "low ($)": low,
             "high ($)": high,
         }
@@ -91,16 +69,17 @@ def outlook_table(episodes: Sequence[Episode]) -> pl.DataFrame:
 
 
 def contract_table(episodes: Sequence[Episode]) -> pl.DataFrame:
-    chain = episodes[0].chain
-    delivered = np.array([episode.mornings[-1].delivered for episode in episodes])
+    """Of clients. A shortfall is counted from the least that each must have."""
+    chain, clients = episodes[0].chain, slice(len(episodes[0].chain.scenario.clients))
+    delivered, owed = np.array([episode.taken()[clients] for episode in episodes]), chain.owed[clients]
     return pl.DataFrame(
         {
-            "client": list(chain.scenario.clients),
-            "contract (t)": chain.contract,
-            "delivered (t)": episodes[0].mornings[0].delivered,
+            "client": pl.Series(list(chain.scenario.clients), dtype=pl.String),
+            "contract (t)": chain.contract[clients],
+            "delivered (t)": episodes[0].mornings[0].delivered[clients],
             "expected by the end (t)": delivered.mean(axis=0),
             "worst future (t)": delivered.min(axis=0),
-            "expected shortfall (t)": np.maximum(chain.contract - delivered, 0).mean(axis=0),
-            "risk of falling short (%)": 100 * (delivered < NEARLY * chain.contract).mean(axis=0),
+            "expected shortfall (t)": np.maximum(owed - delivered, 0).mean(axis=0),
+            "risk of falling short (%)": 100 * (delivered < NEARLY * owed).mean(axis=0),
         }
     )

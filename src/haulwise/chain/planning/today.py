@@ -1,6 +1,5 @@
 """Plans today from the user's position, and gathers the answer, tables and notes."""
 
-import math
 import time
 from collections.abc import Mapping
 from dataclasses import replace
@@ -11,23 +10,20 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from haulwise.chain.build.arrays import build_chain, opening_state
 from haulwise.chain.episode import play, world_shocks
-from haulwise.chain.model import Chain, State, build_chain, opening_state
 from haulwise.chain.planners import PLANNERS
+from haulwise.chain.planning import summary
 from haulwise.chain.planning.binding_limits import binding_table
-from haulwise.chain.planning.outlook import (
-    FEWEST_RUNS,
-    NEARLY,
-    contract_table,
-    likely_range,
-    outlook_table,
-    play_futures,
-)
-from haulwise.chain.planning.page import plan_sections
-from haulwise.chain.planning.position import read_state, surprises
+from haulwise.chain.planning.futures import FEWEST_RUNS, Futures, affordable, likely_range, play_futures
+from haulwise.chain.planning.outlook import contract_table, day_table, outlook_table
+from haulwise.chain.planning.page import grids, plan_sections
+from haulwise.chain.planning.position import read_state
 from haulwise.chain.planning.position_table import position_table
+from haulwise.chain.planning.ships import cargo_table, ship_table
+from haulwise.chain.planning.surprises import surprises
 from haulwise.chain.results.events import flow_table
-from haulwise.chain.results.unreachable_clients import unreachable_clients
+from haulwise.chain.results.obstacles import obstacles
 from haulwise.chain.runs import planner_for
 from haulwise.chain.scenario import ChainScenario
 from haulwise.contract.plan import Plan, Progress
@@ -38,7 +34,6 @@ from haulwise.seeds import check_seed
 from haulwise.workers.threads import interruptibly
 
 MAX_RUNS = 1000
-_LARGE = 600  # a scenario's size
 
 
 def plan(
@@ -61,38 +56,46 @@ def plan(
     first_night = world_shocks(chain, start, seed, 0)[:1]
     today = interruptibly(partial(play, chain, start, planner.decide, first_night, policy.label))
 
-    onward, default_runs = _affordable(chain, start, policy)
-    episodes = play_futures(chain, start, today.flows[0], onward, seed, runs or default_runs, deadline, progress)
-    low, mean, high = likely_range([episode.profit for episode in episodes])
-    tables = {
-        "Today's flows": flow_table(today),
-        "Outlook": outlook_table(episodes),
-        "Contracts": contract_table(episodes),
-        "Limits": binding_table(episodes),
-        "State": position_table(chain, start),
-    }
-    dug = today.moved("mine_to_pile").sum()
-    sold = today.accepted().sum()
-    answer = (
-        f"On day {start.day}, dig {dug:,.0f} t and sell {sold:,.0f} t, for {today.cash[0]:z,.0f} $. From today to the"
-        f" end of day {chain.days - 1}, expect a discounted profit of {mean:z,.0f} $"
-        f" (90 % range {low:z,.0f} to {high:z,.0f})."
-    )
-    method = f"The outlook plays {policy.label} through {len(episodes)} sampled futures."
+    onward, default_runs = affordable(chain, start, policy)
+    futures = play_futures(today, planner, onward, seed, runs or default_runs, deadline, progress)
+    tables, profits = interruptibly(partial(_tables, futures)), [episode.profit for episode in futures.sampled]
+    low, high = likely_range(profits).tolist()
+    profit = {"mean": float(np.mean(profits)), "low": low, "high": high}
+
+    method = f"The outlook plays the {policy.label} planner through {len(profits)} sampled futures."
     if onward.params != policy.params and start.day < chain.days - 1:
         method += f" To save time it replans only every {onward.params['every']} days, so it errs low."
-    if len(episodes) < (runs or default_runs):
+    if len(profits) < (runs or default_runs):
         method += " There was no time for more."
-    notes = [*unused, *unreachable_clients(chain, start), *surprises(chain, start), *_at_risk(tables["Contracts"])]
-    notes += dict.fromkeys([*planner.notes, *(note for episode in episodes for note in episode.notes), method])
+    notes = [*unused, *obstacles(chain, start), *surprises(chain, start), *summary.risks(tables)]
+    notes += dict.fromkeys([*planner.notes, *(note for episode in futures.sampled for note in episode.notes), method])
     figures = {
         "policy": policy.label,
         "day": start.day,
-        "runs": len(episodes),
+        "runs": len(profits),
         "cash_today": today.cash[0],
-        "profit": {"mean": mean, "low": low, "high": high},
+        "profit": profit,
+        "range_holds": futures.coverage,
     }
-    return Plan(answer, tables, plan_sections(today, episodes, tables, policy.label), figures, notes)
+    shown = grids(chain, {title: table for title, table in tables.items() if title != "Schedule"})
+    answer = summary.answer(futures, tables, profit)
+    return Plan(answer, tables, plan_sections(futures, shown), figures, notes, list(shown.values()))
+
+
+def _tables(futures: Futures) -> dict[str, pl.DataFrame]:
+    schedule, chain, start = futures.schedule, futures.schedule.chain, futures.schedule.mornings[0]
+    flows = flow_table(schedule)
+    ships = {"Ships": ship_table(futures), "Cargoes": cargo_table(schedule)} if chain.scenario.ships else {}
+    return {
+        "Today's flows": flows.filter(day=start.day),
+        "Days": day_table(schedule),
+        "Schedule": flows,
+        **ships,
+        "Outlook": outlook_table(futures.sampled),
+        "Contracts": contract_table(futures.sampled),
+        "Limits": binding_table(futures.sampled),
+        "State": position_table(chain, start),
+    }
 
 
 def _check(runs: int | None, seed: int, seconds: float | None) -> None:
@@ -107,20 +110,3 @@ def _within(policy: Policy, seconds: float | None) -> Policy:
     """The policy with this time limit, if it takes one and has none of its own."""
     timed = is_built_in(policy) and "seconds" in PLANNERS.maker_of(policy).PARAMS.model_fields
     return replace(policy, params={"seconds": seconds, **policy.params}) if timed and seconds else policy
-
-
-def _affordable(chain: Chain, start: State, policy: Policy) -> tuple[Policy, int]:
-    """The planner of the outlook and its number of futures, from the size of the job and never from the clock."""
-    days, size = chain.days - start.day, chain.scenario.size
-    replans = int(np.clip(50_000 / size, 50, 300))  # that all futures together can afford
-    runs = int(np.clip(replans // min(days, 30), 5, 20))
-    every = math.ceil(days * runs / replans)
-    if policy.source != "lookahead" or "every" in policy.params or every == 1:
-        return policy, runs
-    coarser = {"periods": 4, "branches": 1} if size > _LARGE else {}
-    return replace(policy, params={**coarser, **policy.params, "every": every}), runs
-
-
-def _at_risk(contracts: pl.DataFrame) -> list[str]:
-    risks = [f"{client} ({risk:.0f} %)" for client, *_, risk in contracts.rows() if risk > 0]
-    return [f"Contracts at risk of ending over {100 * (1 - NEARLY):.0f} % short: {', '.join(risks)}."] if risks else []

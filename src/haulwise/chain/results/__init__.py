@@ -1,1 +1,1 @@
-"""What is told of a run: its figures, charts and flows, and the clients that nothing could satisfy."""
+"""What is told of a run: its figures, charts and flows, and what stands in the way of any plan."""

@@ -5,17 +5,25 @@ from typing import Any
 
 import numpy as np
 
-from haulwise.chain.model import Chain, Flows
+from haulwise.chain.model import TONNE_TOLERANCE, Chain
+from haulwise.chain.results.grades import grade_headings
 from haulwise.charts import plain
 from haulwise.contract.figures import Chart, Section
 from haulwise.contract.results import Estimate
+from haulwise.kernel import Floats
 
 Profiles = Mapping[str, Mapping[str, Estimate]]  # [policy][profile]
-_STAGE_COLOURS = ("#8c6d46", "#b59a6a", "#5f7f9a", "#5a9367")
+_NODE_COLOURS = {
+    "mines": "#8c6d46",
+    "piles": "#b59a6a",
+    "processes": "#5f7f9a",
+    "clients": "#5a9367",
+    "ships": "#1b2a49",
+}
 _MOST_DIAGRAMS = 5
 
 
-def sections(chain: Chain, profiles: Profiles, colour: Mapping[str, str], first_day: int = 0) -> list[Section]:
+def sections(chain: Chain, profiles: Profiles, colour: Mapping[str, str]) -> list[Section]:
     scenario = chain.scenario
 
     def over_time(title: str, profile: str, y_title: str, node: int | None, levels: Mapping[str, float]) -> Chart:
@@ -26,12 +34,12 @@ def sections(chain: Chain, profiles: Profiles, colour: Mapping[str, str], first_
             line = each[profile]
             if node is not None:
                 line = Estimate(line.mean[:, node], line.ci95[:, node])
-            traces += _band(label, line, colour[label], first_day, span)
-        axes = {"xaxis": _axis("Days gone"), "yaxis": _axis(y_title) | {"rangemode": "tozero"}}
-        return Chart(title, traces, axes | _levels(levels), wide=node is None)
+            traces += _with_interval(label, line, colour[label], span)
+        axes = {"xaxis": axis("Days gone"), "yaxis": axis(y_title) | {"rangemode": "tozero"}}
+        return Chart(title, traces, axes | level_lines(levels), wide=node is None)
 
     diagrams = [
-        flow_diagram(chain, f"Tonnes moved under {label}", *(each[stage].mean for stage in Flows._fields))
+        flow_diagram(chain, f"Tonnes moved under {label}", each["moved"].mean)
         for label, each in list(profiles.items())[-_MOST_DIAGRAMS:]
     ]
     stocks = [
@@ -55,28 +63,23 @@ def sections(chain: Chain, profiles: Profiles, colour: Mapping[str, str], first_
         Section("Layers dug", "A layer opens once the one above it is gone.", depths),
         Section(
             "Grades against windows",
-            "Bars are clients' windows. Points are the mean grades delivered, and whiskers a run's lowest and highest.",
+            "Bars are buyers' windows. Points are the mean grades delivered, and whiskers a run's lowest and highest.",
             [_grades(chain, element, profiles, colour) for element in range(len(scenario.elements))],
         ),
     ]
 
 
-def flow_diagram(chain: Chain, title: str, *stages: np.ndarray) -> Chart:
-    groups = chain.scenario.names
-    first_node = np.cumsum([0, *map(len, groups)])
-    links: dict[str, list[Any]] = {"source": [], "target": [], "value": []}
-    for stage, tonnes in enumerate(map(np.asarray, stages)):
-        for source, target in np.argwhere(tonnes > 1e-3):
-            links["source"].append(first_node[stage] + source)
-            links["target"].append(first_node[stage + 1] + target)
-            links["value"].append(tonnes[source, target])
+def flow_diagram(chain: Chain, title: str, tonnes: Floats) -> Chart:
+    """Of the tonnes on each route."""
+    used, nodes = np.flatnonzero(tonnes > TONNE_TOLERANCE), chain.places[: len(chain.names)]
+    links = {"source": chain.route_source[used], "target": chain.route_target[used], "value": tonnes[used]}
     trace = {
         "type": "sankey",
         "valueformat": ",.0f",
         "valuesuffix": " t",
         "node": {
-            "label": [plain(name) for group in groups for name in group],
-            "color": [shade for group, shade in zip(groups, _STAGE_COLOURS, strict=True) for _ in group],
+            "label": [plain(name) for _, name in nodes],
+            "color": [_NODE_COLOURS[table] for table, _ in nodes],
             "pad": 10,
             "line": {"width": 0},
         },
@@ -85,18 +88,24 @@ def flow_diagram(chain: Chain, title: str, *stages: np.ndarray) -> Chart:
     return Chart(title, [trace], {"margin": {"l": 10, "r": 10, "t": 10, "b": 20}}, wide=True)
 
 
-def _axis(title: str) -> dict[str, Any]:
+def axis(title: str) -> dict[str, Any]:
     return {"title": {"text": plain(title)}}
 
 
-def _band(label: str, line: Estimate, colour: str, first_day: int, span: tuple[float, float]) -> list[dict[str, Any]]:
-    """The interval as a shape, out along its top and back along its bottom, and then the mean as a line."""
-    days, width = np.arange(len(line.mean)) + first_day, np.nan_to_num(line.ci95)
+def _with_interval(label: str, line: Estimate, colour: str, span: tuple[float, float]) -> list[dict[str, Any]]:
+    width = np.nan_to_num(line.ci95)
+    return band(
+        label, list(range(len(line.mean))), line.mean, np.clip([line.mean - width, line.mean + width], *span), colour
+    )
+
+
+def band(label: str, x: list[Any], line: Floats, span: np.ndarray, colour: str) -> list[dict[str, Any]]:
+    """A range as a shape, out along its top and back along its bottom, and then a line."""
+    low, high = span
     shared = {"name": plain(label), "legendgroup": plain(label), "mode": "lines"}
-    edge = np.clip([*(line.mean + width), *(line.mean - width)[::-1]], *span)
-    outline = {"x": [*days, *days[::-1]], "y": edge, "line": {"width": 0}}
+    outline = {"x": [*x, *x[::-1]], "y": [*high, *low[::-1]], "line": {"width": 0}}
     shading = {"fill": "toself", "fillcolor": colour, "opacity": 0.2, "hoverinfo": "skip", "showlegend": False}
-    return [shared | outline | shading, shared | {"x": list(days), "y": list(line.mean), "line": {"color": colour}}]
+    return [shared | outline | shading, shared | {"x": x, "y": list(line), "line": {"color": colour}}]
 
 
 def _layer_ends(chain: Chain, mine: int) -> dict[str, float]:
@@ -104,19 +113,21 @@ def _layer_ends(chain: Chain, mine: int) -> dict[str, float]:
     return {f"end of layer {number}": end for number, end in enumerate(ends, start=1)}
 
 
-def _levels(levels: Mapping[str, float]) -> dict[str, Any]:
+def level_lines(levels: Mapping[str, float]) -> dict[str, Any]:
     line = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "line": {"color": "#999", "dash": "dot", "width": 1}}
     label = {"textposition": "start", "yanchor": "top", "font": {"size": 11, "color": "#666"}}
-    return {"shapes": [line | {"y0": y, "y1": y, "label": label | {"text": text}} for text, y in levels.items()]}
+    return {"shapes": [line | {"y0": y, "y1": y, "label": label | {"text": plain(text)}} for text, y in levels.items()]}
 
 
 def _grades(chain: Chain, element: int, profiles: Profiles, colour: Mapping[str, str]) -> Chart:
     scenario = chain.scenario
-    name, places = scenario.elements[element], np.arange(len(scenario.clients))
+    name, places = scenario.elements[element], np.arange(len(chain.price))
     grades = {label: np.asarray(each["grades"].mean)[..., element] for label, each in profiles.items()}
     low, high = chain.grade_min[:, element], chain.grade_max[:, element]
     seen = np.concatenate([low, high, *(each.ravel() for each in grades.values())])
-    high = np.minimum(high, 1.1 * seen[np.isfinite(seen)].max())  # an open window runs past all else
+    seen = seen[np.isfinite(seen) & (seen > 0)] if (seen[np.isfinite(seen)] > 0).any() else np.ones(1)
+    beyond = 0.15 * np.ptp(seen) + 0.01 * seen.max()  # an open window runs past all else
+    low, high = np.maximum(low, seen.min() - beyond), np.minimum(high, seen.max() + beyond)
     traces: list[dict[str, Any]] = [
         {"type": "bar", "name": "window", "x": places, "base": low, "y": high - low, "marker": {"color": "#dfe8df"}}
     ]
@@ -125,6 +136,7 @@ def _grades(chain: Chain, element: int, profiles: Profiles, colour: Mapping[str,
         beside = places + 0.7 * ((k + 0.5) / len(grades) - 0.5)
         points = {"name": plain(label), "x": beside, "y": mean, "mode": "markers", "marker": {"color": colour[label]}}
         traces.append(points | {"error_y": whiskers})
-    unit = f" ({scenario.units[element]})" if scenario.units else ""
-    clients = {"tickvals": places, "ticktext": [plain(client) for client in scenario.clients]}
-    return Chart(name, traces, {"xaxis": clients, "yaxis": _axis(name + unit)}, wide=len(places) > 6)
+    clients = {"tickvals": places, "ticktext": [plain(client) for client in chain.names[chain.first_buyer :]]}
+    return Chart(
+        name, traces, {"xaxis": clients, "yaxis": axis(grade_headings(scenario)[element])}, wide=len(places) > 6
+    )

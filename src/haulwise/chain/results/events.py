@@ -1,42 +1,57 @@
 """An episode's flows as a table."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import polars as pl
 
 from haulwise.chain.episode import Episode
-from haulwise.chain.model import open_layers
-from haulwise.chain.scenario import ChainScenario
+from haulwise.chain.model import TONNE_TOLERANCE, Chain
+from haulwise.chain.results.grades import grade_headings
 
 
-def grade_headings(scenario: ChainScenario) -> list[str]:
-    units = scenario.units or ["grade"] * len(scenario.elements)
-    return [f"{element} ({unit})" for element, unit in zip(scenario.elements, units, strict=True)]
+def day_column(chain: Chain, name: str, days: Iterable[int | None]) -> pl.Series:
+    """As dates, if the scenario has a calendar."""
+    if chain.scenario.start is None:
+        return pl.Series(name, [None if day is None else int(day) for day in days], pl.Int64)
+    return pl.Series(name, [None if day is None else chain.scenario.date_of(day) for day in days], pl.Date)
+
+
+def day_columns(chain: Chain, days: np.ndarray) -> list[pl.Series]:
+    return [pl.Series("day", days), *([] if chain.scenario.start is None else [day_column(chain, "date", days)])]
+
+
+def route_stages(chain: Chain) -> np.ndarray:
+    """[route]: what moving ore along it is called."""
+    source, target = chain.route_source, chain.route_target
+    stages = {
+        "load": target >= chain.first_ship,
+        "ship": target >= chain.first_buyer,
+        "dig": source < chain.first_pile,
+        "rail": chain.route_load > 0,
+        "feed": target >= chain.first_process,
+    }
+    return np.select(list(stages.values()), list(stages), "move")
 
 
 def flow_table(episode: Episode) -> pl.DataFrame:
-    """One row for each flow, with the grade of what moves."""
-    chain, scenario = episode.chain, episode.chain.scenario
-    ore = np.array([state.layer_grade[open_layers(chain, state)] for state in episode.mornings])
-    mines, piles, processes, clients = scenario.names
-    accepted = episode.accepted()
-    # The grades that a day's flows had are in the next morning's state.
-    stacked = episode.history("pile_grade")[1:]
-    product = episode.history("product_grade")[1:]
-    stages = {
-        "dig": (episode.moved("mine_to_pile"), mines, piles, ore),
-        "feed": (episode.moved("pile_to_process"), piles, processes, stacked),
-        "ship": (accepted, processes, clients, product),
-        "reject": (episode.moved("process_to_client") - accepted, processes, clients, product),
-    }
-    tables = []
-    for stage, (tonnes, sources, targets, grade) in stages.items():
-        day, source, target = np.nonzero(tonnes)
-        columns = {
-            "day": day + episode.mornings[0].day,
-            "stage": pl.Series([stage] * len(day), dtype=pl.String),
-            "from": pl.Series(sources).gather(source),
-            "to": pl.Series(targets).gather(target),
-            "tonnes": tonnes[day, source, target],
-        }
-        tables.append(pl.DataFrame(columns | dict(zip(grade_headings(scenario), grade[day, source].T, strict=True))))
-    return pl.concat(tables).sort("day", maintain_order=True)
+    """One row for each flow, downstream, with the grade of what moves."""
+    chain, flows = episode.chain, np.array(episode.flows)
+    downstream = np.argsort(np.argsort(chain.order)[chain.route_source], kind="stable")
+    day, rank = np.nonzero(flows[:, downstream] > TONNE_TOLERANCE)
+    route = downstream[rank]
+    source, tonnes, load = chain.route_source[route], flows[day, route], chain.route_load[route]
+    rejected = (chain.route_parcel[route] >= 0) & (episode.accepted()[day, route] == 0)
+    loads = pl.Series("loads", np.round(tonnes / np.where(load > 0, load, np.nan)), nan_to_null=True).cast(pl.Int64)
+    grades = zip(grade_headings(chain.scenario), episode.booked("grade")[day, source].T, strict=True)
+    return pl.DataFrame(
+        [
+            *day_columns(chain, episode.days[day]),
+            pl.Series("stage", np.where(rejected, "reject", route_stages(chain)[route]).tolist(), pl.String),
+            pl.Series("from", chain.names).gather(source),
+            pl.Series("to", chain.names).gather(chain.route_target[route]),
+            pl.Series("tonnes", tonnes),
+            *([loads] if chain.route_load.any() else []),
+            *(pl.Series(heading, values) for heading, values in grades),
+        ]
+    )

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from haulwise.chain.episode import Episode
-from haulwise.chain.model import Flows
+from haulwise.chain.model import are_ships, sent
+from haulwise.chain.results.grades import parcel_grades
 from haulwise.chain.scenario import ChainScenario
 from haulwise.contract.results import Kpi
 from haulwise.contract.world import Batch
@@ -20,49 +21,68 @@ _TOTALS = (
     Kpi("rejected", "Shipped and rejected", "t", 0),
     Kpi("closing_stock", "Stock at the end", "t", 0),
 )
+_OF_SHIPS = (
+    Kpi("ships_late", "Ships late", "ships", 1, main=True),
+    Kpi("demurrage", "Demurrage", "$", 0, main=True),
+)
+_QUALITY = Kpi("quality", "Bonuses less penalties", "$", 0)
 
 
 def kpis(scenario: ChainScenario) -> list[Kpi]:
-    return [*_TOTALS, *(Kpi(f"sold.{name}", f"Sold to {name}", "t", 0, detail=True) for name in scenario.clients)]
+    found = [*_TOTALS, *(_OF_SHIPS if scenario.ships else ())]
+    if any(buyer.quality for buyer in scenario.buyers):
+        found.append(_QUALITY)
+    names = [*scenario.clients, *scenario.ships]
+    return [*found, *(Kpi(f"sold.{name}", f"Sold to {name}", "t", 0, detail=True) for name in names)]
 
 
 def measure(episode: Episode) -> Batch:
     """A batch of one run."""
-    chain, last, accepted = episode.chain, episode.mornings[-1], episode.accepted()
-    moved = {stage: episode.moved(stage) for stage in Flows._fields}
-    made = moved["pile_to_process"].sum(axis=1) * episode.history("process_yield")[:-1]
+    chain, last, accepted, taken = episode.chain, episode.mornings[-1], episode.accepted(), episode.taken()
+    moved, processes, late = (
+        np.sum(episode.flows, axis=0),
+        slice(chain.first_process, chain.first_buyer),
+        episode.days_late(),
+    )
+    rejected = np.where(chain.route_parcel >= 0, moved - accepted.sum(axis=0), 0)
+    passed_on = sent(chain, moved - rejected)[processes].sum()
     totals = {
         "profit": episode.profit,
         "sold": accepted.sum(),
-        "contracts_filled": 100 * last.delivered.sum() / chain.contract.sum() if chain.contract.any() else np.nan,
-        "dug": moved["mine_to_pile"].sum(),
+        "contracts_filled": 100 * np.minimum(taken, chain.owed).sum() / chain.owed.sum()
+        if chain.owed.any()
+        else np.nan,
+        "dug": sent(chain, moved)[: chain.first_pile].sum(),
         "cash": sum(episode.cash),
-        "unsold": max(made.sum() - accepted.sum(), 0),
-        "rejected": (moved["process_to_client"] - accepted).sum(),
-        "closing_stock": last.stock.sum(),
-    } | {f"sold.{name}": tonnes for name, tonnes in zip(chain.scenario.clients, last.delivered, strict=True)}
-    profiles = {stage: tonnes.sum(axis=0) for stage, tonnes in moved.items()} | {
-        "process_to_client": accepted.sum(axis=0),
+        "unsold": max(episode.booked("supply")[:, processes].sum() - passed_on, 0),
+        "rejected": rejected.sum(),
+        "closing_stock": last.stock.sum() + last.en_route.sum(),
+        "ships_late": np.count_nonzero(late * are_ships(chain)),
+        "demurrage": late @ chain.demurrage,
+        "quality": episode.booked("quality").sum(),
+    } | {f"sold.{name}": tonnes for name, tonnes in zip(chain.names[chain.first_buyer :], taken, strict=True)}
+    profiles = {
+        "moved": moved - rejected,
         "profit": np.cumsum([0, *episode.discounted]),
         "stock": episode.history("stock"),
         "depth": np.add.reduceat(chain.layer_tonnes - episode.history("left"), chain.first_layer[:-1], axis=1),
-        "grades": _delivered_grades(episode, accepted),
+        "grades": _delivered_grades(episode),
     }
     return Batch(
-        {name: np.array([value]) for name, value in totals.items()},
+        {kpi.name: np.array([totals[kpi.name]], float) for kpi in kpis(chain.scenario)},
         {name: value[None] for name, value in profiles.items()},
         episode.notes,
     )
 
 
-def _delivered_grades(episode: Episode, accepted: np.ndarray) -> np.ndarray:
-    """[lowest, mean and highest, client, element]; NaN for a client that got nothing."""
-    made = episode.history("product_grade")[1:]
-    grades = np.full((3, *episode.chain.grade_min.shape), np.nan)
-    for client in np.flatnonzero(accepted.any(axis=(0, 1))):
-        tonnes = accepted[..., client]
-        got = made[tonnes > 0]
-        grades[:, client] = got.min(axis=0), np.average(got, axis=0, weights=tonnes[tonnes > 0]), got.max(axis=0)
+def _delivered_grades(episode: Episode) -> np.ndarray:
+    """[lowest, mean and highest, buyer, element], as it was tested; NaN for a buyer who got nothing."""
+    chain, (tonnes, grade) = episode.chain, parcel_grades(episode)
+    grades = np.full((3, *chain.grade_min.shape), np.nan)
+    for buyer in np.unique(chain.parcel_buyer[tonnes.any(axis=0)]):
+        own = (tonnes > 0) & (chain.parcel_buyer == buyer)
+        got = grade[own]
+        grades[:, buyer] = got.min(axis=0), np.average(got, axis=0, weights=tonnes[own]), got.max(axis=0)
     return grades
 
 

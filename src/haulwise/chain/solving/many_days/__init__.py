@@ -1,1 +1,1 @@
-"""Programmes to the last day, which ignore mixing: lookahead's horizon and the perfect-foresight bound."""
+"""Programmes over many days: the rolling plan that steers `lookahead`, and the perfect-foresight bound."""

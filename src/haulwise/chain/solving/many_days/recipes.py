@@ -1,38 +1,30 @@
-"""The grades that a process might aim for on a day, each named by the clients that it would suit."""
+"""The grades that a process might aim for on a day, each named by the routes to the clients that it would suit."""
 
 from itertools import combinations
 
 import numpy as np
 
 from haulwise.chain.model import Chain
-from haulwise.chain.solving.numbering import Numbering
+from haulwise.chain.solving.edges import Edges, tested_routes
+
+Recipe = tuple[int, ...]
 
 
-class Recipes:
-    """A sale is one recipe's product going to one client. Each process also has a last recipe, waste, with none."""
-
-    def __init__(self, numbering: Numbering, chosen: list[tuple[int, tuple[int, ...]]]) -> None:
-        self.saleable = len(chosen)
-        self.process = np.array([*(process for process, _ in chosen), *range(numbering.processes)])
-        edges = [numbering.edges[list(clients)].min(axis=0) for _, clients in chosen]
-        self.edges = np.reshape(edges, (len(chosen), len(numbering.edge_element)))
-        self.sale_recipe = np.array([k for k, (_, clients) in enumerate(chosen) for _ in clients], int)
-        self.sale_client = np.array([client for _, clients in chosen for client in clients], int)
+def clients_routes(chain: Chain, node: int) -> Recipe:
+    """Those from a process to clients who test each shipment alone."""
+    return tuple(np.flatnonzero(tested_routes(chain) & (chain.route_source == node)).tolist())
 
 
-def one_for_each_route(numbering: Numbering) -> Recipes:
-    routes = zip(numbering.route_process.tolist(), numbering.route_client.tolist(), strict=True)
-    return Recipes(numbering, [(process, (client,)) for process, client in routes])
+def one_for_each_route(chain: Chain, node: int) -> list[Recipe]:
+    return [*((route,) for route in clients_routes(chain, node)), ()]
 
 
-def shared_recipes(chain: Chain, numbering: Numbering) -> Recipes:
-    """Each client's window and each overlap of two, with every client whose window holds it."""
-    chosen = []
-    for process, routes in enumerate(chain.client_routes):
-        clients = np.flatnonzero(routes)
-        for group in map(list, [*combinations(clients, 1), *combinations(clients, 2)]):
-            windows_overlap = (chain.grade_min[group].max(axis=0) <= chain.grade_max[group].min(axis=0)).all()
-            if windows_overlap:
-                suited = (numbering.edges[clients] >= numbering.edges[group].min(axis=0)).all(axis=1)
-                chosen.append((process, tuple(clients[suited])))
-    return Recipes(numbering, list(dict.fromkeys(chosen)))
+def shared_recipes(chain: Chain, edges: Edges, node: int) -> list[Recipe]:
+    """Each client's window and each overlap of two, with every client whose window holds it; and last, none."""
+    routes = np.array(clients_routes(chain, node), int)
+    buyers, chosen = chain.route_target[routes] - chain.first_buyer, []
+    at = edges.at[:, : edges.hard]
+    for group in map(list, [*combinations(buyers, 1), *combinations(buyers, 2)]):
+        if (chain.grade_min[group].max(axis=0) <= chain.grade_max[group].min(axis=0)).all():
+            chosen.append(tuple(routes[(at[buyers] >= at[group].min(axis=0)).all(axis=1)].tolist()))
+    return [*dict.fromkeys(chosen), ()]

@@ -1,0 +1,1 @@
+"""The rules of a day: what flows do, which ones are allowed, and how grades drift overnight."""
