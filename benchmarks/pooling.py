@@ -12,6 +12,7 @@ import tomli_w
 
 from haulwise.chain.build.arrays import build_chain, opening_state
 from haulwise.chain.episode import play, world_shocks
+from haulwise.chain.planners.greedy import usual_branches
 from haulwise.chain.scenario import ChainScenario
 from haulwise.chain.solving.one_day.solver import DaySolver, Effort
 from haulwise.chain.solving.one_day.tonne_values import cash_values
@@ -57,10 +58,11 @@ def as_chain(problem):
     }
 
 
-def solve(scenario, effort):
+def solve(scenario, gap, branches):
     """As `greedy` does. Gives the profit that the engine pays for the flows, and the solver's bound on any."""
     chain = build_chain(ChainScenario(**scenario))
     state, solver = opening_state(chain), DaySolver(chain)
+    effort = Effort(gap, branches or usual_branches(solver), thorough=True)
     day = solver.solve(state, cash_values(chain, solver.strands, solver.edges, state), effort)
     profit = play(chain, state, lambda _: day.flows, world_shocks(chain, state, 0, 0), "greedy").profit
     return profit, day.bound - chain.owed @ chain.shortfall_penalty
@@ -69,9 +71,8 @@ def solve(scenario, effort):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--branches", type=int, default=2000)
+    parser.add_argument("--branches", type=int)
     parser.add_argument("--gap", type=float, default=0.004)
-    parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--write", type=Path, help="a folder for the problems as scenarios")
     options = parser.parse_args()
     print("| Problem | Profit | Bound | Gap (%) | CPU seconds |\n|---|---|---|---|---|")
@@ -79,6 +80,6 @@ if __name__ == "__main__":
         scenario, started = as_chain(json.loads(file.read_text())), time.process_time()
         if options.write:
             (options.write / f"{file.stem}.toml").write_text(tomli_w.dumps(scenario))
-        profit, bound = solve(scenario, Effort(options.gap, options.branches, time.monotonic() + options.seconds))
+        profit, bound = solve(scenario, options.gap, options.branches)
         figures = f"{profit:,.2f} | {bound:,.2f} | {100 * (1 - profit / bound):.1f}"
         print(f"| {file.stem} | {figures} | {time.process_time() - started:.1f} |", flush=True)

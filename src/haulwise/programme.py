@@ -216,6 +216,12 @@ class WarmProgramme(Programme):
         # New columns leave the last solution feasible, which suits the primal method.
         return self._solution() if self._run(_PRIMAL_SIMPLEX if has_grown else _DUAL_SIMPLEX) else self._from_scratch()
 
+    def solve_cold(self) -> Solution | None:
+        """For a large programme with many equations that presolve can take out."""
+        self.basis = None
+        self._highs.setOptionValue("presolve", "on")
+        return self.solve_warm()
+
     def solve_again(self) -> Solution | None:
         """Quicker, when all that has changed is the `most` of columns that were open at the last `solve_warm`."""
         kept = np.flatnonzero(self._shown[0])

@@ -10,7 +10,7 @@ from haulwise.chain.engine.drift import draw_shocks
 from haulwise.chain.engine.trimming import scratch_for
 from haulwise.chain.model import Chain, State, has_layer_below, open_layers
 from haulwise.chain.planners.base import OUT_OF_TIME, Planner, TimedParams
-from haulwise.chain.planners.greedy import GreedyParams
+from haulwise.chain.planners.greedy import GreedyParams, usual_branches
 from haulwise.chain.planners.habits import habits_for
 from haulwise.chain.planners.rolling import shortest_sight
 from haulwise.chain.planners.tree import ROOT, Node, Tree, grow
@@ -106,7 +106,7 @@ class GreedyMcts(Mcts):
         for push in self._pushes(state):
             by_node = np.pad(push * bonus, (0, chain.first_buyer - chain.first_pile))
             pushed = replace(values, legs=values.legs + by_node[self.solver.strands.leg_node])
-            branches = _PUSHED_BRANCHES if push.any() or self.plan.sight else greedy.branches
+            branches = _PUSHED_BRANCHES if push.any() or self.plan.sight else usual_branches(self.solver)
             day = self.solver.solve(state, pushed, Effort(greedy.gap, branches, deadline))
             seeds.append(np.concatenate([self.accept(day), push]))
             if day.timed_out:

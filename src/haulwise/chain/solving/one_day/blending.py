@@ -11,9 +11,11 @@ from haulwise.chain.solving.edges import Edges
 from haulwise.chain.solving.one_day.programme import Branch, DayProgramme, Solved
 from haulwise.chain.solving.one_day.strands import Strands
 from haulwise.chain.solving.outlets import by_outlet
+from haulwise.programme import Solution
 
 _FIRST_REACH = 0.4  # how far a share may move in the first step
 _SHRINK = 0.3  # each step reaches this part of the one before
+_MANY_LEGS = 1000
 
 
 class Blender(DayProgramme):
@@ -25,7 +27,7 @@ class Blender(DayProgramme):
         self.slip_terms = programme.terms(self.ceilings, self.slips[strands.leg_strand[self.mixed]])
         self.loads = by_outlet(chain, chain.route_load, 0)
 
-    def polish(self, rough: Solved, steps: int) -> Solved | None:
+    def polish(self, rough: Solved, steps: int, shrink: float = _SHRINK, least_gain: float = 1e-4) -> Solved | None:
         """The best feasible flows found from these, with the same trains and parcels. Each step costs two solves."""
         served = self.conditional & (self.parcel_tonnes(rough) > 1e-7)
         trains = self.loads * np.round(rough.moved / np.maximum(self.loads, 1e-9))
@@ -36,8 +38,8 @@ class Blender(DayProgramme):
         branch = Branch(served, np.minimum(trains, most), most, no_floor, no_floor)
         best = self._step(branch, rough, 0.0)
         for step in range(steps):
-            guess = self._step(branch, rough, _FIRST_REACH * _SHRINK**step)
-            if guess is None or (best is not None and guess.value <= best.value + 1e-4 * abs(best.value)):
+            guess = self._step(branch, rough, _FIRST_REACH * shrink**step)
+            if guess is None or (best is not None and guess.value <= best.value + least_gain * abs(best.value)):
                 break
             rough = guess
             found = self._step(branch, rough, 0.0)
@@ -52,6 +54,14 @@ class Blender(DayProgramme):
             without = rough._replace(moved=np.where(arrivals, 0, rough.moved))
             return self._step(branch._replace(least=branch.least * (1 - arrivals)), without, 0.0)
         return best
+
+    def _run(self) -> Solution | None:
+        programme = self.programme
+        if len(self.mixed) < _MANY_LEGS:
+            return programme.solve_warm()
+        # The ceilings can only be met exactly, and saying so lets HiGHS take most of them out.
+        programme.low[self.ceilings] = np.where(programme.high[self.ceilings] == 0, 0, -np.inf)
+        return programme.solve_cold()
 
     def _step(self, branch: Branch, rough: Solved, reach: float) -> Solved | None:
         """Shares may move by `reach`. The result is feasible only if that is zero."""

@@ -11,7 +11,7 @@ from haulwise.chain.solving.one_day.strands import Strands
 from haulwise.chain.solving.one_day.tonne_values import TonneValues
 from haulwise.chain.solving.outlets import by_outlet, staying_outlets
 from haulwise.kernel import Bools, Floats, Floats2
-from haulwise.programme import WarmProgramme
+from haulwise.programme import Solution, WarmProgramme
 
 _TIE_BREAK = 1e-5  # $/t: other things equal, ore goes to the pile that fewest routes share
 _ROUNDING = 1e-4  # in tonnes beyond an edge
@@ -172,11 +172,14 @@ class DayProgramme:
         programme.coefficients[self.low_terms] = branch.low[strand]
         programme.coefficients[self.high_terms] = -branch.high[strand]
         programme.high[self.ceilings] = np.where(branch.high[strand] < 1, 0, np.inf)
-        found = programme.solve_warm()
+        found = self._run()
         if found is None:
             return None
         tonnes = np.where(found.values > 1e-9, found.values, 0)
         return Solved(found.objective - self.idle_value, tonnes[self.legs], tonnes[self.moved])
+
+    def _run(self) -> Solution | None:
+        return self.programme.solve_warm()
 
     def parcel_tonnes(self, solved: Solved) -> np.ndarray:
         return np.bincount(self.sale_parcel, solved.legs[self.sales], len(self.parcels))

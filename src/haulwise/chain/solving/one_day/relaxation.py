@@ -12,6 +12,7 @@ from haulwise.chain.solving.one_day.programme import Branch, DayProgramme, Solve
 from haulwise.kernel import Bools
 
 Split = tuple[Branch, Branch]  # the likelier first
+_DEDICATING_ROUNDS = 5
 
 
 class Relaxation(DayProgramme):
@@ -59,13 +60,28 @@ class Relaxation(DayProgramme):
                 return (more, fewer) if tonnes - whole > load / 2 else (fewer, more)
         return None
 
-    def on_a_share(self, branch: Branch, solved: Solved) -> Split | None:
-        """Split the range of the strand that is drawn least evenly from its node."""
+    def _unevenness(self, solved: Solved) -> tuple[np.ndarray, np.ndarray]:
+        """[strand]: its share of its node, and the tonnes by which its outlets get more or less than that."""
         strands, legs = self.strands, self.mixed
         tonnes = np.bincount(strands.leg_strand, solved.legs, strands.count)
         shares = tonnes / np.maximum(strands.at_node(tonnes), 1e-9)
         even = shares[strands.leg_strand[legs]] * solved.moved[strands.leg_outlet[legs]]
-        uneven = np.bincount(strands.leg_strand[legs], np.abs(solved.legs[legs] - even), strands.count)
+        return shares, np.bincount(strands.leg_strand[legs], np.abs(solved.legs[legs] - even), strands.count)
+
+    def dedicating(self, branch: Branch, solved: Solved) -> Branch | None:
+        """The few least mixed nodes, each kept to its busiest route. Mixing cannot spoil a node with one outlet."""
+        chain, routes = self.chain, len(self.chain.route_source)
+        uneven = np.bincount(self.strands.node, self._unevenness(solved)[1], chain.first_buyer)
+        uneven[np.bincount(chain.route_source, branch.most[:routes] > 0, chain.first_buyer) <= 1] = 0
+        count, most = np.count_nonzero(uneven > 1e-6), branch.most.copy()
+        for node in np.argsort(-uneven, kind="stable")[: math.ceil(count / _DEDICATING_ROUNDS)]:
+            own = np.flatnonzero(chain.route_source == node)
+            most[np.delete(own, solved.moved[own].argmax())] = 0
+        return branch._replace(least=np.minimum(branch.least, most), most=most) if count else None
+
+    def on_a_share(self, branch: Branch, solved: Solved) -> Split | None:
+        """Split the range of the strand that is drawn least evenly from its node."""
+        shares, uneven = self._unevenness(solved)
         strand = int(uneven.argmax())
         if uneven[strand] <= 1e-6:
             return None

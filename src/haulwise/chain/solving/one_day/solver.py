@@ -23,6 +23,8 @@ from haulwise.programme import Basis
 
 _FOR_A_FIRST_PLAN = 200  # branches, whatever the effort
 _WHEN_FOLLOWING = 4  # branches, to mix the parcels that a plan has chosen
+_FAR_SHORT = 0.8  # of the bound
+_LONG_POLISH = 12, 0.7, 1e-8  # steps, how each one's reach shrinks, and the least gain
 _FOLLOWED = 0.98  # a plan's parcels are given up if mixing leaves less than this share of their worth
 
 
@@ -32,6 +34,7 @@ class Effort(NamedTuple):
     gap: float  # of the best possible value
     branches: int
     deadline: float = np.inf  # on time.monotonic()
+    thorough: bool = False  # whether to try a second start, and to polish the best flows for longer
 
 
 class DayPlan(NamedTuple):
@@ -74,6 +77,8 @@ class DaySolver:
             bound, timed_out = self._search(self.relaxation.keeping_to(root, values.parcels), following)
         if self._value < _FOLLOWED * bound:
             bound, timed_out = self._search(root, effort)
+        if effort.thorough and self.best is not None and self._value < (1 - 1e-6) * bound and not timed_out:
+            self._offer(self.blender.polish(self.best, *_LONG_POLISH))
         if self._a_solve_timed_out:  # so a branch was dropped without being ruled out
             bound, timed_out = np.inf, True
         return DayPlan(self._flows(state), self._value, bound, timed_out)
@@ -135,9 +140,23 @@ class DaySolver:
             return split[0], [split[1]]
         split = self.relaxation.on_a_share(branch, relaxed)
         narrowed = branch.low is not self._root.low or branch.high is not self._root.high
-        feasible = relaxed if split is None else self.blender.polish(relaxed, steps=1 if narrowed else 3)
-        if feasible is not None and feasible.value > self._value:
-            self.best = feasible
+        is_first = self.best is None
+        self._offer(relaxed if split is None else self.blender.polish(relaxed, steps=1 if narrowed else 3))
+        if is_first and effort.thorough and self._value < _FAR_SHORT * relaxed.value:
+            self._dedicate(branch, relaxed)
         if split is None or relaxed.value <= self._enough(effort):
             return None, []
         return None, list(split)
+
+    def _offer(self, feasible: Solved | None) -> None:
+        if feasible is not None and feasible.value > self._value:
+            self.best = feasible
+
+    def _dedicate(self, branch: Branch, relaxed: Solved) -> None:
+        """Where mixing costs much, a better start is often to give each pile and process one outlet."""
+        basis = self.relaxation.programme.basis
+        while (narrower := self.relaxation.dedicating(branch, relaxed)) and (found := self.relaxation.solve(narrower)):
+            branch, relaxed = narrower, found
+        self.relaxation.programme.basis = basis
+        if self.relaxation.on_a_train(branch, relaxed) is None:
+            self._offer(self.blender.polish(relaxed, *_LONG_POLISH))
