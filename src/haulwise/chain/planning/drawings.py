@@ -11,7 +11,7 @@ from haulwise.chain.planning.futures import Futures, likely_range
 from haulwise.chain.planning.ships import ships_to_load
 from haulwise.chain.results.charts import axis, band, level_lines
 from haulwise.chain.results.grades import grade_headings
-from haulwise.charts import PALETTE, colours, plain
+from haulwise.charts import PALETTE, plain
 from haulwise.contract.figures import Chart
 
 _PLAN, _LATE, _LAYCAN = PALETTE[1], PALETTE[4], "#dfe3ea"
@@ -100,7 +100,7 @@ def grade_charts(episode: Episode) -> list[Chart]:
     chain, grade = episode.chain, episode.booked("grade")
     selling = sent(chain, np.array(episode.flows) * (chain.route_parcel >= 0))
     sellers = np.flatnonzero(selling.any(axis=0))
-    colour, times = colours(["", *chain.names]), _times(chain, episode.days)
+    times = _times(chain, episode.days)
 
     def chart(title: str, element: int, nodes: Iterable[int]) -> Chart:
         traces = [
@@ -110,9 +110,9 @@ def grade_charts(episode: Episode) -> list[Chart]:
                 "y": np.where(episode.booked("supply")[:, node] > 0, grade[:, node, element], np.nan),
                 "mode": "lines+markers",
                 "marker": {"size": 3},
-                "line": {"color": colour[chain.names[node]]},
+                "line": {"color": PALETTE[1 + k % (len(PALETTE) - 1)]},
             }
-            for node in nodes
+            for k, node in enumerate(nodes)
         ]
         axes = {"xaxis": _time_axis(chain), "yaxis": axis(grade_headings(chain.scenario)[element]), "showlegend": True}
         return Chart(f"{chain.scenario.elements[element]} {title}", traces, axes | level_lines(_limits(chain, element)))

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Mapping
 
 import polars as pl
 
+from haulwise.chain.planning.binding_limits import MEANING, WORTH
 from haulwise.chain.planning.futures import Futures
 from haulwise.chain.planning.outlook import NEARLY
 from haulwise.chain.planning.ships import RISKS
+from haulwise.contract.figures import Brief
 from haulwise.wording import counted, listed, some_of
 
 
@@ -43,6 +45,19 @@ def risks(tables: Mapping[str, pl.DataFrame]) -> Iterator[str]:
         yield f"{ship['ship']} is {outcome}. {ship['why']}"
     if short := [f"{client} ({risk:.0f} %)" for client, *_, risk in tables["Contracts"].rows() if risk > 0]:
         yield f"Contracts at risk of ending over {100 * (1 - NEARLY):.0f} % short: {', '.join(short)}."
+
+
+def brief(futures: Futures, tables: Mapping[str, pl.DataFrame], method: str) -> Brief:
+    chain, first = futures.schedule.chain, futures.schedule.days[0]
+    advice = list(risks(tables))
+    for limit in tables["Limits"].filter(pl.col(WORTH) > 0).head(1).iter_rows(named=True):
+        advice.append(
+            f"The limit most worth easing is the {limit['limit']} ({limit['of']}). "
+            f"At {limit[MEANING]} it would add about {_dollars(limit[WORTH])}."
+        )
+    covers = f"The plan from {chain.scenario.day_name(first)} to {chain.scenario.day_name(chain.days - 1)}"
+    sureness = [method, "Only grades and yields vary in them. Breakdowns and late ships are not foreseen."]
+    return Brief(covers, sureness, advice)
 
 
 def _dollars(amount: float) -> str:

@@ -78,8 +78,8 @@ def plan(
         "range_holds": futures.coverage,
     }
     shown = grids(chain, {title: table for title, table in tables.items() if title != "Schedule"})
-    answer = summary.answer(futures, tables, profit)
-    return Plan(answer, tables, plan_sections(futures, shown), figures, notes, list(shown.values()))
+    answer, brief = summary.answer(futures, tables, profit), summary.brief(futures, tables, method)
+    return Plan(answer, tables, plan_sections(futures, shown), figures, notes, list(shown.values()), brief)
 
 
 def _tables(futures: Futures) -> dict[str, pl.DataFrame]:
