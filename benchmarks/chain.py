@@ -72,7 +72,7 @@ def ships(runs, policies):
     print("| Chain | `greedy` ($M) | Gain of `lookahead` ($M) | Wins | Share of the first ceiling (%) | Rejected (t) |")
     print("|---|---|---|---|---|---|")
     for seed in range(1, 31):
-        scenario, found, rejected = generate_port_chain(seed), [], 0
+        scenario, found, rejected = generate_port_chain(seed, days=14), [], 0
         for label in ("greedy", *(policies or ["lookahead"])):
             for run in range(runs or 3):
                 episode = record(scenario, label, seed=SEED, run=run)

@@ -117,7 +117,7 @@ def grade_charts(episode: Episode) -> list[Chart]:
         axes = {"xaxis": _time_axis(chain), "yaxis": axis(grade_headings(chain.scenario)[element]), "showlegend": True}
         return Chart(f"{chain.scenario.elements[element]} {title}", traces, axes | level_lines(_limits(chain, element)))
 
-    places = {"at the faces": range(chain.first_pile), "in the ore that buyers get": sellers}
+    places = {"at the faces": range(chain.first_pile), "where buyers are supplied from": sellers}
     return [chart(title, element, nodes) for element in range(grade.shape[2]) for title, nodes in places.items()]
 
 

@@ -66,7 +66,7 @@ def plan_sections(futures: Futures, shown: Mapping[str, Grid]) -> list[Section]:
             tables("Days"),
         ),
         Section(
-            "How sure it is",
+            "Outlook",
             f"The band, and low to high, hold about {100 * futures.coverage:.0f} % of futures.",
             [drawings.profit_chart(futures), *tables("Outlook", "Contracts")],
         ),

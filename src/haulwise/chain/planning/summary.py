@@ -51,9 +51,10 @@ def brief(futures: Futures, tables: Mapping[str, pl.DataFrame], method: str) -> 
     chain, first = futures.schedule.chain, futures.schedule.days[0]
     advice = list(risks(tables))
     for limit in tables["Limits"].filter(pl.col(WORTH) > 0).head(1).iter_rows(named=True):
+        gain = _dollars(float(f"{limit[WORTH]:.2g}"))
         advice.append(
             f"The limit most worth easing is the {limit['limit']} ({limit['of']}). "
-            f"At {limit[MEANING]} it would add about {_dollars(limit[WORTH])}."
+            f"At {limit[MEANING]} it would add about {gain}."
         )
     covers = f"The plan from {chain.scenario.day_name(first)} to {chain.scenario.day_name(chain.days - 1)}"
     sureness = [method, "Only grades and yields vary in them. Breakdowns and late ships are not foreseen."]
