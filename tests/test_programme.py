@@ -2,7 +2,8 @@ import highspy
 import pytest
 
 import haulwise
-from haulwise.programme import Infeasible, Programme, WarmProgramme
+from haulwise.programme import Infeasible, Programme
+from haulwise.programme.warm import WarmProgramme
 
 
 def test_a_textbook_programme_has_its_known_solution_and_prices():

@@ -118,7 +118,7 @@ def test_a_solver_that_runs_out_of_time_gives_a_feasible_plan_and_says_so(name):
 
 @pytest.mark.parametrize("name", ["greedy", "lookahead"])
 def test_no_solve_outlasts_its_limit_or_passes_for_an_answer(name, monkeypatch):
-    monkeypatch.setattr("haulwise.programme.MOST_SECONDS", 0.0)
+    monkeypatch.setattr("haulwise.programme.warm.MOST_SECONDS", 0.0)
     assert "ran out of time" in record("phosphate", name, settings={"days": 2}).notes[0]
 
 

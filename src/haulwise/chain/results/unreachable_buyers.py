@@ -6,7 +6,7 @@ from haulwise.chain.model import Chain, State
 from haulwise.chain.solving.edges import Edges
 from haulwise.chain.solving.ways import Ways
 from haulwise.kernel import Bools, Floats2
-from haulwise.programme import WarmProgramme
+from haulwise.programme.warm import WarmProgramme
 
 
 class Blends:

@@ -12,7 +12,7 @@ from haulwise.chain.solving.many_days.periods import Periods
 from haulwise.chain.solving.many_days.vessels import NONE, Vessels
 from haulwise.chain.solving.outlets import by_node, outlet_cash, outlet_end_values
 from haulwise.kernel import Bools2, Floats
-from haulwise.programme import WarmProgramme
+from haulwise.programme.warm import WarmProgramme
 
 
 class Outset(NamedTuple):

@@ -11,7 +11,8 @@ from haulwise.chain.solving.one_day.strands import Strands
 from haulwise.chain.solving.one_day.tonne_values import TonneValues
 from haulwise.chain.solving.outlets import by_outlet, staying_outlets
 from haulwise.kernel import Bools, Floats, Floats2
-from haulwise.programme import Solution, WarmProgramme
+from haulwise.programme import Solution
+from haulwise.programme.warm import WarmProgramme
 
 _TIE_BREAK = 1e-5  # $/t: other things equal, ore goes to the pile that fewest routes share
 _ROUNDING = 1e-4  # in tonnes beyond an edge

@@ -19,7 +19,7 @@ from haulwise.chain.solving.one_day.relaxation import Relaxation
 from haulwise.chain.solving.one_day.strands import Strands
 from haulwise.chain.solving.one_day.tonne_values import TonneValues
 from haulwise.kernel import Floats
-from haulwise.programme import Basis
+from haulwise.programme.warm import Basis
 
 _FOR_A_FIRST_PLAN = 200  # branches, whatever the effort
 _WHEN_FOLLOWING = 4  # branches, to mix the parcels that a plan has chosen
