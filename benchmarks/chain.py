@@ -69,7 +69,7 @@ def generated(runs, policies):
 def ships(runs, policies):
     """Every episode is also checked by the tests' own books."""
     audit = runpy.run_path(str(TESTS / "rules.py"))["audit"]
-    print("| Chain | `greedy` ($M) | Gain of `lookahead` ($M) | Wins | Share of the first ceiling (%) | Rejected (t) |")
+    print("| Chain | `greedy` ($M) | Gain of `lookahead` ($M) | Wins | Below the first ceiling ($M) | Rejected (t) |")
     print("|---|---|---|---|---|---|")
     for seed in range(1, 31):
         scenario, found, rejected = generate_port_chain(seed, days=14), [], 0
@@ -81,9 +81,9 @@ def ships(runs, policies):
                 found.append(episode.profit / 1e6)
                 rejected += books.rejected
         greedy, ours = np.reshape(found, (2, -1))
-        share = 1e8 * ours[0] / foresight_bound(episode.chain, SEED, 0)
+        below = foresight_bound(episode.chain, SEED, 0) / 1e6 - ours[0]
         figures = f"{greedy.mean():.1f} | {estimate(ours - greedy).text(1, '+')} | {sum(ours > greedy)} of {len(ours)}"
-        print(f"| {seed} | {figures} | {share:.1f} | {rejected:,.0f} |", flush=True)
+        print(f"| {seed} | {figures} | {below:.1f} | {rejected:,.0f} |", flush=True)
 
 
 def pooling(runs, policies):

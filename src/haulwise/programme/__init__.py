@@ -1,7 +1,6 @@
 """Linear programmes that are built a block at a time, and maximised by HiGHS."""
 
 import math
-import time
 from typing import Any, NamedTuple
 
 import highspy
@@ -9,7 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from haulwise.errors import InputError
-from haulwise.workers.threads import stop_if_abandoned
 
 Status = highspy.HighsModelStatus
 Cells = tuple[np.ndarray, np.ndarray, np.ndarray]  # the column, row and value of each
