@@ -28,7 +28,7 @@ class Blends:
         chain = self.chain
         ways = self.working & (self.ways.buyer == buyer)
         if not ways.any():
-            return ": no working process lists it among its clients, and no other route brings it ore."
+            return ": no working process or pile has a route that brings it ore."
         parcels = [ways] if chain.blends[buyer] else self._by_route(ways)
         if not len(self._beyond(buyer, ways)) or any(_suit(self._beyond(buyer, each)) for each in parcels):
             return None

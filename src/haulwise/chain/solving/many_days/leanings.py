@@ -6,11 +6,14 @@ from haulwise.chain.solving.many_days.clogging import clogging_costs, sharing_co
 from haulwise.chain.solving.many_days.groundwork import Groundwork
 from haulwise.chain.solving.many_days.margins import backlog_costs
 from haulwise.chain.solving.many_days.tonnages import Tonnages
+from haulwise.chain.solving.outlets import by_outlet
 from haulwise.kernel import Floats, Floats2
 
 _IMPATIENCE = 1e-5  # of the mean price, for a tonne and day in stock: with no discount, sooner still wins a tie
 _URGENCY = 0.004  # of the mean price, for a tonne of cover and each day by which it is dug sooner
 _STEADINESS = 0.002  # of the mean price
+_EARLINESS = 0.0005  # of the mean price, for a tonne and each day by which it is sent later
+_LONGEST_DELAY = 30  # days
 _WANTED = 0.05  # a layer is worth uncovering if the last plan dug this much of it
 
 
@@ -22,6 +25,10 @@ def add_leanings(plan: Tonnages, groundwork: Groundwork, earlier_dug: Floats) ->
     if not groundwork.farsighted:
         return 0.0
     worth[plan.behind[:-1]] -= backlog_costs(chain, periods, plan.late_days)[1:]
+    # Ore for ships is sent to the port early, which leaves days in hand for trains that must run full.
+    to_port = np.isin(chain.route_target, chain.route_source[chain.route_target >= chain.first_ship])
+    delay = np.minimum(periods.middles, _LONGEST_DELAY)[:, None] * by_outlet(chain, to_port, 0)[vessels.outlet]
+    worth[plan.flows] -= _EARLINESS * chain.price.mean() * delay
     digging = plan.digging
     if digging.gone is None:
         return 0.0
