@@ -1,7 +1,6 @@
 """Linear programmes that are built a block at a time, and maximised by HiGHS."""
 
 import math
-import time
 from typing import Any, NamedTuple
 
 import highspy
@@ -9,17 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from haulwise.errors import InputError
-from haulwise.workers.threads import stop_if_abandoned
 
-MOST_SECONDS = 60.0  # for one warm solve, where milliseconds are usual
-LEAST_SECONDS = 1.0  # that one is given, however near the deadline
-
-# HiGHS's numbers for its options.
-_DEVEX_WEIGHTS = 1
-_DUAL_SIMPLEX = 1
-_PRIMAL_SIMPLEX = 4
-
-_Status = highspy.HighsModelStatus
+Status = highspy.HighsModelStatus
+Cells = tuple[np.ndarray, np.ndarray, np.ndarray]  # the column, row and value of each
 Shape = int | tuple[int, ...]
 # Terms of a block of rows: their rows within the block, their columns and their coefficients.
 BlockTerms = tuple[ArrayLike, ArrayLike, ArrayLike]
@@ -30,28 +21,30 @@ class Infeasible(RuntimeError):
 
 
 class Solution:
-    def __init__(self, highs: Any) -> None:
-        self._found = highs.getSolution()
+    """HiGHS may have been given only some of the programme's columns and rows. The rest are zero here."""
+
+    def __init__(self, highs: Any, columns: np.ndarray, rows: np.ndarray) -> None:
+        self._found, self._columns, self._rows = highs.getSolution(), columns, rows
         self.objective: float = highs.getObjectiveValue()
-        self.values = np.array(self._found.col_value)  # [column]
+        self.values = _spread(self._found.col_value, columns)  # [column]
 
     @property
     def duals(self) -> np.ndarray:
         """[row]: what one more unit of its limit would add to the objective."""
-        return np.array(self._found.row_dual)
+        return _spread(self._found.row_dual, self._rows)
 
     @property
     def gains(self) -> np.ndarray:
         """[column]: what one more unit of it would add to the objective."""
-        return np.array(self._found.col_dual)
+        return _spread(self._found.col_dual, self._columns)
 
 
 class _Matrix(NamedTuple):
     """The cells that terms fall in, column by column, as HiGHS takes them."""
 
-    first_cell: np.ndarray  # [column]
-    cell_row: np.ndarray  # [cell]
-    term_cell: np.ndarray  # [term]
+    cell_column: np.ndarray
+    cell_row: np.ndarray
+    term_cell: np.ndarray
 
 
 class Programme:
@@ -66,6 +59,8 @@ class Programme:
         self.coefficients = np.zeros(0)  # [term]
         self._term_rows: list[np.ndarray] = []
         self._term_columns: list[np.ndarray] = []
+        self._column_blocks: list[np.ndarray] = []
+        self._row_blocks: list[np.ndarray] = []
         self._matrix: _Matrix | None = None  # kept until something is added
 
     def columns(self, shape: Shape, worth: ArrayLike = 0.0, most: ArrayLike = math.inf) -> np.ndarray:
@@ -74,7 +69,8 @@ class Programme:
         self.least = _extended(self.least, shape, 0.0)
         self.most = _extended(self.most, shape, most)
         self._matrix = None
-        return np.arange(first, len(self.worth)).reshape(shape)
+        self._column_blocks.append(np.arange(first, len(self.worth)).reshape(shape))
+        return self._column_blocks[-1]
 
     def rows(
         self, shape: Shape, *terms: BlockTerms, low: ArrayLike = -math.inf, high: ArrayLike = math.inf
@@ -86,7 +82,8 @@ class Programme:
         self._matrix = None
         for rows, columns, coefficients in terms:
             self.terms(np.add(first, rows), columns, coefficients)
-        return np.arange(first, len(self.low)).reshape(shape)
+        self._row_blocks.append(np.arange(first, len(self.low)).reshape(shape))
+        return self._row_blocks[-1]
 
     def equations(self, shape: Shape) -> np.ndarray:
         """Rows whose terms sum to zero."""
@@ -101,40 +98,57 @@ class Programme:
         self._matrix = None
         return np.arange(first, len(self.coefficients)).reshape(shape)
 
+    def in_first_period(self) -> np.ndarray:
+        """[row]. The first axis of a block that has several is taken to be time."""
+        flags = np.zeros(len(self.low), bool)
+        flags[np.concatenate([block[0].ravel() for block in self._row_blocks if block.ndim > 1])] = True
+        return flags
+
+    def worth_at(self, duals: np.ndarray) -> np.ndarray:
+        """[column]: what a unit adds to the objective, less what it uses of each row at these prices."""
+        cell_column, cell_row, cells = self._cells()
+        return self.worth - np.bincount(cell_column, cells * duals[cell_row], len(self.worth))
+
     def solve(self) -> Solution:
         """From scratch, with no time limit."""
-        highs = _new_highs()
-        self._pass_to(highs)
+        highs, columns, rows = new_highs(), np.ones(len(self.worth), bool), np.ones(len(self.low), bool)
+        self._pass_to(highs, self._cells(), columns, rows)
         highs.run()
         status = highs.getModelStatus()
-        if status != _Status.kOptimal:
-            failure = Infeasible if status == _Status.kInfeasible else RuntimeError
+        if status != Status.kOptimal:
+            failure = Infeasible if status == Status.kInfeasible else RuntimeError
             raise failure(f"HiGHS found no solution: {highs.modelStatusToString(status)}.")
-        solution = Solution(highs)
+        solution = Solution(highs, columns, rows)
         solution.values = solution.values.clip(min=self.least)  # HiGHS may pass a bound by its tolerance
         return solution
 
-    def _pass_to(self, highs: Any) -> None:
-        width, height = len(self.worth), len(self.low)
+    def _cells(self) -> Cells:
         if self._matrix is None:
             self._matrix = self._lay_out()
-        first_cell, cell_row, term_cell = self._matrix
+        cell_column, cell_row, term_cell = self._matrix
+        return cell_column, cell_row, np.bincount(term_cell, self.coefficients)
+
+    def _pass_to(self, highs: Any, matrix: Cells, columns: np.ndarray, rows: np.ndarray) -> None:
+        """Only the columns and rows that are flagged."""
+        cell_column, cell_row, cells = matrix
+        given = np.flatnonzero(columns[cell_column] & rows[cell_row] & (cells != 0))
+        kept = np.flatnonzero(columns)
         status = highs.passModel(
-            width,
-            height,
-            len(cell_row),
+            len(kept),
+            np.count_nonzero(rows),
+            len(given),
             int(highspy.MatrixFormat.kColwise),
             int(highspy.ObjSense.kMaximize),
             0.0,  # the objective's constant
-            self.worth,
-            self.least,
-            self.most,
-            self.low,
-            self.high,
-            first_cell,
-            cell_row,
-            np.bincount(term_cell, self.coefficients),
-            np.zeros(width, np.int32),  # no column has to be a whole number
+            self.worth[kept],
+            self.least[kept],
+            self.most[kept],
+            self.low[rows],
+            self.high[rows],
+            np.searchsorted(cell_column[given], kept).astype(np.int32),
+            rows.cumsum(dtype=np.int32)[cell_row[given]] - 1,
+            cells[given],
+            np.zeros(len(kept), np.int32),  # no column has to be a whole number
         )
         if status == highspy.HighsStatus.kError:  # it would go on to solve an empty or an earlier model
             raise InputError(
@@ -148,64 +162,10 @@ class Programme:
         rows = np.concatenate([no_terms, *self._term_rows])
         columns = np.concatenate([no_terms, *self._term_columns])
         cells, term_cell = np.unique(columns * height + rows, return_inverse=True)
-        cell_column, cell_row = np.divmod(cells, height)
-        first_cell = np.searchsorted(cell_column, np.arange(len(self.worth)))
-        return _Matrix(first_cell.astype(np.int32), cell_row.astype(np.int32), term_cell)
+        return _Matrix(*np.divmod(cells, height), term_cell)
 
 
-class WarmProgramme(Programme):
-    """One that is solved many times with new numbers.
-
-    Each warm solve starts from the `basis` of the one before, which can decide ties, so it belongs to one run.
-    """
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.basis: Any = None
-        self.allow_until(math.inf)
-        self._highs = _new_highs()
-        # Steepest-edge weights, the default, cost more to set up than a warm solve takes.
-        self._highs.setOptionValue("simplex_dual_edge_weight_strategy", _DEVEX_WEIGHTS)
-
-    def allow_until(self, deadline: float) -> None:
-        """On time.monotonic(). Once a solve has run out of time, no other is tried until this is called again."""
-        self.deadline = deadline
-        self.timed_out = False
-
-    def solve_warm(self) -> Solution | None:
-        """None if there is no solution, or if `timed_out`."""
-        stop_if_abandoned()
-        if self.timed_out:
-            return None
-        highs = self._highs
-        self._pass_with_basis()
-        seconds = min(max(self.deadline - time.monotonic(), LEAST_SECONDS), MOST_SECONDS)
-        highs.setOptionValue("time_limit", highs.getRunTime() + seconds)  # its clock runs on through every solve
-        highs.run()
-        status = highs.getModelStatus()
-        if status == _Status.kOptimal:
-            self.basis = highs.getBasis()
-            return Solution(highs)
-        self.timed_out = status == _Status.kTimeLimit
-        if status != _Status.kInfeasible and self.basis is not None:
-            self.basis = None  # with new numbers, an old basis can be too ill-conditioned to start from
-            return self.solve_warm()
-        return None
-
-    def _pass_with_basis(self) -> None:
-        has_grown = self._matrix is None and self.basis is not None
-        if has_grown:
-            statuses = self.basis.col_status
-            new_columns = len(self.worth) - len(statuses)
-            self.basis.col_status = statuses + [highspy.HighsBasisStatus.kLower] * new_columns
-        # New columns leave the last solution feasible, which suits the primal method.
-        self._highs.setOptionValue("simplex_strategy", _PRIMAL_SIMPLEX if has_grown else _DUAL_SIMPLEX)
-        self._pass_to(self._highs)
-        if self.basis is not None:
-            self._highs.setBasis(self.basis)
-
-
-def _new_highs() -> Any:
+def new_highs() -> Any:
     # `threads` is left alone: HiGHS will not run with a count other than the first that a thread used.
     highs = highspy.Highs()
     highs.silent()
@@ -215,3 +175,9 @@ def _new_highs() -> Any:
 
 def _extended(array: np.ndarray, shape: Shape, fill: ArrayLike) -> np.ndarray:
     return np.concatenate([array, np.full(shape, fill, float).ravel()])
+
+
+def _spread(values: list[float], flags: np.ndarray) -> np.ndarray:
+    spread = np.zeros(len(flags))
+    spread[flags] = values
+    return spread
