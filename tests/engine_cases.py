@@ -174,21 +174,25 @@ def freight_on_the_square(seed):
 
 def freight_among_airfields(seed):
     troubles = {"weather.every": 30, "breakdowns.every": 5, "shipments.window": [[3, 20]]}
-    return kpis("alaska", SCHEDULERS, {"days": 2, "shipments.per_day": 10, **troubles}, seed)
+    limits = {"aircraft.C207.useful_load": 600, "aircraft.C207.burn": 45, "airfields.PAEM.fuel": False}
+    money = {"shipments.revenue": 5, "shipments.penalty": 50, "shipments.notice": 6}
+    settings = {"days": 2, "shipments.per_day": 10, **troubles}
+    return [
+        *kpis("alaska", SCHEDULERS, settings, seed),
+        *kpis("alaska", ["lookahead"], settings | limits | money, seed),
+    ]
 
 
 @patch("haulwise.freight.planning.planner.SEARCH_STEPS", 3)
 def freight_plan(seed):
     """Posts a schedule, and mends it after a closure."""
-    settings = {"start": "2027-06-07", "days": 2, "shipments.per_day": 5}
-    posted = haulwise.plan("alaska", settings, seed=seed, seconds=1e4)
+    settings = {"start": "2027-06-07", "days": 2, "shipments.per_day": 5, "aircraft.C207.daily_cost": 300}
+    posted = haulwise.plan("alaska", settings, seed=seed)
     with tempfile.TemporaryDirectory() as folder:
         schedule, news = Path(folder, "posted.csv"), Path(folder, "changes.csv")
         posted.write(schedule)
         news.write_text("change,airfield,end\nclosure,PABE,2027-06-07 14:00\n")
-        mended = haulwise.plan(
-            "alaska", settings, posted=schedule, now="2027-06-07 09:30", changes=news, seed=seed, seconds=1e4
-        )
+        mended = haulwise.plan("alaska", settings, posted=schedule, now="2027-06-07 09:30", changes=news, seed=seed)
     return [row for plan in (posted, mended) for table in plan.tables.values() for row in table.to_dicts()]
 
 

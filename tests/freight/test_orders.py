@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from haulwise.errors import InputError
-from haulwise.freight.orders import read_orders
+from haulwise.freight.order_files import read_orders
 from haulwise.freight.scenario import URGENT
 from haulwise.tables.write import write_table
 
@@ -31,12 +31,12 @@ def test_orders_read_as_people_save_them(read, write, lines):
 
 def test_a_deadline_in_two_columns_and_an_urgent_flag(read, write):
     lines = (
-        "from,to,weight,Ready,Due Date,Due Time,Urgent,Volume",
+        "from,to,weight,Ready,Due Date,Due Time,Urgent,Customer",
         "PABE,PANI,5,2027-06-14 08:00,2027-06-14,09:00,yes,3",
     )
     book = read_orders(write("orders.csv", *lines), read("alaska"))
     assert (book.orders.due[0], book.orders.priority[0]) == (540, URGENT)
-    assert book.notes == ("orders.csv: this column was not used: Volume.",)
+    assert book.notes == ("orders.csv: this column was not used: Customer.",)
     with pytest.raises(InputError, match="no column due, and Needed On looks like it"):
         read_orders(write("orders.csv", HEADER.replace("due", "Needed On"), CLEAN[1]), read("alaska"))
 

@@ -38,17 +38,17 @@ def test_every_order_left_out_has_its_reason(line):
     reasons = {
         "heavy,A,B,900": "too heavy",
         "island,A,E,1": "out of range",
-        "far,A,D,1": "too far for one duty day",
+        "far,A,D,1": "needs a night away",
         "brief,A,C,1,2027-06-07 09:00,2027-06-07 10:00": "its window is too short",
         "night,A,B,1,2027-06-07 01:00,2027-06-07 04:00": "pilots' hours",
         "later,A,B,1,2027-06-20 09:00": "after the plan ends",
         "past,A,B,1,2027-06-01 09:00,2027-06-02 09:00": "has passed",
-        "fog,A,C,1,2027-06-08 07:00,2027-06-08 12:00": "closures",
+        "fog,A,C,1,2027-06-08 07:00,2027-06-08 12:00": "C is closed from Tue 00:00 until Tue 13:00",
         "second,A,B,400,2027-06-07 07:00,2027-06-07 08:30": "no room",
     }
     document = line(*reasons, "first,A,B,400,2027-06-07 07:00,2027-06-07 08:30,high", otter={"range": 300})
     document["airfields"]["E"] = {"x": 900, "y": 0}
-    document["duty"] = {"max_flying": 5}
+    document["duty"] = {"max_flying": 5, "nights_away": False}
     document["closures"] = [{"airfield": "C", "start": "2027-06-08 00:00", "end": "2027-06-08 13:00"}]
     *left_out, first = haulwise.plan(document).tables["Orders"].to_dicts()
     assert first["status"] == "scheduled"
@@ -101,6 +101,15 @@ def test_a_file_that_is_no_instance_is_refused(write, tmp_path):
         ({}, {"due": datetime(2027, 6, 7, 8)}, None, "unloaded outside its window"),
         ({}, {"load_by": datetime(2027, 6, 7, 6)}, None, "loaded outside its window"),
         ({}, {"ready": datetime(2027, 6, 9)}, None, "leaves before"),
+        ({"aircraft.Otter.volume": 1}, {"volume": 2}, None, "volume"),
+        ({"aircraft.Otter.runway": 600, "airfields.C.runway": 500}, {}, None, "runway"),
+        ({"aircraft.Otter.range": 300, "airfields.C.fuel": False}, {}, None, "beyond its range"),
+        ({"aircraft.Otter.useful_load": 600, "aircraft.Otter.burn": 100}, {}, None, "with its fuel"),
+        ({"aircraft.Otter.barred_goods": ["fish"]}, {"goods": "Fish"}, None, "may not go"),
+        ({}, {"pinned_to": "Beaver"}, None, "may not go"),
+        ({}, {"from": "B"}, None, "loaded where it is not"),
+        ({}, {"to": "B"}, None, "neither delivered"),
+        ({}, {"due": datetime(2027, 6, 7, 8), "status": "late"}, None, "unloaded outside its window"),
         ({}, {}, ("closure", "C"), "closed"),
         ({}, {}, ("breakdown", "Otter"), "grounded"),
     ],
@@ -115,10 +124,58 @@ def test_the_checker_finds_each_kind_of_violation(line, read, settings, order, s
     assert any(complaint in each for each in found)
 
 
-def test_a_search_that_is_cut_short_still_gives_a_schedule_and_says_so(line):
-    plan = haulwise.plan(line("1,A,B,100", "2,B,C,100"), seconds=1e-9)
-    assert plan.figures["scheduled"] == 2
-    assert any("cut short" in note for note in plan.notes)
+def test_a_search_with_no_time_still_gives_a_schedule(line):
+    assert haulwise.plan(line("1,A,B,100", "2,B,C,100"), seconds=1e-9).figures["scheduled"] == 2
+
+
+def test_a_search_goes_on_for_the_seconds_given(line, monkeypatch):
+    """By a clock that moves a second whenever it is read."""
+    clock = itertools.count()
+    monkeypatch.setattr("time.thread_time", lambda: next(clock))
+    haulwise.plan(line("1,A,B,100"), seconds=600)
+    assert next(clock) == pytest.approx(600, abs=3)
+
+
+def test_a_seed_repeats(monkeypatch):
+    monkeypatch.setattr("haulwise.freight.planning.planner.SEARCH_STEPS", 20)
+    one, other = (haulwise.plan("alaska", {"days": 2, "aircraft.C207.daily_cost": 500}, seed=4) for _ in range(2))
+    assert one.tables["Legs"].equals(other.tables["Legs"])
+
+
+def test_orders_that_fill_two_aircraft_exactly_take_no_third(line):
+    """Packing the heaviest first would take three."""
+    orders = [f"{name},A,B,{weight},,2027-06-07 01:00" for name, weight in enumerate([250, 200, 150, 150, 150, 100])]
+    figures = haulwise.plan(line(*orders, otter={"count": 3, "daily_cost": 1000})).figures
+    assert (figures["scheduled"], figures["aircraft"]) == (6, 2)
+
+
+def test_an_order_too_far_for_a_day_trip_goes_with_a_night_away(line):
+    plan = haulwise.plan(line("far,A,D,1", duty={"max_flying": 5}, otter={"night_cost": 200}))
+    assert legs_of(plan) == [("A", "D", "07 07:00"), ("D", "A", "08 07:00")]
+    assert (plan.figures["nights_away"], plan.figures["cost"]) == (1, 206)
+
+
+def test_cargo_for_a_closed_strip_is_not_loaded_until_it_can_land(line):
+    """Taking both at once, and waiting at B, would halve the flying."""
+    closure = {"airfield": "C", "start": "2027-06-07 00:00", "end": "2027-06-07 18:00"}
+    plan = haulwise.plan(line("1,A,B,100,,2027-06-07 02:00", "2,A,C,100", closures=[closure]))
+    assert plan.tables["Orders"]["departs"][1] == datetime(2027, 6, 7, 16)
+
+
+def test_cargo_is_not_carried_round_by_way_of_its_own_origin(line):
+    """The aircraft must be back at A for the third order, so the second can wait there."""
+    orders = "1,A,B,100,,2027-06-07 01:00", "2,A,C,100", "3,A,C,100,2027-06-07 02:00"
+    for seed in range(4):
+        assert haulwise.plan(line(*orders), seed=seed).tables["Legs"]["kg"].to_list() == [100, 0, 200, 0]
+
+
+def test_the_page_has_each_aircrafts_days_in_turn(line):
+    plan = haulwise.plan(line("1,A,B,100,,2027-06-07", "2,A,C,100,2027-06-08", "3,A,B,900", duty={}))
+    sections = {section.title: section for section in plan.sections}
+    assert list(sections)[:2] == ["How sure", "What to do"]
+    monday, tuesday = sections["Legs of Otter"].items
+    assert monday.title == "Otter, Monday 07 June: 2 legs, 2.0 flying hours, on duty at 07:00"
+    assert tuesday.rows[0][:6] == ["07:00", "09:00", "A", "C", "2", "2"]
 
 
 def test_a_negative_seed_is_refused():

@@ -104,6 +104,7 @@ def random_news(random, now, scenario, orders, tag):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_replanning_again_and_again_keeps_the_past_and_the_cargo(read, replan, seed, monkeypatch):
     """Every plan has also been through the checker."""

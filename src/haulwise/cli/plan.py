@@ -23,6 +23,9 @@ def command(
     posted: Annotated[Path | None, Option(metavar="FILE", help="Freight: the posted schedule to replan.")] = None,
     now: Annotated[str | None, Option(metavar="TIME", help="Freight: the time now, when replanning.")] = None,
     changes: Annotated[Path | None, Option(metavar="FILE", help="Freight: what has changed since posting.")] = None,
+    displace: Annotated[
+        bool, Option("--displace", help="Freight: let any new order take the place of an accepted one.")
+    ] = False,
     seconds: Annotated[float | None, Option(help="How long the solver may take.")] = None,
     settings: options.Settings = None,
     seed: options.Seed = 0,
@@ -53,6 +56,7 @@ def command(
             posted=posted,
             now=now,
             changes=changes,
+            displace=displace or None,
             seconds=seconds,
             seed=seed,
             jobs=jobs,

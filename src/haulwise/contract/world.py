@@ -43,6 +43,10 @@ class World(ABC):
     POLICY_NOUN: str  # "dispatcher"
     POLICIES: Mapping[str, str]  # built-in name -> one line on what it does
 
+    def headline(self, scenario: Any) -> str:
+        """HEADLINE, unless this scenario calls for another."""
+        return self.HEADLINE
+
     @abstractmethod
     def default_policies(self, scenario: Any) -> Sequence[str]: ...
 

@@ -91,7 +91,7 @@ class Experiment:
     ) -> None:
         check_seed(seed)
         self.goal = goal
-        self.paired = (world.HEADLINE, *world.PAIRED, *([goal.kpi.name] if goal else []))
+        self.paired = (world.headline(trials[0].scenario), *world.PAIRED, *([goal.kpi.name] if goal else []))
         self.world, self.trials, self.seed, self.checkpoint = world, trials, int(seed), checkpoint
         self.groups = _prepared(world, trials, jobs)
         self.series = [series for group in self.groups for series in group]

@@ -20,6 +20,8 @@ class Airfield(Keys):
     lon: float | None = Field(default=None, ge=-180, le=360)
     x: float | None = Field(default=None, ge=-1e6, le=1e6)  # km, on a flat map
     y: float | None = Field(default=None, ge=-1e6, le=1e6)
+    runway: float | None = Field(default=None, gt=0, le=1e5)  # metres
+    fuel: bool = True  # whether it is sold there
     sends: float = Field(default=1, ge=0, le=1e9)
     receives: float = Field(default=1, ge=0, le=1e9)
 

@@ -2,24 +2,20 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from haulwise.errors import InputError
-from haulwise.freight.orders import WINDOWS, Order, OrderBook, minutes_from, read_orders
+from haulwise.freight.order_files import read_orders
+from haulwise.freight.orders import UNPINNED, WINDOWS, Order, OrderBook, minutes_from
 from haulwise.freight.scenario import DAY, HOUR, MAX_ORDERS, PRIORITIES, FreightScenario
-from haulwise.kernel import Record
+from haulwise.freight.stoppages import Rates, known_closures, rates_of
 
 INVENTED_START = datetime(2027, 6, 7)  # a Monday, for invented orders when the scenario has no start
 WEEK = 7 * DAY
 _ORDERS, _WEATHER = range(2)
-
-
-class Stoppage(Record):
-    unit: int  # the airfield that is closed, or the aircraft that is grounded
-    start: float
-    end: float
 
 
 @dataclass(frozen=True)
@@ -27,6 +23,14 @@ class Demand:
     scenario: FreightScenario
     history: OrderBook | None
     midnight: datetime
+
+    @cached_property
+    def rates(self) -> Rates:
+        return rates_of(self.scenario)
+
+    @cached_property
+    def has_revenue(self) -> bool:
+        return bool(self.history.orders.revenue.any() if self.history else self.scenario.shipments.revenue)
 
     @property
     def start(self) -> float:
@@ -71,6 +75,11 @@ class Demand:
             load_by=np.inf,
             unload_from=-np.inf,
             due=ready + np.ceil(HOUR * random.uniform(*keys.window, count)) if keys.window else np.inf,
+            pinned=UNPINNED,
+            split=keys.split,
+            revenue=(keys.revenue or 0) * weight,
+            penalty=keys.penalty,
+            notice=HOUR * keys.notice,
         )
 
     def _fitted(self, past: Any, random: np.random.Generator) -> Any:
@@ -96,27 +105,9 @@ class Demand:
 
     def closures(self, seed: int, run: int) -> Any:
         """The scenario's own closures, and the weather's."""
-        known, weather = known_closures(self.scenario, self.midnight), self.scenario.weather
-        if weather is None:
-            return known
         random = np.random.default_rng([seed, run, _WEATHER])
-        airfields, lasts = len(self.scenario.airfields), HOUR * weather.lasts
-        rate = airfields / (HOUR * weather.every)
-        # Those under way at the start, then those that begin later.
-        present = random.poisson(min(rate * lasts, 20 * airfields))
-        starts = random.uniform(self.start, self.end, present + random.poisson(rate * (self.end - self.start)))
-        starts[:present] = self.start
-        ends = starts + random.exponential(lasts, len(starts))
-        drawn = Stoppage.table(len(starts), unit=random.integers(airfields, size=len(starts)), start=starts, end=ends)
-        return np.concatenate([known, drawn])
-
-
-def known_closures(scenario: FreightScenario, midnight: datetime) -> Any:
-    rows = [
-        (scenario.places.find(each.airfield), minutes_from(midnight, each.start), minutes_from(midnight, each.end))
-        for each in scenario.closures
-    ]
-    return np.array(rows, Stoppage.dtype)
+        drawn = self.rates.closures(random, self.start, self.end, some_under_way=True)
+        return np.concatenate([known_closures(self.scenario, self.midnight), drawn])
 
 
 def demand_of(scenario: FreightScenario) -> Demand:

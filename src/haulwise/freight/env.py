@@ -57,7 +57,7 @@ class FreightEnv(SeededEnv):
         observation = self._next_question(int(action))
         info: dict[str, Any] = {"plane": self._plane}
         if self._over:
-            kpis = figures(self._setting.scenario, [outcome(self._run)])
+            kpis = figures(self._setting, [outcome(self._run)])
             info["kpis"] = {name: float(values[0]) for name, values in kpis.items()}
         # The world would go on, so its end is a truncation.
         return observation, float(self._delivered[0] - before), False, self._over, info

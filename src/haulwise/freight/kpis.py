@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from haulwise.contract.results import Kpi
+from haulwise.freight.engine.build import Setting
 from haulwise.freight.engine.state import Run, Tally
 from haulwise.freight.scenario import HOUR, FreightScenario
 
@@ -13,7 +14,7 @@ WAITS = ("wait_mean", "wait_p95", "wait_max")
 _LOADED = Tally.columns().index("loaded")
 
 
-def definitions(scenario: FreightScenario) -> list[tuple[Kpi, Callable[[Any], Any]]]:
+def definitions(scenario: FreightScenario, has_revenue: bool) -> list[tuple[Kpi, Callable[[Any], Any]]]:
     """Each is worked out from a dictionary of the runs' tallies and waits."""
     unit, per_unit = ("steps", 1.0) if scenario.on_square else ("h", HOUR)
 
@@ -40,7 +41,15 @@ def definitions(scenario: FreightScenario) -> list[tuple[Kpi, Callable[[Any], An
         (Kpi("tonnes", "Delivered", "t"), scaled("weight", 1000)),
         (Kpi("flying_hours", "Flying", "h", main=True), scaled("airborne", HOUR)),
     ]
-    return everywhere if scenario.on_square else everywhere + among_airfields
+    money = [
+        (Kpi("profit", "Profit", "", 0, main=True), lambda runs: runs["revenue"] - runs["penalties"] - runs["cost"]),
+        (Kpi("revenue", "Revenue", "", 0), scaled("revenue")),
+        (Kpi("penalties", "Penalties", "", 0), scaled("penalties")),
+        (Kpi("cost", "Cost of the aircraft", "", 0), scaled("cost")),
+    ]
+    if scenario.on_square:
+        return everywhere
+    return [*(money if has_revenue else []), *everywhere, *among_airfields]
 
 
 def outcome(run: Run) -> tuple[float, ...]:
@@ -55,7 +64,7 @@ def outcome(run: Run) -> tuple[float, ...]:
     return *tally, waits.mean(), p95, np.fmax(waits[-1], worst)
 
 
-def figures(scenario: FreightScenario, outcomes: list[tuple[float, ...]]) -> dict[str, np.ndarray]:
+def figures(setting: Setting, outcomes: list[tuple[float, ...]]) -> dict[str, np.ndarray]:
     runs = dict(zip((*Tally.columns(), *WAITS), np.array(outcomes, float).T, strict=True))
     with np.errstate(invalid="ignore"):
-        return {kpi.name: formula(runs) for kpi, formula in definitions(scenario)}
+        return {kpi.name: formula(runs) for kpi, formula in definitions(setting.scenario, setting.has_revenue)}

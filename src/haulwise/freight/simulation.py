@@ -42,7 +42,7 @@ class Simulation:
             start_run(run, self.setting, seed, number)
             play_to_the_end()
             outcomes.append(outcome(run))
-        return Batch(figures(self.setting.scenario, outcomes))
+        return Batch(figures(self.setting, outcomes))
 
     def logged(self, seed: int, events: int) -> Run:
         """Run 0, with its first events kept."""

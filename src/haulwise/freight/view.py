@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from functools import cached_property
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +17,8 @@ from haulwise.freight.orders import Order
 from haulwise.freight.scenario import PRIORITIES
 from haulwise.kernel import Floats2, entry
 
-_WEIGHT, _DUE, _PRIORITY = (Order.columns().index(name) for name in ("weight", "due", "priority"))
+_SEEN = itemgetter(*map(Order.columns().index, ("weight", "due", "priority", "revenue", "penalty")))
+_BOOKED = itemgetter(*map(Order.columns().index, ("origin", "destination", "ready")))
 
 
 class Place(NamedTuple):
@@ -33,6 +35,21 @@ class SeenShipment(NamedTuple):
     weight: float
     due: float
     priority: str
+    revenue: float = 0.0
+    penalty: float = 0.0  # for each hour late
+
+
+class SeenBooking(NamedTuple):
+    """An order that is booked but not yet ready."""
+
+    pickup: Place
+    drop: Place
+    ready: float
+    weight: float
+    due: float
+    priority: str
+    revenue: float
+    penalty: float
 
 
 class SeenPlane(NamedTuple):
@@ -45,7 +62,7 @@ class SeenPlane(NamedTuple):
 
 
 class View:
-    """The present, and nothing of the future. Times are steps on the square, and minutes among airfields.
+    """The present, and of the future only what is booked. Times are steps on the square, and minutes among airfields.
 
     Its lists and `times` are copies that nothing here reads again, so a scheduler that changes them harms no run.
     """
@@ -75,6 +92,15 @@ class View:
         return self._times.copy()
 
     @cached_property
+    def booked(self) -> list[SeenBooking]:
+        """The soonest first."""
+        places, bookings = [self._place(*spot) for spot in np.asarray(self._sky.airfields).tolist()], []
+        for terms in np.asarray(self._sky.booked)[: self._sky.bookings].tolist():
+            origin, destination, ready = _BOOKED(terms)
+            bookings.append(SeenBooking(places[origin], places[destination], ready, *_seen(terms)))
+        return bookings
+
+    @cached_property
     def _times(self) -> np.ndarray:
         times = np.empty((len(self._planes), len(self._slots)))
         _fill_times(self._sky, times)
@@ -86,11 +112,8 @@ class View:
     def _shipment(self, fields: tuple[Any, ...]) -> SeenShipment:
         """From a row of the sky's shipments as a tuple, which is far quicker to read than a record."""
         number, _status, _wanted, appeared, pickup, drop, terms = fields
-        if self._scenario.on_square:
-            weight, due, priority = 0, math.inf, "normal"
-        else:
-            weight, due, priority = terms[_WEIGHT], terms[_DUE], PRIORITIES[terms[_PRIORITY]]
-        return SeenShipment(number, self._place(*pickup), self._place(*drop), appeared, weight, due, priority)
+        seen = (0, math.inf, "normal") if self._scenario.on_square else _seen(terms)
+        return SeenShipment(number, self._place(*pickup), self._place(*drop), appeared, *seen)
 
     def give(self, orders: Any, scheduler: str) -> None:
         """Each plane's order is a waiting shipment, a place to fly to, or None to stay. Others keep theirs."""
@@ -127,6 +150,11 @@ class View:
             raise ValueError("give a shipment, a point (x, y), or None.")
         x, y = order[:2]
         return MOVE, float(x), float(y), NOWHERE
+
+
+def _seen(terms: tuple[Any, ...]) -> tuple[Any, ...]:
+    weight, due, priority, revenue, penalty = _SEEN(terms)
+    return weight, due, PRIORITIES[priority], revenue, penalty
 
 
 @entry

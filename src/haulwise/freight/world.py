@@ -9,11 +9,13 @@ from haulwise.contract.policy import Policy
 from haulwise.contract.results import Comparison, Kpi
 from haulwise.contract.world import AnimatedWorld
 from haulwise.freight import replay as playback
+from haulwise.freight.demand import demand_of
 from haulwise.freight.engine.build import setting_of
 from haulwise.freight.kpis import definitions
 from haulwise.freight.scenario import FreightScenario
 from haulwise.freight.schedulers import SCHEDULERS
 from haulwise.freight.simulation import Simulation
+from haulwise.freight.stoppages import rates_of
 from haulwise.policies.catalogue import is_built_in
 from haulwise.wording import counted
 
@@ -40,7 +42,11 @@ class FreightWorld(AnimatedWorld):
         return min(max(int(0.1 / _seconds_a_run(scenario, policy)), 1), 100)
 
     def kpis(self, scenario: FreightScenario) -> Sequence[Kpi]:
-        return [kpi for kpi, _ in definitions(scenario)]
+        has_revenue = not scenario.on_square and demand_of(scenario).has_revenue
+        return [kpi for kpi, _ in definitions(scenario, has_revenue)]
+
+    def headline(self, scenario: FreightScenario) -> str:
+        return self.kpis(scenario)[0].name
 
     def prepare(self, scenario: FreightScenario, policy: Policy) -> Simulation:
         return Simulation(setting_of(scenario), policy)
@@ -51,7 +57,7 @@ class FreightWorld(AnimatedWorld):
         return scenario.setting_name("days", scenario.days)
 
     def findings(self, comparison: Comparison) -> Sequence[str]:
-        found = []
+        found = list(rates_of(comparison.groups[0][0].scenario).notes)
         for cell in comparison.groups[0]:
             if cell.policy.startswith("competitive"):
                 name = f"{cell.policy} ({cell.setting})" if comparison.swept else cell.policy

@@ -3,10 +3,11 @@
 import math
 
 from haulwise.freight.engine.common import count_delivered, count_loaded, note, put, send
-from haulwise.freight.engine.jobs import book, can_get_home, end_of_duty, forecast, release, top_up
+from haulwise.freight.engine.jobs import book, can_get_home, end_of_duty, forecast, release, top_up, weight_aboard
 from haulwise.freight.engine.state import MOVE, STAY, Event, Plane, Run, Sky, Status
+from haulwise.freight.fuel import NO_WAY, next_landing, reach_at_take_off, trip
 from haulwise.freight.routes import GRACE
-from haulwise.freight.scenario import URGENT
+from haulwise.freight.scenario import HOUR, URGENT
 from haulwise.kernel import kernel, rare
 from haulwise.kernel.streams import exponential
 
@@ -21,10 +22,14 @@ def occupy(sky: Sky, plane: Plane, minutes: float) -> None:
 
 @rare
 def take_off(run: Run, plane: Plane, bound_for: int) -> bool:
-    """Start the turnaround and the next leg toward an airfield, if weather and duty allow."""
+    """Start the turnaround and the next leg toward an airfield, if fuel, weather and duty allow."""
     sky, routes, tally = run.sky, run.sky.routes, run.tally[0]
     here = plane.at.airfield
-    there = routes.next_stop[plane.kind, here, bound_for]
+    load = weight_aboard(sky, sky.manifests[plane.number, : plane.cargo])
+    reach = reach_at_take_off(routes, plane.kind, here, load, plane.reach)
+    there = next_landing(routes, plane.kind, here, bound_for, load, reach)
+    if there == NO_WAY:
+        return False
     minutes, flying = routes.minutes[plane.kind, here, there], routes.flying[plane.kind, here, there]
     on_duty = sky.now + minutes <= end_of_duty(sky, plane) + GRACE and flying <= plane.flying_left + GRACE
     if sky.closed[here] or sky.closed[there] or not on_duty:
@@ -36,6 +41,9 @@ def take_off(run: Run, plane: Plane, bound_for: int) -> bool:
     plane.due = sky.now + minutes
     plane.flying_left -= flying
     run.sound_for[plane.number] -= flying
+    plane.reach = reach - routes.km[here, there]
+    tally.cost += flying * routes.per_minute[plane.kind] + (0.0 if plane.has_flown else routes.per_day[plane.kind])
+    plane.has_flown = True
     tally.airborne += flying
     tally.flown += routes.km[here, there]
     if plane.cargo == plane.booked:
@@ -111,9 +119,11 @@ def _unload(run: Run, plane: Plane) -> None:
     count_delivered(run, plane, shipment)
     if sky.now > shipment.terms.due + GRACE:
         tally.late += 1
+        tally.penalties += shipment.terms.penalty * (sky.now - shipment.terms.due) / HOUR
     if shipment.terms.priority == URGENT:
         tally.urgent += 1
     tally.weight += shipment.terms.weight
+    tally.revenue += shipment.terms.revenue
     occupy(sky, plane, shipment.terms.unloading)
 
 
@@ -155,8 +165,10 @@ def obey(run: Run) -> bool:
 @kernel
 def _reposition(run: Run, plane: Plane) -> None:
     sky, here, there = run.sky, plane.at.airfield, plane.goal.airfield
-    minutes, flying = sky.routes.minutes[plane.kind, here, there], sky.routes.flying[plane.kind, here, there]
-    if here != there and can_get_home(sky, plane, there, sky.now + minutes, plane.flying_left - flying):
+    way = trip(sky.routes, plane.kind, here, there, 0.0, plane.reach)
+    if here != there and can_get_home(
+        sky, plane, there, sky.now + way.minutes, plane.flying_left - way.flying, way.reach
+    ):
         take_off(run, plane, there)
 
 
@@ -164,7 +176,9 @@ def _reposition(run: Run, plane: Plane) -> None:
 def _head_home_in_time(run: Run, plane: Plane) -> None:
     """An idle plane leaves for its base in time to end its duty there."""
     sky, base = run.sky, run.sky.routes.base[plane.kind]
-    leave = min(plane.duty_ends, sky.dusk) - sky.routes.minutes[plane.kind, plane.at.airfield, base]
+    leave = (
+        min(plane.duty_ends, sky.dusk) - trip(sky.routes, plane.kind, plane.at.airfield, base, 0.0, plane.reach).minutes
+    )
     plane.due = math.inf
     if plane.at.airfield == base:
         return

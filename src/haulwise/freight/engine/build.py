@@ -22,11 +22,13 @@ from haulwise.freight.engine.state import (
     Tally,
 )
 from haulwise.freight.orders import Order
-from haulwise.freight.routes import Routes, routes_of
+from haulwise.freight.routes import Routes, no_routes, routes_of
 from haulwise.freight.scenario import DAY, HOUR, FreightScenario
+from haulwise.freight.splitting import count_parts, in_parts
 
 MEAN_DISTANCE = 0.5214  # between two points of a unit square
 MAX_POSTS = 64
+MOST_BOOKINGS = 1000  # that a scheduler is shown
 GRID = 15  # posts on the square are chosen from this many points each way
 
 
@@ -52,6 +54,10 @@ class Setting:
         return self.scenario.live if self.demand is None else 10**9
 
     @property
+    def has_revenue(self) -> bool:
+        return self.demand is not None and self.demand.has_revenue
+
+    @property
     def advance(self) -> Any:
         return advance_on_square if self.demand is None else advance_among_airfields
 
@@ -71,10 +77,8 @@ def _on_square(scenario: FreightScenario) -> Setting:
     x, y = np.tile(along_a_side, GRID), np.repeat(along_a_side, GRID)
     grid = Spot.table(len(x), x=x, y=y, airfield=NOWHERE)
     posts = grid[_best_posts(np.hypot(x - x[:, None], y - y[:, None]), np.ones(len(x)), count)]
-    nothing: dict[str, Any] = dict.fromkeys(("minutes", "flying", "next_stop"), np.zeros((0, 0, 0)))
-    routes = Routes(km=np.zeros((0, 0)), turnaround=[], payload=[], base=[], **nothing)
     trip = MEAN_DISTANCE * side / scenario.planes.speed + 0.5  # on average, half of the last step is lost
-    return Setting(scenario, routes, Spot.table(0), _planes(count, speed=scenario.planes.speed), posts, trip, None)
+    return Setting(scenario, no_routes(), Spot.table(0), _planes(count, speed=scenario.planes.speed), posts, trip, None)
 
 
 def _among_airfields(scenario: FreightScenario) -> Setting:
@@ -106,7 +110,7 @@ def _best_posts(distances: np.ndarray, demand: np.ndarray, count: int) -> list[i
 def new_run(setting: Setting, log: int = 0) -> Run:
     """Room for one run at a time, with the first `log` events kept."""
     scenario, count = setting.scenario, len(setting.planes)
-    square, breakdowns = scenario.square, scenario.breakdowns
+    square, rates = scenario.square, setting.demand and setting.demand.rates
     slots = scenario.live if scenario.on_square else 0
     sky = Sky(
         on_square=scenario.on_square,
@@ -119,6 +123,7 @@ def new_run(setting: Setting, log: int = 0) -> Run:
         closed=np.zeros(len(setting.airfields), int),
         posts=setting.posts,
         trip=setting.trip,
+        booked=Order.table(0),
     )
     return Run(
         sky=sky,
@@ -127,9 +132,10 @@ def new_run(setting: Setting, log: int = 0) -> Run:
         review=square.review or math.inf,
         streams=np.zeros(count + 1, int),
         orders=Order.table(0),
+        bookings=np.zeros(0),
         closure_edges=ClosureEdge.table(0),
-        breaks_every=HOUR * breakdowns.every if breakdowns else math.inf,
-        repair=HOUR * breakdowns.lasts if breakdowns else 0,
+        breaks_every=rates.breaks_every if rates else math.inf,
+        repair=rates.repair if rates else 0,
         sound_for=np.zeros(count),
         tally=Tally.table(1),
         waits=np.empty(count * (square.steps // 2 + 1) if scenario.on_square else 0),
@@ -144,7 +150,12 @@ def start_run(run: Run, setting: Setting, seed: int, number: int) -> None:
     sky.now = sky.queue = run.logged = 0
     sky.dusk = math.inf
     if demand is not None:
-        run.orders = orders = demand.orders(seed, number)
+        drawn = demand.orders(seed, number)
+        run.orders = orders = in_parts(drawn, count_parts(drawn, setting.routes, list(setting.scenario.fleet.values())))
+        notice = orders["notice"]
+        run.bookings = np.sort((orders["ready"] - notice)[notice > 0])
+        run.next_booking, run.longest_notice = 0, notice.max(initial=0)
+        sky.booked, sky.bookings = Order.table(min(len(run.bookings), MOST_BOOKINGS)), 0
         sky.shipments, sky.waiting = Shipment.table(len(orders) + 1), np.zeros(len(orders), int)
         run.waits = np.empty(len(orders))
         closures = demand.closures(seed, number)

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from haulwise.freight.engine.common import dequeue, distance, enqueue, put
 from haulwise.freight.engine.square import whole_steps
 from haulwise.freight.engine.state import MAX_ABOARD, Plane, Sky, Spot, Status
-from haulwise.freight.orders import Order
+from haulwise.freight.fuel import round_trip, trip
+from haulwise.freight.orders import Order, may_carry
 from haulwise.freight.routes import GRACE
-from haulwise.freight.scenario import LOW, URGENT
+from haulwise.freight.scenario import HOUR, LOW, URGENT
 from haulwise.kernel import Ints, kernel, rare
 
 
@@ -17,7 +18,16 @@ class Trial(NamedTuple):
 
     ends: float
     flying_left: float
+    reach: float
     allowed: bool  # it keeps to the windows, the payload, the closures and the pilot's hours
+
+
+@kernel
+def last_delivery(terms: Order) -> float:
+    """An order with a penalty may be late, until that has used up its revenue."""
+    if not terms.penalty:
+        return terms.due
+    return terms.due + HOUR * terms.revenue / terms.penalty if terms.revenue else math.inf
 
 
 @kernel
@@ -42,7 +52,9 @@ def time_to_pickup(sky: Sky, plane: Plane, place: int) -> float:
 @rare
 def _can_take(sky: Sky, plane: Plane, place: int) -> bool:
     alone = sky.waiting[place : place + 1]
-    return _try_manifest(sky, plane, alone, plane.free.airfield, plane.free_at, plane.flying_then).allowed
+    return _try_manifest(
+        sky, plane, alone, plane.free.airfield, plane.free_at, plane.flying_then, plane.reach_then
+    ).allowed
 
 
 @kernel
@@ -58,47 +70,60 @@ def route_is_open(sky: Sky, kind: int, here: int, there: int) -> bool:
 
 
 @kernel
-def can_get_home(sky: Sky, plane: Plane, here: int, time: float, flying_left: float) -> bool:
-    routes, base = sky.routes, sky.routes.base[plane.kind]
-    in_time = time + routes.minutes[plane.kind, here, base] <= end_of_duty(sky, plane) + GRACE
-    return in_time and time < math.inf and routes.flying[plane.kind, here, base] <= flying_left + GRACE
+def can_get_home(sky: Sky, plane: Plane, here: int, time: float, flying_left: float, reach: float) -> bool:
+    way = trip(sky.routes, plane.kind, here, sky.routes.base[plane.kind], 0.0, reach)
+    over = time + way.minutes
+    return over < math.inf and over <= end_of_duty(sky, plane) + GRACE and way.flying <= flying_left + GRACE
 
 
 @rare
 def could_ever_fly(sky: Sky, terms: Order) -> bool:
-    """Whether some plane can lift an order, and fly it from its base and back in one duty."""
-    routes, start, end = sky.routes, terms.origin, terms.destination
+    """Whether some plane can take an order, and fly it from its base and back in one duty."""
+    routes = sky.routes
     for plane in sky.planes:
-        base, minutes, flying = routes.base[plane.kind], routes.minutes[plane.kind], routes.flying[plane.kind]
-        duty = minutes[base, start] + terms.loading + minutes[start, end] + terms.unloading + minutes[end, base]
-        airborne = flying[base, start] + flying[start, end] + flying[end, base]
-        in_a_day = duty < routes.max_duty + GRACE and airborne < routes.max_flying + GRACE
-        if in_a_day and terms.weight <= routes.payload[plane.kind] + GRACE:
-            return True
+        fits = terms.weight <= routes.payload[plane.kind] + GRACE and terms.volume <= routes.volume[plane.kind] + GRACE
+        if fits and may_carry(routes, plane.kind, plane.number, terms):
+            way = round_trip(routes, plane.kind, terms.origin, terms.destination, terms.weight)
+            duty = way.minutes + terms.loading + terms.unloading
+            if duty < routes.max_duty + GRACE and way.flying < routes.max_flying + GRACE:
+                return True
     return False
 
 
+@kernel
+def weight_aboard(sky: Sky, manifest: Ints) -> float:
+    weight = 0.0
+    for slot in manifest:
+        if sky.shipments[slot].status == Status.ABOARD:
+            weight += sky.shipments[slot].terms.weight
+    return weight
+
+
 @rare
-def _try_manifest(sky: Sky, plane: Plane, manifest: Ints, here: int, time: float, flying: float) -> Trial:
+def _try_manifest(sky: Sky, plane: Plane, manifest: Ints, here: int, time: float, flying: float, reach: float) -> Trial:
     """Fetch what is not aboard, then deliver it all."""
     routes, kind = sky.routes, plane.kind
-    weight, allowed = 0.0, True
+    load, weight, volume, allowed = weight_aboard(sky, manifest), 0.0, 0.0, True
     for delivering in (False, True):
         for slot in manifest:
             terms = sky.shipments[slot].terms
             if delivering or sky.shipments[slot].status != Status.ABOARD:
                 there = terms.destination if delivering else terms.origin
-                time += routes.minutes[kind, here, there]
-                flying -= routes.flying[kind, here, there]
+                way = trip(routes, kind, here, there, load, reach)
+                time, flying, reach = time + way.minutes, flying - way.flying, way.reach
                 allowed = allowed and (sky.closures == 0 or route_is_open(sky, kind, here, there))
                 if delivering:
                     time = max(time, terms.unload_from)
                     weight += terms.weight
-                allowed = allowed and time <= (terms.due if delivering else terms.load_by) + GRACE
+                    volume += terms.volume
+                    allowed = allowed and time <= last_delivery(terms) + GRACE
+                else:
+                    allowed = allowed and time <= terms.load_by + GRACE and may_carry(routes, kind, plane.number, terms)
+                load += -terms.weight if delivering else terms.weight
                 time += terms.unloading if delivering else terms.loading
                 here = there
-    allowed = allowed and weight <= routes.payload[kind] + GRACE and can_get_home(sky, plane, here, time, flying)
-    return Trial(time, flying, allowed)
+    fits = weight <= routes.payload[kind] + GRACE and volume <= routes.volume[kind] + GRACE
+    return Trial(time, flying, reach, allowed and fits and can_get_home(sky, plane, here, time, flying, reach))
 
 
 @rare
@@ -107,8 +132,8 @@ def forecast(sky: Sky, plane: Plane) -> None:
     manifest = sky.manifests[plane.number, : plane.cargo]
     start = plane.to if plane.flying else plane.at
     time = plane.due if plane.busy and not plane.broken else sky.now
-    trial = _try_manifest(sky, plane, manifest, start.airfield, time, plane.flying_left)
-    plane.free_at, plane.flying_then = trial.ends, trial.flying_left
+    trial = _try_manifest(sky, plane, manifest, start.airfield, time, plane.flying_left, plane.reach)
+    plane.free_at, plane.flying_then, plane.reach_then = trial.ends, trial.flying_left, trial.reach
     put(plane.free, sky.shipments[manifest[-1]].drop if plane.cargo else start)
 
 
@@ -122,10 +147,14 @@ def book(sky: Sky, plane: Plane, slot: int) -> None:
     best, limit = -1, math.inf
     if count:  # it may add no more time than flying it alone would take
         alone = sky.routes.minutes[plane.kind, terms.origin, terms.destination] + terms.loading + terms.unloading
-        limit = _try_manifest(sky, plane, manifest[:count], here, sky.now, plane.flying_left).ends + alone + GRACE
+        limit = (
+            _try_manifest(sky, plane, manifest[:count], here, sky.now, plane.flying_left, plane.reach).ends
+            + alone
+            + GRACE
+        )
     manifest[count] = slot
     for place in range(count, -1, -1):
-        trial = _try_manifest(sky, plane, manifest[: count + 1], here, sky.now, plane.flying_left)
+        trial = _try_manifest(sky, plane, manifest[: count + 1], here, sky.now, plane.flying_left, plane.reach)
         if trial.allowed and trial.ends < limit:
             best, limit = place, trial.ends
         if place:

@@ -3,7 +3,7 @@
 import math
 
 from haulwise.freight.engine.common import announce, note, put
-from haulwise.freight.engine.jobs import could_ever_fly
+from haulwise.freight.engine.jobs import could_ever_fly, last_delivery
 from haulwise.freight.engine.state import Event, Run, Status
 from haulwise.freight.routes import GRACE
 from haulwise.freight.scenario import DAY
@@ -15,6 +15,8 @@ def next_outside_event(run: Run) -> float:
     appeared, time = run.tally[0].appeared, run.next_dawn
     if appeared < len(run.orders):
         time = min(time, run.orders[appeared].ready)
+    if run.next_booking < len(run.bookings):
+        time = min(time, run.bookings[run.next_booking])
     if run.next_edge < len(run.closure_edges):
         time = min(time, run.closure_edges[run.next_edge].time)
     return max(time, run.sky.now)
@@ -22,10 +24,12 @@ def next_outside_event(run: Run) -> float:
 
 @rare
 def outside_events(run: Run) -> None:
-    """Days begin, airfields close and open, orders appear, and those whose time has passed are lost."""
+    """Days begin, airfields close and open, orders are booked and appear, and those whose time has passed are lost."""
     _begin_days(run)
     _close_and_open(run)
     _announce_orders(run)
+    if len(run.bookings):
+        _show_bookings(run)
     _drop_missed_orders(run)
 
 
@@ -37,6 +41,9 @@ def _begin_days(run: Run) -> None:
         run.next_dawn += DAY
         for plane in sky.planes:
             plane.duty_ends, plane.flying_left = math.inf, sky.routes.max_flying
+            plane.has_flown = False
+            if plane.at.airfield != sky.routes.base[plane.kind]:
+                run.tally[0].cost += sky.routes.per_night[plane.kind]
 
 
 @kernel
@@ -69,12 +76,26 @@ def _announce_orders(run: Run) -> None:
 
 
 @kernel
+def _show_bookings(run: Run) -> None:
+    sky = run.sky
+    while run.next_booking < len(run.bookings) and run.bookings[run.next_booking] <= sky.now:
+        run.next_booking += 1
+    sky.bookings = 0
+    for order in run.orders[run.tally[0].appeared :]:
+        if order.ready > sky.now + run.longest_notice + GRACE or sky.bookings == len(sky.booked):
+            break
+        if order.ready - order.notice <= sky.now:
+            sky.booked[sky.bookings] = order
+            sky.bookings += 1
+
+
+@kernel
 def _drop_missed_orders(run: Run) -> None:
     sky, tally = run.sky, run.tally[0]
     kept = 0
     for slot in sky.waiting[: sky.queue]:
         shipment = sky.shipments[slot]
-        if min(shipment.terms.load_by, shipment.terms.due) + GRACE < sky.now:
+        if min(shipment.terms.load_by, last_delivery(shipment.terms)) + GRACE < sky.now:
             shipment.status = Status.GONE
             tally.missed += 1
             note(run, Event.MISSED, -1, shipment.number, shipment.pickup, shipment.drop, 0.0)

@@ -71,7 +71,10 @@ class Plane(Record):
     free_at: float  # and when
     flying_then: float  # what it will then have of `flying_left`
     duty_ends: float  # infinite until its day's work begins
+    has_flown: bool  # today
     flying_left: float  # minutes that its pilot may still fly today
+    reach: float  # the most fuel that it could have on landing, in km
+    reach_then: float  # when it is idle
 
 
 class Sky(Bundle):
@@ -82,6 +85,8 @@ class Sky(Bundle):
     shipments: Table[Shipment]  # [slot]
     waiting: Ints  # slots, the oldest first
     queue: int  # how many are waiting
+    booked: Table[Order]  # orders that are booked but not yet ready, the soonest first
+    bookings: int  # how many
     routes: Routes
     airfields: Table[Spot]
     closed: Ints  # [airfield]: how many closures hold it
@@ -117,6 +122,9 @@ class Tally(Record):
     missed: int
     urgent: int  # of the deliveries
     weight: float
+    revenue: float
+    penalties: float
+    cost: float  # of flying, of days flown and of nights away
     flown: float  # distance
     flown_empty: float
     airborne: float  # time
@@ -132,6 +140,9 @@ class Run(Bundle):
     review: float  # on the square, the longest that the scheduler goes without being asked
     streams: Ints  # one for each plane's breakdowns, then the square's
     orders: Table[Order]  # in the order in which they become ready
+    bookings: Floats  # when orders are booked ahead, in order of time
+    next_booking: int
+    longest_notice: float
     closure_edges: Table[ClosureEdge]  # in order of time
     next_edge: int
     next_dawn: float

@@ -15,7 +15,7 @@ from haulwise.policies.trained import TrainedPolicy
 
 RUNS = 12_000
 PAIRS = 16  # of opposite trials, in each generation
-SPREAD = {"small fleet": 0.2, "large fleet": 0.2, "backlog": 0.2, "airfields": 0.5}
+SPREAD = {"small fleet": 0.2, "large fleet": 0.2, "backlog": 0.2, "airfields": 0.5, "profit": 0.3}
 FAIRNESS = 0.02  # the share of deliveries worth giving up to cut the worst wait by one whole patience
 
 
@@ -26,8 +26,8 @@ def search_weights(
     so the checkpoint is the mean of the search, whose steps shrink to nothing."""
     generations, random = max((budget or RUNS) // (2 * PAIRS), 1), np.random.default_rng(seed)
     groups: dict[str, list[Setting]] = {}
-    for scenario in scenarios:
-        groups.setdefault(regime_of(scenario), []).append(setting_of(scenario))
+    for setting in map(setting_of, scenarios):
+        groups.setdefault(regime_of(setting), []).append(setting)
     means = {name: np.zeros(len(REGIMES[name])) for name in groups}
     for generation in range(generations):
         for name, settings in groups.items():
@@ -47,10 +47,12 @@ def search_weights(
 
 
 def _score(weights: np.ndarray, setting: Setting, seed: int, number: int) -> float:
-    trial = TrainedPolicy("freight", "lookahead", {regime_of(setting.scenario): weights})
+    trial = TrainedPolicy("freight", "lookahead", {regime_of(setting): weights})
     batch = Simulation(setting, Policy("lookahead", trial))(seed, range(number, number + 1))
     kpis = {name: np.nan_to_num(values[0]) for name, values in batch.kpis.items()}
+    if setting.has_revenue:
+        return float(kpis["profit"])
     worst = kpis["wait_max"] * (1 if setting.scenario.on_square else HOUR) / Patience().in_setting(setting)
-    fairness = FAIRNESS if regime_of(setting.scenario) in ("backlog", "airfields") else 0
+    fairness = FAIRNESS if regime_of(setting) in ("backlog", "airfields") else 0
     # An urgent delivery counts three times.
     return float(np.log1p(kpis["deliveries"] + 2 * kpis.get("urgent", 0)) - fairness * worst)

@@ -1,158 +1,103 @@
-"""The steps of a plan: read, route, improve, check, present."""
+"""The steps of a plan: read, schedule, check, assess the risk, present."""
 
-import math
-import re
-from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
-from pathlib import Path
-
-import numpy as np
+from typing import Any
 
 from haulwise.contract.plan import Plan, Progress
 from haulwise.errors import InputError
 from haulwise.freight.check import violations
-from haulwise.freight.demand import Stoppage, demand_of, known_closures
-from haulwise.freight.orders import OrderBook, minutes_from, read_orders
-from haulwise.freight.planning.changes import Changes, read_changes
-from haulwise.freight.planning.flights import Flight, flights_of, read_flights
-from haulwise.freight.planning.presentation import present
-from haulwise.freight.planning.problem import Problem, problem_of
-from haulwise.freight.planning.reasons import NO_ROOM, withdraw_impossible
-from haulwise.freight.planning.replan import resume
-from haulwise.freight.planning.search import improve
-from haulwise.freight.planning.tables import carriages, changed_legs, changes_table, legs_table, orders_table
-from haulwise.freight.planning.week import order_of
+from haulwise.freight.planning.results.page import sections_of
+from haulwise.freight.planning.results.summary import Tables, answer_of, figures_of, tables_of
+from haulwise.freight.planning.results.warnings import landings_while_closed, overloads, without_effect
+from haulwise.freight.planning.risk import assess
+from haulwise.freight.planning.scheduling import Schedule, make_schedule
+from haulwise.freight.planning.search.phases import Budget
+from haulwise.freight.planning.situation import File, read_situation
 from haulwise.freight.scenario import FreightScenario
+from haulwise.freight.stoppages import rates_of
 from haulwise.seeds import check_seed
+from haulwise.wording import counted, some_of
 
-SECONDS = 20.0
-ROUTING_ITERATIONS, SEARCH_STEPS = 10, 500  # for each order
-MOST_ROUTING = 800  # iterations
-ROUTING_SHARE = 0.25  # of the seconds
-# Past these, PyVRP's first descent, which cannot be interrupted, may take minutes. The search then starts alone.
-MOST_ROUTED, MOST_ROUTED_A_TOUR = 1000, 25
-UNDISTURBED = "no room without moving posted orders; list it as an order among the changes to allow that"
+SEARCH_STEPS = 2000  # for each order
+SEARCH_EFFORT = 1.5e9  # at most; that is some seconds
+REPLANNING = 0.04  # of those: it is a smaller job than making a schedule, and more pressing
+MOST_SECONDS, MOST_RUNS = 86_400, 10_000
 
 
 def plan(
     scenario: FreightScenario,
     *,
-    orders: str | Path | None = None,
-    posted: str | Path | None = None,
+    orders: File = None,
+    posted: File = None,
     now: str | datetime | None = None,
-    changes: str | Path | None = None,
+    changes: File = None,
+    displace: bool = False,
+    runs: int | None = None,
     seed: int = 0,
-    seconds: float = SECONDS,
+    seconds: float | None = None,
     progress: Progress | None = None,
 ) -> Plan:
-    """The search does a set amount of work, so a plan repeats exactly unless `seconds` cuts it short."""
-    _check_options(scenario, posted, now, seconds)
+    """With no `seconds`, the search does a set amount of work, so that a seed repeats exactly."""
+    _check_options(scenario, posted, now, runs, seconds)
     check_seed(seed)
-    book, from_file = _order_book(scenario, orders, seed)
-    moment = -math.inf if now is None else math.ceil(minutes_from(book.midnight, _read_time(now)))
-    news = Changes(book) if changes is None else read_changes(Path(changes), scenario, book, max(moment, 0))
-    stoppages = np.concatenate([known_closures(scenario, book.midnight), np.array(news.stoppages, Stoppage.dtype)])
-    problem = problem_of(scenario, news.book, stoppages, cover_orders=from_file)
-    week = problem.week
-    week.jobs.offered[list(news.cancelled)] = False
-    before, unused = ([], ()) if posted is None else read_flights(Path(posted), scenario, news.book)
-    flown = [] if now is None else resume(problem, before, news, moment)
-    placed = [order_of(stop) for tour in range(len(week.tours)) for stop in problem.stops(tour)]
-    reasons = withdraw_impossible(problem, placed)
-    finished = _schedule(problem, now is None, posted is not None, seed, seconds, progress or (lambda share: None))
-    for order in np.flatnonzero(week.jobs.offered).tolist():  # in case it was left out
-        reasons[order] = NO_ROOM if week.jobs.prize[order] > 10 * problem.unit else UNDISTURBED
-    flights = _all_flights(problem, flown)
-    tables = {
-        "Legs": legs_table(problem, flights),
-        "Orders": orders_table(problem, carriages(flights), reasons, news.cancelled),
-    }
-    if broken := violations(
-        scenario, tables["Legs"].to_dicts(), tables["Orders"].to_dicts(), _named_stoppages(problem)
-    ):
-        raise RuntimeError(
-            f"The planner made a schedule that breaks a rule, which is a fault in Haulwise: {broken[:3]}"
-        )
-    if posted is not None:
-        tables["Changes"] = changes_table(problem, carriages(before), tables["Orders"])
-        tables["Changed legs"] = changed_legs(problem, before, flights)
-    notes = [*news.book.notes, *unused]
-    if not finished:
-        notes.append(f"The search was cut short at {seconds:g} s, so it may not repeat exactly. Allow more seconds.")
-    return present(problem, flights, tables, notes)
+    situation, before, notes = read_situation(scenario, orders, posted, now, changes, seed)
+    rates = rates_of(scenario) if runs else None
+    budget = Budget(SEARCH_STEPS * max(len(situation.book.names), 1), SEARCH_EFFORT)
+    budget = replace(budget * (REPLANNING if situation.accepted else 1), seconds=seconds)
+    tell, searching = progress or (lambda share: None), 0.2 if runs else 1.0
+    schedule = make_schedule(replace(situation, displace=displace), seed, budget, lambda share: tell(searching * share))
+    tables = tables_of(schedule, before)
+    _check(schedule, tables)
+    figures = figures_of(schedule, tables)
+    answer, risk = answer_of(schedule, figures), None
+    if rates and runs:
+        risk = assess(schedule, rates, runs, seed, lambda share: tell(searching + (1 - searching) * share))
+        notes += rates.notes if risk else ["No order is still to be delivered, so none is at risk."]
+    if risk:
+        tables["Risk"], figures["risk"], answer = risk.table, risk.figures, f"{answer} {risk.answer}"
+    notes = [*_alerts(schedule, tables), *notes, *without_effect(schedule)]
+    return Plan(answer, tables, sections_of(schedule, tables, risk), figures, notes)
 
 
-def _schedule(problem: Problem, from_scratch: bool, mending: bool, seed: int, seconds: float, tell: Progress) -> bool:
-    """Fill the week's tours. False if the time ran out."""
-    week = problem.week
-    count = int(week.jobs.offered.sum())
-    routing, routed = 0.0, True  # the share of the time that PyVRP gets, and whether that was enough
-    if from_scratch and count <= min(MOST_ROUTED, MOST_ROUTED_A_TOUR * len(week.tours)):
-        from haulwise.freight.planning.routing import route
-
-        routing = ROUTING_SHARE
-        iterations = min(ROUTING_ITERATIONS * count, MOST_ROUTING)
-        routed = route(problem, seed, iterations, routing * seconds, lambda share: tell(routing * share))
-    steps = SEARCH_STEPS * max(count, 1)
-    if mending:  # a smaller job than making a schedule, and more pressing
-        steps //= 3
-    left = 1 - routing
-    improved = improve(week, seed, steps, left * seconds, lambda share: tell(routing + left * share))
-    return routed and improved
-
-
-def _check_options(scenario: FreightScenario, posted: object, now: object, seconds: float) -> None:
+def _check_options(
+    scenario: FreightScenario, posted: File, now: object, runs: int | None, seconds: float | None
+) -> None:
     if scenario.on_square:
         raise InputError(
             f"{scenario.name} has no airfields, so no schedule to post. Start from `haulwise show alaska`."
         )
-    if posted is not None and now is None:
+    if posted is not None and now is None and runs is None:
         raise InputError('Replanning needs the time now, such as --now "2027-06-08 10:30".')
-    if not 0 < seconds < math.inf:
-        raise InputError(f"seconds must be above 0, not {seconds:g}.")
+    if seconds is not None and not 0 < seconds <= MOST_SECONDS:
+        raise InputError(f"seconds must be above 0 and at most {MOST_SECONDS:,}, not {seconds:g}.")
+    if runs is not None and not 1 <= runs <= MOST_RUNS:
+        raise InputError(f"runs must be from 1 to {MOST_RUNS:,}, not {runs}.")
+    if runs and not (scenario.weather or scenario.breakdowns):
+        raise InputError(
+            f"{scenario.name} has no [weather] or [breakdowns] to fly through. Add one, or leave out --runs."
+        )
 
 
-def _order_book(scenario: FreightScenario, path: str | Path | None, seed: int) -> tuple[OrderBook, bool]:
-    """The orders, and whether they are real ones from a file."""
-    keys = scenario.shipments
-    if not path and keys.history == "replay":
-        path = keys.orders
-    if path:
-        return read_orders(Path(path), scenario), True
-    if keys.per_day is None and keys.orders is None:
-        raise InputError(f"{scenario.name} has no orders to plan. Give a file of them with --orders.")
-    demand = demand_of(scenario)
-    drawn = demand.orders(seed, 0).view(np.recarray)
-    note = "These orders are invented, by drawing from the scenario's demand. Give your own with --orders."
-    return OrderBook([f"X{k + 1:03}" for k in range(len(drawn))], drawn, demand.midnight, (note,)), False
-
-
-def _read_time(now: str | datetime) -> datetime:
-    try:
-        moment = datetime.fromisoformat(re.sub(r"(?<=[ T])(?=\d:)", "0", str(now).strip()))  # 9:30 is 09:30
-    except ValueError:
-        moment = None
-    if moment is None or moment.tzinfo:
-        raise InputError(f'The time now should be on the local clock, like "2027-06-08 10:30", not {str(now)!r:.60}.')
-    return moment
-
-
-def _all_flights(problem: Problem, flown: Sequence[Flight]) -> list[Flight]:
-    """By aircraft, then time. A day that is under way keeps the time at which its pilot reported."""
-    began = {problem.tour_of(flight.aircraft, flight.departs): flight.on_duty for flight in reversed(flown)}
-    planned = [flight for tour in range(len(problem.week.tours)) for flight in flights_of(problem, tour)]
-    flights = [
-        replace(flight, on_duty=began.get(problem.tour_of(flight.aircraft, flight.departs), flight.on_duty))
-        for flight in [*flown, *planned]
+def _check(schedule: Schedule, tables: Tables) -> None:
+    scenario, book = schedule.problem.scenario, schedule.problem.book
+    units = [("closure", name) for name in scenario.airfields] + [("breakdown", name) for name in scenario.fleet]
+    stoppages: list[Any] = [
+        (*units[unit], book.clock(start) or datetime.min, book.clock(end) or datetime.max)
+        for unit, start, end in schedule.situation.stoppages.tolist()
     ]
-    return sorted(flights, key=lambda flight: flight.aircraft)
+    accepted = {book.names[order] for order in schedule.situation.accepted}
+    if broken := violations(scenario, tables["Legs"].to_dicts(), tables["Orders"].to_dicts(), stoppages, accepted):
+        raise RuntimeError(
+            f"The planner made a schedule that breaks a rule, which is a fault in Haulwise: {broken[:3]}"
+        )
 
 
-def _named_stoppages(problem: Problem) -> list[tuple[str, str, datetime, datetime]]:
-    airfields = [("closure", name) for name in problem.scenario.airfields]
-    units = airfields + [("breakdown", name) for name in problem.scenario.fleet]
-    clock, stoppages = problem.book.clock, problem.week.stoppages.tolist()
-    return [
-        (*units[int(unit)], clock(start) or datetime.min, clock(end) or datetime.max) for unit, start, end in stoppages
-    ]
+def _alerts(schedule: Schedule, tables: Tables) -> list[str]:
+    alerts = [f"{each[0].upper()}{each[1:]}." for each in dict.fromkeys(overloads(schedule).values())]
+    if troubled := tables["Exceptions"].height:
+        alerts.append(f"Not going as ordered: {counted(troubled, 'order')}, each listed with its reason.")
+    if "Nights away" in tables:
+        stays = [f"{name} at {airfield} on {arrives:%A}" for name, airfield, arrives, _ in tables["Nights away"].rows()]
+        alerts.append(f"Staying the night away from base: {some_of(stays)}.")
+    return alerts + landings_while_closed(schedule)

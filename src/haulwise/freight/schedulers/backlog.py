@@ -9,7 +9,7 @@ import math
 from haulwise.freight.engine.common import distance
 from haulwise.freight.engine.square import whole_steps
 from haulwise.freight.engine.state import Plane, Sky, Spot
-from haulwise.freight.schedulers.assignment import Board, give_orders, pressure, reposition
+from haulwise.freight.schedulers.board import Board, give_orders, pressure, reposition
 from haulwise.freight.schedulers.matching import set_cost
 from haulwise.freight.schedulers.patience import weighed
 from haulwise.kernel import Bundle, Floats, Record, Table, entry, kernel

@@ -11,7 +11,8 @@ import numpy as np
 from haulwise.freight.engine.common import distance, put, send
 from haulwise.freight.engine.square import whole_steps
 from haulwise.freight.engine.state import MOVE, Sky
-from haulwise.freight.schedulers.assignment import Board, assign
+from haulwise.freight.schedulers.assignment import assign
+from haulwise.freight.schedulers.board import Board
 from haulwise.freight.schedulers.patience import overdue
 from haulwise.freight.schedulers.prospects import (
     SPARE,

@@ -5,7 +5,7 @@ import math
 from haulwise.freight.engine.jobs import time_to_pickup
 from haulwise.freight.engine.state import Sky
 from haulwise.freight.scenario import DAY
-from haulwise.freight.schedulers.assignment import Board, give_orders, pressure, reposition
+from haulwise.freight.schedulers.board import Board, give_orders, meet_bookings, pressure, reposition
 from haulwise.freight.schedulers.matching import set_cost
 from haulwise.freight.schedulers.patience import weighed
 from haulwise.kernel import Bundle, Floats, Floats2, Record, Table, entry, kernel
@@ -78,5 +78,6 @@ def weigh_loads(sky: Sky, memory: Loads) -> None:
             set_cost(matching, plane.number, place, cost)
     _clear_waiting(sky, memory)
     give_orders(sky, matching)
+    meet_bookings(sky)
     if weights.repositions >= 0:
         reposition(sky)

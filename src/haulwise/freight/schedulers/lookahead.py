@@ -8,12 +8,12 @@ from haulwise.contract.policy import Policy
 from haulwise.errors import InputError
 from haulwise.freight.engine.build import Setting
 from haulwise.freight.engine.state import Scheduler
-from haulwise.freight.scenario import FreightScenario
-from haulwise.freight.schedulers.assignment import new_board
 from haulwise.freight.schedulers.backlog import Backlog, BacklogWeights, weigh_backlog
+from haulwise.freight.schedulers.board import new_board
 from haulwise.freight.schedulers.few_planes import new_few_planes, position_few_planes
 from haulwise.freight.schedulers.loads import Loads, LoadWeights, weigh_loads
 from haulwise.freight.schedulers.patience import MOST_WEIGHED, Patience
+from haulwise.freight.schedulers.profit import ProfitWeights, new_profit_seeker
 from haulwise.freight.schedulers.prospects import MOST_PLANES, Corrections, new_prospects
 from haulwise.freight.schedulers.weights import weights_of
 
@@ -25,13 +25,15 @@ REGIMES = {
         "large fleet": BacklogWeights,
         "backlog": BacklogWeights,
         "airfields": LoadWeights,
+        "profit": ProfitWeights,
     }.items()
 }
 
 
-def regime_of(scenario: FreightScenario) -> str:
+def regime_of(setting: Setting) -> str:
+    scenario = setting.scenario
     if not scenario.on_square:
-        return "airfields"
+        return "profit" if setting.has_revenue else "airfields"
     if scenario.live > scenario.planes.count:
         return "backlog"
     return "small fleet" if scenario.planes.count <= MOST_PLANES else "large fleet"
@@ -39,12 +41,14 @@ def regime_of(scenario: FreightScenario) -> str:
 
 def new_lookahead(setting: Setting, patience: float, weights: Mapping[str, np.ndarray], label: str) -> Scheduler:
     """A regime that has no weights runs untuned, with zeros."""
-    board, regime = new_board(setting, patience), regime_of(setting.scenario)
+    board, regime = new_board(setting, patience), regime_of(setting)
     values = np.array(weights.get(regime, np.zeros(len(REGIMES[regime]))), float)
     if values.shape != (len(REGIMES[regime]),) or not (abs(values) < 1e3).all():
         raise InputError(f"{label} has weights for the regime {regime!r} that cannot be used. Train it again.")
     if regime == "small fleet":
         return Scheduler(position_few_planes, new_few_planes(board, new_prospects(setting, values)))
+    if regime == "profit":
+        return new_profit_seeker(setting, board, values)
     if regime == "airfields":
         count, row = len(setting.airfields), values.view(LoadWeights.dtype)
         loads = Loads(board=board, weights=row, at_airfield=np.zeros(count), on_lane=np.zeros((count, count)))

@@ -1,55 +1,44 @@
-"""The first schedule, from PyVRP. Each aircraft's day is one of its vehicles, and closures are left for later."""
+"""PyVRP with its default settings, as the peer of freight planning. Each aircraft's day is one of its vehicles.
+
+It needs `pip install "pyvrp>=0.14,<0.15"`.
+"""
 
 import math
 import time
 import warnings
 from collections import defaultdict
-from typing import Any
 
 import numpy as np
 import pyvrp
 from pyvrp.exceptions import PenaltyBoundWarning
 
-from haulwise.contract.plan import Progress
-from haulwise.freight.planning.problem import Problem
+from haulwise.freight.planning.problem import problem_of
+from haulwise.freight.planning.situation import read_situation
 from haulwise.freight.planning.week import loading_of, unloading_of
 
 FAR = 10**11  # stands for no way, and no deadline
 
 
-def route(problem: Problem, seed: int, iterations: int, seconds: float, progress: Progress) -> bool:
-    """Fill the tours. False if the time ran out before the iterations."""
-    offered = np.flatnonzero(problem.week.jobs.offered).tolist()
-    if not offered:
-        return True
+def solve(scenario, orders, seconds, required):
+    """The problem, with its tours filled in so many CPU seconds. Orders that are not `required` may be left out."""
+    known = read_situation(scenario, orders).situation
+    problem = problem_of(scenario, known.routes, known.book, known.span, known.stoppages)
     alike = defaultdict(list)
     for number, tour in enumerate(problem.week.tours):
         alike[int(tour.kind), float(tour.opens)].append(number)
     groups = list(alike.values())
-    started, done = time.perf_counter(), 0
-
-    def stop(best_cost: int) -> bool:
-        nonlocal done
-        done += 1
-        share = max(done / iterations, (time.perf_counter() - started) / seconds)
-        if done % 50 == 0:
-            progress(min(share, 1))
-        return share >= 1
-
+    model, until = _model(problem, groups, required), time.process_time() + seconds
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", PenaltyBoundWarning)  # whatever does not fit is taken out below
-        best = pyvrp.solve(_model(problem, offered, groups), stop, seed % 2**32, collect_stats=False).best
+        best = pyvrp.solve(model, lambda cost: time.process_time() >= until, collect_stats=False).best
     for found in best.routes():
-        stops = [
-            unloading_of(offered[step.idx]) if step.is_delivery() else loading_of(offered[step.idx])
-            for step in found
-            if step.is_shipment()
-        ]
+        steps = [step for step in found if step.is_shipment()]
+        stops = [unloading_of(step.idx) if step.is_delivery() else loading_of(step.idx) for step in steps]
         problem.keep_what_fits(groups[found.vehicle_type()].pop(0), stops)
-    return done >= iterations
+    return problem
 
 
-def _model(problem: Problem, offered: list[int], groups: list[list[int]]) -> pyvrp.ProblemData:
+def _model(problem, groups, required):
     """PyVRP counts in integers. Its distance is flying time, so that its limit on distance is the pilot's."""
     week, routes = problem.week, problem.week.routes
     ticks = 10 if problem.scenario.places.on_globe else 1000  # to the minute
@@ -57,13 +46,13 @@ def _model(problem: Problem, offered: list[int], groups: list[list[int]]) -> pyv
     unit_cost = rates.min() if rates.min() == rates.max() else rates.max() / 20
     parts = 10**4 / routes.payload.max()  # to the kilogram
 
-    def up(value: float, scale: float = ticks) -> int:
+    def up(value, scale=ticks):
         return math.ceil(min(max(value, 0) * scale, FAR) - 1e-6)
 
-    def down(value: float, scale: float = ticks) -> int:
+    def down(value, scale=ticks):
         return math.floor(min(max(value, 0) * scale, FAR) + 1e-6)
 
-    def matrices(minutes: np.ndarray) -> list[Any]:
+    def matrices(minutes):
         return list(np.minimum(minutes * ticks, FAR).round().astype(np.int64))
 
     shipments = [
@@ -77,10 +66,10 @@ def _model(problem: Problem, offered: list[int], groups: list[list[int]]) -> pyv
             down(order.due),
             up(order.unloading),
             amount=[up(order.weight, parts)],
-            prize=up(2 * problem.unit * 2**order.priority / unit_cost),
-            required=False,
+            prize=0 if required else up(2 * problem.unit * 2**order.priority / unit_cost),
+            required=required,
         )
-        for order in (week.orders[number] for number in offered)
+        for order in week.orders
     ]
     examples = [week.tours[group[0]] for group in groups]
     vehicles = [
