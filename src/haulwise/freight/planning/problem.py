@@ -14,7 +14,7 @@ from haulwise.freight.planning.tours import tour_cost
 from haulwise.freight.planning.week import NOWHERE, UNSCHEDULED, Job, Leg, Tour, Week, order_of, unload_first, unloads
 from haulwise.freight.routes import Routes
 from haulwise.freight.scenario import DAY, HOUR, MAX_DAYS, URGENT, FreightScenario
-from haulwise.kernel import Floats, Ints, entry
+from haulwise.kernel import Bools, Floats, Ints, entry
 
 MAX_PLANNED = 5000  # orders
 MAX_TOURS = 5000
@@ -50,6 +50,12 @@ class Problem:
         """[tour]"""
         reluctance = NIGHT_FOR_PROFIT if self.book.orders.revenue.any() else NIGHT
         return self.week.routes.per_night[self.week.tours.kind] + reluctance * self.unit
+
+    def among(self, orders: Iterable[int]) -> Bools:
+        """[job]: whether it is one of these."""
+        chosen = np.zeros(len(self.order_of_job), bool)
+        chosen[list(orders)] = True
+        return chosen
 
     def tour_of(self, aircraft: int, time: float) -> int:
         """The tour of the day whose duty could be under way at that time."""

@@ -21,6 +21,7 @@ from haulwise.kernel import Bools, Floats
 
 MORE_TRIES = 4  # searches, before an accepted order is given up
 MOST_EFFORT_A_TRY = 2e7
+LAST_STAGE = 0.1  # of the budget, spent again if a night away brings more orders in reach
 
 
 @dataclass
@@ -35,9 +36,8 @@ class Schedule:
 
 def make_schedule(situation: Situation, seed: int, budget: Budget, progress: Progress) -> Schedule:
     scenario, book, now = situation.scenario, situation.book, situation.now
-    history = history_of(
-        situation.flights, scenario, book.orders, situation.stoppages, -math.inf if now is None else now
-    )
+    moment = -math.inf if now is None else now
+    history = history_of(situation.flights, scenario, book.orders, situation.stoppages, moment)
     aboard = [order for own in history.aboard for order in own]
     problem = problem_of(scenario, situation.routes, book, situation.span, situation.stoppages, aboard)
     schedule, offered = Schedule(situation, problem), problem.week.jobs.offered
@@ -53,22 +53,17 @@ def make_schedule(situation: Situation, seed: int, budget: Budget, progress: Pro
             progress((done + share) / len(stages))
 
         _run_stage(schedule, stage, history, seed, budget * (1 / len(stages)), tell)
-    # A night away may have left an aircraft where it can fly an order that none could from its base.
-    given_up = np.isin(np.arange(len(offered)), schedule.impossible)
-    if not situation.only_accepted and (in_reach := possible_alone(problem.week, given_up, may_stay=False)).any():
-        schedule.impossible = np.flatnonzero(given_up & ~in_reach).tolist()
-        _run_stage(
-            schedule, _Stage(stages[-1].offered | in_reach, False), history, seed, budget * 0.1, lambda share: None
-        )
+    if not situation.only_accepted and (in_reach := _reinstate(schedule)).any():
+        last = _Stage(stages[-1].offered | in_reach, False)
+        _run_stage(schedule, last, history, seed, budget * LAST_STAGE, lambda share: None)
     shorten_rides(problem)
     schedule.flights = _all_flights(problem, history)
     return schedule
 
 
 def _placed(problem: Problem) -> Bools:
-    placed = np.zeros(len(problem.week.jobs), bool)
-    placed[[order_of(stop) for tour in range(len(problem.week.tours)) for stop in problem.stops(tour)]] = True
-    return placed
+    tours = range(len(problem.week.tours))
+    return problem.among(order_of(stop) for tour in tours for stop in problem.stops(tour))
 
 
 def _withdraw_impossible(schedule: Schedule) -> None:
@@ -83,6 +78,14 @@ def _withdraw_impossible(schedule: Schedule) -> None:
     week.jobs.offered[doubtful] = False
 
 
+def _reinstate(schedule: Schedule) -> Bools:
+    """A night away may have left an aircraft where it can fly an order that none could from its base."""
+    withdrawn = schedule.problem.among(schedule.impossible)
+    in_reach = possible_alone(schedule.problem.week, withdrawn, may_stay=False)
+    schedule.impossible = np.flatnonzero(withdrawn & ~in_reach).tolist()
+    return in_reach
+
+
 @dataclass(frozen=True)
 class _Stage:
     offered: Bools  # [job], with those of the stages before
@@ -93,16 +96,14 @@ def _stages(schedule: Schedule) -> list[_Stage]:
     """The accepted orders, then new urgent ones, then the rest."""
     situation, week = schedule.situation, schedule.problem.week
     offered = week.jobs.offered.copy()
-    accepted = offered & np.isin(np.arange(len(offered)), list(situation.accepted))
+    accepted = offered & schedule.problem.among(situation.accepted)
+    with_urgent = accepted | (offered & (week.orders.priority == URGENT))
     if not situation.accepted:
         return [_Stage(offered, False)]
     if situation.only_accepted:
         return [_Stage(accepted, False)]
     stages = [_Stage(accepted, False)]
-    for stage in (
-        _Stage(offered & (accepted | (week.orders.priority == URGENT)), True),
-        _Stage(offered, situation.displace),
-    ):
+    for stage in _Stage(with_urgent, True), _Stage(offered, situation.displace):
         if (stage.offered != stages[-1].offered).any():
             stages.append(stage)
     return stages
@@ -111,15 +112,10 @@ def _stages(schedule: Schedule) -> list[_Stage]:
 def _run_stage(schedule: Schedule, stage: _Stage, history: History, seed: int, budget: Budget, tell: Progress) -> None:
     problem, jobs = schedule.problem, schedule.problem.week.jobs
     before, prizes = _placed(problem), jobs.prize.copy()
-    new = stage.offered & ~np.isin(np.arange(len(jobs)), list(schedule.situation.accepted))
+    new = stage.offered & ~problem.among(schedule.situation.accepted)
     if new.any():
-        kept = before.copy()
-        if stage.displaces:
-            kept &= (
-                jobs.locked
-                | (problem.week.orders.priority == URGENT)
-                | np.isin(np.arange(len(jobs)), [*history.loaded])
-            )
+        never_displaced = jobs.locked | (problem.week.orders.priority == URGENT) | problem.among(history.loaded)
+        kept = before & never_displaced if stage.displaces else before
         jobs.prize[kept] = math.inf
         _fix_deadlines(problem, kept)
     jobs.offered[:] = stage.offered

@@ -37,7 +37,7 @@ def resume(
     week.tours.per_night[:] = problem.night_costs
     posted = [flight for own in (*history.flown, *history.ahead) for flight in own]
     _note_promises(problem, posted)
-    _set_prizes(problem, list(accepted), list(pressing))
+    _set_prizes(problem, accepted, pressing)
     week.jobs.offered[list(history.loaded)] = False
     for order, (airfield, time) in history.set_down.items():
         problem.fetch_from(order, airfield, time)
@@ -64,9 +64,9 @@ def _note_promises(problem: Problem, posted: Sequence[Flight]) -> None:
             arrival[order] = min(arrival[order], departure[order])
 
 
-def _set_prizes(problem: Problem, accepted: list[int], pressing: list[int]) -> None:
-    jobs, orders, numbers = problem.week.jobs, problem.week.orders, np.arange(len(problem.week.jobs))
-    is_accepted, is_news, urgent = np.isin(numbers, accepted), np.isin(numbers, pressing), orders.priority == URGENT
+def _set_prizes(problem: Problem, accepted: Collection[int], pressing: Collection[int]) -> None:
+    jobs, orders = problem.week.jobs, problem.week.orders
+    is_accepted, is_news, urgent = problem.among(accepted), problem.among(pressing), orders.priority == URGENT
     leftover = ~(is_accepted | urgent | is_news) & is_accepted.any()
     jobs.prize[leftover] = np.minimum(jobs.prize[leftover], LEFTOVER_PRIZE * problem.unit)
     jobs.prize[is_accepted] = POSTED_PRIZE * problem.prizes_by_priority[is_accepted]

@@ -24,7 +24,7 @@ def why_left_out(schedule: Schedule, orders: list[int]) -> dict[int, str]:
     problem, impossible = schedule.problem, set(schedule.impossible)
     reasons = {order: _no_room(schedule, order) for order in orders if order not in impossible}
     reasons |= {order: why for order in impossible if (why := _no_aircraft_can(problem, order))}
-    in_doubt = np.isin(np.arange(len(problem.week.jobs)), list(impossible - reasons.keys()))
+    in_doubt = problem.among(impossible - reasons.keys())
     for why, cleared in _but_for(problem, in_doubt):
         reasons |= dict.fromkeys(np.flatnonzero(cleared).tolist(), why)
         in_doubt &= ~cleared
