@@ -47,6 +47,10 @@ class World(ABC):
     identity = ""  # differs whenever its runs could
     options: Sequence[str] = ()  # that the command needs to make it again
 
+    def headline(self, scenario: Any) -> str:
+        """HEADLINE, unless this scenario calls for another."""
+        return self.HEADLINE
+
     @abstractmethod
     def default_policies(self, scenario: Any) -> Sequence[str]: ...
 
