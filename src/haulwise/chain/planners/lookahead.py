@@ -10,6 +10,7 @@ from haulwise.chain.solving.one_day.solver import DaySolver, Effort
 from haulwise.kernel import Floats
 
 _GAP = 0.002
+_STILL_GOOD = 0.9  # of the value that the same clients gave when they were chosen
 _DRAWS = 61  # of luck, which are reused in turn
 
 
@@ -29,13 +30,19 @@ class Lookahead(Planner):
         means = chain.grade_mean, chain.yield_mean, chain.factor_mean
         luck = Conditions(*(params.noise * self.rng.standard_normal((_DRAWS, *mean.shape)) for mean in means))
         self.plan = RollingPlan(self.solver, chain.days, params.periods, params.every, luck)
+        self.last_value = 0.0  # of the last day that was solved in full
 
     def carry_on_from(self, other: "Lookahead") -> None:
         self.plan.horizon.plan, self.plan.next_fresh_day = other.plan.horizon.plan, other.plan.next_fresh_day
 
     def decide(self, state: State) -> Floats:
         deadline = self.params.deadline()
+        between_plans = state.day < min(self.plan.next_plan_day, self.chain.days - 1)
         values = self.plan.values(state, deadline)
+        if between_plans and (flows := self.solver.repeat(state, values, _STILL_GOOD * self.last_value)) is not None:
+            return flows
         if self.plan.horizon.timed_out:
             self.note(OUT_OF_TIME)
-        return self.accept(self.solver.solve(state, values, Effort(_GAP, self.params.branches, deadline)))
+        day = self.solver.solve(state, values, Effort(_GAP, self.params.branches, deadline))
+        self.last_value = day.value
+        return self.accept(day)

@@ -55,6 +55,11 @@ class Blender(DayProgramme):
             return self._step(branch._replace(least=branch.least * (1 - arrivals)), without, 0.0)
         return best
 
+    def keep_to_sales_of(self, earlier: Solved) -> None:
+        """Until the next `load`, hide the legs of all-or-nothing parcels that it did not send. That is quicker."""
+        unsent = self.conditional & (self.parcel_tonnes(earlier) <= 1e-7)
+        self.programme.most[self.legs[self.sales[unsent[self.sale_parcel]]]] = 0
+
     def _run(self) -> Solution | None:
         programme = self.programme
         if len(self.mixed) < _MANY_LEGS:

@@ -114,6 +114,15 @@ class DaySolver:
         best_waiting = -waiting[0].minus_bound if waiting else 0.0
         return max(best_closed, self._value, best_waiting), timed_out
 
+    def repeat(self, state: State, values: TonneValues, least: float) -> Floats | None:
+        """The last solution, blended afresh for the same clients. None if that is worth less than `least`."""
+        if self.best is None:
+            return None
+        self.blender.load(state, values)
+        self.blender.keep_to_sales_of(self.best)
+        self.best = self.blender.polish(self.best, steps=1)
+        return None if self.best is None or self.best.value < least else self._flows(state)
+
     @property
     def _a_solve_timed_out(self) -> bool:
         return self.relaxation.programme.timed_out or self.blender.programme.timed_out
