@@ -12,6 +12,8 @@ from concurrent.futures import ThreadPoolExecutor
 import engine_cases
 import pytest
 
+pytestmark = pytest.mark.slow
+
 SEEDS = os.environ.get("ENGINE_CASE_SEEDS", "1")
 
 

@@ -9,6 +9,8 @@ from haulwise.latency_study.design import patterns
 from haulwise.latency_study.verdict_charts import verdict_sections
 from haulwise.wording import listed
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def mine_a():

@@ -11,6 +11,8 @@ from haulwise.lever_study.lever import Mine
 from haulwise.lever_study.probe import probe
 from haulwise.scenarios.documents import open_document
 
+pytestmark = pytest.mark.slow
+
 # A round takes about 25 minutes, so 8 trucks ask for 0.3 loads a minute. The shovels can load 1 and the tip take 4.
 ROOMY = {
     "kind": "haulage",

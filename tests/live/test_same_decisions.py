@@ -11,6 +11,8 @@ from haulwise.haulage.generate import random_mine
 from haulwise.live.messages import Answer, Batch
 from haulwise.live.twin import conversation
 
+pytestmark = pytest.mark.slow
+
 OUTAGES = [{"of": "dispatch", "start": 100, "end": 140}, {"of": "SH-1", "start": 30, "end": 90}]
 SHORT = {"shift.length": 240}
 

@@ -9,6 +9,8 @@ from mines import two_shovels
 
 import haulwise
 
+pytestmark = pytest.mark.slow
+
 distributed = pytest.importorskip("distributed")
 
 SCRIPT = """

@@ -13,6 +13,8 @@ from haulwise.fms.reading.export import read_export
 from haulwise.fms.reading.loads.heights import levels_in_names
 from haulwise.fms.reading.mapping import read_mapping
 
+pytestmark = pytest.mark.slow
+
 HEIGHTS = {"Crusher": 1000, "Waste": 1060, "EX1": 700, "EX2": 880, "EX3": 1100, "EX4": 990}
 KM = {
     "Crusher": {"EX1": 5.0, "EX2": 2.5, "EX3": 6.0, "EX4": 1.2},

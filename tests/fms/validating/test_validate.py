@@ -7,6 +7,8 @@ import haulwise
 from haulwise import InputError
 from haulwise.fms.forecasting.rosters import reduce_to_roster
 
+pytestmark = pytest.mark.slow
+
 FAST = {"runs": 100, "jobs": 1}
 
 

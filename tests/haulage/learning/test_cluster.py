@@ -2,6 +2,8 @@ import pytest
 
 import haulwise
 
+pytestmark = pytest.mark.slow
+
 distributed = pytest.importorskip("distributed")
 
 
