@@ -1,5 +1,7 @@
 """One linear programme of a rolling plan, which starts from the one before it."""
 
+import weakref
+
 import numpy as np
 
 from haulwise.chain.model import are_ships, route_sizes, summed_by
@@ -37,8 +39,10 @@ class Draft(Tonnages):
             self._settle_sailings(earlier_flows)
         self._close_recipes(earlier_flows if finishes is not None else None)
         self.join()
-        self.pooling = Pooling(self, earlier_flows, self.edges.spread)
-        self.windows = Windows(self, groundwork, self.pooling, strictness)
+        # Its parts refer back to it weakly, so that a draft and its solver are freed as soon as the next replaces it.
+        whole = weakref.proxy(self)
+        self.pooling = Pooling(whole, earlier_flows, self.edges.spread)
+        self.windows = Windows(whole, groundwork, self.pooling, strictness)
         self._add_turns()
         self._unearned = add_leanings(self, groundwork, earlier_dug)
         self._unearned += steady(self, earlier_flows, 0 if earlier is None else strictness / STRICT)
