@@ -104,22 +104,19 @@ class Result:
 
     def write(self, path: str | Path) -> None:
         """One row per run, as .csv, .parquet or .xlsx. A workbook has the means on a second sheet."""
-        from haulwise.report.means import means_table
         from haulwise.tables.write import write_table, write_workbook
 
         if Path(path).suffix.lower() == ".xlsx":
             check_output(path)
-            means = means_table(self.comparison, self.experiment.world.POLICY_NOUN)
-            write_workbook({"Runs": self.runs, "Means": means}, path)
+            write_workbook({"Runs": self.runs, "Means": self._means()}, path)
         else:
             write_table(self._rows(), path)
 
     def write_means(self, path: str | Path) -> None:
         """The means alone, under plain headings, as .csv, .parquet or .xlsx."""
-        from haulwise.report.means import means_table
         from haulwise.tables.write import write_table
 
-        write_table(means_table(self.comparison, self.experiment.world.POLICY_NOUN), path, sheet="Means")
+        write_table(self._means(), path, sheet="Means")
 
     def report(self, path: str | Path) -> None:
         """One page that opens with no network."""
@@ -170,6 +167,11 @@ class Result:
         for path, value in settings.items():
             labels[path] = value if isinstance(value, int | float | str) else json.dumps(jsonable(value))
         return labels
+
+    def _means(self) -> "pl.DataFrame":
+        from haulwise.report.means import means_table
+
+        return means_table(self.comparison, self.experiment.world.POLICY_NOUN)
 
     def _rows(self) -> "pl.LazyFrame":
         import polars as pl
