@@ -8,16 +8,9 @@ import math
 from haulwise.haulage import slots
 from haulwise.haulage.build import Layout
 from haulwise.haulage.dispatch.gauges import last_errand
-from haulwise.haulage.dispatch.picture import Picture, SeenTruck
+from haulwise.haulage.dispatch.picture import Picture, SeenTruck, bound_for
 from haulwise.haulage.engine.position import Position, TruckPosition, parked
-from haulwise.haulage.estimate.whereabouts import (
-    OVERDUE_DRIVE,
-    bound_for,
-    known_until,
-    present_trip,
-    repaired_at,
-    stage_of,
-)
+from haulwise.haulage.estimate.whereabouts import OVERDUE_DRIVE, known_until, present_trip, repaired_at, stage_of
 from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, is_depot, is_dump
 from haulwise.haulage.model.true_mine import STRATA, STRATUM_BITS, RandomValue, TrueMine, draw, happens
 from haulwise.kernel import Bundle, Ints, kernel, rare

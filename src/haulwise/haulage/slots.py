@@ -127,6 +127,7 @@ BY_NAME = {slot.name: index for index, slot in enumerate(SLOTS)}
 # Columns of the table, which compiled code can read too: `STAGE[phase]`.
 STAGE = np.array([slot.stage for slot in SLOTS])
 LOADED = np.array([slot.loaded for slot in SLOTS])
+IS_QUEUING, IS_IN_BAY = STAGE == IN_QUEUE, STAGE == IN_BAY
 SERVICE_LEFT = np.array([slot.service_left for slot in SLOTS])
 AWAY = np.array([slot.away for slot in SLOTS])
 ENGINE = np.array([slot.engine for slot in SLOTS])

@@ -2,7 +2,19 @@
 
 from haulwise.kernel.bundle import Bundle
 from haulwise.kernel.compile import entry, kernel, rare
-from haulwise.kernel.records import Bools, Bools2, Floats, Floats2, Floats3, Ints, Ints2, Ints3, Record, Table
+from haulwise.kernel.records import (
+    Bools,
+    Bools2,
+    Floats,
+    Floats2,
+    Floats3,
+    Ints,
+    Ints2,
+    Ints3,
+    Record,
+    SmallInts,
+    Table,
+)
 
 __all__ = [
     "Bools",
@@ -15,6 +27,7 @@ __all__ = [
     "Ints2",
     "Ints3",
     "Record",
+    "SmallInts",
     "Table",
     "entry",
     "kernel",

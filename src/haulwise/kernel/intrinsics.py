@@ -1,15 +1,18 @@
 """The few machine operations that numba has no spelling for, each with its equivalent in plain Python."""
 
 import ctypes
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.extending import lower_builtin, type_callable
 
 from haulwise.kernel.plain import intrinsic_or
 from haulwise.kernel.plain.views import BUNDLES_BY_ADDRESS, view_of
+
+Value = TypeVar("Value", int, float)
 
 
 @intrinsic_or(ctypes.memmove)
@@ -64,3 +67,55 @@ def seldom(typing_context: Any, condition: Any) -> Any:
         return builder.call(expect, [arguments[0], bit(0)])
 
     return types.boolean(types.boolean), generate
+
+
+def either(condition: Any, if_so: Value, if_not: Value) -> Value:
+    """Compiled, it chooses with no branch. That is quicker where the processor could not guess the condition."""
+    return if_so if condition else if_not
+
+
+@type_callable(either)
+def _type_either(typing_context: Any) -> Any:
+    def signature(condition: Any, if_so: Any, if_not: Any) -> Any:
+        kind = typing_context.unify_types(types.unliteral(if_so), types.unliteral(if_not))
+        return kind(types.boolean, kind, kind)
+
+    return signature
+
+
+@lower_builtin(either, types.boolean, types.Number, types.Number)
+def _lower_either(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    chosen = builder.select(*arguments)
+    chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+    if not isinstance(signature.return_type, types.Integer):
+        return chosen
+    # An empty instruction hides the choice from later steps, which would narrow it and forget that mark.
+    return builder.asm(ir.FunctionType(chosen.type, [chosen.type]), "", "=r,0", [chosen], side_effect=False)
+
+
+AT_ONCE = 64  # items that `matches` compares
+
+
+@intrinsic_or(lambda items, start, value: sum(1 << k for k in range(AT_ONCE) if items[start + k] == value))
+def matches(typing_context: Any, items: Any, start: Any, value: Any) -> Any:
+    """A number whose bit k says whether `items[start + k] == value`. The array must hold AT_ONCE from `start` on."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array, item = context.make_array(items)(context, builder, arguments[0]), context.get_data_type(items.dtype)
+        row = ir.VectorType(item, AT_ONCE)
+        found = builder.load(builder.bitcast(builder.gep(array.data, [arguments[1]]), row.as_pointer()), align=1)
+        wanted = builder.insert_element(row(None), builder.trunc(arguments[2], item), item(0))
+        wanted = builder.shuffle_vector(wanted, wanted, ir.VectorType(ir.IntType(32), AT_ONCE)(None))
+        return builder.bitcast(builder.icmp_signed("==", found, wanted), ir.IntType(AT_ONCE))
+
+    return types.int64(items, types.int64, types.int64), generate
+
+
+@intrinsic_or(lambda bits: (bits & -bits).bit_length() - 1)
+def lowest_bit(typing_context: Any, bits: Any) -> Any:
+    """The place of the lowest bit that is set, in a number other than 0."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], cgutils.true_bit)
+
+    return types.int64(types.int64), generate

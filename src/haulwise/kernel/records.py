@@ -23,6 +23,7 @@ Floats3 = Annotated[NDArray[np.float64], np.float64, 3]
 Ints = Annotated[NDArray[np.int64], np.int64, 1]
 Ints2 = Annotated[NDArray[np.int64], np.int64, 2]
 Ints3 = Annotated[NDArray[np.int64], np.int64, 3]
+SmallInts = Annotated[NDArray[np.int32], np.int32, 1]
 Bools = Annotated[NDArray[np.bool_], np.bool_, 1]
 Bools2 = Annotated[NDArray[np.bool_], np.bool_, 2]
 

@@ -115,3 +115,15 @@ def test_the_advisor_reckons_a_late_charge_from_the_orders_since():
     assert (advice.destination, advice.charge_to) == ("crusher-charger", 90)
     assert advisor.advise("E230-01", 45).charge == pytest.approx(90)
     assert np.isnan(advisor.picture.gauges.charge[1]) and advisor.advise("E230-02", 46).charge is None
+
+
+def test_a_report_of_setting_off_does_not_count_the_round_before_again():
+    advisor = haulwise.Advisor("mine-c", "corrected")
+    advisor.report("E230-01", "hold", 0, at="crusher", charge=95)
+    advisor.order("E230-01", "SH-1", 1, at="crusher")
+    advisor.order("E230-01", "SH-1", 25, at="crusher")
+    advisor.report("E230-01", "travelling_empty", 25, "SH-1", at="crusher", charge=78)
+    advice, mine = advisor.advise("E230-01", 47, at="crusher"), advisor.mine
+    crusher, face = (mine.place_names.index(name) for name in ("crusher", "SH-1"))
+    round_trip = mine.charge_used[0, crusher, face] + mine.charge_used[1, face, crusher]
+    assert advice.charge == pytest.approx(78 - round_trip - 22 * mine.gauges[0].standing)

@@ -1,6 +1,7 @@
 """Dispatchers keep to a mine's plan, and only those that do are ranked."""
 
 import numpy as np
+import polars as pl
 import pytest
 from mines import changed, clockwork, events, kpis, two_shovels
 
@@ -144,10 +145,11 @@ def test_a_crusher_is_fed_though_the_stockpile_is_nearer(policy):
 
 
 def test_mine_b_feeds_its_crushers_from_the_start():
-    log = events("mine-b", "predictive")
+    shifts = 6
+    log = pl.concat(events("mine-b", "predictive", seed) for seed in range(shifts))
     # The first loads arrive a quarter of an hour in, so neither could have had more than about 7,000 t.
     early = log.filter(log["start"] < 60, state="dumping", material="ore")
-    tonnes = dict(early.select("station", "tonnes").group_by("station").sum().rows())
+    tonnes = dict(early.select("station", pl.col("tonnes") / shifts).group_by("station").sum().rows())
     assert min(tonnes["north-crusher"], tonnes["south-crusher"]) > 4500 > tonnes.get("stockpile", 0)
 
 

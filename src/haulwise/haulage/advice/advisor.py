@@ -30,10 +30,9 @@ from haulwise.haulage.advice.state import (
 from haulwise.haulage.advice.taking_stock import take_stock
 from haulwise.haulage.dispatch.charging import order_charge
 from haulwise.haulage.dispatch.decision import NEEDS_FLOWS, NEEDS_SCORES, NO_FINITE_SCORE, python_step
-from haulwise.haulage.dispatch.picture import Report, make_room
+from haulwise.haulage.dispatch.picture import Report, has_newer_order, make_room
 from haulwise.haulage.dispatch.request import TO_CHARGE, TO_LOAD
 from haulwise.haulage.dispatch.rule import Rule
-from haulwise.haulage.estimate.whereabouts import has_newer_order
 from haulwise.haulage.forecast.present import Present
 from haulwise.haulage.model.paper_mine import NOBODY, has_gauge
 from haulwise.haulage.plan.planned import PlannedScenario
@@ -298,7 +297,7 @@ class MineAdvisor:
         if at is not None:
             return here, names.place(at, time), load
         if at_shovel and not (loaded or redirect):
-            here = int(mine.dump_shares[names.posting(here, time).face].argmax())  # it has dumped since, unheard
+            here = int(mine.faces[names.posting(here, time).face].main_dump)  # it has dumped since, unheard
         place = self.scenario.layout.starts[truck] if here == NOBODY else names.posting(here, time).place
         return here, int(place), load
 

@@ -11,7 +11,7 @@ from haulwise.haulage.dispatch.assignments import record_order
 from haulwise.haulage.dispatch.charging import list_depot
 from haulwise.haulage.dispatch.decision import decide, depot_for, open_request
 from haulwise.haulage.dispatch.gauges import reckoned_charge
-from haulwise.haulage.dispatch.picture import Picture, Report, blank_picture, set_clock
+from haulwise.haulage.dispatch.picture import Picture, Report, blank_picture, index_truck, set_clock
 from haulwise.haulage.dispatch.request import Request, blank_request
 from haulwise.haulage.dispatch.rule import Dispatcher, Rule
 from haulwise.haulage.model.paper_mine import NOBODY, PaperMine
@@ -174,6 +174,7 @@ def open_at(
     for other in range(len(picture.trucks)):
         if now - max(picture.trucks[other].since, state.asked_at[other]) > state.shift_length:
             leave_out(picture, other)
+        index_truck(picture, other)  # here for them all, since the advisor corrects its picture in many ways
     open_request(picture, state.mine, request, now, truck, place, face, redirect, by_plan)
     if face != NOBODY:
         hear_of_load(state, truck, now)

@@ -6,10 +6,10 @@ import numpy as np
 
 from haulwise.haulage import slots
 from haulwise.haulage.advice import production
-from haulwise.haulage.advice.state import INSTANT, AdvisorState, carry_into_next_run
-from haulwise.haulage.dispatch.picture import Picture, SeenTruck, set_clock
+from haulwise.haulage.advice.state import AdvisorState, carry_into_next_run
+from haulwise.haulage.dispatch.picture import Picture, SeenTruck, bound_for, has_newer_order, set_clock
 from haulwise.haulage.dispatch.request import drive_time
-from haulwise.haulage.estimate.whereabouts import bound_for, has_newer_order, known_until
+from haulwise.haulage.estimate.whereabouts import known_until
 from haulwise.haulage.forecast.present import Present, copied_for
 from haulwise.haulage.model.paper_mine import NOBODY, PaperMine
 from haulwise.haulage.model.spells import stops_from
@@ -30,8 +30,6 @@ def take_stock(state: AdvisorState, time: float) -> Present:
     picture = copied_for(mine, state.picture, mine.truck_names)
     carry_into_next_run(picture, mine, moved)
     set_clock(picture, mine, time - run_start)
-    # A truck reports setting off at the moment of its order. Its charge must be reckoned from after that order.
-    picture.gauges.since[slots.STAGE[picture.gauges.phase] == slots.ON_THE_ROAD] += INSTANT
     if state.heard == -math.inf:  # with no report at all, there is no earlier time to start from
         picture.heard = picture.now
     known = max(0.0, known_until(picture))  # from which the futures are played
@@ -163,7 +161,7 @@ def _trace_loads(state: AdvisorState, picture: Picture) -> dict[str, int]:
 
 
 def _main_dump(mine: PaperMine, face: int) -> int:
-    return int(mine.dump_shares[face].argmax())
+    return int(mine.faces[face].main_dump)
 
 
 def _note(what: str, names: list[str]) -> list[str]:

@@ -84,7 +84,7 @@ def lay_out(scenario: HaulageScenario) -> Layout:
 
 def _starts(mine: PaperMine, parks: Sequence[int | None]) -> np.ndarray:
     """Its fleet's park-up, or else the main dump of the shovel that it is likely to work."""
-    main_dumps = mine.dump_shares[opening_faces(mine)].argmax(axis=1)
+    main_dumps = mine.faces.main_dump[opening_faces(mine)]
     dump_places = opening_places(mine)[main_dumps]  # [shovel]
     usable = [np.flatnonzero(np.isfinite(minutes)) for minutes in mine.service[:, mine.shovels]]  # [fleet]: shovels
     starts = []

@@ -107,6 +107,7 @@ def build_paper_mine(
         pace=np.maximum(service / bays, np.array([[each.payload.mean] for each in fleets]) / rates),
         travel=network.travel,
         may_dump=ore.may_dump,
+        dumps_of=np.argsort(~ore.may_dump, axis=1, kind="stable")[:, : ore.may_dump.sum(axis=1).max()],
         dump_shares=ore.dump_shares,
         grades=ore.grades,
         blend_low=ore.blend_low,
@@ -137,6 +138,8 @@ def _faces(units: Units, network: RoadNetwork, ore: OreFlow) -> np.ndarray:
         place=[network.places[place] for place in units.face_places.values()],
         material=[units.materials[face.material] for face in units.faces.values()],
         only_dump=only_dump[wholes],  # a load asks for its dump unless that was known when it was ordered
+        main_dump=ore.dump_shares.argmax(axis=1),
+        dump_count=ore.may_dump.sum(axis=1),
         rehandle=[face.rehandle for face in units.faces.values()],
         first_part=[min((rows[part] for part in each), default=row) for row, each in enumerate(parts)],
         parts=list(map(len, parts)),

@@ -3,7 +3,7 @@
 import math
 
 from haulwise.haulage.dispatch.gauges import note_errand
-from haulwise.haulage.dispatch.picture import Picture
+from haulwise.haulage.dispatch.picture import Picture, index_truck
 from haulwise.haulage.dispatch.request import TO_CHARGE, Request, held_on_the_way
 from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, has_gauge, is_depot, is_shovel, parts_of
 from haulwise.haulage.model.rings import row_of
@@ -23,6 +23,7 @@ def record_order(picture: Picture, mine: PaperMine, request: Request, station: i
         count_tonnes(picture, mine, truck.ordered, truck.face, -payload)
     truck.ordered, truck.ordered_at, truck.ordered_from = station, picture.now, request.place
     truck.drive, truck.held = request.travel[station], held_on_the_way(picture, request, station)
+    index_truck(picture, request.truck)
     seen.recent += 1
     order = picture.orders[row_of(picture.orders_made, len(picture.orders))]
     order.time, order.station = picture.now, station

@@ -3,7 +3,7 @@
 import math
 
 from haulwise.haulage import slots
-from haulwise.haulage.dispatch.picture import ERRANDS, Errand, Picture
+from haulwise.haulage.dispatch.picture import ERRANDS, Errand, Picture, SeenGauge
 from haulwise.haulage.dispatch.request import Request
 from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, depot_number, is_depot, is_shovel, travel_class_of
 from haulwise.kernel import kernel, rare
@@ -59,7 +59,8 @@ def reckoned_charge(picture: Picture, mine: PaperMine, truck: int, gave_up: bool
     while first > oldest and errand_of(picture, truck, first - 1).time >= gauge.since:
         first -= 1
     charge, since = gauge.charge, gauge.since if slots.ENGINE[gauge.phase] != slots.SWITCHED_OFF else math.inf
-    if first > oldest and gauge.station != NOBODY:  # it reported part of the way through the order before
+    setting_off = first < gauge.errands and _is_departure(gauge, errand_of(picture, truck, first))
+    if first > oldest and gauge.station != NOBODY and not setting_off:  # it was part way through the order before
         errand, on_its_way = errand_of(picture, truck, first - 1), _is_on_its_way(gauge.phase)
         if gauge.station != errand.station and slots.LOADED[gauge.phase]:
             charge -= errand.onward if on_its_way else 0.0
@@ -75,6 +76,12 @@ def reckoned_charge(picture: Picture, mine: PaperMine, truck: int, gave_up: bool
         if not (gave_up and count == gauge.errands - 1):
             charge, since = _finished(errand, charge, since)
     return min(charge, figures.top) - figures.standing * max(0.0, picture.now - since)
+
+
+@kernel
+def _is_departure(gauge: SeenGauge, errand: Errand) -> bool:
+    """A truck reports setting off at the moment of its order, with all earlier orders done."""
+    return errand.time == gauge.since and errand.station == gauge.station and _is_on_its_way(gauge.phase)
 
 
 @kernel

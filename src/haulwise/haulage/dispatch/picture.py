@@ -10,8 +10,8 @@ import numpy as np
 from haulwise.haulage import slots
 from haulwise.haulage.model.paper_mine import NOBODY, NOWHERE, PaperMine
 from haulwise.haulage.model.rings import enlarged, row_of
-from haulwise.kernel import Bundle, Floats, Floats2, Floats3, Record, Table, kernel, rare
-from haulwise.kernel.intrinsics import seldom
+from haulwise.kernel import Bundle, Floats, Floats2, Floats3, Record, SmallInts, Table, kernel, rare
+from haulwise.kernel.intrinsics import AT_ONCE, either, seldom
 
 DELAY_SMOOTHING = 0.05
 ERRANDS = 8  # the orders remembered of each truck that has a gauge
@@ -90,6 +90,10 @@ class Order(Record):
 class Picture(Bundle, forward=True):
     now: float
     trucks: Table[SeenTruck]
+    # [truck]: the station that it is bound for, and the one in its last report. `index_truck` copies them here,
+    # so that all the trucks of one station can be found at a glance.
+    bound: SmallInts
+    last_seen: SmallInts
     stations: Table[SeenStation]
     gauges: Table[SeenGauge]  # [truck]; empty unless a fleet has a gauge
     errands: Table[Errand]  # a ring for each of those
@@ -117,6 +121,7 @@ class Picture(Bundle, forward=True):
 def blank_picture(mine: PaperMine, window: float) -> Picture:
     trucks, stations = len(mine.trucks), len(mine.stations)
     gauges = trucks if len(mine.gauges) else 0
+    padded = math.ceil(trucks / AT_ONCE) * AT_ONCE
     with np.errstate(divide="ignore"):  # a station with no share never has a turn
         turns, dump_turns = 0.5 / mine.stations.share, 0.5 / mine.dump_shares
     return Picture(
@@ -124,6 +129,8 @@ def blank_picture(mine: PaperMine, window: float) -> Picture:
             trucks, phase=slots.OFF, station=NOBODY, place=NOWHERE, since=-math.inf, ordered=NOBODY,
             ordered_at=-math.inf, face=NOBODY, halt=mine.trucks.first_halt,
         ),
+        bound=np.full(padded, NOBODY),
+        last_seen=np.full(padded, NOBODY),
         stations=SeenStation.table(
             stations, since=-math.inf, turn=turns, stop=mine.stations.first_stop, posting=mine.stations.first_posting
         ),
@@ -182,8 +189,28 @@ def show_truck(picture: Picture, report: Report) -> None:
     picture.stations[max(report.station, 0)].committed += report.station != NOBODY
     truck.phase, truck.station, truck.place = report.phase, report.station, report.place
     truck.since, truck.serial = report.time, report.serial
+    index_truck(picture, report.unit)
     if seldom(report.charge >= 0) and len(picture.gauges):
         note_charge(picture, report.unit, report.charge, report.time)
+
+
+@kernel
+def has_newer_order(seen: SeenTruck) -> bool:
+    """Whether the truck has been given an order since it sent its last report."""
+    return seen.ordered_at > seen.since
+
+
+@kernel
+def bound_for(seen: SeenTruck) -> int:
+    """The station that a truck is heading for or is at, or NOBODY."""
+    return either(has_newer_order(seen), seen.ordered, seen.station)
+
+
+@kernel
+def index_truck(picture: Picture, truck: int) -> None:
+    """Must follow any change to the truck's report or order, before a dispatcher is next asked."""
+    seen = picture.trucks[truck]
+    picture.bound[truck], picture.last_seen[truck] = bound_for(seen), seen.station
 
 
 @kernel

@@ -7,6 +7,7 @@ import numpy as np
 from haulwise.haulage.dispatch.picture import Picture
 from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, travel_class_of
 from haulwise.kernel import Bundle, Floats, Ints, kernel
+from haulwise.kernel.intrinsics import either
 
 # What a truck wants a station for.
 TO_LOAD, TO_DUMP, TO_CHARGE = range(3)
@@ -76,27 +77,29 @@ def drive_time(picture: Picture, mine: PaperMine, fleet: int, loaded: bool, star
 def ready_in(picture: Picture, station: int, minutes: float) -> float:
     """`minutes`, or longer if the station is then in a planned stop."""
     seen = picture.stations[station]
-    return minutes if picture.now + minutes < seen.closes else max(minutes, seen.opens - picture.now)
-
-
-@kernel
-def stations_for(mine: PaperMine, purpose: int) -> range:
-    return mine.dumps if purpose == TO_DUMP else mine.shovels
+    return either(picture.now + minutes < seen.closes, minutes, max(minutes, seen.opens - picture.now))
 
 
 @kernel
 def list_candidates(picture: Picture, mine: PaperMine, request: Request) -> None:
     """The stations that suit the request's purpose, can serve its truck, and can be reached."""
-    fleet, loaded, count = request.fleet, request.face != NOBODY, 0
-    for station in stations_for(mine, request.purpose):
-        minutes = drive_time(picture, mine, fleet, loaded, request.place, picture.stations[station].place)
-        takes_the_load = not loaded or mine.may_dump[request.face, station]
-        if takes_the_load and minutes + mine.service[fleet, station] < math.inf:
-            request.travel[station] = minutes
-            request.ready[station] = ready_in(picture, station, minutes)
-            request.shortlist[count] = station
-            count += 1
+    count = 0
+    if request.needs_dump:
+        for k in range(mine.faces[request.face].dump_count):
+            count = _consider(picture, mine, request, True, mine.dumps_of[request.face, k], count)
+    else:
+        for shovel in mine.shovels:
+            count = _consider(picture, mine, request, False, shovel, count)
     request.count = count
+
+
+@kernel
+def _consider(picture: Picture, mine: PaperMine, request: Request, loaded: bool, station: int, count: int) -> int:
+    """Adds it to the `count` candidates so far if it will do, and gives how many there then are."""
+    minutes = drive_time(picture, mine, request.fleet, loaded, request.place, picture.stations[station].place)
+    request.travel[station], request.ready[station] = minutes, ready_in(picture, station, minutes)
+    request.shortlist[count] = station
+    return count + (minutes + mine.service[request.fleet, station] < math.inf)
 
 
 @kernel
@@ -115,6 +118,5 @@ def lowest_scored(request: Request, scores: Floats) -> int:
         score = scores[station]
         if math.isnan(score):
             return NOBODY
-        if score < lowest:
-            best, lowest = station, score
+        best, lowest = either(score < lowest, station, best), min(score, lowest)
     return best

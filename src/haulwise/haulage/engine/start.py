@@ -4,7 +4,7 @@ import math
 
 from haulwise.haulage import slots
 from haulwise.haulage.dispatch.assignments import count_tonnes, note_feed
-from haulwise.haulage.dispatch.picture import note_charge, set_clock
+from haulwise.haulage.dispatch.picture import index_truck, note_charge, set_clock
 from haulwise.haulage.engine.blend import add_feed
 from haulwise.haulage.engine.downtime import plan_refuel
 from haulwise.haulage.engine.drift import begin_shift
@@ -212,6 +212,7 @@ def _show_truck(sim: Simulation, index: int, stated: TruckPosition) -> None:
     payload = mine.fleets[mine.trucks[index].fleet].payload
     seen.phase, seen.station, seen.place, seen.face = stated.phase, stated.station, stated.came_from, stated.face
     seen.since = stated.since
+    index_truck(picture, index)
     sim.trucks[index].reported_at = max(stated.since, 0.0)
     if stated.face != NOBODY:
         count_tonnes(picture, mine, stated.shovel, stated.face, payload)

@@ -36,34 +36,38 @@ def _report_from(sim: Simulation, truck: Truck, phase: int, place: int) -> None:
 
 @kernel
 def send(sim: Simulation, unit: int, serial: int, phase: int, station: int, place: int) -> None:
-    now, count = sim.now, sim.reports_in
-    sent = sim.in_flight[row_of(count, len(sim.in_flight))]
+    if seldom(sim.reports_in - sim.reports_out >= sim.fast_path_room):
+        _send_slow_path(sim, unit, serial, phase, station, place)
+    else:
+        sent = sim.in_flight[row_of(sim.reports_in, len(sim.in_flight))]
+        _fill_in(sent, unit, serial, phase, station, place, sim.now, sim.now + sim.truth.radio.lag)
+        sim.reports_in += 1
+
+
+@kernel
+def _fill_in(
+    sent: Report, unit: int, serial: int, phase: int, station: int, place: int, time: float, arrives: float
+) -> None:
     sent.unit, sent.phase, sent.station, sent.place = unit, phase, station, place
-    sent.time, sent.serial, sent.arrives = now, serial, now + sim.truth.radio.lag
-    sim.reports_in = count + 1
-    if seldom(count - sim.reports_out >= sim.fast_path_room):
-        _send_slow_path(sim, sent)
+    sent.time, sent.serial, sent.arrives = time, serial, arrives
 
 
 @rare
-def _send_slow_path(sim: Simulation, sent: Report) -> None:
+def _send_slow_path(sim: Simulation, unit: int, serial: int, phase: int, station: int, place: int) -> None:
     """Minds the opening, gauges, irregular delays, the event log, and a ring that is filling."""
-    radio, room = sim.truth.radio, len(sim.in_flight) - 1
-    if len(sim.stores):
-        sent.charge = math.nan
-        if sent.unit < len(sim.trucks):
-            sent.charge, sim.stores[sent.unit].reported_from = charge_of(sim, sim.trucks[sent.unit]), sent.place
-    if sim.opening:
-        sent.arrives = sim.now
-    elif radio.irregular:
-        sent.arrives = _irregular_arrival(sim, sent.unit, sent.place)
-    if sim.log.on:
+    radio, room, charge = sim.truth.radio, len(sim.in_flight) - 1, math.nan
+    if unit < len(sim.stores):
+        charge, sim.stores[unit].reported_from = charge_of(sim, sim.trucks[unit]), place
+    arrives = sim.now
+    if not sim.opening:
+        arrives = _irregular_arrival(sim, unit, place) if radio.irregular else sim.now + radio.lag
+    row = _make_way(sim, arrives) if arrives < sim.end else sim.reports_in  # which is a spare row
+    sent = sim.in_flight[row_of(row, len(sim.in_flight))]
+    _fill_in(sent, unit, serial, phase, station, place, sim.now, arrives)
+    sent.charge = charge
+    if seldom(sim.log.on):
         _log(sim, sent)
-    if sent.arrives >= sim.end:
-        sim.reports_in -= 1
-    else:
-        _sort_in_last(sim)
-    if 2 * (sim.reports_in - sim.reports_out) > room:
+    if seldom(2 * (sim.reports_in - sim.reports_out) > room):
         deliver(sim)
         if 4 * (sim.reports_in - sim.reports_out) > room:
             sim.buffer_full = True
@@ -72,15 +76,14 @@ def _send_slow_path(sim: Simulation, sent: Report) -> None:
 
 
 @kernel
-def _sort_in_last(sim: Simulation) -> None:
-    """Move the newest report forward in the ring, past those that will arrive after it."""
-    ring, size = sim.in_flight, len(sim.in_flight)
-    count, spare = sim.reports_in - 1, row_of(sim.reports_in, size)
-    ring[spare] = ring[row_of(count, size)]
-    while count > sim.reports_out and ring[row_of(count - 1, size)].arrives > ring[spare].arrives:
+def _make_way(sim: Simulation, arrives: float) -> int:
+    """Moves back the reports that will arrive later than this, and gives the place that they leave."""
+    ring, size, count, heard = sim.in_flight, len(sim.in_flight), sim.reports_in, sim.reports_out
+    sim.reports_in = count + 1
+    while count > heard and ring[row_of(count - 1, size)].arrives > arrives:
         ring[row_of(count, size)] = ring[row_of(count - 1, size)]
         count -= 1
-    ring[row_of(count, size)] = ring[spare]
+    return count
 
 
 @kernel
@@ -90,7 +93,7 @@ def _log(sim: Simulation, sent: Report) -> None:
     sim.log.report_count += 1
 
 
-@rare
+@kernel
 def _irregular_arrival(sim: Simulation, unit: int, place: int) -> float:
     truth, radio = sim.truth, sim.truth.radio
     is_truck = unit < len(sim.trucks)

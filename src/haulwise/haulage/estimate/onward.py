@@ -37,9 +37,8 @@ def onward_haul(
     """By the cheapest dump, or by the face's shares where the dispatcher has no say. `no_way` is the most it costs."""
     minutes = 0.0 if mine.keep_dump_shares else no_way
     wait = extra = steered = 0.0
-    for dump in mine.dumps:
-        if not mine.may_dump[face, dump]:
-            continue
+    for k in range(mine.faces[face].dump_count):
+        dump = mine.dumps_of[face, k]
         prospect, haul = prospects[dump], haul_time(picture, mine, fleet, face, dump)
         queue = prospect.usual_wait + max(0.0, prospect.backlog - haul)
         cost = dump_cost(picture, mine, steering, face, dump, mine.fleets[fleet].payload) if steering.active else 0.0

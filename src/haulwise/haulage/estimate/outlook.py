@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from haulwise.haulage.dispatch.picture import Picture, SeenStation
 from haulwise.haulage.dispatch.request import Request, held_on_the_way
+from haulwise.haulage.estimate.lines import fleet_of, last_entry_by
 from haulwise.haulage.estimate.projection import Projection
 from haulwise.haulage.model.paper_mine import NOBODY, PaperMine
 from haulwise.kernel import kernel, rare
@@ -24,9 +25,10 @@ class Outlook(NamedTuple):
 @kernel
 def later_of(first: float, second: float, blur: float) -> float:
     """The expected later of two uncertain times. It is `blur` past both when they are equal."""
-    gap = abs(first - second)
-    overlap = max(0.0, 1 - gap * (1 / (4 * blur + 1e-9)))
-    return max(first, second) + blur * overlap * overlap
+    if blur == 0:
+        return max(first, second)
+    overlap = max(0.0, 4 * blur - abs(first - second))
+    return max(first, second) + overlap * overlap * (1 / (16 * blur))
 
 
 @kernel
@@ -39,29 +41,26 @@ def outlook(
     picture: Picture, mine: PaperMine, projection: Projection, fleet: int, station: int, arrives: float, blur: float
 ) -> Outlook:
     """For a truck of this fleet that arrives at this time. `blur` is how unsure the arrivals are, in minutes."""
-    seen, trucks = picture.stations[station], projection.trucks
+    seen, line, entries = picture.stations[station], projection.lines[station], projection.entries
     pace = mine.pace[fleet, station]
     spare = max(0.0, mine.service[fleet, station] - pace)  # with several bays, a truck need not wait for the last
-    free, truck = projection.lines[station].free, projection.lines[station].first
+    free, k = line.free, line.first
     ahead = int(free > arrives)
-    while truck != NOBODY and trucks[truck].arrives <= arrives:
-        start = later_of(free, trucks[truck].arrives, blur / 2)
-        free = _when_open(seen, start) + mine.pace[mine.trucks[truck].fleet, station]
+    while k < line.end and entries[k] <= last_entry_by(arrives):
+        start = later_of(free, entries[k], blur / 2)
+        free = _when_open(seen, start) + mine.pace[fleet_of(entries[k]), station]
         ahead += free > arrives
-        truck = trucks[truck].behind
+        k += 1
     start = later_of(free - spare, arrives, blur)
     start = _when_open(seen, start)
     idle, with_it, pushed = max(0.0, arrives - max(free, picture.now)), max(start, free) + pace, 0.0
-    while truck != NOBODY:
-        other = mine.trucks[truck].fleet
-        without = later_of(free - spare, trucks[truck].arrives, blur)
-        delayed = later_of(with_it - spare, trucks[truck].arrives, blur)
+    for behind in range(k, line.end):
+        other = fleet_of(entries[behind])
+        without = later_of(free - spare, entries[behind], blur)
+        delayed = later_of(with_it - spare, entries[behind], blur)
         pushed += (delayed - without) * mine.fleets[other].payload
-        free, with_it = (
-            max(free, without) + mine.pace[other, station],
-            max(with_it, delayed) + mine.pace[other, station],
-        )
-        truck = trucks[truck].behind
+        free = max(free, without) + mine.pace[other, station]
+        with_it = max(with_it, delayed) + mine.pace[other, station]
     return Outlook(start - arrives, idle, pushed / mine.fleets[fleet].payload, ahead, free - picture.now)
 
 

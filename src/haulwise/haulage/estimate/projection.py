@@ -5,68 +5,48 @@ import math
 import numpy as np
 
 from haulwise.haulage import slots
-from haulwise.haulage.dispatch.picture import Picture, SeenTruck
+from haulwise.haulage.dispatch.picture import Picture, SeenTruck, has_newer_order
 from haulwise.haulage.dispatch.request import Request
+from haulwise.haulage.estimate.lines import Line, entry_for, fleet_of, insert
 from haulwise.haulage.estimate.whereabouts import (
     OVERDUE_DRIVE,
     SILENCE,
     UNKNOWN_REPAIR,
-    bound_for,
-    has_newer_order,
     known_until,
     present_trip,
     repaired_at,
-    stage_of,
 )
 from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, is_dump, is_shovel
-from haulwise.kernel import Bundle, Floats, Ints, Record, Table, kernel, rare
-from haulwise.kernel.intrinsics import seldom
+from haulwise.kernel import Bundle, Floats, SmallInts, Table, kernel, rare
+from haulwise.kernel.intrinsics import AT_ONCE, either, lowest_bit, matches, seldom
 
 OVERDUE_SERVICE = 3.0  # a load that is overdue by a minute is taken to need this many more
 GRACE = 0.3  # of a service: how late a load may be before it counts as overdue
 DISTRUST = 8.0  # where one report in this many is lost, silence says nothing
-
-
-class ExpectedTruck(Record):
-    """A truck that is on its way to a station or is waiting there."""
-
-    arrives: float
-    behind: int  # the next to arrive
-
-
-class Lineup(Record):
-    current: bool  # it has been lined up for the open request
-    first: int  # truck to arrive
-    free: float  # when the station is done with those that it is already serving
-    started: float  # the newest of those
-    served_until: float  # by that newest one
-    pooled: int  # the first truck on its way to the site that this shovel heads
-    backlog: float  # scratch, while a site's trucks are shared out
+LAST = 1e300  # the arrival that puts a truck out of a line
 
 
 class Projection(Bundle, forward=True):
-    trucks: Table[ExpectedTruck]
-    lines: Table[Lineup]  # [station]
-    # The trucks that are bound for one station form a chain, in no order. The first two are indexed by station + 1,
-    # which gives those that are bound for NOBODY a row too, and spares the loops a branch.
-    first_bound: Ints
-    vacated: Floats  # when a truck that was last seen at the shovel asked for a dump
-    next_bound: Ints  # [truck]
-    asks_for_dumps: bool
+    request: int  # counts them
+    asker: int
     known: float  # until when the picture is current
+    lines: Table[Line]  # [station], and then one for the trucks on their way to a site
+    entries: Floats  # of all the lines
+    entries_used: int
+    asks_for_dumps: bool
+    # A truck that has asked for a dump kept its shovel busy until then. Only a request for a shovel minds that.
+    minds_departures: bool
     # Whether a truck that has not reported leaving a dump's queue is still in it, and not served since on paper.
     # The textbook rules and the learners' features do without, as their meaning is fixed.
     minds_dump_queues: bool
 
 
 def blank_projection(mine: PaperMine, minds_dump_queues: bool = False) -> Projection:
-    trucks, stations = len(mine.trucks), len(mine.stations)
+    trucks, sites = len(mine.trucks), mine.stations.first_peer
+    most_peers = np.bincount(sites[sites != NOBODY], minlength=1).max()
     return Projection(
-        trucks=ExpectedTruck.table(trucks),
-        lines=Lineup.table(stations),
-        first_bound=np.zeros(stations + 1),
-        vacated=np.zeros(stations + 1),
-        next_bound=np.zeros(trucks),
+        lines=Line.table(len(mine.stations) + 1),
+        entries=np.zeros(trucks * (most_peers + 2)),
         asks_for_dumps=(mine.faces.only_dump == NOBODY).any(),
         minds_dump_queues=minds_dump_queues,
     )
@@ -75,107 +55,119 @@ def blank_projection(mine: PaperMine, minds_dump_queues: bool = False) -> Projec
 @rare
 def project(picture: Picture, mine: PaperMine, request: Request, projection: Projection, dumps: bool = False) -> None:
     """Line up every shovel, and every dump too if that is asked for or needed."""
-    group_trucks(picture, mine, request, projection)
+    begin_projection(picture, request, projection)
     for station in range(len(mine.stations) if dumps or request.needs_dump else mine.shovel_count):
         line_up(picture, mine, projection, station)
 
 
 @kernel
-def group_trucks(picture: Picture, mine: PaperMine, request: Request, projection: Projection) -> None:
-    """The quick first step for each request. After it, `line_up` need be called only for the stations that matter."""
-    projection.known = known_until(picture)
-    for station in range(len(mine.stations)):
-        projection.lines[station].current = False
-        projection.first_bound[station + 1] = NOBODY
-    for truck in range(len(picture.trucks)):
-        row = (bound_for(picture.trucks[truck]) + 1) * (truck != request.truck)
-        projection.next_bound[truck], projection.first_bound[row] = projection.first_bound[row], truck
-    if projection.asks_for_dumps and not request.needs_dump:
-        _note_departures(picture, mine, request, projection)
-
-
-@kernel
-def _note_departures(picture: Picture, mine: PaperMine, request: Request, projection: Projection) -> None:
-    """A truck that has asked for a dump kept its shovel busy until then."""
-    for shovel in mine.shovels:
-        projection.vacated[shovel + 1] = 0.0
-    for truck in range(len(picture.trucks)):
-        seen = picture.trucks[truck]
-        to_a_dump = (seen.ordered >= mine.shovel_count) & (seen.ordered < mine.shovel_count + mine.dump_count)
-        row = (seen.station + 1) * (has_newer_order(seen) & to_a_dump & (truck != request.truck))
-        if seldom(row > 0):
-            projection.vacated[row] = max(projection.vacated[row], seen.ordered_at)
+def begin_projection(picture: Picture, request: Request, projection: Projection) -> None:
+    """The first step for each request. After it, `line_up` need be called only for the stations that matter."""
+    projection.request += 1
+    projection.asker, projection.known, projection.entries_used = request.truck, known_until(picture), 0
+    projection.minds_departures = projection.asks_for_dumps and not request.needs_dump
 
 
 @kernel
 def line_up(picture: Picture, mine: PaperMine, projection: Projection, station: int) -> None:
     """Puts the trucks that are bound for it, but for the asker, in order of arrival. A site is lined up as a whole."""
-    if projection.lines[station].current:
+    if projection.lines[station].request == projection.request:
         return
     site = mine.stations[station].first_peer
     if seldom(site != NOBODY):
         _line_up_site(picture, mine, projection, site)
     else:
-        _line_up_station(picture, mine, projection, station)
+        _line_up_station(picture, mine, projection, station, False)
 
 
 @rare
 def _line_up_site(picture: Picture, mine: PaperMine, projection: Projection, site: int) -> None:
-    projection.lines[site].pooled, peer = NOBODY, site
+    pool, room, peer = projection.lines[len(mine.stations)], 0, site
+    for truck in range(len(picture.trucks)):
+        room += picture.bound[truck] != NOBODY and mine.stations[picture.bound[truck]].first_peer == site
+    pool.first = pool.end = projection.entries_used
     while peer != NOBODY:
-        _line_up_station(picture, mine, projection, peer)
+        projection.entries_used += room  # for the line before this one to grow into
+        _line_up_station(picture, mine, projection, peer, True)
         peer = mine.stations[peer].next_peer
-    if projection.lines[site].pooled != NOBODY:
-        _share_out(mine, projection, site)
+    projection.entries_used += room
+    _share_out(mine, projection, site, pool)
 
 
 @kernel
-def _line_up_station(picture: Picture, mine: PaperMine, projection: Projection, station: int) -> None:
-    line, known = projection.lines[station], projection.known
-    line.current, line.first, line.started, line.served_until = True, NOBODY, -math.inf, 0.0
-    line.free = projection.vacated[station + 1] if is_shovel(mine, station) else 0.0
+def _line_up_station(picture: Picture, mine: PaperMine, projection: Projection, station: int, on_a_site: bool) -> None:
+    known, at_a_dump, pool = projection.known, is_dump(mine, station), projection.lines[len(mine.stations)]
+    first = end = projection.entries_used
+    free = _vacated(picture, mine, projection, station) if projection.minds_departures else 0.0
     if seldom(picture.stations[station].down):
-        line.free = max(line.free, repaired_at(picture, mine, station, known))
-    truck = projection.first_bound[station + 1]
-    while truck != NOBODY:
-        _place_in_line(picture, mine, projection, truck, station, known)
-        truck = projection.next_bound[truck]
-    line.free = max(line.free, line.served_until)
+        free = max(free, repaired_at(picture, mine, station, known))
+    started, served_until, left_out = -math.inf, 0.0, 0
+    for start in range(0, len(picture.bound), AT_ONCE):
+        found = _others_at(projection, picture.bound, start, station)
+        while found:
+            truck, found = start + lowest_bit(found), found & (found - 1)
+            seen, fleet = picture.trucks[truck], mine.trucks[truck].fleet
+            there, arrives = not has_newer_order(seen), _arrival(picture, mine, seen, fleet, station, known)
+            queued, in_bay = there & slots.IS_QUEUING[seen.phase], there & slots.IS_IN_BAY[seen.phase]
+            if at_a_dump and not projection.minds_dump_queues:
+                queued, in_bay = queued | in_bay, False
+            elif at_a_dump:
+                free = max(free, _dump_busy_until(mine, seen, fleet, station, known, queued, in_bay))
+            else:
+                # It has not reported being served, so the shovel was still busy when the picture was last current.
+                free = max(free, either(queued, _trusting(mine, station, seen.since, known), 0.0))
+                # Only one truck fits under a shovel, so any earlier one has left and its report is lost.
+                newest = in_bay & (seen.since >= started)
+                started = either(newest, seen.since, started)
+                served_until = either(newest, _served_until(mine, seen, fleet, station, known), served_until)
+            if on_a_site and not (queued or in_bay):
+                insert(projection.entries, pool.first, pool.end, entry_for(arrives, fleet))
+                pool.end += 1
+            else:
+                arrives = either(in_bay, LAST, either(queued, seen.since, arrives))
+                insert(projection.entries, first, end, entry_for(arrives, fleet))
+                end, left_out = end + 1, left_out + in_bay
+    line = projection.lines[station]
+    line.request, line.first, line.end, line.free = projection.request, first, end - left_out, max(free, served_until)
+    projection.entries_used = end
 
 
 @kernel
-def _place_in_line(
-    picture: Picture, mine: PaperMine, projection: Projection, truck: int, station: int, known: float
-) -> None:
-    seen, line, fleet = picture.trucks[truck], projection.lines[station], mine.trucks[truck].fleet
-    stage = stage_of(seen)
-    if stage == slots.ON_THE_ROAD:
-        arrives, site = _arrival(picture, mine, seen, fleet, station, known), mine.stations[station].first_peer
-        if site == NOBODY:
-            line.first = _insert(projection, line.first, truck, arrives)
-        else:
-            projection.lines[site].pooled = _insert(projection, projection.lines[site].pooled, truck, arrives)
-    elif is_dump(mine, station) and not projection.minds_dump_queues:
-        line.first = _insert(projection, line.first, truck, seen.since)
-    elif is_dump(mine, station):
-        pace = mine.pace[fleet, station]
-        if stage == slots.IN_QUEUE:
-            line.first = _insert(projection, line.first, truck, seen.since)
-            bays_full = known + mine.service[fleet, station] - pace / 2
-            line.free = max(line.free, _trusting(mine, station, seen.since, bays_full))
-        else:
-            line.free = max(line.free, seen.since + pace)
-    elif stage == slots.IN_QUEUE:
-        line.first = _insert(projection, line.first, truck, seen.since)
-        # It has not reported being served, so the shovel was still busy when the picture was last current.
-        line.free = max(line.free, _trusting(mine, station, seen.since, known))
-    elif seen.since > line.started:
-        # Only one truck fits under a shovel, so any earlier one has left and its report is lost.
-        service = mine.service[fleet, station]
-        due = seen.since + service * slots.SERVICE_LEFT[seen.phase]
-        overdue = max(0.0, known - due - GRACE * service)
-        late = known + min(OVERDUE_SERVICE * overdue, UNKNOWN_REPAIR / 2)
-        line.started, line.served_until = seen.since, _trusting(mine, station, due, late)
+def _others_at(projection: Projection, stations: SmallInts, start: int, station: int) -> int:
+    """A bit for each truck from `start` on that has this station, but for the asker."""
+    asker = projection.asker - start
+    return matches(stations, start, station) & ~(int(0 <= asker < AT_ONCE) << asker % AT_ONCE)
+
+
+@kernel
+def _vacated(picture: Picture, mine: PaperMine, projection: Projection, station: int) -> float:
+    """When a truck that was last seen at this shovel asked for a dump."""
+    asked_at = 0.0
+    if is_shovel(mine, station):
+        for start in range(0, len(picture.bound), AT_ONCE):
+            found = _others_at(projection, picture.last_seen, start, station) & ~matches(picture.bound, start, station)
+            while found:
+                seen, found = picture.trucks[start + lowest_bit(found)], found & (found - 1)
+                if is_dump(mine, seen.ordered):
+                    asked_at = max(asked_at, seen.ordered_at)
+    return asked_at
+
+
+@kernel
+def _dump_busy_until(
+    mine: PaperMine, seen: SeenTruck, fleet: int, dump: int, known: float, queued: bool, in_bay: bool
+) -> float:
+    pace = mine.pace[fleet, dump]
+    bays_full = _trusting(mine, dump, seen.since, known + mine.service[fleet, dump] - pace / 2)
+    return either(queued, bays_full, either(in_bay, seen.since + pace, 0.0))
+
+
+@kernel
+def _served_until(mine: PaperMine, seen: SeenTruck, fleet: int, shovel: int, known: float) -> float:
+    service = mine.service[fleet, shovel]
+    due = seen.since + service * slots.SERVICE_LEFT[seen.phase]
+    overdue = max(0.0, known - due - GRACE * service)
+    return _trusting(mine, shovel, due, known + min(OVERDUE_SERVICE * overdue, UNKNOWN_REPAIR / 2))
 
 
 @kernel
@@ -183,9 +175,8 @@ def _arrival(picture: Picture, mine: PaperMine, seen: SeenTruck, fleet: int, sta
     left, drive = present_trip(picture, mine, seen, fleet, station)
     delay = mine.fleets[fleet].enroute_delay if is_shovel(mine, station) else 0.0
     arrives = left + drive * mine.stretch + delay
-    if has_newer_order(seen) and seen.ordered_at < known - SILENCE:
-        return arrives
-    return _trusting(mine, station, arrives, known + OVERDUE_DRIVE * drive)
+    long_silent = has_newer_order(seen) & (seen.ordered_at < known - SILENCE)
+    return either(long_silent, arrives, _trusting(mine, station, arrives, known + OVERDUE_DRIVE * drive))
 
 
 @kernel
@@ -195,40 +186,22 @@ def _trusting(mine: PaperMine, station: int, expected: float, by_silence: float)
 
 
 @kernel
-def _insert(projection: Projection, first: int, truck: int, arrives: float) -> int:
-    """Put a truck into a line in order of arrival, and give the line's new first."""
-    trucks = projection.trucks
-    trucks[truck].arrives = arrives
-    if first == NOBODY or arrives < trucks[first].arrives:
-        trucks[truck].behind = first
-        return truck
-    ahead = first
-    while trucks[ahead].behind != NOBODY and trucks[trucks[ahead].behind].arrives <= arrives:
-        ahead = trucks[ahead].behind
-    trucks[truck].behind, trucks[ahead].behind = trucks[ahead].behind, truck
-    return first
-
-
-@rare
-def _share_out(mine: PaperMine, projection: Projection, site: int) -> None:
+def _share_out(mine: PaperMine, projection: Projection, site: int, pool: Line) -> None:
     """Each truck bound for a site joins the first shovel with the fewest trucks when it gets there."""
-    trucks, peer = projection.trucks, site
+    entries, peer = projection.entries, site
     while peer != NOBODY:
         line = projection.lines[peer]
-        line.backlog, truck = line.free, line.first
-        while truck != NOBODY:
-            line.backlog = max(line.backlog, trucks[truck].arrives) + mine.service[mine.trucks[truck].fleet, peer]
-            truck = trucks[truck].behind
+        line.backlog = line.free
+        for k in range(line.first, line.end):
+            line.backlog = max(line.backlog, entries[k]) + mine.service[fleet_of(entries[k]), peer]
         peer = mine.stations[peer].next_peer
-    truck = projection.lines[site].pooled
-    while truck != NOBODY:
-        arrives, next_truck = trucks[truck].arrives, trucks[truck].behind
-        fleet = mine.trucks[truck].fleet
+    for k in range(pool.first, pool.end):
+        arrives, fleet = entries[k], fleet_of(entries[k])
         shovel = _least_busy_peer(mine, projection, site, fleet, arrives)
         line = projection.lines[shovel]
         line.backlog = max(line.backlog, arrives) + mine.service[fleet, shovel]
-        line.first = _insert(projection, line.first, truck, arrives)
-        truck = next_truck
+        insert(entries, line.first, line.end, arrives)
+        line.end += 1
 
 
 @kernel

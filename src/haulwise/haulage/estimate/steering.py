@@ -86,10 +86,10 @@ def plan_cost(picture: Picture, mine: PaperMine, steering: Steering, request: Re
     cost = shovel_cost(picture, mine, steering, station)
     for face in parts_of(mine, picture.stations[station].face):
         by_shares, least = 0.0, math.inf
-        for dump in mine.dumps:
-            if mine.may_dump[face, dump]:
-                price = _dump_price(mine, steering, face, dump)
-                by_shares, least = by_shares + mine.dump_shares[face, dump] * price, min(least, price)
+        for k in range(mine.faces[face].dump_count):
+            dump = mine.dumps_of[face, k]
+            price = _dump_price(mine, steering, face, dump)
+            by_shares, least = by_shares + mine.dump_shares[face, dump] * price, min(least, price)
         cost += mine.faces[face].share * (by_shares if mine.keep_dump_shares else least)
     return cost
 
@@ -99,16 +99,18 @@ def _blend_cost(picture: Picture, mine: PaperMine, steering: Steering, face: int
     """How much nearer to its limits, or further past them, the load would take the crusher's feed."""
     fade = faded(picture, mine, dump)
     tonnes = fade * picture.feed[dump, mine.grades.shape[1]]
-    cost = 0.0
+    # Divisions are slow, so all the elements share these.
+    window_share, share_after = payload / (tonnes / FADE + payload), payload / (tonnes + payload)
+    to_grade, cost = fade / tonnes if tonnes > 0 else 0.0, 0.0
     for element in range(mine.grades.shape[1]):
         low, high, grade = mine.blend_low[dump, element], mine.blend_high[dump, element], mine.grades[face, element]
         # The most that one load moves the window's grade, from the middle.
-        step = steering.spread[dump, element] / 2 * payload / (tonnes / FADE + payload)
+        step = steering.spread[dump, element] / 2 * window_share
         if step > 0 and high - low < math.inf:
             margin = min(BLEND_MARGIN * step / FADE, (high - low) / 2)
-            metal = fade * picture.feed[dump, element]
-            after = _strain((metal + payload * grade) / (tonnes + payload), low + margin, high - margin)
-            before = _strain(metal / tonnes, low + margin, high - margin) if tonnes > 0 else 0.0
+            fed = to_grade * picture.feed[dump, element]
+            after = _strain(fed + share_after * (grade - fed), low + margin, high - margin)
+            before = _strain(fed, low + margin, high - margin) if tonnes > 0 else 0.0
             cost += (after - before) / (step * step)
     return max(-MOST_FOR_BLEND, min(MOST_FOR_BLEND, BLEND_MINUTES * cost))
 

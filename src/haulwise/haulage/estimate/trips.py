@@ -20,9 +20,8 @@ def haul_time(picture: Picture, mine: PaperMine, fleet: int, face: int, dump: in
 @kernel
 def shortest_haul(picture: Picture, mine: PaperMine, fleet: int, shovel: int) -> float:
     face, minutes = picture.stations[shovel].face, math.inf
-    for dump in mine.dumps:
-        if mine.may_dump[face, dump]:
-            minutes = min(minutes, haul_time(picture, mine, fleet, face, dump))
+    for k in range(mine.faces[face].dump_count):
+        minutes = min(minutes, haul_time(picture, mine, fleet, face, mine.dumps_of[face, k]))
     return minutes
 
 

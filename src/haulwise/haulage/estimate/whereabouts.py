@@ -3,7 +3,7 @@
 import math
 
 from haulwise.haulage import slots
-from haulwise.haulage.dispatch.picture import Picture, SeenTruck
+from haulwise.haulage.dispatch.picture import Picture, SeenTruck, has_newer_order
 from haulwise.haulage.dispatch.request import drive_time
 from haulwise.haulage.model.paper_mine import PaperMine, is_dump
 from haulwise.kernel import kernel
@@ -21,21 +21,9 @@ def known_until(picture: Picture) -> float:
     return min(picture.now - picture.delay, picture.heard + trusted_silence)
 
 
-@kernel
-def has_newer_order(seen: SeenTruck) -> bool:
-    """Whether the truck has been given an order since it sent its last report."""
-    return seen.ordered_at > seen.since
-
-
 def is_away(seen: SeenTruck) -> bool:
     """Whether its last word is that it has left the round, as for a repair."""
     return bool(slots.AWAY[seen.phase]) and seen.since > -math.inf and not has_newer_order(seen)
-
-
-@kernel
-def bound_for(seen: SeenTruck) -> int:
-    """The station that a truck is heading for or is at, or NOBODY."""
-    return seen.ordered if has_newer_order(seen) else seen.station
 
 
 @kernel

@@ -10,7 +10,7 @@ from haulwise.haulage import slots
 from haulwise.haulage.build import Layout
 from haulwise.haulage.build.distributions import log_spread
 from haulwise.haulage.dispatch.gauges import last_errand, reckoned_charge, visit_minutes
-from haulwise.haulage.dispatch.picture import ERRANDS, Picture
+from haulwise.haulage.dispatch.picture import ERRANDS, Picture, bound_for, has_newer_order
 from haulwise.haulage.dispatch.rule import Rule
 from haulwise.haulage.engine.log import Log
 from haulwise.haulage.engine.play import Runs
@@ -19,7 +19,7 @@ from haulwise.haulage.engine.simulator import DrawnStart, Simulator
 from haulwise.haulage.engine.start import start_from
 from haulwise.haulage.engine.state import Simulation
 from haulwise.haulage.estimate.trips import typical_cycle
-from haulwise.haulage.estimate.whereabouts import bound_for, has_newer_order, present_trip
+from haulwise.haulage.estimate.whereabouts import present_trip
 from haulwise.haulage.forecast.present import Present, copied_for
 from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, has_gauge, is_depot, is_dump, is_shovel
 from haulwise.haulage.sampled_start import MOMENT, Sampler, sample_position, sampler_for

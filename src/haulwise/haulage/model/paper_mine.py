@@ -7,7 +7,7 @@ Places that trucks drive to or start from are numbered before the junctions betw
 
 import numpy as np
 
-from haulwise.kernel import Bools2, Bundle, Floats, Floats2, Floats3, Record, Table, kernel
+from haulwise.kernel import Bools2, Bundle, Floats, Floats2, Floats3, Ints2, Record, Table, kernel
 
 NOBODY = -1
 NOWHERE = -1
@@ -70,6 +70,8 @@ class Face(Record):
     place: int
     material: int
     only_dump: int  # where its loads go if there is no choice, or NOBODY
+    main_dump: int  # where most of them go, in the static plan
+    dump_count: int  # that they may go to
     rehandle: float  # the share of its tonnes that come from a stockpile
     # A face with several materials has a part for each, in consecutive rows, and every load comes from one part.
     first_part: int  # or its own row
@@ -124,6 +126,7 @@ class PaperMine(Bundle, forward=True):
     pace: Floats2  # [fleet, station]: expected minutes between trucks at a station that is kept busy
     travel: Floats3  # [epoch.layer + travel class, from, to]: minutes; infinite with no route, negative while cut off
     may_dump: Bools2  # [face, station]
+    dumps_of: Ints2  # [face, k]: the same as a list, of the face's `dump_count`
     dump_shares: Floats2  # [face, station], in the static plan
     grades: Floats2  # [face, element]
     blend_low: Floats2  # [station, element]

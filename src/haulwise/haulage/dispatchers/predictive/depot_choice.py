@@ -104,13 +104,12 @@ def _best_visit(
     bays = memory.bays
     fleet, place, count = request.fleet, picture.stations[station].place, mine.stations[station].bays
     project_bays(picture, mine, bays, request.truck, station)
-    list_claimants(picture, mine, worth, bays, request.truck, station)
     bay, arrives = first_free(bays.free, count), picture.now + mine.stretch * request.travel[station]
     starts = max(
         arrives, picture.now + request.ready[station], bays.free[bay], spare_ready_at(mine, bays, fleet, station)
     )
     charge = request.charge - mine.charge_used[travel_class_of(fleet, False), request.place, place]
-    lost_anyway = lost_by_claimants(bays, count, bay, -math.inf)
+    lost_anyway = math.nan  # until it is needed
     fixed = worth.onward[fleet, place] + hindrance(picture, mine, request, station)
     level, best = mine.gauges[fleet].top, Visit(to_beat, 0.0, starts)
     swaps = mine.depot_figures[depot_number(mine, station)].swaps
@@ -121,9 +120,12 @@ def _best_visit(
         leaves = starts + stays
         time_off = _time_off(picture, mine, request, bays, arrives, leaves)
         cost = fixed + leaves - picture.now - time_off + worth.in_breaks * min(time_off, stays)
-        cost += worth.price_now[fleet] * stays + _minutes_ahead(worth, fleet, level) - worth.push * lost_anyway
+        cost += worth.price_now[fleet] * stays + _minutes_ahead(worth, fleet, level)
         if cost < best.cost:  # the rest takes long to work out, and can only add to it
-            cost += worth.push * lost_by_claimants(bays, count, bay, leaves)
+            if math.isnan(lost_anyway):
+                list_claimants(picture, mine, worth, bays, request.truck, station)
+                lost_anyway = lost_by_claimants(bays, count, bay, -math.inf)
+            cost += worth.push * max(0.0, lost_by_claimants(bays, count, bay, leaves) - lost_anyway)
             if level < mine.gauges[fleet].safe:  # trucks that can reach only the nearer shovels crowd them
                 cost += worth.queue * (_usual_queue(picture, mine, memory, fleet, place, level) - least_queue)
         if cost < best.cost:

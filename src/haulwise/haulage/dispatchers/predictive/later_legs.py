@@ -37,7 +37,8 @@ def review_later_legs(picture: Picture, mine: PaperMine, fleet: int, params: Wei
     if picture.now < review.due and changes == review.changes:
         return
     review.due, review.changes = picture.now + params.review, changes
-    if mine.dump_count > 1:
+    if mine.dump_count > 1 and picture.now >= memory.dumps_due:
+        memory.dumps_due = picture.now + params.dump_glance
         for dump in mine.dumps:
             there = dump_outlook(picture, mine, memory, fleet, dump, picture.now + 1)
             note_queue(picture, params, memory, dump, picture.now + 1, there.wait)

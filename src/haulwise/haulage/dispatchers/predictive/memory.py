@@ -9,7 +9,7 @@ from haulwise.haulage.estimate.prices import Prices
 from haulwise.haulage.estimate.projection import Projection, blank_projection
 from haulwise.haulage.estimate.steering import Steering, blank_steering
 from haulwise.haulage.model.paper_mine import NOBODY, PaperMine
-from haulwise.kernel import Bundle, Floats2, Record, Table
+from haulwise.kernel import Bundle, Floats2, Ints, Record, Table
 
 
 class Queue(Record):
@@ -26,7 +26,8 @@ class Option(Record):
 
     arrives: float
     way: float  # the cost of getting there
-    guess: float  # at its whole score; infinite once that has been worked out
+    score: float  # a low guess, until it is worked out
+    overdue: bool  # for its queue to be projected, whatever the guess
 
 
 class Review(Record):
@@ -38,12 +39,14 @@ class Review(Record):
 
 
 class Memory(Bundle, forward=True):
+    dumps_due: float  # when their queues are next to be noted
     projection: Projection
     clues: Clues
     steering: Steering
     bays: Bays
     queues: Table[Queue]  # [station]
     options: Table[Option]
+    ranks: Ints  # the order in which to work those out
     reviews: Table[Review]  # [fleet]
     prospects: Table[DumpProspect]  # [station]
     returns: Floats2  # [fleet, station]: how much dearer the next round is from this dump than from the best
@@ -59,6 +62,7 @@ def blank_memory(mine: PaperMine, prices: Prices | None) -> Memory:
         bays=blank_bays(mine),
         queues=Queue.table(len(mine.stations)),
         options=Option.table(len(mine.stations)),
+        ranks=np.zeros(len(mine.stations)),
         reviews=Review.table(len(mine.fleets), changes=NOBODY),
         prospects=DumpProspect.table(len(mine.stations)),
         **{name: np.zeros(mine.service.shape) for name in ("returns", "onward", "hauls")},

@@ -14,19 +14,21 @@ from haulwise.haulage.dispatchers.predictive.memory import Memory
 from haulwise.haulage.dispatchers.predictive.queues import dump_outlook, line_up_with_clues, note_queue
 from haulwise.haulage.dispatchers.predictive.weights import Weights
 from haulwise.haulage.estimate.outlook import arrival_time, chance_too_late, outlook, peer_taken
-from haulwise.haulage.estimate.projection import group_trucks
+from haulwise.haulage.estimate.projection import begin_projection
 from haulwise.haulage.estimate.steering import dump_cost, keep_prices_current
 from haulwise.haulage.model.paper_mine import NOBODY, PaperMine, travel_class_of
 from haulwise.kernel import Floats, entry, kernel, rare
-from haulwise.kernel.intrinsics import seldom
+from haulwise.kernel.intrinsics import either, seldom
 
 TIE_BREAK = 1e-3  # minutes
 BACKLOG_COUNTED = 0.7  # in a guess, since the trucks in it may prove to be behind this one
+# A candidate's rank is one whole number, for its guess and then its place in the list, so the lowest is quick to find.
+RANKS, LAST_RANK = 2**20, 2**40
 
 
 @entry
 def score(picture: Picture, mine: PaperMine, request: Request, params: Weights, memory: Memory, out: Floats) -> None:
-    group_trucks(picture, mine, request, memory.projection)
+    begin_projection(picture, request, memory.projection)
     if seldom(request.redirect):
         note_desertion(picture, mine, request, memory.clues)
     keep_prices_current(picture, mine, memory.steering)
@@ -44,26 +46,27 @@ def _score_shovels(
     picture: Picture, mine: PaperMine, request: Request, params: Weights, memory: Memory, out: Floats
 ) -> None:
     for k in range(request.count):
-        out[request.shortlist[k]] = _guess(picture, mine, request, params, memory, k)
+        _guess(picture, mine, request, params, memory, k)
     best, chosen = math.inf, request.shortlist[0]
     for projected in range(request.count):
         k = _lowest_guess(request, memory)
         shovel, option = request.shortlist[k], memory.options[k]
-        may_win, option.guess = option.guess + params.promise * projected <= best, math.inf
+        may_win = option.overdue or option.score + params.promise * projected <= best
+        memory.ranks[k] = LAST_RANK * RANKS
         if request.best_only and not may_win:
             break
         cost = option.way + _cost_of_the_visit(picture, mine, request, params, memory, shovel, option.arrives, may_win)
-        out[shovel] = cost
+        option.score = cost
         if may_win and cost < best:
             best, chosen = cost, shovel
     for k in range(request.count):  # so that the choice is the same, however many were worked out in full
-        out[request.shortlist[k]] = max(out[request.shortlist[k]], best + TIE_BREAK)
+        out[request.shortlist[k]] = max(memory.options[k].score, best + TIE_BREAK)
     out[chosen] = best
     memory.queues[chosen].wait += mine.pace[request.fleet, chosen]
 
 
 @kernel
-def _guess(picture: Picture, mine: PaperMine, request: Request, params: Weights, memory: Memory, k: int) -> float:
+def _guess(picture: Picture, mine: PaperMine, request: Request, params: Weights, memory: Memory, k: int) -> None:
     """Fills in the candidate's option. Its last queue is taken to be clearing, with no new arrivals."""
     fleet, shovel, option = request.fleet, request.shortlist[k], memory.options[k]
     seen, queue, service = picture.stations[shovel], memory.queues[shovel], params.quickest[fleet, shovel]
@@ -78,17 +81,16 @@ def _guess(picture: Picture, mine: PaperMine, request: Request, params: Weights,
     guess += params.wait * backlog
     # A queue that has not been projected for a while is looked at anyway, to keep its average true.
     overdue = (picture.now > queue.noted_at + params.glance) | (mine.stations[shovel].first_peer != NOBODY)
-    option.arrives, option.way, option.guess = arrives, way, -math.inf if overdue else guess
-    return guess
+    option.arrives, option.way, option.score, option.overdue = arrives, way, guess, overdue
+    memory.ranks[k] = either(overdue, -LAST_RANK, int(min(guess * (1 / TIE_BREAK), LAST_RANK - 1))) * RANKS + k
 
 
 @kernel
 def _lowest_guess(request: Request, memory: Memory) -> int:
-    found, lowest = 0, memory.options[0].guess
+    lowest = memory.ranks[0]
     for k in range(1, request.count):
-        guess = memory.options[k].guess
-        found, lowest = k if guess < lowest else found, min(guess, lowest)
-    return found
+        lowest = min(lowest, memory.ranks[k])
+    return lowest % RANKS
 
 
 @kernel
@@ -103,10 +105,10 @@ def _cost_of_the_visit(
     noting: bool,
 ) -> float:
     fleet, served_by = request.fleet, shovel
-    line_up_with_clues(picture, mine, memory, fleet, shovel)
-    if mine.stations[shovel].first_peer != NOBODY:
-        served_by = peer_taken(picture, mine, memory.projection, fleet, shovel, arrives)
     blur = params.blur * math.sqrt(request.travel[shovel] + picture.delay)
+    line_up_with_clues(picture, mine, memory, fleet, shovel)
+    if seldom(mine.stations[shovel].first_peer != NOBODY):
+        served_by = peer_taken(picture, mine, memory.projection, fleet, shovel, arrives)
     there = outlook(picture, mine, memory.projection, fleet, served_by, arrives, blur)
     service = mine.service[fleet, served_by]
     usual = min(memory.queues[shovel].usual, there.wait + service)  # a queue that has cleared is not still charged

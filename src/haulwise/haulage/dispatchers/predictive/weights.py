@@ -26,9 +26,11 @@ MOST_DETOUR = 0.3  # round trips, under a plan. Whole trucks must at times leave
 
 # These spare it work, and are as large as they can be without costing tonnes. All are in round trips.
 GLANCE = 0.3  # after which a shovel's queue is projected, however poor a choice it seems
+DUMP_GLANCE = 0.1  # and for which the dumps' queues are left unprojected
 PROMISE = 0.006  # by which each further shovel's guess must beat the best score, for its queue to be projected
 REVIEW = 0.2  # for which the costs of later legs hold
-CLOSE_REVIEW = 0.04  # where every load changes a blend, or trucks choose when to charge
+REVIEW_OF_BLENDS = 0.1  # where every load changes a crusher's blend
+REVIEW_OF_CHARGING = 0.04  # where trucks choose when to charge
 REVIEW_OF_FIXED_HAULS = 0.75  # where the dispatcher has no choice of dump
 
 
@@ -77,8 +79,9 @@ class Weights(Bundle, forward=True):
     blur: float
     memory: float
     follow: float
-    review: float  # this and the next two are REVIEW, GLANCE and PROMISE, in minutes
+    review: float  # this and the next three are REVIEW, GLANCE, DUMP_GLANCE and PROMISE, in minutes
     glance: float
+    dump_glance: float
     promise: float
     worth: Worth
     price_scale: Floats  # [fleet]: what the plan's prices are multiplied by
@@ -108,6 +111,7 @@ def weights_for(scenario: PlannedScenario, params: Params, prices: Prices | None
         follow=params.follow if lanes.choked.any() else 0.0,
         review=_review(mine) * cycle,
         glance=0.0 if len(mine.gauges) else GLANCE * cycle,  # whether to charge turns on the usual queues
+        dump_glance=0.0 if len(mine.gauges) else DUMP_GLANCE * cycle,
         promise=PROMISE * cycle,
         detours=np.minimum(params.detour * trips.detour, MOST_DETOUR * cycle if prices else np.inf)
         + params.haste * trips.haste
@@ -121,8 +125,10 @@ def weights_for(scenario: PlannedScenario, params: Params, prices: Prices | None
 
 
 def _review(mine: PaperMine) -> float:
-    if mine.stations.blend_window.any() or len(mine.gauges):
-        return CLOSE_REVIEW
+    if len(mine.gauges):
+        return REVIEW_OF_CHARGING
+    if mine.stations.blend_window.any():
+        return REVIEW_OF_BLENDS
     return REVIEW_OF_FIXED_HAULS if mine.keep_dump_shares or mine.dump_count == 1 else REVIEW
 
 

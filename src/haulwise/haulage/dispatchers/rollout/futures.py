@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from haulwise.haulage import slots
 from haulwise.haulage.dispatch.assignments import record_order
-from haulwise.haulage.dispatch.picture import Picture
+from haulwise.haulage.dispatch.picture import Picture, index_truck
 from haulwise.haulage.dispatch.request import Request, lowest_scored
 from haulwise.haulage.dispatchers.predictive.memory import Memory as BaseMemory
 from haulwise.haulage.dispatchers.rollout.follower import Follower, copy_memory, order_cost
@@ -81,6 +81,7 @@ def _copy_picture(picture: Picture, copy: Picture) -> None:
         copy.material_tonnes[material] = picture.material_tonnes[material]
     for truck in range(len(picture.trucks)):
         copy.trucks[truck] = picture.trucks[truck]
+        index_truck(copy, truck)
 
 
 @kernel

@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from haulwise.haulage import slots
-from haulwise.haulage.dispatch.picture import Picture
+from haulwise.haulage.dispatch.picture import Picture, has_newer_order
 from haulwise.haulage.dispatch.request import Request, drive_time
 from haulwise.haulage.estimate.features.context import FAR, FeatureContext
 from haulwise.haulage.estimate.features.pacing import pace_targets
@@ -16,7 +16,7 @@ from haulwise.haulage.estimate.onward import onward_haul
 from haulwise.haulage.estimate.outlook import arrival_time, outlook, peer_taken
 from haulwise.haulage.estimate.projection import project
 from haulwise.haulage.estimate.steering import dump_cost, keep_prices_current, shovel_cost
-from haulwise.haulage.estimate.whereabouts import has_newer_order, known_until, usual_repair
+from haulwise.haulage.estimate.whereabouts import known_until, usual_repair
 from haulwise.haulage.model.paper_mine import NOBODY, PaperMine
 from haulwise.kernel import Floats, Floats2, entry, kernel, rare
 

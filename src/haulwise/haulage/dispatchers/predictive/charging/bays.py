@@ -115,7 +115,7 @@ def list_claimants(picture: Picture, mine: PaperMine, worth: Worth, bays: Bays, 
         charge = errand.charge - errand.there
         if is_shovel(mine, dump):
             face = picture.stations[dump].face
-            dump = _usual_dump(mine, face)
+            dump = mine.faces[face].main_dump
             asks += haul_time(picture, mine, fleet, face, dump)
             charge -= mine.charge_used[
                 travel_class_of(fleet, True), mine.faces[face].place, picture.stations[dump].place
@@ -129,15 +129,6 @@ def list_claimants(picture: Picture, mine: PaperMine, worth: Worth, bays: Bays, 
                     mine.travel[travel_class_of(fleet, False), place, picture.stations[station].place]
                 )
                 _add_visitor(bays, truck, arrives, worth.stay[fleet, level], patience)
-
-
-@kernel
-def _usual_dump(mine: PaperMine, face: int) -> int:
-    best = mine.shovel_count
-    for dump in mine.dumps:
-        if mine.dump_shares[face, dump] > mine.dump_shares[face, best]:
-            best = dump
-    return best
 
 
 @rare
