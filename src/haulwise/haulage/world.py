@@ -22,7 +22,7 @@ from haulwise.haulage.scenario import LAG
 if TYPE_CHECKING:
     import polars as pl
 
-BATCH_WORK = 300_000  # truck hours in one task
+BATCH_WORK = 600_000  # truck hours in one task
 DEFAULT_WORK = 700_000  # truck hours in one cell
 
 # Roughly how many times slower they are than a simple compiled rule.

@@ -12,7 +12,7 @@ from haulwise.haulage.dispatch.static_plan import STATIC_RULE, score_by_plan
 from haulwise.haulage.model.paper_mine import NOBODY, PaperMine
 from haulwise.haulage.scenario.calibration import Habits
 from haulwise.kernel import Bundle, Floats, Ints, entry, kernel
-from haulwise.kernel.streams import exponential
+from haulwise.kernel.streams import uniform
 
 SHUT = 1e6  # added for a shovel that is down, or whose loads have nowhere to go
 IDLING = 1.0  # added for each minute that the truck would wait for a planned stop to end
@@ -48,8 +48,12 @@ def score(
         if seen.down or not _has_an_outlet(picture, mine, request, shovel):
             cost += SHUT
         cost -= params.liking[shovel] + (params.loyalty if shovel == last_shovel else 0.0)
-        # The lowest of scores with Gumbel noise is a draw from the fitted odds.
-        out[shovel] = cost + math.log(exponential(request.stream, 0))
+        # The lowest of scores with Gumbel noise is a draw from the fitted odds. Its logarithms are slow, so a shovel
+        # that loses even with a low bound on the noise keeps that bound.
+        luck = uniform(request.stream, 0)
+        out[shovel] = cost - luck / (1 - luck)
+        if out[shovel] < best or not request.best_only:
+            out[shovel] = cost + math.log(-math.log(luck))
         if out[shovel] < best:
             best, memory.last_shovels[request.truck] = out[shovel], shovel
 
@@ -58,7 +62,8 @@ def score(
 def _has_an_outlet(picture: Picture, mine: PaperMine, request: Request, shovel: int) -> bool:
     face = picture.stations[shovel].face
     tips = picture.now + 2 * request.travel[shovel]  # roughly when the truck would dump
-    for dump in mine.dumps:
+    for k in range(mine.faces[face].dump_count):
+        dump = mine.dumps_of[face, k]
         seen = picture.stations[dump]
         if mine.dump_shares[face, dump] > 0 and (tips < seen.closes or seen.opens - tips < mine.wait_out):
             return True
