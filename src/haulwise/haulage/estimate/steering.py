@@ -7,17 +7,14 @@ import math
 
 import numpy as np
 
-from haulwise.haulage.dispatch.assignments import FADE, faded
 from haulwise.haulage.dispatch.picture import Picture
 from haulwise.haulage.dispatch.request import Request
+from haulwise.haulage.estimate.blending import Blending, blank_blending, blend_cost
 from haulwise.haulage.estimate.prices import Prices, Tariff, blank_tariff, review_prices
 from haulwise.haulage.estimate.trips import bypasses, typical_cycle
 from haulwise.haulage.model.paper_mine import PaperMine, opening_places, parts_of
 from haulwise.kernel import Bundle, Floats, Floats2, kernel, rare
 
-BLEND_MARGIN = 2.0  # loads: how far inside its limits a crusher's feed is kept
-BLEND_MINUTES = 6.0
-MOST_FOR_BLEND = 120.0
 REHANDLE = 0.15  # round trips that a load is worth less on a stockpile than in a crusher, however near the stockpile
 
 
@@ -25,20 +22,17 @@ class Steering(Bundle, forward=True):
     active: bool
     tariff: Tariff
     worth: Floats  # [line]: of a load towards each station, and then of each material
-    spread: Floats2  # [station, element]: between the grades that can feed it
+    blending: Blending
     bypass: Floats2  # [face, station]: the cost of taking a load there that a crusher could have had
 
 
 def blank_steering(mine: PaperMine, prices: Prices | None, feed_crushers: bool = True) -> Steering:
-    spread = np.zeros((len(mine.stations), mine.grades.shape[1]))
-    for dump in np.flatnonzero((mine.stations.blend_window > 0) & mine.may_dump.any(axis=0)):
-        spread[dump] = np.ptp(mine.grades[mine.may_dump[:, dump]], axis=0)
     bypass = _bypass_costs(mine) if feed_crushers else np.zeros(mine.may_dump.shape)
     return Steering(
         active=prices is not None or mine.stations.blend_window.any() or bypass.any(),
         tariff=blank_tariff(mine, prices),
         worth=np.zeros(len(mine.stations) + len(mine.material_names)),
-        spread=spread,
+        blending=blank_blending(mine),
         bypass=bypass,
     )
 
@@ -61,8 +55,10 @@ def keep_prices_current(picture: Picture, mine: PaperMine, steering: Steering) -
 
 @kernel
 def dump_cost(picture: Picture, mine: PaperMine, steering: Steering, face: int, dump: int, payload: float) -> float:
-    blend = _blend_cost(picture, mine, steering, face, dump, payload) if mine.stations[dump].blend_window > 0 else 0.0
-    return blend + steering.bypass[face, dump] + _dump_price(mine, steering, face, dump)
+    cost = steering.bypass[face, dump] + _dump_price(mine, steering, face, dump)
+    if mine.stations[dump].blend_window > 0:
+        cost += blend_cost(picture, mine, steering.blending, face, dump, payload)
+    return cost
 
 
 @kernel
@@ -92,31 +88,3 @@ def plan_cost(picture: Picture, mine: PaperMine, steering: Steering, request: Re
             by_shares, least = by_shares + mine.dump_shares[face, dump] * price, min(least, price)
         cost += mine.faces[face].share * (by_shares if mine.keep_dump_shares else least)
     return cost
-
-
-@rare
-def _blend_cost(picture: Picture, mine: PaperMine, steering: Steering, face: int, dump: int, payload: float) -> float:
-    """How much nearer to its limits, or further past them, the load would take the crusher's feed."""
-    fade = faded(picture, mine, dump)
-    tonnes = fade * picture.feed[dump, mine.grades.shape[1]]
-    # Divisions are slow, so all the elements share these.
-    window_share, share_after = payload / (tonnes / FADE + payload), payload / (tonnes + payload)
-    to_grade, cost = fade / tonnes if tonnes > 0 else 0.0, 0.0
-    for element in range(mine.grades.shape[1]):
-        low, high, grade = mine.blend_low[dump, element], mine.blend_high[dump, element], mine.grades[face, element]
-        # The most that one load moves the window's grade, from the middle.
-        step = steering.spread[dump, element] / 2 * window_share
-        if step > 0 and high - low < math.inf:
-            margin = min(BLEND_MARGIN * step / FADE, (high - low) / 2)
-            fed = to_grade * picture.feed[dump, element]
-            after = _strain(fed + share_after * (grade - fed), low + margin, high - margin)
-            before = _strain(fed, low + margin, high - margin) if tonnes > 0 else 0.0
-            cost += (after - before) / (step * step)
-    return max(-MOST_FOR_BLEND, min(MOST_FOR_BLEND, BLEND_MINUTES * cost))
-
-
-@kernel
-def _strain(grade: float, low: float, high: float) -> float:
-    """The square of how far a grade lies outside its limits."""
-    beyond = max(0.0, low - grade, grade - high)
-    return beyond * beyond

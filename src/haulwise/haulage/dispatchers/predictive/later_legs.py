@@ -11,6 +11,8 @@ from haulwise.haulage.model.paper_mine import PaperMine, parts_of
 from haulwise.kernel import kernel, rare
 
 NO_WAY = 1e6
+QUIET = 0.2  # minutes of usual queue, below which a dump is looked at less often
+LESS_OFTEN = 5
 
 
 @kernel
@@ -37,14 +39,20 @@ def review_later_legs(picture: Picture, mine: PaperMine, fleet: int, params: Wei
     if picture.now < review.due and changes == review.changes:
         return
     review.due, review.changes = picture.now + params.review, changes
-    if mine.dump_count > 1 and picture.now >= memory.dumps_due:
-        memory.dumps_due = picture.now + params.dump_glance
-        for dump in mine.dumps:
-            there = dump_outlook(picture, mine, memory, fleet, dump, picture.now + 1)
-            note_queue(picture, params, memory, dump, picture.now + 1, there.wait)
+    if mine.dump_count > 1:
+        _glance_at_dumps(picture, mine, fleet, params, memory)
     _cost_hauls(picture, mine, fleet, params, memory)
     if mine.dump_count > 1:
         _cost_returns(picture, mine, fleet, params, memory)
+
+
+@kernel
+def _glance_at_dumps(picture: Picture, mine: PaperMine, fleet: int, params: Weights, memory: Memory) -> None:
+    for dump in mine.dumps:
+        queue = memory.queues[dump]
+        if picture.now >= queue.noted_at + params.dump_glance * (1 if queue.usual > QUIET else LESS_OFTEN):
+            there = dump_outlook(picture, mine, memory, fleet, dump, picture.now + 1)
+            note_queue(picture, params, memory, dump, picture.now + 1, there.wait)
 
 
 @kernel

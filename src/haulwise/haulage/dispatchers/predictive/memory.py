@@ -39,7 +39,6 @@ class Review(Record):
 
 
 class Memory(Bundle, forward=True):
-    dumps_due: float  # when their queues are next to be noted
     projection: Projection
     clues: Clues
     steering: Steering

@@ -1,7 +1,7 @@
 """Scores the shovels or dumps that a truck may go to.
 
-Projecting a queue is what takes time, so each shovel first gets a low guess at its score. Queues are then projected
-from the lowest guess up, until no other shovel is likely to win.
+Projecting a queue is what takes time, so each candidate first gets a low guess at its score. Queues are then projected
+from the lowest guess up, until no other candidate is likely to win.
 """
 
 import math
@@ -22,8 +22,9 @@ from haulwise.kernel.intrinsics import either, seldom
 
 TIE_BREAK = 1e-3  # minutes
 BACKLOG_COUNTED = 0.7  # in a guess, since the trucks in it may prove to be behind this one
-# A candidate's rank is one whole number, for its guess and then its place in the list, so the lowest is quick to find.
-RANKS, LAST_RANK = 2**20, 2**40
+FARTHEST = 1e9  # minutes, beyond which guesses rank alike
+PLACES = 2**20  # more than any request has candidates
+TAKEN = 2**62  # a rank behind all others
 
 
 @entry
@@ -49,10 +50,9 @@ def _score_shovels(
         _guess(picture, mine, request, params, memory, k)
     best, chosen = math.inf, request.shortlist[0]
     for projected in range(request.count):
-        k = _lowest_guess(request, memory)
+        k = _take_lowest_guess(request, memory)
         shovel, option = request.shortlist[k], memory.options[k]
         may_win = option.overdue or option.score + params.promise * projected <= best
-        memory.ranks[k] = LAST_RANK * RANKS
         if request.best_only and not may_win:
             break
         cost = option.way + _cost_of_the_visit(picture, mine, request, params, memory, shovel, option.arrives, may_win)
@@ -82,15 +82,22 @@ def _guess(picture: Picture, mine: PaperMine, request: Request, params: Weights,
     # A queue that has not been projected for a while is looked at anyway, to keep its average true.
     overdue = (picture.now > queue.noted_at + params.glance) | (mine.stations[shovel].first_peer != NOBODY)
     option.arrives, option.way, option.score, option.overdue = arrives, way, guess, overdue
-    memory.ranks[k] = either(overdue, -LAST_RANK, int(min(guess * (1 / TIE_BREAK), LAST_RANK - 1))) * RANKS + k
+    memory.ranks[k] = _rank(either(overdue, -FARTHEST, guess), k)
 
 
 @kernel
-def _lowest_guess(request: Request, memory: Memory) -> int:
+def _rank(guess: float, k: int) -> int:
+    """One whole number for a candidate's guess and then its place in the list, so that the lowest is quick to find."""
+    return int(min(guess, FARTHEST) * (1 / TIE_BREAK)) * PLACES + k
+
+
+@kernel
+def _take_lowest_guess(request: Request, memory: Memory) -> int:
     lowest = memory.ranks[0]
     for k in range(1, request.count):
         lowest = min(lowest, memory.ranks[k])
-    return lowest % RANKS
+    memory.ranks[lowest % PLACES] = TAKEN
+    return lowest % PLACES
 
 
 @kernel
@@ -125,22 +132,28 @@ def _cost_of_the_visit(
 def _score_dumps(
     picture: Picture, mine: PaperMine, request: Request, params: Weights, memory: Memory, out: Floats
 ) -> None:
+    """A dump's guess is all of its score but its queue, and so is never too high."""
     fleet, best = request.fleet, math.inf
     for k in range(request.count):
-        dump = request.shortlist[k]
-        arrives = arrival_time(picture, mine, request, dump)
-        cost = arrives - picture.now + mine.service[fleet, dump] + dump_surcharge(params, memory, fleet, dump)
+        dump, option = request.shortlist[k], memory.options[k]
+        option.arrives = arrival_time(picture, mine, request, dump)
+        cost = option.arrives - picture.now + mine.service[fleet, dump] + dump_surcharge(params, memory, fleet, dump)
         if memory.steering.active:
             cost += dump_cost(picture, mine, memory.steering, request.face, dump, mine.fleets[fleet].payload)
         trip = travel_class_of(fleet, True), request.place, picture.stations[dump].place
         cost += params.detours[trip] - params.convoys[fleet, request.place] * min(picture.stations[dump].recent, 1)
         if picture.now < mine.horizon < picture.now + request.travel[dump] + params.cycle / 2:
             cost -= params.back * memory.returns[fleet, dump]  # there is no time for another round
-        if cost <= best or not request.best_only:
-            there = dump_outlook(picture, mine, memory, fleet, dump, arrives)
-            cost += params.dump_wait * (there.wait + there.pushed)
-            cost += _lateness(picture, mine, params, arrives + there.wait + mine.service[fleet, dump])
-        out[dump], best = cost, min(best, cost)
+        out[dump], memory.ranks[k] = cost, _rank(cost, k)
+    for _ in range(request.count):
+        k = _take_lowest_guess(request, memory)
+        dump, arrives = request.shortlist[k], memory.options[k].arrives
+        if request.best_only and out[dump] > best + TIE_BREAK:
+            break
+        there = dump_outlook(picture, mine, memory, fleet, dump, arrives)
+        out[dump] += params.dump_wait * (there.wait + there.pushed)
+        out[dump] += _lateness(picture, mine, params, arrives + there.wait + mine.service[fleet, dump])
+        best = min(best, out[dump])
 
 
 @kernel

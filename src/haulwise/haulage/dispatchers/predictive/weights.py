@@ -26,7 +26,7 @@ MOST_DETOUR = 0.3  # round trips, under a plan. Whole trucks must at times leave
 
 # These spare it work, and are as large as they can be without costing tonnes. All are in round trips.
 GLANCE = 0.3  # after which a shovel's queue is projected, however poor a choice it seems
-DUMP_GLANCE = 0.1  # and for which the dumps' queues are left unprojected
+DUMP_GLANCE = 0.1  # and a busy dump's
 PROMISE = 0.006  # by which each further shovel's guess must beat the best score, for its queue to be projected
 REVIEW = 0.2  # for which the costs of later legs hold
 REVIEW_OF_BLENDS = 0.1  # where every load changes a crusher's blend
