@@ -126,9 +126,10 @@ def test_a_twins_plan_is_what_its_own_dispatching_does_whatever_is_then_set():
     assert any("already includes today's telemetry delay" in finding for finding in result.findings)
 
 
-def test_neither_the_plan_nor_its_prices_know_of_an_outage():
+@pytest.mark.parametrize("policy", ["predictive", "lp", "neural"])
+def test_neither_the_plan_nor_its_prices_know_of_an_outage(policy):
     def orders_before_it(**tables):
-        log = events(twin(**tables), "predictive").filter(state="travelling_empty")
+        log = events(twin(**tables), policy).filter(state="travelling_empty")
         return log.filter(log["start"] < 300).select("start", "station").rows()
 
     assert orders_before_it(outages=[{"of": "B", "start": 300, "end": 700}]) == orders_before_it()

@@ -1,9 +1,9 @@
 """A small trained network that scores each candidate with the same weights, and so fits any number of shovels."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -27,6 +27,7 @@ from haulwise.haulage.estimate.features.projected import DRIVE
 from haulwise.haulage.estimate.prices import Prices
 from haulwise.haulage.estimate.steering import Steering, blank_steering, keep_prices_current, plan_cost
 from haulwise.haulage.model.paper_mine import PaperMine
+from haulwise.haulage.optimise.rehearsal import remembered
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.plan.pricing import rehearse
 from haulwise.kernel import Bundle, Floats, entry
@@ -35,6 +36,17 @@ from haulwise.policies.trained import TrainedPolicy
 
 SHIPPED = Path(__file__).with_name("neural.json")
 LARGEST_WEIGHT = 1e6
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """A policy's weights, once they are checked. Those with one identity are the same."""
+
+    identity: str
+    features: str
+    version: int  # of those
+    network: Callable[[], Network] = field(compare=False)
+    linear: np.ndarray = field(compare=False)
 
 
 class Memory(Bundle, forward=True):
@@ -89,31 +101,35 @@ def prepare(scenario: PlannedScenario, policy: Policy) -> Rule:
         raise InputError(f"{policy.label} has {linear.size} linear weights for {columns} features. Train it again.")
     if not np.abs(np.append(network().weights, linear)).max() <= LARGEST_WEIGHT:
         raise InputError(f"{policy.label} has weights beyond {LARGEST_WEIGHT:,.0f}. Train it again.")
-    mine, name, version = scenario.layout.mine, str(name), int(version)
-
-    def priced_rule(prices: Prices | None) -> Rule:
-        return Rule(
-            score, memory=partial(_memory, mine, name, version, network, linear, prices), window=window_for(mine, name)
-        )
-
-    prices = usual_prices(scenario) if sees_the_plan(name, version) else None
-    if prices is not None and not policy.on_trial:
-        prices = rehearse(scenario, priced_rule, prices)
-    return priced_rule(prices)
+    scorer = Scorer(policy.identity(), str(name), int(version), network, linear)
+    if scenario.plan is None or not sees_the_plan(scorer.features, scorer.version):
+        return _rule(scenario.layout.mine, scorer, None)
+    prices = usual_prices(scenario) if policy.on_trial else _rehearsed(scenario, scorer)
+    return _rule(scenario.layout.mine, scorer, prices)
 
 
-def _memory(
-    mine: PaperMine, name: str, version: int, network: Any, linear: np.ndarray, prices: Prices | None
-) -> Memory:
+@remembered
+def _rehearsed(scenario: PlannedScenario, scorer: Scorer) -> Prices:
+    prices = usual_prices(scenario)
+    assert prices is not None
+    return rehearse(scenario, partial(_rule, scenario.layout.mine, scorer), prices)
+
+
+def _rule(mine: PaperMine, scorer: Scorer, prices: Prices | None) -> Rule:
+    return Rule(score, memory=partial(_memory, mine, scorer, prices), window=window_for(mine, scorer.features))
+
+
+def _memory(mine: PaperMine, scorer: Scorer, prices: Prices | None) -> Memory:
     """A searched network has a weight for a minute of driving, and the plan's prices are added at that weight.
 
     So it keeps to a plan though it was trained on mines with none. Any other sees the prices among its features.
     """
+    linear = scorer.linear
     added = prices is not None and linear[DRIVE] > 0
-    features = blank_features(mine, name, None if added else prices, version)
+    features = blank_features(mine, scorer.features, None if added else prices, scorer.version)
     return Memory(
         features=features,
-        network=network(),
+        network=scorer.network(),
         linear=linear.copy(),
         steering=blank_steering(mine, prices if added else None, feed_crushers=False),
         minute_weight=linear[DRIVE] / features.context.pace if added else 0.0,

@@ -82,9 +82,7 @@ def line_up(picture: Picture, mine: PaperMine, projection: Projection, station: 
 
 @rare
 def _line_up_site(picture: Picture, mine: PaperMine, projection: Projection, site: int) -> None:
-    pool, room, peer = projection.lines[len(mine.stations)], 0, site
-    for truck in range(len(picture.trucks)):
-        room += picture.bound[truck] != NOBODY and mine.stations[picture.bound[truck]].first_peer == site
+    pool, room, peer = projection.lines[len(mine.stations)], _bound_for_site(picture, mine, site), site
     pool.first = pool.end = projection.entries_used
     while peer != NOBODY:
         projection.entries_used += room  # for the line before this one to grow into
@@ -92,6 +90,18 @@ def _line_up_site(picture: Picture, mine: PaperMine, projection: Projection, sit
         peer = mine.stations[peer].next_peer
     projection.entries_used += room
     _share_out(mine, projection, site, pool)
+
+
+@kernel
+def _bound_for_site(picture: Picture, mine: PaperMine, site: int) -> int:
+    count, peer = 0, site
+    while peer != NOBODY:
+        for start in range(0, len(picture.bound), AT_ONCE):
+            found = matches(picture.bound, start, peer)
+            while found:
+                count, found = count + 1, found & (found - 1)
+        peer = mine.stations[peer].next_peer
+    return count
 
 
 @kernel
