@@ -64,6 +64,7 @@ TAKE_OUT = {
     "nothing": lambda: None,
     "aliasing": lambda: drop_metadata("tbaa"),
     "invariant-loads": lambda: drop_metadata("invariant.load"),
+    "either": lambda: drop_metadata("unpredictable"),
     "indexing": lambda: setattr(indexing, "_pointer", lambda *arguments: None),
     "rows": plain_rows,
     "linking": plain_linking,

@@ -9,7 +9,7 @@ Without it, compiling takes over twice as long, and a shift of Mine A up to 3 % 
 
 from typing import Any
 
-from llvmlite.binding import Linkage, Target, TargetMachine, create_pass_builder, create_pipeline_tuning_options
+from llvmlite.binding import Linkage, create_pass_builder, create_pipeline_tuning_options
 from numba.core.codegen import JITCodeLibrary
 
 from haulwise.kernel.shortcuts import LeanCompiler, collecting_no_garbage, remembering_calls
@@ -39,17 +39,8 @@ class _WholeProgram(_Unoptimised):
         # Our loops are short. numba's level 3 and its unrolling take longer to compile, and gain nothing.
         options = create_pipeline_tuning_options(speed_level=2)
         options.loop_unrolling, options.loop_vectorization, options.loop_interleaving = False, True, True
-        builder = create_pass_builder(_machine_to_tune_for(self._codegen), options)
+        builder = create_pass_builder(self._codegen._tm, options)
         builder.getModulePassManager().run(self._final_module, builder)
-
-
-def _machine_to_tune_for(codegen: Any) -> TargetMachine:
-    """This one, but without x86's gathers. They read a column of a table at half the speed of a plain loop."""
-    options: dict[str, Any] = {"opt": 2}
-    codegen._customize_tm_options(options)
-    if "+avx" in options["features"]:
-        options["features"] += ",+prefer-no-gather,+prefer-no-scatter"
-    return Target.from_default_triple().create_target_machine(**options)
 
 
 class KernelCompiler(LeanCompiler):
