@@ -193,3 +193,15 @@ def test_no_dispatcher_knows_of_an_outage_before_it_happens(policy):
         return log.filter(log["start"] < 100).select("start", "station").rows()
 
     assert orders_before_it(outages=[{"of": "A", "start": 100, "end": 400}]) == orders_before_it()
+
+
+@pytest.mark.parametrize("asker", [0, 63, 64, 149])
+def test_a_queue_is_projected_from_every_truck_of_a_large_fleet_but_the_asker(asker):
+    advisor = haulwise.Advisor(two_shovels(150), "least-truck-wait")
+    trucks = advisor.mine.truck_names
+    for number, truck in enumerate(trucks):
+        advisor.order(truck, "B" if number % 3 == 1 else "A", 1, at="crusher")
+    waits = advisor.advise(trucks[asker], 1, at="crusher").scores
+    # All arrive together, and each takes three minutes to load.
+    ahead = {"A": 99, "B": 50} if asker % 3 != 1 else {"A": 100, "B": 49}
+    assert waits == pytest.approx({shovel: 3 * count for shovel, count in ahead.items()}, abs=1e-3)
