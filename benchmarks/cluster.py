@@ -25,7 +25,7 @@ def one_task(scenario, policy):
 
 def client_seconds(address):
     """For each task. The scheduler is in this process too."""
-    brief = {"shift.length": 1, "shift.warm_up": 0, "fleets.AHT.refuel": {"between": [0, 1], "lasts": 1}}
+    brief = {"shift.length": 13, "shift.warm_up": 0, "fleets.AHT.refuel": {"between": [0, 1], "lasts": 1}}
     haulwise.run("mine-a", ["corrected"], brief, runs=2000, cluster=address)
     start = time.process_time()
     haulwise.run("mine-a", ["corrected"], brief, runs=TASKS * 1000, cluster=address)

@@ -128,7 +128,7 @@ def test_levers_as_typed():
         ({"add": {"X": {"targets.A": 5}}}, "share one plan"),
         ({"add": {"One more truck": {"cv": 0}}}, "already a lever"),
         ({"settings": {"cv": [0, 1]}}, "one value"),
-        ({"settings": {"shift.length": 5}}, "no load is dumped"),
+        ({"settings": {"shift.length": 13}}, "no load is dumped"),
         ({"runs": 1}, "runs must be"),
         ({"value": -1}, "above zero"),
     ],

@@ -66,9 +66,13 @@ def test_a_new_pit_has_what_the_form_said(client, folder):
         assert client.post("/api/new-pit", json=typed | {field: text}).json()["field"] == field
 
 
-def test_a_figure_in_the_wrong_unit_is_queried_by_its_column_and_sheet(client, opened):
+def test_a_figure_in_the_wrong_unit_is_refused_at_its_cell_and_an_unusual_one_is_queried(client, opened):
     edit = with_count(opened, "23", save=False)
     headings, fleet = edit["tables"]["Fleets"]
     fleet[headings.index("Payload (t)")] = "218000"
-    (doubt,) = [remark for remark in client.post(EDITOR, json=edit).json()["remarks"] if "kilograms" in remark]
-    assert doubt.startswith("Check Payload (t) of AHT, on the sheet Fleets: 218,000 tonnes")
+    (mistake,) = client.post(EDITOR, json=edit).json()["mistakes"]
+    assert (mistake["sheet"], mistake["heading"]) == ("Fleets", "Payload (t)")
+    assert "If that is kilograms, write 218." in mistake["text"]
+    fleet[headings.index("Payload (t)")] = "800"
+    remarks = client.post(EDITOR, json=edit).json()["remarks"]
+    assert any(remark.startswith("Check the payload of the AHT fleet: 800 tonnes") for remark in remarks)

@@ -10,7 +10,7 @@ import polars as pl
 from haulwise.api.plan import PlanResult
 from haulwise.contract.figures import Section
 from haulwise.errors import InputError
-from haulwise.haulage.build.plausibility import implausible_figures
+from haulwise.haulage.build.plausibility import unusual_figures
 from haulwise.haulage.haul import tables
 from haulwise.haulage.haul.answer import answer, caveats
 from haulwise.haulage.haul.charts import charts
@@ -122,7 +122,7 @@ def _drive(
         varied = listed([f"{key} = {combination[path]}" for path, key in swept.items()])
         for fleet in scenario.fleets:
             trips.append(round_trip(scenario, fleet, face, dump, f"{fleet} with {varied}" if varied else fleet))
-        notes += [*implausible_figures(scenario), *scenario.network.notes]
+        notes += [*unusual_figures(scenario), *scenario.network.notes]
         if any(fleet.model for fleet in scenario.fleets.values()):
             notes.append("A model's figures are typical of its size, and are no maker's.")
     return f"{scenario.name}: {face} to {dump}", trips, list(dict.fromkeys(notes))

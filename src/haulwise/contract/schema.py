@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, NamedTuple, Self, TypeVar
+from typing import Annotated, Any, ClassVar, NamedTuple, NoReturn, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, ValidationInfo, model_validator
 from pydantic.fields import FieldInfo
@@ -109,6 +109,14 @@ class BadKeys(InputError):
     def __init__(self, message: str, problems: Sequence[Problem] = ()) -> None:
         super().__init__(message)
         self.problems = problems
+
+
+def refuse(problems: Sequence[Problem]) -> NoReturn:
+    """For a validator of a whole table, so that each sentence is reported at its own key."""
+    errors: list[Any] = [
+        {"type": "value_error", "loc": path, "input": None, "ctx": {"error": text}} for path, text in problems
+    ]
+    raise ValidationError.from_exception_data("Keys", errors)
 
 
 def dotted(path: Sequence[str | int]) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import polars as pl
 
 from haulwise.tables.columns import Column
+from haulwise.tables.ratios import percent_of_ratio
 from haulwise.tables.times import elapsed_hours
 
 # 1,234 or 1.234: a thousand and more, or one and a bit.
@@ -65,6 +66,8 @@ def parse_numbers(split: pl.DataFrame, column: Column, stated: str, decimal: str
     sizes = {"": column.units.get(stated, 1), "%": 1 if column.kind == "percent" else 0.01, **column.units}
     size = pl.col("unit").replace_strict(list(sizes), list(map(float, sizes.values())), default=None)
     value = plain.cast(pl.Float64, strict=False) * size
+    if "ratio" in column.units:
+        value = value.fill_null(pl.Series([percent_of_ratio(cell) for cell in split["cell"]], dtype=pl.Float64))
     if "h" in column.units:
         value = value.fill_null(elapsed_hours(pl.col("text")) * column.units["h"])
         if lenient or column.units.get(stated, 0) >= column.units["min"]:

@@ -14,7 +14,7 @@ from haulwise.scenarios.workbook.files import KIND, read_workbook, refusal, sche
 from haulwise.scenarios.workbook.filling import FilledSheet, fill
 from haulwise.scenarios.workbook.finding import Mistake
 from haulwise.scenarios.workbook.layout import Column
-from haulwise.scenarios.workbook.locating import locate, located_remark
+from haulwise.scenarios.workbook.locating import locate
 from haulwise.scenarios.workbook.reading import read_sheets
 from haulwise.tables.files import confined_to, replacing
 from haulwise.workbench.project import Project
@@ -79,7 +79,7 @@ def check_tables(project: Project, path: Path, tables: Tables) -> tuple[Document
     document = Document({"name": path.stem} | reading.contents, path.name, project.folder)
     mistakes, remarks = {mistake[1:4]: mistake for mistake in reading.mistakes}, []
     try:
-        remarks = [located_remark(remark, reading) for remark in project.read(document).remarks]
+        remarks = list(project.read(document).remarks)
     except BadKeys as error:
         located = (locate(problem, reading) for problem in error.problems[:MOST_MISTAKES])
         mistakes = {mistake[1:4]: mistake for mistake in located} | mistakes  # one for each cell

@@ -44,7 +44,7 @@ ROADS = {"routes": None, "fleets": {"T": {"start": None}}}
         (clockwork(roads={"segments": [ROAD]}), "[routes] and [roads] are alternatives"),
         (clockwork(**ROADS, roads={"segments": [ROAD]}), "no road leads from A to crusher"),
         (clockwork(**ROADS, roads={"segments": [ROAD | {"to": "B"}]}), "A is not on any road"),
-        (clockwork(**ROADS, roads={"segments": [{"from": "A", "to": "crusher", "metres": 9}]}), "needs a speed"),
+        (clockwork(**ROADS, roads={"segments": [{"from": "A", "to": "crusher", "metres": 900}]}), "needs a speed"),
         (clockwork(**ROADS, roads={"file": "nowhere.csv"}), "nowhere.csv"),
         (clockwork(kind="haul"), "kind 'haul' is unknown"),
     ],
@@ -52,13 +52,6 @@ ROADS = {"routes": None, "fleets": {"T": {"start": None}}}
 def test_is_refused(mine, message):
     with pytest.raises(haulwise.InputError, match=re.escape(message)):
         haulwise.run(mine, ["static"], runs=1)
-
-
-def test_a_figure_that_cannot_be_right_gets_a_warning_with_its_likely_unit():
-    slow = clockwork(shovels={"A": {"load": None, "bucket": 50, "pass_time": 28}})
-    warning = "Check shovels.A.pass_time: 28 minutes can hardly be right. If that is seconds, write 0.467."
-    assert warning in haulwise.run(slow, ["static"], runs=1).findings
-    assert not any("Check" in each for each in haulwise.run(clockwork(), ["static"], runs=1).findings)
 
 
 def test_a_list_of_edges_is_read_as_roads(tmp_path):

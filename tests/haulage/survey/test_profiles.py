@@ -172,8 +172,7 @@ def test_a_scenario_changes_identity_with_its_profile_file(table):
     ("tables", "advice"),
     [
         ({"fleets": {"T": {"wheel_power": 2650}}}, "If that is hp, write 1976"),
-        ({"fleets": {"T": {"trolley_power": 3.9}}}, "If that is MW, write 3900"),
-        ({"roads": {"rolling_resistance": 0.02}}, "If that is a fraction, write 2."),
+        ({"fleets": {"T": {"trolley_power": 12}}}, "If that is MW, write 12000"),
         ({"routes": {"tip": {"A": {"profile": [{"metres": 900, "gradient": 0.1}]}}}}, "fraction, write 10."),
     ],
 )

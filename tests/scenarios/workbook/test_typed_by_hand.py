@@ -177,10 +177,10 @@ def test_the_headings_that_people_type_are_understood(save):
     assert open_document(typed).contents == AS_TOML
 
 
-def test_a_payload_in_kilograms_is_named_as_why_a_truck_cannot_climb(save):
+def test_a_payload_in_kilograms_is_refused_by_its_cell(save):
     path = save(
         Fleets=[["Fleet", "Count", "Model", "Payload"], ["T", 4, "40t", 40000]],
         Routes=[["Dump", "Shovel", "Length"], ["Crusher", "North loader", 2]],
     )
-    with pytest.raises(haulwise.InputError, match=r"the route from North loader to Crusher.*kilograms, write 40\."):
+    with pytest.raises(haulwise.InputError, match=r"sheet Fleets, cell D2.*kilograms, write 40\."):
         load_scenario(BuiltScenario, path)

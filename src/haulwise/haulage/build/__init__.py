@@ -13,7 +13,7 @@ from haulwise.haulage.build.calendar import Calendar
 from haulwise.haulage.build.distributions import Distributions
 from haulwise.haulage.build.network import Courses, RoadNetwork
 from haulwise.haulage.build.paper_mine import build_paper_mine
-from haulwise.haulage.build.plausibility import implausible_figures
+from haulwise.haulage.build.plausibility import refuse_impossible_figures, unusual_figures
 from haulwise.haulage.build.routes import from_routes
 from haulwise.haulage.build.service import work_times
 from haulwise.haulage.build.true_mine import build_true_mine, trace_edges
@@ -42,6 +42,7 @@ class BuiltScenario(HaulageScenario):
 
     @model_validator(mode="after")
     def _can_be_built(self) -> Self:
+        refuse_impossible_figures(self)
         _ = self.layout
         return self
 
@@ -57,7 +58,7 @@ class BuiltScenario(HaulageScenario):
     @cached_property
     def remarks(self) -> tuple[str, ...]:
         """What the user should be told about how the scenario and its files were read."""
-        return (*self.notes, *self.layout.notes, *assumptions(self), *implausible_figures(self))
+        return (*self.notes, *self.layout.notes, *assumptions(self), *unusual_figures(self))
 
 
 def network_of(units: Units, distributions: Distributions) -> RoadNetwork:

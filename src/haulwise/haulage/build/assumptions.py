@@ -19,6 +19,12 @@ def idle_keys(scenario: HaulageScenario, roads: Sequence[Road]) -> Iterator[str]
         yield "The trolley lines are not used, since no fleet has a trolley power."
     if equipped and not wired:
         yield f"The trolley power of {listed(equipped)} is not used, since no road has a trolley line."
+    for name, fleet in scenario.fleets.items():
+        if fleet.fuel_factor > 1 and (fleet.battery or (wired and fleet.trolley_power)):
+            yield (
+                f"The fuel factor of the {name} fleet is {fleet.fuel_factor:g}, but it does not apply to electricity. "
+                "If the roads cause the extra burn, and not the engines, divide the fleet's drive efficiency by it too."
+            )
     if scenario.routes and any(len(position) == 3 for position in scenario.places.values()):
         yield "The heights of places are not used, since they are for road segments. Give a route its lift."
     if not any(None in road.times or any(road.predicted) for road in roads):

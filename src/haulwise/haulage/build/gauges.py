@@ -13,6 +13,7 @@ from haulwise.haulage.build.network import RoadNetwork
 from haulwise.haulage.build.ore import OreFlow
 from haulwise.haulage.build.units import Units
 from haulwise.haulage.model.paper_mine import EMPTY_CLASSES, FULL_CLASSES, PaperGauge, travel_class_of
+from haulwise.wording import listed
 
 STANDING = 45.0  # minutes of queues and delays that a round must leave energy for
 LATE_REPORTS = 1.0  # points, for the loads whose weight has not yet shown in a report
@@ -127,8 +128,10 @@ class _Rounds:
     def _refuse_if_out_of_reach(self, to_depot: np.ndarray) -> None:
         depot, store = ("charger", "battery") if self.keys.battery else ("fuel station", "tank")
         if (cut_off := self.hauls.any(axis=0) & np.isinf(to_depot)).any():
-            dump = list(self.units.dump_places)[cut_off.argmax()]
-            raise ValueError(f"fleets.{self.name} has no {depot} in reach of {dump}. Add a route or road to one.")
+            dumps = listed([dump for dump, alone in zip(self.units.dump_places, cut_off, strict=True) if alone])
+            raise ValueError(
+                f"fleets.{self.name} has no {depot} in reach of {dumps}. Add a route or road from each to a {depot}."
+            )
         if (cut_off := self.hauls.any(axis=1) & np.isinf(self.to_faces)).any():
             face = self.units.whole_face(list(self.units.faces)[cut_off.argmax()])
             raise ValueError(f"fleets.{self.name} has no way from a {depot} to {face}. Add a route or road.")

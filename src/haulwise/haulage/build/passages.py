@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from haulwise.haulage.build.plausibility import implausible_truck
+from haulwise.haulage.build.plausibility import unusual_truck
 from haulwise.haulage.build.units import Units
 from haulwise.haulage.model.true_mine import Passage
 from haulwise.haulage.physics.driving import Terrain, efforts, too_steep, why_too_steep
@@ -145,7 +145,7 @@ class Passages:
             why = why_too_steep(truck, stretches[steep.argmax()], loaded)
             before = stretches["km"][self.terrain.firsts[self.terrain.roads[steep.argmax()]] : steep.argmax()].sum()
             along = f" That slope begins {1000 * before:,.0f} m into the drive." if before else ""
-            remedy = " ".join(implausible_truck(fleet, self.fleets[fleet])) or remedy
+            remedy = " ".join(unusual_truck(fleet, self.fleets[fleet])) or remedy
             raise ValueError(f"on {self._where(steep)}, fleets.{fleet} {why}.{along} {remedy}")
 
     def _where(self, stretches: np.ndarray) -> str:

@@ -1,138 +1,169 @@
-"""Finds figures that no mine has, and names the unit that they were probably given in."""
+"""Refuses figures that no mine has, warns of unusual ones, and names the unit that they were probably given in."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from haulwise.haulage.build.road_files import FRACTION
+from haulwise.contract.schema import Problem, refuse
+from haulwise.haulage.build import bounds
+from haulwise.haulage.build.bounds import Bounds
 from haulwise.haulage.scenario import HaulageScenario
 from haulwise.haulage.scenario.fleets import Fleet
-from haulwise.haulage.scenario.geography import Route, SegmentKeys
+from haulwise.haulage.scenario.geography import Way
 from haulwise.haulage.scenario.library import TRUCKS, scaled_truck
-from haulwise.haulage.scenario.quantities import Duration
+from haulwise.haulage.scenario.quantities import ByLoad, Duration
 
 MOST_WARNINGS = 5
-
-
-class Bounds(NamedTuple):
-    unit: str
-    least: float
-    most: float
-    mistakes: dict[str, float]  # each unit that people use instead, and its size
-
-
-Figure = tuple[str, Duration | float | None, Bounds]  # with its key
-
-_IN_SECONDS = {"seconds": 1 / 60}
-_MASSES = {"kilograms": 0.001, "pounds": 0.00045359237}
-PASS = Bounds("minutes", 0, 4, _IN_SECONDS)
-MANOEUVRE = Bounds("minutes", 0, 20, _IN_SECONDS)
-LOADING = Bounds("minutes", 0, 45, _IN_SECONDS)
-TRIP = Bounds("minutes", 0, 240, _IN_SECONDS)
-SHIFT = Bounds("minutes", 25, float("inf"), {"hours": 60})
-PAYLOAD = Bounds("tonnes", 0, 700, _MASSES)
-BUCKET = Bounds("tonnes", 0, 200, _MASSES)
-DIG_RATE = Bounds("t/h", 0, 30_000, {"kg/h": 0.001, "tonnes a day": 1 / 24})
-HAUL = Bounds("km", 0, 150, {"metres": 0.001})
-SPEED = Bounds("km/h", 0, 130, {"metres a minute": 0.06})
-EMPTY_MASS = Bounds("tonnes", 0, 600, _MASSES)
-POWER = Bounds("kW", 20, 15_000, {"MW": 1000, "watts": 0.001})
-CHARGER = POWER._replace(most=100_000)
-BATTERY = Bounds("kWh", 20, 20_000, {"MWh": 1000})
-FORCE = Bounds("kN", 20, 4000, {"kilograms of force": 0.00981, "newtons": 0.001})
-ACCELERATION = Bounds("m/s²", 0, 3, {"km/h a second": 1 / 3.6})
-SLOPE = Bounds("%", FRACTION, 100, {"a fraction": 100})
-ROAD = Bounds("metres", 30, float("inf"), {"kilometres": 1000})
 HORSEPOWER = 0.7457  # kW
 OVERLOAD = 1.2  # times the rated payload, which makers allow no load to pass
 
+Path = tuple[str | int, ...]
+Given = Duration | ByLoad | float | None
+Row = tuple[str, str, Given, Bounds]  # a key, what its reader calls it, and its figure
 
-def implausible_figures(scenario: HaulageScenario) -> list[str]:
+
+class Figure(NamedTuple):
+    path: Path
+    called: str
+    value: float
+    bounds: Bounds
+
+    @property
+    def text(self) -> str:
+        return f"{self.value:,.10g} {self.bounds.unit}"
+
+    @property
+    def advice(self) -> str:
+        for unit, size in self.bounds.mistakes.items():
+            if self.bounds.is_usual(meant := self.value * size):
+                return f" If that is {unit}, write {meant:.{'0f' if meant >= 100 else '3g'}}."
+        return ""
+
+
+def refuse_impossible_figures(scenario: HaulageScenario) -> None:
+    problems = [
+        Problem(each.path, f"{each.called} is {each.text}, which no mine has.{each.advice or ' Correct it.'}")
+        for each in _figures(scenario)
+        # A twin's times were measured, and a shovel with one load may well have had a freak one.
+        if not each.bounds.is_possible(each.value) and not (scenario.calibration and each.bounds.unit == "minutes")
+    ]
+    if problems:
+        refuse(problems)
+
+
+def unusual_figures(scenario: HaulageScenario) -> list[str]:
     warnings = [*_warnings(_figures(scenario)), *_horsepowers(scenario), *_overloads(scenario)]
     if len(warnings) > MOST_WARNINGS:
         warnings[MOST_WARNINGS:] = [f"{len(warnings) - MOST_WARNINGS} more figures look as wrong."]
     return warnings
 
 
-def implausible_truck(name: str, fleet: Fleet) -> list[str]:
-    """Of its physics alone, which may be why it cannot climb a road."""
-    return list(_warnings(_truck_figures(f"fleets.{name}", fleet)))
+def unusual_truck(name: str, fleet: Fleet) -> list[str]:
+    """It may be why the truck cannot climb a road."""
+    return list(_warnings(_of(("fleets", name), f"the {name} fleet", _fleet_rows(fleet))))
 
 
-def _warnings(figures: Iterator[Figure]) -> Iterator[str]:
-    for key, figure, (unit, least, most, mistakes) in figures:
-        value = figure.mean if isinstance(figure, Duration) else figure
-        if value is not None and not least <= value <= most:
-            likely = next((each for each, size in mistakes.items() if least <= value * size <= most), None)
-            advice = f" If that is {likely}, write {_rounded(value * mistakes[likely])}." if likely else ""
-            yield f"Check {key}: {value:,g} {unit} can hardly be right.{advice}"
+def _warnings(figures: Iterable[Figure]) -> Iterator[str]:
+    for each in figures:
+        if not each.bounds.is_usual(each.value):
+            yield f"Check {each.called}: {each.text} is very unusual.{each.advice}"
 
 
-def _rounded(figure: float) -> str:
-    return f"{figure:.0f}" if figure >= 100 else f"{figure:.3g}"
+def _of(path: Path, owner: str, rows: Iterable[Row]) -> Iterator[Figure]:
+    for key, called, given, limits in rows:
+        value = given.mean if isinstance(given, Duration) else max(given.both) if isinstance(given, ByLoad) else given
+        if value:
+            yield Figure((*path, key), f"the {called} of {owner}", value, limits)
 
 
 def _figures(scenario: HaulageScenario) -> Iterator[Figure]:
-    yield "shift.length", scenario.shift.length, SHIFT
+    yield from _of(("shift",), "a shift", [("length", "length", scenario.shift.length, bounds.SHIFT)])
     for name, fleet in scenario.fleets.items():
-        if fleet.speed:
-            yield f"fleets.{name}.speed", max(*fleet.speed.empty, *fleet.speed.full), SPEED
-        yield from _truck_figures(f"fleets.{name}", fleet)
+        yield from _of(("fleets", name), f"the {name} fleet", _fleet_rows(fleet))
     for name, shovel in scenario.shovels.items():
-        yield f"shovels.{name}.pass_time", shovel.pass_time, PASS
-        yield f"shovels.{name}.bucket", shovel.bucket, BUCKET
-        yield f"shovels.{name}.dig_rate", shovel.dig_rate, DIG_RATE
-        yield f"shovels.{name}.spot", shovel.spot, MANOEUVRE
-        yield f"shovels.{name}.load", max((each.mean for each in shovel.load.values()), default=None), LOADING
+        loading = max((each.mean for each in shovel.load.values()), default=None)
+        rows: list[Row] = [
+            ("pass_time", "time for a pass", shovel.pass_time, bounds.PASS),
+            ("bucket", "bucket", shovel.bucket, bounds.BUCKET),
+            ("dig_rate", "dig rate", shovel.dig_rate, bounds.DIG_RATE),
+            ("spot", "spotting time", shovel.spot, bounds.MANOEUVRE),
+            ("load", "loading time", loading, bounds.LOADING),
+        ]
+        yield from _of(("shovels", name), name, rows)
     for name, dump in scenario.dumps.items():
-        yield f"dumps.{name}.spot", dump.spot, MANOEUVRE
-        yield f"dumps.{name}.dump", dump.dump, MANOEUVRE
+        rows = [
+            ("spot", "spotting time", dump.spot, bounds.MANOEUVRE),
+            ("dump", "tipping time", dump.dump, bounds.MANOEUVRE),
+        ]
+        yield from _of(("dumps", name), name, rows)
     for name, charger in scenario.chargers.items():
-        yield f"chargers.{name}.power", charger.power, CHARGER
-    yield "electricity.charging_limit", scenario.electricity.charging_limit, CHARGER._replace(most=1e6)
-    for origin, routes in scenario.routes.items():
-        for end, route in routes.items():
-            for key, bounds in (("empty", TRIP), ("full", TRIP), ("km", HAUL), ("empty_km", HAUL), ("full_km", HAUL)):
-                yield f"routes.{origin}.{end}.{key}", getattr(route, key), bounds
-    if lengths := [each.metres for each in scenario.roads.segments if each.metres is not None]:
-        yield "the longest of roads.segments", max(lengths), ROAD
+        rows = [("power", "power", charger.power, bounds.CHARGER)]
+        yield from _of(("chargers", name), f"the charger {name}", rows)
+    limit = scenario.electricity.charging_limit
+    yield from _of(("electricity",), "the mine", [("charging_limit", "charging limit", limit, bounds.GRID)])
+    yield from _route_figures(scenario)
     yield from _road_figures(scenario)
 
 
-def _truck_figures(key: str, fleet: Fleet) -> Iterator[Figure]:
-    yield f"{key}.payload", fleet.payload.mean, PAYLOAD
-    yield f"{key}.empty_mass", fleet.empty_mass, EMPTY_MASS
+def _fleet_rows(fleet: Fleet) -> Iterator[Row]:
+    yield "payload", "payload", fleet.payload.mean, bounds.PAYLOAD
+    yield "speed", "speed", max(*fleet.speed.empty, *fleet.speed.full) if fleet.speed else None, bounds.SPEED
+    yield "empty_mass", "empty mass", fleet.empty_mass, bounds.EMPTY_MASS
     for power in ("wheel_power", "retarding_power", "trolley_power"):
-        yield f"{key}.{power}", getattr(fleet, power), POWER
-    yield f"{key}.battery.capacity", fleet.battery.capacity if fleet.battery else None, BATTERY
-    yield f"{key}.max_rimpull", fleet.max_rimpull, FORCE
+        yield power, power.replace("_", " "), getattr(fleet, power), bounds.POWER
+    yield "battery", "battery capacity", fleet.battery.capacity if fleet.battery else None, bounds.BATTERY
+    yield "max_rimpull", "greatest rimpull", fleet.max_rimpull, bounds.FORCE
     for curve in ("rimpull", "retarder"):
-        yield f"{key}.{curve}", max((force for _, force in getattr(fleet, curve) or ()), default=None), FORCE
-    for name, bounds in (("top_speed", SPEED), ("acceleration", ACCELERATION), ("braking", ACCELERATION)):
-        if by_load := getattr(fleet, name):
-            yield f"{key}.{name}", max(by_load.both), bounds
+        greatest = max((force for _, force in getattr(fleet, curve) or ()), default=None)
+        yield curve, f"greatest force on the {curve} curve", greatest, bounds.FORCE
+    yield "top_speed", "top speed", fleet.top_speed, bounds.SPEED
+    yield "acceleration", "acceleration", fleet.acceleration, bounds.ACCELERATION
+    yield "braking", "braking", fleet.braking, bounds.ACCELERATION
+
+
+def _route_figures(scenario: HaulageScenario) -> Iterator[Figure]:
+    for origin, routes in scenario.routes.items():
+        for end, route in routes.items():
+            rows: list[Row] = [
+                ("empty", "empty travel time", route.empty, bounds.TRIP),
+                ("full", "loaded travel time", route.full, bounds.TRIP),
+                ("km", "length", route.km, bounds.HAUL),
+                ("empty_km", "empty length", route.empty_km, bounds.HAUL),
+                ("full_km", "loaded length", route.full_km, bounds.HAUL),
+                *_way_rows(route),
+            ]
+            yield from _of(("routes", origin, end), f"the haul from {end} to {origin}", rows)
 
 
 def _road_figures(scenario: HaulageScenario) -> Iterator[Figure]:
     """Those of a file are checked as it is read."""
-    roads = scenario.roads
-    ways: dict[str, Route | SegmentKeys] = {f"roads.segments[{k}]": way for k, way in enumerate(roads.segments, 1)}
-    ways |= {f"routes.{origin}.{end}": way for origin, row in scenario.routes.items() for end, way in row.items()}
-    yield "roads.rolling_resistance", roads.rolling_resistance or None, SLOPE
-    gradients = [segment.gradient for segment in roads.segments]
-    for key, way in ways.items():
-        yield f"{key}.rolling_resistance", way.rolling_resistance or None, SLOPE
-        if way.profile:
-            most = max(line.rolling_resistance or 0 for line in way.profile)
-            yield f"the rolling_resistance in {key}.profile", most or None, SLOPE
-            gradients += [line.gradient for line in way.profile]
-    yield "the steepest gradient", max(map(abs, gradients), default=0) or None, SLOPE
+    roads, segments = scenario.roads, scenario.roads.segments
+    for k, segment in enumerate(segments):
+        yield from _of(("roads", "segments", k), f"the road from {segment.start} to {segment.end}", _way_rows(segment))
+    ways = [*segments, *(route for routes in scenario.routes.values() for route in routes.values())]
+    gradients = [*(each.gradient for each in segments), *(line.gradient for way in ways for line in way.profile)]
+    rows: list[Row] = [
+        ("rolling_resistance", "rolling resistance", roads.rolling_resistance, bounds.RESISTANCE),
+        ("segments", "longest stretch", max((each.metres or 0 for each in segments), default=0), bounds.LONGEST_ROAD),
+        ("segments", "steepest gradient", max(map(abs, gradients), default=0), bounds.STEEPEST_GRADIENT),
+    ]
+    yield from _of(("roads",), "the roads", rows)
+
+
+def _way_rows(way: Way) -> Iterator[Row]:
+    yield "rolling_resistance", "rolling resistance", way.rolling_resistance, bounds.RESISTANCE
+    if way.profile:
+        most = max(line.rolling_resistance or 0 for line in way.profile)
+        yield "profile", "greatest rolling resistance", most, bounds.RESISTANCE
 
 
 def _overloads(scenario: HaulageScenario) -> Iterator[str]:
     for name, fleet in scenario.fleets.items():
         payload = fleet.payload.mean
         if fleet.model and not fleet.as_recorded and payload > OVERLOAD * TRUCKS[fleet.model].payload:
-            yield f"Check fleets.{name}.payload: {payload:g} t is far more than a {fleet.model} truck may carry."
+            yield (
+                f"Check the payload of the {name} fleet: {payload:g} t is far more than a {fleet.model} truck "
+                "may carry."
+            )
 
 
 def _horsepowers(scenario: HaulageScenario) -> Iterator[str]:
@@ -141,7 +172,7 @@ def _horsepowers(scenario: HaulageScenario) -> Iterator[str]:
         usual = (TRUCKS[fleet.model] if fleet.model else scaled_truck(fleet.payload.mean)).gross_power
         if fleet.wheel_power and not fleet.battery and 1.15 * usual < fleet.wheel_power <= 2 * usual:
             yield (
-                f"Check fleets.{name}.wheel_power: {fleet.wheel_power:,g} kW is more than the {usual:,.0f} kW of a "
-                f"typical engine of its size. If that is hp, write {HORSEPOWER * fleet.wheel_power:.0f}. The wheels "
-                "get about four fifths of an engine's power."
+                f"Check the wheel power of the {name} fleet: {fleet.wheel_power:,g} kW is more than the {usual:,.0f} "
+                f"kW of a typical engine of its size. If that is hp, write {HORSEPOWER * fleet.wheel_power:.0f}. The "
+                "wheels get about four fifths of an engine's power."
             )

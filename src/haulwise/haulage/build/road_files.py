@@ -22,7 +22,7 @@ METRES_A_DEGREE = 111_195
 FRACTION = 0.25  # a rolling resistance or a steepest gradient below this is hardly in percent
 NO_LENGTH = "give its empty and full times, its length in metres, a profile, or the x, y and z of both its ends."
 _KMH = {"kmh": 1, "km/h": 1, "kph": 1, "kmph": 1, "kmhr": 1, "mph": 1.609344, "ms": 3.6, "m/s": 3.6}
-_PERCENT = {"pct": 1, "percent": 1, "deg": 100 * math.radians(1), "degrees": 100 * math.radians(1)}
+_PERCENT = {"pct": 1, "percent": 1, "ratio": 100, "deg": 100 * math.radians(1), "degrees": 100 * math.radians(1)}
 
 # The columns that several kinds of file have.
 X = Column("x", "number", ["easting", "east", "FieldXloc", "este"], False, METRES)

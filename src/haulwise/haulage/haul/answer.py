@@ -12,14 +12,19 @@ def answer(trips: Sequence[RoundTrip]) -> str:
     first, *others = trips
     road = _road(first) if len({_road(trip) for trip in trips}) == 1 else ""
     if not others:
-        return f"The {first.label} {_takes(first)}{road}, and {_uses(first)}."
+        return f"{_subject(first)} {_takes(first)}{road}, and {_uses(first)}."
     if len(others) == 1:
-        return f"The {first.label} {_takes(first)}{road}, and {_uses(first)}. {answer(others).replace(road, '')}"
+        return f"{_subject(first)} {_takes(first)}{road}, and {_uses(first)}. {answer(others).replace(road, '')}"
     quickest, slowest = (pick(trips, key=lambda trip: trip.minutes) for pick in (min, max))
     return (
         f"The quickest, {quickest.label}, {_takes(quickest)}{road}, and {_uses(quickest)}. "
         f"The slowest, {slowest.label}, {_takes(slowest)}."
     )
+
+
+def _subject(trip: RoundTrip) -> str:
+    """A twin's only fleet is called "trucks"."""
+    return f"One of the {trip.label}" if "trucks" in trip.label.lower().split() else f"The {trip.label}"
 
 
 def _road(trip: RoundTrip) -> str:

@@ -12,6 +12,12 @@ from haulwise.scenarios.documents import Document
 BY_PAYLOAD = "truck"  # the fleet of a payload that is given with no model
 ROUTE = "routes.dump.shovel"
 _ORIGIN = "this haul"
+_IN_THE_USERS_WORDS = {
+    f"{_ORIGIN}: ": "",
+    f"{ROUTE}.": "--",
+    ROUTE: "the haul",
+    " from shovel to dump": "",
+}
 
 
 def fleets_of(models: Sequence[str], payload: float | None) -> dict[str, dict[str, Any]]:
@@ -46,6 +52,6 @@ def lone_mine(profile: Any, km: float | None, lift: float | None, fleets: Mappin
 
 def without_its_names(message: str) -> str:
     """The user wrote no scenario, so a message names the options and not its keys."""
-    for ours, theirs in ((f"{_ORIGIN}: ", ""), (f"{ROUTE}.", "--"), (ROUTE, "the haul")):
+    for ours, theirs in _IN_THE_USERS_WORDS.items():
         message = message.replace(ours, theirs)
     return message

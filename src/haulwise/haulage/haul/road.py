@@ -9,6 +9,7 @@ from haulwise.errors import InputError, suggest
 from haulwise.haulage.build import network_of
 from haulwise.haulage.build.distributions import Distributions
 from haulwise.haulage.build.network import RoadNetwork
+from haulwise.haulage.build.plausibility import refuse_impossible_figures
 from haulwise.haulage.build.units import Units
 from haulwise.haulage.scenario import HaulageScenario
 
@@ -18,6 +19,7 @@ class HaulScenario(HaulageScenario):
 
     @model_validator(mode="after")
     def _can_be_driven(self) -> Self:
+        refuse_impossible_figures(self)
         _ = self.network
         return self
 

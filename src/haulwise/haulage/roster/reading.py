@@ -8,6 +8,7 @@ from typing import Any
 
 from haulwise.errors import InputError, suggest
 from haulwise.haulage.build import BuiltScenario
+from haulwise.haulage.build.bounds import HAUL
 from haulwise.haulage.roster.applying import rostered
 from haulwise.haulage.roster.cautions import lifts_are_whole, standby_replaced, switched_off
 from haulwise.haulage.roster.duty import Duty
@@ -178,7 +179,9 @@ def _duty(row: Mapping[str, Any], window: tuple[float, float], names: _Names) ->
     if duty.share is not None and duty.share < 0:
         raise refuse("the share is negative.")
     for key in ("full_distance", "empty_distance"):
-        if row[key] is not None and not 20 <= row[key] <= 300_000:
+        if row[key] is not None and not HAUL.is_possible(abs(km := row[key] / 1000)):
+            raise refuse(f"{key} is {km:,.0f} km, which no mine has. For metres, head the column {key} (m).")
+        if row[key] is not None and row[key] < 20:
             raise refuse(f"{key} is {row[key]:g} m. For kilometres, head the column {key} (km).")
         if row[key] is not None and abs(duty.lift or 0) > row[key] * STEEPEST / 100:
             raise refuse(f"no road lifts {duty.lift:g} m in {row[key]:g} m. For feet, head the column lift (ft).")

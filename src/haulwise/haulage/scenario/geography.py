@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from haulwise.contract.about import About, key
 from haulwise.contract.schema import Keys, NamedFile
@@ -18,12 +18,12 @@ from haulwise.haulage.scenario.quantities import (
     Spread,
     Window,
 )
+from haulwise.tables.ratios import percent_of_ratio
 
 MAX_SEGMENTS = 50_000
 MAX_STRETCHES = 20_000  # in one profile
 STEEPEST = 50
 USUAL_RESISTANCE = 2.0
-Gradient = Annotated[float, Field(ge=-STEEPEST, le=STEEPEST)]  # percent
 Resistance = Annotated[float, Field(ge=0, le=30)]  # percent
 Length = Annotated[float, Field(ge=0, le=1e6)]
 PerMinute = Annotated[float, Field(ge=0, le=10)]
@@ -42,6 +42,11 @@ def _on_the_map(point: tuple[float, ...]) -> tuple[float, ...]:
     return point
 
 
+def _from_a_ratio(given: Any) -> Any:
+    return (percent_of_ratio(given) or given) if isinstance(given, str) else given
+
+
+Gradient = Annotated[float, Field(ge=-STEEPEST, le=STEEPEST), BeforeValidator(_from_a_ratio)]  # percent
 Point = Annotated[tuple[Coordinate, ...], AfterValidator(_with_a_height)]
 Position = Annotated[tuple[Coordinate, ...], AfterValidator(_on_the_map)]
 AXES = (About("To the east.", "m", "X"), About("To the north.", "m", "Y"), About("Its height.", "m", "Z"))

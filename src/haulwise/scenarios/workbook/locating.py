@@ -37,17 +37,6 @@ def locate(problem: Problem, reading: Reading) -> Mistake:
     return Mistake(dotted(problem.path) + text, sheet)
 
 
-def located_remark(remark: str, reading: Reading) -> str:
-    """A remark that asks for a key to be checked names its column and sheet instead."""
-    if asked := re.match(r"Check ([^:]+): ", remark):
-        rows = [path for path in reading.rows if path and asked[1].startswith(f"{dotted(path)}.")]
-        place = _from_the_sentence(remark, remark, reading)
-        if rows and place.heading:
-            name = max(rows, key=len)[-1]
-            return f"Check {place.heading} of {name}, on the sheet {place.sheet}: {remark[asked.end() :]}"
-    return remark
-
-
 def _from_the_sentence(sentence: str, worded: str, reading: Reading) -> Mistake:
     """A check of the whole mine names a key in its sentence, or else only a machine or place."""
     mentions = [(each, path) for path in reading.rows if (each := _mention(dotted(path), sentence))]

@@ -26,7 +26,7 @@ _FAMILIES: Mapping[str, Mapping[str, float]] = {
     "km": units.METRES,
     "km/h": _SPEEDS,
     "share": {"share": 1, "%": 0.01},
-    "%": {"%": 1, "percent": 1, "pct": 1},
+    "%": {"%": 1, "percent": 1, "pct": 1, "ratio": 100},
 }
 
 

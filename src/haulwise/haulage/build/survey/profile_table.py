@@ -52,8 +52,8 @@ def read_profile(file: Path, spelling: Spelling) -> tuple[list[StretchKeys], Seq
     metres = sum(line.metres for line in lines)
     if not SPAN <= metres <= LONGEST:
         raise InputError(
-            f"{file}: the haul is {metres:,g} m long, and should be from {SPAN:g} m to {LONGEST // 1000} km. "
-            "If its figures are not metres, give their unit in the heading, as in length (km)."
+            f"{file}: the haul is {round(metres, 1):,.10g} m long, and should be from {SPAN:g} m to "
+            f"{LONGEST // 1000} km. Check the unit in its heading, as in length (km). With none, it is metres."
         )
     return lines, profile.notes
 
