@@ -82,6 +82,8 @@ def held_out(paths: list[Path]) -> None:
                 observed, predicted, _, _ = check.figures["loads"]
                 found["error of the twin"].append(abs(predicted / observed - 1))
                 found["error of loads per truck-hour"].append(abs(check.baselines["truck_hours"] / observed - 1))
+                observed, predicted, _, _ = check.figures["queue_at_source"]
+                found["error in the queue"].append(abs(predicted / observed - 1))
                 for name, figure in check.figures.items():
                     found[f"shifts inside, {name}"].append(not figure.missed)
             for kind, parts in by_part(checks).items():

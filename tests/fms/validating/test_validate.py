@@ -135,3 +135,16 @@ def test_a_shovel_that_strays_is_counted_though_the_total_holds(fitted, later, s
     assert result.summary["shovels"]["missed"] >= 1
     assert "of 3 shovels" in result.answer
     assert "It missed EX1" in " ".join(result.findings)
+
+
+def test_a_blind_forecast_has_the_queues_that_the_shovels_long_stops_cause(pit, save):
+    """Each shovel is serviced at a different time in every shift. Without those stops, the queue is half as long."""
+    services = [
+        {"kind": "maintenance", "of": name, "start": 100 + 170 * k, "lasts": 130, "every": 610 + 70 * k}
+        for k, name in enumerate(pit["shovels"])
+    ]
+    mine = pit | {"shift": {"length": 720, "count": 28}, "stops": [*pit["stops"], *services]}
+    export = save(haulwise.cycles(mine, "corrected", runs=1, start="2025-03-10 07:00"))
+    summary = haulwise.validate(export, split="2025-03-17", blind=True, runs=30, jobs=1).summary
+    assert abs(summary["queue_at_source"]["total_error"]) < 20
+    assert abs(summary["loads"]["total_error"]) < 2

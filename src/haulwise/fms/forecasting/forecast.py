@@ -11,6 +11,7 @@ import polars as pl
 from haulwise.contract.policy import Policy
 from haulwise.contract.schema import validated
 from haulwise.errors import InputError
+from haulwise.fms.forecasting.blind_stops import usual_shovel_stops
 from haulwise.fms.forecasting.rosters import Roster, as_duties
 from haulwise.haulage import slots
 from haulwise.haulage.dispatchers import rule_for
@@ -64,6 +65,8 @@ def scenario_for(twin: Twin, roster: Roster, blind: bool) -> PlannedScenario:
     document, scenario = twin.document, twin.scenario
     calibration = scenario.calibration
     duties = as_duties(roster, scenario, calibration.approach if calibration else APPROACH, EARLY)
+    if blind:
+        duties += usual_shovel_stops(roster, scenario, EARLY)
     # The roster's first and last loads already show the shift change, and the time that trucks stood round it.
     stops = [
         stop | {"start": stop["start"] + EARLY, "every": None}
