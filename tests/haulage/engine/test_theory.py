@@ -1,6 +1,7 @@
 """The engine against queueing theory and shifts worked out by hand."""
 
 import math
+import re
 
 import numpy as np
 import polars as pl
@@ -142,3 +143,11 @@ def test_the_static_plan_scales_with_the_fleet():
 def test_mtbf_is_true_when_most_runs_have_no_breakdown():
     mine = clockwork(shift={"length": 1500}, fleets={"T": {"breakdown": {"every": 3000, "lasts": 30}}})
     assert kpis(mine, "static", runs=4000)["mtbf"] == pytest.approx(50, rel=0.07)
+
+
+def test_the_range_of_one_run_holds_nine_in_ten_of_other_runs():
+    (said,) = (each for each in haulwise.run("mine-a", ["static"], runs=500).findings if "nine times in ten" in each)
+    low, high = (float(each.replace(",", "")) for each in re.search(r"between (\S+) and (\S+) t", said).groups())
+    others = haulwise.run("mine-a", ["static"], runs=1000, seed=1).comparison.cells[0]
+    tonnes = others.headlines * others.scenario.shift.counted_minutes / 60
+    assert ((low < tonnes) & (tonnes < high)).mean() == pytest.approx(0.9, abs=0.03)

@@ -2,12 +2,11 @@
 
 import math
 
-import numpy as np
 from scipy.special import ndtr, ndtri
 
 from haulwise.haulage.build import BuiltScenario
 from haulwise.haulage.planning.trial import Trial
-from haulwise.haulage.results.misfit import variance_of_sum, widening
+from haulwise.haulage.results.misfit import variance_of_tonnes
 
 ROUNDING = 1e-6  # of the tonnes
 
@@ -18,13 +17,9 @@ def spread_over(hours: float, trial: Trial, scenario: BuiltScenario) -> float:
     Good and bad shifts average out over a long period. A twin's error does not, nor does that of our own runs.
     """
     by_chance = trial.spread**2 * trial.run_hours / hours
-    variance = by_chance + trial.spread**2 / trial.runs
-    if calibration := scenario.calibration:
-        shifts = max(round(60 * hours / scenario.shift.length), 1)
-        loads = np.full(shifts, max(trial.loads * scenario.shift.length / 60, 1))
-        variance += by_chance * (widening(calibration.shifts, shifts) ** 2 - 1)
-        variance += variance_of_sum(calibration.misfit.mine_blind.loads, np.sqrt(loads)) / loads.sum() ** 2
-    return math.sqrt(variance)
+    length = scenario.shift.length
+    shifts, loads = max(round(60 * hours / length), 1), trial.loads * length / 60
+    return math.sqrt(variance_of_tonnes(by_chance, scenario.calibration, loads, shifts) + trial.spread**2 / trial.runs)
 
 
 def chance_of_meeting(attained: float, spread: float) -> float:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
-from haulwise.haulage.scenario.calibration import Misfit
+from haulwise.haulage.scenario.calibration import Calibration, Misfit
 
 LASTING = 0.5  # the share of a part's misfit that stays the same from shift to shift
 POWERS = {"loads": 0.5, "cycle_time": 1, "queue_at_source": 1}  # the misfit grows as this power of the figure
@@ -45,3 +45,12 @@ def variance_of_shift(misfit: Misfit, measure: str, runs: np.ndarray) -> float:
 def variance_of_sum(misfit: float, sizes: np.ndarray) -> float:
     """Over several shifts, in each of which the error is the misfit times this size."""
     return misfit**2 * float((1 - LASTING) * (sizes**2).sum() + LASTING * sizes.sum() ** 2)
+
+
+def variance_of_tonnes(by_chance: float, calibration: Calibration | None, loads: float, shifts: int) -> float:
+    """Over so many shifts of so many loads each, with a twin's own error. Variances are of shares of the mean."""
+    if calibration is None:
+        return by_chance
+    each = np.full(shifts, max(loads, 1))
+    misfit = variance_of_sum(calibration.misfit.mine_blind.loads, np.sqrt(each)) / each.sum() ** 2
+    return float(by_chance * widening(calibration.shifts, shifts) ** 2 + misfit)

@@ -6,6 +6,7 @@ from haulwise.contract.results import Cell, Comparison
 from haulwise.haulage.results.answer.best_fleet import fleet_sweep, worth_of_a_truck
 from haulwise.haulage.results.answer.caveats import caveats, misses
 from haulwise.haulage.results.answer.gain import all_rehandle, sources_of_gain
+from haulwise.haulage.results.answer.one_run import range_of_one_run
 from haulwise.haulage.results.answer.plan_keeping import plan_keeping
 from haulwise.haulage.results.answer.today import against_today, by_lag, charged_twice
 from haulwise.haulage.results.ceiling import ceiling_of
@@ -30,7 +31,7 @@ def findings(comparison: Comparison) -> list[str]:
     topics = _strandings, _hot_tyres, sources_of_gain, plan_keeping, _blend_given_up, _cost_of_lag, _no_costs, _headroom
     found = [sentence for topic in topics for sentence in topic(comparison)]
     scenario = comparison.focus[0].scenario
-    return list(dict.fromkeys([*misses(scenario), *found, *caveats(scenario)]))
+    return list(dict.fromkeys([*misses(scenario), *range_of_one_run(comparison), *found, *caveats(scenario)]))
 
 
 def _strandings(comparison: Comparison) -> Iterator[str]:
