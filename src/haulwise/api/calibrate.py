@@ -127,6 +127,7 @@ def _from_export(export: "Export", delay_kinds: Mapping[str, str], name: str) ->
     document, notes, pairs, misses = fit_scenario(export, delay_kinds, name)
     cycles = export.cycles
     record = document["calibration"]
+    added = record.get("lost_loads_added", False)
     reasons = dict(export.set_aside["reason"].value_counts().sort("count", "reason", descending=True).rows())
     figures = {
         "rows_read": export.rows_read,
@@ -136,6 +137,7 @@ def _from_export(export: "Export", delay_kinds: Mapping[str, str], name: str) ->
         "mean_payload": round(cycles["payload"].mean(), 1),  # type: ignore[arg-type]
         "shifts": export.shifts.height,
         "loads_per_shift": record["loads_per_shift"],
+        "lost_loads": record.get("lost_loads", 0),
         "columns": [each._asdict() for each in export.readings],
         "assumed": export.assumed,
         "incomplete": export.doubts,
@@ -152,17 +154,18 @@ def _from_export(export: "Export", delay_kinds: Mapping[str, str], name: str) ->
     grids = [
         Grid("How the columns were read", ["Heading", "Read as", "Unit", "Known by"], export.readings, labels=4),
         Grid(f"What became of the {export.rows_read:,} rows", ["", "Rows"], rows),
-        *likeness_report.grids(pairs),
+        *likeness_report.grids(pairs, added),
     ]
+    doubts = [warning for warning in record["warnings"] if warning not in misses]
     notes = [
         f"The mine works {export.rota}, {export.rota.basis}.",
         *export.remarks,
         *export.assumed,
         *notes,
-        *export.doubts,
+        *doubts,
     ]
-    answer = " ".join([*(misses or [likeness_report.agreement(pairs)]), fitted])
-    sureness = ["The twin is compared only with the shifts that it was fitted to, which flatters it.", *export.doubts]
+    answer = " ".join([*(misses or [likeness_report.agreement(pairs, added)]), fitted])
+    sureness = ["The twin is compared only with the shifts that it was fitted to, which flatters it.", *doubts]
     advice = CORRECT_FIRST if misses else "Check how the columns were read, below. Then test the twin on later shifts."
     brief = Brief(f"The export covers {period}.", sureness, [advice])
     # The terminal names each role as a mapping file does. The page describes it.

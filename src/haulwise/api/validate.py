@@ -49,7 +49,10 @@ class Validation:
         self.routes = over_the_period(routes)
         self.summary = scorecard.summarise(checks, self.parts) | route_errors(self.routes)
         self.answer, findings = scorecard.verdict(checks, self.parts, self.summary, blind)
-        self.findings = list(dict.fromkeys([*findings, *warnings, *export.doubts, *export.remarks]))
+        doubts = list(export.doubts)
+        if export.lost_at_shift_change:
+            doubts.append("The test leaves the lost loads out of the twin's shifts too, so it is like for like.")
+        self.findings = list(dict.fromkeys([*findings, *warnings, *doubts, *export.remarks]))
         if export.set_aside.height:
             reasons = export.set_aside["reason"].value_counts().sort("reason").rows()
             self.findings.append(f"Rows set aside: {', '.join(f'{count:,} {reason}' for reason, count in reasons)}.")
@@ -183,7 +186,11 @@ def _read_for(twin: Twin | None, paths: Sequence[Path], site: SiteMapping) -> tu
     if twin and (fit := twin.scenario.calibration):
         length = round(twin.scenario.shift.length)
         rota = Rota((fit.first_shift.hour * 60 + fit.first_shift.minute) % length, length)
-        known = {"crushers": (*site.crushers, *fit.crushers), "timezone": site.timezone or fit.timezone}
+        known = {
+            "crushers": (*site.crushers, *fit.crushers),
+            "timezone": site.timezone or fit.timezone,
+            "add_lost_loads": fit.lost_loads_added,
+        }
         site = site.model_copy(update=known)
     export = read_export(paths, site, rota, draft_folder=Path(), shovels=twin.scenario.shovels if twin else ())
     if twin and not any(shovel in twin.scenario.shovels for shovel in export.cycles["shovel"].unique()):

@@ -17,6 +17,9 @@ def command(
     out: Annotated[Path | None, Option("--out", "-o", metavar="FILE", help="The scenario, as .xlsx or .toml.")] = None,
     name: Annotated[str | None, Option("--name", metavar="TEXT", help="The mine's name in reports.")] = None,
     set_aside: Annotated[Path | None, Option(metavar="FILE", help="Save the rows that were set aside.")] = None,
+    add_lost_loads: Annotated[
+        bool, Option("--add-lost-loads", help="Make the loads that the export lost at shift changes too.")
+    ] = False,
     report: options.Report = None,
     as_json: options.Json = False,
     delays: CompanionFiles = None,
@@ -43,7 +46,7 @@ def command(
         exports, out, name=name, delays=delays or (), refuellings=refuellings or (), roads=roads or (),
         locations=locations or (), mapping=mapping, dates=dates, decimal=decimal, encoding=encoding, sheet=sheet,
         time_unit=time_unit, payload_unit=payload_unit, distance_unit=distance_unit, timezone=timezone,
-        shift_start=shift_start, shift_hours=shift_hours,
+        shift_start=shift_start, shift_hours=shift_hours, add_lost_loads=add_lost_loads or None,
     )  # fmt: skip
     if set_aside:
         result.write_set_aside(set_aside)

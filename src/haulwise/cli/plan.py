@@ -17,7 +17,9 @@ def command(
     state: Annotated[
         Path | None, Option(metavar="FILE", help="Chain: today's stocks, layers, assays and deliveries so far.")
     ] = None,
-    policy: Annotated[str | None, Option("--policy", "-p", metavar="NAME", help="Chain: the planner.")] = None,
+    policy: Annotated[
+        str | None, Option("--policy", "-p", metavar="NAME", help="Mine: the dispatcher. Chain: the planner.")
+    ] = None,
     runs: options.Runs = None,
     orders: Annotated[Path | None, Option(metavar="FILE", help="Freight: the orders to schedule.")] = None,
     posted: Annotated[Path | None, Option(metavar="FILE", help="Freight: the posted schedule to replan.")] = None,

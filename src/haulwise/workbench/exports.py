@@ -35,6 +35,7 @@ OPTIONS = (
     forms.Field("shift_hours", "Shift hours", "whole", help="6, 8, 12 or 24.", least=6, most=24),
     forms.Field("timezone", "Timezone", "text", help="Such as America/Santiago."),
     forms.Field("sheet", "Sheet", "text", help="Of a workbook that has several."),
+    forms.Field("add_lost_loads", "Add lost loads", "flag", help="If the export lost any at shift changes."),
 )
 
 

@@ -195,3 +195,26 @@ def test_a_period_with_no_tonnes_needs_no_trucks_and_threads_change_nothing(plan
     february = result.to_dict()["tables"]["Fleet"][1]
     assert (february["start"], february["trucks"], february["truck_hours"]) == ("2027-02-01T00:00:00", 0, 0)
     assert result.to_dict() == plan(BREAKING, *rows, head=head, jobs=3).to_dict()
+
+
+@pytest.mark.slow
+def test_a_dispatcher_that_is_asked_for_keeps_to_the_schedule(plan):
+    """A's round takes 15 minutes and B's 26, so these tonnes take 2 and 2.6 trucks. A alone would take under 4."""
+    rows = ("A", "crusher", 800 * JANUARY), ("B", "crusher", 600 * JANUARY)
+    result = plan(two_shovels(), *rows, policy="predictive")
+    assert first(result, "Fleet")["trucks"] == 5
+    assert any("dispatched by predictive" in note for note in result.notes)
+
+
+def test_a_dispatcher_that_keeps_to_no_plan_is_refused(plan):
+    with pytest.raises(haulwise.InputError, match="nearest does not keep to a schedule"):
+        plan(CLOCKWORK, ("A", "crusher", 1000), policy="nearest")
+
+
+@pytest.mark.parametrize(
+    ("end", "days"), [("2027-03-07", 7), ("2027-03-08", 7), ("2027-03-31", 31), ("2027-04-01", 31)]
+)
+def test_a_lone_week_or_month_is_whole_however_its_end_is_written(plan, end, days):
+    result = plan(CLOCKWORK, ("2027-03-01", end, "A", "crusher", 1000), head="start,end,source,destination,tonnes")
+    period = first(result, "Periods")
+    assert (period["end"] - period["start"]).days == days

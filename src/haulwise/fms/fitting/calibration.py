@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from haulwise.errors import InputError
 from haulwise.fms.fitting import likeness, likeness_report
 from haulwise.fms.fitting.adjusting.burn import set_burn
+from haulwise.fms.fitting.adjusting.later_shifts import match_later_shifts
 from haulwise.fms.fitting.adjusting.rest_of_shift import rest_of_shift
 from haulwise.fms.fitting.adjusting.steps import adjust
 from haulwise.fms.fitting.adjusting.usual_shift import check_usual_shift
@@ -54,7 +55,8 @@ def _missed(fit: Fit) -> tuple[int, int]:
 def _fit(period: Period, name: str) -> Fit:
     document = draft_scenario(period, name)
     real = adjust(document, period)
-    period.notes += set_burn(document, period.export)
+    match_later_shifts(document)
+    period.notes += set_burn(document, period)
     if period.shifts < 2:
         period.notes.append("One shift cannot show how shifts differ, so forecasts will look surer than they are.")
     document["calibration"]["rest_of_shift"] = rest_of_shift(document, period)
@@ -65,7 +67,7 @@ def _fit(period: Period, name: str) -> Fit:
     period.notes += Twin(document).scenario.remarks
     if unrecorded >= 0.01:
         period.notes.append(
-            f"The export accounts for none of {unrecorded * period.length:.0f} minutes of each truck's shift. They are "
-            "booked as unrecorded: they may be loads that it lost, so they are no saving to be had."
+            f"The export says nothing of {unrecorded * period.length:.0f} minutes of each truck's shift. The twin "
+            "books them as unrecorded. They may hide loads that it lost, so do not count them as time to be saved."
         )
     return Fit(document, period.notes, pairs, misses)

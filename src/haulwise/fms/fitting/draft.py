@@ -26,7 +26,9 @@ def draft_scenario(period: Period, name: str) -> dict[str, Any]:
     change = []
     if not period.fragment:
         trucks, missing = period.spans.filter(kind="truck"), period.export.lost_at_shift_change
-        change = calendar.shift_change(trucks, period.cycles, period.length, list(fleet_keys), missing)
+        change = calendar.shift_change(
+            trucks, period.cycles, period.length, list(fleet_keys), missing, period.added > 0
+        )
     shovels = _shovels(period, geography)
     dumps, short_blockages = _dumps(period, geography)
     if period.locked:
@@ -168,5 +170,23 @@ def _calibration_record(period: Period) -> dict[str, Any]:
         crushers=_crushers(period),
         stockpiles=stockpiles(cycles) or None,
         empty_travel=empty_travel(export.cycles) if {"empty", "assigned"} & export.measured else None,
-        warnings=list(export.doubts),
+        lost_loads=round(period.lost, 3) or None,
+        lost_loads_added=period.added > 0 or None,
+        warnings=[*export.doubts, *_on_lost_loads(period)],
     )
+
+
+def _on_lost_loads(period: Period) -> Iterator[str]:
+    if not period.lost:
+        return
+    loads, shifts = period.counted()
+    recorded, more = total(loads["payload"]) / shifts, f"{100 * period.lost:.1f} %"
+    if period.added:
+        yield f"The twin makes the lost loads too, so it moves {more} more than the {recorded:,.0f} t a shift recorded."
+    else:
+        true = recorded * (1 + period.lost)
+        yield (
+            f"The twin counts a shift's tonnes as the export does. In the fitted shifts the mine really moved {more} "
+            f"more: about {rounded(true, 3):,.0f} t a shift, or {rounded(60 * true / period.length, 3):,.0f} t/h. For "
+            "every answer in true tonnes, fit it again and add the lost loads (--add-lost-loads)."
+        )

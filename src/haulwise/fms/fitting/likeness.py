@@ -61,6 +61,7 @@ def has_phases(period: Period) -> bool:
 def in_export(period: Period) -> UsualShift:
     """The shovels' breakdowns are left for the fit to count, as it decides which stops were such."""
     loads, shifts = period.counted()
+    shifts /= 1 + period.added  # lost loads are taken to be like the rest
     known = period.export.measured
 
     def summed(own: pl.DataFrame, cycle: float | None, breakdowns: float) -> UsualShift:

@@ -10,6 +10,7 @@ from haulwise.haulage.scenario.calibration import OF_THE_TWIN
 from haulwise.wording import listed
 
 MOST_UNRECORDED = 0.25  # of a shift
+WITH_LOST_LOADS = ", with its lost loads added"
 _MEASURES = {
     "loads": ("Loads a shift", ",.0f"),
     "tonnes": ("Tonnes a shift", ",.0f"),
@@ -68,10 +69,11 @@ def warnings(pairs: Sequence[FigurePair], unrecorded: float) -> list[str]:
     return found
 
 
-def agreement(pairs: Sequence[FigurePair]) -> str:
+def agreement(pairs: Sequence[FigurePair], lost_loads_added: bool) -> str:
     """For a twin that misses nothing."""
     whole = [_phrase(pair) for pair in pairs if pair.of == "mine" and pair.measure in ("tonnes", "cycle", "queue")]
-    return f"The twin agrees with its export. Beside the export's figures, it has {listed(whole)}."
+    added = WITH_LOST_LOADS if lost_loads_added else ""
+    return f"The twin agrees with its export. Beside the export's figures{added}, it has {listed(whole)}."
 
 
 def charts(pairs: Sequence[FigurePair]) -> Section:
@@ -93,7 +95,7 @@ def charts(pairs: Sequence[FigurePair]) -> Section:
     return Section("The twin beside its export", text, drawn)
 
 
-def grids(pairs: Sequence[FigurePair]) -> list[Grid]:
+def grids(pairs: Sequence[FigurePair], lost_loads_added: bool) -> list[Grid]:
     def cell(pair: FigurePair | None) -> str:
         if pair is None:
             return ""
@@ -106,4 +108,5 @@ def grids(pairs: Sequence[FigurePair]) -> list[Grid]:
         by_row.setdefault(label, {})[pair.measure] = pair
     measures = [measure for measure in _MEASURES if measure != "loads" and measure in by_row["Whole mine"]]
     rows = [[label, *(cell(own.get(measure)) for measure in measures)] for label, own in by_row.items()]
-    return [Grid("The twin / its export", ["", *(_MEASURES[measure][0] for measure in measures)], rows)]
+    title = "The twin / its export" + (WITH_LOST_LOADS if lost_loads_added else "")
+    return [Grid(title, ["", *(_MEASURES[measure][0] for measure in measures)], rows)]

@@ -9,6 +9,7 @@ from haulwise.fms.fitting.figures import total
 from haulwise.fms.reading.delays import read_delays
 from haulwise.fms.reading.export import Export
 from haulwise.fms.reading.holds import with_holds
+from haulwise.fms.reading.loads.completeness import lost_share
 from haulwise.fms.reading.spells import STATION_GAP, truck_gap_for, working_spells
 
 LOCKED = 0.85  # of loads that are at the truck's main shovel of the shift, beyond which the mine locks its trucks
@@ -50,6 +51,10 @@ class Period:
             # A truck that loads elsewhere was turned away from its own shovel, which the engine does too.
             self.cycles = self.cycles.with_columns(pl.when(shovel=pl.col("home")).then("empty"))
         self.downtime = cache(self._downtime)
+        # The loads that the export lost, over those that it records; and those of them that the twin is to make.
+        self.lost = lost_share(export.cycles, export.lost_at_shift_change)
+        self.added = self.lost if export.add_lost_loads else 0.0
+        self.lost_and_left_out = 0.0 if export.add_lost_loads else export.lost_at_shift_change  # cycles of each truck
 
     @cached_property
     def duration(self) -> float:

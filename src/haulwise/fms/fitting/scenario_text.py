@@ -30,8 +30,8 @@ _COMMENTS = {
     "traffic": "Stops on the road, from the time that loaded trucks lost. The rate is per minute of travel.",
     "drift": "How much each kind of time differs from shift to shift, as a share of its mean.",
     "stops": "The usual shift. `unrecorded` is time of which the export says nothing: it may hold loads that were "
-    "lost, so it is no saving to be had. `off` is the part of a shift that a shovel misses on average, in turn. A "
-    "roster replaces the `off` times.",
+    "lost, so it is no saving to be had. Later shifts of a run may have less of it, as repairs carry over into them. "
+    "`off` is the part of a shift that a shovel misses on average, in turn. A roster replaces the `off` times.",
     "as_operated": "How the mine's own dispatching picks shovels, in log odds. Run it with -p as-operated.",
     "calibration": "For rosters, validation and reports: the period that was fitted, its routes face by face, and "
     "its roads for the map.",

@@ -35,6 +35,7 @@ class Export:
     assumed: Sequence[str] = ()
     doubts: Sequence[str] = ()
     lost_at_shift_change: float = 0  # cycles of each truck
+    add_lost_loads: bool = False  # whether a twin is to make those too
     delays: Sequence[pl.DataFrame] = ()
     refuellings: Sequence[pl.DataFrame] = ()  # machine, began, litres
     roads: Sequence[SegmentKeys] = ()
@@ -92,7 +93,7 @@ def read_export(
     cycles, periods = shifts.number_shifts(cycles, rota)
     cycles = cycles.drop("shift_id", "travel", "truck_factor")
     doubts = completeness.doubts(cycles, periods, sizes)
-    lost = completeness.lost_at_shift_change(cycles) if doubts else 0
+    lost = completeness.lost_at_shift_change(cycles)
     cycles, unplaced = places.name_places(cycles, mapping, sources.places.kinds)
     heights, levelled = find_heights(cycles, sources.places.heights)
     cycles = cycles.drop(*HEIGHTS)
@@ -115,6 +116,7 @@ def read_export(
         assumed=assumed,
         doubts=doubts,
         lost_at_shift_change=lost,
+        add_lost_loads=mapping.add_lost_loads,
         delays=sources.delays,
         refuellings=sources.refuellings,
         roads=sources.roads,

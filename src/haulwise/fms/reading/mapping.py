@@ -40,6 +40,7 @@ class SiteMapping(Keys):
     timezone: str | None = None
     shift_start: time | None = None
     shift_hours: Literal[6, 8, 12, 24] | None = None
+    add_lost_loads: bool = False
 
     @field_validator("columns")
     @classmethod

@@ -6,6 +6,7 @@ from typing import Any
 import polars as pl
 
 from haulwise.contract.figures import Brief
+from haulwise.contract.policy import Policy
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.planning.tables import to_a_tenth
 from haulwise.haulage.planning.working_time import time_assumed
@@ -26,7 +27,7 @@ def _periods(names: pl.Series) -> str:
     return some_of(names.to_list())
 
 
-def _peak(tables: Tables) -> dict[str, Any] | None:
+def peak_of(tables: Tables) -> dict[str, Any] | None:
     """The period that needs most trucks. Of several, it is the one with least to spare."""
     met = tables["Textbook"].join(tables["Limits"], "start", "anti")
     ranked = met.sort("trucks", "rounding_adds", "start", descending=[True, False, False])
@@ -34,7 +35,7 @@ def _peak(tables: Tables) -> dict[str, Any] | None:
 
 
 def headline_figures(tables: Tables) -> dict[str, Any]:
-    periods, peak = tables["Periods"], _peak(tables)
+    periods, peak = tables["Periods"], peak_of(tables)
     owned = tables["Fleet"].group_by("fleet").agg(pl.col("trucks_to_own").max())["trucks_to_own"].sum()
     return {
         "tonnes": periods["tonnes"].sum(),
@@ -45,7 +46,7 @@ def headline_figures(tables: Tables) -> dict[str, Any]:
     }
 
 
-def answer(scenario: PlannedScenario, tables: Tables, chance: float) -> str:
+def answer(scenario: PlannedScenario, tables: Tables, figures: Mapping[str, Any], chance: float) -> str:
     return " ".join(
         [
             *_fleet_needed(scenario, tables),
@@ -53,12 +54,13 @@ def answer(scenario: PlannedScenario, tables: Tables, chance: float) -> str:
             *_limits(tables, chance),
             *_crowding(tables),
             _todays_fleet(scenario, tables),
+            *_in_true_tonnes(figures),
         ]
     )
 
 
 def _fleet_needed(scenario: PlannedScenario, tables: Tables) -> Iterator[str]:
-    if (peak := _peak(tables)) is None:
+    if (peak := peak_of(tables)) is None:
         return
     met, figures = tables["Periods"].drop_nulls("trucks"), headline_figures(tables)
     subject = "The periods that can be met need" if tables["Limits"].height else "The schedule needs"
@@ -71,6 +73,14 @@ def _fleet_needed(scenario: PlannedScenario, tables: Tables) -> Iterator[str]:
         yield f"{subject} from {least} to {peak['trucks']} trucks on a shift, with the peak in {peak['period']}{split}."
     if figures["trucks_to_own"] > peak["trucks"]:
         yield f"That means owning {figures['trucks_to_own']}."
+
+
+def _in_true_tonnes(figures: Mapping[str, Any]) -> Iterator[str]:
+    if trucks := figures.get("peak_trucks_for_true_tonnes"):
+        yield (
+            "All of that is for tonnes as the export counts them, and it has lost loads. If the schedule is in true "
+            f"tonnes, as from a mine plan or a survey, the peak needs {counted(trucks, 'truck')} on a shift."
+        )
 
 
 def _limits(tables: Tables, chance: float) -> Iterator[str]:
@@ -102,9 +112,9 @@ def _todays_fleet(scenario: PlannedScenario, tables: Tables) -> str:
     return f"{fleet} would leave {_tonnes(unmoved)} unmoved ({share:.1f} %), in {where}."
 
 
-def remarks(scenario: PlannedScenario, tables: Tables, chance: float) -> Iterator[str]:
+def remarks(scenario: PlannedScenario, tables: Tables, chance: float, policy: Policy | None) -> Iterator[str]:
     """How to read the answer."""
-    if peak := _peak(tables):
+    if peak := peak_of(tables):
         yield (
             f"In {peak['period']} the textbook formula gives {peak['textbook_trucks']:.1f} trucks. Queues add "
             f"{peak['queues_add']:z.1f}, the routes that trucks take back to the shovels "
@@ -117,7 +127,9 @@ def remarks(scenario: PlannedScenario, tables: Tables, chance: float) -> Iterato
     if tables["Limits"].height:
         yield f"Figures marked{CUT_BACK} are for the tonnes that are planned instead, not for all that are scheduled."
     yield from _sureness(scenario, chance)
-    if scenario.as_operated:
+    if policy:
+        yield f"Trucks are dispatched by {policy.label}, held to each period's mix of sources and destinations."
+    elif scenario.as_operated:
         yield "Trucks are dispatched as the mine does today, held to each period's mix of sources and destinations."
     else:
         yield "Each truck goes to a near shovel with a short queue, within its period's mix of sources and dumps."
@@ -158,9 +170,14 @@ def brief(scenario: PlannedScenario, tables: Tables, chance: float) -> Brief:
 
 
 def _advice(scenario: PlannedScenario, tables: Tables) -> Iterator[str]:
+    if scenario.calibration and scenario.calibration.loads_left_out:
+        yield (
+            "If the schedule is in true tonnes, first fit the twin again with its lost loads added, and plan again. "
+            "The rest of this advice holds only for tonnes as the export counts them."
+        )
     if tables["Limits"].height:
         yield f"Cut back {_periods(tables['Limits']['period'])}, or ease what limits output then."
-    if (peak := _peak(tables)) is None:
+    if (peak := peak_of(tables)) is None:
         return
     trucks = sum(fleet.count for fleet in scenario.fleets.values())
     short = tables["Periods"].filter(pl.col("trucks") > trucks)["period"]

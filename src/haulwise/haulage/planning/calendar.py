@@ -41,10 +41,14 @@ def steady(document: Document, scenario: PlannedScenario) -> Document:
             for window in within
         ]
 
+    def recurring(stop: Document) -> Document:
+        """A twin's first shift has unrecorded time of its own, and a second stop gives that of the later shifts."""
+        return stop if stop.get("every") or stop["kind"] == "unrecorded" else stop | {"every": max(run, 10)}
+
     stops = [stop for stop in document.get("stops", []) if stop.get("every") or stop["start"] < run]
     changed = {
         "shift": {"length": scenario.shift.length, "count": scenario.shift.count * repeats, "warm_up": run},
-        "stops": [stop | {"every": stop.get("every") or max(run, 10)} for stop in stops],
+        "stops": [recurring(stop) for stop in stops],
         "hours": {unit: repeated(windows) for unit, windows in document.get("hours", {}).items()},
         "outages": repeated(document.get("outages", [])),
         "weather": repeated(document.get("weather", [])),
@@ -83,7 +87,7 @@ def _hauling_share(scenario: PlannedScenario) -> float:
     mine = scenario.layout.mine
     working = scenario.layout.rostered[len(mine.trucks) :][mine.shovels] / mine.counted_minutes
     at_pace = working @ [shovel.planned_share or 0.0 for shovel in scenario.shovels.values()]
-    return min(60 * scenario.calibration.loads_per_shift / scenario.shift.length / at_pace, 1.0)
+    return min(60 * scenario.calibration.twins_loads_per_shift / scenario.shift.length / at_pace, 1.0)
 
 
 def _shortened(stop: Document, kept: float, stops: list[Document]) -> Document:

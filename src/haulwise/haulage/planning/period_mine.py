@@ -57,6 +57,13 @@ class PeriodMine:
         document = self.document | {"fleets": {name: keys | {"count": int(count)} for (name, keys), count in fleets}}
         return validated(PlannedScenario, document, f"The mine as scheduled for {self.period.name}")
 
+    def set_targets(self) -> None:
+        """Each shovel's tonnes, for a dispatcher that keeps to a plan."""
+        targets: dict[str, float] = defaultdict(float)
+        for (shovel, _), movements in self.digs.items():
+            targets[shovel] += tonnes_of(movements)
+        self.document |= {"targets": dict(targets), "target_period": 60 * self.period.hours}
+
     def _duties(self, places: Places, shift: Shift) -> Iterator[Duty]:
         """On roads there is no place between two faces, so a shovel digs each for its share of the run."""
         totals: dict[str, float] = defaultdict(float)

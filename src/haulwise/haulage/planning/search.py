@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from haulwise.contract.policy import Policy
 from haulwise.haulage.build.allocation import apportion
+from haulwise.haulage.dispatchers import rule_for
 from haulwise.haulage.plan.planned import PlannedScenario
 from haulwise.haulage.planning.chance import needed_for, spread_over
 from haulwise.haulage.planning.limits import cut_back, limit_in_the_runs, limits_on_paper, mostly_waits, overworked
@@ -32,6 +34,7 @@ class Options(NamedTuple):
     chance: float  # percent, with which each period is to be met
     seed: int
     runs: int | None
+    policy: Policy | None = None  # in place of the mine's own dispatching
 
 
 @dataclass(frozen=True)
@@ -62,15 +65,24 @@ class _Search:
         self.sample = self.mine.with_fleet(np.minimum(loadable.sum(axis=1), 1))
         self.paper = textbook(self.sample.layout.mine, self.mine.rates, np.maximum(self.todays, 1e-9))
         self.steering = Steering(self.sample, self.mine.rates, self.paper)
+        if options.policy:
+            self.mine.set_targets()
         self.trials: dict[int, Trial] = {}
 
     def counts(self, trucks: int) -> np.ndarray:
         shares = self.paper.trucks.sum(axis=1)
         return np.bincount(list(apportion(trucks, shares, np.zeros(len(shares)))), minlength=len(shares))
 
+    def _steered(self, counts: np.ndarray) -> PlannedScenario:
+        """A policy prepares for each fleet, and must do so before the steering changes the scenario's arrays."""
+        scenario = self.mine.with_fleet(counts)
+        if self.options.policy:
+            self.steering.rule = rule_for(scenario, self.options.policy)
+        return scenario
+
     def trial(self, counts: np.ndarray, rounds: tuple[int, ...] = NEXT_ROUNDS) -> Trial:
         stop_if_abandoned()
-        scenario = self.mine.with_fleet(counts)
+        scenario = self._steered(counts)
         self.steering.rehearse(scenario, rounds)
         runs = self.options.runs or max(self.steering.runs_for(scenario, JUDGING), 8)
         return try_fleet(scenario, self.steering, self.options.seed, runs)
@@ -86,7 +98,7 @@ class _Search:
         """None if even far too many trucks fall short."""
         in_cycle = self.paper.trucks.sum()
         trucks = _within(in_cycle / 0.7, 1, MAX_TRUCKS)
-        moved = self.steering.rehearse(self.mine.with_fleet(self.counts(trucks)), FIRST_ROUNDS)
+        moved = self.steering.rehearse(self._steered(self.counts(trucks)), FIRST_ROUNDS)
         trucks = _within(trucks / max(moved, 0.7), 1, MAX_TRUCKS)
         too_few, enough, last = 0, MAX_TRUCKS + 1, None
         while enough - too_few > 1:

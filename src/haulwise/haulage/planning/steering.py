@@ -7,6 +7,7 @@ import numpy as np
 
 from haulwise.haulage.build import BuiltScenario
 from haulwise.haulage.dispatch.habits import habits_rule
+from haulwise.haulage.dispatch.rule import Rule
 from haulwise.haulage.engine.play import Runs
 from haulwise.haulage.engine.simulator import Simulator
 from haulwise.haulage.model.paper_mine import EMPTY_CLASSES, opening_places
@@ -50,6 +51,7 @@ class Steering:
             self._steps[: mine.shovel_count] = 2.0
         self._longest = np.where(self._steps > 1, 40.0, 3.0)
         self._next_run = 0
+        self.rule: Rule | None = None  # one that keeps to the shovels' targets by itself, and so needs no likings
 
     def by_shovel(self, by_dig: np.ndarray) -> np.ndarray:
         return np.bincount(self.digs.shovel, by_dig)
@@ -100,10 +102,11 @@ class Steering:
         mine.dump_shares[:] /= mine.dump_shares.sum(axis=1, keepdims=True)
         self._time_faces(scenario, self.rates.sum(axis=1) * np.exp(digs.clip(-3, 3)))
         liking = dict(zip(mine.shovel_names, (self._opening + shovels).tolist(), strict=True))
-        rule = habits_rule(mine, self.habits.model_copy(update={"liking": liking}))
-        batches = min(LOCKED_BATCHES, len(runs)) if self.habits.locked else 1
+        rule = self.rule or habits_rule(mine, self.habits.model_copy(update={"liking": liking}))
+        locked = self.habits.locked and not self.rule
+        batches = min(LOCKED_BATCHES, len(runs)) if locked else 1
         for batch in range(batches):
-            if self.habits.locked:
+            if locked:
                 self._lock_trucks(scenario, np.exp(shovels.clip(-5, 5)), (batch + 0.5) / batches)
             yield Simulator(scenario.layout, rule).play(
                 seed, range(*(runs.start + len(runs) * k // batches for k in (batch, batch + 1)))

@@ -100,6 +100,8 @@ class Calibration(Keys):
     loads_per_rostered_hour: Amount = key("The loads in each truck-hour, with downtime included.", unit="loads/h")
     load_to_load: Minutes = key("The time from one load to the next, for a truck that is not down.", unit="min")
     spare_trucks: Amount = key("Those in the export beyond a usual shift's, as a share of them.", 0, unit="share")
+    lost_loads: Amount = key("Those that the export lost at shift changes, as a share of the rest.", 0, unit="share")
+    lost_loads_added: bool = key("Whether the twin was fitted to make those loads too.", False)
     truck_gap: Minutes = key(
         "A truck with a longer gap than this between loads is taken to have been down.", 120, unit="min"
     )
@@ -163,6 +165,15 @@ class Calibration(Keys):
     @property
     def period(self) -> str:
         return shifts_between(self.shifts, self.first_shift, self.last_shift)
+
+    @property
+    def loads_left_out(self) -> float:
+        """Those that the mine makes and the twin does not, as a share of the twin's."""
+        return 0.0 if self.lost_loads_added else self.lost_loads
+
+    @property
+    def twins_loads_per_shift(self) -> float:
+        return self.loads_per_shift * (1 + self.lost_loads - self.loads_left_out)
 
     def by_distance(self, way: str) -> ByDistance | None:
         """The "empty" or "full" line. Where an export has only loaded distances, theirs serves for both."""

@@ -5,9 +5,9 @@ import polars as pl
 
 from haulwise.fms.fitting.adjusting.reruns import AS_OPERATED
 from haulwise.fms.fitting.figures import ScenarioKeys, rounded, total
+from haulwise.fms.fitting.period import Period
 from haulwise.fms.forecasting.forecast import Twin, play
 from haulwise.fms.reading.export import Export
-from haulwise.fms.reading.loads.completeness import lost_share
 from haulwise.fms.reading.loads.timeline import minutes_since
 from haulwise.kernel.streams import TRAINING_SEEDS
 
@@ -16,10 +16,10 @@ BELIEVABLE = 0.4, 2.5  # times the twin's own burn
 RUNS = 20
 
 
-def set_burn(document: ScenarioKeys, export: Export) -> list[str]:
+def set_burn(document: ScenarioKeys, period: Period) -> list[str]:
     """Sets every fleet's `fuel_factor`, so that the twin burns all of the mine's fuel. Says what it did."""
-    notes = [_fit_to_fills(document, export)] if export.refuellings else []
-    fleets, lost = document["fleets"].values(), lost_share(export.cycles) if export.lost_at_shift_change else 0.0
+    notes = [_fit_to_fills(document, period.export, period.added)] if period.export.refuellings else []
+    fleets, lost = document["fleets"].values(), period.lost - period.added
     if lost and not any("fuel_factor" in fleet for fleet in fleets):
         for fleet in fleets:
             fleet["fuel_factor"] = rounded(1 + lost, 3)
@@ -27,8 +27,8 @@ def set_burn(document: ScenarioKeys, export: Export) -> list[str]:
     return notes
 
 
-def _fit_to_fills(document: ScenarioKeys, export: Export) -> str:
-    fills = _fills(export)
+def _fit_to_fills(document: ScenarioKeys, export: Export, added: float) -> str:
+    fills = _fills(export).with_columns(pl.col("loads", "tonnes") * (1 + added))
     read = sum(rows.height for rows in export.refuellings)
     if fills.height < FEWEST_FILLS or not total(fills["loads"]):
         return (
@@ -38,8 +38,9 @@ def _fit_to_fills(document: ScenarioKeys, export: Export) -> str:
     ledger = play(Twin(document).scenario, AS_OPERATED, TRAINING_SEEDS, range(RUNS))
     factor = total(fills["litres"]) / total(fills["tonnes"]) / (ledger.fuel.sum() / ledger.tonnes.sum())
     per_load = total(fills["litres"]) / total(fills["loads"])
+    a_load = "a load" if added else "a recorded load"
     found = (
-        f"From one refuelling to the next, trucks burnt {per_load:,.0f} L a recorded load ({fills.height:,} of the "
+        f"From one refuelling to the next, trucks burnt {per_load:,.0f} L {a_load} ({fills.height:,} of the "
         f"{read:,} refuellings follow another in the period). The library's figures give {per_load / factor:,.0f}"
     )
     if not BELIEVABLE[0] <= factor <= BELIEVABLE[1]:

@@ -34,10 +34,20 @@ def rest_of_shift(document: ScenarioKeys, period: Period) -> list[tuple[float, f
 
 def _in_export(period: Period, points: np.ndarray) -> np.ndarray:
     """[shift, step]: the tonnes dumped from each point but the last, until the last."""
-    loads = period.cycles.select("payload", time=pl.col("dumped").fill_null(pl.col("loaded"))).drop_nulls().sort("time")
+    loads = period.cycles.select("payload", time=pl.col("dumped").fill_null(pl.col("loaded")))
+    if period.added:
+        loads = pl.concat([loads, _lost_loads(period)])
+    loads = loads.drop_nulls().sort("time")
     starts = period.export.shifts.filter("whole")["start"].to_numpy()
     by_then = np.append(0, loads["payload"].cum_sum())[np.searchsorted(loads["time"], starts[:, None] + points)]
     return by_then[:, -1:] - by_then[:, :-1]
+
+
+def _lost_loads(period: Period) -> pl.DataFrame:
+    """Each was dumped as its truck began the first cycle that the shift records."""
+    firsts = period.cycles.unique(["truck", "shift"], keep="first")
+    began = pl.col("assigned").fill_null(pl.col("loaded") - period.cycles["empty"].mean())
+    return firsts.select(pl.col("payload") * period.export.lost_at_shift_change, time=began)
 
 
 def _in_twin(document: ScenarioKeys, points: np.ndarray) -> np.ndarray:

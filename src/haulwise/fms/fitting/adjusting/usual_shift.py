@@ -27,11 +27,14 @@ CHECKING_SEED = TRAINING_SEEDS + 100
 CLOSE_ENOUGH = 0.004  # of the loads
 
 
+def runs_of_usual_shift(document: ScenarioKeys) -> int:
+    return int(np.clip(LOADS // document["calibration"]["loads_per_shift"], 20, 400))
+
+
 def run_usual_shift(document: ScenarioKeys, period: Period, seed: int = TRAINING_SEEDS) -> tuple[UsualShift, float]:
     """Also gives the share of the trucks' time that is booked as unrecorded."""
-    runs = int(np.clip(LOADS // document["calibration"]["loads_per_shift"], 20, 400))
     scenario = Twin(document).scenario
-    ledger = play(scenario, AS_OPERATED, seed, range(runs))
+    ledger = play(scenario, AS_OPERATED, seed, range(runs_of_usual_shift(document)))
     unrecorded = ledger.minutes(slots.UNRECORDED).mean() / (60 * ledger.hours * len(ledger.mine.trucks))
     return likeness.in_twin(scenario, ledger, likeness.has_phases(period)), float(unrecorded)
 
@@ -84,13 +87,17 @@ class UsualShiftAdjuster:
             if short := stops.breakdown(self.sudden, STATION_GAP):
                 record.setdefault("short_blockages", {})[name] = short
         if any(stops.unexplained for stops in self.stops.values()):
-            why = "there are no queue times" if self.real.queue is None else "the mine's queues bear out no more"
-            some = (
-                f"Of shovels' stops of over an hour that have no recorded cause, {self.sudden.gaps:.0%} are taken as "
-                f"breakdowns, as {why}. In the rest, the other shovels cover for them."
-            )
-            every = "Shovels' stops of over an hour that have no recorded cause are all taken as breakdowns."
-            self.period.notes.append(some if self.sudden.gaps < 0.995 else every)
+            self.period.notes.append(self._on_long_stops())
+
+    def _on_long_stops(self) -> str:
+        stops = "Shovels sometimes stop for over an hour, with no recorded cause."
+        if self.sudden.gaps > 0.995:
+            return f"{stops} Those stops are taken as breakdowns."
+        if self.real.queue is None:
+            return f"{stops} With no queue times to go by, those stops are taken as planned."
+        if not self.sudden.gaps:
+            return f"{stops} The queues show no sign that trucks were caught out, so those stops are taken as planned."
+        return f"{stops} To match the queues, {100 * self.sudden.gaps:.0f} % of them are taken as breakdowns."
 
     def _trial(self) -> UsualShift:
         self._write_stops()
@@ -98,9 +105,7 @@ class UsualShiftAdjuster:
 
     def _write_stops(self) -> None:
         document, length = self.document, self.period.length
-        stops = calendar.lost_time(
-            self.standing, self.change, self.period.export.lost_at_shift_change, self.cycle, length
-        )
+        stops = calendar.lost_time(self.standing, self.change, self.period.lost_and_left_out, self.cycle, length)
         if self.change:
             shift_change, wind_down = stops[:2]
             opens = shift_change["lasts"]

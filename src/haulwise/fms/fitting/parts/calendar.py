@@ -15,11 +15,12 @@ LATE_START = 12  # minutes; trucks that are at work sooner than this have had no
 
 
 def shift_change(
-    spans: pl.DataFrame, cycles: pl.DataFrame, length: float, fleets: list[str], missing: float
+    spans: pl.DataFrame, cycles: pl.DataFrame, length: float, fleets: list[str], missing: float, added: bool
 ) -> list[dict[str, Any]]:
     """`spans` has each truck's first and last load of each shift, in minutes from its start.
 
-    `missing` is how many cycles of a truck the export loses at each change, which are no part of it.
+    `missing` is how many cycles of a truck the export loses at each change, which are no part of it. If they are
+    `added`, trucks haul in that time. If not, half of it is left for `lost_time` to book as unrecorded.
     """
     usual = cycles.filter("usual")
     cycle = mean_of(usual["interval"], 30)
@@ -28,9 +29,10 @@ def shift_change(
     early = length - spans["end"] - cycle
     # Medians, since a truck that starts hours late was down and not waiting for its crew.
     stopped = float(late.median() or 0) + max(float(early.median() or 0), 0)  # type: ignore[arg-type]
-    if stopped < LATE_START:
+    lasts = stopped - missing * cycle if added else max(stopped - missing * cycle / 2, stopped / 4)
+    if (lasts if added else stopped) < LATE_START:
         return []
-    lasts = min(max(stopped - missing * cycle / 2, stopped / 4), length / 3)
+    lasts = min(lasts, length / 3)
     stagger = min(2 * (late.quantile(0.75) - late.quantile(0.25)), 2 * lasts)  # type: ignore[operator]
     keys = {"start": 0, "lasts": round(lasts), "stagger": round(stagger), "every": length}
     return [{"kind": "shift_change", "of": fleets} | keys]

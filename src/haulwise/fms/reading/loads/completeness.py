@@ -3,6 +3,7 @@
 import polars as pl
 
 _ROW_LIMITS = (65_535, 65_536, 100_000, 1_048_575, 1_048_576)
+FEWEST_CHANGES = 20  # of one truck from a shift to the next
 
 
 def doubts(cycles: pl.DataFrame, shifts: pl.DataFrame, rows_by_file: list[int]) -> list[str]:
@@ -23,39 +24,44 @@ def _continuity(cycles: pl.DataFrame) -> tuple[float, float] | None:
 
     None unless the second is much rarer, which is the sign that cycles are missing at the change.
     """
-    follows = (pl.col("previous_dump") == pl.col("dump").shift()).over("truck")
+    # A truck that starts from a park-up, or any other place where nothing is tipped, shows no load.
+    from_a_dump = pl.col("previous_dump").is_in(pl.col("dump").implode())
+    follows = pl.when(from_a_dump).then(pl.col("previous_dump") == pl.col("dump").shift()).over("truck")
     step = pl.col("shift").diff().over("truck")
     within, across, changes = cycles.select(
-        within=follows.filter(step == 0).mean(), across=follows.filter(step == 1).mean(), changes=(step == 1).sum()
+        within=follows.filter(step == 0).mean(),
+        across=follows.filter(step == 1).mean(),
+        changes=follows.filter(step == 1).count(),
     ).row(0)
-    if within is None or across is None or changes < 20:
+    if within is None or across is None or changes < FEWEST_CHANGES:
         return None
     return (within, across) if across <= within - 0.3 else None
 
 
 def lost_at_shift_change(cycles: pl.DataFrame) -> float:
     """The share of trucks that lose a cycle at each change of shift."""
-    within, across = _continuity(cycles) or (0, 0)
-    # A truck that lost a cycle may still come from the same dump by chance.
-    chance = float((cycles["dump"].value_counts(normalize=True)["proportion"] ** 2).sum())
-    return min((within - across) / max(within - chance, 0.1), 1)
+    if (continuity := _continuity(cycles)) is None:
+        return 0.0
+    within, across = continuity
+    # A lost load leaves no trace if it went to the same dump as the load before it.
+    same_dump = cycles.select((pl.col("dump") == pl.col("dump").shift()).over("truck", "shift").mean()).item()
+    return min((within - across) / max(within - same_dump, 0.1), 1)
 
 
-def lost_share(cycles: pl.DataFrame) -> float:
-    """The loads lost at changes of shift, over those recorded. A truck loses one whenever its continuity breaks."""
-    within, across = _continuity(cycles) or (0, 0)
-    return (within - across) * cycles.n_unique(["truck", "shift"]) / cycles.height
+def lost_share(cycles: pl.DataFrame, lost_at_each_change: float) -> float:
+    """The loads lost at changes of shift, over those recorded."""
+    return lost_at_each_change * cycles.n_unique(["truck", "shift"]) / cycles.height
 
 
 def _missing_cycles(cycles: pl.DataFrame) -> list[str]:
     if (continuity := _continuity(cycles)) is None:
         return []
     within, across = continuity
-    lost = lost_share(cycles)
+    lost = lost_share(cycles, lost_at_shift_change(cycles))
     return [
-        f"The export looks incomplete: cycles that cross a shift change seem to be missing, about {lost:.0%} of loads. "
-        f"A truck starts from its last recorded dump {within:.0%} of the time within a shift, and {across:.0%} across "
-        "one. The twin counts loads as the export does, so the mine moves more than both."
+        f"The export looks incomplete: it has lost the cycles that cross a shift change, about {100 * lost:.0f} for "
+        f"every 100 that it records. A truck starts from its last recorded dump {100 * within:.0f} % of the time "
+        f"within a shift, and {100 * across:.0f} % across one."
     ]
 
 

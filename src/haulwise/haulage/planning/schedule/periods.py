@@ -85,7 +85,11 @@ def includes_last_day(spans: Sequence[Span]) -> bool:
         return True
     if any(end in starts for _, end in dated):
         return False
-    return any(end + DAY in starts or (start.day == (end + DAY).day) for start, end in dated)
+    return any(end + DAY in starts or _whole_months_or_weeks(start, end + DAY) for start, end in dated)
+
+
+def _whole_months_or_weeks(start: datetime, end: datetime) -> bool:
+    return start.day == end.day or (start.weekday() == end.weekday() and start.day != (end - DAY).day)
 
 
 def grouped(dated: Sequence[tuple[datetime, datetime, Movement]], where: str) -> tuple[list[Period], list[str]]:

@@ -109,7 +109,7 @@ def _with_sound_routes(table: Table) -> Table:
     distance, lift, notes = pl.col("full_distance"), pl.col("lift"), list(table.notes)
     steepest = STEEPEST * distance
     checks = (
-        (distance > FARTHEST, distance, None, "full_distance is over 300 km. It is in metres."),
+        (distance > FARTHEST, distance, None, "full_distance is over 300 km. Check the unit in its heading."),
         (
             distance < NEAREST,
             distance,
