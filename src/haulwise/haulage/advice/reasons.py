@@ -1,5 +1,6 @@
 """Why a truck was sent where it was: what each destination would cost it, in minutes."""
 
+import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from haulwise.haulage.dispatch.picture import Picture
 from haulwise.haulage.dispatch.request import Request
 from haulwise.haulage.dispatch.rule import Dispatcher
+from haulwise.haulage.estimate.blending import blank_blending
 from haulwise.haulage.estimate.onward import DumpProspect, onward_haul
 from haulwise.haulage.estimate.outlook import arrival_time, outlook
 from haulwise.haulage.estimate.projection import Projection, blank_projection, project
@@ -41,9 +43,11 @@ class Scales(Bundle):
 
 def scales_for(mine: PaperMine, dispatcher: Dispatcher) -> Scales:
     own = (part for part in dispatcher.memory.with_parts() if isinstance(part, Steering))
+    steering = copy.copy(next(own, None) or blank_steering(mine, None))  # it shares the dispatcher's prices
+    steering.blending = blank_blending(mine)
     return Scales(
         projection=blank_projection(mine, minds_dump_queues=True),
-        steering=next(own, None) or blank_steering(mine, None),
+        steering=steering,
         prospects=DumpProspect.table(len(mine.stations)),
         minutes=np.zeros((len(mine.stations), 4)),
     )
