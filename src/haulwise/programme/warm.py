@@ -109,9 +109,19 @@ class WarmProgramme(Programme):
         seconds = min(max(self.deadline - time.monotonic(), LEAST_SECONDS), MOST_SECONDS)
         highs.setOptionValue("time_limit", highs.getRunTime() + seconds)  # its clock runs on through every solve
         highs.setOptionValue("simplex_strategy", method)
-        highs.run()
+        # HiGHS shakes the costs a little, so that ties cannot stall it. That spoils a basis that was nearly optimal,
+        # so a warm solve first has a limited try without.
+        if self.basis is not None:
+            self._iterate(shaking=0.0, most_steps=highs.getNumRow())
+        if self.basis is None or highs.getModelStatus() == Status.kIterationLimit:
+            self._iterate(shaking=1.0, most_steps=highspy.kHighsIInf)
         self.timed_out = highs.getModelStatus() == Status.kTimeLimit
         return highs.getModelStatus() == Status.kOptimal
+
+    def _iterate(self, shaking: float, most_steps: int) -> None:
+        self._highs.setOptionValue("dual_simplex_cost_perturbation_multiplier", shaking)
+        self._highs.setOptionValue("simplex_iteration_limit", most_steps)
+        self._highs.run()
 
     def _from_scratch(self) -> Solution | None:
         """After a failure, and with scaling. With new numbers, an old basis can be too ill-conditioned to use."""

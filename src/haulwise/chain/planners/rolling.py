@@ -10,7 +10,7 @@ from haulwise.chain.solving.many_days.periods import Periods, calendar_events, p
 from haulwise.chain.solving.many_days.tonnages import Outset
 from haulwise.chain.solving.one_day.solver import DaySolver
 from haulwise.chain.solving.one_day.tonne_values import TonneValues, cash_values
-from haulwise.chain.solving.steering import planned_values
+from haulwise.chain.solving.steering import Steering
 from haulwise.chain.solving.ways import Ways
 
 FOLLOWING = 20  # branches, in the search for a day that has a plan to follow
@@ -32,6 +32,7 @@ class RollingPlan:
         self.events = calendar_events(self.chain)
         self.horizon = Horizon(self.chain, farsighted=sight >= self.chain.days)
         self.next_plan_day = self.next_fresh_day = 0
+        self._steering: Steering | None = None
 
     def values(self, state: State, deadline: float) -> TonneValues:
         chain, solver = self.chain, self.solver
@@ -39,7 +40,9 @@ class RollingPlan:
         if sees_ahead and state.day >= self.next_plan_day:
             self._replan(state, deadline)
         if sees_ahead and self.horizon.plan is not None:
-            return planned_values(self.horizon.plan, solver.strands, state)
+            if self._steering is None or self._steering.plan is not self.horizon.plan:
+                self._steering = Steering(self.horizon.plan, solver.strands)
+            return self._steering.values(state)
         return cash_values(chain, solver.strands, solver.edges, state)
 
     def _replan(self, state: State, deadline: float) -> None:

@@ -6,7 +6,7 @@ from haulwise.chain.model import TONNE_TOLERANCE, State, are_ships, has_layer_be
 from haulwise.chain.solving.many_days.draft import Draft
 from haulwise.chain.solving.one_day.strands import Strands
 from haulwise.chain.solving.one_day.tonne_values import TonneValues
-from haulwise.kernel import Bools, Floats, Floats2
+from haulwise.kernel import Bools, Floats, Floats2, Ints, entry
 
 # How much more a tonne up to each kind of target is worth, and one beyond it less, as a share of the mean price.
 _DIGGING = 0.015
@@ -17,43 +17,67 @@ _ROUTE = 0.001
 _SOON = 3  # days
 
 
-def planned_values(plan: Draft, strands: Strands, state: State) -> TonneValues:
-    """Today's cash, plus what the plan says that each tonne does to the days after.
+class Steering:
+    """Works out once what a plan's prices say of each arc, since the same plan may be followed for many days."""
 
-    At those prices many flows tie with the plan's own, so tonnes up to its targets are worth a little more.
-    """
-    targets, firmness = _targets(plan, strands, state)
-    outlets = len(plan.chain.route_source) + plan.chain.first_buyer
-    pull = np.bincount(strands.grouped, firmness[strands.group], outlets)[strands.leg_outlet]
-    edge_costs = np.where(are_ships(plan.chain)[:, None], 0, plan.edges.cost)  # a cargo's are in its legs' worth
-    return TonneValues(
-        _leg_worth(plan, strands, state) + pull,
-        targets,
-        2 * firmness,
-        edge_costs,
-        _allowance(plan, state),
-        _parcels(plan),
-    )
+    def __init__(self, plan: Draft, strands: Strands) -> None:
+        self.plan, self.strands = plan, strands
+        vessels, programme, duals = plan.vessels, plan.programme, plan.found.duals
+        later = np.where(programme.in_first_period(), 0, duals)
+        for rows in (plan.digging.tallies[0], plan.backlogs[0]):  # these pass the first period's totals on
+            later[rows] = duals[rows]
+        worth = programme.worth_at(later)
+        digging = np.zeros(vessels.count)
+        digging[vessels.of_layer] = worth[plan.digging.dug[0]]
+        self.arc_worth = worth[plan.flows[0]] + digging[vessels.tail]
+        self.metal_prices = plan.pooling.metal_prices(later)  # [arc, element]
+        self.arc_grade = plan.pooling.grade[0, vessels.tail]  # [arc, element]
+        # Each outlet's arcs that are open in the first period, or all of its arcs if none is.
+        has_open_arc = np.isin(vessels.outlet, vessels.outlet[plan.live[0]])
+        arcs = np.flatnonzero(plan.live[0] | ~has_open_arc)
+        self.arcs = arcs[np.argsort(vessels.outlet[arcs], kind="stable")]
+        self.first_arc = np.searchsorted(vessels.outlet[self.arcs], np.arange(strands.leg_outlet.max() + 2))
+
+    def values(self, state: State) -> TonneValues:
+        """Today's cash, plus what the plan says that each tonne does to the days after.
+
+        At those prices many flows tie with the plan's own, so tonnes up to its targets are worth a little more.
+        """
+        plan, strands = self.plan, self.strands
+        targets, firmness = _targets(plan, strands, state)
+        outlets = len(plan.chain.route_source) + plan.chain.first_buyer
+        pull = np.bincount(strands.grouped, firmness[strands.group], outlets)[strands.leg_outlet]
+        edge_costs = np.where(are_ships(plan.chain)[:, None], 0, plan.edges.cost)  # a cargo's are in its legs' worth
+        return TonneValues(
+            self._leg_worth(state) + pull,
+            targets,
+            2 * firmness,
+            edge_costs,
+            _allowance(plan, state),
+            _parcels(plan),
+        )
+
+    def _leg_worth(self, state: State) -> Floats:
+        """A leg is worth what the plan's arc of the nearest grade is, and then what it has more of each metal."""
+        strands, spread = self.strands, self.plan.edges.spread
+        grade = strands.grades(state)[strands.leg_strand]
+        arc = np.zeros(len(grade), np.int64)
+        _find_nearest(strands.leg_outlet, grade / spread, self.first_arc, self.arc_grade[self.arcs] / spread, arc)
+        arc = self.arcs[arc]
+        metal = (self.metal_prices[arc] * (grade - self.arc_grade[arc])).sum(axis=1)
+        return (self.arc_worth[arc] + metal) / self.plan.periods.discount[0]
 
 
-def _leg_worth(plan: Draft, strands: Strands, state: State) -> Floats:
-    """A leg is worth what the plan's arc of the nearest grade is, and then what it has more of each metal."""
-    vessels, programme = plan.vessels, plan.programme
-    duals = plan.found.duals
-    later = np.where(programme.in_first_period(), 0, duals)
-    for rows in (plan.digging.tallies[0], plan.backlogs[0]):  # these pass the first period's totals on
-        later[rows] = duals[rows]
-    worth = programme.worth_at(later)
-    digging = np.zeros(vessels.count)
-    digging[vessels.of_layer] = worth[plan.digging.dug[0]]
-    arc_worth = worth[plan.flows[0]] + digging[vessels.tail]
-
-    leg, arc = np.nonzero(strands.leg_outlet[:, None] == vessels.outlet)
-    difference = strands.grades(state)[strands.leg_strand[leg]] - plan.pooling.grade[0, vessels.tail[arc]]
-    distance = np.abs(difference / plan.edges.spread).sum(axis=1) + np.where(plan.live[0, arc], 0, 1e9)
-    nearest = np.lexsort((distance, leg))[np.searchsorted(leg, np.arange(len(strands.leg_outlet)))]
-    metal = (plan.pooling.metal_prices(later)[arc[nearest]] * difference[nearest]).sum(axis=1)
-    return (arc_worth[arc[nearest]] + metal) / plan.periods.discount[0]
+@entry
+def _find_nearest(leg_outlet: Ints, leg_grade: Floats2, first_arc: Ints, arc_grade: Floats2, nearest: Ints) -> None:
+    for leg in range(len(leg_outlet)):
+        least = np.inf
+        for arc in range(first_arc[leg_outlet[leg]], first_arc[leg_outlet[leg] + 1]):
+            distance = 0.0
+            for element in range(leg_grade.shape[1]):
+                distance += abs(leg_grade[leg, element] - arc_grade[arc, element])
+            if distance < least:
+                least, nearest[leg] = distance, arc
 
 
 def _targets(plan: Draft, strands: Strands, state: State) -> tuple[Floats, Floats]:

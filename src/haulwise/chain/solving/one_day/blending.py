@@ -62,11 +62,9 @@ class Blender(DayProgramme):
 
     def _run(self) -> Solution | None:
         programme = self.programme
-        if len(self.mixed) < _MANY_LEGS:
-            return programme.solve_warm()
-        # The ceilings can only be met exactly, and saying so lets HiGHS take most of them out.
+        # The ceilings can only be met exactly. Saying so saves HiGHS steps, and lets its presolve take most out.
         programme.low[self.ceilings] = np.where(programme.high[self.ceilings] == 0, 0, -np.inf)
-        return programme.solve_cold()
+        return programme.solve_warm() if len(self.mixed) < _MANY_LEGS else programme.solve_cold()
 
     def _step(self, branch: Branch, rough: Solved, reach: float) -> Solved | None:
         """Shares may move by `reach`. The result is feasible only if that is zero."""
