@@ -83,7 +83,10 @@ def match_headings(headings: Sequence[str], columns: Sequence[Column], loosely: 
 
 
 def _spelt_exactly(column: Column, by_name: Mapping[str, list[Found]], taken: set[int]) -> list[Found]:
+    spellings = " ".join(by_name)
     for name in map(fold, column.headings):
+        if name not in spellings:  # most names are not, and this is quicker than trying each unit
+            continue
         # A unit may also trail the name with no brackets, as in payload_kg.
         with_unit = [each._replace(unit=unit) for unit in column.units for each in by_name.get(name + unit, ())]
         spelt = with_unit or by_name.get(name, [])
@@ -94,16 +97,17 @@ def _spelt_exactly(column: Column, by_name: Mapping[str, list[Found]], taken: se
 
 def _with_fillers(column: Column, headings: Sequence[str], taken: set[int]) -> list[Found]:
     free = {position: heading.strip() for position, heading in enumerate(headings) if position not in taken}
+    telling = {position: _telling_words(heading, column) for position, heading in free.items()}
     for name in column.headings:
         wanted = _telling_words(name, column)
         for position, heading in free.items():
-            if wanted and _telling_words(heading, column) == wanted:
+            if wanted and telling[position] == wanted:
                 return [Found(position, heading, stated_unit(heading, column.units))]
     return []
 
 
 def _telling_words(heading: str, column: Column) -> set[str]:
-    return set(words(heading)) - _FILLERS[column.kind] - column.units.keys()
+    return {word for word in words(heading) if word not in _FILLERS[column.kind] and word not in column.units}
 
 
 def looks_like(heading: str, column: Column) -> bool:

@@ -14,6 +14,7 @@ _WRITTEN = {
     "point": r"^[-+]?(\d*|\d{1,3}(,\d{2,3})*,\d{3})(\.\d*)?(e[-+]?\d+)?$",
     "comma": r"^[-+]?(\d*|\d{1,3}(\.\d{3})+)(,\d*)?(e[-+]?\d+)?$",
 }
+_DIGITS_AND_UNIT = r"^(?<digits>[-+]?[0-9.,]+(?:e[-+]?[0-9]+)?)\s*(?<unit>%|[a-z/]*)$"
 _SIXTIETHS = r"^(\d+):([0-5]\d(?:\.\d+)?)$"  # minutes and seconds, or hours and minutes
 
 
@@ -22,17 +23,20 @@ def split_numbers(cells: pl.Series) -> pl.DataFrame:
     text = pl.col("cell").str.normalize("NFKC").str.to_lowercase().str.replace("−", "-")
     text = text.str.replace(r"^\((.*)\)$", "-$1").str.replace(r"^([\d.,]+)-$", "-$1").str.replace(r"^[$€£]\s*", "")
     text = text.str.replace_all(r"[ '’](\d{3})\b", "$1")
-    parts = pl.col("text").str.extract_groups(r"^(?<digits>[-+]?[\d.,]+(?:e[-+]?\d+)?)\s*(?<unit>%|[a-z/]*)$")
     text = text.str.replace(r"(short|long|metric|us)[ -](ton)", "$1$2")
-    distinct = cells.drop_nulls().unique(maintain_order=True).to_frame("cell")
-    return distinct.with_columns(text=text).with_columns(parts.struct.unnest())
+    distinct = cells.drop_nulls().unique(maintain_order=True).to_frame("cell").with_columns(text=text)
+    return distinct.hstack(distinct["text"].str.extract_groups(_DIGITS_AND_UNIT).struct.unnest())
 
 
 def is_number(cells: pl.Series) -> pl.Series:
     """Of each distinct cell. A length of time such as 0:02:30 is one too."""
+    distinct = cells.drop_nulls().unique()
+    if distinct.str.contains(r"^-?[0-9]+(\.[0-9]+)?$").all():  # as most are, and far quicker to see
+        return distinct.is_not_null()
     plain = pl.col("digits").str.contains("|".join(_WRITTEN.values())) & pl.col("digits").str.contains(r"\d")
-    timed = elapsed_hours(pl.col("text")).is_not_null() | pl.col("text").str.contains(_SIXTIETHS)
-    return split_numbers(cells).select(plain.fill_null(False) | timed).to_series()
+    split = split_numbers(cells)
+    timed = elapsed_hours(split["text"]).is_not_null() | split["text"].str.contains(_SIXTIETHS)
+    return split.select(plain.fill_null(False) | timed).to_series()
 
 
 def decimal_marks(columns: Iterable[pl.DataFrame]) -> set[str]:
@@ -69,7 +73,7 @@ def parse_numbers(split: pl.DataFrame, column: Column, stated: str, decimal: str
     if "ratio" in column.units:
         value = value.fill_null(pl.Series([percent_of_ratio(cell) for cell in split["cell"]], dtype=pl.Float64))
     if "h" in column.units:
-        value = value.fill_null(elapsed_hours(pl.col("text")) * column.units["h"])
+        value = value.fill_null(elapsed_hours(split["text"]) * column.units["h"])
         if lenient or column.units.get(stated, 0) >= column.units["min"]:
             whole, sixtieths = (pl.col("text").str.extract(_SIXTIETHS, k).cast(pl.Float64) for k in (1, 2))
             value = value.fill_null((whole + sixtieths / 60) * column.units.get(stated, 1))

@@ -72,7 +72,8 @@ class RawTable:
     def holds_clocks(self, position: int) -> bool:
         """Times of day, with no date."""
         cells = self.glance(position)
-        return _mostly(times.time_of_day(cells, plain_numbers=False).is_not_null())
+        marked = cells.str.normalize("NFKC").str.contains("(?i)[:hm]")  # a plain number could be anything
+        return _mostly(marked) and _mostly(marked & times.time_of_day(cells).is_not_null())
 
     def with_date(self, found: Found) -> Found:
         """Pairs a column of dates with its times of day, or the other way round, where the file has them apart."""
@@ -98,9 +99,7 @@ class RawTable:
         return found
 
     def _dates(self, position: int) -> pl.Series:
-        cells = self.glance(position)
-        dates = times.parse_times(cells, "day-first")["clock"]
-        return dates.fill_null(times.parse_times(cells, "month-first")["clock"]) if dates.has_nulls() else dates
+        return times.dates_in_either_order(self.glance(position))
 
     def _holds_days(self, position: int) -> bool:
         dates = self._dates(position)

@@ -30,26 +30,28 @@ _OF_DAY = (
 )
 
 
-def elapsed_hours(text: pl.Expr) -> pl.Expr:
+def elapsed_hours(text: pl.Series) -> pl.Series:
     """Of lower-case text such as 26:30:00. Null for anything else."""
-    part = text.str.extract_groups(_ELAPSED).struct.field
-    days = (part("date").str.to_datetime("%Y-%m-%d", strict=False) - DAY_ZERO).dt.total_days().clip(0)
+    if not text.str.contains(":", literal=True).any():
+        return pl.repeat(None, len(text), dtype=pl.Float64, eager=True)
+    days = (pl.col("date").str.to_datetime("%Y-%m-%d", strict=False) - DAY_ZERO).dt.total_days().clip(0)
     days = pl.when(days >= 60).then(days + 1).otherwise(days)  # spreadsheets count a 29 February 1900
-    hours, minutes, seconds = (part(name).cast(pl.Float64) for name in ("hours", "minutes", "seconds"))
-    return 24 * pl.coalesce(days, part("days").cast(pl.Int64, strict=False), 0) + hours + minutes / 60 + seconds / 3600
+    hours, minutes, seconds = (pl.col(name).cast(pl.Float64) for name in ("hours", "minutes", "seconds"))
+    total = 24 * pl.coalesce(days, _whole("days"), 0) + hours + minutes / 60 + seconds / 3600
+    return text.str.extract_groups(_ELAPSED).struct.unnest().select(total).to_series()
 
 
-def time_of_day(cells: pl.Series, plain_numbers: bool = True) -> pl.Series:
-    """The time since midnight. With `plain_numbers`, 0830 is half past eight, and so is 0.354 of a day."""
-    text = pl.col("cell").str.normalize("NFKC").str.to_lowercase()
-    part = text.str.extract_groups(_OF_DAY).struct.field
-    hour, minute, seconds = (part(name).cast(pl.Float64) for name in ("hour", "minute", "seconds"))
-    hour = _hour_of_24(hour, part("half"))
-    share = pl.when(text.str.contains(r"^0[.,]\d+$")).then(text.str.replace(",", ".").cast(pl.Float64, strict=False))
-    hours = pl.coalesce(24 * share, hour + minute.fill_null(0) / 60 + seconds.fill_null(0) / 3600, elapsed_hours(text))
-    plausible = (hours <= 24) & (text.str.contains(r"[:hm]") | plain_numbers)
-    distinct = cells.unique().to_frame("cell").with_columns(since=_as_duration((3600 * hours).round(2)), ok=plausible)
-    return cells.to_frame("cell").join(distinct.filter("ok"), "cell", "left", maintain_order="left")["since"]
+def time_of_day(cells: pl.Series) -> pl.Series:
+    """The time since midnight. 0830 is half past eight, and so is 0.354 of a day."""
+    distinct = cells.unique()
+    text = distinct.str.normalize("NFKC").str.to_lowercase()
+    parts = text.str.extract_groups(_OF_DAY).struct.unnest()
+    hour, minute, seconds = (pl.col(name).cast(pl.Float64) for name in ("hour", "minute", "seconds"))
+    on_a_clock = _hour_of_24(hour, pl.col("half")) + minute.fill_null(0) / 60 + seconds.fill_null(0) / 3600
+    share = text.str.extract(r"^(0[.,][0-9]+)$").str.replace(",", ".").cast(pl.Float64, strict=False)
+    hours = parts.select(pl.coalesce(24 * share, on_a_clock, elapsed_hours(text))).to_series()
+    times = pl.select(cell=distinct, since=_as_duration(pl.lit(3600 * hours).round(2))).filter(hours <= 24)
+    return cells.to_frame("cell").join(times, "cell", "left", maintain_order="left")["since"]
 
 
 def split_times(cells: pl.Series) -> pl.DataFrame:
@@ -71,7 +73,8 @@ def split_times(cells: pl.Series) -> pl.DataFrame:
     text = cell.str.normalize("NFKC").str.to_lowercase()
     text = text.str.replace(r"^(20\d\d)(\d\d)(\d\d)t?(\d\d)(\d\d)(\d\d)(z?)$", "$1-$2-$3 $4:$5:$6$7")
     text = text.str.replace(r"^(20\d\d)(\d\d)(\d\d)$", "$1-$2-$3")
-    return table.with_columns(text.str.extract_groups(_WRITTEN).struct.unnest())
+    parts = table.select(text.str.extract_groups(_WRITTEN)).to_series().struct.unnest()
+    return table.hstack(parts) if parts["first"].count() else table
 
 
 def either_order(split: pl.DataFrame) -> pl.DataFrame:
@@ -119,6 +122,15 @@ def parse_times(cells: pl.Series, order: str) -> pl.DataFrame:
     minutes = _assembled(split_times(distinct), order).with_columns(cell=distinct)
     joined = table.join(minutes, "cell", "left", maintain_order="left")
     return joined.select(pl.col("clock") + _as_duration(pl.col("seconds")), "offset")
+
+
+def dates_in_either_order(cells: pl.Series) -> pl.Series:
+    """With the day first or, where that makes no date, with the month first."""
+    split = split_times(cells)
+    dates = _assembled(split, "day-first")["clock"]
+    if dates.has_nulls() and either_order(split).height:
+        return dates.fill_null(_assembled(split, "month-first")["clock"])
+    return dates
 
 
 def _as_duration(seconds: pl.Expr) -> pl.Expr:

@@ -57,3 +57,4 @@ def _get_ready(address: str | None) -> None:
     if address:
         webbrowser.open(address)
     import_module("haulwise.haulage.world")
+    import_module("haulwise.fms.reading.preview")
