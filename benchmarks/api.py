@@ -1,5 +1,6 @@
 """Times calls of the Python API in a process that has made each once, on a usual input and one ten times as large."""
 
+import math
 import tempfile
 import time
 from pathlib import Path
@@ -8,6 +9,7 @@ import haulwise
 from haulwise.haulage.generate import random_mine
 
 MINE = random_mine(211)
+DOWN = {"S1": math.inf}
 
 
 def last_candidate(picture, mine, request):
@@ -25,6 +27,10 @@ def advise(requests):
         advisor.advise(trucks[k % len(trucks)], k / 100)
 
 
+def advisor_of(trucks):
+    return haulwise.Advisor(MINE, settings={"fleets.F1.count": trucks})
+
+
 def calls(folder):
     return [
         ("`run(mine, runs=N).summary`", 10, lambda n: haulwise.run(MINE, runs=n).summary),
@@ -33,6 +39,8 @@ def calls(folder):
         ("The same, compiled", 100, lambda n: haulwise.run(MINE, compiled, runs=n)),
         ("`run(mine, runs=N).report`", 10, lambda n: haulwise.run(MINE, runs=n).report(folder / "r.html")),
         ("N reports and requests to an `Advisor`", 1000, advise),
+        ("`Advisor.forecast` for N trucks, with a shovel down", 15, lambda n: advisor_of(n).forecast(360, down=DOWN)),
+        ("`Advisor.actions` for the same", 15, lambda n: advisor_of(n).actions(360, down=DOWN)),
     ]
 
 
