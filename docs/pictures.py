@@ -90,6 +90,7 @@ def electric(tab, folder):
     pit = DOCS.parent / "examples" / "deep-pit-battery.toml"
     haulwise.run(pit, ["predictive"], sweep, runs=200, reach="10682t/h").report(folder / "page.html")
     tab.goto((folder / "page.html").as_uri())
+    tab.evaluate("chartsDrawn")
     read_answer(tab)
     tab.locator("section").first.evaluate("section => section.scrollIntoView()")
     save(tab, "electric")

@@ -24,6 +24,7 @@ def test_a_report_and_a_replay_open_offline_and_show_names_as_text(page, tmp_pat
     page.on("request", lambda request: requests.append(request.url))
 
     page.goto((tmp_path / "report.html").as_uri())
+    page.evaluate("chartsDrawn")
     assert page.inner_text("h1") == "<i>Pit</i>"
     assert page.text_content(".answer") == result.answer
     assert page.locator(".chart").count() == page.locator(".chart .cartesianlayer .xtick >> visible=true").evaluate_all(

@@ -16,9 +16,21 @@ const charts = [...document.querySelectorAll(".chart")].map(element => {
     yaxis: axis,
   } };
   const whole = { height: 360, template, ...layout };
-  Plotly.newPlot(element, traces, structuredClone(whole), { responsive: true, displayModeBar: false });
+  element.style.minHeight = `${whole.height}px`; // so that the page does not move as its charts appear
   return { element, traces, layout: whole };
 });
+
+// One at a time, and the nearest to the reader first, so that a long page can be read while the rest are drawn.
+async function drawCharts() {
+  const distance = chart => Math.abs(chart.element.getBoundingClientRect().top);
+  const waiting = [...charts];
+  while (waiting.length) {
+    const { element, traces, layout } = waiting.sort((a, b) => distance(a) - distance(b)).shift();
+    await Plotly.newPlot(element, traces, structuredClone(layout), { responsive: true, displayModeBar: false });
+    await new Promise(resume => setTimeout(resume));
+  }
+}
+const chartsDrawn = drawCharts();
 
 const undoings = [];
 
