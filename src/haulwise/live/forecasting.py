@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import os
 from collections.abc import Hashable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
@@ -82,7 +83,8 @@ class Forecasts:
             return self.service.advisor.forecaster.play(present, what_if, futures)
 
         what_if = _what_if(changes, moment, present.now)
-        found = {"time": moment.now, "actions": suggest(play, what_if, play(what_if))}
+        spare_cores = max((os.cpu_count() or 1) - 1, 1)  # one is left for the advice
+        found = {"time": moment.now, "actions": suggest(play, what_if, play(what_if), spare_cores)}
         self._suggested = (moment, changes, found) if found["actions"] else None
         return found
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from haulwise.haulage.forecast.present import Present
 from haulwise.haulage.forecast.what_if import WhatIf, units_out
 from haulwise.haulage.model.paper_mine import parts_of
 from haulwise.wording import counted, listed
+from haulwise.workers.pool import workers
 
 SUGGESTED = 3
 MOST_OF_A_KIND = 3  # actions that are tried
@@ -28,7 +30,7 @@ class Action(NamedTuple):
     what_if: WhatIf
 
 
-def suggest(play: Play, what_if: WhatIf, base: Outcomes) -> list[dict[str, Any]]:
+def suggest(play: Play, what_if: WhatIf, base: Outcomes, jobs: int | None = None) -> list[dict[str, Any]]:
     """For the `base` that `what_if` gave. With no targets, a station that is down is what puts tonnes at risk.
 
     The actions are picked on some futures and measured on others, so that luck does not flatter the best.
@@ -39,13 +41,17 @@ def suggest(play: Play, what_if: WhatIf, base: Outcomes) -> list[dict[str, Any]]
         return []
     futures = range(len(base.tonnes))
     trials = range(futures.stop, futures.stop + len(futures) // 2)
-    trial_base = play(what_if, trials)
-    tried = [
-        (_recovered(play(what_if.plus(each.what_if), trials), trial_base).mean, each) for each in _ideas(base, what_if)
-    ]
+
+    def played(changes: list[WhatIf], chosen: range) -> list[Outcomes]:
+        with workers(jobs) as pool:
+            return list(pool.map(partial(play, what_if.plus(change), chosen) for change in changes))
+
+    ideas = list(_ideas(base, what_if))
+    trial_base, *tried = played([WhatIf(), *(idea.what_if for idea in ideas)], trials)
+    gains = np.array([_recovered(outcomes, trial_base).mean for outcomes in tried])
+    best = [ideas[k] for k in np.argsort(-gains, kind="stable")[:SUGGESTED] if gains[k] > 0]
     found = []
-    for _, action in sorted((pair for pair in tried if pair[0] > 0), key=lambda pair: -pair[0])[:SUGGESTED]:
-        outcomes = play(what_if.plus(action.what_if), futures)
+    for action, outcomes in zip(best, played([action.what_if for action in best], futures), strict=True):
         recovered = _recovered(outcomes, base)
         if recovered.mean > recovered.ci95:
             figures = {"mean": round(recovered.mean), "ci95": round(recovered.ci95)}
