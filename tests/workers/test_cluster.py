@@ -52,6 +52,12 @@ def test_a_schedule_is_planned_alike_on_a_cluster(cluster, tmp_path):
     assert there.to_dict() == haulwise.plan(two_shovels(), schedule=schedule, runs=2).to_dict()
 
 
+def test_a_freight_schedule_s_risk_is_the_same_on_a_cluster(cluster):
+    settings = {"shipments.per_day": 3}
+    there = haulwise.plan("alaska", settings, runs=3, cluster=cluster.scheduler_address)
+    assert there.tables["Risk"].equals(haulwise.plan("alaska", settings, runs=3).tables["Risk"])
+
+
 HELPED = """
 import haulwise
 import helpers

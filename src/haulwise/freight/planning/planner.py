@@ -18,6 +18,7 @@ from haulwise.freight.scenario import FreightScenario
 from haulwise.freight.stoppages import rates_of
 from haulwise.seeds import check_seed
 from haulwise.wording import counted, some_of
+from haulwise.workers.pool import workers
 
 SEARCH_STEPS = 2000  # for each order
 SEARCH_EFFORT = 1.5e9  # at most; that is some seconds
@@ -36,6 +37,7 @@ def plan(
     runs: int | None = None,
     seed: int = 0,
     seconds: float | None = None,
+    cluster: str | None = None,
     progress: Progress | None = None,
 ) -> Plan:
     """With no `seconds`, the search does a set amount of work, so that a seed repeats exactly."""
@@ -52,7 +54,8 @@ def plan(
     figures = figures_of(schedule, tables)
     answer, risk = answer_of(schedule, figures), None
     if rates and runs:
-        risk = assess(schedule, rates, runs, seed, lambda share: tell(searching + (1 - searching) * share))
+        with workers(1, cluster) as pool:  # replanning is mostly Python, so more threads would only take turns
+            risk = assess(schedule, rates, runs, seed, pool, lambda share: tell(searching + (1 - searching) * share))
         notes += rates.notes if risk else ["No order is still to be delivered, so none is at risk."]
     if risk:
         tables["Risk"], figures["risk"], answer = risk.table, risk.figures, f"{answer} {risk.answer}"
@@ -68,14 +71,14 @@ def _check_options(
             f"{scenario.name} has no airfields, so no schedule to post. Start from `haulwise show alaska`."
         )
     if posted is not None and now is None and runs is None:
-        raise InputError('Replanning needs the time now, such as --now "2027-06-08 10:30".')
+        raise InputError("Replanning needs the time now (--now), such as 2027-06-08 10:30.")
     if seconds is not None and not 0 < seconds <= MOST_SECONDS:
         raise InputError(f"seconds must be above 0 and at most {MOST_SECONDS:,}, not {seconds:g}.")
     if runs is not None and not 1 <= runs <= MOST_RUNS:
         raise InputError(f"runs must be from 1 to {MOST_RUNS:,}, not {runs}.")
     if runs and not (scenario.weather or scenario.breakdowns):
         raise InputError(
-            f"{scenario.name} has no [weather] or [breakdowns] to fly through. Add one, or leave out --runs."
+            f"{scenario.name} has no [weather] or [breakdowns] to fly through. Add one, or ask for no runs (--runs)."
         )
 
 

@@ -4,6 +4,7 @@ import heapq
 import math
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from haulwise.freight.planning.scheduling import Schedule, make_schedule
 from haulwise.freight.planning.search.phases import Budget
 from haulwise.freight.stoppages import Rates, Stoppage
 from haulwise.wording import counted
+from haulwise.workers.pool import Workers
 
 AT_RISK = 90  # a promise that is kept in a smaller percentage of the runs
 REPLANNING = Budget(steps=200, effort=2e6)
@@ -59,7 +61,7 @@ class Risk:
         return {"runs": self.runs, "promises": self.table.height, "kept": self.kept._asdict(), "at_risk": self.at_risk}
 
 
-def assess(schedule: Schedule, rates: Rates, runs: int, seed: int, progress: Progress) -> Risk | None:
+def assess(schedule: Schedule, rates: Rates, runs: int, seed: int, pool: Workers, progress: Progress) -> Risk | None:
     """A promise is an order that is scheduled and not yet delivered. One that is posted late is promised as posted."""
     book, scenario, now = schedule.problem.book, schedule.problem.scenario, schedule.problem.week.now
     promises = {
@@ -71,10 +73,10 @@ def assess(schedule: Schedule, rates: Rates, runs: int, seed: int, progress: Pro
         return None
     times = np.zeros((runs, len(promises)))
     causes: dict[int, Counter[int]] = {order: Counter() for order in promises}
-    for run in range(runs):
-        week = _Week(schedule, rates, promises, np.random.default_rng([seed, run]))
-        times[run] = week.fly()
-        for order, unit in week.broken.items():
+    tasks = (partial(_one_run, schedule, rates, promises, seed, run) for run in range(runs))
+    for run, (deliveries, broken) in enumerate(pool.map(tasks)):
+        times[run] = deliveries
+        for order, unit in broken.items():
             causes[order][unit] += 1
         progress((run + 1) / runs)
     lost = np.isinf(times)
@@ -96,6 +98,13 @@ def assess(schedule: Schedule, rates: Rates, runs: int, seed: int, progress: Pro
         }
     )
     return Risk(table.sort("on_time", maintain_order=True), estimate(100 * kept.mean(axis=1)), runs)
+
+
+def _one_run(
+    schedule: Schedule, rates: Rates, promises: dict[int, float], seed: int, run: int
+) -> tuple[list[float], dict[int, int]]:
+    week = _Week(schedule, rates, promises, np.random.default_rng([seed, run]))
+    return week.fly(), week.broken
 
 
 class _Week:

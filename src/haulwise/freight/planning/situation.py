@@ -81,7 +81,7 @@ def read_situation(
         notes += [*table.notes, *said]
     elif news.reports:
         raise news.reports[0].error(
-            f"a change of the kind {news.reports[0].kind} needs the schedule. Give it with --posted."
+            f"a change of the kind {news.reports[0].kind} needs the schedule. Give the one that was posted (--posted)."
         )
     stoppages = np.concatenate([known_closures(scenario, book.midnight), np.array(news.stoppages, Stoppage.dtype)])
     accepted = {order for flight in flights for order in flight.load}
@@ -100,10 +100,10 @@ def _order_book(scenario: FreightScenario, path: File, seed: int) -> tuple[Order
     if path:
         return read_orders(Path(path), scenario), True
     if keys.per_day is None and keys.orders is None:
-        raise InputError(f"{scenario.name} has no orders to plan. Give a file of them with --orders.")
+        raise InputError(f"{scenario.name} has no orders to plan. Give a file of them (--orders).")
     demand = demand_of(scenario)
     drawn = demand.orders(seed, 0).view(np.recarray)
-    note = "These orders are invented, by drawing from the scenario's demand. Give your own with --orders."
+    note = "These orders are invented, by drawing from the scenario's demand. Give a file of your own (--orders)."
     return OrderBook([f"X{k + 1:03}" for k in range(len(drawn))], drawn, demand.midnight, (note,)), False
 
 

@@ -15,6 +15,7 @@ from typing import Any
 
 from haulwise.errors import InputError
 from haulwise.tables.files import confined_to, discard_drafts
+from haulwise.wording import without_options
 from haulwise.workbench.asking.answers import INPUTS, PAGE, WORKBOOK, read_answer
 from haulwise.workbench.asking.catalogue import FITTING, question_named
 
@@ -31,7 +32,7 @@ def main() -> None:
             with chdir(folder / INPUTS), confined_to(folder / INPUTS):
                 _tell(status="done", **_work_out(folder))
         except (InputError, OSError) as error:
-            _tell(status="failed", text=str(error).replace(f"{folder / INPUTS}{os.sep}", ""))
+            _tell(status="failed", text=without_options(str(error).replace(f"{folder / INPUTS}{os.sep}", "")))
 
 
 def _listen(folders: SimpleQueue[Path]) -> None:

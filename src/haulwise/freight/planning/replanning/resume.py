@@ -1,6 +1,7 @@
 """Sets a week up for replanning: what has flown stands, pilots keep the hours used, and change has a price."""
 
 import math
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from itertools import takewhile
 
@@ -94,10 +95,9 @@ def _resume_aircraft(problem: Problem, aircraft: int, history: History, terms: T
     elif ahead:
         here = ahead[0].origin
     hold = Hold(problem, history, aircraft, terms)
-    days = [problem.tour_of(aircraft, flight.departs) for flight in ahead]
+    flown_in, ahead_in = _by_tour(problem, flown), _by_tour(problem, ahead)
     for number in range(aircraft, len(week.tours), week.fleet):
-        flights = [flight for flight, day in zip(ahead, days, strict=True) if day == number]
-        tour = week.tours[number]
+        flights, tour = ahead_in[number], week.tours[number]
         start_at(week, number, here)
         tour.fuel = max(tour.fuel, fuel)
         if flights and flights[-1] is not ahead[-1] and flights[-1].destination != base:
@@ -105,7 +105,7 @@ def _resume_aircraft(problem: Problem, aircraft: int, history: History, terms: T
             later = [flight for flight in ahead if flight.departs > flights[-1].departs]
             away = takewhile(lambda flight: flight.origin != base, later)
             tour.needed_there = any(week.jobs[order].offered for flight in away for order in flight.load)
-        _open_tour(problem, number, flown, flights, terms)
+        _open_tour(problem, number, flown, flown_in[number], flights, terms)
         hold.fill_tour(number, [stop for flight in flights for stop in flight.stops])
         problem.cost(number, problem.stops(number))
         here = week.ended
@@ -113,11 +113,19 @@ def _resume_aircraft(problem: Problem, aircraft: int, history: History, terms: T
             fuel = 0.0
 
 
-def _open_tour(problem: Problem, number: int, flown: list[Flight], ahead: list[Flight], terms: Terms) -> None:
-    """Leave a tour only the time and the flying that its pilot still has."""
+def _by_tour(problem: Problem, flights: Sequence[Flight]) -> defaultdict[int, list[Flight]]:
+    grouped = defaultdict(list)
+    for flight in flights:
+        grouped[problem.tour_of(flight.aircraft, flight.departs)].append(flight)
+    return grouped
+
+
+def _open_tour(
+    problem: Problem, number: int, flown: list[Flight], today: list[Flight], ahead: list[Flight], terms: Terms
+) -> None:
+    """Leave a tour only the time and the flying that its pilot still has. `today` are its own legs among `flown`."""
     week, duty = problem.week, problem.scenario.duty
     tour = week.tours[number]
-    today = [flight for flight in flown if problem.tour_of(flight.aircraft, flight.departs) == number]
     # Ground work for the next posted leg may already be under way, so the tour may open before now.
     if not ahead:
         opens = max(tour.opens, week.now)

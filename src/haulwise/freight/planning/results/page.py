@@ -66,7 +66,7 @@ def _what_to_do(tables: Mapping[str, pl.DataFrame]) -> Section:
 def _how_sure(risk: Risk | None) -> Section:
     if risk is None:
         untested = "It allows nothing for weather or breakdowns that are not yet known. To see which promises those"
-        return Section("How sure", f"{_CHECKED} {untested} put at risk, plan again with --runs 100.")
+        return Section("How sure", f"{_CHECKED} {untested} put at risk, plan again with 100 runs.")
     at_risk = risk.table.filter(pl.col("on_time") < AT_RISK).head(MOST_AT_RISK)
     grids = [_grid("The promises most at risk", at_risk)] if at_risk.height else []
     return Section("How sure", f"{risk.method} {_CHECKED}", grids)
