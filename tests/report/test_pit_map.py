@@ -78,6 +78,23 @@ def test_a_replay_covers_every_shift_or_says_where_it_stops(tmp_path, monkeypatc
 
 
 @pytest.mark.slow
+def test_a_queue_does_not_reach_its_shovel_s_label(page):
+    pit = mapped("mine-a")
+    shovel = next(station for station in pit["stations"] if station["kind"] == "shovel")
+    waiting = {"phase": "wait_for_load", "station": shovel["name"], "from": shovel["place"]}
+    page.set_content('<div id="map" style="height: 620px"></div>')
+    page.add_script_tag(path=SCRIPT)
+    trucks = [{"name": f"T{k}", **waiting} for k in range(7)]
+    page.evaluate("([pit, trucks]) => new PitMap(document.getElementById('map'), pit).show({trucks})", [pit, trucks])
+    label = page.locator(".pit-map-labels text", has_text=shovel["name"]).bounding_box()
+    dots = [dot.bounding_box() for dot in page.locator(".pit-map-truck").all()]
+    assert len(dots) == 7
+    for dot in dots:
+        beside = dot["x"] > label["x"] + label["width"] or label["x"] > dot["x"] + dot["width"]
+        assert beside or dot["y"] > label["y"] + label["height"] or label["y"] > dot["y"] + dot["height"]
+
+
+@pytest.mark.slow
 def test_the_map_works_under_a_strict_policy(page):
     trucks = [
         {"name": "T1", "phase": "wait_for_load", "station": "SHOVEL-0", "from": 0},

@@ -43,6 +43,7 @@ const PitMap = (() => {
   const MOST_ZOOM = 200;
   const ON_PAPER = [900, 540]; // pixels. The browser then scales the map to its space on the page
   const MARKER = 8; // pixels from the middle of a station to its edge
+  const QUEUE = 24; // likewise, to the edge of about seven trucks that stand round it
   const KEYS = "Arrow keys move it, + and - zoom, and 0 shows it all. N and P pick the next and previous truck.";
 
   // A sheet made by script passes a Content-Security-Policy that forbids inline styles.
@@ -173,9 +174,10 @@ const PitMap = (() => {
     }
   }
 
-  // Gives each label the nearest free box around its marker. One that finds none waits for a closer zoom.
-  function placeLabels(labels, width, height) {
-    const taken = labels.map(({ at: [x, y] }) => [x - MARKER, y - MARKER, x + MARKER, y + MARKER]);
+  // Gives each label that has no box the nearest free one, at least `clear` pixels from every station.
+  function placeLabels(labels, clear, width, height) {
+    const taken = labels.map(({ at: [x, y] }) => [x - clear, y - clear, x + clear, y + clear]);
+    taken.push(...labels.map((label) => label.box).filter(Boolean));
     taken.push([0, height - 34, 190, height]); // the scale and the north arrow
     const isFree = ([left, top, right, bottom]) =>
       left >= 2 && top >= 2 && right <= width - 2 && bottom <= height - 2 &&
@@ -196,7 +198,6 @@ const PitMap = (() => {
         }
       }
     }
-    return labels.filter((label) => label.box);
   }
 
   return class {
@@ -243,11 +244,12 @@ const PitMap = (() => {
 
     show({ trucks = [], stations = [] }) {
       const namesOf = (list) => JSON.stringify(list.map((truck) => truck.name));
-      const [oldNames, oldNews] = [namesOf(this.#trucks), JSON.stringify([...this.#news.values()])];
+      const otherTrucks = namesOf(trucks) !== namesOf(this.#trucks);
+      const otherNews = JSON.stringify(stations) !== JSON.stringify([...this.#news.values()]);
       this.#trucks = trucks;
       this.#news = new Map(stations.map((station) => [station.name, station]));
-      if (namesOf(trucks) !== oldNames) this.#listTrucks();
-      if (JSON.stringify(stations) !== oldNews) this.#drawStations();
+      if (otherTrucks) this.#listTrucks();
+      if (otherTrucks || otherNews) this.#drawStations();
       this.#drawTrucks();
     }
 
@@ -463,7 +465,10 @@ const PitMap = (() => {
         const ink = down ? RED : kind === "shovel" ? "#6b5300" : kind === "place" ? GREY : INK;
         labels.push({ at, text, ink, width: this.#ruler.measureText(text).width + 4 });
       }
-      const placed = placeLabels(labels, ...this.#size);
+      // Labels keep clear of the queues where there is room. One that finds no room at all waits for a closer zoom.
+      if (this.#trucks.length) placeLabels(labels, QUEUE, ...this.#size);
+      placeLabels(labels, MARKER, ...this.#size);
+      const placed = labels.filter((label) => label.box);
       const leaders = placed.map((label) => pathOf([label.at, label.leader]));
       this.#layers.stations.replaceChildren(shape("path", { d: leaders.join(""), stroke: GREY, "stroke-width": 0.6 }), ...markers);
       this.#layers.labels.replaceChildren(
