@@ -1,6 +1,7 @@
 import os
 
 import pytest
+import xlsxwriter
 
 import haulwise
 from haulwise.scenarios.documents import open_document
@@ -46,6 +47,18 @@ def test_a_file_that_excel_has_saved_meanwhile_is_not_written_over(client, folde
     assert "has changed since you opened it" in client.post(EDITOR, json=with_count(opened, "30")).text
     assert client.post(EDITOR, json=with_count(opened, "30", copy_as="Mine A.xlsx")).json()["saved"] == "Mine A 2.xlsx"
     assert open_document(folder / "Mine A.xlsx").contents["name"] == "Mine B"
+
+
+def test_what_saving_would_drop_is_named_beforehand(client, folder, opened):
+    assert client.get(EDITOR).json()["lost"] == ""
+    with xlsxwriter.Workbook(folder / "Mine A.xlsx") as book:
+        fleets = book.add_worksheet("Fleets")
+        fleets.write_row(0, 0, ["Fleet", "Payload (t)", "Comment"])
+        fleets.write_row(1, 0, ["AHT", None, "From the weighbridge"])
+        fleets.write_formula(1, 1, "=200+18", None, 218)
+        book.add_worksheet("Shovels")
+        book.add_worksheet("Costs").write(0, 0, "Tyres")
+    assert client.get(EDITOR).json()["lost"] == "its formulas, its sheet Costs and its comments"
 
 
 def test_a_chain_is_edited_as_text_and_saved_only_if_it_is_sound(client, folder):

@@ -41,3 +41,19 @@ def test_a_doubt_names_the_field_that_settles_it_and_not_an_option(read):
     )
     assert "Set Dates to day-first or Dates to month-first" in read(text)["problem"]
     assert "from 2025-02-03" in read(text, options={"dates": "month-first"})["summary"]
+
+
+def test_delay_codes_are_shown_with_their_kinds_and_can_be_corrected(client):
+    delays = """Truck,Code,Description,Start,End
+        T1,210,Meal,2025-03-01 12:00,2025-03-01 12:30
+        T2,305,,2025-03-01 09:00,2025-03-01 11:00
+        T3,305,,2025-03-02 09:00,2025-03-02 10:00"""
+    for name, text in (("loads.csv", CLEAN + "\n".join(ROWS)), ("delays.csv", delays)):
+        client.put(f"/api/files/{name}", content=text)
+
+    def codes(**corrections):
+        asked = {"files": ["loads.csv", "delays.csv"], "delays": corrections}
+        return [tuple(code.values()) for code in client.post("/api/exports/columns", json=asked).json()["delay_codes"]]
+
+    assert codes() == [("305", "", 2, 3, ["hold"]), ("210", "Meal", 1, 0.5, ["break"])]
+    assert codes(**{"305": "breakdown"})[0] == ("305", "", 2, 3, ["breakdown"])

@@ -1,9 +1,11 @@
 """A scenario as the page edits it: a mine in tables, and anything else as text."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile, is_zipfile
 
 from haulwise.contract.schema import BadKeys
 from haulwise.errors import InputError
@@ -15,11 +17,14 @@ from haulwise.scenarios.workbook.filling import FilledSheet, fill
 from haulwise.scenarios.workbook.finding import Mistake
 from haulwise.scenarios.workbook.layout import Column
 from haulwise.scenarios.workbook.locating import locate
-from haulwise.scenarios.workbook.reading import read_sheets
+from haulwise.scenarios.workbook.reading import Reading, read_sheets
 from haulwise.tables.files import confined_to, replacing
+from haulwise.wording import listed
 from haulwise.workbench.project import Project
 
 MOST_MISTAKES = 200
+_FORMULA = re.compile(rb"<f[ >]")
+_TOML_COMMENT = re.compile(r"(?m)(^|\s)#")
 Tables = Mapping[str, Sequence[Sequence[str]]]  # each sheet's rows of text, with its headings first
 
 
@@ -34,12 +39,28 @@ def for_editing(path: Path) -> dict[str, Any]:
         # Tables could not show a column or row that has no place, so saving them would lose it.
         if unplaced := [mistake for mistake in reading.mistakes if not mistake.text_kept]:
             raise InputError(f"{refusal(path.name, unplaced)}\nCorrect that in the workbook first.")
-        return opened | {"sheets": list(map(_sheet, fill(reading.contents, schema()))), "unused": reading.unused_sheets}
+        sheets = list(map(_sheet, fill(reading.contents, schema())))
+        return opened | {"sheets": sheets, "lost": listed(_lost_from_workbook(path, reading))}
+    text = path.read_text(encoding="utf-8-sig", errors="replace")
     try:
         document = open_document(path).require(KIND, "Tables")
-        return opened | {"sheets": list(map(_sheet, fill(document.contents, schema()))), "unused": []}
+        sheets = list(map(_sheet, fill(document.contents, schema())))
+        return opened | {"sheets": sheets, "lost": "its comments" if _TOML_COMMENT.search(text) else ""}
     except (ValueError, TypeError, AttributeError):  # it is not a mine, or not one that tables can show
-        return opened | {"text": path.read_text(encoding="utf-8-sig", errors="replace")}
+        return opened | {"text": text}
+
+
+def _lost_from_workbook(path: Path, reading: Reading) -> list[str]:
+    """What the user has added that tables cannot hold, and that saving would therefore drop."""
+    lost = [f"its sheet {name}" for name in reading.unused_sheets]
+    has_notes = reading.has_comments
+    if is_zipfile(path):
+        with ZipFile(path) as book:
+            parts = book.namelist()
+            if any(_FORMULA.search(book.read(part)) for part in parts if part.startswith("xl/worksheets/")):
+                lost.insert(0, "its formulas")
+        has_notes |= any(part.startswith("xl/comments") for part in parts)
+    return [*lost, "its comments"] if has_notes else lost
 
 
 def _sheet(filled: FilledSheet) -> dict[str, Any]:

@@ -43,11 +43,12 @@ class Exports(BaseModel):
     files: list[str] = Field(min_length=1, max_length=MOST_FILES)
     kinds: dict[str, Companion] = {}  # of the files that the user says are not of cycles
     columns: dict[str, str | list[str]] = {}  # the user's corrections, as in a mapping file
+    delays: dict[str, str] = {}  # and what they say that each delay code means
     options: dict[str, Any] = {}
     name: str = ""  # of the twin
 
     def mapping(self, project: Project) -> dict[str, Any]:
-        options = forms.read_form(OPTIONS, self.options, project) | {"columns": self.columns}
+        options = forms.read_form(OPTIONS, self.options, project) | {"columns": self.columns, "delays": self.delays}
         return {name: value for name, value in options.items() if value}
 
 

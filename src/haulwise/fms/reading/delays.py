@@ -36,14 +36,10 @@ def read_delays(export: Export, kinds: Mapping[str, str]) -> tuple[pl.DataFrame,
     schema = {"unit": pl.String, "kind": pl.String, "start": pl.Float64, "end": pl.Float64}
     if not export.delays:
         return pl.DataFrame(schema=schema), []
-    rows = pl.concat(export.delays)
     names = {name.lower(): name for kind in ("dump", "shovel", "truck") for name in export.cycles[kind].unique()}
-    codes = rows.select(LABELS).unique()
-    stated = {fold(code): kind for code, kind in kinds.items()}
-    codes = codes.with_columns(kind=pl.Series([_kind(labels, stated) for labels in codes.rows()], dtype=pl.String))
     first = export.shifts["start"][0]
     last = export.shifts["start"][-1] + export.shifts["length"][-1]
-    rows = rows.join(codes, on=LABELS, nulls_equal=True).select(
+    rows = _with_kinds(export, kinds).select(
         unit=pl.col("machine").str.to_lowercase().replace_strict(names, default=None, return_dtype=pl.String),
         kind="kind",
         start=minutes_since(export.origin, "began", export.timezone),
@@ -66,6 +62,30 @@ def read_delays(export: Export, kinds: Mapping[str, str]) -> tuple[pl.DataFrame,
     note = f"Delays read: {', '.join(f'{count:,} {label}' for label, count in counts.rows())}."
     note += " Codes are read by their words. A mapping file can say what each means at your site."
     return rows.filter(pl.col("unused").is_null()).drop("unused"), [note]
+
+
+def delay_codes(export: Export, kinds: Mapping[str, str]) -> pl.DataFrame:
+    """Each `code` that a mapping could name, with what it is `about`, its `count`, its `hours` and its `kinds`.
+
+    The longest in all come first. A code has several kinds only if its rows' other labels differ.
+    """
+    rows = _with_kinds(export, kinds).with_columns(name=pl.coalesce(LABELS)).drop_nulls("name")
+    others = (pl.when(pl.col(label) != pl.col("name")).then(label) for label in LABELS)
+    codes = rows.group_by("name").agg(
+        about=pl.concat_str(others, separator=", ", ignore_nulls=True).first(),
+        count=pl.len(),
+        hours=(pl.col("ended") - pl.col("began")).dt.total_seconds().clip(0).sum() / 3600,
+        kinds=pl.col("kind").unique().sort(),
+    )
+    return codes.rename({"name": "code"}).sort("hours", "code", descending=[True, False])
+
+
+def _with_kinds(export: Export, kinds: Mapping[str, str]) -> pl.DataFrame:
+    rows = pl.concat(export.delays)
+    codes = rows.select(LABELS).unique()
+    stated = {fold(code): kind for code, kind in kinds.items()}
+    codes = codes.with_columns(kind=pl.Series([_kind(labels, stated) for labels in codes.rows()], dtype=pl.String))
+    return rows.join(codes, on=LABELS, nulls_equal=True, maintain_order="left")
 
 
 def _whole_repairs(pieces: pl.DataFrame) -> pl.DataFrame:

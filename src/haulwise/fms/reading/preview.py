@@ -10,6 +10,7 @@ from haulwise.fms.reading.columns.candidates import candidates_in, header_fit
 from haulwise.fms.reading.columns.claims import HEADING
 from haulwise.fms.reading.columns.cycle_file import ColumnRead, recognise
 from haulwise.fms.reading.columns.questions import open_questions
+from haulwise.fms.reading.delays import delay_codes
 from haulwise.fms.reading.export import read_export
 from haulwise.fms.reading.mapping import SiteMapping
 from haulwise.fms.reading.sources import kind_of
@@ -19,6 +20,7 @@ from haulwise.tables.raw_table import open_raw_table
 from haulwise.wording import counted
 
 EXAMPLES = 3
+MOST_CODES = 300
 _OF_PLACES = {"roads": (SEGMENTS, roles.ROADS), "locations": (PLACES, roles.LOCATIONS)}
 
 
@@ -41,6 +43,9 @@ def preview(paths: Sequence[Path], mapping: SiteMapping, stated: Mapping[Path, s
         if export.set_aside.height:
             whole["summary"] += f" {counted(export.set_aside.height, 'row')} set aside."
         whole["notes"] = [*export.remarks, *export.assumed, *export.doubts]
+        if export.delays:
+            codes = delay_codes(export, mapping.delays)
+            whole |= {"delay_codes": codes.head(MOST_CODES).to_dicts(), "more_codes": max(codes.height - MOST_CODES, 0)}
     alone = len(paths) - len(stated) == 1
     return whole | {"files": [_file(path, mapping, stated.get(path), alone, readings) for path in paths]}
 

@@ -13,7 +13,8 @@ from haulwise.tables.headings import fold
 
 UPRIGHT_HEADINGS = ("Setting", "Value", "Help")
 HEADINGS_WITHIN = 50  # rows
-_FOR_READERS = {"help", "comment", "comments", "remark", "remarks"}  # columns that hold nothing for Haulwise
+_COMMENTS = {"comment", "comments", "remark", "remarks"}
+_FOR_READERS = {"help", *_COMMENTS}  # columns that hold nothing for Haulwise
 # What people type for a title. A sheet that has such a title of its own keeps it.
 _ALSO_CALLED = {
     "Count": ("Number", "Trucks", "Number of trucks"),
@@ -65,6 +66,7 @@ class FoundSheet:
     columns: dict[Column, Found] = field(default_factory=dict)
     rows: dict[int, dict[Column, str]] = field(default_factory=dict)  # an upright sheet has one, at its values' column
     mistakes: list[Mistake] = field(default_factory=list)
+    has_comments: bool = False
 
     def mistake(self, text: str, row: int, column: Column | None = None) -> Mistake:
         place = self.columns[column].place if column in self.columns else None
@@ -95,6 +97,8 @@ def find_rows(sheet: Sheet, name: str, cells: Cells) -> FoundSheet:
         found.mistakes.append(Mistake(f"it has no row of headings, such as {', '.join(expected)}. Add one.", name))
         return found
     below = {row: texts for row, texts in cells.items() if row > header}
+    for_comments = {place for place, heading in cells[header].items() if fold(heading) in _COMMENTS}
+    found.has_comments = any(for_comments & texts.keys() for texts in below.values())
     if sheet.upright:
         _read_down(found, cells[header], below, by_title)
     else:

@@ -23,6 +23,7 @@ class Reading:
     contents: dict[str, Any] = field(default_factory=dict)
     mistakes: list[Mistake] = field(default_factory=list)
     unused_sheets: list[str] = field(default_factory=list)
+    has_comments: bool = False  # in a column that is headed so
     rows: dict[KeyPath, tuple[FoundSheet, int]] = field(default_factory=dict)  # where each row of the document is
 
 
@@ -65,6 +66,7 @@ def _match_sheets(given: Mapping[str, Cells], reading: Reading) -> list[FoundShe
         elif sheet:
             found[sheet] = find_rows(sheet, name, cells)
             reading.mistakes += found[sheet].mistakes
+            reading.has_comments |= found[sheet].has_comments
         elif cells and fold(name) != fold(GUIDE):
             reading.unused_sheets.append(name)
     return [found[sheet] for sheet in sheets.values() if sheet in found]

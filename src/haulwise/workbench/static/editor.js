@@ -9,6 +9,8 @@ export async function editor(name, signal) {
   const key = `unsaved ${name}`, unsaved = JSON.parse(sessionStorage.getItem(key));
   const file = unsaved ?? (await get("scenarios", name, "editor"));
   const status = element("p.grow", { role: "status" }), messages = element("div.list");
+  const caution = element("p.caution", { hidden: !file.lost },
+    `Saving here would drop ${file.lost}. To keep the file whole, save a copy, or edit it outside the workbench.`);
   let changed = Boolean(unsaved), timer, latest;
 
   const sheets = file.sheets && new Sheets(file.sheets, edited);
@@ -59,14 +61,17 @@ export async function editor(name, signal) {
   }
 
   async function save(copy_as) {
+    if (file.lost && !copy_as && !confirm(`Saving drops ${file.lost} from ${name}. Save it anyway?`)) return;
     clearTimeout(timer);
     const reply = await send({ save: true, copy_as });
     if (!reply.saved) return keep();
     changed = false;
     file.version = reply.version;
+    file.lost = "";
+    caution.hidden = true;
     sessionStorage.removeItem(key);
     showCheck(reply);
-    notify(copy_as ? `Saved as ${reply.saved}.` : `Saved. The version before is in the folder named earlier${lostInSaving(file, name)}.`);
+    notify(copy_as ? `Saved as ${reply.saved}.` : "Saved. The version before is in the folder named earlier.");
     await refresh();
     if (copy_as) go("scenario", reply.saved, "edit");
   }
@@ -91,13 +96,8 @@ export async function editor(name, signal) {
   if (sheets) send({});
   return [
     element("div.row", {}, status, button("Discard changes", discard), button("Save a copy…", saveCopy), button("Save", () => save(), ".primary")),
+    caution,
     messages,
     sheets ? sheets.element : text,
   ];
-}
-
-function lostInSaving(file, name) {
-  if (!file.sheets) return "";
-  if (name.toLowerCase().endsWith(".toml")) return ", with its comments";
-  return file.unused.length ? `, with its sheets ${file.unused.join(", ")}` : ", with any formulas and comments";
 }

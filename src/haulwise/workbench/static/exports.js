@@ -1,13 +1,14 @@
 // Shows how each column of the exports was read, lets the user correct it, and asks for the twin.
+import { delayCodesCard } from "./delay-codes.js";
 import { button, element, fill, go, sentenceCase } from "./dom.js";
 import { Form } from "./form.js";
 import { fileButton, get, post, project, refresh, tables } from "./server.js";
 
 const KINDS = { cycles: "Haul cycles", delays: "Delays", refuellings: "Refuellings", roads: "Roads", locations: "Locations" };
-const fresh = () => ({ files: [], kinds: {}, columns: {}, options: {}, name: "My mine" });
+const fresh = () => ({ files: [], kinds: {}, columns: {}, delays: {}, options: {}, name: "My mine" });
 
 // What the user has chosen so far. It outlasts a reload.
-const chosen = JSON.parse(sessionStorage.getItem("exports")) ?? fresh();
+const chosen = { ...fresh(), ...JSON.parse(sessionStorage.getItem("exports")) };
 const keep = () => sessionStorage.setItem("exports", JSON.stringify(chosen));
 const firstUsed = {}; // by file, the headings that had a role when it was first shown
 
@@ -58,6 +59,7 @@ export async function exportsView(main) {
           read.notes.map(note => element("p.quiet", {}, note))));
       const unused = tables().filter(name => !chosen.files.includes(name));
       fill(files, read.files.map(file => fileCard(file, read, reread)),
+        read.delay_codes && delayCodesCard(read, chosen.delays, keep),
         unused.length > 0 && element("section.card", {}, element("h2", {}, "Other files in the project"),
           element("div.row", {}, unused.map(name => button(`Use ${name} too`, () => addExports([name]))))));
     });
@@ -73,7 +75,7 @@ export async function exportsView(main) {
     element("div.row", {},
       element("h1.grow", {}, "Check how your export was read"),
       fileButton("Add more files…", added => addExports(added.map(file => file.name))),
-      button("Undo my corrections", () => (Object.assign(chosen, { kinds: {}, columns: {} }), reread()))),
+      button("Undo my corrections", () => (Object.assign(chosen, { kinds: {}, columns: {}, delays: {} }), reread()))),
     element("section.card", {}, element("div.row", {}, verdict, naming.element, fit), naming.problem),
     settings, files);
   await reread();
