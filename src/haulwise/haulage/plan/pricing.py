@@ -45,6 +45,9 @@ def rehearse(
     The arrays here have an entry for each line, and then for `to_reach` and `to_stop`.
     """
     mine, plan, cycle = scenario.layout.mine, prices.plan, typical_cycle(scenario.layout.mine)
+    has_no_mix = len(plan.lines) == 1 and not mine.untargeted.any()
+    if has_no_mix or mine.shovel_count == mine.dump_count == 1:  # so no price could change a choice
+        return prices
     count, working = len(plan.lines), expected_working(scenario)
     lowest, highest = np.full(count + 2, -most * cycle), np.full(count + 2, most * cycle)
     lowest[-2] = highest[-1] = 0
