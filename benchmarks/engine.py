@@ -94,6 +94,10 @@ def per_load(notebook, export):
         rows += [("The real twin", "predictive"), ("The real twin", "lp")]
     measure = notebook and runpy.run_path(notebook)["measure"]
     loads_in_a = loads_a_run(haulwise.run("mine-a", ["corrected"], {"telemetry.lag": 15}))
+
+    def theirs():
+        return measure("corrected", 15, 8, {})["cpu_seconds_per_run"] / loads_in_a if measure else math.nan
+
     print(f"\n| Each load, over {LOADS:,} | µs | Times the notebook | µs, asked again | Times the notebook |")
     print("|---|---|---|---|---|")
     for name, policy in rows:
@@ -103,9 +107,11 @@ def per_load(notebook, export):
         for turn in range(REPEATS):
             unknown = mines[name] | {"name": f"{policy} {turn}"}  # nothing is remembered of a mine by this name
             job = partial(haulwise.run, unknown, [policy], settings, jobs=1)
-            first, again = (seconds_each(job, runs) * runs / LOADS for _ in range(2))
-            theirs = measure("corrected", 15, 6, {})["cpu_seconds_per_run"] / loads_in_a if measure else math.nan
-            tries.append((first * 1e6, theirs / first, again * 1e6, theirs / again))
+            # The notebook is timed on both sides of each job, since the machine's speed drifts within seconds.
+            before, first = theirs(), seconds_each(job, runs) * runs / LOADS
+            between, again = theirs(), seconds_each(job, runs) * runs / LOADS
+            ratios = (before + between) / 2 / first, (between + theirs()) / 2 / again
+            tries.append((first * 1e6, ratios[0], again * 1e6, ratios[1]))
         print("| {}, `{}` | {:.2f} | {:,.0f} | {:.2f} | {:,.0f} |".format(name, policy, *np.median(tries, axis=0)))
     print()
 
