@@ -10,6 +10,9 @@ from planned_mines import planned_mine
 import haulwise
 from haulwise.contract.results import Estimate
 from haulwise.haulage.generate import random_mine
+from haulwise.haulage.plan import pricing
+from haulwise.kernel.streams import TRAINING_SEEDS
+from haulwise.scenarios.documents import open_document
 
 SEEDS = range(100, 130)  # of generated mines
 RIVALS = ["static", "corrected", "shortest-queue", "least-truck-wait", "lp", "neural"]
@@ -63,6 +66,17 @@ def spread(gains):
     means = [each.mean for each in gains]
     sides = [sum(each.detectable and side * each.mean > 0 for each in gains) for side in (1, -1)]
     return [f"{np.mean(means):+.1f}", f"{min(means):+.1f} to {max(means):+.1f}", *sides]
+
+
+def rehearsals(policies, runs, jobs):
+    """How far Mine B's tonnes turn on the luck of a dispatcher's rehearsal, which no interval covers."""
+    mine, found = open_document("mine-b").contents, []
+    for turn in range(8):
+        pricing.TRAINING_SEEDS = TRAINING_SEEDS + turn
+        found.append(haulwise.run(mine | {"name": f"turn {turn}"}, policies, runs=runs, jobs=jobs).summary["tph"])
+    pricing.TRAINING_SEEDS = TRAINING_SEEDS
+    spreads = 100 * np.std(found, axis=0, ddof=1) / np.mean(found, axis=0)
+    table(["Mine B", "Standard deviation (%)"], zip(policies, spreads.round(2), strict=True))
 
 
 def generated(policies, runs, jobs):
@@ -121,6 +135,7 @@ if __name__ == "__main__":
     parts = {
         "mine-a": (mine_a, 5000),
         "mine-b": (mine_b, 300),
+        "rehearsals": (rehearsals, 300),
         "generated": (generated, 100),
         "planned": (planned, 100),
     }
