@@ -1,9 +1,11 @@
 """The one error that users are meant to see."""
 
+import sys
 from collections.abc import Iterable
 from difflib import get_close_matches
 from importlib.util import find_spec
 from numbers import Integral
+from pathlib import Path
 
 MOST_LISTED = 20
 
@@ -26,7 +28,8 @@ def suggest(name: str, known: Iterable[str]) -> str:
 
 def require_extra(extra: str, module: str, purpose: str) -> None:
     if find_spec(module) is None:
-        raise InputError(f'{purpose} needs the `{extra}` extra. In the Haulwise folder, run: pip install ".[{extra}]"')
+        command = f'{Path(sys.executable).with_name("pip")} install ".[{extra}]"'  # the one beside this Haulwise
+        raise InputError(f"{purpose} needs the `{extra}` extra. In the Haulwise folder, run: {command}")
 
 
 def check_whole(name: str, value: object, least: int, most: int) -> None:

@@ -53,6 +53,7 @@ class Column:
     by_own_name: bool = True  # whether `name` is a heading too
     hints: Sequence[str] = ()  # words that make an unknown heading look like this column
     end_of_day: bool = False  # a date alone means the end of that day
+    may_be_total: bool = False  # a last row that says "total" here is data, and not the sum of the rows above
     undated: bool = False  # times of day may come with no date, and then fall on DAY_ZERO
     # Where times of day share a date column, one that is this many minutes before the last is on the next day.
     overnight: float = 720

@@ -105,7 +105,7 @@ def read_columns(raw: RawTable, columns: Sequence[Column], found: Mapping[str, F
     units = {column.name: found[column.name].unit for column in present if column.units and found[column.name].unit}
     sources = {name: each.position for name, each in found.items()}
     sources |= {date_of(name): each.date for name, each in found.items() if each.date is not None}
-    text, notes = data_rows(raw, sources, lenient)
+    text, notes = data_rows(raw, sources, lenient, any(column.may_be_total for column in present))
     text = _without_units_row(text, present, units)
     for column in present:
         if column.name in units and units[column.name] not in column.units:

@@ -24,7 +24,9 @@ def unused_columns(raw: RawTable, used: Collection[int]) -> list[str]:
     return [f"{Path(raw.where).name}: {subject} not used: {', '.join(names)}."]
 
 
-def data_rows(raw: RawTable, sources: Mapping[str, int], lenient: bool) -> tuple[pl.DataFrame, list[str]]:
+def data_rows(
+    raw: RawTable, sources: Mapping[str, int], lenient: bool, keep_total: bool
+) -> tuple[pl.DataFrame, list[str]]:
     """`row` and the cells at each of these positions, under its name; and a note on each kind of row left out."""
     cells = raw.sample if raw.is_whole else raw.sheet.below(raw.header, sorted({0, *sources.values()}), None)
     wanted = [pl.col(str(position)) for position in set(sources.values())]
@@ -40,7 +42,7 @@ def data_rows(raw: RawTable, sources: Mapping[str, int], lenient: bool) -> tuple
         .then(pl.lit("a comment"))
         .when(filled == 0)
         .then(pl.lit("empty in every column that is read"))
-        .when(pl.coalesce("0", *wanted).str.contains(_TOTAL) & last)
+        .when(pl.coalesce("0", *wanted).str.contains(_TOTAL) & last & (not keep_total))
         .then(pl.lit("a total"))
         .when(repeated)
         .then(pl.lit("the headings again"))

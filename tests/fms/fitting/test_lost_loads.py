@@ -78,3 +78,13 @@ def test_either_twin_finds_the_fleet_for_true_tonnes(twins, whole, tmp_path):
 def test_a_run_of_many_shifts_moves_as_much_in_each_as_the_export(twins, recorded):
     week = haulwise.run(twins[False].scenario, ["as-operated"], {"shift.count": 14}, runs=60, jobs=1)
     assert week.summary["tph"].item() * 12 == pytest.approx(recorded["Payload (t)"].sum() / SHIFTS, rel=0.01)
+
+
+@pytest.mark.slow
+def test_a_sweep_names_the_fleet_for_a_goal_in_true_tonnes(twins, whole):
+    goal = f"{0.98 * whole['Payload (t)'].sum() / SHIFTS / 12:.0f}t/h"
+    twin = twins[False].scenario
+    sizes = {f"fleets.{next(iter(twin['fleets']))}.count": list(range(14, 22))}
+    answer = haulwise.run(twin, ["as-operated"], sizes, runs=50, reach=goal, jobs=1).answer
+    assert "If the goal is in true tonnes, 16 T trucks will do." in answer
+    assert "The best fleet is 17 T trucks" in answer

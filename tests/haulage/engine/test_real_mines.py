@@ -279,3 +279,8 @@ def test_unrecorded_time_ends_with_its_shift_and_counts_against_no_kpi():
     kpis = haulwise.run(mine, ["static"], runs=1).summary.row(0, named=True)
     assert (kpis["loads"], kpis["cycle_time"], kpis["utilization"]) == (12, 20, 100)
     assert kpis["share.unrecorded"] == pytest.approx(100 / 3)
+
+
+def test_trucks_wait_at_a_pits_only_shovel_while_it_is_down():
+    log = events(clockwork(outages=[{"of": "A", "start": 0, "end": 60}]))
+    assert spans(log, "travelling_empty")[:2] == [(0, 5), (70, 75)]

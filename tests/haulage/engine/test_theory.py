@@ -146,7 +146,7 @@ def test_mtbf_is_true_when_most_runs_have_no_breakdown():
 
 
 def test_the_range_of_one_run_holds_nine_in_ten_of_other_runs():
-    (said,) = (each for each in haulwise.run("mine-a", ["static"], runs=500).findings if "nine times in ten" in each)
+    said = haulwise.run("mine-a", ["static"], runs=500).answer
     low, high = (float(each.replace(",", "")) for each in re.search(r"between (\S+) and (\S+) t", said).groups())
     others = haulwise.run("mine-a", ["static"], runs=1000, seed=1).comparison.cells[0]
     tonnes = others.headlines * others.scenario.shift.counted_minutes / 60

@@ -28,6 +28,11 @@ def test_what_is_down_comes_back_when_the_table_says(run_from):
     assert run_from("total,,,300\nT-01,queuing_at_source,A\nA,down,,,0.5\n").summary["tonnes"][0] == 400
 
 
+@pytest.mark.parametrize("word", ["total", "TOTALS", "Grand total"])
+def test_the_total_counts_in_the_last_row_too(run_from, word):
+    assert run_from(f"T-01,queuing_at_source,A\n{word},,,300\n").summary["tonnes"][0] == 600
+
+
 def test_settings_are_changes_from_then_on(run_from):
     result = run_from("crusher,,,300\nT-01,off\n", settings={"fleets.T.count": [1, 2]})
     assert result.summary["tonnes"].to_list() == [300, 600]

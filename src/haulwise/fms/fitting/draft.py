@@ -143,6 +143,11 @@ def _dumps(period: Period, geography: Geography) -> tuple[dict[str, Any], dict[s
     return keys, short
 
 
+def _shift_spread(loads: pl.DataFrame) -> float | None:
+    tonnes = loads.group_by("shift").agg(pl.col("payload").sum()).sort("shift")["payload"].to_numpy()
+    return round(float(tonnes.std(ddof=1) / tonnes.mean()), 3) if len(tonnes) > 2 and tonnes.any() else None
+
+
 def _calibration_record(period: Period) -> dict[str, Any]:
     export, cycles = period.export, period.cycles
     usual, trucks = cycles.filter("usual"), period.spells.filter(kind="truck")
@@ -160,6 +165,7 @@ def _calibration_record(period: Period) -> dict[str, Any]:
         shifts=export.shifts.height,
         timezone=export.timezone,
         loads_per_shift=rounded(counted.height / shifts),
+        shift_spread=_shift_spread(counted),
         loads_per_truck_hour=rounded(60 * cycles.height / working),
         loads_per_rostered_hour=rounded(60 * cycles.height / rostered),
         load_to_load=rounded(cycle),

@@ -46,6 +46,11 @@ _CAUSES = {
 _IN_PARTS = "shovels and their hauls changed too much over the period for one usual shift. Fit a shorter period"
 
 
+def _heading(of: str, measure: str) -> str:
+    """A shovel's cycle has the stops on the way in it too, so it is longer than the mine's."""
+    return "Assigned to dumped (min)" if (of, measure) == ("shovel", "cycle") else _MEASURES[measure][0]
+
+
 def _phrase(pair: FigurePair) -> str:
     form = _MEASURES[pair.measure][1]
     text = _PHRASES[pair.measure].format(format(pair.twin, form), format(pair.export, form))
@@ -86,7 +91,7 @@ def charts(pairs: Sequence[FigurePair]) -> Section:
                 "Twin": Estimate([pair.twin for pair in own], [None] * len(own)),
             }
             label, names, colours = (
-                _MEASURES[measure][0],
+                _heading(of, measure),
                 [pair.name for pair in own],
                 dict(zip(series, PALETTE, strict=False)),
             )
@@ -105,8 +110,9 @@ def grids(pairs: Sequence[FigurePair], lost_loads_added: bool) -> list[Grid]:
     by_row: dict[str, dict[str, FigurePair]] = {}
     for pair in pairs:
         label = f"{pair.of.capitalize()} {pair.name}" if pair.name else "Whole mine"
-        by_row.setdefault(label, {})[pair.measure] = pair
-    measures = [measure for measure in _MEASURES if measure != "loads" and measure in by_row["Whole mine"]]
-    rows = [[label, *(cell(own.get(measure)) for measure in measures)] for label, own in by_row.items()]
+        by_row.setdefault(label, {})[_heading(pair.of, pair.measure)] = pair
+    wanted = (_heading(of, measure) for measure in _MEASURES if measure != "loads" for of in ("mine", "shovel"))
+    headings = [heading for heading in dict.fromkeys(wanted) if any(heading in own for own in by_row.values())]
+    rows = [[label, *(cell(own.get(heading)) for heading in headings)] for label, own in by_row.items()]
     title = "The twin / its export" + (WITH_LOST_LOADS if lost_loads_added else "")
-    return [Grid(title, ["", *(_MEASURES[measure][0] for measure in measures)], rows)]
+    return [Grid(title, ["", *headings], rows)]

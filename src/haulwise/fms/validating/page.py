@@ -40,7 +40,7 @@ def shift_grid(checks: Sequence[ShiftCheck]) -> Grid:
         "Predicted",
         "90 % interval",
         "Miss",
-        "Cycle (min)",
+        "Assigned to dumped (min)",
         "Predicted",
         "Queue (min)",
         "Predicted",

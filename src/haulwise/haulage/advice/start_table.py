@@ -20,9 +20,10 @@ from haulwise.wording import listed, some_of
 
 MAX_ROWS = 10_000
 TOTAL = "total"
+TOTALS = "totals", "grand total", "sum"  # other words for it
 MOST_APART = 0.02  # the share by which the totals of shovels, dumps and materials may differ, beyond what trucks carry
 _COLUMNS = (
-    Column("unit", synonyms=["name", "equipment", "machine", "equipo"]),
+    Column("unit", synonyms=["name", "equipment", "machine", "equipo"], may_be_total=True),
     Column("state", synonyms=["status", "estado"], required=False, hints=["activity", "down"]),
     Column("station", synonyms=["destination", "location"], required=False, hints=["shovel", "dump"]),
     Column("tonnes", "number", ["tonnes so far", "tons"], required=False, units=TONNES, hints=["moved", "tonnage"]),
@@ -37,7 +38,9 @@ def present_in_table(path: Path, advisor: MineAdvisor, minute: float) -> Present
     if not 0 < table.rows.height <= MAX_ROWS:
         raise InputError(f"{path} needs from 1 to {MAX_ROWS:,} rows below its headings.")
     names = (TOTAL, *line_names(mine), *mine.truck_names)
-    known = {fold(name): name for name in names} | {name: name for name in names}
+    known = (
+        dict.fromkeys(map(fold, TOTALS), TOTAL) | {fold(name): name for name in names} | {name: name for name in names}
+    )
     tonnes: dict[str, float] = {}
     rows: dict[str, int] = {}
     for row in table.rows.iter_rows(named=True):

@@ -175,7 +175,9 @@ def follow(sim: Simulation, station: int) -> None:
     if request.redirect:
         here = sim.stations[truck.station]
         # A route table sends a truck round again, even to the broken shovel that it is at, unless it could run flat.
-        goes_round = here.state == slots.DOWN and not truck.gauged and way_to(sim, truck, station) != ARRIVED
+        # With only one shovel there was never anywhere else to go.
+        set_off = here.state == slots.DOWN and not truck.gauged and sim.mine.shovel_count > 1
+        goes_round = set_off and way_to(sim, truck, station) != ARRIVED
         if station == here.index and not goes_round:
             start_waiting(sim, here, truck)
             return

@@ -73,10 +73,24 @@ def apply_roster(source: Source | Document, roster: Path, dates: str | None = No
             {"start": at, "end": at + length, "speed": scenario.calibration.pace_at(clock + at, length)}
             for at in starts
         ]
-        worked["weather"] = worked.get("weather") or paces
+        if not worked.get("weather"):
+            worked["weather"] = paces
+            worked["notes"] += _on_pace([pace["speed"] for pace in paces])
     about_hours = [*switched_off(worked, horizon, roster), *standby_replaced(scenario, duties, roster)]
     worked["notes"] = [*lifts_are_whole(duties), *about_hours, *worked["notes"], *table.notes]
     return worked
+
+
+def _on_pace(speeds: list[float]) -> list[str]:
+    """Without this, a roster for a quick shift could seem to add tonnes by taking a shovel away."""
+    change = round(100 * (sum(speeds) / len(speeds) - 1), 1)
+    if not change:
+        return []
+    pace = "faster" if change > 0 else "slower"
+    return [
+        f"At the roster's time of day, the export's trucks drove {abs(change)} % {pace} "
+        "than in its usual shift, and so do the twin's. To compare two rosters, give both the same times."
+    ]
 
 
 def _windows(table: Table, scenario: BuiltScenario) -> tuple[float | None, list[tuple[float, float]]]:

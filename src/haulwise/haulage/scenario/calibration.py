@@ -96,6 +96,9 @@ class Calibration(Keys):
     shifts: int = key("How many shifts the twin was fitted to.", unit="count", ge=1)
     timezone: str | None = key("The timezone of the export's clock.", None, title="Time zone")
     loads_per_shift: Amount = key("The mean loads in a shift of the export.", unit="loads")
+    shift_spread: Amount | None = key(
+        "The standard deviation of a shift's tonnes in the export, as a share of their mean.", None, unit="share"
+    )
     loads_per_truck_hour: Amount = key("The loads in each truck-hour, with downtime left out.", unit="loads/h")
     loads_per_rostered_hour: Amount = key("The loads in each truck-hour, with downtime included.", unit="loads/h")
     load_to_load: Minutes = key("The time from one load to the next, for a truck that is not down.", unit="min")

@@ -18,6 +18,7 @@ NAMES = [
     ("dumps.*.rate", "{0} rate (t/h)", "{0} taking {value} t/h"),
     ("chargers.*.bays", "Bays at {0}", "{value} bays at {0}"),
     ("chargers.*.power", "{0} power (kW)", "{value} kW at {0}"),
+    ("substations.*.trucks", "Trucks fed by {0}", "{value} trucks fed by {0}"),
     ("roads.rolling_resistance", "Rolling resistance (%)", "{value} % rolling resistance"),
     ("roads.speed_limit", "Speed limit (km/h)", "a speed limit of {value} km/h"),
     ("shift.length", "Shift length (min)", "shifts of {value} minutes"),

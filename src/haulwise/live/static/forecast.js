@@ -48,7 +48,7 @@ function actionsBox(reply, forecast) {
   const items = actions.map(({ action, recovers, tonnes, chance }) => {
     const gain = `${whole(recovers.mean)} ± ${whole(recovers.ci95)} t`;
     const better = chance !== null && chanceText(chance) !== chanceText(forecast.chance) ? `; the chance becomes ${chanceText(chance)}` : "";
-    return element("li", {}, action, element("small", {}, chance === null ? `${gain} more` : `Recovers ${gain} of the shortfall, with ${signed(tonnes.mean)} t in all${better}`));
+    return element("li", {}, action, element("small", {}, chance === null ? `${gain} more` : `Moves ${gain} more towards the targets that are short. The shift's total changes by ${signed(tonnes.mean)} t${better}`));
   });
   return box(element("h3", {}, `What would recover most, as of ${clockTime(reply.time)}`), element("ol", {}, ...items));
 }

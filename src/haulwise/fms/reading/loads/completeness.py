@@ -60,8 +60,8 @@ def _missing_cycles(cycles: pl.DataFrame) -> list[str]:
     lost = lost_share(cycles, lost_at_shift_change(cycles))
     return [
         f"The export looks incomplete: it has lost the cycles that cross a shift change, about {100 * lost:.0f} for "
-        f"every 100 that it records. A truck starts from its last recorded dump {100 * within:.0f} % of the time "
-        f"within a shift, and {100 * across:.0f} % across one."
+        f"every 100 that it records. Only {100 * across:.0f} % of first loads in a shift follow on from the truck's "
+        f"last recorded dump, against {100 * within:.0f} % of other loads."
     ]
 
 

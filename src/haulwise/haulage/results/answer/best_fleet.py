@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -97,7 +98,24 @@ class FleetSearch:
         else:
             reason = f"the smallest that {self.duty} on average"
         findings = [*self._outcome(best), *self._edge(best), *self._rivals(best), *self._elsewhere(best)]
-        return Recommendation(best, f"The best fleet is {self._name(best)}: {reason}.{self._how_often(best)}", findings)
+        sentence = f"The best fleet is {self._name(best)}: {reason}.{self._how_often(best)}{self._in_true_tonnes(best)}"
+        return Recommendation(best, sentence, findings)
+
+    def _in_true_tonnes(self, best: Cell) -> str:
+        """For a twin that counts tonnes as its export does, where that has lost loads."""
+        record = best.scenario.calibration
+        if not (record and record.loads_left_out and self.goal and self.goal.kpi.unit in ("t", "t/h")):
+            return ""
+        as_recorded, fleets = (
+            replace(self.goal, level=self.goal.level / (1 + record.loads_left_out)),
+            self._alternatives(best),
+        )
+        enough = min(filter(as_recorded.met_by, fleets), key=self.price)
+        perhaps = ", and perhaps fewer" if enough is min(fleets, key=self.price) else ""
+        return (
+            " That is for tonnes as the export counts them, and it has lost loads. If the goal is in true tonnes, "
+            f"{enough.named(self.paths)} will do{perhaps}."
+        )
 
     def _runs_met(self, cell: Cell) -> int:
         kpi, level = (self.goal.kpi.name, self.goal.level) if self.goal else ("plan_compliance", 100)

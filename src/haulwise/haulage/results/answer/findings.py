@@ -18,7 +18,7 @@ def answer(comparison: Comparison, verdict: str) -> str:
     sentence = against_today(comparison)
     if sentence is None:
         sentence = worth_of_a_truck(comparison) + verdict + charged_twice(comparison)
-    sentence += all_rehandle(comparison)
+    sentence += all_rehandle(comparison) + range_of_one_run(comparison)
     if comparison.swept == [LAG] and (groups := by_lag(comparison)):
         fresh, late = (comparison.like(comparison.leader, group) for group in (groups[0], groups[-1]))
         sentence += f" Going from {fresh.named([LAG])} to {late.named([LAG])} costs {_loss(fresh, late)}."
@@ -31,7 +31,7 @@ def findings(comparison: Comparison) -> list[str]:
     topics = _strandings, _hot_tyres, sources_of_gain, plan_keeping, _blend_given_up, _cost_of_lag, _no_costs, _headroom
     found = [sentence for topic in topics for sentence in topic(comparison)]
     scenario = comparison.focus[0].scenario
-    return list(dict.fromkeys([*misses(scenario), *range_of_one_run(comparison), *found, *caveats(scenario)]))
+    return list(dict.fromkeys([*misses(scenario), *found, *caveats(scenario)]))
 
 
 def _strandings(comparison: Comparison) -> Iterator[str]:
