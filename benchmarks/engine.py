@@ -21,7 +21,7 @@ import haulwise
 from haulwise.haulage.openmines import as_scenario
 from haulwise.scenarios.documents import open_document
 
-REPEATS = 3
+REPEATS = 5
 ROUNDS = 9
 LOADS = 3_000_000
 
@@ -96,7 +96,7 @@ def per_load(notebook, export):
     loads_in_a = loads_a_run(haulwise.run("mine-a", ["corrected"], {"telemetry.lag": 15}))
 
     def theirs():
-        return measure("corrected", 15, 8, {})["cpu_seconds_per_run"] / loads_in_a if measure else math.nan
+        return measure("corrected", 15, 6, {})["cpu_seconds_per_run"] / loads_in_a if measure else math.nan
 
     print(f"\n| Each load, over {LOADS:,} | µs | Times the notebook | µs, asked again | Times the notebook |")
     print("|---|---|---|---|---|")
@@ -107,12 +107,11 @@ def per_load(notebook, export):
         for turn in range(REPEATS):
             unknown = mines[name] | {"name": f"{policy} {turn}"}  # nothing is remembered of a mine by this name
             job = partial(haulwise.run, unknown, [policy], settings, jobs=1)
-            # The notebook is timed on both sides of each job, since the machine's speed drifts within seconds.
-            before, first = theirs(), seconds_each(job, runs) * runs / LOADS
-            between, again = theirs(), seconds_each(job, runs) * runs / LOADS
-            ratios = (before + between) / 2 / first, (between + theirs()) / 2 / again
-            tries.append((first * 1e6, ratios[0], again * 1e6, ratios[1]))
-        print("| {}, `{}` | {:.2f} | {:,.0f} | {:.2f} | {:,.0f} |".format(name, policy, *np.median(tries, axis=0)))
+            tries.append([timing for _ in range(2) for timing in (seconds_each(job, runs) * runs / LOADS, theirs())])
+        # Means, since the least would favour the notebook: its turns are short enough to miss a slow spell.
+        first, between, again, after = np.mean(tries, axis=0)
+        cells = (f"{own * 1e6:.2f} | {(between + after) / 2 / own:,.0f}" for own in (first, again))
+        print(f"| {name}, `{policy}` |", " | ".join(cells), "|", flush=True)
     print()
 
 

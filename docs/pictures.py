@@ -100,7 +100,7 @@ def shift(tab, folder):
     tab.set_viewport_size({"width": 1366, "height": 768})
     with serving(tab, folder, "serve", "mine-b", "--demo"):
         tab.get_by_text("Nine times in ten").wait_for()
-        tab.wait_for_timeout(30_000)  # for the trucks to spread out, and some tonnes to be dumped
+        tab.wait_for_timeout(75_000)  # for the trucks to spread out, and some tonnes to be dumped
         save(tab, "shift")
 
 
