@@ -92,8 +92,8 @@ def read_export(
         rota = shifts.find_rota(cycles, mapping.shift_start, mapping.shift_hours)
     cycles, periods = shifts.number_shifts(cycles, rota)
     cycles = cycles.drop("shift_id", "travel", "truck_factor")
-    doubts = completeness.doubts(cycles, periods, sizes)
-    lost = completeness.lost_at_shift_change(cycles)
+    loss = completeness.loss_at_shift_change(cycles)
+    doubts = completeness.doubts(cycles, periods, sizes, loss)
     cycles, unplaced = places.name_places(cycles, mapping, sources.places.kinds)
     heights, levelled = find_heights(cycles, sources.places.heights)
     cycles = cycles.drop(*HEIGHTS)
@@ -115,7 +115,7 @@ def read_export(
         remarks=list(dict.fromkeys(sources.notes)),
         assumed=assumed,
         doubts=doubts,
-        lost_at_shift_change=lost,
+        lost_at_shift_change=loss.at_each_change if loss else 0.0,
         add_lost_loads=mapping.add_lost_loads,
         delays=sources.delays,
         refuellings=sources.refuellings,

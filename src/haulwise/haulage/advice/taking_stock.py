@@ -131,7 +131,8 @@ def _spread_the_unheard(picture: Picture, mine: PaperMine, back_at: dict[str, fl
         if mine.truck_names[truck] in back_at or not shares[-1] or _is_planned_away(mine, truck, known, known):
             continue
         shovel = int(np.searchsorted(shares, shares[-1] * ((turn + 0.5) * math.sqrt(2) % 1)))
-        face, dump = picture.stations[shovel].face, _main_dump(mine, picture.stations[shovel].face)
+        face = picture.stations[shovel].face
+        dump = mine.faces[face].main_dump
         pit, tip = picture.stations[shovel].place, picture.stations[dump].place
         empty = mine.stretch * drive_time(picture, mine, fleet, False, tip, pit) + mine.service[fleet, shovel]
         full = mine.stretch * drive_time(picture, mine, fleet, True, pit, tip) + mine.service[fleet, dump]
@@ -156,12 +157,8 @@ def _trace_loads(state: AdvisorState, picture: Picture) -> dict[str, int]:
             shovel = ((mine.stations.share[mine.shovels] + 1e-6) * feeds + (faces == seen.face)).argmax()
         seen.face, shovels[name] = faces[shovel] if cargo.face == NOBODY else cargo.face, int(shovel)
         if station == NOBODY:
-            seen.station = _main_dump(mine, seen.face) if cargo.destination == NOBODY else cargo.destination
+            seen.station = mine.faces[seen.face].main_dump if cargo.destination == NOBODY else cargo.destination
     return shovels
-
-
-def _main_dump(mine: PaperMine, face: int) -> int:
-    return int(mine.faces[face].main_dump)
 
 
 def _note(what: str, names: list[str]) -> list[str]:

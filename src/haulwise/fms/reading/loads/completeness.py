@@ -1,12 +1,22 @@
 """Signs that an export leaves loads out."""
 
+from typing import NamedTuple
+
 import polars as pl
 
 _ROW_LIMITS = (65_535, 65_536, 100_000, 1_048_575, 1_048_576)
 FEWEST_CHANGES = 20  # of one truck from a shift to the next
 
 
-def doubts(cycles: pl.DataFrame, shifts: pl.DataFrame, rows_by_file: list[int]) -> list[str]:
+class Loss(NamedTuple):
+    """Of cycles at changes of shift. The sign is how seldom a truck then starts from its last recorded dump."""
+
+    follows_within: float  # the share of loads that do so within a shift
+    follows_across: float  # and across a change
+    at_each_change: float  # the share of trucks that lose a cycle
+
+
+def doubts(cycles: pl.DataFrame, shifts: pl.DataFrame, rows_by_file: list[int], loss: Loss | None) -> list[str]:
     found = [
         f"A file has exactly {rows:,} rows, which is where some programs stop. The export may be cut short."
         for rows in rows_by_file
@@ -16,14 +26,11 @@ def doubts(cycles: pl.DataFrame, shifts: pl.DataFrame, rows_by_file: list[int]) 
         found.append(f"Shifts with no loads at all: {empty:,}. They are left out of the averages.")
     if partial := (~shifts["whole"]).sum():
         found.append(f"Shifts that the export covers only in part: {partial:,}. They are left out of the averages.")
-    return [*found, *_missing_cycles(cycles), *_backward_cycles(cycles)]
+    return [*found, *_missing_cycles(cycles, loss), *_backward_cycles(cycles)]
 
 
-def _continuity(cycles: pl.DataFrame) -> tuple[float, float] | None:
-    """How often a truck starts from its last recorded dump: within a shift, and across a shift change.
-
-    None unless the second is much rarer, which is the sign that cycles are missing at the change.
-    """
+def loss_at_shift_change(cycles: pl.DataFrame) -> Loss | None:
+    """None unless a load follows on from the last much less often across a change than within a shift."""
     # A truck that starts from a park-up, or any other place where nothing is tipped, shows no load.
     from_a_dump = pl.col("previous_dump").is_in(pl.col("dump").implode())
     follows = pl.when(from_a_dump).then(pl.col("previous_dump") == pl.col("dump").shift()).over("truck")
@@ -33,19 +40,11 @@ def _continuity(cycles: pl.DataFrame) -> tuple[float, float] | None:
         across=follows.filter(step == 1).mean(),
         changes=follows.filter(step == 1).count(),
     ).row(0)
-    if within is None or across is None or changes < FEWEST_CHANGES:
+    if within is None or across is None or changes < FEWEST_CHANGES or across > within - 0.3:
         return None
-    return (within, across) if across <= within - 0.3 else None
-
-
-def lost_at_shift_change(cycles: pl.DataFrame) -> float:
-    """The share of trucks that lose a cycle at each change of shift."""
-    if (continuity := _continuity(cycles)) is None:
-        return 0.0
-    within, across = continuity
     # A lost load leaves no trace if it went to the same dump as the load before it.
     same_dump = cycles.select((pl.col("dump") == pl.col("dump").shift()).over("truck", "shift").mean()).item()
-    return min((within - across) / max(within - same_dump, 0.1), 1)
+    return Loss(within, across, min((within - across) / max(within - same_dump, 0.1), 1))
 
 
 def lost_share(cycles: pl.DataFrame, lost_at_each_change: float) -> float:
@@ -53,11 +52,10 @@ def lost_share(cycles: pl.DataFrame, lost_at_each_change: float) -> float:
     return lost_at_each_change * cycles.n_unique(["truck", "shift"]) / cycles.height
 
 
-def _missing_cycles(cycles: pl.DataFrame) -> list[str]:
-    if (continuity := _continuity(cycles)) is None:
+def _missing_cycles(cycles: pl.DataFrame, loss: Loss | None) -> list[str]:
+    if loss is None:
         return []
-    within, across = continuity
-    lost = lost_share(cycles, lost_at_shift_change(cycles))
+    within, across, lost = loss.follows_within, loss.follows_across, lost_share(cycles, loss.at_each_change)
     return [
         f"The export looks incomplete: it has lost the cycles that cross a shift change, about {100 * lost:.0f} for "
         f"every 100 that it records. Only {100 * across:.0f} % of first loads in a shift follow on from the truck's "
